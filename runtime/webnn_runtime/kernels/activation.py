@@ -1,0 +1,111 @@
+"""Activation functions."""
+
+import numpy as np
+
+from .arguments import Array, Meaningless, broadcast_shape, require_axis, require_float, require_same_type
+from .casting import cast_number
+from .gaussian import normal_distribution
+from .precision import kernel, map_elements, map_rows
+
+
+def logistic(x: Array) -> Array:
+    return np.asarray(1 / (1 + np.exp(-x)))
+
+
+def rectify(x: Array) -> Array:
+    return np.asarray(np.maximum(x, x.dtype.type(0)))
+
+
+@kernel
+def clamp(
+    input: Array, *, min_value: int | float | None = None, max_value: int | float | None = None
+) -> Array:
+    """A bound that is absent or NaN excludes nothing."""
+    low = None if min_value is None else cast_number(min_value, input.dtype)
+    high = None if max_value is None else cast_number(max_value, input.dtype)
+    if low is not None and high is not None and low > high:
+        raise Meaningless(f"min_value {low} is above max_value {high}")
+    output = input
+    if low is not None and not np.isnan(low):
+        output = np.maximum(output, low)
+    if high is not None and not np.isnan(high):
+        output = np.minimum(output, high)
+    return output
+
+
+@kernel
+def elu(input: Array, *, alpha: float) -> Array:
+    return map_elements(lambda x: np.maximum(x, 0) + alpha * np.expm1(np.minimum(x, 0)), input)
+
+
+@kernel
+def gelu(input: Array) -> Array:
+    return map_elements(lambda x: np.multiply(x, normal_distribution(x), out=x), input)
+
+
+@kernel
+def hard_sigmoid(input: Array, *, alpha: float, beta: float) -> Array:
+    return map_elements(lambda x: np.clip(alpha * x + beta, 0, 1), input)
+
+
+@kernel
+def hard_swish(input: Array) -> Array:
+    return map_elements(lambda x: x * np.clip(x + 3, 0, 6) / 6, input)
+
+
+@kernel
+def leaky_relu(input: Array, *, alpha: float) -> Array:
+    return map_elements(lambda x: np.maximum(x, 0) + alpha * np.minimum(x, 0), input)
+
+
+@kernel
+def linear(input: Array, *, alpha: float, beta: float) -> Array:
+    return map_elements(lambda x: alpha * x + beta, input)
+
+
+@kernel
+def prelu(input: Array, slope: Array) -> Array:
+    """One of the two terms is zero, so the operands' own type rounds only once."""
+    require_same_type(input=input, slope=slope)
+    broadcast_shape(input.shape, slope.shape)
+    return np.asarray(rectify(input) + slope * np.minimum(input, input.dtype.type(0)))
+
+
+@kernel
+def relu(input: Array) -> Array:
+    return rectify(input)
+
+
+@kernel
+def sigmoid(input: Array) -> Array:
+    return map_elements(logistic, input)
+
+
+@kernel
+def softmax(input: Array, axis: int) -> Array:
+    require_float(input=input)
+    require_axis(axis, input.ndim)
+
+    def of_rows(rows: Array) -> Array:
+        rows -= rows.max(axis=1, keepdims=True)
+        np.exp(rows, out=rows)
+        rows *= 1 / rows.sum(axis=1, keepdims=True)
+        return rows
+
+    return map_rows(of_rows, input.swapaxes(axis, -1), input.shape[axis]).swapaxes(axis, -1)
+
+
+@kernel
+def softplus(input: Array) -> Array:
+    """ln(1 + e^x), in a form that does not overflow."""
+    return map_elements(lambda x: np.logaddexp(0.0, x), input)
+
+
+@kernel
+def softsign(input: Array) -> Array:
+    return map_elements(lambda x: x / (1 + np.abs(x)), input)
+
+
+@kernel
+def tanh(input: Array) -> Array:
+    return map_elements(np.tanh, input)

@@ -1,0 +1,148 @@
+"""Pooling. Padding contributes nothing, and a window that covers only padding gives 0."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arguments import (
+    Array,
+    Meaningless,
+    Shape,
+    choose,
+    integers,
+    is_float,
+    require_float,
+    require_rank,
+    result_shape,
+)
+from .precision import kernel, narrow, widen
+from .windows import INPUT_LAYOUTS, Window, windows_2d
+
+_ALLOWS_PARTIAL_WINDOW = {"floor": False, "ceil": True}
+
+
+@dataclass(frozen=True)
+class _Pool:
+    """The windows along the two spatial axes of a tensor, and the number of places of each."""
+
+    axes: Shape
+    windows: tuple[Window, Window]
+    places: Shape
+
+    def reduce(self, operation: np.ufunc, values: Array, neutral: float) -> Array:
+        """A rectangle's sum or maximum is that of its columns' sums or maxima."""
+        for axis, window, places in zip(self.axes, self.windows, self.places, strict=True):
+            values = _reduce_axis(operation, values, neutral, axis, window, places)
+        return values
+
+    def counts(self, input: Array) -> Array:
+        """How many elements of the input each window covers."""
+        plane = [size if axis in self.axes else 1 for axis, size in enumerate(input.shape)]
+        return self.reduce(np.add, np.ones(plane), 0)
+
+
+def _reduce_axis(
+    operation: np.ufunc, values: Array, neutral: float, axis: int, window: Window, places: int
+) -> Array:
+    size = values.shape[axis]
+    output = np.full((*values.shape[:axis], places, *values.shape[axis + 1 :]), neutral, values.dtype)
+    source, target = values.swapaxes(0, axis), output.swapaxes(0, axis)
+    # Loop over whichever are fewer: a global pool has one place, a local one few taps.
+    if places < window.taps:
+        for place in range(places):
+            target[place] = operation.reduce(source[window.read_at_place(place, size)], initial=neutral)
+    else:
+        for tap in range(window.taps):
+            where, elements = window.read_by_tap(tap, places, size)
+            operation(target[where], source[elements], out=target[where])
+    return output
+
+
+def _pool(
+    input: Array,
+    window_dimensions: Sequence[int] | None,
+    padding: Sequence[int] | None,
+    strides: Sequence[int] | None,
+    dilations: Sequence[int] | None,
+    layout: str,
+    rounding: str,
+    output_sizes: Sequence[int] | None,
+) -> _Pool:
+    to_nchw = choose("layout", layout, INPUT_LAYOUTS)
+    partial = choose("rounding", rounding, _ALLOWS_PARTIAL_WINDOW)
+    require_rank("input", input, 4)
+    batches, channels, *sizes = (input.shape[axis] for axis in to_nchw)
+    taps = (
+        sizes if window_dimensions is None else integers("window_dimensions", window_dimensions, 2, least=1)
+    )
+    windows = windows_2d(taps, padding, strides, dilations)
+    if output_sizes is None:
+        places = tuple(
+            window.places(size, partial=partial) for window, size in zip(windows, sizes, strict=True)
+        )
+    else:
+        places = integers("output_sizes", output_sizes, 2, least=1)
+        for window, size, count in zip(windows, sizes, places, strict=True):
+            if count not in (window.places(size), window.places(size, partial=True)):
+                raise Meaningless(f"output size {count} is not the number of windows, rounded either way")
+    result_shape((batches, channels, *places))
+    return _Pool(to_nchw[2:], windows, places)
+
+
+@kernel
+def average_pool2d(
+    input: Array,
+    *,
+    window_dimensions: Sequence[int] | None = None,
+    padding: Sequence[int] | None = None,
+    strides: Sequence[int] | None = None,
+    dilations: Sequence[int] | None = None,
+    layout: str,
+    output_shape_rounding: str,
+    output_sizes: Sequence[int] | None = None,
+) -> Array:
+    pool = _pool(
+        input, window_dimensions, padding, strides, dilations, layout, output_shape_rounding, output_sizes
+    )
+    require_float(input=input)
+    return narrow(pool.reduce(np.add, widen(input), 0) / np.maximum(pool.counts(input), 1), input)
+
+
+@kernel
+def l2_pool2d(
+    input: Array,
+    *,
+    window_dimensions: Sequence[int] | None = None,
+    padding: Sequence[int] | None = None,
+    strides: Sequence[int] | None = None,
+    dilations: Sequence[int] | None = None,
+    layout: str,
+    output_shape_rounding: str,
+    output_sizes: Sequence[int] | None = None,
+) -> Array:
+    pool = _pool(
+        input, window_dimensions, padding, strides, dilations, layout, output_shape_rounding, output_sizes
+    )
+    require_float(input=input)
+    return narrow(np.sqrt(pool.reduce(np.add, np.square(widen(input)), 0)), input)
+
+
+@kernel
+def max_pool2d(
+    input: Array,
+    *,
+    window_dimensions: Sequence[int] | None = None,
+    padding: Sequence[int] | None = None,
+    strides: Sequence[int] | None = None,
+    dilations: Sequence[int] | None = None,
+    layout: str,
+    output_shape_rounding: str,
+    output_sizes: Sequence[int] | None = None,
+) -> Array:
+    pool = _pool(
+        input, window_dimensions, padding, strides, dilations, layout, output_shape_rounding, output_sizes
+    )
+    output = pool.reduce(np.maximum, input, -np.inf if is_float(input) else np.iinfo(input.dtype).min)
+    covered = pool.counts(input) > 0
+    return output if covered.all() else np.where(covered, output, input.dtype.type(0))

@@ -1,0 +1,53 @@
+"""Computing in float64 and rounding once, quietly."""
+
+import functools
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar, cast
+
+import numpy as np
+
+from .arguments import Array, require_float
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+# Elements widened at a time: a formula's temporaries then stay in the processor's cache.
+BLOCK_ELEMENTS = 16_384
+
+
+def kernel(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    """Silences NumPy's floating-point warnings, and returns its scalars as 0-d arrays."""
+
+    @functools.wraps(function)
+    def quiet(*arguments: _Parameters.args, **options: _Parameters.kwargs) -> _Result:
+        with np.errstate(all="ignore"):
+            result = function(*arguments, **options)
+        return cast(_Result, np.asarray(result)) if isinstance(result, np.generic) else result
+
+    return quiet
+
+
+def widen(operand: Array) -> Array:
+    """A float64 copy, which the caller may overwrite."""
+    return np.array(operand, dtype=np.float64, order="C")
+
+
+def narrow(wide: Array, like: Array) -> Array:
+    """The one rounding, to the data type of `like`."""
+    return np.asarray(wide, dtype=like.dtype, order="C")
+
+
+def map_rows(formula: Callable[[Array], Array], operand: Array, row_size: int) -> Array:
+    """Applies `formula` to `operand` as float64 rows of `row_size`, which it may overwrite."""
+    rows = operand.reshape(-1, row_size)
+    output = np.empty(rows.shape, operand.dtype)
+    step = max(1, BLOCK_ELEMENTS // row_size)
+    for start in range(0, len(rows), step):
+        output[start : start + step] = formula(widen(rows[start : start + step]))
+    return output.reshape(operand.shape)
+
+
+def map_elements(formula: Callable[[Array], Array], input: Array) -> Array:
+    """Applies a function of one real number to each element."""
+    require_float(input=input)
+    return map_rows(formula, input, 1)

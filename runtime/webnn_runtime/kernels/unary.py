@@ -1,0 +1,83 @@
+"""Element-wise functions of one operand."""
+
+import numpy as np
+
+from .arguments import Array, is_float
+from .gaussian import error_function
+from .precision import kernel, map_elements
+
+
+@kernel
+def identity(input: Array) -> Array:
+    return input
+
+
+@kernel
+def abs(input: Array) -> Array:
+    return np.asarray(np.abs(input))
+
+
+@kernel
+def neg(input: Array) -> Array:
+    return np.asarray(np.negative(input))
+
+
+@kernel
+def sign(input: Array) -> Array:
+    """NaN is neither above nor below zero, so its sign is 0."""
+    return np.asarray(np.subtract(input > 0, input < 0, dtype=input.dtype))
+
+
+@kernel
+def ceil(input: Array) -> Array:
+    return np.ceil(input) if is_float(input) else input
+
+
+@kernel
+def floor(input: Array) -> Array:
+    return np.floor(input) if is_float(input) else input
+
+
+@kernel
+def round_even(input: Array) -> Array:
+    return np.rint(input) if is_float(input) else input
+
+
+@kernel
+def cos(input: Array) -> Array:
+    return map_elements(np.cos, input)
+
+
+@kernel
+def erf(input: Array) -> Array:
+    return map_elements(error_function, input)
+
+
+@kernel
+def exp(input: Array) -> Array:
+    return map_elements(np.exp, input)
+
+
+@kernel
+def log(input: Array) -> Array:
+    return map_elements(np.log, input)
+
+
+@kernel
+def reciprocal(input: Array) -> Array:
+    return map_elements(np.reciprocal, input)
+
+
+@kernel
+def sin(input: Array) -> Array:
+    return map_elements(np.sin, input)
+
+
+@kernel
+def sqrt(input: Array) -> Array:
+    return map_elements(np.sqrt, input)
+
+
+@kernel
+def tan(input: Array) -> Array:
+    return map_elements(np.tan, input)
