@@ -40,6 +40,7 @@ from .logical import (
     where,
 )
 from .matrices import gemm, matmul
+from .memory import retain_freed_memory
 from .movement import concat, expand, pad, reshape, reverse, slice, split, tile, transpose, triangular
 from .normalization import batch_normalization, instance_normalization, layer_normalization
 from .pooling import average_pool2d, l2_pool2d, max_pool2d
@@ -176,3 +177,5 @@ __all__ = [
     "triangular",
     "where",
 ]
+
+retain_freed_memory()

@@ -5,7 +5,7 @@ import numpy as np
 from .arguments import Array, Meaningless, broadcast_shape, require_axis, require_float, require_same_type
 from .casting import cast_number
 from .gaussian import normal_distribution
-from .precision import kernel, map_elements, map_rows
+from .precision import kernel, map_elements, map_rows, row_sums
 
 
 def logistic(x: Array) -> Array:
@@ -86,13 +86,18 @@ def softmax(input: Array, axis: int) -> Array:
     require_float(input=input)
     require_axis(axis, input.ndim)
 
-    def of_rows(rows: Array) -> Array:
-        rows -= rows.max(axis=1, keepdims=True)
-        np.exp(rows, out=rows)
-        rows *= 1 / rows.sum(axis=1, keepdims=True)
-        return rows
+    return map_rows(_softmax_rows, input.swapaxes(axis, -1), input.shape[axis]).swapaxes(axis, -1)
 
-    return map_rows(of_rows, input.swapaxes(axis, -1), input.shape[axis]).swapaxes(axis, -1)
+
+def _softmax_rows(rows: Array) -> Array:
+    powers: Array = np.exp(rows)
+    totals = row_sums(powers)
+    # float64 has the range for most rows. The others are shifted so that their largest power is 1.
+    if not 1e-200 < totals.min() <= totals.max() < 1e200:
+        powers = np.exp(rows - rows.max(axis=1, keepdims=True))
+        totals = row_sums(powers)
+    powers *= 1 / totals
+    return powers
 
 
 @kernel

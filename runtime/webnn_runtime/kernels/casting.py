@@ -30,6 +30,7 @@ def saturate(whole: Array, target: DataType) -> Array:
     return np.where(too_high, target.type(limits.max), fitting.astype(target))
 
 
+@np.errstate(over="ignore")
 def cast_number(number: int | float, target: DataType) -> Array:
     """The value of the target type nearest to an MLNumber, ties to even, as a 0-d array."""
     if target.kind == "f":

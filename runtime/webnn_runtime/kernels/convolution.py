@@ -17,6 +17,7 @@ from .arguments import (
     require_shape,
     result_shape,
 )
+from .patches import patches_of
 from .precision import kernel, narrow, widen
 from .windows import INPUT_LAYOUTS, Window, permutations_to, windows_2d
 
@@ -24,7 +25,7 @@ _FILTER_LAYOUTS = permutations_to("oihw", "oihw", "hwio", "ohwi", "ihwo")
 _TRANSPOSED_FILTER_LAYOUTS = permutations_to("iohw", "iohw", "hwoi", "ohwi")
 
 # Elements of the patch matrix that exist at a time. The whole is the input times the filter's area.
-_PATCH_ELEMENTS = 262_144
+_PATCH_ELEMENTS = 524_288
 
 
 @kernel
@@ -57,37 +58,26 @@ def conv2d(
     matrices = widen(weights).reshape(groups, output_channels // groups, -1)
     offsets = None if bias is None else widen(bias).reshape(groups, -1, 1)
     for image, result in zip(images, output, strict=True):
-        _convolve(image.reshape(groups, -1, height, width), matrices, offsets, down, across, result)
+        patches = patches_of(image, down, across, shape[2:])
+        _multiply(matrices, patches.reshape(groups, -1, *patches.shape[1:]), offsets, result)
     return output.reshape(shape).transpose(np.argsort(to_nchw))
 
 
-def _convolve(
-    image: Array, matrices: Array, offsets: Array | None, down: Window, across: Window, output: Array
-) -> None:
-    """Fills `output`, a few groups or rows at a time. It and `image` are [group, channel, row, column]."""
-    groups, _, rows, columns = output.shape
-    row_elements = matrices.shape[2] * columns
-    row_step = max(1, min(rows, _PATCH_ELEMENTS // row_elements))
-    group_step = max(1, _PATCH_ELEMENTS // (row_elements * row_step))
+def _multiply(matrices: Array, patches: Array, offsets: Array | None, output: Array) -> None:
+    """Fills `output`, which is [group, channel, row, column], a few groups or rows at a time."""
+    groups, channels, rows, columns = output.shape
+    depth, pitch = matrices.shape[2], patches.shape[-1]
+    # Each block reads its weights anew, so it is worth making it as large as they are.
+    budget = max(_PATCH_ELEMENTS, 2 * channels * depth)
+    row_step = max(1, min(rows, budget // (depth * pitch)))
+    group_step = max(1, budget // (depth * pitch * row_step))
     for group, row in product(range(0, groups, group_step), range(0, rows, row_step)):
-        chosen = slice(group, group + group_step)
-        block = output[chosen, :, row : row + row_step]
-        sums = matrices[chosen] @ _patches(image[chosen], down.starting_at(row), across, block.shape[2:])
+        chosen, band = slice(group, group + group_step), slice(row, row + row_step)
+        block = patches[chosen, ..., band, :]
+        sums = matrices[chosen] @ np.ascontiguousarray(block).reshape(len(block), depth, -1)
         if offsets is not None:
             sums += offsets[chosen]
-        block[...] = sums.reshape(block.shape)
-
-
-def _patches(image: Array, down: Window, across: Window, places: Shape) -> Array:
-    """For each group, a float64 matrix whose columns hold what the window covers at each place."""
-    groups, channels, height, width = image.shape
-    patches = np.zeros((groups, channels, down.taps, across.taps, *places))
-    vertical = [down.read_by_tap(tap, places[0], height) for tap in range(down.taps)]
-    horizontal = [across.read_by_tap(tap, places[1], width) for tap in range(across.taps)]
-    for i, (to_rows, from_rows) in enumerate(vertical):
-        for j, (to_columns, from_columns) in enumerate(horizontal):
-            patches[:, :, i, j, to_rows, to_columns] = image[:, :, from_rows, from_columns]
-    return patches.reshape(groups, -1, places[0] * places[1])
+        output[chosen, :, band] = sums.reshape(len(block), channels, -1, pitch)[..., :columns]
 
 
 @kernel

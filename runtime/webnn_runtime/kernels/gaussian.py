@@ -9,65 +9,63 @@ import numpy as np
 
 from .arguments import Array
 
-# A power of two, so that the distance from a node is exact.
-_NODES_PER_UNIT = 2048
+# The table has 2^16 nodes, 2^-11 apart, from -16 upwards.
+_NODES = 2**16
+_SPACING = 2.0**-11
+_FIRST_NODE = -16
+# Near this number float64 values are one spacing apart. Adding it therefore rounds to a node, and leaves
+# that node's index in the sum's lowest bits.
+_ROUNDER = 1.5 * 2**52 * _SPACING - _FIRST_NODE
 
 
 @dataclass(frozen=True)
 class _GaussianIntegral:
-    """An antiderivative of height * exp(-rate * x²), constant outside [low, high].
+    """An antiderivative of f(x) = height exp(-x² / 2v), taken as constant where |x| > 15.
 
     Its value is that at the nearest node of a table, plus the integral from there. Over a gap d with
-    midpoint m, the integral of f is d f(m) + d³ f''(m) / 24; the next term is below float64's precision.
+    midpoint m, that integral is d f(m) exp(d² (m² - v) / 24v²), to within float64's precision.
     """
 
     scalar_function: Callable[[float], float]
     height: float
-    rate: float
-    low: int
-    high: int
+    variance: float
 
     @cached_property
     def _table(self) -> Array:
-        nodes = np.arange(self.low * _NODES_PER_UNIT, self.high * _NODES_PER_UNIT + 1) / _NODES_PER_UNIT
+        nodes = _FIRST_NODE + _SPACING * np.arange(_NODES)
         return np.fromiter(map(self.scalar_function, nodes.tolist()), np.float64)
 
     def __call__(self, x: Array) -> Array:
-        # Lengths are in units of the nodes' spacing, and buffers are reused.
-        rate = self.rate / _NODES_PER_UNIT**2
-        height = self.height / _NODES_PER_UNIT
-        position = x.clip(self.low, self.high)
-        position *= _NODES_PER_UNIT
-        node = np.rint(position)
-        gap = position - node
-        exponent = np.add(position, node, out=position)
-        exponent *= exponent
-        exponent *= -rate / 4
-        node -= self.low * _NODES_PER_UNIT
-        # NaN makes an arbitrary index, and reaches the result through the gap.
-        value: Array = self._table.take(node.astype(np.intp), mode="clip")
+        # Three buffers are reused throughout, to stay in the cache.
+        position = x.clip(-15.0, 15.0)
+        rounded = position + _ROUNDER
+        index = rounded.view(np.int64) & (_NODES - 1)
+        value: Array = self._table.take(index.astype(np.intp, copy=False), mode="wrap")
+        node = np.subtract(rounded, _ROUNDER, out=rounded)
+        gap = np.subtract(position, node, out=index.view(np.float64))
 
-        # f''(m) / f(m) is -2 rate (1 + 2 exponent).
-        integral = np.multiply(exponent, -height * rate / 6, out=node)
-        integral -= height * rate / 12
+        # The two exponents add up to (4m² - 4v) (d² - 12v) / 96v² - 1/2.
+        exponent = np.add(position, node, out=position)
+        np.square(exponent, out=exponent)
+        exponent -= 4 * self.variance
+        factor = np.square(gap, out=node)
+        factor -= 12 * self.variance
+        exponent *= factor
+        exponent *= 1 / (96 * self.variance**2)
+        integral = np.exp(exponent, out=exponent)
         integral *= gap
-        integral *= gap
-        integral += height
-        integral *= gap
-        integral *= np.exp(exponent, out=exponent)
+        integral *= self.height * math.exp(-0.5)
         value += integral
         return value
 
 
-_erf = _GaussianIntegral(math.erf, height=2 / math.sqrt(math.pi), rate=1.0, low=-6, high=6)
+_erf = _GaussianIntegral(math.erf, height=2 / math.sqrt(math.pi), variance=0.5)
 
-# Through erfc, since 1 + erf cancels in the left tail. Left of -15, even x times it is 0 in float32.
+# Through erfc, since 1 + erf cancels in the left tail. From -15 down, even x times it is 0 in float32.
 normal_distribution = _GaussianIntegral(
     lambda x: math.erfc(-x / math.sqrt(2)) / 2 if x > -15 else 0.0,
     height=1 / math.sqrt(2 * math.pi),
-    rate=0.5,
-    low=-15,
-    high=9,
+    variance=1.0,
 )
 
 

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from .arguments import Array, choose, distinct_axes, require_axis, require_float, require_rank, require_shape
-from .precision import kernel, map_rows, narrow, widen
+from .precision import kernel, map_rows, narrow, row_sums, widen
 from .windows import INPUT_LAYOUTS
 
 
 def _standardize_rows(rows: Array, epsilon: float) -> Array:
     """Overwrites each row with its distances from its mean, in standard deviations."""
     size = rows.shape[-1]
-    rows -= rows.sum(axis=-1, keepdims=True) / size
+    rows -= row_sums(rows) / size
     rows *= 1 / np.sqrt(np.vecdot(rows, rows)[..., None] / size + epsilon)
     return rows
 

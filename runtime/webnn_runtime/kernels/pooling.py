@@ -38,24 +38,30 @@ class _Pool:
 
     def counts(self, input: Array) -> Array:
         """How many elements of the input each window covers."""
-        plane = [size if axis in self.axes else 1 for axis, size in enumerate(input.shape)]
-        return self.reduce(np.add, np.ones(plane), 0)
+        rows, columns = (
+            _reduce_axis(np.add, np.ones(input.shape[axis]), 0, 0, window, places)
+            for axis, window, places in zip(self.axes, self.windows, self.places, strict=True)
+        )
+        return np.expand_dims(np.outer(rows, columns), [axis for axis in range(4) if axis not in self.axes])
 
 
 def _reduce_axis(
     operation: np.ufunc, values: Array, neutral: float, axis: int, window: Window, places: int
 ) -> Array:
     size = values.shape[axis]
-    output = np.full((*values.shape[:axis], places, *values.shape[axis + 1 :]), neutral, values.dtype)
+    output = np.empty((*values.shape[:axis], places, *values.shape[axis + 1 :]), values.dtype)
     source, target = values.swapaxes(0, axis), output.swapaxes(0, axis)
     # Loop over whichever are fewer: a global pool has one place, a local one few taps.
     if places < window.taps:
         for place in range(places):
             target[place] = operation.reduce(source[window.read_at_place(place, size)], initial=neutral)
-    else:
-        for tap in range(window.taps):
-            where, elements = window.read_by_tap(tap, places, size)
-            operation(target[where], source[elements], out=target[where])
+        return output
+    where, elements = window.read_by_tap(0, places, size)
+    target[: where.start] = target[where.stop :] = neutral
+    target[where] = source[elements]
+    for tap in range(1, window.taps):
+        where, elements = window.read_by_tap(tap, places, size)
+        operation(target[where], source[elements], out=target[where])
     return output
 
 

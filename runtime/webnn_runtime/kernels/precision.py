@@ -12,7 +12,9 @@ _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
 # Elements widened at a time: a formula's temporaries then stay in the processor's cache.
-BLOCK_ELEMENTS = 16_384
+BLOCK_ELEMENTS = 32_768
+# NumPy copies rows that are shorter than its buffer into it. From this length on, that is a loss.
+_LONG_ROW = 256
 
 
 def kernel(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
@@ -42,9 +44,17 @@ def map_rows(formula: Callable[[Array], Array], operand: Array, row_size: int) -
     rows = operand.reshape(-1, row_size)
     output = np.empty(rows.shape, operand.dtype)
     step = max(1, BLOCK_ELEMENTS // row_size)
-    for start in range(0, len(rows), step):
-        output[start : start + step] = formula(widen(rows[start : start + step]))
+    with np.errstate():  # restores the buffer's size
+        if row_size >= _LONG_ROW:
+            np.setbufsize(_LONG_ROW)
+        for start in range(0, len(rows), step):
+            output[start : start + step] = formula(widen(rows[start : start + step]))
     return output.reshape(operand.shape)
+
+
+def row_sums(rows: Array) -> Array:
+    """Sums along the last axis, which is kept. BLAS adds faster than `sum` does."""
+    return np.asarray(rows @ np.ones((rows.shape[-1], 1)))
 
 
 def map_elements(formula: Callable[[Array], Array], input: Array) -> Array:

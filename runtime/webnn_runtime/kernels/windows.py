@@ -1,10 +1,10 @@
 """The geometry of sliding windows, shared by convolution and pooling.
 
-Padding is never allocated and positions are Python integers, so huge options cost nothing.
+Positions are Python integers and padding is only counted, so huge options cost nothing.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .arguments import Shape, optional_integers
 
@@ -40,12 +40,13 @@ class Window:
         """The smallest axis on which it has that many places."""
         return (places - 1) * self.stride + self.extent - self.before - self.after
 
-    def starting_at(self, place: int) -> "Window":
-        return replace(self, before=self.before - place * self.stride)
-
     def read_by_tap(self, tap: int, places: int, size: int) -> tuple[slice, slice]:
         """The places at which a tap misses the padding, and the elements that it reads there."""
         return _within(size, tap * self.dilation - self.before, self.stride, places)
+
+    def read_densely(self, span: int, size: int) -> tuple[slice, slice]:
+        """The part of the padded axis's first `span` positions that is not padding, and its elements."""
+        return _within(size, -self.before, 1, span)
 
     def read_at_place(self, place: int, size: int) -> slice:
         """The elements under the window at one place."""

@@ -1,0 +1,61 @@
+"""What a sliding window covers at each of its places, as one strided view."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.lib.stride_tricks import as_strided
+
+from .arguments import Array, Shape
+from .windows import Window
+
+
+@dataclass(frozen=True)
+class _Layout:
+    """One axis of a buffer in which tap t at place p is at t * tap_step + p * place_step."""
+
+    length: int
+    tap_step: int
+    place_step: int
+    copies: list[tuple[slice, slice]]  # where in the buffer, and from where in the image
+
+
+def _lay_out(window: Window, places: int, size: int) -> _Layout:
+    """The padded axis itself or, if the window skips most of that, each tap's elements in turn."""
+    span = (places - 1) * window.stride + window.extent
+    if span < window.taps * places:
+        return _Layout(span, window.dilation, window.stride, [window.read_densely(span, size)])
+    copies = []
+    for tap in range(window.taps):
+        where, elements = window.read_by_tap(tap, places, size)
+        copies.append((slice(tap * places + where.start, tap * places + where.stop), elements))
+    return _Layout(window.taps * places, places, 1, copies)
+
+
+def patches_of(image: Array, down: Window, across: Window, places: Shape) -> Array:
+    """A [channel, row, column] image as float64 [channel, tap row, tap column, place row, place column].
+
+    Padding reads as zero. The last axis may end in a few extra columns, whose values mean nothing.
+    """
+    channels, height, width = image.shape
+    rows, columns = _lay_out(down, places[0], height), _lay_out(across, places[1], width)
+    # If rows of places run on to the buffer's edge, they join up and are copied in one piece.
+    # The last one then runs into a spare row.
+    run_on = rows.place_step == columns.place_step == 1 and columns.length <= 1.125 * places[1]
+    spare_rows = int(run_on and across.taps > 1)
+    buffer = np.zeros((channels, rows.length + spare_rows, columns.length))
+    for (to_rows, from_rows), (to_columns, from_columns) in product(rows.copies, columns.copies):
+        buffer[:, to_rows, to_columns] = image[:, from_rows, from_columns]
+    channel, row, column = buffer.strides
+    return as_strided(
+        buffer,
+        (channels, down.taps, across.taps, places[0], columns.length if run_on else places[1]),
+        (
+            channel,
+            row * rows.tap_step,
+            column * columns.tap_step,
+            row * rows.place_step,
+            column * columns.place_step,
+        ),
+        writeable=False,
+    )
