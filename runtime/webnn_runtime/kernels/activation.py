@@ -90,14 +90,12 @@ def softmax(input: Array, axis: int) -> Array:
 
 
 def _softmax_rows(rows: Array) -> Array:
-    powers: Array = np.exp(rows)
-    totals = row_sums(powers)
-    # float64 has the range for most rows. The others are shifted so that their largest power is 1.
-    if not 1e-200 < totals.min() <= totals.max() < 1e200:
-        powers = np.exp(rows - rows.max(axis=1, keepdims=True))
-        totals = row_sums(powers)
-    powers *= 1 / totals
-    return powers
+    # The usual shift by each row's maximum is only needed where float64 would run out of range.
+    if not -300 < rows.min() <= rows.max() < 300:
+        rows -= rows.max(axis=1, keepdims=True)
+    np.exp(rows, out=rows)
+    rows *= 1 / row_sums(rows)
+    return rows
 
 
 @kernel

@@ -1,8 +1,18 @@
-"""Keeps freed tensors' memory in the process, where the next kernel can reuse it."""
+"""Allocation that keeps large tensors fast. Nothing here changes a result."""
 
 import sys
 
 import numpy as np
+
+from .arguments import Array
+
+_CACHE_LINE = 64
+
+
+def aligned_empty(size: int) -> Array:
+    """A float64 buffer that starts on a cache line, so that no vector load straddles two."""
+    raw = np.empty(size + _CACHE_LINE // 8)
+    return raw[-raw.ctypes.data % _CACHE_LINE // 8 :][:size]
 
 
 def retain_freed_memory() -> None:

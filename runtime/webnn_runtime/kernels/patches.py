@@ -22,7 +22,7 @@ class _Layout:
 
 def _lay_out(window: Window, places: int, size: int) -> _Layout:
     """The padded axis itself or, if the window skips most of that, each tap's elements in turn."""
-    span = (places - 1) * window.stride + window.extent
+    span = window.span(places)
     if span < window.taps * places:
         return _Layout(span, window.dilation, window.stride, [window.read_densely(span, size)])
     copies = []

@@ -7,12 +7,15 @@ from typing import ParamSpec, TypeVar, cast
 import numpy as np
 
 from .arguments import Array, require_float
+from .memory import aligned_empty
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
 
-# Elements widened at a time: a formula's temporaries then stay in the processor's cache.
-BLOCK_ELEMENTS = 32_768
+# Elements widened at a time, so that they stay in the processor's cache. Formulas on single elements
+# make more temporaries than those on rows.
+_ROW_BLOCK = 98_304
+_ELEMENT_BLOCK = 32_768
 # NumPy copies rows that are shorter than its buffer into it. From this length on, that is a loss.
 _LONG_ROW = 256
 
@@ -39,16 +42,21 @@ def narrow(wide: Array, like: Array) -> Array:
     return np.asarray(wide, dtype=like.dtype, order="C")
 
 
-def map_rows(formula: Callable[[Array], Array], operand: Array, row_size: int) -> Array:
+def map_rows(
+    formula: Callable[[Array], Array], operand: Array, row_size: int, block: int = _ROW_BLOCK
+) -> Array:
     """Applies `formula` to `operand` as float64 rows of `row_size`, which it may overwrite."""
     rows = operand.reshape(-1, row_size)
     output = np.empty(rows.shape, operand.dtype)
-    step = max(1, BLOCK_ELEMENTS // row_size)
-    with np.errstate():  # restores the buffer's size
+    step = max(1, min(len(rows), block // row_size))
+    buffer = aligned_empty(step * row_size).reshape(step, row_size)
+    with np.errstate():  # restores the size of NumPy's buffer
         if row_size >= _LONG_ROW:
             np.setbufsize(_LONG_ROW)
         for start in range(0, len(rows), step):
-            output[start : start + step] = formula(widen(rows[start : start + step]))
+            wide = buffer[: len(rows) - start]
+            wide[...] = rows[start : start + step]
+            output[start : start + step] = formula(wide)
     return output.reshape(operand.shape)
 
 
@@ -60,4 +68,4 @@ def row_sums(rows: Array) -> Array:
 def map_elements(formula: Callable[[Array], Array], input: Array) -> Array:
     """Applies a function of one real number to each element."""
     require_float(input=input)
-    return map_rows(formula, input, 1)
+    return map_rows(formula, input, 1, _ELEMENT_BLOCK)

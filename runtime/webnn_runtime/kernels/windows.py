@@ -36,9 +36,13 @@ class Window:
         slack = self.before + size + self.after - self.extent
         return 1 + (-(-slack // self.stride) if partial else slack // self.stride)
 
+    def span(self, places: int) -> int:
+        """The distance from its first tap at the first place to its last tap at the last, inclusive."""
+        return (places - 1) * self.stride + self.extent
+
     def size_covered(self, places: int) -> int:
         """The smallest axis on which it has that many places."""
-        return (places - 1) * self.stride + self.extent - self.before - self.after
+        return self.span(places) - self.before - self.after
 
     def read_by_tap(self, tap: int, places: int, size: int) -> tuple[slice, slice]:
         """The places at which a tap misses the padding, and the elements that it reads there."""

@@ -1,0 +1,1 @@
+"""Text to model to code. Nothing here knows an operator by name."""

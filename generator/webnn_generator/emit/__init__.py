@@ -1,0 +1,1 @@
+"""Writes a resolved model as the Python package `webnn_ref`."""

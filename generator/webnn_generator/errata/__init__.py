@@ -1,0 +1,1 @@
+"""Listed corrections: the only way to depart from the text."""

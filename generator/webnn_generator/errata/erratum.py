@@ -1,0 +1,86 @@
+"""An erratum, and the TOML file that holds one."""
+
+import json
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any, Literal
+
+from webnn_generator.problems import UnusableInput
+
+FORMAT = 1
+
+Verb = Literal["replace", "delete", "precede", "follow"]
+_VERBS: tuple[Verb, ...] = ("replace", "delete", "precede", "follow")
+_PLACES = ("algorithm", "table", "idl")
+
+
+@dataclass(frozen=True)
+class Change:
+    """One correction. Exactly one of `algorithm`, `table` (an operator) and `idl` (Type.member) is set.
+
+    `digest` names the step, cell or member as it is written. `parent` and `nth` tell identical steps apart.
+    """
+
+    verb: Verb
+    digest: str
+    text: str = ""
+    algorithm: str = ""
+    parent: str = ""
+    nth: int = 0
+    table: str = ""
+    row: str = ""
+    column: str = ""
+    idl: str = ""
+
+    @property
+    def place(self) -> str:
+        return self.algorithm or self.idl or f"the table for {self.table}"
+
+
+@dataclass(frozen=True)
+class Erratum:
+    """`witness` is a case whose expectation holds with the erratum and fails without it."""
+
+    id: str
+    reason: str
+    changes: tuple[Change, ...]
+    witness: dict[str, Any] | None = field(default=None, compare=False)
+
+
+@cache
+def listed_errata() -> tuple[Erratum, ...]:
+    """The errata in `spec/errata/`, by id."""
+    folder = files("webnn_generator.spec").joinpath("errata")
+    paths = sorted(
+        (path for path in folder.iterdir() if path.name.endswith(".toml")), key=lambda path: path.name
+    )
+    return tuple(read_erratum(path.name.removesuffix(".toml"), path.read_text("utf-8-sig")) for path in paths)
+
+
+def read_erratum(identifier: str, text: str) -> Erratum:
+    try:
+        stored = tomllib.loads(text)
+        if stored["format"] != FORMAT:
+            raise ValueError(f"it has format {stored['format']}; this version reads format {FORMAT}")
+        witness = json.loads(stored["witness"]) if "witness" in stored else None
+        return Erratum(
+            identifier, " ".join(stored["reason"].split()), tuple(map(_change, stored["change"])), witness
+        )
+    except KeyError as error:
+        raise UnusableInput(f"erratum {identifier}: the key {error} is missing") from None
+    except (ValueError, TypeError) as error:
+        raise UnusableInput(f"erratum {identifier}: {error}") from None
+
+
+def _change(stored: dict[str, Any]) -> Change:
+    verbs = [verb for verb in _VERBS if verb in stored]
+    if len(verbs) != 1 or sum(place in stored for place in _PLACES) != 1:
+        raise ValueError(f"a change needs one of {', '.join(_VERBS)} and one of {', '.join(_PLACES)}")
+    if (verbs == ["delete"]) == ("text" in stored):
+        raise ValueError("a change has text unless it deletes")
+    if "table" in stored and verbs != ["replace"]:
+        raise ValueError("a table cell can only be replaced")
+    others = {key: value for key, value in stored.items() if key != verbs[0]}
+    return Change(verbs[0], stored[verbs[0]], **others)

@@ -1,0 +1,1 @@
+"""One immutable, typed tree of everything that the compiler reads in a spec."""

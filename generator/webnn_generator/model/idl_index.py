@@ -1,0 +1,100 @@
+"""The IDL of a model by name, with partial definitions merged."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+
+from webnn_generator.model.idl import Container, Enum, Field, IdlBlock, Operation, Type, Typedef
+from webnn_generator.problems import UnusableInput
+
+BUILDER = "MLGraphBuilder"
+OPERAND = "MLOperand"
+DATA_TYPE = "MLOperandDataType"
+SUPPORT_LIMITS = "MLOpSupportLimits"
+
+
+class IdlIndex:
+    def __init__(self, blocks: Iterable[IdlBlock]) -> None:
+        self.interfaces: dict[str, Container] = {}
+        self.dictionaries: dict[str, Container] = {}
+        self.enums: dict[str, Enum] = {}
+        self.typedefs: dict[str, Typedef] = {}
+        for definition in (definition for block in blocks for definition in block.definitions):
+            match definition:
+                case Enum():
+                    self.enums[definition.name] = definition
+                case Typedef():
+                    self.typedefs[definition.name] = definition
+                case Container(kind="interface"):
+                    _merge(self.interfaces, definition)
+                case Container(kind="dictionary"):
+                    _merge(self.dictionaries, definition)
+        for typedef in self.typedefs.values():
+            self._refuse_cycle(typedef, typedef.type, ())
+
+    def _refuse_cycle(self, typedef: Typedef, type_: Type, seen: tuple[str, ...]) -> None:
+        if type_.name in seen:
+            raise UnusableInput(f"line {typedef.span.line}: typedef {typedef.name} is defined by itself")
+        if type_.name in self.typedefs:
+            self._refuse_cycle(typedef, self.typedefs[type_.name].type, (*seen, type_.name))
+        for parameter in type_.parameters:
+            self._refuse_cycle(typedef, parameter, seen)
+
+    def expand(self, type_: Type) -> Type:
+        """The type with every typedef in it replaced."""
+        if type_.name in self.typedefs:
+            inner = self.expand(self.typedefs[type_.name].type)
+            attributes = type_.attributes + inner.attributes
+            return replace(inner, attributes=attributes, nullable=type_.nullable or inner.nullable)
+        if not type_.parameters:
+            return type_
+        return replace(type_, parameters=tuple(map(self.expand, type_.parameters)))
+
+    def ancestry(self, dictionary: str) -> list[Container]:
+        """The dictionary and those that it inherits from, least derived first."""
+        chain: list[Container] = []
+        current = self.dictionaries.get(dictionary)
+        while current is not None:
+            if any(current is earlier for earlier in chain):
+                raise UnusableInput(f"line {current.span.line}: {current.name} inherits from itself")
+            chain.insert(0, current)
+            current = self.dictionaries.get(current.parent)
+        return chain
+
+    def fields(self, dictionary: str) -> list[Field]:
+        """All members of a dictionary, inherited ones first."""
+        members = (member for container in self.ancestry(dictionary) for member in container.members)
+        return list({member.name: member for member in members if isinstance(member, Field)}.values())
+
+    def operations(self, interface: str) -> dict[str, list[Operation]]:
+        """The overloads of each method."""
+        overloads: dict[str, list[Operation]] = {}
+        container = self.interfaces.get(interface)
+        for member in container.members if container else ():
+            if isinstance(member, Operation):
+                overloads.setdefault(member.name, []).append(member)
+        return overloads
+
+    def holds_operands(self, type_: Type) -> bool:
+        expanded = self.expand(type_)
+        return expanded.name == OPERAND or (
+            expanded.name == "sequence" and expanded.parameters[0].name == OPERAND
+        )
+
+    @cached_property
+    def operators(self) -> dict[str, Operation]:
+        """The builder's methods that make operands, other than the graph's own inputs and constants."""
+        return {
+            name: overloads[0]
+            for name, overloads in self.operations(BUILDER).items()
+            if name not in ("input", "constant") and self.holds_operands(overloads[0].returns)
+        }
+
+
+def _merge(containers: dict[str, Container], new: Container) -> None:
+    old = containers.get(new.name)
+    if old is None:
+        containers[new.name] = new
+    else:
+        main = old if new.partial else new
+        containers[new.name] = replace(main, members=old.members + new.members)

@@ -1,0 +1,16 @@
+"""Where a node stands in its source."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Span:
+    """Lines count from 1 and include `end_line`. `column` is the indent of the first line."""
+
+    line: int = 0
+    end_line: int = 0
+    column: int = 0
+    in_proposal: bool = False
+
+
+NOWHERE = Span()

@@ -1,0 +1,1 @@
+"""Parses what the reader found into model nodes."""

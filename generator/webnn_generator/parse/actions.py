@@ -1,0 +1,193 @@
+"""Builds nodes for each rule of `steps.lark`. A sentence becomes a tuple of actions."""
+
+from itertools import chain
+from typing import Any
+
+import lark
+
+from webnn_generator.host import primitives
+from webnn_generator.model import actions as a
+from webnn_generator.model import expressions as x
+from webnn_generator.model.actions import Action
+from webnn_generator.model.expressions import Expr
+from webnn_generator.parse.conditions import Conditions
+from webnn_generator.parse.earley import NoReading
+from webnn_generator.parse.tokens import Token
+from webnn_generator.parse.values import term_of
+
+Body = tuple[Action, ...]
+
+_JUMPS = {"do": "nothing", "re": "rethrow"}
+_SUBSTEPS: Body = (a.Substeps(),)
+
+
+def _update(target: Expr, operator: Any, amount: Expr | None) -> Body:
+    return (a.Assign(target, x.Arithmetic(operator, target, amount or x.Number(1))),)
+
+
+def _host_argument(hole: Any) -> Expr:
+    if isinstance(hole, Token):
+        return x.TableLink(hole.value) if hole.kind == "TABLE" else x.Text(hole.value)
+    expression: Expr = x.ListOf(hole) if isinstance(hole, tuple) else hole
+    return expression
+
+
+@lark.v_args(inline=True)
+class Actions(Conditions):
+    def __default__(self, data: str, children: list[Any], meta: Any) -> Any:
+        if not data.startswith("host__"):
+            return children
+        _, name, wording = data.split("__")
+        host = x.Host(name, tuple(map(_host_argument, children)), int(wording))
+        return (a.Perform(host),) if primitives()[name].role in ("action", "store") else host
+
+    def body(self, *parts: Body) -> Body:
+        return tuple(chain(*parts))
+
+    sentence = actions = action = let = body
+
+    def then(self, body: Body | None) -> Body:
+        return body or _SUBSTEPS
+
+    def otherwise(self, body: Body | None) -> Body:
+        return (a.Otherwise(body or _SUBSTEPS),)
+
+    def branch(self, condition: Expr, body: Body) -> Body:
+        return (a.If(condition, body),)
+
+    def two_branches(self, condition: Expr, body: Body, otherwise: Body) -> Body:
+        return (a.If(condition, body), a.Otherwise(otherwise))
+
+    def for_each(self, first: Token, second: Token | None, collection: Expr, body: Body) -> Body:
+        variables = tuple(x.Variable(name.value) for name in (first, second) if name)
+        return (a.ForEach(variables, collection, body),)
+
+    def for_each_instance(self, kind: Token, name: Token, condition: Expr, body: Body) -> Body:
+        return (a.ForEachInstance(kind.value, x.Variable(name.value), condition, body),)
+
+    def while_(self, condition: Expr, body: Body) -> Body:
+        return (a.While(condition, body),)
+
+    def switch(self, subject: Expr) -> Body:
+        return (a.Switch(subject),)
+
+    def switch_on_type(self, subject: Expr) -> Body:
+        return (a.Switch(subject, on_type=True),)
+
+    def assert_(self, condition: Expr) -> Body:
+        return (a.Assert(condition),)
+
+    def in_parallel(self) -> Body:
+        return (a.Enqueue(None),)
+
+    def enqueue_steps(self, timeline: Expr) -> Body:
+        return (a.Enqueue(timeline),)
+
+    def abort_when(self, condition: Expr) -> Body:
+        return (a.AbortWhen(condition),)
+
+    def when_empty(self, name: Token, value: Expr) -> Body:
+        return (a.If(x.Is(x.IT, "empty"), (a.Assign(x.Variable(name.value), value),)),)
+
+    def heading(self, title: Token) -> Body:
+        return (a.Heading(title.value.rstrip(": ")),)
+
+    def task(self, term: Token, target: Expr, body: Body) -> Body:
+        return (a.Perform(x.Call(term_of(term), (target, x.Closure(body)))),)
+
+    def task_with_substeps(self, term: Token, target: Expr) -> Body:
+        return self.task(term, target, _SUBSTEPS)
+
+    def binding(self, target: Expr, value: Expr) -> Body:
+        return (a.Assign(target, value, declares=isinstance(target, x.Variable | x.ListOf)),)
+
+    def set(self, *targets_and_value: Expr) -> Body:
+        *targets, value = targets_and_value
+        return tuple(a.Assign(target, value) for target in targets)
+
+    def series(self, *items: Expr) -> Expr:
+        return x.Series(items)
+
+    def create_buffer(self, kind: Token, name: Token, contents: Expr, realm: Expr) -> Body:
+        return self.binding(x.Variable(name.value), self.buffer_from(kind, contents, realm))
+
+    def copy_to(self, original: Expr, target: Expr) -> Body:
+        return (a.Assign(target, self.clone(original)),)
+
+    def increment(self, target: Expr, amount: Expr | None) -> Body:
+        return _update(target, "+", amount)
+
+    def decrement(self, target: Expr, amount: Expr | None) -> Body:
+        return _update(target, "-", amount)
+
+    def multiply(self, target: Expr, factor: Expr) -> Body:
+        return _update(target, "*", factor)
+
+    def add_to(self, item: Expr, target: Expr) -> Body:
+        # Only a named collection, such as an operator's inputs, is added to. Lists are appended to.
+        return self.append(item, target) if isinstance(target, x.Property) else _update(target, "+", item)
+
+    def add_entry(self, key: Expr, target: Expr, value: Expr) -> Body:
+        return (a.Assign(x.Index(target, key), value),)
+
+    def round(self, target: Expr, *_zeros: Token) -> Body:
+        return (a.Assign(target, x.Apply("round", (target,))),)
+
+    def append(self, item: Expr, collection: Expr) -> Body:
+        return (a.Change("append", collection, item),)
+
+    def prepend(self, item: Expr, collection: Expr) -> Body:
+        return (a.Change("prepend", collection, item),)
+
+    def write(self, contents: Expr, buffer: Expr) -> Body:
+        return (a.Change("write", buffer, contents),)
+
+    def extend(self, collection: Expr, items: Expr) -> Body:
+        return (a.Change("extend", collection, items),)
+
+    def remove(self, item: Expr, collection: Expr) -> Body:
+        if isinstance(item, x.Index) and item.base == collection:
+            return self.remove_at(item.index, collection)
+        return (a.Change("remove", collection, item),)
+
+    def remove_at(self, index: Expr, collection: Expr) -> Body:
+        return (a.Change("remove at", collection, index),)
+
+    def dequeue(self, name: Token, queue: Expr) -> Body:
+        return (a.Dequeue(x.Variable(name.value), queue),)
+
+    def reverse(self, collection: Expr) -> Body:
+        return (a.Reverse(collection),)
+
+    def return_(self, value: Expr | None) -> Body:
+        return (a.Return(value or x.Constant("undefined")),)
+
+    def throw(self, error: x.Error) -> Body:
+        return (a.Throw(error),)
+
+    def resolve(self, promise: Expr, value: Expr) -> Body:
+        return (a.Settle("resolve", promise, value),)
+
+    def reject(self, promise: Expr, error: Expr) -> Body:
+        return (a.Settle("reject", promise, error),)
+
+    def perform(self, term: Token, *arguments: Expr) -> Body:
+        return (a.Perform(x.Call(term_of(term), arguments)),)
+
+    def run_method(self, method: Token, target: Expr, this: Expr | None) -> Body:
+        if this not in (None, target):
+            raise NoReading("the method steps are run for one object with another as this")
+        return (a.RunMethod(method.scope, method.value, target),)
+
+    def jump(self, first: Token, *_rest: Token) -> Body:
+        kind: Any = _JUMPS.get(first.value, first.value)
+        return (a.Jump(kind),)
+
+    def label(self, value: Expr) -> Body:
+        return (a.Case(value),)
+
+    def type_label(self, names: tuple[str, ...]) -> Body:
+        return (a.Case(x.Text(names[0])),)
+
+    def default_label(self) -> Body:
+        return (a.Case(None),)

@@ -1,0 +1,138 @@
+"""Runs the English grammar over tokens. Sentences of the same shape are parsed once."""
+
+import json
+import threading
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+import lark
+
+from webnn_generator.host import HOLE, primitives
+from webnn_generator.parse.lookahead import Lookahead
+from webnn_generator.parse.tokens import WORD, Token, tokenise
+from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_STEP_TOKENS
+
+_GRAMMARS = ("values.lark", "conditions.lark", "steps.lark", "cells.lark")
+_STARTS = ["sentence", "label", "condition", "choice", "kind", "row", "cell"]
+_HOLE_RULES = {"value": "operand", "values": "arguments"}
+_TOKEN_NAMES = {
+    "VARIABLE": "a |variable|", "TERM": "a [=term=]", "NAME": "an {{IDL name}}", "SLOT": "a {{[[slot]]}}",
+    "METHOD": "a {{method()}}", "ENUM": "an enum value", "STRING": "a string", "NUMBER": "a number",
+    "TABLE": "a link to a table", "TITLE": "a *title*", "LIMIT": "[=allowed ranks=] or the like",
+    "CITATION": "a [[citation]]", "WORD": "a noun",
+}  # fmt: skip
+_MAX_SUGGESTIONS = 40
+_PARSER_IN_USE = threading.Lock()
+
+
+class NoReading(Exception):
+    """The grammar has no reading of the text."""
+
+
+class TwoReadings(NoReading):
+    """The grammar has more than one reading of the text."""
+
+
+class _ShapeLexer(lark.lexer.Lexer):
+    """Each token's value is its position, so that one tree serves every sentence of a shape."""
+
+    def __init__(self, _configuration: object) -> None:
+        pass
+
+    def lex(self, shape: Sequence[str]) -> Iterator[lark.Token]:  # type: ignore[override]
+        for position in _lookahead().follow(shape):
+            yield lark.Token(shape[position], str(position))
+
+
+def parse_tree(start: str, tokens: Sequence[Token]) -> lark.Tree[lark.Token]:
+    _refuse_oversized(tokens)
+    keywords = _keywords()
+    shape = tuple(keywords.get(token.value, WORD) if token.kind == WORD else token.kind for token in tokens)
+    result = _parse_shape(start, shape)
+    if isinstance(result, lark.Tree):
+        return result
+    position, expected = result
+    where = f"at {tokens[position].written!r}" if position < len(tokens) else "at the end"
+    after = f" (after {tokens[position - 1].written!r})" if position else ""
+    raise NoReading(f"parsing stopped {where}{after}; expected {_describe(expected)}")
+
+
+def _refuse_oversized(tokens: Sequence[Token]) -> None:
+    if len(tokens) > MAX_STEP_TOKENS:
+        raise NoReading(f"the sentence is longer than the limit of {MAX_STEP_TOKENS} words")
+    depth = 0
+    for token in tokens:
+        if token.kind == WORD:
+            depth += (token.value in "([«") - (token.value in ")]»")
+        if depth > MAX_BRACKET_DEPTH:
+            raise NoReading(f"brackets are nested deeper than the limit of {MAX_BRACKET_DEPTH}")
+
+
+@lru_cache(maxsize=8192)
+def _parse_shape(start: str, shape: tuple[str, ...]) -> lark.Tree[lark.Token] | tuple[int, frozenset[str]]:
+    try:
+        return _run(start, shape, look_ahead=True)
+    except lark.UnexpectedInput:
+        pass
+    try:
+        return _run(start, shape, look_ahead=False)
+    except lark.UnexpectedToken as error:
+        return int(error.token), frozenset(error.expected)
+    except lark.UnexpectedEOF as error:
+        return len(shape), frozenset(map(str, error.expected))
+
+
+def _run(start: str, shape: Any, look_ahead: bool) -> lark.Tree[lark.Token]:
+    with _PARSER_IN_USE:
+        _lookahead().begin(shape if look_ahead else None)
+        return _parser().parse(shape, start=start)
+
+
+def _describe(terminals: frozenset[str]) -> str:
+    words = {name: word for word, name in _keywords().items()}
+    known = [words[name] for name in terminals if name in words]
+    options = sorted(_TOKEN_NAMES[name] for name in terminals if name in _TOKEN_NAMES)
+    options += [
+        f'"{word}"' for word in sorted(known, key=lambda word: (not word.lstrip("'").isalpha(), word))
+    ]
+    if len(options) > _MAX_SUGGESTIONS:
+        options[_MAX_SUGGESTIONS:] = [f"{len(options) - _MAX_SUGGESTIONS} more"]
+    return ", ".join(options) or "the end of the sentence"
+
+
+@cache
+def _keywords() -> dict[str, str]:
+    return {terminal.pattern.value: terminal.name for terminal in _parser().terminals}
+
+
+@cache
+def _lookahead() -> Lookahead:
+    return Lookahead(_parser())
+
+
+@cache
+def _parser() -> lark.Lark:
+    folder = files("webnn_generator.grammar")
+    grammar = [folder.joinpath(name).read_text("utf-8") for name in _GRAMMARS]
+    return lark.Lark(
+        "\n".join([*grammar, *_host_rules(), ""]),
+        parser="earley",
+        lexer=_ShapeLexer,
+        ambiguity="explicit",
+        start=_STARTS,
+    )
+
+
+def _host_rules() -> Iterator[str]:
+    for primitive in primitives().values():
+        rule = "action" if primitive.role == "store" else primitive.role
+        for wording, phrase in enumerate(primitive.phrases):
+            symbols: list[str] = []
+            for position, part in enumerate(HOLE.split(phrase)):
+                if position % 2:
+                    symbols.append(_HOLE_RULES.get(part, part.upper()))
+                else:
+                    symbols += [json.dumps(token.value) for token in tokenise(part)]
+            yield f"%extend {rule}: {' '.join(symbols)} -> host__{primitive.name}__{wording}"

@@ -1,0 +1,127 @@
+"""Parses tables: which operators a limits table is for, its columns and its cells."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import cast
+
+import lark
+
+from webnn_generator.model import tables as t
+from webnn_generator.model.expressions import Column, Expr, Number, Text, Variable
+from webnn_generator.model.span import Span
+from webnn_generator.parse.actions import Actions
+from webnn_generator.parse.clauses import digest_of_tokens, parse_phrase
+from webnn_generator.parse.earley import NoReading
+from webnn_generator.parse.tokens import Token, tokenise
+from webnn_generator.problems import UnusableInput
+from webnn_generator.read.blocks import TableBlock, TextBlock
+
+_EMPHASIS = re.compile(r"\*(\w+)(\[\d+\])?\*")
+
+
+@lark.v_args(inline=True)
+class _Cells(Actions):
+    def row(self, name: Token, position: Token | None, only_if: Token | None) -> t.Row:
+        return t.Row(
+            name=f"{name.value.removesuffix('s')}{position.value}" if position else name.value,
+            entries=(),
+            is_output=name.written.startswith("|"),
+            owner=name.scope,
+            only_if=only_if.value if only_if else "",
+        )
+
+    def any_type(self) -> t.Cell:
+        return t.AnyType()
+
+    def data_types(self, *names: Token) -> t.Cell:
+        return t.DataTypes(tuple(name.value for name in names))
+
+    def same_as(self, row: Token) -> t.Cell:
+        return t.SameAs(row.value)
+
+    def left_to_steps(self) -> t.Cell:
+        return t.LeftToSteps()
+
+    def any_rank(self) -> t.Cell:
+        return t.Ranks(0, None)
+
+    def rank_from(self, low: Token) -> t.Cell:
+        return t.Ranks(int(cast(Number, self.number(low)).value), None)
+
+    def ranks(self, low: Expr, high: Expr | None, *_depends_on: Token) -> t.Cell:
+        if isinstance(low, Text):
+            return t.DataTypes((low.value,))
+        high = high or low
+        if isinstance(low, Number) and isinstance(high, Number):
+            return t.Ranks(int(low.value), int(high.value))
+        return t.RankFormula(low, high)
+
+
+def _cell_tokens(text: str) -> list[Token]:
+    """In a table, {{input}} and *output* name operands, as variables do in a step."""
+    tokens = tokenise(_EMPHASIS.sub(lambda match: f"|{match[1]}|{match[2] or ''}", text))
+    return [token._replace(kind="VARIABLE") if token.kind == "NAME" else token for token in tokens]
+
+
+@lru_cache(maxsize=4096)
+def parse_cell(text: str, column: Column) -> t.Cell:
+    tokens = _cell_tokens(text)
+    try:
+        cell: t.Cell = parse_phrase("cell", tokens, _Cells)
+        if "types" in column and isinstance(cell, t.RankFormula) and isinstance(cell.low, Variable):
+            return t.LeftToSteps()  # the caller chooses the type, with the argument that the cell names
+        if isinstance(cell, t.AnyType | t.DataTypes if "ranks" in column else t.Ranks | t.RankFormula):
+            raise NoReading(f"this is not a value for the column {column!r}")
+    except NoReading as problem:
+        return t.UnparsedCell(digest_of_tokens(tokens), str(problem))
+    return cell
+
+
+def is_limits_table(block: TableBlock) -> bool:
+    return any(_column(title) for title in block.header)
+
+
+def parse_limits_table(block: TableBlock, section: str, methods: Sequence[str], at: Span) -> t.LimitsTable:
+    """A table is for the methods in its caption or, if that names none, for `methods`."""
+    captioned = [token.value for token in tokenise(block.caption) if token.kind == "METHOD"]
+    rows = tuple(_row(cells, block.header, at) for cells in block.rows)
+    last_line = block.rows[-1][-1].line if block.rows else block.line
+    span = replace(at, line=at.line + block.line - 1, end_line=at.line + last_line - 1)
+    return t.LimitsTable(block.id or section, tuple(captioned or methods), rows, section, span)
+
+
+def parse_pair_table(block: TableBlock, section: str, at: Span) -> t.PairTable | None:
+    """None unless every row is two IDL names."""
+    rows = [[token for cell in row for token in tokenise(cell.text)] for row in block.rows]
+    if not rows or not all(len(row) == 2 and {row[0].kind, row[1].kind} <= {"NAME", "ENUM"} for row in rows):
+        return None
+    line = at.line + block.line - 1
+    pairs = tuple((left.value, right.value) for left, right in rows)
+    return t.PairTable(section, pairs, replace(at, line=line, end_line=line))
+
+
+def _column(title: str) -> Column | None:
+    tokens = tokenise(title if "[=" in title else f"[={title}=]")
+    return cast(Column, tokens[0].value) if tokens and tokens[0].kind == "LIMIT" else None
+
+
+def _row(cells: list[TextBlock], header: list[str], at: Span) -> t.Row:
+    def span_of(cell: TextBlock) -> Span:
+        line = at.line + cell.line - 1
+        return replace(at, line=line, end_line=line + cell.text.count("\n"))
+
+    span = span_of(cells[0])
+    if len(cells) != len(header):
+        raise UnusableInput(f"line {span.line}: this row has {len(cells)} cells for {len(header)} columns")
+    try:
+        row: t.Row = parse_phrase("row", _cell_tokens(cells[0].text), _Cells)
+    except NoReading as problem:
+        raise UnusableInput(f"line {span.line}: this row does not name an operand: {problem}") from None
+    entries = tuple(
+        t.Entry(column, parse_cell(cell.text, column), span_of(cell))
+        for title, cell in zip(header, cells, strict=True)
+        if (column := _column(title))
+    )
+    return replace(row, entries=entries, span=span)

@@ -1,0 +1,128 @@
+"""Splits a step into words and the tokens that Bikeshed's markup has already typed."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+WORD = "WORD"
+STOP = "STOP"
+
+
+class Token(NamedTuple):
+    """`kind` is a terminal of the grammar, or `WORD` for a word or a sign. `scope` is a link's for."""
+
+    kind: str
+    value: str
+    scope: str = ""
+    written: str = ""
+
+
+_TOKEN = re.compile(
+    r"""
+      (?P<TABLE>\(according\ to\ \[[^\]]*\]\(\#(?P<table>[^)\s]*)\)\)
+               |according\ to\ \[[^\]]*\]\(\#(?P<bare_table>[^)\s]*)\))
+    | \|(?P<VARIABLE>\w(?:[\w\ -]*\w)?)\|
+    | "\[=(?P<quoted_term>[^=]+)=\]"
+    | "\{\{(?P<quoted_link>[^{}]+)\}\}"
+    | \[=(?P<term>[^=]+)=\]
+    | \{\{(?P<link>[^{}]+)\}\}
+    | \[\[!?(?P<CITATION>[A-Za-z][\w-]*)\]\]
+    | "(?P<STRING>[^"]*)"
+    | ^\*(?P<TITLE>[^*\s][^*]*)\*:?$
+    | (?P<NUMBER>[0-9]+(?:\.[0-9]+)?(?:e-?[0-9]+)?)
+    | (?P<STOP>\.(?=\s|$)|:$)
+    | \ue000(?P<DFN>\d+)\ue001
+    | (?P<word>and\ then\b|['’]s\b|[^\W\d_]\w*(?:-[^\W\d_]+)*|[!<>=]=|[^\s`\u200b])
+    """,
+    re.VERBOSE,
+)
+
+_SILENT_WORDS = {"a", "an", "the", "then"}
+_LIMIT = re.compile(r"(allowed|required) (data type|rank)s?")
+
+# Links to these are read as the plain words that they show, because editors link them only sometimes.
+_PLAIN_SCOPES = {
+    "list", "set", "map", "queue", "string", "byte sequence", "iteration", "exception", "Promise",
+    "ArrayBuffer",
+}  # fmt: skip
+_STILL_TERMS = {("list", "equal"), ("list", "equals"), ("map", "values"), ("map", "keys")}
+_PLAIN_TERMS = {
+    "this", "new", "assert", "continue", "break", "while", "for each", "abort when", "if aborted",
+    "the range", "the exclusive range", "the inclusive range", "list", "lists", "set", "ordered set", "map",
+    "ordered map", "queue", "sequence", "record", "string", "boolean", "byte sequence", "operator",
+    "a new promise", "rejected", "reject", "resolve", "in parallel", "implementation-defined", "detached",
+    "getter steps", "allowed to use", "element size", "element type", "equally close values",
+    "queue a global task", "any rank", "any data type", "same type as", "same rank as",
+}  # fmt: skip
+_PLAIN_LINKS = {"undefined", "Promise"}
+
+
+def tokenise(text: str) -> list[Token]:
+    return [token for match in _TOKEN.finditer(" ".join(text.split())) for token in _tokens_of(match)]
+
+
+def sentences(tokens: list[Token]) -> list[list[Token]]:
+    found: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.kind == STOP:
+            found.append([])
+        else:
+            found[-1].append(token)
+    return [sentence for sentence in found if sentence]
+
+
+def _tokens_of(match: re.Match[str]) -> Iterator[Token]:
+    written = match[0]
+    group = match.lastgroup or ""
+    content = match[group]
+    match group:
+        case "word":
+            word = content.lower().replace("’", "'")
+            if word not in _SILENT_WORDS:
+                yield Token(WORD, word, written=written)
+        case "TABLE":
+            yield Token("TABLE", match["table"] or match["bare_table"] or "", written=written)
+        case "term":
+            yield from _term(content, written)
+        case "link":
+            yield _link(content, written)
+        case "quoted_term" | "quoted_link":
+            scope, name, _ = _split_link(content)
+            yield Token("STRING", name, scope if group == "quoted_link" else "", written)
+        case _:
+            yield Token(group, content, written=written)
+
+
+def _split_link(content: str) -> tuple[str, str, str]:
+    """scope/text|shown"""
+    target, _, shown = content.partition("|")
+    scope, slash, text = target.partition("/")
+    if not slash:
+        scope, text = "", target
+    return scope.strip(), text.strip(), shown.strip() or text.strip()
+
+
+def _term(content: str, written: str) -> Iterator[Token]:
+    scope, text, shown = _split_link(content)
+    lowered = text.lower()
+    if limit := _LIMIT.fullmatch(lowered):
+        yield Token("LIMIT", f"{limit[1]} {limit[2]}s", written=written)
+    elif (scope in _PLAIN_SCOPES and (scope, lowered) not in _STILL_TERMS) or (
+        lowered in _PLAIN_TERMS and scope in ("", "BufferSource")
+    ):
+        yield from tokenise(shown)
+    else:
+        yield Token("TERM", text, scope, written)
+
+
+def _link(content: str, written: str) -> Token:
+    scope, _, name = content.partition("|")[0].strip().rpartition("/")
+    if name in _PLAIN_LINKS:
+        return Token(WORD, name.lower(), written=written)
+    if name.startswith("[["):
+        return Token("SLOT", name.strip("[]"), scope, written)
+    if name.startswith('"'):
+        return Token("ENUM", name.strip('"'), scope, written)
+    if name.endswith(")"):
+        return Token("METHOD", name.partition("(")[0], scope, written)
+    return Token("NAME", name, scope, written)

@@ -1,0 +1,200 @@
+"""Builds a node for each rule of `values.lark`."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, cast
+
+import lark
+
+from webnn_generator.model import expressions as x
+from webnn_generator.model.expressions import Expr
+from webnn_generator.parse.earley import NoReading, TwoReadings
+from webnn_generator.parse.tokens import Token
+
+_NUMBER_WORDS = {"zero": 0, "one": 1, "two": 2}
+_CONSTANTS = {"nan": "NaN", "infinity": "Infinity"}
+_SPELLINGS = {"×": "*", "modulo": "%", "ceiling": "ceil", "array": "list", "maximum": "max", "minimum": "min"}
+_ARITY = {"floor": 1, "ceil": 1, "abs": 1}
+_MAX_DIGITS = 40
+
+
+def term_of(token: Token) -> x.Term:
+    return x.Term(token.scope, token.value)
+
+
+@lark.v_args(inline=True)
+class Values(lark.Transformer[lark.Token, Any]):
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        super().__init__()
+        self._tokens = tokens
+
+    def __default_token__(self, token: lark.Token) -> Token:
+        return self._tokens[int(token)]
+
+    def _transform_tree(self, tree: lark.Tree[lark.Token]) -> Any:
+        if tree.data != "_ambig":
+            return super()._transform_tree(tree)  # type: ignore[no-untyped-call]
+        first, *others = self._transform_children(tree.children)  # type: ignore[no-untyped-call]
+        if any(other != first for other in others):
+            raise TwoReadings("the sentence has two readings; add a comma or brackets, or split it")
+        return first
+
+    def _word(self, *tokens: Token) -> str:
+        return _SPELLINGS.get(tokens[-1].value, tokens[-1].value)
+
+    collection = bound = extreme = fold = additive = multiplicative = function = _word
+
+    def _same(self, inner: Any) -> Any:
+        return inner
+
+    choice = value = _same
+
+    def _all(self, *items: Any) -> tuple[Any, ...]:
+        return items
+
+    arguments = _all
+
+    def conditional(self, value: Expr, condition: Expr, otherwise: Expr) -> Expr:
+        return x.Conditional(value, condition, otherwise)
+
+    def if_given(self, value: Expr, otherwise: Expr) -> Expr:
+        return x.Conditional(value, x.Is(value, "given"), otherwise)
+
+    def buffer_from(self, kind: Token, contents: Expr, realm: Expr) -> Expr:
+        if kind.value != "ArrayBuffer":
+            raise NoReading(f"only an ArrayBuffer can be created from bytes, not {kind.written!r}")
+        return x.Apply("array_buffer", (contents, realm))
+
+    def new_object(self, name: Token, realm: Expr | None) -> Expr:
+        return x.New(name.value, realm)
+
+    def new_promise(self, realm: Expr | None) -> Expr:
+        return x.New("promise", realm)
+
+    def rejected(self, realm: Expr | None, error: x.Error) -> Expr:
+        return x.Rejected(error, realm)
+
+    def new_collection(self, kind: str, _item_type: Token | None = None) -> Expr:
+        return x.ListOf(()) if kind == "list" else x.New(kind)
+
+    def filled_collection(self, kind: str, items: Expr) -> Expr:
+        if kind == "map":
+            raise NoReading("a new map cannot be filled from a list")
+        return x.Apply(f"{kind}_of", (items,))
+
+    def concatenated(self, _item_type: Token, first: Expr, second: Expr) -> Expr:
+        return x.Apply("concatenated", (first, second))
+
+    def new_operator(self, name: Expr, arguments: tuple[Expr, ...] | None) -> Expr:
+        return x.NewOperator(name, arguments or ())
+
+    def drop_last(self, items: Expr, *gloss_and_count: Any) -> Expr:
+        return x.Apply("drop_last", (items, gloss_and_count[-1]))
+
+    def reversed(self, items: Expr) -> Expr:
+        return x.Apply("reversed", (items,))
+
+    def named_dimensions(self, first: Token, second: Token, operand: Expr) -> Expr:
+        return x.Apply("named_dimensions", (x.Text(first.value), x.Text(second.value), operand))
+
+    def error(self, name: Token, kind: Token | None = None) -> Expr:
+        if (kind or name).value != ("DOMException" if kind else "TypeError"):
+            raise NoReading(f"{(kind or name).written!r} is neither a TypeError nor a named DOMException")
+        return x.Error(name.value, is_dom_exception=kind is not None)
+
+    def call(self, term: Token, arguments: tuple[Expr, ...]) -> Expr:
+        return x.Call(term_of(term), arguments)
+
+    def call_to(self, term: Token, *arguments: Expr) -> Expr:
+        return x.Call(term_of(term), arguments)
+
+    call_with_brackets = call_to
+
+    def guarded(self, value: Expr, condition: Expr) -> Expr:
+        return x.Guarded(value, condition)
+
+    def guarded_after(self, condition: Expr, value: Expr) -> Expr:
+        return x.Guarded(value, condition)
+
+    def clone(self, original: Expr) -> Expr:
+        return x.Apply("clone", (original,))
+
+    def range(self, start: Expr, stop: Expr, bound: str) -> Expr:
+        return x.Range(start, stop, inclusive=bound == "inclusive")
+
+    def apply(self, function: str, *arguments: Expr) -> Expr:
+        if len(arguments) != _ARITY.get(function, max(2, len(arguments))):
+            raise NoReading(f"{function}() has the wrong number of arguments")
+        return x.Apply(function, arguments)
+
+    extreme_of = apply
+
+    def sum_of_two(self, left: Expr, right: Expr) -> Expr:
+        return x.Arithmetic("+", left, right)
+
+    def product_of_two(self, left: Expr, right: Expr) -> Expr:
+        return x.Arithmetic("*", left, right)
+
+    def fold_of(self, function: str, items: Expr) -> Expr:
+        return x.Apply(function, (items,))
+
+    def indices(self, items: Expr) -> Expr:
+        return x.Apply("indices", (items,))
+
+    def size(self, items: Expr) -> Expr:
+        return x.Apply("size", (items,))
+
+    def property_of(self, term: Token, base: Expr) -> Expr:
+        return x.Property(base, term_of(term))
+
+    def counterpart(self, collection: Expr) -> Expr:
+        return x.Counterpart(collection)
+
+    def limit(self, column: Token, table: Token | None) -> Expr:
+        return x.Limit(cast(x.Column, column.value), table.value if table else "")
+
+    def output_limit(self, column: Token, table: Token | None) -> Expr:
+        return x.Limit(cast(x.Column, column.value), table.value if table else "", of_output=True)
+
+    def arithmetic(self, left: Expr, operator: Literal["+", "-", "*", "/", "%"], right: Expr) -> Expr:
+        return x.Arithmetic(operator, left, right)
+
+    def negative(self, number: Expr) -> Expr:
+        return x.Apply("negative", (number,))
+
+    def raised(self, base: Expr, exponent: Expr) -> Expr:
+        return x.Arithmetic("^", base, exponent)
+
+    def index(self, base: Expr, index: Expr) -> Expr:
+        # A dictionary is a map, so base["name"] is its member.
+        return x.Member(base, index.enum, index.value) if isinstance(index, x.Text) else x.Index(base, index)
+
+    def member(self, base: Expr, name: Token) -> Expr:
+        return x.Member(base, name.scope, name.value, is_slot=name.kind == "SLOT")
+
+    def property(self, base: Expr, term: Token) -> Expr:
+        return x.Property(base, term_of(term))
+
+    def type_extreme(self, data_type: Expr, extreme: str) -> Expr:
+        return x.Apply(f"type_{extreme}", (data_type,))
+
+    def it(self) -> Expr:
+        return x.IT
+
+    def variable(self, name: Token) -> Expr:
+        return x.Variable(name.value)
+
+    def text(self, token: Token) -> Expr:
+        return x.Text(token.value, token.scope)
+
+    def list_of(self, *items: Expr) -> Expr:
+        return x.ListOf(items)
+
+    def number(self, token: Token) -> Expr:
+        if token.value in _NUMBER_WORDS:
+            return x.Number(_NUMBER_WORDS[token.value])
+        if len(token.value) > _MAX_DIGITS or float(token.value) == float("inf"):
+            raise NoReading(f"a number is larger than the limit of {_MAX_DIGITS} digits")
+        return x.Number(int(token.value) if token.value.isdigit() else float(token.value))
+
+    def constant(self, token: Token) -> Expr:
+        return x.Constant(cast(Any, _CONSTANTS.get(token.value, token.value)))

@@ -1,0 +1,1 @@
+"""Prints the model as Bikeshed source that parses back to the same model."""

@@ -1,0 +1,1 @@
+"""Finds the IDL, tables, algorithms and code in Bikeshed source."""

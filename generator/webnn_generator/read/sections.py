@@ -1,0 +1,44 @@
+"""Cuts a document at its headings, so that each section is read, and can be reused, by itself."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+_HEADING = re.compile(
+    r"^#{1,6} (?P<atx>.*)$|^(?P<setext>.*\{#[\w-]+\}) *\n(?:=+|-+) *$",
+    re.MULTILINE,
+)
+_COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class SectionText:
+    id: str
+    title: str
+    text: str
+    line: int
+
+
+def normalise(source: str) -> str:
+    """The same lines without a byte-order mark, carriage returns, tabs or comments."""
+    text = source.removeprefix("\ufeff").replace("\r\n", "\n").expandtabs(4)
+    # An invisible character keeps a commented-out line from ending the paragraph around it.
+    return _COMMENT.sub(lambda comment: "\u200b\n" * comment[0].count("\n") + "\u200b", text)
+
+
+def split_sections(source: str) -> Iterator[SectionText]:
+    identifier, title, start, line = "", "", 0, 1
+    for heading in _HEADING.finditer(source):
+        text = source[start : heading.start()]
+        yield SectionText(identifier, title, text, line)
+        line += text.count("\n")
+        start = heading.start()
+        identifier, title = _name(heading["atx"] or heading["setext"] or "")
+    yield SectionText(identifier, title, source[start:], line)
+
+
+def _name(heading: str) -> tuple[str, str]:
+    explicit = re.search(r"\{#([\w-]+)\}", heading)
+    title = heading[: explicit.start()] if explicit else heading
+    title = re.sub(r"\{\{(?:\w+/)?([^{}]*)\}\}", r"\1", title).strip("# \u200b")
+    return explicit[1] if explicit else re.sub(r"\W+", "-", title.lower()).strip("-"), title

@@ -1,0 +1,39 @@
+"""Spells out a test about several things: "any of A or B is X" becomes "A is X or B is X"."""
+
+from typing import Any
+
+from webnn_generator.model import expressions as x
+from webnn_generator.model.expressions import Expr, join, negate
+from webnn_generator.model.walk import map_children, rewrite, walk
+
+_TESTS = (x.Not, x.Compare, x.In, x.Is, x.IsType, x.InRangeOf, x.Relation)
+
+
+def distribute(node: Any) -> Any:
+    """The node with every test in it distributed. A test's "not" goes with each of its copies."""
+    is_test = isinstance(node, _TESTS) and not (
+        isinstance(node, x.Not) and isinstance(node.condition, x.Logical)
+    )
+    if not is_test:
+        return map_children(node, distribute)
+    spread = next((part for part in walk(node) if isinstance(part, x.Several | x.ItemsOf)), None)
+    if isinstance(spread, x.ItemsOf):
+        return x.Quantified(spread.quantifier, spread.collection, distribute(_with(node, spread, x.Item())))
+    if isinstance(spread, x.Several):
+        tests = [_test_of(node, spread, item) for item in spread.items]
+        return join("or" if spread.quantifier == "any" else "and", tests)
+    return node
+
+
+def _test_of(test: Expr, several: x.Several, item: Expr) -> Expr:
+    if not isinstance(item, x.Guarded):
+        plain: Expr = distribute(_with(test, several, item))
+        return plain
+    guarded = distribute(_with(test, several, item.value))
+    if several.quantifier == "any":
+        return join("and", [item.condition, guarded])
+    return join("or", [negate(item.condition), guarded])
+
+
+def _with(test: Expr, spread: Expr, item: Expr) -> Expr:
+    return rewrite(test, lambda part: item if part == spread else part)

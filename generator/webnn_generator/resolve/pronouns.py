@@ -1,0 +1,91 @@
+"""Replaces "it", "its" and "that" with what they stand for.
+
+"It" is the subject of the latest test: in the same step, in the step that an "Otherwise" answers, or
+in the step above. "That" is the variable that was set last.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from webnn_generator.model import actions as a
+from webnn_generator.model import expressions as x
+from webnn_generator.model.actions import Step
+from webnn_generator.model.document import Algorithm
+from webnn_generator.model.expressions import Expr
+from webnn_generator.model.walk import find, map_children
+
+
+def resolve_pronouns(algorithm: Algorithm) -> Algorithm:
+    is_definition = algorithm.kind == "helper" and len(algorithm.parameters) == 1
+    topic = x.Variable(algorithm.parameters[0].name) if is_definition else None
+    return replace(algorithm, steps=_Reader().steps(algorithm.steps, topic))
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._topic: Expr | None = None
+        self._result: Expr | None = None
+
+    def steps(self, steps: tuple[Step, ...], inherited: Expr | None) -> tuple[Step, ...]:
+        resolved = []
+        previous = inherited
+        for step in steps:
+            self._topic = (
+                previous if inherited is None or isinstance(step.clause[0], a.Otherwise) else inherited
+            )
+            clause = tuple(map(self._visit, step.clause))
+            previous = self._topic
+            resolved.append(replace(step, clause=clause, substeps=self.steps(step.substeps, self._topic)))
+        return tuple(resolved)
+
+    def _visit(self, node: Any) -> Any:
+        match node:
+            case x.Pronoun(word):
+                meant = self._topic if word == "it" else self._result
+                return meant or x.Invalid("no-antecedent", f'"{word}" refers to nothing', node)
+            case x.Property(x.Pronoun("it"), term):
+                return x.Property(self._owner_of(term.scope), term)
+            case x.Apply("size", (x.Pronoun("it"),)):
+                return x.Apply("size", (self._owner_of("list"),))
+            case x.ItemsOf(quantifier, x.Pronoun("it")):
+                return x.ItemsOf(quantifier, self._owner_of("list"))
+            case x.Is(x.Pronoun("it"), "empty") if isinstance(self._topic, x.Index):
+                return x.Is(self._topic.base, "empty")  # of list[index], only the list can be empty
+            case x.Guarded() | x.Conditional():
+                return self._about_own_value(node)
+            case x.Compare(left=subject) | x.Is(subject) | x.IsType(subject) | x.Relation(subject):
+                self._take_topic(subject)
+            case x.In(item, collection) if collection != x.IT:
+                self._take_topic(item)
+            case a.Assign():
+                node = map_children(node, self._visit)
+                self._result = node.target
+                if isinstance(node.value, x.Apply) and node.value.function in ("sum", "product"):
+                    self._topic = node.value.arguments[0]
+                return node
+        return map_children(node, self._visit)
+
+    def _about_own_value(self, node: x.Guarded | x.Conditional) -> Expr:
+        outer, value = self._topic, self._visit(node.value)
+        self._topic = value
+        node = replace(node, value=value, condition=self._visit(node.condition))
+        self._topic = outer
+        return (
+            replace(node, otherwise=self._visit(node.otherwise)) if isinstance(node, x.Conditional) else node
+        )
+
+    def _take_topic(self, subject: Expr) -> None:
+        if not any(find(subject, x.Pronoun)) and not any(find(subject, x.Several)):
+            items = next(find(subject, x.ItemsOf), None)
+            self._topic = items.collection if items else subject
+
+    def _owner_of(self, scope: str) -> Expr:
+        """After "x's rank", "its shape" is the shape of x."""
+        match self._topic:
+            case None:
+                return x.Invalid("no-antecedent", '"its" refers to nothing', x.IT)
+            case x.Apply("size", (base,)) | x.Index(base) if scope == "list":
+                return base
+            case x.Property(base, term) | x.Index(x.Property(base, term)) if term.scope == scope:
+                return base
+        return self._topic

@@ -1,0 +1,125 @@
+"""Ties each term to its definition and each variable to its binding."""
+
+from dataclasses import replace
+from typing import Any
+
+from webnn_generator.model import actions as a
+from webnn_generator.model import expressions as x
+from webnn_generator.model.document import Algorithm, Model
+from webnn_generator.model.expressions import Expr
+from webnn_generator.model.walk import map_children, rewrite
+from webnn_generator.printer.expressions import print_term
+from webnn_generator.resolve.pronouns import resolve_pronouns
+from webnn_generator.resolve.structure import misplaced
+from webnn_generator.resolve.terms import Terms, function_for, part_for
+from webnn_generator.resolve.variables import bound_names
+
+_COLLECTIONS = ("set", "map", "queue", "promise")
+_MAX_INLINING = 8
+
+
+class ReferenceReader:
+    def __init__(self, model: Model, terms: Terms, algorithm: Algorithm) -> None:
+        self._model = model
+        self._terms = terms
+        self._algorithm = algorithm
+        self._bound = bound_names(algorithm)
+        self._in_quantified = False
+
+    def visit(self, node: Any) -> Any:
+        outer = self._in_quantified
+        self._in_quantified = outer or isinstance(node, x.Quantified)
+        if not isinstance(node, x.Invalid):
+            node = self._resolve(map_children(node, self.visit))
+        self._in_quantified = outer
+        return node
+
+    def _resolve(self, node: Any) -> Any:
+        index = self._model.index
+        match node:
+            case x.Variable(name) if name not in self._bound:
+                return x.Invalid("undefined-name", f"|{name}| is not bound in this algorithm", node)
+            case x.Property(base, term):
+                part = part_for(term)
+                return x.Part(base, part) if part else self._call(term, (base,), node)
+            case x.Call(term, arguments):
+                return self._call(term, arguments, node)
+            case x.Relation(subject, term, target):
+                return self._call(term, (subject, target) if target else (subject,), node)
+            case x.Not(x.Not(inner)):
+                return inner
+            case x.New(name) if name not in (*_COLLECTIONS, *index.interfaces, *index.dictionaries):
+                return x.Invalid("unknown-term", f"{name} is neither an interface nor a dictionary", node)
+            case x.Apply("named_dimensions", arguments):
+                return self._with_layout(arguments)
+            case x.Several() | x.ItemsOf():
+                return x.Invalid("structure", '"any" or "each" stands in no test', node)
+            case x.Counterpart() if not self._in_quantified:
+                return x.Invalid("no-antecedent", '"the same index" refers to nothing', node)
+            case a.ForEachInstance(name) if name not in index.interfaces:
+                return a.Perform(x.Invalid("unknown-term", f"{name} is not an interface"))
+            case a.RunMethod(interface, method, target):
+                callee = self._model.by_name.get(f"{interface}.{method}")
+                if callee is None or callee.parameters:
+                    return a.Perform(x.Invalid("unknown-term", f"{interface}.{method}() has no such steps"))
+                return a.Perform(x.Invoke(callee.name, (target,)))
+            case a.Assign():
+                return self._assignment(node)
+        return node
+
+    def _call(self, term: x.Term, arguments: tuple[Expr, ...], written: Expr) -> Expr:
+        link = self._terms.link(term)
+        if link is None:
+            if function := function_for(term):
+                if len(arguments) == 1:
+                    return x.Apply(function, arguments)
+                return x.Invalid(
+                    "arity", f"{print_term(term)} takes 1 argument, not {len(arguments)}", written
+                )
+            return x.Invalid("unknown-term", f"{print_term(term)} is not defined", written)
+        parameters = link.algorithm.parameters
+        spare = len(arguments) - sum(not parameter.optional for parameter in parameters)
+        if spare < 0 or len(arguments) > len(parameters):
+            names = ", ".join(f"|{parameter.name}|" for parameter in parameters)
+            message = f'"{link.algorithm.title}" takes {len(parameters)} arguments ({names}) and is given {len(arguments)}'
+            return x.Invalid("arity", message, written)
+        given = iter(arguments)
+        filled = []
+        for parameter in parameters:
+            is_left_out = parameter.optional and spare == 0
+            spare -= parameter.optional and not is_left_out
+            filled.append(x.MISSING if is_left_out else next(given))
+        call = x.Invoke(link.algorithm.name, tuple(filled))
+        return x.Not(call) if link.is_negated else call
+
+    def _with_layout(self, arguments: tuple[Expr, ...]) -> Expr:
+        """Dimensions get their names from the letters of a layout, such as "nchw"."""
+        for parameter in self._algorithm.parameters:
+            for field in self._model.index.fields(parameter.type):
+                if field.name.lower().endswith("layout"):
+                    layout = x.Member(x.Variable(parameter.name), parameter.type, field.name)
+                    return x.Apply("named_dimensions", (*arguments, layout))
+        return x.Invalid("no-antecedent", "no layout says which dimensions are meant")
+
+    def _assignment(self, assignment: a.Assign) -> a.Action:
+        target = assignment.target
+        for _ in range(_MAX_INLINING):
+            target = self._inlined(target) if isinstance(target, x.Invoke) else target
+        match target:
+            case x.Invalid():
+                return a.Perform(target)
+            case x.ListOf(items) if not items or not all(isinstance(item, x.Variable) for item in items):
+                pass
+            case x.Variable() | x.ListOf() | x.Member() | x.Index() | x.Part():
+                return replace(assignment, target=target)
+        return misplaced("this step sets something that cannot hold a value")
+
+    def _inlined(self, call: x.Invoke) -> Expr:
+        """Setting "x's shape" sets what the definition of a shape points at."""
+        definition = resolve_pronouns(self._model.by_name[call.algorithm])
+        match definition.steps, definition.parameters:
+            case [a.Step([a.Return(value)])], [parameter]:
+                place: Expr = ReferenceReader(self._model, self._terms, definition).visit(value)
+                subject = x.Variable(parameter.name)
+                return rewrite(place, lambda node: call.arguments[0] if node == subject else node)
+        return call

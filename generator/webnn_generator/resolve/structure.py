@@ -1,0 +1,108 @@
+"""Gives steps the regular structure that the emitter needs, and marks what has none.
+
+Afterwards a switch is a chain of `If`, every `Otherwise` follows an `If`, and a step's substeps run at
+its one `Substeps` (or are the body of its `Enqueue` or `AbortWhen`).
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from webnn_generator.model import actions as a
+from webnn_generator.model import expressions as x
+from webnn_generator.model.actions import Action, Step
+from webnn_generator.model.walk import find, map_children, walk
+
+_LOOPS = (a.ForEach, a.ForEachInstance, a.While)
+_WITH_BODY = (a.If, a.Otherwise, *_LOOPS)
+
+
+def misplaced(message: str) -> a.Perform:
+    return a.Perform(x.Invalid("structure", message))
+
+
+def regularise(steps: Sequence[Step], in_loop: bool = False) -> tuple[Step, ...]:
+    result = []
+    previous: Action | None = None
+    for step in steps:
+        substeps = step.substeps
+        if isinstance(step.clause[-1], a.Switch):
+            substeps = _arms(step.clause[-1], substeps)
+        clause = []
+        for action in _with_substeps(step.clause, bool(substeps)):
+            is_orphan = isinstance(action, a.Otherwise) and not _opens_branch(previous)
+            clause.append(misplaced('"Otherwise" follows no "If"') if is_orphan else _jumps(action, in_loop))
+            previous = clause[-1]
+        is_deferred = any(isinstance(node, x.Closure | a.Enqueue) for node in walk(step.clause))
+        is_loop = any(isinstance(node, _LOOPS) for node in walk(step.clause))
+        substeps = regularise(substeps, not is_deferred and (in_loop or is_loop))
+        result.append(replace(step, clause=tuple(clause), substeps=substeps))
+    return tuple(result)
+
+
+def _opens_branch(action: Action | None) -> bool:
+    if isinstance(action, a.Otherwise):
+        return len(action.body) == 1 and isinstance(action.body[0], a.If)
+    return isinstance(action, a.If | a.Unparsed)
+
+
+def _with_substeps(clause: tuple[Action, ...], has_substeps: bool) -> tuple[Action, ...]:
+    places = len(list(find(clause, a.Substeps))) + sum(
+        isinstance(n, a.Enqueue | a.AbortWhen) for n in walk(clause)
+    )
+    if places > 1:
+        return (misplaced("two parts of this step claim its substeps"),)
+    if places and not has_substeps:
+
+        def missing(node: Any) -> Any:
+            is_place = isinstance(node, a.Substeps | a.Enqueue | a.AbortWhen)
+            return (
+                misplaced("this step announces substeps and has none")
+                if is_place
+                else map_children(node, missing)
+            )
+
+        return tuple(map(missing, clause))
+    if places or not has_substeps or isinstance(clause[-1], a.Unparsed):
+        return clause
+    last = clause[-1]
+    if isinstance(last, _WITH_BODY):
+        return (*clause[:-1], replace(last, body=_with_substeps(last.body, True)))
+    return (*clause, a.Substeps())
+
+
+def _jumps(node: Any, in_loop: bool) -> Any:
+    match node:
+        case a.Jump("break" | "continue" as kind) if not in_loop:
+            return misplaced(f'"{kind}" stands in no loop')
+        case a.Case():
+            return misplaced("this arm stands in no switch")
+    return map_children(
+        node,
+        lambda child: _jumps(
+            child, isinstance(node, _LOOPS) or (in_loop and not isinstance(node, x.Closure))
+        ),
+    )
+
+
+def _arms(switch: a.Switch, arms: Sequence[Step]) -> tuple[Step, ...]:
+    chain: list[Step] = []
+    tests: list[x.Expr] = []
+    for arm in arms:
+        case = arm.clause[0]
+        if not isinstance(case, a.Case):
+            chain.append(arm)
+            continue
+        action: Action = a.Substeps()
+        if case.label is not None:
+            is_type = switch.on_type and isinstance(case.label, x.Text)
+            label: Any = case.label
+            tests.append(
+                x.IsType(switch.subject, label.value) if is_type else x.Compare("==", switch.subject, label)
+            )
+            if not arm.substeps:  # labels in a row share the body that follows them
+                continue
+            action = a.If(x.join("or", tests), (action,))
+        chain.append(replace(arm, clause=(a.Otherwise((action,)) if chain else action,)))
+        tests = []
+    return tuple(chain)

@@ -1,0 +1,26 @@
+"""Which variables an algorithm binds. A variable's scope is its whole algorithm."""
+
+from webnn_generator.model import actions as a
+from webnn_generator.model.document import Parameter
+from webnn_generator.model.expressions import ListOf, Variable
+from webnn_generator.model.walk import find, walk
+
+
+def bound_by(node: object) -> list[Variable]:
+    """The variables that one action gives a value."""
+    match node:
+        case a.Assign(Variable() | ListOf() as target):
+            return list(find(target, Variable))
+        case a.ForEach(variables):
+            return list(variables)
+        case a.ForEachInstance(variable=variable) | a.Dequeue(variable):
+            return [variable]
+        case a.Unparsed(binds=names):
+            return [Variable(name) for name in names]
+        case Parameter(name):
+            return [Variable(name)]
+    return []
+
+
+def bound_names(root: object) -> set[str]:
+    return {variable.name for node in walk(root) for variable in bound_by(node)}

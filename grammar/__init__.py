@@ -1,0 +1,1 @@
+"""The Lark grammars: Web IDL, algorithm steps and table cells."""

@@ -1,0 +1,1 @@
+"""The pin, the errata and the example proposals."""
