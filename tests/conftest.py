@@ -1,0 +1,27 @@
+"""Fixtures for the shared data, and the Hypothesis profiles."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+_COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", max_examples=25, derandomize=True, **_COMMON)
+settings.register_profile("long", max_examples=1000, derandomize=False, **_COMMON)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder that holds spec/, wpt/ and defects/."""
+    if folder := os.environ.get("WEBNN_SPEC_SHARED"):
+        return Path(folder).resolve()
+    if os.environ.get("CI"):
+        pytest.fail("WEBNN_SPEC_SHARED must be set in CI")
+    pytest.skip("needs the shared data: set WEBNN_SPEC_SHARED to its folder")
+
+
+@pytest.fixture(scope="session")
+def pin_source(shared):
+    return (shared / "spec/index.bs").read_text("utf-8")
