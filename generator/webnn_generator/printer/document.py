@@ -9,13 +9,11 @@ from webnn_generator.printer.tables import print_limits_table, print_pair_table
 
 def print_document(model: Model) -> str:
     """Everything but the JavaScript."""
-    nodes = (*model.idl, *model.tables, *model.pair_tables, *model.algorithms)
-    used = {node.section for node in nodes}
     titles = {"": ""} | {section.id: section.title for section in model.sections}
     parts = [_slot(slot) for slot in model.slots]
     for section, title in titles.items():
-        if section in used:
-            parts += [f"## {title} ## {{#{section}}}" * bool(section), print_section(model, section)]
+        if body := print_section(model, section):
+            parts += [f"## {title} ## {{#{section}}}" * bool(section), body]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 

@@ -43,7 +43,7 @@ def is_condition(node: Expr) -> bool:
 
 def print_expression(node: Expr, place: int = VALUE) -> str:
     if isinstance(node, x.Call) and place > VALUE:
-        return f"{print_term(node.term)}({', '.join(print_expression(item, OPERAND) for item in node.arguments)})"
+        return _applied(print_term(node.term), node.arguments)
     binding, text = _phrase(node)
     return text if binding >= place else f"({text})"
 
@@ -89,10 +89,8 @@ def _phrase(node: Expr) -> tuple[int, str]:
         case x.ListOf(items):
             return POSTFIX, f"« {', '.join(show(item, OPERAND) for item in items)} »" if items else "« »"
         case x.Range(start, stop, inclusive):
-            return (
-                OPERAND,
-                f"[=the range=] {show(start, SUM)} to {show(stop, SUM)}, {'in' if inclusive else 'ex'}clusive",
-            )
+            bound = "inclusive" if inclusive else "exclusive"
+            return OPERAND, f"[=the range=] {show(start, SUM)} to {show(stop, SUM)}, {bound}"
         case x.Arithmetic("^", base, exponent):
             return SIGNED, f"{show(base, POSTFIX)}<sup>{show(exponent, SUM)}</sup>"
         case x.Arithmetic(operator, left, right):
@@ -189,10 +187,11 @@ def _function(node: x.Apply) -> tuple[int, str]:
         case x.Apply(function, arguments) if function in _FUNCTIONS:
             binding, form = _FUNCTIONS[function]
             return binding, form.format(*(print_expression(item, POSTFIX) for item in arguments))
-    return (
-        POSTFIX,
-        f"{node.function}({', '.join(print_expression(item, OPERAND) for item in node.arguments)})",
-    )
+    return POSTFIX, _applied(node.function, node.arguments)
+
+
+def _applied(function: str, arguments: Sequence[Expr]) -> str:
+    return f"{function}({', '.join(print_expression(item, OPERAND) for item in arguments)})"
 
 
 def _host(node: x.Host) -> str:
@@ -226,7 +225,8 @@ def _test(node: Expr, is_negated: bool) -> str:
             )
             return f"{show(left)} {is_} {relation}{show(right)}"
         case x.In(item, collection):
-            return f"{show(item)} {is_} {'one of' if isinstance(collection, x.Limit) else 'in'} {show(collection)}"
+            among = "one of" if isinstance(collection, x.Limit) else "in"
+            return f"{show(item)} {is_} {among} {show(collection)}"
         case x.Is(subject, "existing"):
             return f"{show(subject)} {'does not [=map/exist=]' if is_negated else '[=map/exists=]'}"
         case x.Is(subject, "duplicated"):

@@ -51,7 +51,8 @@ def print_type(type_: Type) -> str:
 
 
 def _argument(argument: idl.Field) -> str:
-    return f"{'' if argument.required else 'optional '}{print_type(argument.type)} {argument.name}{_default(argument)}"
+    mark = "" if argument.required else "optional "
+    return f"{mark}{print_type(argument.type)} {argument.name}{_default(argument)}"
 
 
 def _default(field: idl.Field) -> str:

@@ -81,7 +81,8 @@ class ReferenceReader:
         spare = len(arguments) - sum(not parameter.optional for parameter in parameters)
         if spare < 0 or len(arguments) > len(parameters):
             names = ", ".join(f"|{parameter.name}|" for parameter in parameters)
-            message = f'"{link.algorithm.title}" takes {len(parameters)} arguments ({names}) and is given {len(arguments)}'
+            takes = f"takes {len(parameters)} arguments ({names})"
+            message = f'"{link.algorithm.title}" {takes} and is given {len(arguments)}'
             return x.Invalid("arity", message, written)
         given = iter(arguments)
         filled = []
