@@ -11,7 +11,7 @@ from webnn_generator.model import expressions as x
 from webnn_generator.model.actions import Action
 from webnn_generator.model.expressions import Expr
 from webnn_generator.parse.conditions import Conditions
-from webnn_generator.parse.earley import NoReading
+from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import Token
 from webnn_generator.parse.values import term_of
 

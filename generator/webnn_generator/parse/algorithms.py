@@ -9,7 +9,7 @@ from webnn_generator.model.actions import Action, Return, Step
 from webnn_generator.model.document import Algorithm, AlgorithmKind, Parameter
 from webnn_generator.model.span import Span
 from webnn_generator.parse.clauses import keep_host_to_its_steps, parse_phrase, parse_steps, unparsed
-from webnn_generator.parse.earley import NoReading
+from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import WORD, Token, sentences, tokenise
 from webnn_generator.problems import UnusableInput
 from webnn_generator.read.blocks import AlgorithmBlock

@@ -14,7 +14,8 @@ from webnn_generator.model.expressions import Host
 from webnn_generator.model.span import Span
 from webnn_generator.model.walk import find
 from webnn_generator.parse.actions import Actions
-from webnn_generator.parse.earley import NoReading, TwoReadings, parse_tree
+from webnn_generator.parse.earley import parse_tree
+from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token, sentences, tokenise
 from webnn_generator.problems import MAX_STEP_DEPTH, MAX_STEP_TOKENS
 from webnn_generator.read.outline import Paragraph

@@ -9,7 +9,7 @@ import lark
 from webnn_generator.model import expressions as x
 from webnn_generator.model.expressions import Expr, join, negate
 from webnn_generator.model.walk import rewrite
-from webnn_generator.parse.earley import TwoReadings
+from webnn_generator.parse.readings import TwoReadings
 from webnn_generator.parse.tokens import Token
 from webnn_generator.parse.values import Values, term_of
 

@@ -1,7 +1,10 @@
 """Parses a whole Bikeshed file into a model."""
 
+import gc
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from webnn_generator.model.document import Algorithm, Model, Script, Section, Slot
@@ -11,6 +14,7 @@ from webnn_generator.model.span import Span
 from webnn_generator.model.walk import field_names
 from webnn_generator.parse.algorithms import parse_algorithm
 from webnn_generator.parse.idl import parse_idl
+from webnn_generator.parse.reuse import is_turned_off, reused
 from webnn_generator.parse.tables import is_limits_table, parse_limits_table, parse_pair_table
 from webnn_generator.parse.tokens import tokenise
 from webnn_generator.problems import UnusableInput
@@ -27,13 +31,21 @@ def is_proposal(source: str) -> bool:
     return not _DEFINES_BUILDER.search(source)
 
 
-def parse_document(source: str) -> Model:
-    """The model of one file as written. Raises `UnusableInput`."""
+def parse_document(source: str, reuse: bool = True) -> Model:
+    """The model of one file as written. Raises `UnusableInput`.
+
+    Sections that were parsed before are reused, unless `reuse` is false or WEBNN_SPEC_NO_CACHE=1.
+    """
     refuse_damaged(source.removeprefix("\ufeff"))
     source = normalise(source)
     refuse_cut_off(source)
     in_proposal = is_proposal(source)
-    parts = [_parse_section(section, in_proposal) for section in split_sections(source)]
+    reuse = reuse and not is_turned_off()
+    with _rare_collections():
+        parts = [
+            reused(section, in_proposal, _parse_section) if reuse else _parse_section(section, in_proposal)
+            for section in split_sections(source)
+        ]
     fields = {
         name: [node for part in parts for node in getattr(part, name)] for name in field_names(Model) or ()
     }
@@ -61,6 +73,17 @@ def name_overloads(algorithms: tuple[Algorithm, ...], index: IdlIndex) -> tuple[
             raise UnusableInput(lines)
         named[algorithm.name] = algorithm
     return tuple(named.values())
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """At its usual pace the garbage collector takes a quarter of the parsing time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _parse_section(section: SectionText, in_proposal: bool) -> Model:

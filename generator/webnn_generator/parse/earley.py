@@ -8,9 +8,12 @@ from importlib.resources import files
 from typing import Any
 
 import lark
+from lark.parse_tree_builder import ParseTreeBuilder
 
 from webnn_generator.host import HOLE, primitives
+from webnn_generator.parse.forest import tree_of
 from webnn_generator.parse.lookahead import Lookahead
+from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import WORD, Token, tokenise
 from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_STEP_TOKENS
 
@@ -25,14 +28,6 @@ _TOKEN_NAMES = {
 }  # fmt: skip
 _MAX_SUGGESTIONS = 40
 _PARSER_IN_USE = threading.Lock()
-
-
-class NoReading(Exception):
-    """The grammar has no reading of the text."""
-
-
-class TwoReadings(NoReading):
-    """The grammar has more than one reading of the text."""
 
 
 class _ShapeLexer(lark.lexer.Lexer):
@@ -87,7 +82,7 @@ def _parse_shape(start: str, shape: tuple[str, ...]) -> lark.Tree[lark.Token] | 
 def _run(start: str, shape: Any, look_ahead: bool) -> lark.Tree[lark.Token]:
     with _PARSER_IN_USE:
         _lookahead().begin(shape if look_ahead else None)
-        return _parser().parse(shape, start=start)
+        return tree_of(_parser().parse(shape, start=start), _tree_builders())
 
 
 def _describe(terminals: frozenset[str]) -> str:
@@ -113,6 +108,12 @@ def _lookahead() -> Lookahead:
 
 
 @cache
+def _tree_builders() -> Any:
+    builder: Any = ParseTreeBuilder
+    return builder(_parser().rules, lark.Tree, ambiguous=True, maybe_placeholders=True).create_callback()
+
+
+@cache
 def _parser() -> lark.Lark:
     folder = files("webnn_generator.grammar")
     grammar = [folder.joinpath(name).read_text("utf-8") for name in _GRAMMARS]
@@ -120,7 +121,8 @@ def _parser() -> lark.Lark:
         "\n".join([*grammar, *_host_rules(), ""]),
         parser="earley",
         lexer=_ShapeLexer,
-        ambiguity="explicit",
+        ambiguity="forest",
+        ordered_sets=False,
         start=_STARTS,
     )
 

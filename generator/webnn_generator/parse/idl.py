@@ -1,7 +1,7 @@
 """Parses Web IDL."""
 
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import cache
 from importlib.resources import files
 from typing import Any
 
@@ -21,7 +21,7 @@ _GENERICS = {"sequence": 1, "FrozenArray": 1, "ObservableArray": 1, "Promise": 1
 def parse_idl(text: str, at: Span) -> tuple[idl.Definition, ...]:
     """`at` is where the first line of the text stands."""
     try:
-        tree = _parse(text)
+        tree = _parser().parse(text.replace("\u200b", ""))
     except lark.UnexpectedInput as error:
         raise UnusableInput(f"line {at.line + max(error.line, 1) - 1}: {_describe(error)}") from None
     if _depth_of_types(tree) > MAX_BRACKET_DEPTH:
@@ -41,11 +41,6 @@ def parse_idl(text: str, at: Span) -> tuple[idl.Definition, ...]:
 def _parser() -> lark.Lark:
     grammar = files("webnn_generator.grammar").joinpath("webidl.lark").read_text("utf-8")
     return lark.Lark(grammar, parser="lalr", start="definitions", propagate_positions=True)
-
-
-@lru_cache(maxsize=1024)
-def _parse(text: str) -> lark.Tree[lark.Token]:
-    return _parser().parse(text.replace("\u200b", ""))
 
 
 def _depth_of_types(tree: lark.Tree[lark.Token]) -> int:

@@ -13,7 +13,7 @@ from webnn_generator.model.expressions import Column, Expr, Number, Text, Variab
 from webnn_generator.model.span import Span
 from webnn_generator.parse.actions import Actions
 from webnn_generator.parse.clauses import digest_of_tokens, parse_phrase
-from webnn_generator.parse.earley import NoReading
+from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import Token, tokenise
 from webnn_generator.problems import UnusableInput
 from webnn_generator.read.blocks import TableBlock, TextBlock

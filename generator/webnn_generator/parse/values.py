@@ -7,7 +7,7 @@ import lark
 
 from webnn_generator.model import expressions as x
 from webnn_generator.model.expressions import Expr
-from webnn_generator.parse.earley import NoReading, TwoReadings
+from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token
 
 _NUMBER_WORDS = {"zero": 0, "one": 1, "two": 2}
@@ -26,16 +26,20 @@ class Values(lark.Transformer[lark.Token, Any]):
     def __init__(self, tokens: Sequence[Token]) -> None:
         super().__init__()
         self._tokens = tokens
+        self._built: dict[int, Any] = {}
 
     def __default_token__(self, token: lark.Token) -> Token:
         return self._tokens[int(token)]
 
     def _transform_tree(self, tree: lark.Tree[lark.Token]) -> Any:
-        if tree.data != "_ambig":
-            return super()._transform_tree(tree)  # type: ignore[no-untyped-call]
-        first, *others = self._transform_children(tree.children)  # type: ignore[no-untyped-call]
+        if id(tree) not in self._built:  # readings share their subtrees
+            self._built[id(tree)] = super()._transform_tree(tree)  # type: ignore[no-untyped-call]
+        return self._built[id(tree)]
+
+    @lark.v_args(inline=True)
+    def _ambig(self, first: Any, *others: Any) -> Any:
         if any(other != first for other in others):
-            raise TwoReadings("the sentence has two readings; add a comma or brackets, or split it")
+            raise TwoReadings
         return first
 
     def _word(self, *tokens: Token) -> str:

@@ -4,7 +4,6 @@ import re
 import textwrap
 import warnings
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from bs4 import BeautifulSoup, Tag
 
@@ -72,7 +71,6 @@ def read_html(text: str) -> BeautifulSoup:
         return BeautifulSoup(f"<body>{text}", "html5lib")
 
 
-@lru_cache(maxsize=512)
 def read_blocks(text: str) -> Blocks:
     blocks = Blocks()
     if not _HAS_BLOCKS.search(text):
