@@ -1,0 +1,73 @@
+"""Web IDL's buffer sources. A NumPy array is a typed array, and bytes are an ArrayBuffer."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from webnn_runtime.errors import ValidationError
+
+VIEW_TYPES: dict[str, np.dtype[Any]] = {
+    "Int8Array": np.dtype("int8"),
+    "Uint8Array": np.dtype("uint8"),
+    "Int16Array": np.dtype("int16"),
+    "Uint16Array": np.dtype("uint16"),
+    "Int32Array": np.dtype("int32"),
+    "Uint32Array": np.dtype("uint32"),
+    "BigInt64Array": np.dtype("int64"),
+    "BigUint64Array": np.dtype("uint64"),
+    "Float16Array": np.dtype("float16"),
+    "Float32Array": np.dtype("float32"),
+    "Float64Array": np.dtype("float64"),
+}
+_VIEW_NAMES = {(dtype.kind, dtype.itemsize): name for name, dtype in VIEW_TYPES.items()}
+_WHOLE_BUFFERS = ("ArrayBuffer", "SharedArrayBuffer")
+
+
+@dataclass(eq=False, repr=False)
+class Buffer:
+    """`kind` is the JavaScript class. `array` shares the caller's memory."""
+
+    kind: str
+    array: NDArray[Any]
+    is_detached: bool = False
+
+    @property
+    def byte_length(self) -> int:
+        return 0 if self.is_detached else self.array.nbytes
+
+    def is_a(self, type_name: str) -> bool:
+        if type_name == "ArrayBufferView":
+            return self.kind not in _WHOLE_BUFFERS
+        return type_name in (self.kind, "AllowSharedBufferSource", "BufferSource")
+
+    def copy_of_bytes(self) -> bytes:
+        native = self.array.astype(self.array.dtype.newbyteorder("="), copy=False)
+        return b"" if self.is_detached else native.tobytes()
+
+    def write(self, contents: bytes) -> None:
+        if not self.array.flags.writeable:
+            raise ValidationError("the buffer to write to is read-only")
+        items = np.frombuffer(contents, self.array.dtype.newbyteorder("="))
+        self.array[...] = items.reshape(self.array.shape)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} of {self.byte_length} bytes>"
+
+
+def as_buffer(value: object) -> Buffer | None:
+    match value:
+        case Buffer():
+            return value
+        case bytes() | bytearray():
+            return Buffer("ArrayBuffer", np.frombuffer(value, np.uint8))
+        case np.ndarray() | memoryview():
+            array = np.asarray(value)
+            kind = _VIEW_NAMES.get((array.dtype.kind, array.dtype.itemsize))
+            return Buffer(kind, array) if kind else None
+    return None
+
+
+def array_buffer(contents: bytes, _realm: object = None) -> bytearray:
+    return bytearray(memoryview(contents))

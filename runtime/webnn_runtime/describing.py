@@ -1,0 +1,38 @@
+"""Short descriptions of the values that steps handle, for messages and traces."""
+
+from collections.abc import Collection, Mapping
+from fractions import Fraction
+from itertools import islice
+
+_MOST_ITEMS = 12
+_MOST_CHARACTERS = 200
+_DEEPEST = 4
+
+
+def describe(value: object, depth: int = 0) -> str:
+    if depth > _DEEPEST:
+        return "..."
+    match value:
+        case None:
+            return "undefined"
+        case bool():
+            return str(value).lower()
+        case Fraction():
+            return str(value)
+        case int() if value.bit_length() > 256:
+            return f"an integer of {value.bit_length()} bits"
+        case bytes() | bytearray():
+            return f"{len(value)} bytes"
+        case str():
+            return repr(value[:_MOST_CHARACTERS]) + "..." * (len(value) > _MOST_CHARACTERS)
+        case Mapping():
+            entries = islice(value.items(), _MOST_ITEMS)
+            parts = [f"{describe(key, depth + 1)}: {describe(item, depth + 1)}" for key, item in entries]
+            return "{" + _joined(parts, value) + "}"
+        case list() | tuple():
+            return "[" + _joined([describe(item, depth + 1) for item in value[:_MOST_ITEMS]], value) + "]"
+    return repr(value)[:_MOST_CHARACTERS]
+
+
+def _joined(parts: list[str], whole: Collection[object]) -> str:
+    return ", ".join(parts + [f"... {len(whole)} in all"] * (len(whole) > len(parts)))

@@ -1,0 +1,74 @@
+"""The three ways in which a call can end badly."""
+
+from dataclasses import dataclass
+
+SPEC_URL = "https://www.w3.org/TR/webnn/"
+
+
+@dataclass(frozen=True)
+class Place:
+    """A step of an algorithm, and the id of the section that holds it."""
+
+    algorithm: str
+    step: str
+    section: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.algorithm}, step {self.step}" if self.step else self.algorithm
+
+
+class SpecError(Exception):
+    """An outcome that the text leads to. `stack` holds the steps under way, innermost last."""
+
+    def __init__(self, reason: str, stack: tuple[Place, ...] = ()) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.stack = stack
+        self.label = ""
+
+    @property
+    def algorithm(self) -> str | None:
+        return self.stack[-1].algorithm if self.stack else None
+
+    @property
+    def step(self) -> str | None:
+        return (self.stack[-1].step or None) if self.stack else None
+
+    def __str__(self) -> str:
+        label = f"[{_printable(self.label)}] " if self.label else ""
+        if not self.stack:
+            return label + self.reason
+        outer, inner = self.stack[0], self.stack[-1]
+        place = str(inner) if outer.algorithm == inner.algorithm else f"{outer.algorithm}: {inner}"
+        link = f" ({SPEC_URL}#{inner.section})" if inner.section else ""
+        return f"{label}{place}: {self.reason}{link}"
+
+
+class ValidationError(SpecError, TypeError):
+    """A step or a Web IDL conversion threw a TypeError."""
+
+    name = "TypeError"
+
+
+class DOMException(SpecError):
+    """A step threw a DOMException, or rejected a promise with one."""
+
+    def __init__(self, reason: str, name: str = "Error", stack: tuple[Place, ...] = ()) -> None:
+        super().__init__(reason, stack)
+        self.name = name
+
+    def __str__(self) -> str:
+        return f"{self.name}: {super().__str__()}"
+
+
+class Stuck(SpecError):
+    """The text gives no answer, or the steps and the kernel disagree."""
+
+
+class KernelError(RuntimeError):
+    """A kernel crashed. This says nothing about the text."""
+
+
+def _printable(label: str) -> str:
+    """A label must not be able to break a line, or to reorder the text around it."""
+    return "".join(c if c.isprintable() else f"\\u{ord(c):04X}" for c in label)

@@ -1,0 +1,71 @@
+"""The spec's programming model: a builder's graph, and the operators in it."""
+
+from collections.abc import Iterable
+from itertools import count
+from typing import TYPE_CHECKING, Any
+
+from webnn_runtime.errors import Stuck
+from webnn_runtime.infra import List, Map, OrderedSet
+from webnn_runtime.objects import Dictionary, Interface
+
+if TYPE_CHECKING:
+    from webnn_runtime.api import Api
+
+_serial_numbers = count()
+
+
+class Graph:
+    """`constants` maps each constant operand to its bytes, tensor or number."""
+
+    def __init__(self, api: "Api") -> None:
+        self.api = api
+        self.inputs = OrderedSet()
+        self.constants = Map()
+
+
+class Operator:
+    """Holds only what the steps record. `given` is keyed by the steps' own variables."""
+
+    def __init__(self, name: str, /, **given: Any) -> None:
+        self.name = name
+        self.serial_number = next(_serial_numbers)
+        self.given = given
+        self.inputs = List()
+        self.outputs = List()
+        self.activations: List | None = None
+
+    @property
+    def options(self) -> Dictionary | None:
+        return next((value for value in reversed(self.given.values()) if isinstance(value, Dictionary)), None)
+
+    @property
+    def label(self) -> str:
+        return str(self.given.get("label") or getattr(self.options, "label", ""))
+
+    @label.setter
+    def label(self, label: str) -> None:
+        self.given["label"] = label
+
+    def __repr__(self) -> str:
+        return f"<operator {self.name}>"
+
+
+def graph_of(builder: Interface) -> Graph:
+    graph: Graph | None = vars(builder).get("__graph__")
+    if graph is None:
+        graph = vars(builder)["__graph__"] = Graph(builder.__api__)
+    return graph
+
+
+def operands_in(*values: Any) -> List:
+    """One flat list of what the steps connect. None is an item whose condition did not hold."""
+    return List(
+        item for value in values if value is not None for item in (value if isinstance(value, Iterable) else [value])
+    )
+
+
+def named_dimensions(first: str, second: str, shape: List, layout: str) -> List:
+    """The sizes of two dimensions that a layout such as "nchw" names by their initials."""
+    if first[:1] not in layout or second[:1] not in layout:
+        raise Stuck(f"the layout {layout} has no {first} and {second}")
+    return List([shape[layout.index(first[0])], shape[layout.index(second[0])]])

@@ -1,0 +1,111 @@
+"""The mathematics of the steps: exact, and `Stuck` where it has no answer."""
+
+import math
+from fractions import Fraction
+from typing import Any
+
+from webnn_runtime.describing import describe
+from webnn_runtime.errors import Stuck
+
+NAN = math.nan
+INFINITY = math.inf
+MAX_BITS = 4096
+
+INTEGER_RANGES = {
+    "byte": (-(2**7), 2**7 - 1),
+    "octet": (0, 2**8 - 1),
+    "short": (-(2**15), 2**15 - 1),
+    "unsigned short": (0, 2**16 - 1),
+    "long": (-(2**31), 2**31 - 1),
+    "unsigned long": (0, 2**32 - 1),
+    "long long": (-(2**63), 2**63 - 1),
+    "unsigned long long": (0, 2**64 - 1),
+}
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, int | float | Fraction) and not isinstance(value, bool)
+
+
+def is_integer(value: Any) -> bool:
+    return type(value) is int or (is_number(value) and value % 1 == 0)
+
+
+def is_nan(value: object) -> bool:
+    return isinstance(value, float) and math.isnan(value)
+
+
+def is_negative(value: Any) -> bool:
+    return bool(value < 0) or is_negative_zero(value)
+
+
+def is_negative_zero(value: object) -> bool:
+    return isinstance(value, float) and value == 0 and math.copysign(1, value) < 0
+
+
+def bounded(value: Any) -> Any:
+    """The result of a sum or product, which must not grow without end."""
+    if isinstance(value, int):
+        bits = value.bit_length()
+    elif isinstance(value, Fraction):
+        bits = max(value.numerator.bit_length(), value.denominator.bit_length())
+        value = value.numerator if value.denominator == 1 else value
+    elif isinstance(value, float):
+        bits = 0
+    else:
+        raise Stuck(f"{describe(value)} is not a number")
+    if bits > MAX_BITS:
+        raise Stuck(f"a number has grown past {MAX_BITS} bits")
+    return value
+
+
+def divide(dividend: Any, divisor: Any) -> Any:
+    if divisor == 0:
+        raise Stuck(f"{describe(dividend)} is divided by zero")
+    if isinstance(dividend, float) or isinstance(divisor, float):
+        return dividend / divisor
+    return dividend // divisor if dividend % divisor == 0 else bounded(Fraction(dividend, divisor))
+
+
+def power(base: Any, exponent: Any) -> Any:
+    if abs(exponent) > MAX_BITS:
+        raise Stuck(f"a number has grown past {MAX_BITS} bits")
+    return bounded((base if isinstance(base, float) else Fraction(base)) ** exponent)
+
+
+def floor(value: Any) -> Any:
+    return math.floor(value)
+
+
+def ceil(value: Any) -> Any:
+    return math.ceil(value)
+
+
+def product_of(values: Any) -> Any:
+    result = 1
+    for value in values:
+        result = bounded(result * bounded(value))
+    return result
+
+
+def type_min(type_name: str) -> Any:
+    return _range_of(type_name)[0]
+
+
+def type_max(type_name: str) -> Any:
+    return _range_of(type_name)[1]
+
+
+def in_range_of(value: Any, type_name: str) -> bool:
+    low, high = _range_of(type_name)
+    return bool(low <= value <= high)
+
+
+def _range_of(type_name: str) -> tuple[int, int]:
+    """The range of an IDL integer type, or of a data type such as uint8."""
+    if type_name in INTEGER_RANGES:
+        return INTEGER_RANGES[type_name]
+    sign, _, bits = type_name.partition("int")
+    if sign not in ("", "u") or bits not in ("4", "8", "16", "32", "64"):
+        raise Stuck(f"{describe(type_name)} is not an integer type")
+    return (0, 2 ** int(bits) - 1) if sign else (-(2 ** (int(bits) - 1)), 2 ** (int(bits) - 1) - 1)

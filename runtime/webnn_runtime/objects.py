@@ -1,0 +1,120 @@
+"""The base classes of the generated interfaces and dictionaries.
+
+A slot or member that no step has set is an attribute that is absent.
+"""
+
+import re
+from collections.abc import Iterator
+from copy import copy
+from itertools import count
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from weakref import WeakValueDictionary
+
+from webnn_runtime.buffers import Buffer
+from webnn_runtime.describing import describe
+from webnn_runtime.errors import ValidationError
+from webnn_runtime.infra import List, OrderedSet, each
+from webnn_runtime.numbers import INTEGER_RANGES, in_range_of, is_integer, is_number
+
+if TYPE_CHECKING:
+    from webnn_runtime.api import Api
+    from webnn_runtime.webidl.types import Member
+
+_Object = TypeVar("_Object", bound="Interface")
+_serial_numbers = count()
+
+
+class Interface:
+    """An internal slot [[name]] is the attribute `_name`."""
+
+    __api__: ClassVar["Api"]
+    __platform_slots__: ClassVar[tuple[str, ...]] = ()
+    # Only for the interfaces whose instances some step goes through.
+    __instances__: ClassVar[WeakValueDictionary[int, Any] | None] = None
+
+    def __init__(self, *_arguments: object) -> None:
+        raise ValidationError(f"{type(self).__name__} has no constructor")
+
+    def __repr__(self) -> str:
+        descriptor = getattr(self, "_descriptor", None)
+        data_type, shape = getattr(descriptor, "data_type", None), getattr(descriptor, "shape", None)
+        return f"<{type(self).__name__}{f' {data_type} {describe(shape, 3)}' if data_type else ''}>"
+
+
+class Dictionary:
+    __members__: ClassVar[tuple["Member", ...]] = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dictionary) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        present = ((member.name, getattr(self, member.attribute, None)) for member in self.__members__)
+        return "{" + ", ".join(f"{n}: {describe(v, 2)}" for n, v in present if v not in (None, "")) + "}"
+
+
+class Record(dict[str, Any]):
+    """A dictionary that the API returns. Its keys are the IDL's; snake_case finds them too."""
+
+    def __missing__(self, name: str) -> Any:
+        for key, value in self.items():
+            if folded(key) == folded(name):
+                return value
+        raise KeyError(name)
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(name) from None
+
+
+def folded(name: str) -> str:
+    """What the IDL's and Python's spellings of a name have in common."""
+    return re.sub(r"[_-]", "", name).lower()
+
+
+def new(interface: type[_Object], _realm: object = None) -> _Object:
+    return set_up(object.__new__(interface))
+
+
+def set_up(instance: _Object) -> _Object:
+    for slot in instance.__platform_slots__:
+        setattr(instance, slot, None)
+    if instance.__instances__ is not None:
+        instance.__instances__[next(_serial_numbers)] = instance
+    return instance
+
+
+def instances_of(interface: type[_Object]) -> Iterator[_Object]:
+    return iter(list((interface.__instances__ or {}).values()))
+
+
+def clone(value: Any) -> Any:
+    """A shallow copy, as in Infra. Byte sequences never change, so they are shared."""
+    match value:
+        case List() | OrderedSet():
+            return type(value)(each(value))
+        case bytes():
+            return value
+        case Dictionary() | dict():
+            return copy(value)
+    raise TypeError(f"{describe(value)} cannot be cloned")
+
+
+def is_a(value: Any, type_name: str, item_type: str = "") -> bool:
+    if isinstance(value, Buffer):
+        return value.is_a(type_name)
+    if type_name in ("sequence", "list"):
+        return isinstance(value, List) and (not item_type or all(is_a(item, item_type) for item in value))
+    if type_name == "integer" or type_name in INTEGER_RANGES:
+        return is_integer(value) and (type_name == "integer" or in_range_of(value, type_name))
+    match type_name:
+        case "boolean":
+            return isinstance(value, bool)
+        case "bigint":
+            return is_number(value) and isinstance(value, int)
+        case "double" | "float" | "unrestricted double" | "unrestricted float" | "number":
+            return is_number(value)
+        case "DOMString" | "USVString" | "string":
+            return isinstance(value, str)
+    return any(kind.__name__ == type_name for kind in type(value).__mro__)

@@ -1,0 +1,68 @@
+"""The errors that steps make. Each names its step, and the condition that led to it with its values."""
+
+import re
+import sys
+from types import FrameType, TracebackType
+from typing import Any, NoReturn
+
+from webnn_runtime.describing import describe
+from webnn_runtime.errors import DOMException, Stuck, ValidationError
+from webnn_runtime.places import stack_at
+
+_PATH = re.compile(r'"[^"]*"|(?<![\w.])([a-z]\w*(?:\.\w+)*)')
+_ABSENT = object()
+
+
+def invalid(condition: str = "") -> ValidationError:
+    frame = sys._getframe(1)
+    return ValidationError(_with_values(condition, frame), stack_at(frame))
+
+
+def dom_exception(name: str, condition: str = "") -> DOMException:
+    frame = sys._getframe(1)
+    return DOMException(_with_values(condition, frame), name, stack_at(frame))
+
+
+def failed_assertion(condition: str) -> Stuck:
+    return Stuck(f"the assertion fails: {_with_values(condition, sys._getframe(1))}")
+
+
+def no_answer(reason: str, *_evaluated: object) -> Any:
+    """Stands where a value should, for a phrase that has none."""
+    raise Stuck(reason)
+
+
+class Attempt:
+    """Holds back a step's error, for the step after it that asks how it went."""
+
+    def __init__(self, *kinds: type[Exception]) -> None:
+        self._kinds = kinds or (ValidationError, DOMException)
+        self.error: BaseException | None = None
+
+    def __enter__(self) -> "Attempt":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: TracebackType | None) -> bool:
+        self.error = error if isinstance(error, self._kinds) else None
+        return self.failed
+
+    @property
+    def failed(self) -> bool:
+        return self.error is not None
+
+    def rethrow(self) -> NoReturn:
+        raise self.error or Stuck("there is no error to throw again")
+
+
+def _with_values(condition: str, frame: FrameType) -> str:
+    variables = frame.f_locals
+    values = {}
+    for path in filter(None, _PATH.findall(condition)):
+        name, *members = path.split(".")
+        value = variables.get(name, _ABSENT)
+        for member in members:
+            value = getattr(value, member, _ABSENT)
+        if value is not _ABSENT and name != "this" and not callable(value):
+            values[path] = describe(value)
+    listed = ", ".join(f"{path} = {value}" for path, value in values.items())
+    return f"{condition}, where {listed}" if listed else condition or "the steps end in this error"

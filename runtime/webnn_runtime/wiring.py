@@ -1,0 +1,151 @@
+"""Turns what the steps recorded on an operator into the arguments of its kernel."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from inspect import Parameter, signature
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from webnn_runtime.errors import KernelError, SpecError, Stuck
+from webnn_runtime.graph import Operator
+from webnn_runtime.kernels.arguments import Array, Meaningless
+from webnn_runtime.objects import Dictionary, Interface
+from webnn_runtime.webidl import types
+from webnn_runtime.webidl.types import Member
+
+if TYPE_CHECKING:
+    from webnn_runtime.api import Api, OperatorEntry
+
+
+@dataclass(frozen=True)
+class KernelCall:
+    """The arguments of one operator. Operands stand in them until `run` is given their values."""
+
+    name: str
+    positional: tuple[Any, ...]
+    keywords: dict[str, Any]
+
+    def run(self, api: "Api", value_of: Callable[[Any], Array]) -> list[Array]:
+        """Raises `Meaningless` where the kernel refuses, and NotImplementedError where there is none."""
+        entry = api.operators[self.name]
+        kernel = api.kernels.get(entry.kernel)
+        if kernel is None:
+            raise NotImplementedError(f"{self.name} has no kernel; write {kernel_signature(entry)}")
+        positional = [_with_arrays(value, value_of) for value in self.positional]
+        keywords = {name: _with_arrays(value, value_of) for name, value in self.keywords.items()}
+        try:
+            result = kernel(*positional, **keywords)
+        except (Meaningless, MemoryError, NotImplementedError, SpecError):
+            raise
+        except Exception as error:
+            return self._after_crash(entry, kernel, positional, keywords, error)
+        return [np.asarray(item) for item in (result if isinstance(result, list | tuple) else [result])]
+
+    def _after_crash(
+        self,
+        entry: "OperatorEntry",
+        kernel: Callable[..., Any],
+        positional: list[Any],
+        keywords: dict[str, Any],
+        error: Exception,
+    ) -> Any:
+        """Tells a kernel that does not know an argument from one that is broken."""
+        parameters = signature(kernel).parameters
+        takes_any = any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters.values())
+        unknown = [] if takes_any else [name for name in keywords if name not in parameters]
+        wanted = f"write {kernel_signature(entry)}"
+        if unknown:
+            raise NotImplementedError(f"the kernel of {self.name} has no {', '.join(unknown)}; {wanted}")
+        try:
+            signature(kernel).bind(*positional, **keywords)
+        except TypeError as mismatch:
+            raise NotImplementedError(f"the kernel of {self.name} does not fit: {mismatch}; {wanted}") from None
+        raise KernelError(f"the kernel of {self.name} failed: {error!r}") from error
+
+
+def direct_call(api: "Api", name: str, converted: list[Any]) -> KernelCall:
+    """The kernel call for a method's own arguments, whatever its steps record."""
+    arguments, options = _split(api.operators[name])
+    return KernelCall(name, tuple(converted[: len(arguments)]), _keywords(converted[-1]) if options else {})
+
+
+def recorded_call(api: "Api", operator: Operator) -> KernelCall:
+    if operator.name not in api.operators:
+        raise Stuck(f'the steps made an operator for "{operator.name}", which is no operation of the builder')
+    arguments, options = _split(api.operators[operator.name])
+    positional = _recorded_arguments(operator, arguments)
+    keywords = _keywords(operator.options) if operator.options is not None else {}
+    if operator.options is None and options and _kernel_options(options):
+        raise Stuck(f"the steps did not give the options to the {operator.name} operator")
+    if operator.activations is not None:
+        keywords["activations"] = operator.activations
+    connected = set(operator.inputs)
+    named = [*zip((argument.name for argument in arguments), positional, strict=True), *keywords.items()]
+    for name, value in named:
+        for item in value if isinstance(value, list) else [value]:
+            if isinstance(item, Interface) and item not in connected:
+                raise Stuck(f"the steps did not make {name} an input of the {operator.name} operator")
+    return KernelCall(operator.name, tuple(positional), keywords)
+
+
+def kernel_signature(entry: "OperatorEntry") -> str:
+    arguments, options = _split(entry)
+    members = _kernel_options(options) if options else []
+    keywords = [m.attribute + ("=None" if m.default is None and not m.required else "") for m in members]
+    names = [argument.attribute for argument in arguments] + ["*"] * bool(keywords) + keywords
+    return f"def {entry.kernel}({', '.join(names)})"
+
+
+def _recorded_arguments(operator: Operator, arguments: tuple[Member, ...]) -> list[Any]:
+    """Each argument is the value given under its name; failing that, the next of its kind."""
+    names = {argument.attribute for argument in arguments} | {"label"}
+    spare = [
+        value
+        for name, value in operator.given.items()
+        if name not in names and not isinstance(value, Dictionary) and not _holds_operands(value)
+    ]
+    recorded, operands_before = [], 0
+    for argument in arguments:
+        is_operand = isinstance(argument.type, types.Interface)
+        is_list = isinstance(argument.type, types.Sequence) and isinstance(argument.type.item, types.Interface)
+        if argument.attribute in operator.given:
+            recorded.append(operator.given[argument.attribute])
+        elif is_list:
+            recorded.append(operator.inputs[operands_before:])
+        elif is_operand and operands_before < len(operator.inputs):
+            recorded.append(operator.inputs[operands_before])
+        elif spare and not is_operand:
+            recorded.append(spare.pop(0))
+        else:
+            raise Stuck(f"the steps did not give {argument.name} to the {operator.name} operator")
+        operands_before += is_operand
+    return recorded
+
+
+def _holds_operands(value: Any) -> bool:
+    items = value if isinstance(value, list) else [value]
+    return value is None or any(isinstance(item, Interface) for item in items)
+
+
+def _split(entry: "OperatorEntry") -> tuple[tuple[Member, ...], type[Dictionary] | None]:
+    arguments = entry.signature.arguments
+    if arguments and isinstance(arguments[-1].type, types.Dictionary):
+        return arguments[:-1], arguments[-1].type.kind
+    return arguments, None
+
+
+def _kernel_options(options: type[Dictionary]) -> list[Member]:
+    return [member for member in options.__members__ if member.name != "label"]
+
+
+def _keywords(options: Dictionary) -> dict[str, Any]:
+    return {name: value for name, value in vars(options).items() if name != "label"}
+
+
+def _with_arrays(value: Any, value_of: Callable[[Any], Array]) -> Any:
+    if isinstance(value, Interface):
+        return value_of(value)
+    if isinstance(value, list):
+        return [_with_arrays(item, value_of) for item in value]
+    return value
