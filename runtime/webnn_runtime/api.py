@@ -124,6 +124,13 @@ class Api:
         raise TypeError(f"{name}() takes {forms}; it was given {given}")
 
 
+def without_steps(member: str) -> Callable[..., Any]:
+    def stuck(*_arguments: object) -> None:
+        raise Stuck(f"the text has no steps for {member}")
+
+    return stuck
+
+
 def _label_in(arguments: Sequence[Any]) -> str:
     labels = (argument.get("label") for argument in arguments if isinstance(argument, Mapping))
     return next((label for label in labels if isinstance(label, str)), "")

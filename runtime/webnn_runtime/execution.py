@@ -19,20 +19,19 @@ from webnn_runtime.wiring import recorded_call
 class Program:
     """A graph in the order of execution. It holds only the operators that the steps collected."""
 
-    def __init__(self, graph: Graph, operators: Iterable[Operator], outputs: Iterable[Any]) -> None:
+    def __init__(self, graph: Graph, operators: Iterable[Operator], outputs: Mapping[str, Any]) -> None:
         self._api = graph.api
-        self._outputs = list(outputs)
+        self._outputs = dict(outputs)
         self._order = _in_order(list(operators))
         self._uses = Counter(operand for operator in self._order for operand in operator.inputs)
-        self._uses.update(self._outputs)
+        self._uses.update(self._outputs.values())
         self._inputs = {operand._name: operand for operand in graph.inputs if operand in self._uses}
         # Read now, since a constant tensor may be destroyed once the graph is built.
         self._constants = {
             operand: _constant(operand, value) for operand, value in graph.constants.items() if operand in self._uses
         }
 
-    def run(self, inputs: Mapping[str, bytes]) -> list[bytes]:
-        """The data of the outputs, in the order in which they were given."""
+    def run(self, inputs: Mapping[str, bytes]) -> dict[str, bytes]:
         retain_freed_memory()
         values = dict(self._constants)
         for name, data in inputs.items():
@@ -51,7 +50,7 @@ class Program:
                 uses[operand] -= 1
                 if not uses[operand]:
                     values.pop(operand, None)
-        return [_value_of(operand, values).tobytes() for operand in self._outputs]
+        return {name: _value_of(operand, values).tobytes() for name, operand in self._outputs.items()}
 
     def _results(self, operator: Operator, values: dict[Any, Array]) -> list[Array]:
         call = recorded_call(self._api, operator)

@@ -110,6 +110,14 @@ class Map(dict[Any, Any]):
         self.pop(key, None)
 
 
+class MapValues(List):
+    """A map's values. They remember their keys, which is how a graph learns the names of its outputs."""
+
+    def __init__(self, source: Map) -> None:
+        super().__init__(each(source.values()))
+        self.keys = tuple(source)
+
+
 class Queue(deque[Any]):
     def dequeue(self) -> Any:
         if not self:

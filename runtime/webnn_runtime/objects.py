@@ -77,6 +77,11 @@ def new(interface: type[_Object], _realm: object = None) -> _Object:
     return set_up(object.__new__(interface))
 
 
+def realm_of(_value: object) -> str:
+    """There is one realm, and it is also its own global object and document."""
+    return "the realm"
+
+
 def set_up(instance: _Object) -> _Object:
     for slot in instance.__platform_slots__:
         setattr(instance, slot, None)
@@ -92,8 +97,10 @@ def instances_of(interface: type[_Object]) -> Iterator[_Object]:
 def clone(value: Any) -> Any:
     """A shallow copy, as in Infra. Byte sequences never change, so they are shared."""
     match value:
-        case List() | OrderedSet():
-            return type(value)(each(value))
+        case List():
+            return List(each(value))
+        case OrderedSet():
+            return OrderedSet(value)
         case bytes():
             return value
         case Dictionary() | dict():

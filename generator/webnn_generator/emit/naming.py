@@ -1,0 +1,69 @@
+"""Python names and literals for the spec's. Nothing else carries spec text into code."""
+
+import json
+import keyword
+import math
+import re
+from collections.abc import Iterable
+
+# What compiled steps import from `webnn_runtime.vocabulary`.
+VOCABULARY = frozenset({
+    "FAILURE", "INFINITY", "MISSING", "NAN", "Attempt", "Between", "List", "Map", "MapValues", "Operator",
+    "OrderedSet", "Promise", "Queue", "Stuck", "array_buffer", "bounded", "ceil", "clone", "concatenated",
+    "divide", "dom_exception", "each", "enqueue", "failed_assertion", "floor", "graph_of", "has_duplicates",
+    "has_entry", "host", "in_range_of", "indices_from", "instances_of", "invalid", "is_a", "is_nan",
+    "is_negative", "is_negative_zero", "named_dimensions", "new", "no_answer", "operands_in", "power",
+    "product_of", "realm_of", "rejected", "spend", "type_max", "type_min", "unpacked",
+})  # fmt: skip
+BUILTINS = frozenset({"abs", "all", "any", "bool", "enumerate", "hasattr", "len", "max", "min", "round", "sum"})
+_WORD = re.compile(r"NaN|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
+_LONGEST_NAME = 100
+
+
+def snake_case(name: str) -> str:
+    """ASCII letters, digits and inner underscores only: convTranspose2d is conv_transpose2d."""
+    words = "_".join(_WORD.findall(name)).lower()[:_LONGEST_NAME] or "unnamed"
+    words = f"n{words}" if words[0].isdigit() else words
+    return f"{words}_" if keyword.iskeyword(words) else words
+
+
+def slot_attribute(name: str) -> str:
+    return f"_{snake_case(name)}"
+
+
+def class_name(name: str) -> str:
+    """The IDL's own name where that is safe: it starts with a capital, and is none of ours."""
+    cleaned = re.sub(r"[^A-Za-z0-9]", "_", name)[:_LONGEST_NAME]
+    is_safe = re.fullmatch(r"ML\w*", cleaned) and cleaned == name
+    return cleaned if is_safe else f"Idl_{name.encode().hex() if cleaned != name else cleaned}"
+
+
+def string(text: str) -> str:
+    return json.dumps(text) if text.isascii() else ascii(text)
+
+
+def number(value: int | float) -> str:
+    return repr(value) if isinstance(value, int) or math.isfinite(value) else f'float("{value}")'
+
+
+class Namer:
+    """Gives each key a Python name of its own."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(taken)
+        self._names: dict[str, str] = {}
+
+    def __call__(self, key: str, wanted: str = "") -> str:
+        if key not in self._names:
+            self._names[key] = self.fresh(wanted or snake_case(key))
+        return self._names[key]
+
+    def bind(self, key: str, name: str) -> None:
+        self._names[key] = name
+
+    def fresh(self, wanted: str) -> str:
+        name, attempt = wanted, 1
+        while name in self._taken:
+            name, attempt = f"{wanted}_{attempt if attempt > 1 else ''}", attempt + 1
+        self._taken.add(name)
+        return name

@@ -1,0 +1,77 @@
+"""The two methods that Python has beyond the IDL. Each is made of the IDL's own calls."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from webnn_runtime.describing import describe
+from webnn_runtime.errors import DOMException, ValidationError
+from webnn_runtime.kernels.arguments import Array
+from webnn_runtime.objects import Interface
+
+
+def is_array_call(arguments: tuple[Any, ...], keywords: Mapping[str, Any]) -> bool:
+    return len(arguments) == 1 and not keywords and isinstance(arguments[0], np.ndarray | np.generic)
+
+
+def descriptor_and_buffer(values: ArrayLike) -> tuple[dict[str, Any], Array]:
+    array = np.asarray(values)
+    return {"dataType": array.dtype.name, "shape": array.shape}, array
+
+
+def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> dict[str, Array]:
+    api = context.__api__
+    if not isinstance(graph, api.interfaces["MLGraph"]):
+        raise ValidationError(f"graph: {describe(graph)} is not an MLGraph")
+    if not isinstance(inputs, Mapping):
+        raise ValidationError("inputs must map each input's name to an array")
+    slots = vars(graph)
+    if "_input_descriptors" not in slots or "_output_descriptors" not in slots:
+        raise DOMException("the graph has no record of its inputs and outputs", "InvalidStateError")
+    wanted, promised = slots["_input_descriptors"], slots["_output_descriptors"]
+    arrays = _checked_inputs(inputs, wanted)
+    tensors: list[Interface] = []
+
+    def create(descriptor: Any, usage: str) -> Any:
+        fields = {"dataType": descriptor.data_type, "shape": descriptor.shape, usage: True}
+        tensors.append(api.call(context, "createTensor", fields))
+        return tensors[-1]
+
+    try:
+        sources = {name: create(wanted[name], "writable") for name in arrays}
+        results = {name: create(descriptor, "readable") for name, descriptor in promised.items()}
+        for name, array in arrays.items():
+            api.call(context, "writeTensor", sources[name], array)
+        api.call(context, "dispatch", graph, sources, results)
+        return {
+            name: np.frombuffer(api.call(context, "readTensor", results[name]), descriptor.data_type).reshape(
+                descriptor.shape
+            )
+            for name, descriptor in promised.items()
+        }
+    finally:
+        for tensor in tensors:
+            api.call(tensor, "destroy")
+
+
+def _checked_inputs(inputs: Mapping[str, ArrayLike], wanted: Mapping[str, Any]) -> dict[str, Array]:
+    for name in inputs:
+        if name not in wanted:
+            known = describe(list(wanted))
+            raise ValidationError(f"the graph has no input {name!r}; those that its outputs need are {known}")
+    arrays = {}
+    for name, descriptor in wanted.items():
+        if name not in inputs:
+            raise ValidationError(f"the input {name!r} is missing")
+        try:
+            array = arrays[name] = np.asarray(inputs[name])
+        except ValueError as error:
+            raise ValidationError(f"the input {name!r} is not an array: {error}") from None
+        data_type, shape = descriptor.data_type, list(descriptor.shape)
+        if array.dtype.name != data_type and (array.dtype.name, data_type) != ("uint16", "float16"):
+            raise ValidationError(f"the input {name!r} must be {data_type}, and is {array.dtype.name}")
+        if list(array.shape) != shape:
+            raise ValidationError(f"the input {name!r} must have shape {shape}, and has {list(array.shape)}")
+    return arrays

@@ -1,0 +1,118 @@
+"""The host primitives: what the spec leaves to the platform. `spec/host.toml` ties each to its steps."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from webnn_runtime import profiles
+from webnn_runtime.buffers import VIEW_TYPES, Buffer
+from webnn_runtime.errors import Stuck
+from webnn_runtime.execution import Program
+from webnn_runtime.graph import Graph
+from webnn_runtime.infra import MapValues
+from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.limits import MAX_BYTE_LENGTH, MAX_RANK
+from webnn_runtime.objects import Interface, Record
+from webnn_runtime.promises import enqueue
+
+_FLOAT_FORMATS = {"binary16": np.float16, "binary32": np.float32, "binary64": np.float64}
+
+
+def is_blocked_by_policy(_document: object, _feature: str) -> bool:
+    return False
+
+
+def is_unsupported_context(properties: Sequence[object]) -> bool:
+    return "webgpu" in properties
+
+
+def is_rank_unsupported(rank: int) -> bool:
+    return rank > MAX_RANK
+
+
+def is_byte_length_unsupported(byte_length: int) -> bool:
+    return byte_length > MAX_BYTE_LENGTH
+
+
+def view_matches(view: Buffer, data_type: str, view_types: dict[str, str]) -> bool:
+    """The table's note lets a Uint16Array carry the bits of float16."""
+    wanted = view_types.get(data_type)
+    return view.kind == wanted or (view.kind, wanted) == ("Uint16Array", "Float16Array")
+
+
+def element_size(_kind: str, data_type: str, view_types: dict[str, str]) -> int:
+    if view_types.get(data_type) not in VIEW_TYPES:
+        raise Stuck(f"no typed array matches the data type {data_type!r}")
+    return VIEW_TYPES[view_types[data_type]].itemsize
+
+
+def loss_message() -> str:
+    return "The context was destroyed."
+
+
+def queue_task(_source: str, global_and_steps: Sequence[Any]) -> None:
+    enqueue(global_and_steps[-1])
+
+
+def allocate(descriptor: Any) -> bytes:
+    if descriptor.data_type not in DATA_TYPES:
+        raise NotImplementedError(f"no kernel knows the data type {descriptor.data_type}")
+    byte_length = math.prod(descriptor.shape) * DATA_TYPES[descriptor.data_type].itemsize
+    if is_byte_length_unsupported(byte_length):
+        raise MemoryError(f"a tensor may have at most {MAX_BYTE_LENGTH:,} bytes")
+    return bytes(byte_length)
+
+
+def release() -> Any:
+    return None
+
+
+def free_graph(timeline: object, graph: Any) -> None:
+    enqueue(lambda: vars(graph).update(_implementation=None), timeline)
+
+
+def compile_graph(graph: Graph, parts: Sequence[Any], _preferences: object = None) -> Program:
+    _operands, operators, _inputs, outputs = parts
+    if not isinstance(outputs, MapValues):
+        raise Stuck("the outputs of the graph have no names")
+    return Program(graph, operators, dict(zip(outputs.keys, outputs, strict=True)))
+
+
+def run_graph(program: Program, tensors: Sequence[Any]) -> None:
+    inputs, outputs = tensors
+    for name, data in program.run({name: tensor._data for name, tensor in inputs.items()}).items():
+        outputs[name]._data = data
+
+
+@dataclass(frozen=True)
+class FloatValues:
+    """The finite values of a format, and the two beyond them that stand for overflow."""
+
+    precision: int
+    least_exponent: int
+    bounds: tuple[Any, ...]
+
+
+def float_values(_standard: str, format_name: str, _excluded: float, bounds: Sequence[Any]) -> FloatValues:
+    info = np.finfo(_FLOAT_FORMATS[format_name])
+    return FloatValues(int(info.nmant), int(info.minexp), tuple(bounds))
+
+
+def closest_float(values: FloatValues, number: Any) -> float:
+    exact = Fraction(min(max(number, min(values.bounds)), max(values.bounds)))
+    # A double's or an integer's denominator is a power of two, so this is the exponent.
+    exponent = exact.numerator.bit_length() - exact.denominator.bit_length()
+    spacing = Fraction(2) ** (max(exponent, values.least_exponent) - values.precision)
+    return float(round(exact / spacing) * spacing)
+
+
+def treat_as_even(_bounds: Sequence[Any]) -> None:
+    """`closest_float` already does: each bound is a power of two."""
+
+
+def support_limits(context: Interface) -> Record:
+    return profiles.limits_of(context)

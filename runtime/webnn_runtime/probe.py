@@ -1,0 +1,91 @@
+"""What instrumented code reports to. A site is an index into the emitter's list of sites."""
+
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from typing import Any, TypeVar
+
+_T = TypeVar("_T")
+_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class Listener:
+    """Override what you need."""
+
+    def enter(self, site: int, arguments: tuple[Any, ...]) -> None:
+        """An algorithm starts."""
+
+    def leave(self, site: int, result: Any, error: BaseException | None) -> None:
+        """An algorithm returns `result`, or raises `error`."""
+
+    def step(self, site: int) -> None:
+        """A step starts."""
+
+    def branch(self, site: int, taken: bool) -> None:
+        """A whole condition has been decided."""
+
+    def condition(self, site: int, holds: bool) -> None:
+        """One condition of an "and", an "or", an "any" or an "each" has been decided."""
+
+    def compare(self, site: int, left: Any, right: Any, holds: bool) -> None:
+        """Two values have been compared."""
+
+    def assign(self, site: int, value: Any) -> None:
+        """A variable, member or item has been set, or a collection has been changed."""
+
+
+class Probe:
+    def __init__(self) -> None:
+        self.listener = Listener()
+
+    @contextmanager
+    def listening(self, listener: Listener) -> Iterator[None]:
+        previous, self.listener = self.listener, listener
+        try:
+            yield
+        finally:
+            self.listener = previous
+
+    def algorithm(self, site: int) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+        def decorate(steps: Callable[..., Any]) -> Callable[..., Any]:
+            @wraps(steps)
+            def reported(*arguments: Any) -> Any:
+                self.listener.enter(site, arguments)
+                try:
+                    result = steps(*arguments)
+                except BaseException as error:
+                    self.listener.leave(site, None, error)
+                    raise
+                self.listener.leave(site, result, None)
+                return result
+
+            return reported
+
+        return decorate
+
+    def step(self, site: int) -> None:
+        self.listener.step(site)
+
+    def branch(self, site: int, value: Any) -> bool:
+        self.listener.branch(site, taken := bool(value))
+        return taken
+
+    def condition(self, site: int, value: Any) -> bool:
+        self.listener.condition(site, holds := bool(value))
+        return holds
+
+    def compare(self, site: int, left: Any, relation: str, right: Any) -> bool:
+        self.listener.compare(site, left, right, holds := bool(_COMPARISONS[relation](left, right)))
+        return holds
+
+    def assign(self, site: int, value: _T) -> _T:
+        self.listener.assign(site, value)
+        return value

@@ -1,0 +1,121 @@
+"""Holds a context to narrower limits than the spec allows, to show whether a graph is portable."""
+
+import json
+import math
+from collections.abc import Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+
+from webnn_runtime.boundary import run_steps
+from webnn_runtime.errors import ValidationError
+from webnn_runtime.graph import graph_of
+from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.limits import GRAPH_ENDS, as_record
+from webnn_runtime.objects import Dictionary, Interface, Record
+from webnn_runtime.webidl.overloads import Overload
+
+_Context = TypeVar("_Context", bound=Interface)
+_PROFILE = "__profile__"
+
+
+def with_limits(context: _Context, limits: str | PathLike[str] | Mapping[str, Any]) -> _Context:
+    """Holds `context` to a profile from now on, and returns it.
+
+    `limits` is "required" (what every implementation must support), the result of some context's
+    `opSupportLimits()`, or the path of a JSON file that holds one.
+    """
+    if type(context).__name__ != "MLContext":
+        raise TypeError(f"limits are for an MLContext, not {context!r}")
+    if limits == "required":
+        profile: Any = context.__api__.required_limits
+    elif isinstance(limits, Mapping):
+        profile = dict(limits)
+    else:
+        try:
+            profile = json.loads(Path(limits).read_bytes())
+        except ValueError as error:
+            raise ValueError(f"{limits} is not JSON: {error}") from None
+    _check_form(profile, context.__api__.allowed_limits)
+    vars(context)[_PROFILE] = as_record(profile)
+    return context
+
+
+def limits_of(context: Interface) -> Record:
+    limits: Record = as_record(vars(context).get(_PROFILE) or context.__api__.allowed_limits)
+    return limits
+
+
+def is_held_to_profile(target: Interface) -> bool:
+    return hasattr(getattr(target, "_context", None), _PROFILE) and type(target).__name__ == "MLGraphBuilder"
+
+
+def run_checked(builder: Any, method: str, overload: Overload, arguments: list[Any]) -> Any:
+    """Runs a builder's steps, and matches each operand to the member of the limits with its name."""
+    profile = getattr(builder._context, _PROFILE)
+    if method == "build":
+        for operand in arguments[0].values():
+            _check(profile, ("output",), operand)
+    result = run_steps(overload.steps, builder, *arguments)
+    if method in GRAPH_ENDS:
+        try:
+            _check(profile, (method,), result)
+        except ValidationError:
+            graph_of(builder).inputs.remove(result)
+            graph_of(builder).constants.remove(result)
+            raise
+    elif method in builder.__api__.operators:
+        if method not in profile:
+            raise ValidationError(f"the context's limits have no {method}, so it is not supported")
+        for name, operand in _named_operands(overload, arguments, result, profile[method]):
+            _check(profile, (method, name), operand)
+    return result
+
+
+def _named_operands(
+    overload: Overload, arguments: list[Any], result: Any, limits: Mapping[str, Any]
+) -> Iterator[tuple[str, Interface]]:
+    named = [(member.name, value) for member, value in zip(overload.arguments, arguments, strict=True)]
+    for options in (value for value in arguments if isinstance(value, Dictionary)):
+        named += [(member.name, getattr(options, member.attribute, None)) for member in options.__members__]
+    if isinstance(result, list):
+        named += [(f"output{n}" if f"output{n}" in limits else "outputs", o) for n, o in enumerate(result)]
+    else:
+        named.append(("output", result))
+    for name, value in named:
+        items = value if isinstance(value, list) else [value]
+        yield from ((name, item) for item in items if isinstance(item, Interface))
+
+
+def _check(profile: Mapping[str, Any], path: tuple[str, ...], operand: Any) -> None:
+    limits = profile
+    for name in path:
+        limits = limits.get(name, {})
+    place = ".".join(path)
+    data_type, shape = operand._descriptor.data_type, operand._descriptor.shape
+    if data_type not in limits.get("dataTypes", [data_type]):
+        listed = ", ".join(limits["dataTypes"]) or "none"
+        raise ValidationError(f"{data_type} is not in the context's limit {place}.dataTypes: {listed}")
+    ranks = limits.get("rankRange", {})
+    low, high = ranks.get("min", 0), ranks.get("max", math.inf)
+    if not low <= len(shape) <= high:
+        raise ValidationError(f"rank {len(shape)} is not in the context's limit {place}.rankRange: {low} to {high}")
+    byte_length = math.prod(shape) * (DATA_TYPES[data_type].itemsize if data_type in DATA_TYPES else 1)
+    if byte_length > (most := profile.get("maxTensorByteLength", math.inf)):
+        raise ValidationError(f"{place} has {byte_length} bytes; the context's maxTensorByteLength is {most}")
+
+
+def _check_form(profile: Any, model: Any, place: str = "limits") -> None:
+    """Members that the IDL lacks are ignored: browsers have more operators and data types."""
+    if isinstance(model, dict):
+        if not isinstance(profile, dict):
+            raise ValueError(f"{place} must be an object, as opSupportLimits() returns it")
+        if place == "limits" and not model.keys() & profile.keys():
+            raise ValueError("these are not the result of opSupportLimits(): no member is known")
+        for name in (name for name in model if name in profile):
+            _check_form(profile[name], model[name], f"{place}.{name}")
+    elif isinstance(model, list):
+        if not (isinstance(profile, list) and all(isinstance(item, str) for item in profile)):
+            raise ValueError(f"{place} must be a list of names")
+    elif not isinstance(profile, str if isinstance(model, str) else int | float):
+        raise ValueError(f"{place} must be a {'string' if isinstance(model, str) else 'number'}")
