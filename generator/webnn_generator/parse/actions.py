@@ -49,6 +49,15 @@ class Actions(Conditions):
     def then(self, body: Body | None) -> Body:
         return body or _SUBSTEPS
 
+    def then_substeps(self) -> Body:
+        return _SUBSTEPS
+
+    def exit_if(self, body: Body, condition: Expr) -> Body:
+        return self.branch(condition, body)
+
+    def exit_unless(self, body: Body, condition: Expr) -> Body:
+        return self.branch(x.negate(condition), body)
+
     def otherwise(self, body: Body | None) -> Body:
         return (a.Otherwise(body or _SUBSTEPS),)
 
@@ -58,8 +67,9 @@ class Actions(Conditions):
     def two_branches(self, condition: Expr, body: Body, otherwise: Body) -> Body:
         return (a.If(condition, body), a.Otherwise(otherwise))
 
-    def for_each(self, first: Token, second: Token | None, collection: Expr, body: Body) -> Body:
-        variables = tuple(x.Variable(name.value) for name in (first, second) if name)
+    def for_each(self, *parts: Any) -> Body:
+        *names, collection, body = parts
+        variables = tuple(x.Variable(name.value) for name in names if name and name.kind == "VARIABLE")
         return (a.ForEach(variables, collection, body),)
 
     def for_each_instance(self, kind: Token, name: Token, condition: Expr, body: Body) -> Body:
@@ -120,12 +130,22 @@ class Actions(Conditions):
     def decrement(self, target: Expr, amount: Expr | None) -> Body:
         return _update(target, "-", amount)
 
+    def subtract(self, amount: Expr, target: Expr) -> Body:
+        return _update(target, "-", amount)
+
+    def divide(self, target: Expr, divisor: Expr) -> Body:
+        return _update(target, "/", divisor)
+
     def multiply(self, target: Expr, factor: Expr) -> Body:
         return _update(target, "*", factor)
 
     def add_to(self, item: Expr, target: Expr) -> Body:
         # Only a named collection, such as an operator's inputs, is added to. Lists are appended to.
-        return self.append(item, target) if isinstance(target, x.Property) else _update(target, "+", item)
+        if isinstance(target, x.Property):
+            return self.append(item, target)
+        if isinstance(item, x.Series):
+            raise NoReading("several values cannot be added at once; append them, or use +")
+        return _update(target, "+", item)
 
     def add_entry(self, key: Expr, target: Expr, value: Expr) -> Body:
         return (a.Assign(x.Index(target, key), value),)
@@ -134,7 +154,10 @@ class Actions(Conditions):
         return (a.Assign(target, x.Apply("round", (target,))),)
 
     def append(self, item: Expr, collection: Expr) -> Body:
-        return (a.Change("append", collection, item),)
+        items = item.items if isinstance(item, x.Series) else (item,)
+        if any(isinstance(each, x.Guarded) for each in items):
+            raise NoReading('an item that may be absent needs a step of its own, with "If"')
+        return tuple(a.Change("append", collection, each) for each in items)
 
     def prepend(self, item: Expr, collection: Expr) -> Body:
         return (a.Change("prepend", collection, item),)
@@ -152,6 +175,9 @@ class Actions(Conditions):
 
     def remove_at(self, index: Expr, collection: Expr) -> Body:
         return (a.Change("remove at", collection, index),)
+
+    def remove_end(self, end: str, collection: Expr) -> Body:
+        return self.remove_at(self.end_index(end, collection), collection)
 
     def dequeue(self, name: Token, queue: Expr) -> Body:
         return (a.Dequeue(x.Variable(name.value), queue),)

@@ -12,12 +12,12 @@ from webnn_generator.host import primitives
 from webnn_generator.model.actions import Action, Step, Unparsed
 from webnn_generator.model.expressions import Host
 from webnn_generator.model.span import Span
-from webnn_generator.model.walk import find
+from webnn_generator.model.walk import field_names, find
 from webnn_generator.parse.actions import Actions
 from webnn_generator.parse.earley import parse_tree
 from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token, sentences, tokenise
-from webnn_generator.problems import MAX_STEP_DEPTH, MAX_STEP_TOKENS
+from webnn_generator.problems import MAX_PHRASE_DEPTH, MAX_STEP_DEPTH, MAX_STEP_TOKENS
 from webnn_generator.read.outline import Paragraph
 
 _PRINTED_UNPARSED = re.compile(r"\(unparsed ([0-9a-f]{8})\)")
@@ -38,10 +38,25 @@ def digest_of_tokens(tokens: Sequence[Token]) -> str:
 
 def parse_phrase(start: str, tokens: Sequence[Token], builder: type[Actions] = Actions) -> Any:
     """The node for tokens that form the rule `start`. Raises `NoReading`."""
+    too_deep = NoReading(f"phrases are nested deeper than the limit of {MAX_PHRASE_DEPTH}; split the step")
     try:
-        return builder(tokens).transform(parse_tree(start, tokens))
+        node = builder(tokens).transform(parse_tree(start, tokens))
+    except RecursionError:
+        raise too_deep from None
     except lark.exceptions.VisitError as error:
-        raise error.orig_exc from None
+        raise too_deep if isinstance(error.orig_exc, RecursionError) else error.orig_exc from None
+    if len(tokens) > MAX_PHRASE_DEPTH and _depth(node) > MAX_PHRASE_DEPTH:
+        raise too_deep
+    return node
+
+
+def _depth(root: object) -> int:
+    depth, level = 0, [root]
+    while level:
+        values = [value for node in level for value in (node if isinstance(node, tuple) else [node])]
+        level = [getattr(value, name) for value in values for name in field_names(type(value)) or ()]
+        depth += 1
+    return depth
 
 
 def unparsed(tokens: Sequence[Token], problem: NoReading) -> Unparsed:

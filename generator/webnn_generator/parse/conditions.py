@@ -8,8 +8,9 @@ import lark
 
 from webnn_generator.model import expressions as x
 from webnn_generator.model.expressions import Expr, join, negate
-from webnn_generator.model.walk import rewrite
-from webnn_generator.parse.readings import TwoReadings
+from webnn_generator.model.idl_index import OPERAND
+from webnn_generator.model.walk import rewrite, walk
+from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token
 from webnn_generator.parse.values import Values, term_of
 
@@ -17,9 +18,12 @@ Connective = Literal["and", "or"]
 
 _SYMBOLS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">="}
 _COMPARISONS = {
-    "equal": "==", "same": "==", "anything": "!=", "least": ">=", "most": "<=",
-    "greater": ">", "larger": ">", "less": "<", "smaller": "<",
+    "other": "!=", "least": ">=", "most": "<=",
+    "greater": ">", "larger": ">", "more": ">", "less": "<", "smaller": "<", "fewer": "<",
 }  # fmt: skip
+_OPPOSITES = {"<": ">=", ">": "<="}
+_SIGNS = {"positive": ">", "non-negative": ">=", "non-positive": "<=", "non-zero": "!=", "nonzero": "!="}
+_GIVEN = ("passed", "present", "provided", "specified")
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class _Subject:
 class _Predicate:
     test: Expr
     is_negated: bool = False
+    is_elided: bool = False  # it has no verb of its own
 
     def of(self, subject: Expr) -> Expr:
         test = rewrite(self.test, lambda node: subject if isinstance(node, _Subject) else node)
@@ -50,7 +55,7 @@ def _negated(test: Expr) -> _Predicate:
     """ "not A or B" denies both, so an "any" in the object turns into "each"."""
 
     def flip(node: Any) -> Any:
-        return replace(node, quantifier="each") if isinstance(node, x.Several) else node
+        return replace(node, quantifier="each") if isinstance(node, x.Several | x.ItemsOf) else node
 
     return _Predicate(rewrite(test, flip), is_negated=True)
 
@@ -88,11 +93,46 @@ class Conditions(Values):
         words = [token.value for token in tokens]
         return _Joint("and" if "and" in words else "or", has_comma="," in words)
 
+    def listed_tests(self, *parts: Any) -> Expr:
+        *tests, joint, last = parts
+        return join(joint.connective, [*tests, last])
+
+    def not_(self, condition: Expr) -> Expr:
+        return negate(condition)
+
     def neither(self, first: Expr, second: Expr) -> Expr:
         return x.Not(join("or", [first, second]))
 
     def test(self, subject: Expr, predicate: _Predicate | None = None) -> Expr:
         return predicate.of(subject) if predicate else subject
+
+    def shared_subject(self, subject: Expr, *parts: Any) -> Expr:
+        predicates: tuple[_Predicate, ...] = parts[::2]
+        connective, *others = {joint.connective for joint in parts[1::2]}
+        if others:
+            raise TwoReadings('"and" and "or" are mixed with nothing to group them; repeat the subject')
+        if any(first.is_negated and second.is_elided for first, second in pairwise(predicates)):
+            raise TwoReadings('"not" may or may not reach the second comparison; repeat "is"')
+        # "Any item is A and B" is not "any item is A, and any item is B".
+        spreads = (node for node in walk(subject) if isinstance(node, x.Several | x.ItemsOf))
+        if any((spread.quantifier == "any") != (connective == "or") for spread in spreads):
+            raise NoReading(f'two tests joined by "{connective}" cannot share this subject; use a loop')
+        return join(connective, [predicate.of(subject) for predicate in predicates])
+
+    def elided(self, operator: str, right: Expr) -> _Predicate:
+        return _Predicate(_compare(operator, right), is_elided=True)
+
+    def chained(self, left: Expr, first: str, middle: Expr, second: str, right: Expr) -> Expr:
+        return join("and", [self.symbolic(first, middle).of(left), self.symbolic(second, right).of(middle)])
+
+    def not_all(self, collection: Expr, predicate: _Predicate) -> Expr:
+        return negate(predicate.of(x.ItemsOf("any", collection)))
+
+    def no_item(self, collection: Expr, predicate: _Predicate) -> Expr:
+        return negate(predicate.of(x.ItemsOf("each", collection)))
+
+    def are_distinct(self, collection: Expr, negation: object) -> Expr:
+        return _Predicate(self.duplicates(), is_negated=not negation).of(collection)
 
     def plural_test(self, collection: Expr, predicate: _Predicate) -> Expr:
         # "Its items are not smaller" denies that all of them are.
@@ -108,8 +148,38 @@ class Conditions(Values):
     def neither_of_two(self, first: Expr, second: Expr, predicate: _Predicate) -> Expr:
         return negate(predicate.of(x.Several("each", (first, second))))
 
-    def are_equal(self, first: Expr, second: Expr, negation: object) -> Expr:
-        return x.Compare("!=" if negation else "==", first, second)
+    def pair(self, first: Expr, second: Expr) -> tuple[Expr, Expr]:
+        # In "the ranks of a and b", only the plural shows that b's rank is meant too.
+        if (
+            isinstance(first, x.Property)
+            and first.term.text.endswith("s")
+            and not isinstance(second, x.Property)
+        ):
+            return first, x.Property(second, first.term)
+        return first, second
+
+    def pair_of_properties(self, term: Token, first: Expr, second: Expr) -> tuple[Expr, Expr]:
+        return self.property_of(term, first), self.property_of(term, second)
+
+    def alike(self, _word: Token) -> None:
+        return None
+
+    def likeness(self, negation: object, term: Token | None) -> tuple[bool, Token | None]:
+        return bool(negation), term
+
+    def differ(self) -> tuple[bool, Token | None]:
+        return True, None
+
+    def related(self, pair: tuple[Expr, Expr], likeness: tuple[bool, Token | None]) -> Expr:
+        (first, second), (is_negated, term) = pair, likeness
+        test = x.Relation(first, term_of(term), second) if term else x.Compare("==", first, second)
+        return negate(test) if is_negated else test
+
+    def having(self, *tokens: Token) -> tuple[bool, Token | None]:
+        return [token.value for token in tokens] != ["have", "same"], None
+
+    def have_alike(self, first: Expr, second: Expr, having: tuple[bool, Token | None], term: Token) -> Expr:
+        return self.related(self.pair_of_properties(term, first, second), having)
 
     def items_include(self, collection: Expr, number: Expr) -> Expr:
         return x.Compare("==", x.ItemsOf("any", collection), number)
@@ -155,8 +225,14 @@ class Conditions(Values):
     def is_(self, negation: object, complement: Expr) -> _Predicate:
         return _negated(complement) if negation else _Predicate(complement)
 
-    def is_neither(self, first: Expr, second: Expr) -> _Predicate:
-        return _negated(_compare("==", x.Several("any", (first, second))))
+    def is_neither(self, *values: Expr) -> _Predicate:
+        return _negated(_compare("==", x.Several("any", values)))
+
+    def is_missing(self) -> _Predicate:
+        return _negated(x.Is(_SUBJECT, "given"))
+
+    def is_outside(self, collection: Expr) -> _Predicate:
+        return _negated(self.in_(collection))
 
     def does(self, verb: Expr) -> _Predicate:
         return _Predicate(verb)
@@ -172,6 +248,43 @@ class Conditions(Values):
 
     def contains(self, item: Expr) -> Expr:
         return x.In(item, _SUBJECT)
+
+    def contains_such(self, predicate: _Predicate) -> Expr:
+        return predicate.of(x.ItemsOf("any", _SUBJECT))
+
+    def contains_signed(self, sign: str) -> Expr:
+        return self.contains_such(_Predicate(self.has_sign(sign)))
+
+    def has_property(self, term: Token, wanted: Expr | _Predicate) -> Expr:
+        predicate = wanted if isinstance(wanted, _Predicate) else self.symbolic("==", wanted)
+        return predicate.of(self.property_of(term, _SUBJECT))
+
+    def exactly(self, _word: Token) -> str:
+        return "=="
+
+    def has_items(self, operator: str | None, count: Expr) -> Expr:
+        return self.symbolic(operator or "==", count).of(self.size(_SUBJECT))
+
+    def differs(self, right: Expr) -> Expr:
+        return negate(self.equals(right))
+
+    def exceeds(self, right: Expr) -> Expr:
+        return _compare(">", right)
+
+    def between(self, low: Expr, high: Expr) -> Expr:
+        return self.in_(x.Range(low, high, inclusive=True))
+
+    def scalar(self) -> Expr:
+        return x.Compare("==", x.Property(_SUBJECT, x.Term(OPERAND, "rank")), x.Number(0))
+
+    def sign(self, token: Token) -> str:
+        return token.value
+
+    def has_sign(self, sign: str) -> Expr:
+        if sign in ("even", "odd"):
+            is_even = self.divisible(x.Number(2))
+            return is_even if sign == "even" else negate(is_even)
+        return x.Is(_SUBJECT, "negative") if sign == "negative" else _compare(_SIGNS[sign], x.Number(0))
 
     def duplicates(self) -> Expr:
         return x.Is(_SUBJECT, "duplicated")
@@ -214,14 +327,15 @@ class Conditions(Values):
         return x.Compare("==", x.Arithmetic("%", _SUBJECT, divisor), x.Number(0))
 
     def comparison(self, *tokens: Token) -> str:
-        words = [token.value for token in tokens if token.value != "at"]
-        return _COMPARISONS[words[0]] + ("=" if "or" in words else "")
+        words = [token.value for token in tokens]
+        operator = next((_COMPARISONS[word] for word in words if word in _COMPARISONS), "==")
+        return _OPPOSITES[operator] if "no" in words else operator + "=" * ("or" in words)
 
     def symbol(self, token: Token) -> str:
         return _SYMBOLS.get(token.value, token.value)
 
     def quality(self, token: Token) -> str:
-        return "given" if token.value == "passed" else token.value
+        return "given" if token.value in _GIVEN else token.value
 
     def type_name(self, name: Token) -> tuple[str, ...]:
         return (name.value,)

@@ -19,7 +19,7 @@ from webnn_generator.parse.tables import is_limits_table, parse_limits_table, pa
 from webnn_generator.parse.tokens import tokenise
 from webnn_generator.problems import UnusableInput
 from webnn_generator.read.blocks import SlotBlock, TextBlock, read_blocks
-from webnn_generator.read.health import refuse_cut_off, refuse_damaged
+from webnn_generator.read.health import refuse_cut_off, refuse_damaged, refuse_oversized
 from webnn_generator.read.sections import SectionText, normalise, split_sections
 
 _FUNCTION = re.compile(r"^(?:async )?function (\w+)", re.MULTILINE)
@@ -87,6 +87,7 @@ def _rare_collections() -> Iterator[None]:
 
 
 def _parse_section(section: SectionText, in_proposal: bool) -> Model:
+    refuse_oversized(section)
     at = Span(section.line, section.line + section.text.count("\n") - 1, 0, in_proposal)
 
     def span_of(block: TextBlock) -> Span:

@@ -60,7 +60,7 @@ def _refuse_oversized(tokens: Sequence[Token]) -> None:
     depth = 0
     for token in tokens:
         if token.kind == WORD:
-            depth += (token.value in "([«") - (token.value in ")]»")
+            depth += (token.value in "([«⌊⌈") - (token.value in ")]»⌋⌉")
         if depth > MAX_BRACKET_DEPTH:
             raise NoReading(f"brackets are nested deeper than the limit of {MAX_BRACKET_DEPTH}")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import pairwise
 from typing import cast
 
 import lark
@@ -11,6 +12,7 @@ import lark
 from webnn_generator.model import tables as t
 from webnn_generator.model.expressions import Column, Expr, Number, Text, Variable
 from webnn_generator.model.span import Span
+from webnn_generator.model.walk import find
 from webnn_generator.parse.actions import Actions
 from webnn_generator.parse.clauses import digest_of_tokens, parse_phrase
 from webnn_generator.parse.readings import NoReading
@@ -50,12 +52,20 @@ class _Cells(Actions):
     def rank_from(self, low: Token) -> t.Cell:
         return t.Ranks(int(cast(Number, self.number(low)).value), None)
 
+    def listed_ranks(self, *tokens: Token) -> t.Cell:
+        ranks = [int(cast(Number, self.number(token)).value) for token in tokens]
+        if any(high != low + 1 for low, high in pairwise(ranks)):
+            raise NoReading("listed ranks must follow one another")
+        return t.Ranks(ranks[0], ranks[-1])
+
     def ranks(self, low: Expr, high: Expr | None, *_depends_on: Token) -> t.Cell:
         if isinstance(low, Text):
             return t.DataTypes((low.value,))
         high = high or low
         if isinstance(low, Number) and isinstance(high, Number):
             return t.Ranks(int(low.value), int(high.value))
+        if not any(find((low, high), Variable)):
+            raise NoReading('a formula names an argument; write a range as "1 to 4"')
         return t.RankFormula(low, high)
 
 
@@ -72,7 +82,9 @@ def parse_cell(text: str, column: Column) -> t.Cell:
         cell: t.Cell = parse_phrase("cell", tokens, _Cells)
         if "types" in column and isinstance(cell, t.RankFormula) and isinstance(cell.low, Variable):
             return t.LeftToSteps()  # the caller chooses the type, with the argument that the cell names
-        if isinstance(cell, t.AnyType | t.DataTypes if "ranks" in column else t.Ranks | t.RankFormula):
+        if "ranks" in column and isinstance(cell, t.AnyType):
+            return t.Ranks(0, None)
+        if isinstance(cell, t.DataTypes if "ranks" in column else t.Ranks | t.RankFormula):
             raise NoReading(f"this is not a value for the column {column!r}")
     except NoReading as problem:
         return t.UnparsedCell(digest_of_tokens(tokens), str(problem))

@@ -19,8 +19,8 @@ class Token(NamedTuple):
 
 _TOKEN = re.compile(
     r"""
-      (?P<TABLE>\(according\ to\ \[[^\]]*\]\(\#(?P<table>[^)\s]*)\)\)
-               |according\ to\ \[[^\]]*\]\(\#(?P<bare_table>[^)\s]*)\))
+      (?P<TABLE>\(according\ to\ \[[^\[\]]*\]\(\#(?P<table>[^)\s]*)\)\)
+               |according\ to\ \[[^\[\]]*\]\(\#(?P<bare_table>[^)\s]*)\))
     | \|(?P<VARIABLE>\w(?:[\w\ -]*\w)?)\|
     | "\[=(?P<quoted_term>[^=]+)=\]"
     | "\{\{(?P<quoted_link>[^{}]+)\}\}"
@@ -29,15 +29,18 @@ _TOKEN = re.compile(
     | \[\[!?(?P<CITATION>[A-Za-z][\w-]*)\]\]
     | "(?P<STRING>[^"]*)"
     | ^\*(?P<TITLE>[^*\s][^*]*)\*:?$
+    | (?P<gloss>\((?:i\.e\.|e\.g\.)(?:[^()]|\([^()]*\))*\))
+    | (?P<denied>is|are|was|does|do)n['’]t\b
     | (?P<NUMBER>[0-9]+(?:\.[0-9]+)?(?:e-?[0-9]+)?)
     | (?P<STOP>\.(?=\s|$)|:$)
     | \ue000(?P<DFN>\d+)\ue001
-    | (?P<word>and\ then\b|['’]s\b|[^\W\d_]\w*(?:-[^\W\d_]+)*|[!<>=]=|[^\s`\u200b])
+    | (?P<word>and\ then\b|['’]s\b|(?<=s\|)['’](?=\ )|[^\W\d_]\w*(?:-[^\W\d_]+)*|[!<>=]=|->|[^\s`\u200b])
     """,
     re.VERBOSE,
 )
 
 _SILENT_WORDS = {"a", "an", "the", "then"}
+_SAME_WORDS = {"'": "'s", "×": "*", "·": "*", "⋅": "*", "÷": "/", "−": "-", "->": "→"}
 _LIMIT = re.compile(r"(allowed|required) (data type|rank)s?")
 
 # Links to these are read as the plain words that they show, because editors link them only sometimes.
@@ -53,6 +56,8 @@ _PLAIN_TERMS = {
     "a new promise", "rejected", "reject", "resolve", "in parallel", "implementation-defined", "detached",
     "getter steps", "allowed to use", "element size", "element type", "equally close values",
     "queue a global task", "any rank", "any data type", "same type as", "same rank as",
+    "size", "item", "items", "exist", "exists", "contain", "contains", "append", "prepend", "extend",
+    "remove", "clone", "empty", "is empty", "is not empty", "throw", "throws", "indices", "range",
 }  # fmt: skip
 _PLAIN_LINKS = {"undefined", "Promise"}
 
@@ -79,7 +84,11 @@ def _tokens_of(match: re.Match[str]) -> Iterator[Token]:
         case "word":
             word = content.lower().replace("’", "'")
             if word not in _SILENT_WORDS:
-                yield Token(WORD, word, written=written)
+                yield Token(WORD, _SAME_WORDS.get(word, word), written=written)
+        case "denied":
+            yield from (Token(WORD, word, written=written) for word in (content, "not"))
+        case "gloss":
+            pass
         case "TABLE":
             yield Token("TABLE", match["table"] or match["bare_table"] or "", written=written)
         case "term":

@@ -1,18 +1,24 @@
 """Builds a node for each rule of `values.lark`."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, Literal, cast
 
 import lark
 
 from webnn_generator.model import expressions as x
 from webnn_generator.model.expressions import Expr
+from webnn_generator.model.idl_index import OPERAND
 from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token
 
-_NUMBER_WORDS = {"zero": 0, "one": 1, "two": 2}
+_NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight"]
 _CONSTANTS = {"nan": "NaN", "infinity": "Infinity"}
-_SPELLINGS = {"×": "*", "modulo": "%", "ceiling": "ceil", "array": "list", "maximum": "max", "minimum": "min"}
+_SPELLINGS = {
+    "plus": "+", "minus": "-", "times": "*", "multiplied": "*", "divided": "/", "mod": "%", "modulo": "%",
+    "ceiling": "ceil", "up": "ceil", "down": "floor", "absolute": "abs", "array": "list",
+    "maximum": "max", "larger": "max", "greater": "max", "minimum": "min", "smaller": "min", "lesser": "min",
+}  # fmt: skip
 _ARITY = {"floor": 1, "ceil": 1, "abs": 1}
 _MAX_DIGITS = 40
 
@@ -42,10 +48,17 @@ class Values(lark.Transformer[lark.Token, Any]):
             raise TwoReadings
         return first
 
-    def _word(self, *tokens: Token) -> str:
-        return _SPELLINGS.get(tokens[-1].value, tokens[-1].value)
+    def _word(self, first: Token, *_rest: Token) -> str:
+        return _SPELLINGS.get(first.value, first.value)
 
-    collection = bound = extreme = fold = additive = multiplicative = function = _word
+    inclusion = closing = extreme = fold = additive = multiplicative = function = _word
+    named_function = direction = end = _word
+
+    def collection(self, *tokens: Token) -> str:
+        return self._word(tokens[-1])
+
+    def unlinked(self, first: Token, *_rest: Token) -> Token:
+        return Token("TERM", first.value if first.value in ("rank", "shape") else "dataType", OPERAND)
 
     def _same(self, inner: Any) -> Any:
         return inner
@@ -86,13 +99,22 @@ class Values(lark.Transformer[lark.Token, Any]):
         return x.Apply(f"{kind}_of", (items,))
 
     def concatenated(self, _item_type: Token, first: Expr, second: Expr) -> Expr:
+        return self.joined(first, second)
+
+    def joined(self, first: Expr, second: Expr) -> Expr:
         return x.Apply("concatenated", (first, second))
 
     def new_operator(self, name: Expr, arguments: tuple[Expr, ...] | None) -> Expr:
         return x.NewOperator(name, arguments or ())
 
     def drop_last(self, items: Expr, *gloss_and_count: Any) -> Expr:
-        return x.Apply("drop_last", (items, gloss_and_count[-1]))
+        return x.Apply("drop_last", (items, gloss_and_count[-1] if gloss_and_count else x.Number(1)))
+
+    def first_items(self, count: Expr, items: Expr) -> Expr:
+        return self.drop_last(items, x.Arithmetic("-", self.size(items), count))
+
+    def last_items(self, count: Expr, items: Expr) -> Expr:
+        return self.reversed(self.first_items(count, self.reversed(items)))
 
     def reversed(self, items: Expr) -> Expr:
         return x.Apply("reversed", (items,))
@@ -125,6 +147,12 @@ class Values(lark.Transformer[lark.Token, Any]):
     def range(self, start: Expr, stop: Expr, bound: str) -> Expr:
         return x.Range(start, stop, inclusive=bound == "inclusive")
 
+    def named_range(self, bound: str, start: Expr, stop: Expr) -> Expr:
+        return self.range(start, stop, bound)
+
+    def interval(self, start: Expr, stop: Expr, closing: str) -> Expr:
+        return x.Range(start, stop, inclusive=closing == "]")
+
     def apply(self, function: str, *arguments: Expr) -> Expr:
         if len(arguments) != _ARITY.get(function, max(2, len(arguments))):
             raise NoReading(f"{function}() has the wrong number of arguments")
@@ -132,11 +160,38 @@ class Values(lark.Transformer[lark.Token, Any]):
 
     extreme_of = apply
 
-    def sum_of_two(self, left: Expr, right: Expr) -> Expr:
-        return x.Arithmetic("+", left, right)
+    def rounded(self, number: Expr, function: str) -> Expr:
+        return x.Apply(function, (number,))
 
-    def product_of_two(self, left: Expr, right: Expr) -> Expr:
-        return x.Arithmetic("*", left, right)
+    def floored(self, number: Expr) -> Expr:
+        return self.rounded(number, "floor")
+
+    def ceiled(self, number: Expr) -> Expr:
+        return self.rounded(number, "ceil")
+
+    def sum_of(self, *terms: Expr) -> Expr:
+        return reduce(lambda left, right: x.Arithmetic("+", left, right), terms)
+
+    def product_of(self, *factors: Expr) -> Expr:
+        return reduce(lambda left, right: x.Arithmetic("*", left, right), factors)
+
+    def subtracted_from(self, right: Expr, left: Expr) -> Expr:
+        return x.Arithmetic("-", left, right)
+
+    def quotient(self, left: Expr, right: Expr) -> Expr:
+        return x.Arithmetic("/", left, right)
+
+    def remainder(self, left: Expr, right: Expr) -> Expr:
+        return x.Arithmetic("%", left, right)
+
+    def twice(self, number: Expr) -> Expr:
+        return x.Arithmetic("*", x.Number(2), number)
+
+    def half(self, number: Expr) -> Expr:
+        return x.Arithmetic("/", number, x.Number(2))
+
+    def squared(self, number: Expr) -> Expr:
+        return self.raised(number, x.Number(2))
 
     def fold_of(self, function: str, items: Expr) -> Expr:
         return x.Apply(function, (items,))
@@ -146,6 +201,18 @@ class Values(lark.Transformer[lark.Token, Any]):
 
     def size(self, items: Expr) -> Expr:
         return x.Apply("size", (items,))
+
+    def end_index(self, end: str, items: Expr) -> Expr:
+        return x.Number(0) if end == "first" else x.Arithmetic("-", self.size(items), x.Number(1))
+
+    def end_item(self, end: str, items: Expr) -> Expr:
+        return x.Index(items, self.end_index(end, items))
+
+    def own_end_item(self, items: Expr, end: str) -> Expr:
+        return self.end_item(end, items)
+
+    def item_at(self, index: Expr, items: Expr) -> Expr:
+        return x.Index(items, index)
 
     def property_of(self, term: Token, base: Expr) -> Expr:
         return x.Property(base, term_of(term))
@@ -195,7 +262,7 @@ class Values(lark.Transformer[lark.Token, Any]):
 
     def number(self, token: Token) -> Expr:
         if token.value in _NUMBER_WORDS:
-            return x.Number(_NUMBER_WORDS[token.value])
+            return x.Number(_NUMBER_WORDS.index(token.value))
         if len(token.value) > _MAX_DIGITS or float(token.value) == float("inf"):
             raise NoReading(f"a number is larger than the limit of {_MAX_DIGITS} digits")
         return x.Number(int(token.value) if token.value.isdigit() else float(token.value))

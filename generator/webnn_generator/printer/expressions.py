@@ -114,7 +114,11 @@ def _phrase(node: Expr) -> tuple[int, str]:
             given = f", given {print_series(arguments)}" if arguments else ""
             return VALUE, f"an [=operator=] for the {show(name, OPERAND)} operation{given}"
         case x.Conditional(value, condition, otherwise):
-            return VALUE, f"{show(value)} if {show(condition)}, or {show(otherwise)} otherwise"
+            first, second = (
+                show(branch, OPERAND if isinstance(branch, x.Conditional) else VALUE)
+                for branch in (value, otherwise)
+            )
+            return VALUE, f"{first} if {show(condition)}, or {second} otherwise"
         case x.Guarded(value, condition):
             return OPERAND, f"{show(value, POSTFIX)} (if {show(condition)})"
         case x.Series(items):

@@ -7,13 +7,10 @@ from dataclasses import dataclass, field
 
 from bs4 import BeautifulSoup, Tag
 
-from webnn_generator.problems import UnusableInput
 from webnn_generator.read.lines import DFN_MARK, Dfn, flatten
 from webnn_generator.read.outline import Paragraph, outline, paragraphs
 
 _HAS_BLOCKS = re.compile(r"<(script|table|dfn|pre|xmp)\b")
-_MAX_OPEN_ELEMENTS = 200
-_CONTAINER_TAG = re.compile(r"<(/?)(?:div|details|span|dl|table|dfn|a|b|i|em|code|sup|var)\b")
 
 
 @dataclass(frozen=True)
@@ -61,11 +58,6 @@ class Blocks:
 
 
 def read_html(text: str) -> BeautifulSoup:
-    depth = 0
-    for tag in _CONTAINER_TAG.finditer(text):
-        depth = max(0, depth - 1) if tag[1] else depth + 1
-        if depth > _MAX_OPEN_ELEMENTS:
-            raise UnusableInput(f"elements are nested deeper than the limit of {_MAX_OPEN_ELEMENTS}")
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Beautiful Soup warns when a short text looks like a file name
         return BeautifulSoup(f"<body>{text}", "html5lib")

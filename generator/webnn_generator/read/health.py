@@ -1,12 +1,25 @@
 """Refuses text that is not whole Bikeshed source, and says why."""
 
 import re
+from typing import NoReturn
 
-from webnn_generator.problems import MAX_SOURCE_BYTES, UnusableInput
+from webnn_generator.problems import (
+    MAX_ELEMENT_DEPTH,
+    MAX_SECTION_BYTES,
+    MAX_SOURCE_BYTES,
+    UnusableInput,
+)
+from webnn_generator.read.sections import SectionText
 
-_CONFLICT_MARKER = re.compile(r"^(<{7}|>{7})( |$)", re.MULTILINE)
+_CONFLICT_MARKER = re.compile(r"^(<{7}|>{7})(\s|$)", re.MULTILINE)
 _RENDERED = re.compile(r"\s*(<!--.*?-->\s*)?<(!doctype\s+html|html)\b", re.IGNORECASE | re.DOTALL)
-_MUST_CLOSE = ("script", "table", "pre", "details", "style")
+_MUST_CLOSE = ("script", "table", "pre", "details", "div", "dl", "style")
+_TAG = re.compile(r"<(/?)([A-Za-z][^\s/<>]*)")
+_RAW_TEXT = {"script", "style", "xmp"}
+# These have no end tag, or need none, and so cannot pile up by themselves.
+_NEVER_NESTED = {
+    "br", "hr", "img", "col", "wbr", "p", "li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "tfoot",
+}  # fmt: skip
 
 
 def refuse_damaged(source: str) -> None:
@@ -34,6 +47,25 @@ def refuse_cut_off(source: str) -> None:
         if missing:
             last_line = line_at(source, len(source.rstrip()))
             raise UnusableInput(f"the file is cut off: it ends on line {last_line}, before #{missing[0]}")
+
+
+def refuse_oversized(section: SectionText) -> None:
+    """HTML parsing takes quadratic time on deep nesting, so this looks before it starts."""
+
+    def refuse(offset: int, problem: str) -> NoReturn:
+        raise UnusableInput(f"line {section.line + line_at(section.text, offset) - 1}: {problem}")
+
+    if len(section.text) > MAX_SECTION_BYTES:
+        refuse(0, f"this section is larger than the limit of {MAX_SECTION_BYTES // 2**20} MiB")
+    open_tags: list[str] = []
+    for tag in _TAG.finditer(section.text):
+        name = tag[2].lower()
+        if tag[1] and open_tags[-1:] == [name]:
+            open_tags.pop()
+        elif not tag[1] and name not in _NEVER_NESTED and not _RAW_TEXT.intersection(open_tags[-1:]):
+            open_tags.append(name)
+        if len(open_tags) > MAX_ELEMENT_DEPTH:
+            refuse(tag.start(), f"elements are nested deeper than the limit of {MAX_ELEMENT_DEPTH}")
 
 
 def line_at(source: str, offset: int) -> int:

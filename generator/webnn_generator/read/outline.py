@@ -30,7 +30,7 @@ class Paragraph:
 
 def paragraphs(lines: Iterable[Line]) -> Iterator[Paragraph]:
     """Wrapped lines joined, and notes and issues left out."""
-    found: list[Paragraph] = []
+    found: list[tuple[Paragraph, list[str]]] = []
     is_open = False
     for line in lines:
         marker = _MARKER.match(line.text)
@@ -38,13 +38,17 @@ def paragraphs(lines: Iterable[Line]) -> Iterator[Paragraph]:
         if not line.text:
             is_open = False
         elif is_open and not marker and not _REMARK.match(text):
-            found[-1].text = f"{found[-1].text} {text}".strip()
-            found[-1].end_line = line.number
+            paragraph, texts = found[-1]
+            texts.append(text)
+            paragraph.end_line = line.number
         else:
             column = len(line.text) - len(line.text.lstrip())
-            found.append(Paragraph(_kind(marker), text, line.number, line.number, column))
+            found.append((Paragraph(_kind(marker), "", line.number, line.number, column), [text]))
             is_open = True
-    return (paragraph for paragraph in found if not _REMARK.match(paragraph.text))
+    for paragraph, texts in found:
+        paragraph.text = " ".join(texts).strip()
+        if not _REMARK.match(paragraph.text):
+            yield paragraph
 
 
 def outline(lines: Iterable[Line]) -> tuple[list[Paragraph], list[Paragraph]]:

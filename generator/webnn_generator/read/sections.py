@@ -21,7 +21,7 @@ class SectionText:
 
 def normalise(source: str) -> str:
     """The same lines without a byte-order mark, carriage returns, tabs or comments."""
-    text = source.removeprefix("\ufeff").replace("\r\n", "\n").expandtabs(4)
+    text = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").expandtabs(4)
     # An invisible character keeps a commented-out line from ending the paragraph around it.
     return _COMMENT.sub(lambda comment: "\u200b\n" * comment[0].count("\n") + "\u200b", text)
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from webnn_generator.model import expressions as x
 from webnn_generator.model.expressions import Expr, join, negate
-from webnn_generator.model.walk import map_children, rewrite, walk
+from webnn_generator.model.walk import find, map_children, rewrite, walk
 
 _TESTS = (x.Not, x.Compare, x.In, x.Is, x.IsType, x.InRangeOf, x.Relation)
 
@@ -18,6 +18,8 @@ def distribute(node: Any) -> Any:
         return map_children(node, distribute)
     spread = next((part for part in walk(node) if isinstance(part, x.Several | x.ItemsOf)), None)
     if isinstance(spread, x.ItemsOf):
+        if any(find(node, x.Item)):
+            return x.Invalid("structure", "one test ranges over the items of two lists; use a loop")
         return x.Quantified(spread.quantifier, spread.collection, distribute(_with(node, spread, x.Item())))
     if isinstance(spread, x.Several):
         tests = [_test_of(node, spread, item) for item in spread.items]

@@ -67,6 +67,8 @@ class LimitReader:
             match subject:
                 case x.Property(base) | x.Index(base) | x.Apply(_, (base,)) | x.Member(base, is_slot=True):
                     subject = base
+                case x.Member(base, owner) if owner == OPERAND:
+                    subject = base
                 case x.Member(base, name=name):
                     if table.row(name) or isinstance(base, x.Variable):
                         return name

@@ -1,7 +1,7 @@
 """Replaces "it", "its" and "that" with what they stand for.
 
-"It" is the subject of the latest test: in the same step, in the step that an "Otherwise" answers, or
-in the step above. "That" is the variable that was set last.
+"It" is the subject of the latest test, or the variable that a sentence has just declared: in the same step,
+in the step that an "Otherwise" answers, or in the step above. "That" is the variable that was set last.
 """
 
 from dataclasses import replace
@@ -25,6 +25,7 @@ class _Reader:
     def __init__(self) -> None:
         self._topic: Expr | None = None
         self._result: Expr | None = None
+        self._folded: Expr | None = None
 
     def steps(self, steps: tuple[Step, ...], inherited: Expr | None) -> tuple[Step, ...]:
         resolved = []
@@ -33,10 +34,17 @@ class _Reader:
             self._topic = (
                 previous if inherited is None or isinstance(step.clause[0], a.Otherwise) else inherited
             )
-            clause = tuple(map(self._visit, step.clause))
+            self._folded = None
+            clause = tuple(map(self._sentence, step.clause))
             previous = self._topic
             resolved.append(replace(step, clause=clause, substeps=self.steps(step.substeps, self._topic)))
         return tuple(resolved)
+
+    def _sentence(self, action: a.Action) -> a.Action:
+        resolved: a.Action = self._visit(action)
+        if isinstance(resolved, a.Assign) and isinstance(resolved.target, x.Variable):
+            self._topic = resolved.target
+        return resolved
 
     def _visit(self, node: Any) -> Any:
         match node:
@@ -51,6 +59,8 @@ class _Reader:
                 return x.ItemsOf(quantifier, self._owner_of("list"))
             case x.Is(x.Pronoun("it"), "empty") if isinstance(self._topic, x.Index):
                 return x.Is(self._topic.base, "empty")  # of list[index], only the list can be empty
+            case x.Is(x.Pronoun("it"), "empty") if self._folded:
+                return x.Is(self._folded, "empty")  # a sum cannot be empty, but its list can
             case x.Guarded() | x.Conditional():
                 return self._about_own_value(node)
             case x.Compare(left=subject) | x.Is(subject) | x.IsType(subject) | x.Relation(subject):
@@ -61,7 +71,7 @@ class _Reader:
                 node = map_children(node, self._visit)
                 self._result = node.target
                 if isinstance(node.value, x.Apply) and node.value.function in ("sum", "product"):
-                    self._topic = node.value.arguments[0]
+                    self._folded = node.value.arguments[0]
                 return node
         return map_children(node, self._visit)
 

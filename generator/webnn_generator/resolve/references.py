@@ -42,6 +42,8 @@ class ReferenceReader:
             case x.Property(base, term):
                 part = part_for(term)
                 return x.Part(base, part) if part else self._call(term, (base,), node)
+            case x.Member(base, owner, name, is_slot=False) if self._is_getter(f"{owner}.{name}"):
+                return x.Invoke(f"{owner}.{name}", (base,))
             case x.Call(term, arguments):
                 return self._call(term, arguments, node)
             case x.Relation(subject, term, target):
@@ -66,6 +68,9 @@ class ReferenceReader:
             case a.Assign():
                 return self._assignment(node)
         return node
+
+    def _is_getter(self, name: str) -> bool:
+        return name in self._model.by_name and self._model.by_name[name].kind == "getter"
 
     def _call(self, term: x.Term, arguments: tuple[Expr, ...], written: Expr) -> Expr:
         link = self._terms.link(term)

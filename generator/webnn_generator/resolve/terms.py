@@ -1,5 +1,6 @@
 """Finds the definition that a [=term=] links to, allowing the inflections that Bikeshed allows."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -48,6 +49,9 @@ class Terms:
                 for text in (algorithm.title, *algorithm.aliases):
                     is_negated = "not" in text.split() and "not" not in algorithm.title.split()
                     self._links[algorithm.scope, text.lower()] = Link(algorithm, is_negated)
+        # A link may leave out the scope of a term that has only one definition.
+        definitions = Counter(text for _, text in self._links)
+        self._links |= {("", text): link for (_, text), link in self._links.items() if definitions[text] == 1}
 
     def link(self, term: Term) -> Link | None:
         return next((self._links[key] for key in _spellings(term) if key in self._links), None)
