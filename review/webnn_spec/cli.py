@@ -1,0 +1,69 @@
+"""The `webnn-spec` command. Each subcommand is a module of `commands` with `add_arguments` and `run`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from webnn_generator.problems import UnusableInput
+
+COMMANDS = {
+    "generate": "compile a spec into the package webnn_ref",
+    "run": "run case files",
+    "trace": "show every step that a case takes",
+    "check": "find defects, each with a call that proves it",
+    "diff": "show what behaves differently between two specs",
+    "tests": "make a conformance suite",
+    "wpt": "run web-platform-tests files",
+    "pin": "move the pin and regenerate",
+    "errata": "list the errata, or print them as a patch",
+    "play": "serve the playground",
+    "site": "build the documentation site",
+}
+_INTERRUPTED, _PIPE_CLOSED = 130, 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """0 is clean, 1 is findings, changes or failures, and 2 is a wrong call or unusable input."""
+    try:
+        status = _run(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes again as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    except (UnusableInput, OSError) as error:
+        print(f"webnn-spec: {error}", file=sys.stderr)
+        return 2
+
+
+def _run(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="webnn-spec", description="The W3C Web Neural Network API specification, made executable."
+    )
+    parser.add_argument("--version", action="store_true", help="show the version and the pinned commit")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if arguments[:1] == [name]:
+            import_module(f"webnn_spec.commands.{name}").add_arguments(subparser)
+    options = parser.parse_args(arguments)
+    if options.version:
+        print(_version())
+        return 0
+    if options.command is None:
+        parser.error("name a command")
+    status: int = import_module(f"webnn_spec.commands.{options.command}").run(options)
+    return status
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    from webnn_generator.pin import current_pin
+
+    return f"webnn-spec {version('webnn-spec')} ({current_pin().repository} at {current_pin().commit})"

@@ -1,0 +1,64 @@
+"""`webnn-spec generate`"""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from webnn_spec.commands.options import add_format, add_spec, spec_from
+
+if TYPE_CHECKING:
+    from webnn_spec.specs import Spec
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_spec(parser)
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, default=Path("generated"), help="default: generated"
+    )
+    parser.add_argument("--check", action="store_true", help="write nothing, and fail if DIR is stale")
+    parser.add_argument("--show", action="store_true", help="print the code of the steps that SPEC defines")
+    add_format(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from webnn_spec.folders import stale_files, write_folder
+    from webnn_spec.generating import counts, package_files, unread_parts
+
+    spec = spec_from(options)
+    files, folder, unread = package_files(spec), options.out / "webnn_ref", unread_parts(spec)
+    stale = stale_files(folder, files) if options.check else []
+    if not options.check:
+        write_folder(folder, files)
+    for part in unread:
+        place = f"{part.algorithm}, step {part.step}" if part.step else part.algorithm
+        print(f"{spec.file_of(part.span)}:{part.span.line}: {place}: {part.problem}", file=sys.stderr)
+    for name in stale:
+        print(f"{folder / name} is stale", file=sys.stderr)
+    figures = counts(spec)
+    if options.format == "json":
+        unparsed = [
+            {"algorithm": part.algorithm, "step": part.step, "line": part.span.line, "message": part.problem}
+            for part in unread
+        ]
+        print(json.dumps({**figures, "unparsed": unparsed, "stale": stale}, indent=2))
+    else:
+        if options.show:
+            print(*(files[name] for name in _own_modules(spec)), sep="\n")
+        print(
+            f"{folder}: {figures['operators']} operators, {figures['algorithms']} algorithms, "
+            f"{figures['steps']} steps ({figures['compiled']} compiled, {figures['host']} host, "
+            f"{len(unread)} unparsed), {figures['errata']} errata"
+        )
+    return 1 if unread or stale else 0
+
+
+def _own_modules(spec: "Spec") -> list[str]:
+    from webnn_generator.emit.layout import Layout
+
+    return [
+        f"steps/{module}.py"
+        for module, algorithms in Layout(spec.resolved).modules.items()
+        if any(algorithm.span.in_proposal == spec.is_proposal for algorithm in algorithms)
+    ]

@@ -1,0 +1,72 @@
+"""Writes a set of files into a folder: all of them or none, and never over a stranger's file."""
+
+import json
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from webnn_generator.problems import UnusableInput
+
+MANIFEST = "manifest.json"
+
+
+def stale_files(folder: Path, files: Mapping[str, str]) -> list[str]:
+    """The files that `write_folder` would add, change or remove."""
+    wanted = _with_manifest(files)
+    changed = [name for name, text in wanted.items() if _text_of(folder / name) != text]
+    return sorted([*changed, *(name for name in _written_before(folder) if name not in wanted)])
+
+
+def write_folder(folder: Path, files: Mapping[str, str]) -> None:
+    """The manifest lists what we wrote. Only those files are ever replaced or removed."""
+    wanted, ours = _with_manifest(files), _written_before(folder)
+    stale = stale_files(folder, files)
+    for name in stale:
+        if name not in ours and os.path.lexists(folder / name):
+            raise UnusableInput(f"{folder / name} is in the way, and webnn-spec did not write it")
+    with ExitStack() as undo:
+        _make_folder(folder, undo)
+        with TemporaryDirectory(dir=folder, prefix=".writing-") as scratch, ExitStack() as restore:
+            for position, name in enumerate(stale):
+                target, old, new = folder / name, Path(scratch, f"{position}.old"), Path(scratch, "new")
+                if target.exists():
+                    restore.callback(_put_back, old, target)
+                    target.replace(old)
+                if name in wanted:
+                    _make_folder(target.parent, undo)
+                    new.write_bytes(wanted[name].encode())
+                    restore.callback(target.unlink, missing_ok=True)
+                    new.replace(target)
+            restore.pop_all()
+        undo.pop_all()
+
+
+def _with_manifest(files: Mapping[str, str]) -> dict[str, str]:
+    return {**files, MANIFEST: json.dumps({"files": sorted(files)}, indent=1) + "\n"}
+
+
+def _written_before(folder: Path) -> set[str]:
+    try:
+        names = [PurePosixPath(name) for name in json.loads((folder / MANIFEST).read_bytes())["files"]]
+    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+        return set()
+    inside = (name for name in names if not name.is_absolute() and ".." not in name.parts)
+    return {MANIFEST, *(str(name) for name in inside if (folder / name).is_file())}
+
+
+def _text_of(path: Path) -> str | None:
+    return path.read_text("utf-8", errors="replace") if path.is_file() else None
+
+
+def _put_back(old: Path, target: Path) -> None:
+    with suppress(FileNotFoundError):
+        old.replace(target)
+
+
+def _make_folder(folder: Path, undo: ExitStack) -> None:
+    for path in reversed([folder, *folder.parents]):
+        if not path.is_dir():
+            path.mkdir()
+            undo.callback(path.rmdir)
