@@ -28,7 +28,9 @@ class Program:
         self._inputs = {operand._name: operand for operand in graph.inputs if operand in self._uses}
         # Read now, since a constant tensor may be destroyed once the graph is built.
         self._constants = {
-            operand: _constant(operand, value) for operand, value in graph.constants.items() if operand in self._uses
+            operand: _constant(operand, value)
+            for operand, value in graph.constants.items()
+            if operand in self._uses
         }
 
     def run(self, inputs: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -5,7 +5,7 @@ from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from webnn_runtime.errors import Stuck
-from webnn_runtime.infra import List, Map, OrderedSet
+from webnn_runtime.infra import MISSING, List, Map, OrderedSet
 from webnn_runtime.objects import Dictionary, Interface
 
 if TYPE_CHECKING:
@@ -58,14 +58,18 @@ def graph_of(builder: Interface) -> Graph:
 
 
 def operands_in(*values: Any) -> List:
-    """One flat list of what the steps connect. None is an item whose condition did not hold."""
+    """One flat list of what the steps connect. MISSING is an item whose condition did not hold."""
     return List(
-        item for value in values if value is not None for item in (value if isinstance(value, Iterable) else [value])
+        item
+        for value in values
+        if value is not MISSING
+        for item in (value if isinstance(value, Iterable) else [value])
     )
 
 
-def named_dimensions(first: str, second: str, shape: List, layout: str) -> List:
+def named_dimensions(first: str, second: str, operand: Any, layout: str) -> List:
     """The sizes of two dimensions that a layout such as "nchw" names by their initials."""
     if first[:1] not in layout or second[:1] not in layout:
         raise Stuck(f"the layout {layout} has no {first} and {second}")
+    shape = operand._descriptor.shape
     return List([shape[layout.index(first[0])], shape[layout.index(second[0])]])

@@ -55,7 +55,8 @@ def loss_message() -> str:
 
 
 def queue_task(_source: str, global_and_steps: Sequence[Any]) -> None:
-    enqueue(global_and_steps[-1])
+    *_, steps = global_and_steps
+    enqueue(steps)
 
 
 def allocate(descriptor: Any) -> bytes:

@@ -168,6 +168,12 @@ def concatenated(*collections: Any) -> List:
     return List(item for collection in collections for item in each(collection))
 
 
+def without_last(collection: Any, count: Any) -> List:
+    if not (is_integer(count) and 0 <= count <= len(collection)):
+        raise Stuck(f"{describe(count)} items cannot be removed from {describe(collection)}")
+    return List(each(collection)[: len(collection) - int(count)])
+
+
 def unpacked(collection: Any, count: int) -> tuple[Any, ...]:
     if len(collection) != count:
         raise Stuck(f"{describe(collection)} does not hold {count} items")

@@ -99,7 +99,9 @@ def _check(profile: Mapping[str, Any], path: tuple[str, ...], operand: Any) -> N
     ranks = limits.get("rankRange", {})
     low, high = ranks.get("min", 0), ranks.get("max", math.inf)
     if not low <= len(shape) <= high:
-        raise ValidationError(f"rank {len(shape)} is not in the context's limit {place}.rankRange: {low} to {high}")
+        raise ValidationError(
+            f"rank {len(shape)} is not in the context's limit {place}.rankRange: {low} to {high}"
+        )
     byte_length = math.prod(shape) * (DATA_TYPES[data_type].itemsize if data_type in DATA_TYPES else 1)
     if byte_length > (most := profile.get("maxTensorByteLength", math.inf)):
         raise ValidationError(f"{place} has {byte_length} bytes; the context's maxTensorByteLength is {most}")

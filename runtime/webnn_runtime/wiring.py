@@ -9,6 +9,7 @@ import numpy as np
 
 from webnn_runtime.errors import KernelError, SpecError, Stuck
 from webnn_runtime.graph import Operator
+from webnn_runtime.infra import MISSING
 from webnn_runtime.kernels.arguments import Array, Meaningless
 from webnn_runtime.objects import Dictionary, Interface
 from webnn_runtime.webidl import types
@@ -60,7 +61,9 @@ class KernelCall:
         try:
             signature(kernel).bind(*positional, **keywords)
         except TypeError as mismatch:
-            raise NotImplementedError(f"the kernel of {self.name} does not fit: {mismatch}; {wanted}") from None
+            raise NotImplementedError(
+                f"the kernel of {self.name} does not fit: {mismatch}; {wanted}"
+            ) from None
         raise KernelError(f"the kernel of {self.name} failed: {error!r}") from error
 
 
@@ -108,7 +111,9 @@ def _recorded_arguments(operator: Operator, arguments: tuple[Member, ...]) -> li
     recorded, operands_before = [], 0
     for argument in arguments:
         is_operand = isinstance(argument.type, types.Interface)
-        is_list = isinstance(argument.type, types.Sequence) and isinstance(argument.type.item, types.Interface)
+        is_list = isinstance(argument.type, types.Sequence) and isinstance(
+            argument.type.item, types.Interface
+        )
         if argument.attribute in operator.given:
             recorded.append(operator.given[argument.attribute])
         elif is_list:
@@ -125,7 +130,7 @@ def _recorded_arguments(operator: Operator, arguments: tuple[Member, ...]) -> li
 
 def _holds_operands(value: Any) -> bool:
     items = value if isinstance(value, list) else [value]
-    return value is None or any(isinstance(item, Interface) for item in items)
+    return value is MISSING or any(isinstance(item, Interface) for item in items)
 
 
 def _split(entry: "OperatorEntry") -> tuple[tuple[Member, ...], type[Dictionary] | None]:

@@ -109,8 +109,6 @@ def conv_transpose2d_steps(
         filter_output_channels, filter_height, filter_width, filter_input_channels = unpacked(
             filter_shape, 4
         )  # 20.4.3.1
-    if input_channels % options.groups != 0:  # 20.4a
-        raise invalid("input_channels % options.groups != 0")  # 20.4a
     if input_channels != filter_input_channels:  # 20.5
         raise invalid("input_channels != filter_input_channels")  # 20.5
     output_channels = bounded(filter_output_channels * options.groups)  # 20.6

@@ -82,9 +82,9 @@ def create_an_element_wise_logical_operation(
     if mloperanddescriptor.check_dimensions(descriptor) is False:  # 8a
         raise invalid("check_dimensions(descriptor) is False")  # 8a
     output = mloperand_create.create_an_ml_operand(this, descriptor)  # 9.1
-    operator = Operator(op, a=a, b=b if b is not MISSING else None, options=options)  # 9.2
+    operator = Operator(op, a=a, b=b if b is not MISSING else MISSING, options=options)  # 9.2
     output._operator = operator  # 9.3
-    operator.inputs = operands_in(a, b if b is not MISSING else None)  # 9.4
+    operator.inputs = operands_in(a, b if b is not MISSING else MISSING)  # 9.4
     operator.outputs = operands_in(output)  # 9.5
     return output  # 10
 

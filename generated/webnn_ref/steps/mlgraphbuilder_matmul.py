@@ -8,8 +8,8 @@ from webnn_runtime.vocabulary import (
     clone,
     dom_exception,
     invalid,
-    no_answer,
     operands_in,
+    without_last,
 )
 
 from .. import tables
@@ -47,8 +47,8 @@ def matmul_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOp
     rows_b = shape_b[rank_b - 2]  # 4.9
     if cols_a != rows_b:  # 4.10
         raise invalid("cols_a != rows_b")  # 4.10
-    batch_shape_a = no_answer("drop_last is no function of 2 arguments")  # 4.11
-    batch_shape_b = no_answer("drop_last is no function of 2 arguments")  # 4.12
+    batch_shape_a = without_last(shape_a, 2)  # 4.11
+    batch_shape_b = without_last(shape_b, 2)  # 4.12
     output_shape = broadcasting.bidirectionally_broadcast_the_shapes(batch_shape_a, batch_shape_b)  # 4.13
     if output_shape is FAILURE:  # 4.13
         raise invalid("output_shape is FAILURE")  # 4.13

@@ -42,7 +42,7 @@ ALGORITHMS = {
 
 def calculate_reduction_output_sizes(input_shape: List, axes: Any, keep_dimensions: bool) -> Any:
     input_rank = len(input_shape)  # 1
-    if not (axes is not MISSING):  # 2
+    if axes is MISSING:  # 2
         axes = indices_from(0, input_rank)  # 2
     elif has_duplicates(axes) or any(item not in Between(0, input_rank - 1) for item in each(axes)):  # 3
         return FAILURE  # 3
@@ -83,7 +83,7 @@ def create_reduction_operation(
     if allowed_data_types is not MISSING and mloperand.data_type(input) not in allowed_data_types:  # 4
         raise invalid("allowed_data_types is not MISSING and data_type(input) not in allowed_data_types")  # 4
     output_shape = calculate_reduction_output_sizes(
-        mloperand.shape(input), options.axes if hasattr(options, "axes") else None, options.keep_dimensions
+        mloperand.shape(input), options.axes if hasattr(options, "axes") else MISSING, options.keep_dimensions
     )  # 5
     if output_shape is FAILURE:  # 5
         raise invalid("output_shape is FAILURE")  # 5

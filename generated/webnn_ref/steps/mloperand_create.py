@@ -7,6 +7,7 @@ from webnn_runtime.vocabulary import new, realm_of
 
 from ..dictionaries import MLOperandDescriptor
 from ..interfaces import MLGraphBuilder, MLOperand
+from . import mloperand, mloperanddescriptor
 
 SECTION = "api-mloperand-create"
 ALGORITHMS = {
@@ -29,7 +30,9 @@ def copy_an_ml_operand(operand: MLOperand) -> MLOperand:
     realm = realm_of(builder)  # 2
     result = new(MLOperand, realm)  # 3
     result._builder = builder  # 4
-    result._descriptor = operand._descriptor  # 5
+    result._descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
+        mloperand.data_type(operand), mloperand.shape(operand)
+    )  # 5
     if hasattr(operand, "_name"):  # 6
         result._name = operand._name  # 6
     return result  # 7

@@ -73,7 +73,10 @@ def interfaces(layout: Layout) -> list[Interface]:
             Method(
                 method,
                 names.fresh(snake_case(method)),
-                [_overload(name, operation, algorithms.get(id(operation)), layout) for operation in overloads],
+                [
+                    _overload(name, operation, algorithms.get(id(operation)), layout)
+                    for operation in overloads
+                ],
             )
             for method, overloads in index.operations(name).items()
         ]
@@ -84,7 +87,9 @@ def interfaces(layout: Layout) -> list[Interface]:
             for slot in slots
         }
         platform = [slot_attribute(slot.name) for slot in slots if slot.type is None]
-        result.append(Interface(name, class_name(name), declared, platform, name in tracked, getters, methods))
+        result.append(
+            Interface(name, class_name(name), declared, platform, name in tracked, getters, methods)
+        )
     return result
 
 

@@ -22,7 +22,7 @@ _RUNTIME_FUNCTIONS = {
     "concatenated": "concatenated", "list_of": "concatenated", "set_of": "OrderedSet", "queue_of": "Queue",
     "array_buffer": "array_buffer", "type_max": "type_max", "type_min": "type_min",
     "relevant_realm": "realm_of", "relevant_global_object": "realm_of", "associated_document": "realm_of",
-    "map_values": "MapValues", "map_keys": "concatenated",
+    "drop_last": "without_last", "map_values": "MapValues", "map_keys": "concatenated",
 }  # fmt: skip
 _NEGATIVE_ZERO = x.Apply("negative", (x.Number(0),))
 
@@ -55,7 +55,11 @@ def _probed(kind: Literal["branch", "condition"], node: Expr, scope: Scope, at_l
 
 
 def _single_condition(node: Expr, scope: Scope, at_least: int) -> str:
-    return emit(node, scope, at_least) if isinstance(node, x.Logical) else _probed("condition", node, scope, at_least)
+    return (
+        emit(node, scope, at_least)
+        if isinstance(node, x.Logical)
+        else _probed("condition", node, scope, at_least)
+    )
 
 
 def _listed(nodes: tuple[Expr, ...], scope: Scope) -> str:
@@ -84,7 +88,9 @@ def _code(node: Expr, scope: Scope) -> Code:
             listed = f"[{_listed(items, scope)}]"
             return ATOM, listed if scope.is_describing else scope.call("List", listed if items else "")
         case x.Range(start, stop, inclusive):
-            return ATOM, scope.call("indices_from", _listed((start, stop), scope), *["inclusive=True"] * inclusive)
+            return ATOM, scope.call(
+                "indices_from", _listed((start, stop), scope), *["inclusive=True"] * inclusive
+            )
         case x.Arithmetic():
             precedence, code = _arithmetic(node, scope)
             is_bounded = _can_grow(node) and not scope.is_describing
@@ -108,7 +114,7 @@ def _code(node: Expr, scope: Scope) -> Code:
             chosen, test = emit(value, scope, OR), decision(condition, scope, OR)
             return TERNARY, f"{chosen} if {test} else {emit(otherwise, scope)}"
         case x.Guarded(value, condition):
-            return TERNARY, f"{emit(value, scope, OR)} if {decision(condition, scope, OR)} else None"
+            return _code(x.Conditional(value, condition, x.Constant("missing")), scope)
         case x.Series(items):
             return ATOM, scope.call("operands_in", _listed(items, scope))
         case x.Host(primitive, arguments):
@@ -137,10 +143,14 @@ def _code(node: Expr, scope: Scope) -> Code:
             return _quality(subject, quality, scope)
         case x.Not(x.Is(subject, "empty")):
             return COMPARISON, f"len({emit(subject, scope)}) > 0"
+        case x.Not(x.Is(x.Variable() as subject, "existing" | "given")):
+            return COMPARISON, f"{emit(subject, scope)} is {scope.use('MISSING')}"
         case x.Not(condition):
             return NOT, f"not {emit(condition, scope, UNARY)}"
         case x.IsType(subject, name, item_type):
-            return ATOM, scope.call("is_a", emit(subject, scope), *map(string, filter(None, (name, item_type))))
+            return ATOM, scope.call(
+                "is_a", emit(subject, scope), *map(string, filter(None, (name, item_type)))
+            )
         case x.InRangeOf(subject, name):
             return ATOM, scope.call("in_range_of", emit(subject, scope), string(name))
         case x.Outcome(kind):
@@ -186,7 +196,9 @@ def _allowed(node: x.Allowed, table: str, row: str, column: str, scope: Scope) -
 def _given(arguments: tuple[Expr, ...], scope: Scope) -> list[str]:
     """An operator's arguments go by the IDL's names where the steps pass on their own parameters."""
     algorithm = scope.algorithm
-    operation = scope.layout.model.index.operators.get(algorithm.title) if algorithm.kind == "method" else None
+    operation = (
+        scope.layout.model.index.operators.get(algorithm.title) if algorithm.kind == "method" else None
+    )
     declared = zip(algorithm.parameters[1:], operation.arguments if operation else (), strict=False)
     idl_names = {parameter.name: argument.name for parameter, argument in declared}
     keywords, given = Namer(), []
@@ -215,7 +227,10 @@ def _arithmetic(node: x.Arithmetic, scope: Scope) -> Code:
         function = "power" if node.operator == "^" else "divide"
         return ATOM, scope.call(function, operand(node.left, TERNARY), operand(node.right, TERNARY))
     precedence = SUM if node.operator in "+-" else PRODUCT
-    return precedence, f"{operand(node.left, precedence)} {node.operator} {operand(node.right, precedence + 1)}"
+    return (
+        precedence,
+        f"{operand(node.left, precedence)} {node.operator} {operand(node.right, precedence + 1)}",
+    )
 
 
 def _apply(node: x.Apply, scope: Scope) -> Code:
@@ -227,9 +242,8 @@ def _apply(node: x.Apply, scope: Scope) -> Code:
     match function, arguments:
         case "negative", (value,):
             return UNARY, "-0.0" if node == _NEGATIVE_ZERO else f"-{emit(value, scope, ATOM)}"
-        case "reversed" | "drop_last", (items,):
-            part = "::-1" if function == "reversed" else ":-1"
-            return ATOM, scope.call("List", f"{scope.call('each', emit(items, scope))}[{part}]")
+        case "reversed", (items,):
+            return ATOM, scope.call("List", f"{scope.call('each', emit(items, scope))}[::-1]")
         case "indices", (items,):
             return ATOM, scope.call("indices_from", "0", f"len({emit(items, scope)})")
         case "copy_of_bytes", (buffer,):
@@ -292,7 +306,9 @@ def _quality(subject: Expr, quality: str, scope: Scope) -> Code:
         case "empty", _:
             return COMPARISON, f"len({emit(subject, scope)}) == 0"
         case "negative" | "duplicated", _:
-            return ATOM, scope.call("is_negative" if quality == "negative" else "has_duplicates", emit(subject, scope))
+            return ATOM, scope.call(
+                "is_negative" if quality == "negative" else "has_duplicates", emit(subject, scope)
+            )
     return ATOM, f"{emit(subject, scope, ATOM)}.is_{quality}"
 
 

@@ -8,7 +8,16 @@ from webnn_generator.model.idl_index import IdlIndex
 
 Reader = Literal["caller", "result", "steps", "kernel"]
 
-_INTEGERS = {"byte", "octet", "short", "long", "long long", "unsigned short", "unsigned long", "unsigned long long"}
+_INTEGERS = {
+    "byte",
+    "octet",
+    "short",
+    "long",
+    "long long",
+    "unsigned short",
+    "unsigned long",
+    "unsigned long long",
+}
 _FLOATS = {"float", "double", "unrestricted float", "unrestricted double"}
 _STRINGS = {"DOMString", "USVString", "ByteString"}
 _BUFFERS = {"AllowSharedBufferSource", "BufferSource", "ArrayBufferView", "ArrayBuffer"}

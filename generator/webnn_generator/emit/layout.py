@@ -33,7 +33,9 @@ class Layout:
             functions = Namer(self.reserved)
             for algorithm in algorithms:
                 suffix = "" if algorithm.kind == "helper" else "_steps"
-                self.function_of[algorithm.name] = functions.fresh(snake_case(algorithm.title + suffix.title()))
+                self.function_of[algorithm.name] = functions.fresh(
+                    snake_case(algorithm.title + suffix.title())
+                )
         self._tables = Namer({"DATA_TYPES"})
         self._result_types: dict[str, str] = {}
 
@@ -63,7 +65,9 @@ class Layout:
         if algorithm.name not in self._result_types:
             self._result_types[algorithm.name] = "Any"
             found = {self._type_of(returned.value, algorithm) for returned in find(algorithm.steps, a.Return)}
-            self._result_types[algorithm.name] = "None" if not found else found.pop() if len(found) == 1 else "Any"
+            self._result_types[algorithm.name] = (
+                "None" if not found else found.pop() if len(found) == 1 else "Any"
+            )
         return self._result_types[algorithm.name]
 
     def _type_of(self, value: x.Expr, algorithm: Algorithm, *, follow: bool = True) -> str:

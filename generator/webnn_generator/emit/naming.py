@@ -13,9 +13,11 @@ VOCABULARY = frozenset({
     "divide", "dom_exception", "each", "enqueue", "failed_assertion", "floor", "graph_of", "has_duplicates",
     "has_entry", "host", "in_range_of", "indices_from", "instances_of", "invalid", "is_a", "is_nan",
     "is_negative", "is_negative_zero", "named_dimensions", "new", "no_answer", "operands_in", "power",
-    "product_of", "realm_of", "rejected", "spend", "type_max", "type_min", "unpacked",
+    "product_of", "realm_of", "rejected", "spend", "type_max", "type_min", "unpacked", "without_last",
 })  # fmt: skip
-BUILTINS = frozenset({"abs", "all", "any", "bool", "enumerate", "hasattr", "len", "max", "min", "round", "sum"})
+BUILTINS = frozenset(
+    {"abs", "all", "any", "bool", "enumerate", "hasattr", "len", "max", "min", "round", "sum"}
+)
 _WORD = re.compile(r"NaN|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
 _LONGEST_NAME = 100
 

@@ -27,13 +27,17 @@ class Imports:
 class Scope:
     """With `sites`, the code is instrumented, and each probe's site is added to it."""
 
-    def __init__(self, layout: Layout, algorithm: Algorithm, imports: Imports, sites: list[Site] | None) -> None:
+    def __init__(
+        self, layout: Layout, algorithm: Algorithm, imports: Imports, sites: list[Site] | None
+    ) -> None:
         self.layout = layout
         self.algorithm = algorithm
         self.imports = imports
         self.sites = sites
         self.module = layout.module_of[algorithm.name]
-        self.names = Namer(layout.reserved | {layout.function_of[a.name] for a in layout.modules[self.module]})
+        self.names = Namer(
+            layout.reserved | {layout.function_of[a.name] for a in layout.modules[self.module]}
+        )
         self.unread: set[str] = set()
         self.step = ""
         # The Python names of the item and index of each enclosing "any" or "each".

@@ -30,7 +30,9 @@ def method_signature(operation: Operation, index: IdlIndex) -> Signature:
     if options is not None:
         keywords = [names.fresh(snake_case(field.name)) for field in options]
         pairs = list(zip(keywords, options, strict=True))
-        parameters += ["*"] * bool(pairs) + [_parameter(name, field, index, "caller") for name, field in pairs]
+        parameters += ["*"] * bool(pairs) + [
+            _parameter(name, field, index, "caller") for name, field in pairs
+        ]
         values.append("{" + ", ".join(f"{string(field.name)}: {name}" for name, field in pairs) + "}")
     takes_mapping = any(index.expand(argument.type).name in index.dictionaries for argument in arguments)
     return Signature(parameters, values, annotation(operation.returns, index, "result"), takes_mapping)
@@ -40,11 +42,15 @@ def kernel_signature(operation: Operation, index: IdlIndex) -> Signature:
     """A kernel repeats none of the IDL's defaults, so a member that has one is a required keyword."""
     arguments, options = _split(operation, index)
     names = Namer({"self"})
-    parameters = [f"{names.fresh(snake_case(a.name))}: {annotation(a.type, index, 'kernel')}" for a in arguments]
+    parameters = [
+        f"{names.fresh(snake_case(a.name))}: {annotation(a.type, index, 'kernel')}" for a in arguments
+    ]
     keywords = []
     for field in (field for field in options or () if field.name != "label"):
         absent = " | None = None" if field.default is None and not field.required else ""
-        keywords.append(f"{names.fresh(snake_case(field.name))}: {annotation(field.type, index, 'kernel')}{absent}")
+        keywords.append(
+            f"{names.fresh(snake_case(field.name))}: {annotation(field.type, index, 'kernel')}{absent}"
+        )
     parameters += ["/"] * bool(parameters) + ["*"] * bool(keywords) + keywords
     return Signature(parameters, [], annotation(operation.returns, index, "kernel"), False)
 
@@ -57,7 +63,9 @@ def _split(operation: Operation, index: IdlIndex) -> tuple[tuple[Field, ...], li
     return operation.arguments[:-1], sorted(index.fields(last), key=own_first.index)
 
 
-def _parameter(name: str, field: Field, index: IdlIndex, reader: Reader, *, must_default: bool = False) -> str:
+def _parameter(
+    name: str, field: Field, index: IdlIndex, reader: Reader, *, must_default: bool = False
+) -> str:
     annotated = f"{name}: {annotation(field.type, index, reader)}"
     if field.required and not must_default:
         return annotated

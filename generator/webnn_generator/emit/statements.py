@@ -4,7 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, assert_never
 
-from webnn_generator.emit.expressions import ATOM, NOT, decision, described, emit, error, is_condition, rejection
+from webnn_generator.emit.expressions import (
+    ATOM,
+    NOT,
+    decision,
+    described,
+    emit,
+    error,
+    is_condition,
+    rejection,
+)
 from webnn_generator.emit.naming import string
 from webnn_generator.emit.scope import Scope
 from webnn_generator.host import primitives
@@ -106,7 +115,9 @@ class StatementEmitter:
         other = others[0]
         assert isinstance(other.action, a.Otherwise)
         actions = [*_placed(other.action.body, other.step), *others[1:]]
-        otherwise = self._starts(other) + self.block(actions, replace(context, condition=f"not ({condition})"))
+        otherwise = self._starts(other) + self.block(
+            actions, replace(context, condition=f"not ({condition})")
+        )
         is_one_if = all(line.startswith((" ", "elif ", "else:")) for line in otherwise[1:])
         if otherwise and otherwise[0].startswith("if ") and is_one_if:
             return [*lines, f"el{otherwise[0]}", *otherwise[1:]]
@@ -126,14 +137,19 @@ class StatementEmitter:
             case a.ForEachInstance(name, variable, condition, body):
                 if name not in scope.layout.model.index.interfaces:
                     return [self._stuck(f"{name} is not an interface", step)]
-                header = f"for {emit(variable, scope)} in {scope.call('instances_of', scope.idl_class(name))}:"
+                header = (
+                    f"for {emit(variable, scope)} in {scope.call('instances_of', scope.idl_class(name))}:"
+                )
                 return [_line(header, step), *indented(self._if(a.If(condition, body), step, (), inner))]
             case a.While(condition, body):
                 header = f"while {scope.call('spend')} and {decision(condition, scope, NOT)}:"
                 return [_line(header, step), *self._body(_placed(body, step), step, inner)]
             case a.AbortWhen(condition):
                 aborted = scope.own("aborted")
-                lines = [_line(f"{aborted} = {decision(condition, scope)}", step), _line(f"if not {aborted}:", step)]
+                lines = [
+                    _line(f"{aborted} = {decision(condition, scope)}", step),
+                    _line(f"if not {aborted}:", step),
+                ]
                 return lines + self._body(flatten(step.substeps), step, context)
             case a.Enqueue(timeline):
                 where = [emit(timeline, scope)] if timeline else []
@@ -141,7 +157,10 @@ class StatementEmitter:
                 return [*lines, _line(scope.call("enqueue", name, *where), step)]
             case a.Assert(condition):
                 failure = scope.call("failed_assertion", string(described(condition, scope)))
-                return [_line(f"if {emit(x.negate(condition), scope)}:", step), _line(f"    raise {failure}", step)]
+                return [
+                    _line(f"if {emit(x.negate(condition), scope)}:", step),
+                    _line(f"    raise {failure}", step),
+                ]
             case a.If():
                 return self._if(action, step, (), context)
         definitions: list[str] = []
@@ -162,10 +181,15 @@ class StatementEmitter:
         name = scope.names.fresh(f"task_{step.number.replace('.', '_')}")
         inside = {id(node) for placed in actions for node in _reach(placed)}
         outside = {
-            variable.name for node in walk(scope.algorithm) if id(node) not in inside for variable in bound_by(node)
+            variable.name
+            for node in walk(scope.algorithm)
+            if id(node) not in inside
+            for variable in bound_by(node)
         }
         shared = sorted(outside & bound_names(tuple(node for placed in actions for node in _reach(placed))))
-        declarations = [_line(f"    nonlocal {', '.join(map(scope.variable, shared))}", step)] if shared else []
+        declarations = (
+            [_line(f"    nonlocal {', '.join(map(scope.variable, shared))}", step)] if shared else []
+        )
         body = self._body(actions, step, Context(context.condition, in_closure=True))
         scope.step = step.number
         return name, ["", _line(f"def {name}() -> None:", step), *declarations, *body, ""]
@@ -181,7 +205,10 @@ class StatementEmitter:
             case a.Reverse(collection):
                 return [f"{emit(collection, scope, ATOM)}.reverse()", *self._reported(collection)]
             case a.Dequeue(variable, queue):
-                return [f"{emit(variable, scope)} = {emit(queue, scope, ATOM)}.dequeue()", *self._reported(variable)]
+                return [
+                    f"{emit(variable, scope)} = {emit(queue, scope, ATOM)}.dequeue()",
+                    *self._reported(variable),
+                ]
             case a.Return(x.Rejected(thrown, realm)):
                 return [f"return {rejection(thrown, realm, scope, context.condition)}"]
             case a.Return(value):
@@ -189,7 +216,11 @@ class StatementEmitter:
             case a.Throw(thrown):
                 return [f"raise {error(thrown, scope, context.condition)}"]
             case a.Settle(verb, promise, value):
-                result = error(value, scope, context.condition) if isinstance(value, x.Error) else emit(value, scope)
+                result = (
+                    error(value, scope, context.condition)
+                    if isinstance(value, x.Error)
+                    else emit(value, scope)
+                )
                 return [f"{emit(promise, scope, ATOM)}.{verb}({result})"]
             case a.Perform(x.Host(name, (target, *arguments))) if primitives()[name].role == "store":
                 return self._assign(target, x.Host(name, tuple(arguments)), step)

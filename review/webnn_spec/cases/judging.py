@@ -21,7 +21,9 @@ def judge(runner: Runner, case: Case) -> str | None:
         return _judge_error(run, expected["error"], len(case["calls"]) - 1)
     if run.error and (expected or not is_thrown):
         return f"{'it throws' if is_thrown else 'stuck'}: {run.error}"
-    problems = (_judge_output(run, name, output, expected.get("tolerance")) for name, output in outputs.items())
+    problems = (
+        _judge_output(run, name, output, expected.get("tolerance")) for name, output in outputs.items()
+    )
     return next(filter(None, problems), None)
 
 
@@ -33,7 +35,9 @@ def _judge_error(run: Run, name: str, last_call: int) -> str | None:
     return None if run.stage == last_call else f"the {name} comes before the last call: {run.error}"
 
 
-def _judge_output(run: Run, name: str, expected: dict[str, Any], tolerance: dict[str, Any] | None) -> str | None:
+def _judge_output(
+    run: Run, name: str, expected: dict[str, Any], tolerance: dict[str, Any] | None
+) -> str | None:
     actual = run.outputs.get(name)
     if actual is None:
         return f"no call returns {name}"
@@ -58,7 +62,9 @@ def within(actual: Array, expected: Array, tolerance: dict[str, Any] | None = No
     distance: Array
     if actual.dtype.kind != "f":
         # Unsigned subtraction gives the exact distance even between the ends of int64.
-        distance = np.maximum(actual, expected).astype(np.uint64) - np.minimum(actual, expected).astype(np.uint64)
+        distance = np.maximum(actual, expected).astype(np.uint64) - np.minimum(actual, expected).astype(
+            np.uint64
+        )
     elif metric == "ATOL":
         distance = np.abs(actual.astype(np.float64) - expected.astype(np.float64))
     else:

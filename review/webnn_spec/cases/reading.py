@@ -70,7 +70,9 @@ def _check_case(case: Case) -> None:
     for position, call in enumerate(_typed(case.get("calls"), list, "calls")):
         field = f"calls[{position}]"
         _typed(_typed(call, dict, field).get("method"), str, f"{field}.method")
-        _check_value(_typed(call.get("arguments", []), list, f"{field}.arguments"), f"{field}.arguments", names)
+        _check_value(
+            _typed(call.get("arguments", []), list, f"{field}.arguments"), f"{field}.arguments", names
+        )
         outputs = _typed(call.get("outputs", []), list, f"{field}.outputs")
         names.update(_typed(name, str, f"each of {field}.outputs") for name in outputs)
     if "expect" in case:

@@ -39,7 +39,11 @@ def tag_of(value: dict[str, Any]) -> str | None:
 
 def encode_number(number: int | float) -> Any:
     if isinstance(number, int):
-        return {"bigint": str(int(number))} if isinstance(number, BigInt) or abs(number) > _MOST_EXACT else number
+        return (
+            {"bigint": str(int(number))}
+            if isinstance(number, BigInt) or abs(number) > _MOST_EXACT
+            else number
+        )
     if not math.isfinite(number):
         return {"number": "NaN" if math.isnan(number) else "Infinity" if number > 0 else "-Infinity"}
     return {"number": "-0"} if number == 0 and math.copysign(1, number) < 0 else number
@@ -53,7 +57,9 @@ def encode_data(array: Array) -> list[Any]:
 def to_array(tensor: Mapping[str, Any]) -> Array:
     """A tensor's data, rounded to its type. Without data it holds zeros."""
     dtype, data = np.dtype(tensor["dataType"]), tensor.get("data", 0)
-    numbers = [decode(n, {}) if isinstance(n, dict) else n for n in (data if isinstance(data, list) else [data])]
+    numbers = [
+        decode(n, {}) if isinstance(n, dict) else n for n in (data if isinstance(data, list) else [data])
+    ]
     if dtype.kind == "f":
         flat = np.array([to_double(n + 0) if isinstance(n, int) else n for n in numbers]).astype(dtype)
     else:
