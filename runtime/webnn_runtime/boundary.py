@@ -49,8 +49,8 @@ def _reason(error: Exception) -> str:
             if isinstance(owner, Interface | Dictionary):
                 return f"{member} of this {type(owner).__name__} is read, but has no value"
             return f"{describe(owner)} has no {member}"
-        case NameError() if name := re.search(r"'(\w+)'", str(error)):
-            return f"{name[1]} is read before it has a value"
+        case NameError() if quoted := re.search(r"'(\w+)'", str(error)):
+            return f"{quoted[1]} is read before it has a value"
         case RecursionError():
             return "the steps call themselves without end"
         case ZeroDivisionError():

@@ -19,7 +19,7 @@ from webnn_runtime.limits import MAX_BYTE_LENGTH, MAX_RANK
 from webnn_runtime.objects import Interface, Record
 from webnn_runtime.promises import enqueue
 
-_FLOAT_FORMATS = {"binary16": np.float16, "binary32": np.float32, "binary64": np.float64}
+_FLOAT_FORMATS: dict[str, Any] = {"binary16": np.float16, "binary32": np.float32, "binary64": np.float64}
 
 
 def is_blocked_by_policy(_document: object, _feature: str) -> bool:

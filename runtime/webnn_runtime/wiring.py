@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import Parameter, signature
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class KernelCall:
         except (Meaningless, MemoryError, NotImplementedError, SpecError):
             raise
         except Exception as error:
-            return self._after_crash(entry, kernel, positional, keywords, error)
+            self._after_crash(entry, kernel, positional, keywords, error)
         return [np.asarray(item) for item in (result if isinstance(result, list | tuple) else [result])]
 
     def _after_crash(
@@ -50,7 +50,7 @@ class KernelCall:
         positional: list[Any],
         keywords: dict[str, Any],
         error: Exception,
-    ) -> Any:
+    ) -> NoReturn:
         """Tells a kernel that does not know an argument from one that is broken."""
         parameters = signature(kernel).parameters
         takes_any = any(parameter.kind is Parameter.VAR_KEYWORD for parameter in parameters.values())

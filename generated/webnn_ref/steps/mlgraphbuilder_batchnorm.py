@@ -31,7 +31,11 @@ def batch_normalization_steps(
         or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
     ):  # 2
         raise invalid(
-            'validate_operand(this, input) is False or validate_operand(this, mean) is False or validate_operand(this, variance) is False or (hasattr(options, "scale") and validate_operand(this, options.scale) is False) or (hasattr(options, "bias") and validate_operand(this, options.bias) is False)'
+            "validate_operand(this, input) is False or validate_operand(this, mean)"
+            " is False or validate_operand(this, variance) is False or "
+            '(hasattr(options, "scale") and validate_operand(this, options.scale) '
+            'is False) or (hasattr(options, "bias") and validate_operand(this, '
+            "options.bias) is False)"
         )  # 2
     if (
         mloperand.data_type(input) not in tables.TENSOR_LIMITS_BATCHNORMALIZATION["input"].allowed_data_types

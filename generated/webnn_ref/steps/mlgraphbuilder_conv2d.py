@@ -68,7 +68,9 @@ def conv2d_steps(
         or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
     ):  # 2
         raise invalid(
-            'validate_operand(this, input) is False or validate_operand(this, filter) is False or (hasattr(options, "bias") and validate_operand(this, options.bias) is False)'
+            "validate_operand(this, input) is False or validate_operand(this, "
+            'filter) is False or (hasattr(options, "bias") and '
+            "validate_operand(this, options.bias) is False)"
         )  # 2
     if mloperand.data_type(input) not in tables.TENSOR_LIMITS_CONV2D["input"].allowed_data_types:  # 3
         raise invalid('data_type(input) not in ["float32", "float16"]')  # 3

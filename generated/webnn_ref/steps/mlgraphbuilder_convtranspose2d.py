@@ -48,7 +48,9 @@ def conv_transpose2d_steps(
         or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
     ):  # 2
         raise invalid(
-            'validate_operand(this, input) is False or validate_operand(this, filter) is False or (hasattr(options, "bias") and validate_operand(this, options.bias) is False)'
+            "validate_operand(this, input) is False or validate_operand(this, "
+            'filter) is False or (hasattr(options, "bias") and '
+            "validate_operand(this, options.bias) is False)"
         )  # 2
     if mloperand.rank(input) not in tables.TENSOR_LIMITS_CONVTRANSPOSE2D["input"].allowed_ranks:  # 3
         raise invalid("rank(input) not in 4..4")  # 3
@@ -87,7 +89,8 @@ def conv_transpose2d_steps(
         options.output_padding[0] >= options.strides[0] or options.output_padding[1] >= options.strides[1]
     ):  # 18.1
         raise invalid(
-            "options.output_padding[0] >= options.strides[0] or options.output_padding[1] >= options.strides[1]"
+            "options.output_padding[0] >= options.strides[0] or "
+            "options.output_padding[1] >= options.strides[1]"
         )  # 18.1
     if options.groups == 0:  # 19
         raise invalid("options.groups == 0")  # 19
@@ -134,13 +137,15 @@ def conv_transpose2d_steps(
             calculated_output_height + strides[0]
         ):  # 20.11.2
             raise invalid(
-                "output_height < calculated_output_height or output_height >= calculated_output_height + strides[0]"
+                "output_height < calculated_output_height or output_height >= "
+                "calculated_output_height + strides[0]"
             )  # 20.11.2
         if output_width < calculated_output_width or output_width >= bounded(
             calculated_output_width + strides[1]
         ):  # 20.11.3
             raise invalid(
-                "output_width < calculated_output_width or output_width >= calculated_output_width + strides[1]"
+                "output_width < calculated_output_width or output_width >= "
+                "calculated_output_width + strides[1]"
             )  # 20.11.3
     else:  # 20.12
         output_height = bounded(calculated_output_height + options.output_padding[0])  # 20.12.1

@@ -29,7 +29,8 @@ def dequantize_linear_steps(
         or mloperand_create.validate_operand(this, zero_point) is False
     ):  # 2
         raise invalid(
-            "validate_operand(this, input) is False or validate_operand(this, scale) is False or validate_operand(this, zero_point) is False"
+            "validate_operand(this, input) is False or validate_operand(this, "
+            "scale) is False or validate_operand(this, zero_point) is False"
         )  # 2
     if (
         mloperand.data_type(input) not in tables.TENSOR_LIMITS_DEQUANTIZELINEAR["input"].allowed_data_types

@@ -42,7 +42,13 @@ def gru_steps(
         )
     ):  # 2
         raise invalid(
-            'validate_operand(this, input) is False or validate_operand(this, weight) is False or validate_operand(this, recurrent_weight) is False or (hasattr(options, "bias") and validate_operand(this, options.bias) is False) or (hasattr(options, "recurrent_bias") and validate_operand(this, options.recurrent_bias) is False) or (hasattr(options, "initial_hidden_state") and validate_operand(this, options.initial_hidden_state) is False)'
+            "validate_operand(this, input) is False or validate_operand(this, "
+            "weight) is False or validate_operand(this, recurrent_weight) is False "
+            'or (hasattr(options, "bias") and validate_operand(this, options.bias) '
+            'is False) or (hasattr(options, "recurrent_bias") and '
+            "validate_operand(this, options.recurrent_bias) is False) or "
+            '(hasattr(options, "initial_hidden_state") and validate_operand(this, '
+            "options.initial_hidden_state) is False)"
         )  # 2
     if (
         mloperand.data_type(input) not in tables.TENSOR_LIMITS_GRU["input"].allowed_data_types
@@ -50,7 +56,8 @@ def gru_steps(
         or mloperand.data_type(recurrent_weight) != mloperand.data_type(input)
     ):  # 3
         raise invalid(
-            'data_type(input) not in ["float32", "float16"] or data_type(weight) != data_type(input) or data_type(recurrent_weight) != data_type(input)'
+            'data_type(input) not in ["float32", "float16"] or data_type(weight) !='
+            " data_type(input) or data_type(recurrent_weight) != data_type(input)"
         )  # 3
     if (
         mloperand.rank(input) not in tables.TENSOR_LIMITS_GRU["input"].allowed_ranks

@@ -39,7 +39,12 @@ def gru_cell_steps(
         )
     ):  # 2
         raise invalid(
-            'validate_operand(this, input) is False or validate_operand(this, weight) is False or validate_operand(this, recurrent_weight) is False or validate_operand(this, hidden_state) is False or (hasattr(options, "bias") and validate_operand(this, options.bias) is False) or (hasattr(options, "recurrent_bias") and validate_operand(this, options.recurrent_bias) is False)'
+            "validate_operand(this, input) is False or validate_operand(this, "
+            "weight) is False or validate_operand(this, recurrent_weight) is False "
+            "or validate_operand(this, hidden_state) is False or (hasattr(options, "
+            '"bias") and validate_operand(this, options.bias) is False) or '
+            '(hasattr(options, "recurrent_bias") and validate_operand(this, '
+            "options.recurrent_bias) is False)"
         )  # 2
     if (
         mloperand.data_type(input) not in tables.TENSOR_LIMITS_GRUCELL["input"].allowed_data_types
@@ -48,7 +53,9 @@ def gru_cell_steps(
         or mloperand.data_type(hidden_state) != mloperand.data_type(input)
     ):  # 3
         raise invalid(
-            'data_type(input) not in ["float32", "float16"] or data_type(weight) != data_type(input) or data_type(recurrent_weight) != data_type(input) or data_type(hidden_state) != data_type(input)'
+            'data_type(input) not in ["float32", "float16"] or data_type(weight) !='
+            " data_type(input) or data_type(recurrent_weight) != data_type(input) "
+            "or data_type(hidden_state) != data_type(input)"
         )  # 3
     if (
         mloperand.rank(input) not in tables.TENSOR_LIMITS_GRUCELL["input"].allowed_ranks
@@ -58,7 +65,8 @@ def gru_cell_steps(
         or mloperand.rank(hidden_state) not in tables.TENSOR_LIMITS_GRUCELL["hiddenState"].allowed_ranks
     ):  # 4
         raise invalid(
-            "rank(input) not in 2..2 or rank(weight) not in 2..2 or rank(recurrent_weight) not in 2..2 or rank(hidden_state) not in 2..2"
+            "rank(input) not in 2..2 or rank(weight) not in 2..2 or "
+            "rank(recurrent_weight) not in 2..2 or rank(hidden_state) not in 2..2"
         )  # 4
     batch_size = mloperand.shape(input)[0]  # 5
     input_size = mloperand.shape(input)[1]  # 6

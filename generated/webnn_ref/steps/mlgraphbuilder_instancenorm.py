@@ -25,7 +25,10 @@ def instance_normalization_steps(
         or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
     ):  # 2
         raise invalid(
-            'validate_operand(this, input) is False or (hasattr(options, "scale") and validate_operand(this, options.scale) is False) or (hasattr(options, "bias") and validate_operand(this, options.bias) is False)'
+            'validate_operand(this, input) is False or (hasattr(options, "scale") '
+            "and validate_operand(this, options.scale) is False) or "
+            '(hasattr(options, "bias") and validate_operand(this, options.bias) is '
+            "False)"
         )  # 2
     if (
         mloperand.data_type(input)

@@ -35,7 +35,10 @@ def layer_normalization_steps(
         or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
     ):  # 2
         raise invalid(
-            'validate_operand(this, input) is False or (hasattr(options, "scale") and validate_operand(this, options.scale) is False) or (hasattr(options, "bias") and validate_operand(this, options.bias) is False)'
+            'validate_operand(this, input) is False or (hasattr(options, "scale") '
+            "and validate_operand(this, options.scale) is False) or "
+            '(hasattr(options, "bias") and validate_operand(this, options.bias) is '
+            "False)"
         )  # 2
     if (
         mloperand.data_type(input) not in tables.TENSOR_LIMITS_LAYERNORMALIZATION["input"].allowed_data_types
@@ -47,7 +50,8 @@ def layer_normalization_steps(
         item not in Between(0, mloperand.rank(input) - 1) for item in each(options.axes)
     ):  # 5
         raise invalid(
-            "has_duplicates(options.axes) or any(item not in Between(0, rank(input) - 1) for item in options.axes)"
+            "has_duplicates(options.axes) or any(item not in Between(0, rank(input)"
+            " - 1) for item in options.axes)"
         )  # 5
     options.epsilon = casting.cast(options.epsilon, mloperand.data_type(input))  # 6
     if hasattr(options, "scale"):  # 7

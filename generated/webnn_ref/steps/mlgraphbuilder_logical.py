@@ -54,7 +54,9 @@ def create_an_element_wise_logical_operation(
         "isInfinite",
     ]:  # 1
         raise failed_assertion(
-            'op in ["equal", "notEqual", "greater", "greaterOrEqual", "lesser", "lesserOrEqual", "logicalNot", "logicalAnd", "logicalOr", "logicalXor", "isNaN", "isInfinite"]'
+            'op in ["equal", "notEqual", "greater", "greaterOrEqual", "lesser", '
+            '"lesserOrEqual", "logicalNot", "logicalAnd", "logicalOr", '
+            '"logicalXor", "isNaN", "isInfinite"]'
         )  # 1
     if not mlgraphbuilder.can_build(this):  # 2
         raise dom_exception("InvalidStateError", "not can_build(this)")  # 2

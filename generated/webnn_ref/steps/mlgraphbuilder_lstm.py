@@ -50,7 +50,17 @@ def lstm_steps(
         )
     ):  # 2
         raise invalid(
-            'validate_operand(this, input) is False or validate_operand(this, weight) is False or validate_operand(this, recurrent_weight) is False or (hasattr(options, "bias") and validate_operand(this, options.bias) is False) or (hasattr(options, "recurrent_bias") and validate_operand(this, options.recurrent_bias) is False) or (hasattr(options, "peephole_weight") and validate_operand(this, options.peephole_weight) is False) or (hasattr(options, "initial_hidden_state") and validate_operand(this, options.initial_hidden_state) is False) or (hasattr(options, "initial_cell_state") and validate_operand(this, options.initial_cell_state) is False)'
+            "validate_operand(this, input) is False or validate_operand(this, "
+            "weight) is False or validate_operand(this, recurrent_weight) is False "
+            'or (hasattr(options, "bias") and validate_operand(this, options.bias) '
+            'is False) or (hasattr(options, "recurrent_bias") and '
+            "validate_operand(this, options.recurrent_bias) is False) or "
+            '(hasattr(options, "peephole_weight") and validate_operand(this, '
+            "options.peephole_weight) is False) or (hasattr(options, "
+            '"initial_hidden_state") and validate_operand(this, '
+            "options.initial_hidden_state) is False) or (hasattr(options, "
+            '"initial_cell_state") and validate_operand(this, '
+            "options.initial_cell_state) is False)"
         )  # 2
     num_directions = 2 if options.direction == "both" else 1  # 3
     if (
@@ -59,7 +69,8 @@ def lstm_steps(
         or mloperand.data_type(recurrent_weight) != mloperand.data_type(input)
     ):  # 4
         raise invalid(
-            'data_type(input) not in ["float32", "float16"] or data_type(weight) != data_type(input) or data_type(recurrent_weight) != data_type(input)'
+            'data_type(input) not in ["float32", "float16"] or data_type(weight) !='
+            " data_type(input) or data_type(recurrent_weight) != data_type(input)"
         )  # 4
     if (
         mloperand.rank(input) not in tables.TENSOR_LIMITS_LSTM["input"].allowed_ranks

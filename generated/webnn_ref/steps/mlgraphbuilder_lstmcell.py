@@ -45,7 +45,15 @@ def lstm_cell_steps(
         )
     ):  # 2
         raise invalid(
-            'validate_operand(this, input) is False or validate_operand(this, weight) is False or validate_operand(this, recurrent_weight) is False or validate_operand(this, hidden_state) is False or validate_operand(this, cell_state) is False or (hasattr(options, "bias") and validate_operand(this, options.bias) is False) or (hasattr(options, "recurrent_bias") and validate_operand(this, options.recurrent_bias) is False) or (hasattr(options, "peephole_weight") and validate_operand(this, options.peephole_weight) is False)'
+            "validate_operand(this, input) is False or validate_operand(this, "
+            "weight) is False or validate_operand(this, recurrent_weight) is False "
+            "or validate_operand(this, hidden_state) is False or "
+            "validate_operand(this, cell_state) is False or (hasattr(options, "
+            '"bias") and validate_operand(this, options.bias) is False) or '
+            '(hasattr(options, "recurrent_bias") and validate_operand(this, '
+            "options.recurrent_bias) is False) or (hasattr(options, "
+            '"peephole_weight") and validate_operand(this, options.peephole_weight)'
+            " is False)"
         )  # 2
     if (
         mloperand.data_type(input) not in tables.TENSOR_LIMITS_LSTMCELL["input"].allowed_data_types
@@ -55,7 +63,10 @@ def lstm_cell_steps(
         or mloperand.data_type(cell_state) != mloperand.data_type(input)
     ):  # 3
         raise invalid(
-            'data_type(input) not in ["float32", "float16"] or data_type(weight) != data_type(input) or data_type(recurrent_weight) != data_type(input) or data_type(hidden_state) != data_type(input) or data_type(cell_state) != data_type(input)'
+            'data_type(input) not in ["float32", "float16"] or data_type(weight) !='
+            " data_type(input) or data_type(recurrent_weight) != data_type(input) "
+            "or data_type(hidden_state) != data_type(input) or "
+            "data_type(cell_state) != data_type(input)"
         )  # 3
     if (
         mloperand.rank(input) not in tables.TENSOR_LIMITS_LSTMCELL["input"].allowed_ranks
@@ -66,7 +77,9 @@ def lstm_cell_steps(
         or mloperand.rank(cell_state) not in tables.TENSOR_LIMITS_LSTMCELL["cellState"].allowed_ranks
     ):  # 4
         raise invalid(
-            "rank(input) not in 2..2 or rank(weight) not in 2..2 or rank(recurrent_weight) not in 2..2 or rank(hidden_state) not in 2..2 or rank(cell_state) not in 2..2"
+            "rank(input) not in 2..2 or rank(weight) not in 2..2 or "
+            "rank(recurrent_weight) not in 2..2 or rank(hidden_state) not in 2..2 "
+            "or rank(cell_state) not in 2..2"
         )  # 4
     batch_size = mloperand.shape(input)[0]  # 5
     input_size = mloperand.shape(input)[1]  # 6

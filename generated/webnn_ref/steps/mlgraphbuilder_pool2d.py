@@ -100,7 +100,10 @@ def create_a_pooling_operation(
             )
         ):  # 20.3.2
             raise invalid(
-                "not ((output_height == floor(calculated_output_height) and output_width == floor(calculated_output_width)) or (output_height == ceil(calculated_output_height) and output_width == ceil(calculated_output_width)))"
+                "not ((output_height == floor(calculated_output_height) and "
+                "output_width == floor(calculated_output_width)) or (output_height == "
+                "ceil(calculated_output_height) and output_width == "
+                "ceil(calculated_output_width)))"
             )  # 20.3.2
     else:  # 20.4
         output_height, output_width = unpacked(

@@ -28,7 +28,8 @@ def prelu_steps(
         "input"
     ].allowed_data_types or mloperand.data_type(slope) != mloperand.data_type(input):  # 3
         raise invalid(
-            'data_type(input) not in ["float32", "float16", "int64", "int32", "int8"] or data_type(slope) != data_type(input)'
+            'data_type(input) not in ["float32", "float16", "int64", "int32", '
+            '"int8"] or data_type(slope) != data_type(input)'
         )  # 3
     output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
         mloperand.shape(slope), mloperand.shape(input)

@@ -74,7 +74,9 @@ def create_reduction_operation(
         "reduceSumSquare",
     ]:  # 1
         raise failed_assertion(
-            'op in ["reduceL1", "reduceL2", "reduceLogSum", "reduceLogSumExp", "reduceMax", "reduceMean", "reduceMin", "reduceProduct", "reduceSum", "reduceSumSquare"]'
+            'op in ["reduceL1", "reduceL2", "reduceLogSum", "reduceLogSumExp", '
+            '"reduceMax", "reduceMean", "reduceMin", "reduceProduct", "reduceSum", '
+            '"reduceSumSquare"]'
         )  # 1
     if not mlgraphbuilder.can_build(this):  # 2
         raise dom_exception("InvalidStateError", "not can_build(this)")  # 2

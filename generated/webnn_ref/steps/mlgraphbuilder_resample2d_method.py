@@ -47,7 +47,8 @@ def resample2d_steps(this: MLGraphBuilder, input: MLOperand, options: MLResample
         len(options.sizes) != 2 or any(item == 0 for item in each(options.sizes))
     ):  # 7
         raise invalid(
-            'hasattr(options, "sizes") and (len(options.sizes) != 2 or any(item == 0 for item in options.sizes))'
+            'hasattr(options, "sizes") and (len(options.sizes) != 2 or any(item == '
+            "0 for item in options.sizes))"
         )  # 7
     if not hasattr(options, "axes"):  # 8
         options.axes = List([2, 3])  # 8
@@ -55,7 +56,8 @@ def resample2d_steps(this: MLGraphBuilder, input: MLOperand, options: MLResample
         item not in Between(0, mloperand.rank(input) - 1) for item in each(options.axes)
     ):  # 9
         raise invalid(
-            "has_duplicates(options.axes) or any(item not in Between(0, rank(input) - 1) for item in options.axes)"
+            "has_duplicates(options.axes) or any(item not in Between(0, rank(input)"
+            " - 1) for item in options.axes)"
         )  # 9
     if len(options.axes) != 2:  # 9a
         raise invalid("len(options.axes) != 2")  # 9a

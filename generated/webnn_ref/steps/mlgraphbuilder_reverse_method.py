@@ -37,7 +37,8 @@ def reverse_steps(this: MLGraphBuilder, input: MLOperand, options: MLReverseOpti
         item not in Between(0, input_rank - 1) for item in each(options.axes)
     ):  # 6
         raise invalid(
-            "has_duplicates(options.axes) or any(item not in Between(0, input_rank - 1) for item in options.axes)"
+            "has_duplicates(options.axes) or any(item not in Between(0, input_rank "
+            "- 1) for item in options.axes)"
         )  # 6
     output = mloperand_create.copy_an_ml_operand(input)  # 7.1
     operator = Operator("reverse", options=options)  # 7.2

@@ -25,7 +25,8 @@ def scatter_elements_steps(
         or mloperand_create.validate_operand(this, updates) is False
     ):  # 2
         raise invalid(
-            "validate_operand(this, input) is False or validate_operand(this, indices) is False or validate_operand(this, updates) is False"
+            "validate_operand(this, input) is False or validate_operand(this, "
+            "indices) is False or validate_operand(this, updates) is False"
         )  # 2
     if (
         mloperand.data_type(indices) not in tables.TENSOR_LIMITS_SCATTERELEMENTS["indices"].allowed_data_types

@@ -25,7 +25,8 @@ def scatter_nd_steps(
         or mloperand_create.validate_operand(this, updates) is False
     ):  # 2
         raise invalid(
-            "validate_operand(this, input) is False or validate_operand(this, indices) is False or validate_operand(this, updates) is False"
+            "validate_operand(this, input) is False or validate_operand(this, "
+            "indices) is False or validate_operand(this, updates) is False"
         )  # 2
     if mloperand.data_type(indices) not in tables.TENSOR_LIMITS_SCATTERND["indices"].allowed_data_types:  # 3
         raise invalid('data_type(indices) not in ["int32", "uint32", "int64"]')  # 3

@@ -59,7 +59,8 @@ def create_an_element_wise_unary_operation(
         "tan",
     ]:  # 1
         raise failed_assertion(
-            'op in ["abs", "ceil", "cos", "erf", "exp", "floor", "identity", "log", "neg", "reciprocal", "roundEven", "sin", "sign", "sqrt", "tan"]'
+            'op in ["abs", "ceil", "cos", "erf", "exp", "floor", "identity", "log",'
+            ' "neg", "reciprocal", "roundEven", "sin", "sign", "sqrt", "tan"]'
         )  # 1
     if not mlgraphbuilder.can_build(this):  # 2
         raise dom_exception("InvalidStateError", "not can_build(this)")  # 2

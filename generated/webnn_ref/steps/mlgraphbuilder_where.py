@@ -29,7 +29,8 @@ def where_steps(
         or mloperand_create.validate_operand(this, false_value) is False
     ):  # 2
         raise invalid(
-            "validate_operand(this, condition) is False or validate_operand(this, true_value) is False or validate_operand(this, false_value) is False"
+            "validate_operand(this, condition) is False or validate_operand(this, "
+            "true_value) is False or validate_operand(this, false_value) is False"
         )  # 2
     if (
         mloperand.data_type(condition) not in tables.TENSOR_LIMITS_WHERE["condition"].allowed_data_types
@@ -37,7 +38,8 @@ def where_steps(
         or mloperand.data_type(false_value) != mloperand.data_type(true_value)
     ):  # 3
         raise invalid(
-            'data_type(condition) not in ["uint8"] or data_type(true_value) not in any data type or data_type(false_value) != data_type(true_value)'
+            'data_type(condition) not in ["uint8"] or data_type(true_value) not in '
+            "any data type or data_type(false_value) != data_type(true_value)"
         )  # 3
     output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
         mloperand.shape(true_value), mloperand.shape(false_value)

@@ -3,7 +3,7 @@
 from typing import Literal, assert_never
 
 from webnn_generator.emit.layout import CONDITIONS
-from webnn_generator.emit.naming import Namer, number, slot_attribute, snake_case, string
+from webnn_generator.emit.naming import Namer, long_string, number, slot_attribute, snake_case, string
 from webnn_generator.emit.scope import Scope
 from webnn_generator.model import expressions as x
 from webnn_generator.model.expressions import Expr
@@ -43,7 +43,7 @@ def decision(node: Expr, scope: Scope, at_least: int = TERNARY) -> str:
 
 
 def error(node: x.Error, scope: Scope, condition: str) -> str:
-    because = [string(condition)] if condition else []
+    because = [long_string(condition)] if condition else []
     if node.is_dom_exception:
         return scope.call("dom_exception", string(node.name), *because)
     return scope.call("invalid", *because)
@@ -288,7 +288,8 @@ def _compare(node: x.Compare, scope: Scope) -> Code:
 def _membership(item: Expr, relation: str, collection: Expr, scope: Scope) -> str:
     if isinstance(collection, x.Range):
         last = collection.stop if collection.inclusive else x.Arithmetic("-", collection.stop, x.Number(1))
-        return f"{emit(item, scope, SUM)} {relation} {scope.call('Between', _listed((collection.start, last), scope))}"
+        between = scope.call("Between", _listed((collection.start, last), scope))
+        return f"{emit(item, scope, SUM)} {relation} {between}"
     if isinstance(collection, x.ListOf):
         return f"{emit(item, scope, SUM)} {relation} [{_listed(collection.items, scope)}]"
     return f"{emit(item, scope, SUM)} {relation} {emit(collection, scope, SUM)}"

@@ -4,6 +4,7 @@ import json
 import keyword
 import math
 import re
+import textwrap
 from collections.abc import Iterable
 
 # What compiled steps import from `webnn_runtime.vocabulary`.
@@ -42,6 +43,11 @@ def class_name(name: str) -> str:
 
 def string(text: str) -> str:
     return json.dumps(text) if text.isascii() else ascii(text)
+
+
+def long_string(text: str) -> str:
+    """In pieces, so that the formatter can give each a line."""
+    return " ".join(map(string, textwrap.wrap(text, 70, drop_whitespace=False, break_on_hyphens=False)))
 
 
 def number(value: int | float) -> str:

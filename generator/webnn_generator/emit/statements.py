@@ -14,7 +14,7 @@ from webnn_generator.emit.expressions import (
     is_condition,
     rejection,
 )
-from webnn_generator.emit.naming import string
+from webnn_generator.emit.naming import long_string, string
 from webnn_generator.emit.scope import Scope
 from webnn_generator.host import primitives
 from webnn_generator.model import actions as a
@@ -156,7 +156,7 @@ class StatementEmitter:
                 name, lines = self._closure(flatten(step.substeps), step, context)
                 return [*lines, _line(scope.call("enqueue", name, *where), step)]
             case a.Assert(condition):
-                failure = scope.call("failed_assertion", string(described(condition, scope)))
+                failure = scope.call("failed_assertion", long_string(described(condition, scope)))
                 return [
                     _line(f"if {emit(x.negate(condition), scope)}:", step),
                     _line(f"    raise {failure}", step),

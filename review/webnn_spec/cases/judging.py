@@ -42,7 +42,7 @@ def _judge_output(
     if actual is None:
         return f"no call returns {name}"
     if any(actual[key] != expected[key] for key in actual):
-        return f"{name} is {actual['dataType']} {actual['shape']}, not {expected['dataType']} {expected['shape']}"
+        return f"{name} is " + ", not ".join(f"{t['dataType']} {t['shape']}" for t in (actual, expected))
     if "data" not in expected:
         return None
     if name not in run.values:

@@ -79,8 +79,8 @@ class Runner:
         for run.stage, call in enumerate(case["calls"]):
             try:
                 arguments = decode(call.get("arguments", []), run.operands)
-            except KeyError as name:
-                raise Stuck(f"no call has returned the operand {name}") from None
+            except KeyError as missing:
+                raise Stuck(f"no call has returned the operand {missing}") from None
             result = self.api.call(builder, call["method"], *arguments)
             graph = result if isinstance(result, self.api.interfaces["MLGraph"]) else graph
             results = result if isinstance(result, list | tuple) else [result]

@@ -1,0 +1,25 @@
+"""A defect that a rule has found."""
+
+from dataclasses import dataclass, field
+
+from webnn_generator.model.span import Span
+from webnn_spec.cases import Case
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`span`, `algorithm` and `step` are the place of the cause; `operations` are the methods it affects.
+
+    A `witness` whose intended outcome is known has it as `expect`.
+    """
+
+    rule: str
+    message: str
+    span: Span
+    algorithm: str | None = None
+    step: str | None = None
+    operations: tuple[str, ...] = ()
+    expected: str = ""
+    actual: str = ""
+    witness: Case | None = field(default=None, compare=False)
+    erratum: str | None = None
