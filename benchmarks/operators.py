@@ -130,7 +130,7 @@ def main() -> None:
     parser.add_argument(
         "--weights-as-inputs",
         action="store_true",
-        help="feed weights on each call; as constants, ONNX Runtime repacks them in advance for faster kernels",
+        help="feed weights on each call; ONNX Runtime repacks constant ones in advance",
     )
     arguments = parser.parse_args()
     random = np.random.default_rng(0)

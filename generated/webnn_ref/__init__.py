@@ -6,20 +6,22 @@ from webnn_runtime.objects import new
 from webnn_runtime.profiles import with_limits
 
 from . import bindings as bindings
+from . import recipes
 from .interfaces import ML, MLContext, MLGraph, MLGraphBuilder, MLOperand, MLTensor
 
 ml = new(ML)
 
 __all__ = [
-    "DOMException",
-    "Stuck",
-    "ValidationError",
-    "with_limits",
-    "ml",
     "ML",
+    "DOMException",
     "MLContext",
     "MLGraph",
+    "MLGraphBuilder",
     "MLOperand",
     "MLTensor",
-    "MLGraphBuilder",
+    "Stuck",
+    "ValidationError",
+    "ml",
+    "recipes",
+    "with_limits",
 ]

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, overload
+from typing import Any, ClassVar, overload
 from weakref import WeakValueDictionary
 
 from numpy.typing import ArrayLike
@@ -106,7 +106,7 @@ class MLGraph(Interface):
     """The spec's MLGraph."""
 
     __platform_slots__ = ("_implementation",)
-    __instances__ = WeakValueDictionary()
+    __instances__: ClassVar[WeakValueDictionary[int, Any]] = WeakValueDictionary()
     _context: MLContext
     _input_descriptors: Any
     _output_descriptors: Any
@@ -142,7 +142,7 @@ class MLTensor(Interface):
     """The spec's MLTensor."""
 
     __platform_slots__ = ("_data",)
-    __instances__ = WeakValueDictionary()
+    __instances__: ClassVar[WeakValueDictionary[int, Any]] = WeakValueDictionary()
     _context: MLContext
     _descriptor: Any
     _pending_promises: Any

@@ -21,6 +21,6 @@ def tidy(files: dict[str, str]) -> dict[str, str]:
         for name, path in paths.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(files[name].encode())
-        for command in (["check", "--select=I,F401", "--fix-only"], ["format"]):
+        for command in (["check", "--select=I,F401,RUF022", "--fix-only"], ["format"]):
             subprocess.run([sys.executable, "-m", "ruff", *command, *_SETTINGS, "."], check=True, cwd=folder)
         return {name: path.read_text("utf-8") for name, path in paths.items()}
