@@ -1,0 +1,27 @@
+"""What a family of rules is asked to examine."""
+
+from dataclasses import dataclass, field
+
+from webnn_spec.loading import Kernels
+from webnn_spec.specs import Spec
+
+
+class Observer:
+    """Hears what is no finding. Override what you need."""
+
+    def progress(self, done: int, total: int, subject: str) -> None:
+        """`done` of `total` pieces of work are finished, the last of them `subject`."""
+
+    def note(self, message: str) -> None:
+        """Something was left out, such as a rule that needs a kernel which is not there."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """`operations` are the operators to search. With one worker, no process or thread is started."""
+
+    spec: Spec
+    operations: tuple[str, ...]
+    kernels: Kernels = None
+    workers: int = 1
+    observer: Observer = field(default_factory=Observer)

@@ -1,0 +1,44 @@
+"""Steps and phrases as a reader of the rendered spec sees them."""
+
+import html
+import re
+
+from webnn_generator.model.actions import Step
+from webnn_generator.model.expressions import Expr
+from webnn_generator.printer.expressions import print_expression
+from webnn_generator.printer.steps import print_clause
+from webnn_spec.specs import Spec
+
+_MARKUP = [
+    (re.compile(pattern), replacement)
+    for pattern, replacement in [
+        (r"^\s*(?:\d+\.|::?)\s+", ""),
+        (r"\[=(?:[^=|\]]*\||[^=/\]]*/)?([^=\]]*)=\]", r"\1"),
+        (r"\{\{(?:[^{}/]*/)?([^{}]*)\}\}", r"\1"),
+        (r"\[([^\[\]]*)\]\(#[\w-]*\)", r"\1"),
+        (r"\|(\w+)\|", r"\1"),
+        (r"<sup>", "^"),
+        (r"</?[a-z][^<>]*>", ""),
+    ]
+]
+
+
+def plain(markup: str) -> str:
+    """Bikeshed source on one line, without its links."""
+    text = " ".join(markup.split())
+    for pattern, replacement in _MARKUP:
+        text = pattern.sub(replacement, text)
+    return html.unescape(text)
+
+
+def phrase(node: Expr) -> str:
+    return plain(print_expression(node))
+
+
+def step_text(spec: Spec, algorithm: str, number: str) -> str:
+    """The step's own words if the source is at hand, and otherwise what the model holds of it."""
+    found = spec.corrected.model.by_name.get(algorithm)
+    step: Step | None = found.step(number) if found else None
+    if step is None:
+        return ""
+    return plain((not step.erratum and spec.text_of(step.span)) or print_clause(step.clause))

@@ -1,0 +1,1 @@
+"""Shows every step that a case takes."""
