@@ -1,0 +1,239 @@
+"""The values that a method's IDL and table suggest for its arguments."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import cycle, islice
+from typing import Any
+
+from webnn_generator.model.idl_index import BUILDER, OPERAND
+from webnn_runtime.api import Api
+from webnn_runtime.infra import Between
+from webnn_runtime.limits import MAX_RANK, TensorLimits
+from webnn_runtime.numbers import INTEGER_RANGES
+from webnn_runtime.webidl import types
+from webnn_runtime.webidl.types import Member, Type
+from webnn_spec.search.calls import SMALL_LENGTH, Call, Options, Path, Tagged, Tensor
+
+NAN, INFINITY, NEGATIVE_INFINITY, NEGATIVE_ZERO = (
+    Tagged("number", text) for text in ("NaN", "Infinity", "-Infinity", "-0")
+)
+LARGEST_DIMENSION = INTEGER_RANGES["long"][1]
+_PLAIN_SIZES = (2, 3, 4, 5)
+_ORDINARY_RANK = 5
+_DEEPEST = 4
+_WORDS = ("name", "")
+_FLOATS = (0.5, 2, 1, 0, -1.5, 3)
+_EDGE_FLOATS = (NEGATIVE_ZERO, NAN, INFINITY, NEGATIVE_INFINITY, 1e-10, 300.5, -300.5, 7e4, 3e9, 1e39, -1e39)
+_EDGE_BIGINTS = (2**31, 2**53 + 1, 2**63, 2**64, -(2**63) - 1)
+
+
+@dataclass(frozen=True)
+class Change:
+    """An ordinary change can be part of a valid call, so it is worth repairing the rest around it."""
+
+    path: Path
+    value: Any
+    is_ordinary: bool = False
+
+
+class Domain:
+    def __init__(self, api: Api, method: str) -> None:
+        self.method = method
+        self.data_types = api.data_types
+        overloads = api.methods[BUILDER, method]
+        self._members = next(
+            (o.arguments for o in overloads if all(_fits_a_case(m.type) for m in o.arguments)),
+            overloads[0].arguments,
+        )
+        self._table = api.operators[method].table if method in api.operators else {}
+
+    def limits(self, name: str) -> TensorLimits:
+        anything = TensorLimits(self.data_types, Between(0), (), Between(0))
+        return self._table.get(name) or self._table.get(name.rstrip("0123456789"), anything)
+
+    def plain(self, rank: int, number: int) -> Call:
+        """A first guess without options: tensors and lists are near `rank`, and integers are `number`."""
+        values = (self._plain(member.type, member.name, rank, number, 0) for member in self._members)
+        return Call(self.method, tuple(values))
+
+    def changes(self, call: Call) -> Iterator[Change]:
+        """Each single change of a call that the types suggest."""
+        for position, (member, value) in enumerate(zip(self._members, call.arguments, strict=False)):
+            yield from self._changes(member.type, member.name, (position,), value, call)
+
+    def _plain(self, type_: Type, name: str, rank: int, number: int, depth: int) -> Any:
+        match type_ := type_.alternatives()[-1 if _is_number(type_) else 0]:
+            case types.Interface() if _is_operand(type_):
+                limits = self.limits(name)
+                low, high = limits.allowed_ranks.low, limits.allowed_ranks.high
+                rank = min(max(low, rank if high is None else min(rank, high)), MAX_RANK)
+                data_type = next(iter(limits.allowed_data_types or self.data_types), "")
+                return Tensor(data_type, tuple(islice(cycle(_PLAIN_SIZES), rank)), name=name)
+            case types.Sequence(item) if _is_operand(item):
+                return tuple(self._plain(item, f"{name}{n}", rank, number, depth) for n in range(2))
+            case types.Sequence(item):
+                return (self._plain(item, name, rank, number, depth + 1),) * rank
+            case types.Dictionary(kind) if depth < _DEEPEST:
+                required = (member for member in kind.__members__ if member.required)
+                return Options.of(
+                    {m.name: self._plain(m.type, m.name, rank, number, depth + 1) for m in required}
+                )
+            case types.Integer():
+                return number
+        return next(iter(_ordinary(type_)), Options())
+
+    def _changes(self, type_: Type, name: str, path: Path, value: Any, call: Call) -> Iterator[Change]:
+        for alternative in type_.alternatives():
+            if not _is_of(alternative, value):
+                yield from (Change(path, new, True) for new in self._fresh(alternative, name, call))
+                continue
+            match alternative:
+                case types.Interface():
+                    yield from self._tensor_changes(path, value)
+                case types.Sequence(item):
+                    yield from _list_changes(path, value, self._plain(item, name, 1, 1, 0))
+                    for index, child in enumerate(value[:SMALL_LENGTH]):
+                        changes = self._changes(item, name, (*path, index), child, call)
+                        yield from (c for c in changes if c.is_ordinary or index == 0 or _is_operand(item))
+                case types.Dictionary(kind):
+                    for member in kind.__members__ if len(path) < _DEEPEST else ():
+                        yield from self._member_changes(member, (*path, member.name), call)
+                case _:
+                    nearby = (value - 1, value + 1) if type(value) is int and value > 0 else ()
+                    yield from (Change(path, new, True) for new in (*_ordinary(alternative), *nearby))
+                    yield from (Change(path, new) for new in _edges(alternative))
+        if len(path) <= 2 and isinstance(type_, types.Interface | types.Sequence | types.Dictionary):
+            yield Change(path, 1)
+
+    def _member_changes(self, member: Member, path: Path, call: Call) -> Iterator[Change]:
+        value = call.at(path)
+        if value is not None:
+            yield Change(path, None, not member.required)
+        yield from self._changes(member.type, member.name, path, value, call)
+
+    def _fresh(self, type_: Type, name: str, call: Call) -> Iterator[Any]:
+        """Values for a place that has none of this type yet."""
+        first = next(iter(call.tensors()), Tensor("", (1,)))
+        rank = min(len(first.shape), SMALL_LENGTH)
+        match type_:
+            case types.Interface() if _is_operand(type_):
+                tensor = self._plain(type_, name, 1, 1, 0)
+                is_allowed = first.data_type in self.limits(name).allowed_data_types
+                yield replace(tensor, data_type=first.data_type) if is_allowed else tensor
+            case types.Sequence(types.Integer()):
+                indices = tuple(range(rank))
+                lists = (1, 1), (2, 3), (1, 2, 0, 3), indices, indices[::-1], indices[1:] + indices[:1]
+                yield from dict.fromkeys((*lists, indices[-2:], indices[-1:], (0,), ()))
+            case types.Sequence(item) if _ordinary(item):
+                yield from (tuple(islice(cycle(_ordinary(item)), length)) for length in (2, 3))
+            case types.Sequence() | types.Dictionary():
+                yield self._plain(type_, name, rank, 1, 1)
+            case _:
+                yield from _ordinary(type_)
+
+    def _tensor_changes(self, path: Path, tensor: Tensor) -> Iterator[Change]:
+        limits, shape = self.limits(tensor.name), tensor.shape
+        yield Change(path, replace(tensor, foreign=not tensor.foreign))
+        for data_type in self.data_types:
+            yield Change((*path, "data_type"), data_type, data_type in limits.allowed_data_types)
+        ranks = limits.allowed_ranks
+        beyond = () if ranks.high is None else (ranks.high, ranks.high + 1)
+        for rank in dict.fromkeys((*range(_ORDINARY_RANK + 1), *beyond, ranks.low, MAX_RANK)):
+            if rank <= MAX_RANK:
+                is_ordinary = rank in ranks and rank <= SMALL_LENGTH
+                yield Change((*path, "shape"), with_rank(shape, rank), is_ordinary)
+        for axis, size in enumerate(shape[:SMALL_LENGTH]):
+            for new in dict.fromkeys((1, size + 1, max(size - 1, 1), size * 2)):
+                yield Change((*path, "shape", axis), new, True)
+        yield Change((*path, "shape"), shape[1:], len(shape) - 1 in ranks)
+        yield Change((*path, "shape"), shape[::-1], True)
+
+
+def with_rank(shape: tuple[int, ...], rank: int) -> tuple[int, ...]:
+    extra = (2, 3) if rank <= _ORDINARY_RANK else ()
+    return (*shape, *extra, *(1,) * rank)[:rank]
+
+
+def resized(items: tuple[Any, ...], length: int, filler: Any = 1) -> tuple[Any, ...]:
+    """A long list repeats one operand, which keeps its case short."""
+    filler = items[-1] if items else filler
+    added = [filler] * (length - len(items))
+    if isinstance(filler, Tensor) and length <= SMALL_LENGTH:
+        stem = filler.name.rstrip("0123456789")
+        added = [replace(filler, name=f"{stem}{index}") for index in range(len(items), length)]
+    return (*items, *added)[:length]
+
+
+def _list_changes(path: Path, items: tuple[Any, ...], filler: Any) -> Iterator[Change]:
+    for length in (len(items) + 1, max(len(items) - 1, 0), 0):
+        yield Change(path, resized(items, length, filler), length <= SMALL_LENGTH)
+    yield Change(path, items[1:] + items[:1], True)
+    if type(filler) is int:
+        yield Change(path, (1, *items), True)
+        yield from (Change(path, (*items, *(1,) * length)[:length]) for length in (MAX_RANK, MAX_RANK + 1))
+
+
+def _ordinary(type_: Type) -> tuple[Any, ...]:
+    match type_:
+        case types.Integer(name):
+            return (1, 0, 2, 3) + (-1, -2) * (INTEGER_RANGES[name][0] < 0)
+        case types.Floating():
+            return _FLOATS
+        case types.BigInteger():
+            return (Tagged("bigint", "2"),)
+        case types.Boolean():
+            return True, False
+        case types.Enum(_, values):
+            return values
+        case types.String():
+            return _WORDS
+    return ()
+
+
+def _edges(type_: Type) -> tuple[Any, ...]:
+    match type_:
+        case types.Integer(name):
+            low, high = (max(-(2**53) + 2, min(bound, 2**53 - 3)) for bound in INTEGER_RANGES[name])
+            dimensions = LARGEST_DIMENSION, LARGEST_DIMENSION + 1
+            return (
+                *dimensions,
+                low,
+                high,
+                low - 1,
+                high + 1,
+                high + 2,
+                1.5,
+                NAN,
+                INFINITY,
+                Tagged("bigint", "1"),
+            )
+        case types.Floating():
+            return _EDGE_FLOATS
+        case types.BigInteger():
+            return tuple(Tagged("bigint", str(number)) for number in _EDGE_BIGINTS)
+        case types.Enum():
+            return ("unknown",)
+    return ()
+
+
+def _is_operand(type_: Type) -> bool:
+    return isinstance(type_, types.Interface) and type_.kind.__name__ == OPERAND
+
+
+def _is_number(type_: Type) -> bool:
+    return all(inner.category in ("numeric", "bigint") for inner in type_.alternatives())
+
+
+def _is_of(type_: Type, value: Any) -> bool:
+    match type_:
+        case types.Interface():
+            return type(value) is Tensor
+        case types.Sequence():
+            return type(value) is tuple
+        case types.Dictionary():
+            return type(value) is Options
+    return value is not None and type(value) not in (Tensor, tuple, Options)
+
+
+def _fits_a_case(type_: Type) -> bool:
+    return _is_operand(type_) or not isinstance(type_, types.External | types.Interface)

@@ -1,0 +1,198 @@
+"""The search for one method's calls. Budgets count steps, not time, so a seed always gives the same calls."""
+
+from collections import Counter, deque
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from random import Random
+
+from webnn_generator.model.idl_index import BUILDER
+from webnn_spec.loading import Reference
+from webnn_spec.search.calls import Call, Path
+from webnn_spec.search.corpus import Exploration
+from webnn_spec.search.domain import Change, Domain
+from webnn_spec.search.enlarging import enlargements, growth
+from webnn_spec.search.hints import Hints, is_whole
+from webnn_spec.search.recording import Feature
+from webnn_spec.search.repairing import repair
+from webnn_spec.search.trials import Caller, Trial
+
+_FIRST_GUESSES = [(rank, number) for rank in (2, 1, 3, 4) for number in (1, 0, 2)]
+_PATIENT, _HASTY = 80, 14
+_STEPS_PER_CALL = 30  # what making a call costs, beyond the steps that it runs
+_PHASE_STEPS = 120_000
+_RESTARTS = 60
+
+
+def searchable(reference: Reference) -> list[str]:
+    api = reference.api
+    return [*api.operators, *(name for name in ("input", "constant") if (BUILDER, name) in api.methods)]
+
+
+class Search:
+    """`reference` must be instrumented."""
+
+    def __init__(self, reference: Reference, method: str, seed: int = 0) -> None:
+        self.caller = Caller(reference)
+        self.domain = Domain(reference.api, method)
+        self._random = Random(seed)
+        self._trials: dict[Call, Trial] = {}
+        self._features: set[Feature] = set()
+        self._passed: set[Feature] = set()
+        self._novel: deque[Trial] = deque()
+        self._work = 0
+
+    def attempt(self, call: Call) -> Trial:
+        trial = self._trials.get(call)
+        if trial is None:
+            trial = self._trials[call] = self.caller.attempt(call)
+            self._work += _STEPS_PER_CALL + trial.record.work
+            self._features |= trial.record.features
+            if trial.is_accepted and not trial.record.features <= self._passed:
+                self._passed |= trial.record.features
+                self._novel.append(trial)
+        return trial
+
+    def repair(self, call: Call, keep: Path | None = None, patience: int = _PATIENT) -> Trial | None:
+        trial = repair(self.attempt, call, keep, patience)
+        return trial if trial.is_accepted else None
+
+    def plainest(self) -> Trial | None:
+        """An accepted call with as few options as possible."""
+        for _, guess in zip(self._phase(), self._first_guesses(), strict=False):
+            if trial := self.repair(guess):
+                return trial
+        return None
+
+    def neighbours(self, call: Call) -> Iterator[Call]:
+        changes = sorted(self.domain.changes(call), key=lambda change: not change.is_ordinary)
+        others = [call.with_value(change.path, change.value) for change in changes]
+        others += [replace(call, builder=state) for state in ("open", "built", "lost")]
+        others += [replace(call, arguments=call.arguments[:-count]) for count in (1, 2)]
+        return (other for other in dict.fromkeys(others) if other != call)
+
+    def nearest_accepted(self, call: Call) -> Trial | None:
+        accepted = (trial for trial in map(self.attempt, self.neighbours(call)) if trial.is_accepted)
+        return next(accepted, None) or self.repair(call)
+
+    def explore(self, effort: int = 1) -> Exploration:
+        plain = self.plainest()
+        if plain is None:
+            for _, call in zip(self._phase(), self.neighbours(self.domain.plain(2, 1)), strict=False):
+                self.attempt(call)
+        else:
+            fullest = self._vary(plain)
+            self._walk([plain, fullest], effort)
+            self._probe_boundaries()
+            self._enlarge(plain, fullest)
+        return Exploration(tuple(trial for trial in self._trials.values() if trial.is_made))
+
+    def _phase(self, effort: int = 1) -> Iterator[None]:
+        """Goes on until a share of the budget is spent."""
+        end = self._work + _PHASE_STEPS * effort
+        while self._work < end:
+            yield
+
+    def _first_guesses(self) -> Iterator[Call]:
+        guesses = [self.domain.plain(rank, number) for rank, number in _FIRST_GUESSES]
+        yield from dict.fromkeys(guesses)
+        if not any(trial.is_rejected for trial in self._trials.values()):
+            return
+        for restart in range(_RESTARTS):
+            call = self._random.choice(guesses)
+            for _ in range(1 + restart % 4):
+                call, _ = self._mutated(call)
+            yield call
+
+    def _mutated(self, call: Call) -> tuple[Call, Path | None]:
+        """Each place is as likely as any other, however many values it can have."""
+        by_path: dict[Path, list[Change]] = {}
+        for change in self.domain.changes(call):
+            if change.is_ordinary and change.path[-1] != "label":
+                by_path.setdefault(change.path, []).append(change)
+        if not by_path:
+            return call, None
+        change = self._random.choice(self._random.choice(list(by_path.values())))
+        return call.with_value(change.path, change.value), change.path
+
+    def _vary(self, plain: Trial) -> Trial:
+        """Tries every single change, and every change of each option. Returns a call with all options."""
+        with_option: dict[Path, Trial] = {}
+        fullest = plain
+        for _, change in zip(self._phase(2), self.domain.changes(plain.call), strict=False):
+            trial = self._changed(plain, change)
+            if trial and plain.call.at(change.path) is None:
+                with_option.setdefault(change.path, trial)
+                if fullest.call.at(change.path) is None:
+                    fullest = self._changed(fullest, change) or fullest
+            elif trial and type(plain.call.at(change.path)) is not type(change.value):
+                with_option.setdefault(change.path, trial)
+        for call in self.neighbours(plain.call):
+            self.attempt(call)
+        inner = (
+            (trial, change)
+            for path, trial in with_option.items()
+            for change in self.domain.changes(trial.call)
+            if change.path[: len(path)] == path
+        )
+        for _, (trial, change) in zip(self._phase(2), inner, strict=False):
+            self._changed(trial, change)
+        return fullest
+
+    def _changed(self, trial: Trial, change: Change) -> Trial | None:
+        call = trial.call.with_value(change.path, change.value)
+        is_size = isinstance(change.path[-1], int) and "shape" in change.path
+        patience = 0 if not change.is_ordinary else _HASTY // 2 if is_size else _PATIENT
+        return self.repair(call, change.path, patience)
+
+    def _walk(self, starts: list[Trial], effort: int) -> None:
+        """Wanders among the accepted calls, where options meet and sizes differ."""
+        places = len({change.path for change in self.domain.changes(starts[-1].call) if change.is_ordinary})
+        current = starts[0]
+        for turn, _ in zip(range(effort * (places**2 // 2 + 4 * places)), self._phase(effort), strict=False):
+            if turn % 25 == 0:
+                current = self._random.choice([*starts, self._random.choice(self._novel or starts)])
+            call, path = self._mutated(current.call)
+            trial = self.repair(call, path, _HASTY)
+            current = trial if trial and trial.is_small else current
+
+    def _probe_boundaries(self) -> None:
+        """Aims at each comparison of numbers that has not been seen just below, at and just above."""
+        aimed: Counter[Feature] = Counter()
+        phase = self._phase(2)
+        while self._novel:
+            trial = self._novel.popleft()
+            for context, site, left, right in dict.fromkeys(
+                trial.record.comparisons if trial.is_small else ()
+            ):
+                for offset in (1, 0, -1) if is_whole(left) and is_whole(right) else ():
+                    feature = context, -site, offset
+                    if feature not in self._features and aimed[feature] < 2 and next(phase, False) is None:
+                        aimed[feature] += 1
+                        self._aim(trial.call, feature, left, right)
+
+    def _aim(self, call: Call, feature: Feature, left: int, right: int) -> None:
+        hints, offset = Hints(call), feature[2]
+        guesses = chain(
+            hints.substituted(left, right + offset),
+            hints.substituted(right, left - offset),
+            hints.indirect(left, right + offset),
+        )
+        for guess in islice(guesses, _HASTY):
+            if feature in self.attempt(guess).record.features:
+                changed = (path for path, value in reversed(guess.parts) if call.at(path) != value)
+                self.repair(guess, next(changed, None), _HASTY)
+                return
+
+    def _enlarge(self, plain: Trial, fullest: Trial) -> None:
+        """Finds the small call whose output outgrows its operands most, and scales it up."""
+        small = [trial for trial in self._trials.values() if trial.is_accepted and trial.is_small]
+        best = max(small, key=growth, default=plain)
+        for _ in range(3):
+            if growth(best) < 2:
+                changes = [change for change in self.domain.changes(best.call) if change.is_ordinary]
+                nearby = (self.attempt(best.call.with_value(c.path, c.value)) for c in changes)
+                best = max([best, *(t for t in nearby if t.is_accepted and t.is_small)], key=growth)
+        bases = dict.fromkeys([best, plain, fullest])
+        for _, (call, path) in zip(self._phase(), chain(*map(enlargements, bases)), strict=False):
+            self.repair(call, path, _HASTY)

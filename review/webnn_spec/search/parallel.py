@@ -1,0 +1,56 @@
+"""Spreads work over the cores. The rest of the search runs without processes, as it must in a browser."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterable
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from functools import cache, partial
+from typing import Any, TypeVar
+
+from tqdm import tqdm
+
+State = TypeVar("State")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MOST_WORKERS = 8
+
+_worker: dict[str, Callable[[], Any]] = {}
+
+
+def spread(
+    prepare: Callable[[], State],
+    work: Callable[[State, Item], Result],
+    items: Iterable[Item],
+    title: str = "checking",
+) -> list[Result]:
+    """`work(prepare(), item)` for each item, in order. Each worker prepares once. All must be picklable."""
+    pending = list(items)
+    workers = min(len(pending), os.cpu_count() or 1, MOST_WORKERS)
+    progress = partial(tqdm, desc=title, total=len(pending), unit="", leave=False, disable=None, delay=1)
+    if workers < 2:
+        state = cache(prepare)
+        return [work(state(), item) for item in progress(pending)]
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(workers, initializer=_start, initargs=(prepare,)) as pool:
+        try:
+            futures = [pool.submit(_run, work, item) for item in pending]
+            for future in progress(as_completed(futures)):
+                future.result()
+        except BaseException:
+            # The executor would wait for the items under way.
+            for process in set(multiprocessing.active_children()) - others:
+                process.kill()
+            raise
+    return [future.result() for future in futures]
+
+
+def _start(prepare: Callable[[], Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # Prepared with the first item, so that an error reaches the caller as it is.
+    _worker["state"] = cache(prepare)
+
+
+def _run(work: Callable[[Any, Any], Result], item: Any) -> Result:
+    return work(_worker["state"](), item)

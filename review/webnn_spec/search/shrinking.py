@@ -1,0 +1,97 @@
+"""Makes a call as simple as it can be while something stays true of it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from webnn_spec.cases import Case
+from webnn_spec.search.calls import SMALL_LENGTH, SMALL_NUMBER, Call, Path, Tagged, Tensor
+from webnn_spec.search.data import with_data
+
+MOST_TESTS = 600
+
+
+def shrink(call: Call, holds: Callable[[Call], bool], most_tests: int = MOST_TESTS) -> Call:
+    tried = {call}
+    while True:
+        for candidate in _simpler(call):
+            if len(tried) > most_tests:
+                return call
+            if candidate not in tried and candidate.size < call.size:
+                tried.add(candidate)
+                if holds(candidate):
+                    call = candidate
+                    break
+        else:
+            return call
+
+
+def shrink_case(case: Case, holds: Callable[[Case], bool]) -> Case:
+    """For a case that `Call.from_case` can read. If it has data, each smaller case gets new data."""
+    has_data = any("data" in tensor for tensor in case.get("inputs", {}).values())
+    outputs = len(case["calls"][-1].get("outputs", []))
+
+    def as_case(call: Call) -> Case:
+        return with_data(call.case(outputs)) if has_data else call.case(outputs)
+
+    start = Call.from_case(case)
+    smallest = shrink(start, lambda call: (call.is_small or not has_data) and holds(as_case(call)))
+    return case if smallest == start else as_case(smallest)
+
+
+def _simpler(call: Call) -> Iterator[Call]:
+    yield replace(call, builder="open")
+    yield from (call.with_value(path, None) for path in call.options())
+    lists = [(path, value) for path, value in call.parts if type(value) is tuple and value]
+    yield from _shorter(call, lists)
+    # Sizes that must agree can only shrink together.
+    alike: dict[Any, list[Path]] = defaultdict(list)
+    for path, value in call.parts:
+        if type(value) in (int, float, Tagged) or path[-1] == "data_type":
+            alike[value].append(path)
+        elif type(value) is Tensor and value.foreign:
+            yield call.with_value(path, replace(value, foreign=False))
+    for value, paths in alike.items():
+        for group in [paths, *([path] for path in paths)]:
+            for new in _smaller(value):
+                yield _with_values(call, {path: new for path in group})
+    yield from _halved_together(call, alike)
+
+
+def _shorter(call: Call, lists: list[tuple[Path, tuple[Any, ...]]]) -> Iterator[Call]:
+    flat = [(path, items) for path, items in lists if type(items[0]) is not Tensor]
+    for group in [flat, *([one] for one in lists)]:
+        longest = max((len(items) for _, items in group), default=0)
+        if longest > SMALL_LENGTH:
+            yield _with_values(call, {path: items[: longest // 2] for path, items in group})
+        yield _with_values(call, {path: items[:-1] for path, items in group})
+        for index in range(min(longest, SMALL_LENGTH)):
+            yield _with_values(call, {path: items[:index] + items[index + 1 :] for path, items in group})
+
+
+def _halved_together(call: Call, alike: dict[Any, list[Path]]) -> Iterator[Call]:
+    """Sizes that are multiples of one number, such as the gates of a hidden size."""
+    for factor in [value for value in alike if type(value) is int and value > 1]:
+        multiples = (value for value in alike if type(value) is int and value % factor == 0)
+        yield _with_values(call, {path: value // factor for value in multiples for path in alike[value]})
+
+
+def _smaller(value: Any) -> tuple[Any, ...]:
+    if type(value) is str:
+        return "float32", "int32"
+    if type(value) is not int or value < 0:
+        return 0, 1
+    if value <= SMALL_NUMBER:
+        return 1, 0, 2, value // 2, max(value - 1, 0)
+    # A power of two is easier to read than the exact threshold, and takes fewer tests.
+    return 1, 2, 2 ** (value.bit_length() // 2), 2 ** ((value - 1).bit_length() - 1)
+
+
+def _with_values(call: Call, values: dict[Path, Any]) -> Call:
+    changed = call
+    for path, value in values.items():
+        if value == 0 and "shape" in path[1:] and type(call.at(path[:-2])) is Tensor:
+            return call
+        changed = changed.with_value(path, value)
+    return changed
