@@ -1,0 +1,1 @@
+"""`navigator.ml` for JavaScript: one binding, its host in Python, and the transports between them."""
