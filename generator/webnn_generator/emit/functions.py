@@ -11,8 +11,8 @@ from webnn_generator.emit.statements import Context, StatementEmitter, flatten, 
 from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
 from webnn_generator.model.document import Algorithm, Parameter
-from webnn_generator.model.walk import find, walk
-from webnn_generator.resolve.variables import bound_by
+from webnn_generator.model.walk import find
+from webnn_generator.resolve.variables import bindings
 
 _PLAIN_TYPES = {"string": "str", "DOMString": "str", "USVString": "str", "boolean": "bool", "integer": "int"}
 
@@ -43,11 +43,11 @@ def _named(parameters: Sequence[Parameter], scope: Scope) -> list[tuple[str, Par
 
 
 def _never_read(algorithm: Algorithm) -> set[str]:
-    bindings = Counter(variable.name for node in walk(algorithm.steps) for variable in bound_by(node))
+    bound = bindings(algorithm.steps)
     mentions = Counter(variable.name for variable in find(algorithm.steps, x.Variable))
     parameters = {parameter.name for parameter in algorithm.parameters}
     unparsed = {name for action in find(algorithm.steps, a.Unparsed) for name in action.binds}
-    return {name for name, count in bindings.items() if mentions[name] <= count} - parameters - unparsed
+    return {name for name, count in bound.items() if mentions[name] <= count} - parameters - unparsed
 
 
 def _annotation(parameter: Parameter, scope: Scope) -> str:

@@ -1,6 +1,6 @@
 """Python for steps. Every line ends in the number of its step, which is how errors find their place."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, assert_never
 
@@ -19,8 +19,8 @@ from webnn_generator.emit.scope import Scope
 from webnn_generator.host import primitives
 from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
-from webnn_generator.model.walk import find, map_children, walk
-from webnn_generator.resolve.variables import bound_by, bound_names
+from webnn_generator.model.walk import find, holds, map_children, walk
+from webnn_generator.resolve.variables import bindings
 
 _PLAIN_RETHROW = (a.If(x.Outcome("throws"), (a.Jump("rethrow"),)),)
 _METHODS = {"remove at": "remove_at"}
@@ -164,7 +164,8 @@ class StatementEmitter:
             case a.If():
                 return self._if(action, step, (), context)
         definitions: list[str] = []
-        action = self._without_closures(action, step, context, definitions)
+        if holds(step.clause, x.Closure):
+            action = self._without_closures(action, step, context, definitions)
         return definitions + [_line(line, step) for line in self._simple(action, step, context)]
 
     def _without_closures(self, node: Any, step: a.Step, context: Context, definitions: list[str]) -> Any:
@@ -179,14 +180,8 @@ class StatementEmitter:
     def _closure(self, actions: Sequence[Placed], step: a.Step, context: Context) -> tuple[str, list[str]]:
         scope = self._scope
         name = scope.names.fresh(f"task_{step.number.replace('.', '_')}")
-        inside = {id(node) for placed in actions for node in _reach(placed)}
-        outside = {
-            variable.name
-            for node in walk(scope.algorithm)
-            if id(node) not in inside
-            for variable in bound_by(node)
-        }
-        shared = sorted(outside & bound_names(tuple(node for placed in actions for node in _reach(placed))))
+        inside = bindings(tuple(map(_reach, actions)))
+        shared = sorted((bindings(scope.algorithm) - inside).keys() & inside.keys())
         declarations = (
             [_line(f"    nonlocal {', '.join(map(scope.variable, shared))}", step)] if shared else []
         )
@@ -286,8 +281,9 @@ def _asks_about(action: a.Action) -> str | None:
     return next((outcome.kind for outcome in outcomes if outcome.kind != "aborted"), None)
 
 
-def _reach(placed: Placed) -> Iterator[Any]:
-    """The nodes of an action, with the substeps that it runs."""
-    yield from walk(placed.action)
-    if any(isinstance(node, a.Substeps | a.Enqueue | a.AbortWhen) for node in walk(placed.action)):
-        yield from walk(placed.step.substeps)
+def _reach(placed: Placed) -> tuple[object, ...]:
+    """An action, with the substeps that it runs."""
+    runs_substeps = any(
+        isinstance(node, a.Substeps | a.Enqueue | a.AbortWhen) for node in walk(placed.action)
+    )
+    return (placed.action, *(placed.step.substeps if runs_substeps else ()))

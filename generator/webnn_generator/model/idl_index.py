@@ -68,12 +68,19 @@ class IdlIndex:
 
     def operations(self, interface: str) -> dict[str, list[Operation]]:
         """The overloads of each method."""
-        overloads: dict[str, list[Operation]] = {}
-        container = self.interfaces.get(interface)
-        for member in container.members if container else ():
-            if isinstance(member, Operation):
-                overloads.setdefault(member.name, []).append(member)
-        return overloads
+        return dict(self._operations.get(interface, {}))
+
+    def overloads(self, interface: str, method: str) -> list[Operation]:
+        return self._operations.get(interface, {}).get(method, [])
+
+    @cached_property
+    def _operations(self) -> dict[str, dict[str, list[Operation]]]:
+        found: dict[str, dict[str, list[Operation]]] = {}
+        for name, container in self.interfaces.items():
+            for member in container.members:
+                if isinstance(member, Operation):
+                    found.setdefault(name, {}).setdefault(member.name, []).append(member)
+        return found
 
     def holds_operands(self, type_: Type) -> bool:
         expanded = self.expand(type_)

@@ -14,13 +14,14 @@ from webnn_generator.model.span import Span
 from webnn_generator.model.walk import field_names
 from webnn_generator.parse.algorithms import parse_algorithm
 from webnn_generator.parse.idl import parse_idl
-from webnn_generator.parse.reuse import is_turned_off, reused
+from webnn_generator.parse.reuse import reused
 from webnn_generator.parse.tables import is_limits_table, parse_limits_table, parse_pair_table
 from webnn_generator.parse.tokens import tokenise
 from webnn_generator.problems import UnusableInput
 from webnn_generator.read.blocks import SlotBlock, TextBlock, read_blocks
 from webnn_generator.read.health import refuse_cut_off, refuse_damaged, refuse_oversized
 from webnn_generator.read.sections import SectionText, normalise, split_sections
+from webnn_generator.reuse import is_turned_off
 
 _FUNCTION = re.compile(r"^(?:async )?function (\w+)", re.MULTILINE)
 _DEFINES_BUILDER = re.compile(r"^(?![^\n]*partial)[^\n/]*\binterface\s+MLGraphBuilder\s*\{", re.MULTILINE)
@@ -62,7 +63,7 @@ def name_overloads(algorithms: tuple[Algorithm, ...], index: IdlIndex) -> tuple[
     for algorithm in algorithms:
         if algorithm.kind == "method" and (
             uses["method", algorithm.scope, algorithm.title] > 1
-            or len(index.operations(algorithm.scope).get(algorithm.title, ())) > 1
+            or len(index.overloads(algorithm.scope, algorithm.title)) > 1
         ):
             parameters = ", ".join(parameter.name for parameter in algorithm.parameters)
             algorithm = replace(algorithm, name=f"{algorithm.scope}.{algorithm.title}({parameters})")

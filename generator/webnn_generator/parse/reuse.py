@@ -22,45 +22,41 @@ import lark
 
 from webnn_generator.model.actions import Step
 from webnn_generator.model.document import Model
-from webnn_generator.model.span import NOWHERE, Span
+from webnn_generator.model.span import Span
 from webnn_generator.model.storage import model_from_json, model_to_json
 from webnn_generator.model.walk import map_children
 from webnn_generator.read.sections import SectionText
-
-MAX_ENTRIES = 4000
+from webnn_generator.reuse import MAX_ENTRIES, Recent
 
 _PARSER_PACKAGES = ("", ".grammar", ".model", ".parse", ".read")
-_in_memory: dict[str, tuple[int, Model]] = {}
-
-
-def is_turned_off() -> bool:
-    return os.environ.get("WEBNN_SPEC_NO_CACHE", "") not in ("", "0")
+_in_memory: Recent[tuple[int, Model]] = Recent()
 
 
 def reused(section: SectionText, in_proposal: bool, parse: Callable[[SectionText, bool], Model]) -> Model:
     """What `parse` gives for the section, wherever in a file the same text stood before."""
     key = _hash(f"{_parser_fingerprint()} {in_proposal} {section.text}")
-    entry = _in_memory.pop(key, None) or _load(key)
+    entry = _in_memory.take(key) or _load(key)
     if entry is None:
         entry = section.line, parse(section, in_proposal)
         _store(key, *entry)
     line, model = entry
     if line != section.line:
         model = _moved(model, section.line - line)
-    _in_memory[key] = section.line, model
-    if len(_in_memory) > MAX_ENTRIES:
-        del _in_memory[next(iter(_in_memory))]
+    _in_memory.put(key, (section.line, model))
     return model
 
 
 def _moved(node: Any, lines: int) -> Any:
     if isinstance(node, Span):
+        is_placed = node.line > 0
         return (
-            node if node == NOWHERE else replace(node, line=node.line + lines, end_line=node.end_line + lines)
+            Span(node.line + lines, node.end_line + lines, node.column, node.in_proposal)
+            if is_placed
+            else node
         )
     if isinstance(node, Step):  # a clause holds no places
         substeps = tuple(_moved(substep, lines) for substep in node.substeps)
-        return replace(node, substeps=substeps, span=_moved(node.span, lines))
+        return Step(node.clause, substeps, node.number, _moved(node.span, lines), node.erratum)
     return map_children(node, lambda child: _moved(child, lines))
 
 

@@ -5,17 +5,18 @@ from typing import Any
 from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
 from webnn_generator.model import tables as t
-from webnn_generator.model.document import Algorithm, Model
+from webnn_generator.model.document import Algorithm
 from webnn_generator.model.expressions import Expr
 from webnn_generator.model.idl_index import OPERAND
 from webnn_generator.model.walk import find, map_children, rewrite
+from webnn_generator.resolve.surroundings import Surroundings
 
 
 class LimitReader:
     """Turns each test against a limit into a test of what the cell says."""
 
-    def __init__(self, model: Model, algorithm: Algorithm) -> None:
-        self._model = model
+    def __init__(self, surroundings: Surroundings, algorithm: Algorithm) -> None:
+        self._around = surroundings
         self._algorithm = algorithm
         self._quantified: Expr | None = None
 
@@ -52,12 +53,10 @@ class LimitReader:
 
     def _table(self, limit: x.Limit) -> t.LimitsTable | None:
         """The table that is linked, or else the one that belongs with this algorithm."""
-        linked = [table for table in self._model.tables if table.id.lower() == limit.table.lower()]
+        linked = self._around.tables_with_id(limit.table)
         if self._algorithm.kind == "method":
-            return linked[-1] if linked else self._model.table_for(self._algorithm.title)
-        candidates = linked or [
-            table for table in self._model.tables if table.section == self._algorithm.section
-        ]
+            return linked[-1] if linked else self._around.table_for(self._algorithm.title)
+        candidates = linked or self._around.tables_in(self._algorithm.section)
         return candidates[0] if len(candidates) == 1 else None
 
     def _operand_in(self, subject: Expr, table: t.LimitsTable) -> str:
@@ -91,8 +90,8 @@ class LimitReader:
 
     def _declared_names(self) -> list[tuple[str, str]]:
         """Each argument's name in the IDL, which tables use, and in the steps."""
-        operation = self._model.index.operators.get(self._algorithm.title)
-        arguments = operation.arguments if operation and self._algorithm.kind == "method" else ()
+        overloads = self._around.overloads(self._algorithm.scope, self._algorithm.title)
+        arguments = overloads[0].arguments if overloads and self._algorithm.kind == "method" else ()
         return [(a.name, p.name) for a, p in zip(arguments, self._algorithm.parameters, strict=False)]
 
     def _as_declared(self, variable: x.Variable) -> Expr:
@@ -107,7 +106,7 @@ class LimitReader:
                 return (
                     x.Index(x.Variable(name), x.Number(0)) if parameter.type == "list" else x.Variable(name)
                 )
-            if any(field.name == name for field in self._model.index.fields(parameter.type)):
+            if name in self._around.members(parameter.type):
                 return x.Member(x.Variable(parameter.name), parameter.type, name)
         return x.Variable(name)
 

@@ -16,6 +16,8 @@ from webnn_generator.model.walk import find, map_children
 
 
 def resolve_pronouns(algorithm: Algorithm) -> Algorithm:
+    if not any(find(algorithm.steps, x.Pronoun)):
+        return algorithm
     is_definition = algorithm.kind == "helper" and len(algorithm.parameters) == 1
     topic = x.Variable(algorithm.parameters[0].name) if is_definition else None
     return replace(algorithm, steps=_Reader().steps(algorithm.steps, topic))

@@ -5,13 +5,15 @@ from typing import Any
 
 from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm, Model
+from webnn_generator.model.document import Algorithm
 from webnn_generator.model.expressions import Expr
+from webnn_generator.model.span import Span
 from webnn_generator.model.walk import map_children, rewrite
 from webnn_generator.printer.expressions import print_term
 from webnn_generator.resolve.pronouns import resolve_pronouns
 from webnn_generator.resolve.structure import misplaced
-from webnn_generator.resolve.terms import Terms, function_for, part_for
+from webnn_generator.resolve.surroundings import Surroundings
+from webnn_generator.resolve.terms import function_for, part_for
 from webnn_generator.resolve.variables import bound_names
 
 _COLLECTIONS = ("set", "map", "queue", "promise")
@@ -19,14 +21,15 @@ _MAX_INLINING = 8
 
 
 class ReferenceReader:
-    def __init__(self, model: Model, terms: Terms, algorithm: Algorithm) -> None:
-        self._model = model
-        self._terms = terms
+    def __init__(self, surroundings: Surroundings, algorithm: Algorithm) -> None:
+        self._around = surroundings
         self._algorithm = algorithm
         self._bound = bound_names(algorithm)
         self._in_quantified = False
 
     def visit(self, node: Any) -> Any:
+        if isinstance(node, Span):
+            return node
         outer = self._in_quantified
         self._in_quantified = outer or isinstance(node, x.Quantified)
         if not isinstance(node, x.Invalid):
@@ -35,7 +38,7 @@ class ReferenceReader:
         return node
 
     def _resolve(self, node: Any) -> Any:
-        index = self._model.index
+        around = self._around
         match node:
             case x.Variable(name) if name not in self._bound:
                 return x.Invalid("undefined-name", f"|{name}| is not bound in this algorithm", node)
@@ -50,7 +53,9 @@ class ReferenceReader:
                 return self._call(term, (subject, target) if target else (subject,), node)
             case x.Not(x.Not(inner)):
                 return inner
-            case x.New(name) if name not in (*_COLLECTIONS, *index.interfaces, *index.dictionaries):
+            case x.New(name) if not (
+                name in _COLLECTIONS or around.is_interface(name) or around.is_dictionary(name)
+            ):
                 return x.Invalid("unknown-term", f"{name} is neither an interface nor a dictionary", node)
             case x.Apply("named_dimensions", arguments):
                 return self._with_layout(arguments)
@@ -58,10 +63,10 @@ class ReferenceReader:
                 return x.Invalid("structure", '"any" or "each" stands in no test', node)
             case x.Counterpart() if not self._in_quantified:
                 return x.Invalid("no-antecedent", '"the same index" refers to nothing', node)
-            case a.ForEachInstance(name) if name not in index.interfaces:
+            case a.ForEachInstance(name) if not around.is_interface(name):
                 return a.Perform(x.Invalid("unknown-term", f"{name} is not an interface"))
             case a.RunMethod(interface, method, target):
-                callee = self._model.by_name.get(f"{interface}.{method}")
+                callee = around.algorithm(f"{interface}.{method}")
                 if callee is None or callee.parameters:
                     return a.Perform(x.Invalid("unknown-term", f"{interface}.{method}() has no such steps"))
                 return a.Perform(x.Invoke(callee.name, (target,)))
@@ -70,10 +75,11 @@ class ReferenceReader:
         return node
 
     def _is_getter(self, name: str) -> bool:
-        return name in self._model.by_name and self._model.by_name[name].kind == "getter"
+        found = self._around.algorithm(name)
+        return found is not None and found.kind == "getter"
 
     def _call(self, term: x.Term, arguments: tuple[Expr, ...], written: Expr) -> Expr:
-        link = self._terms.link(term)
+        link = self._around.link(term)
         if link is None:
             if function := function_for(term):
                 if len(arguments) == 1:
@@ -82,12 +88,12 @@ class ReferenceReader:
                     "arity", f"{print_term(term)} takes 1 argument, not {len(arguments)}", written
                 )
             return x.Invalid("unknown-term", f"{print_term(term)} is not defined", written)
-        parameters = link.algorithm.parameters
+        parameters = link.parameters
         spare = len(arguments) - sum(not parameter.optional for parameter in parameters)
         if spare < 0 or len(arguments) > len(parameters):
             names = ", ".join(f"|{parameter.name}|" for parameter in parameters)
             takes = f"takes {len(parameters)} arguments ({names})"
-            message = f'"{link.algorithm.title}" {takes} and is given {len(arguments)}'
+            message = f'"{link.title}" {takes} and is given {len(arguments)}'
             return x.Invalid("arity", message, written)
         given = iter(arguments)
         filled = []
@@ -95,15 +101,15 @@ class ReferenceReader:
             is_left_out = parameter.optional and spare == 0
             spare -= parameter.optional and not is_left_out
             filled.append(x.MISSING if is_left_out else next(given))
-        call = x.Invoke(link.algorithm.name, tuple(filled))
+        call = x.Invoke(link.algorithm, tuple(filled))
         return x.Not(call) if link.is_negated else call
 
     def _with_layout(self, arguments: tuple[Expr, ...]) -> Expr:
         """Dimensions get their names from the letters of a layout, such as "nchw"."""
         for parameter in self._algorithm.parameters:
-            for field in self._model.index.fields(parameter.type):
-                if field.name.lower().endswith("layout"):
-                    layout = x.Member(x.Variable(parameter.name), parameter.type, field.name)
+            for member in self._around.members(parameter.type):
+                if member.lower().endswith("layout"):
+                    layout = x.Member(x.Variable(parameter.name), parameter.type, member)
                     return x.Apply("named_dimensions", (*arguments, layout))
         return x.Invalid("no-antecedent", "no layout says which dimensions are meant")
 
@@ -122,10 +128,12 @@ class ReferenceReader:
 
     def _inlined(self, call: x.Invoke) -> Expr:
         """Setting "x's shape" sets what the definition of a shape points at."""
-        definition = resolve_pronouns(self._model.by_name[call.algorithm])
+        written = self._around.algorithm(call.algorithm)
+        assert written is not None
+        definition = resolve_pronouns(written)
         match definition.steps, definition.parameters:
             case [a.Step([a.Return(value)])], [parameter]:
-                place: Expr = ReferenceReader(self._model, self._terms, definition).visit(value)
+                place: Expr = ReferenceReader(self._around, definition).visit(value)
                 subject = x.Variable(parameter.name)
                 return rewrite(place, lambda node: call.arguments[0] if node == subject else node)
         return call

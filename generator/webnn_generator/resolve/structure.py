@@ -11,10 +11,11 @@ from typing import Any
 from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
 from webnn_generator.model.actions import Action, Step
-from webnn_generator.model.walk import find, map_children, walk
+from webnn_generator.model.walk import holds, map_children, nodes_in
 
 _LOOPS = (a.ForEach, a.ForEachInstance, a.While)
 _WITH_BODY = (a.If, a.Otherwise, *_LOOPS)
+_PLACES_OF_SUBSTEPS = (a.Substeps, a.Enqueue, a.AbortWhen)
 
 
 def misplaced(message: str) -> a.Perform:
@@ -30,13 +31,14 @@ def regularise(steps: Sequence[Step], in_loop: bool = False) -> tuple[Step, ...]
             substeps = _arms(step.clause[-1], substeps)
         clause = []
         for action in _with_substeps(step.clause, bool(substeps)):
-            is_orphan = isinstance(action, a.Otherwise) and not _opens_branch(previous)
-            clause.append(misplaced('"Otherwise" follows no "If"') if is_orphan else _jumps(action, in_loop))
-            previous = clause[-1]
-        is_deferred = any(isinstance(node, x.Closure | a.Enqueue) for node in walk(step.clause))
-        is_loop = any(isinstance(node, _LOOPS) for node in walk(step.clause))
+            if isinstance(action, a.Otherwise) and not _opens_branch(previous):
+                action = misplaced('"Otherwise" follows no "If"')
+            previous = _jumps(action, in_loop) if holds(step.clause, a.Jump, a.Case) else action
+            clause.append(previous)
+        is_deferred, is_loop = holds(step.clause, x.Closure, a.Enqueue), holds(step.clause, *_LOOPS)
         substeps = regularise(substeps, not is_deferred and (in_loop or is_loop))
-        result.append(replace(step, clause=tuple(clause), substeps=substeps))
+        kept = step.clause if tuple(clause) == step.clause else tuple(clause)
+        result.append(Step(kept, substeps, step.number, step.span, step.erratum))
     return tuple(result)
 
 
@@ -47,15 +49,13 @@ def _opens_branch(action: Action | None) -> bool:
 
 
 def _with_substeps(clause: tuple[Action, ...], has_substeps: bool) -> tuple[Action, ...]:
-    places = len(list(find(clause, a.Substeps))) + sum(
-        isinstance(n, a.Enqueue | a.AbortWhen) for n in walk(clause)
-    )
+    places = sum(type(node) in _PLACES_OF_SUBSTEPS for node in nodes_in(clause))
     if places > 1:
         return (misplaced("two parts of this step claim its substeps"),)
     if places and not has_substeps:
 
         def missing(node: Any) -> Any:
-            is_place = isinstance(node, a.Substeps | a.Enqueue | a.AbortWhen)
+            is_place = isinstance(node, _PLACES_OF_SUBSTEPS)
             return (
                 misplaced("this step announces substeps and has none")
                 if is_place

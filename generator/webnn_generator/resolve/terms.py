@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from webnn_generator.model.document import Algorithm
+from webnn_generator.model.document import Algorithm, Parameter
 from webnn_generator.model.expressions import Term
 
 # Each ending, and what may have stood in its place.
@@ -37,7 +37,9 @@ _PARTS = {
 class Link:
     """`is_negated` is for a link text such as "is not lost", whose definition is "is lost"."""
 
-    algorithm: Algorithm
+    algorithm: str
+    title: str
+    parameters: tuple[Parameter, ...]
     is_negated: bool
 
 
@@ -48,7 +50,8 @@ class Terms:
             if algorithm.kind == "helper":
                 for text in (algorithm.title, *algorithm.aliases):
                     is_negated = "not" in text.split() and "not" not in algorithm.title.split()
-                    self._links[algorithm.scope, text.lower()] = Link(algorithm, is_negated)
+                    link = Link(algorithm.name, algorithm.title, algorithm.parameters, is_negated)
+                    self._links[algorithm.scope, text.lower()] = link
         # A link may leave out the scope of a term that has only one definition.
         definitions = Counter(text for _, text in self._links)
         self._links |= {("", text): link for (_, text), link in self._links.items() if definitions[text] == 1}

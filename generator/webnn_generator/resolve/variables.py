@@ -1,15 +1,21 @@
 """Which variables an algorithm binds. A variable's scope is its whole algorithm."""
 
+from collections import Counter
+
 from webnn_generator.model import actions as a
 from webnn_generator.model.document import Parameter
 from webnn_generator.model.expressions import ListOf, Variable
 from webnn_generator.model.walk import find, walk
 
+_BINDERS = {a.Assign, a.ForEach, a.ForEachInstance, a.Dequeue, a.Unparsed, Parameter}
+
 
 def bound_by(node: object) -> list[Variable]:
     """The variables that one action gives a value."""
     match node:
-        case a.Assign(Variable() | ListOf() as target):
+        case a.Assign(Variable() as target):
+            return [target]
+        case a.Assign(ListOf() as target):
             return list(find(target, Variable))
         case a.ForEach(variables):
             return list(variables)
@@ -22,5 +28,11 @@ def bound_by(node: object) -> list[Variable]:
     return []
 
 
+def bindings(root: object) -> Counter[str]:
+    """How often each variable is given a value."""
+    binders = [node for node in walk(root) if type(node) in _BINDERS]
+    return Counter(variable.name for node in binders for variable in bound_by(node))
+
+
 def bound_names(root: object) -> set[str]:
-    return {variable.name for node in walk(root) for variable in bound_by(node)}
+    return set(bindings(root))
