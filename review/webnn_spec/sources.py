@@ -1,34 +1,170 @@
-"""Reads what a SPEC argument names."""
+"""Reads what a SPEC argument names: a file, a folder, a URL, or REV:PATH."""
 
+import codecs
+import os
+import re
+import subprocess
+import time
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
 
 from webnn_generator.problems import MAX_SOURCE_BYTES, UnusableInput
+
+SPEC_FILE = "index.bs"
+SILENCE_SECONDS = 15.0
+DOWNLOAD_SECONDS = 60.0
+
+_URL = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_COMMIT_IN_URL = re.compile(r"/([0-9a-f]{40})/")
 
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is what messages call it."""
+    """`name` is what messages call it, and `file_name` what the file is called in its own folder."""
 
     name: str
     text: str
+    file_name: str = SPEC_FILE
+    has_byte_order_mark: bool = False
+
+    @property
+    def exact_text(self) -> str:
+        return "\ufeff" * self.has_byte_order_mark + self.text
 
 
 def read_source(spec: str | PathLike[str]) -> Source:
+    if path := local_path(spec):
+        return _read_file(path)
+    name = os.fspath(spec)
+    return _download(name) if _URL.match(name) else _read_from_git(name)
+
+
+def local_path(spec: str | PathLike[str]) -> Path | None:
+    """The file that SPEC names, or None for a URL or REV:PATH. A file that exists wins over both."""
+    if isinstance(spec, str) and (not spec or "\0" in spec):
+        raise UnusableInput(f"{spec!r} names no file")
     path = Path(spec)
-    path = path / "index.bs" if path.is_dir() else path
+    is_elsewhere = isinstance(spec, str) and ":" in spec and not path.is_absolute()
+    if is_elsewhere and not os.path.lexists(path):
+        return None
+    return path / SPEC_FILE if os.path.isdir(path) else path
+
+
+def commit_of(spec: str) -> str | None:
+    """The commit that SPEC comes from: its REV, the one in its URL, or that of an unedited checkout."""
+    if path := local_path(spec):
+        if not (path.name == SPEC_FILE and path.with_name(".git").exists()):
+            return None
+        stored = _git_object(f"HEAD:{SPEC_FILE}", path.parent)
+        is_unedited = (
+            stored and stored.id == _git("hash-object", SPEC_FILE, folder=path.parent).decode().strip()
+        )
+        commit = _git_object("HEAD", path.parent) if is_unedited else None
+    elif _URL.match(spec):
+        named = _COMMIT_IN_URL.search(spec)
+        return named[1] if named else None
+    else:
+        revision = spec.partition(":")[0]
+        commit = _git_object(f"{revision}^{{commit}}") if revision else None
+    return commit.id if commit else None
+
+
+def _read_file(path: Path) -> Source:
     try:
         with path.open("rb") as file:
-            return _decoded(str(path), file.read(MAX_SOURCE_BYTES + 1))
+            return _decoded(str(path), path.name, file.read(MAX_SOURCE_BYTES + 1))
     except OSError as error:
         raise UnusableInput(f"{path}: {error.strerror}") from None
 
 
-def _decoded(name: str, data: bytes) -> Source:
-    if len(data) > MAX_SOURCE_BYTES:
-        raise UnusableInput(f"{name}: the file is larger than the limit of {MAX_SOURCE_BYTES // 2**20} MiB")
+def _download(url: str) -> Source:
+    # Imported here because they bring in TLS, which is slow to load and absent from a browser.
+    from http.client import HTTPException
+    from urllib.error import HTTPError, URLError
+    from urllib.request import urlopen
+
+    if not url.lower().startswith(("http://", "https://")):
+        raise UnusableInput(f"{url}: only http and https URLs can be read")
+    data, deadline = bytearray(), time.monotonic() + DOWNLOAD_SECONDS
     try:
-        return Source(name, data.decode("utf-8-sig"))
+        with urlopen(url, timeout=SILENCE_SECONDS) as response:
+            _refuse_oversized(url, response.length or 0)
+            while chunk := response.read1(2**16):
+                data += chunk
+                _refuse_oversized(url, len(data))
+                if time.monotonic() > deadline:
+                    raise UnusableInput(f"{url}: the download took more than {DOWNLOAD_SECONDS:g} s")
+            if response.length:
+                raise UnusableInput(f"{url}: the download broke off after {len(data):,} bytes")
+            if data.lstrip()[:14].lower() == b"<!doctype html":
+                raise UnusableInput(f"{url}: this is a web page; give the URL of the raw .bs file")
+    except UnusableInput:
+        raise
+    except HTTPError as error:
+        error.close()
+        raise UnusableInput(f"{url}: the server answers with HTTP status {error.code}") from None
+    except (OSError, HTTPException, ValueError) as error:
+        cause = error.reason if isinstance(error, URLError) else error
+        silence = f"no answer for {SILENCE_SECONDS:g} s"
+        reason = (
+            silence if isinstance(cause, TimeoutError) else getattr(cause, "strerror", None) or repr(cause)
+        )
+        raise UnusableInput(f"{url}: the download failed: {reason}") from None
+    return _decoded(url, PurePosixPath(unquote(urlsplit(url).path)).name or SPEC_FILE, bytes(data))
+
+
+@dataclass(frozen=True)
+class _GitObject:
+    id: str
+    kind: str
+    size: int
+
+
+def _read_from_git(name: str) -> Source:
+    revision, _, path = name.partition(":")
+    try:
+        found = _git_object(name)
+        if found and found.kind == "tree":
+            path = str(PurePosixPath(path, SPEC_FILE))
+            found = _git_object(f"{found.id}:{SPEC_FILE}")
+        if found is None or found.kind != "blob":
+            is_known = not revision or _git_object(revision)
+            raise UnusableInput(
+                f"that revision has no file {path}" if is_known else "git knows no such revision"
+            )
+    except UnusableInput as error:
+        raise UnusableInput(f"{name}: there is no such file, and as REV:PATH: {error}") from None
+    _refuse_oversized(name, found.size)
+    return _decoded(name, PurePosixPath(path).name, _git("cat-file", "blob", found.id))
+
+
+def _git_object(name: str, folder: Path | None = None) -> _GitObject | None:
+    """The name goes in on standard input, where it can never be taken for an option."""
+    answer = _git("cat-file", "--batch-check", folder=folder, given=name + "\n").decode(errors="replace")
+    found = re.fullmatch(r"([0-9a-f]+) (blob|tree|commit|tag) (\d+)\n", answer)
+    return _GitObject(found[1], found[2], int(found[3])) if found else None
+
+
+def _git(*arguments: str, folder: Path | None = None, given: str = "") -> bytes:
+    try:
+        done = subprocess.run(["git", *arguments], cwd=folder, input=os.fsencode(given), capture_output=True)
+    except OSError as error:
+        raise UnusableInput(f"git cannot be run: {error.strerror}") from None
+    if done.returncode:
+        raise UnusableInput(done.stderr.decode(errors="replace").partition("\n")[0].removeprefix("fatal: "))
+    return done.stdout
+
+
+def _refuse_oversized(name: str, size: int) -> None:
+    if size > MAX_SOURCE_BYTES:
+        raise UnusableInput(f"{name}: the file is larger than the limit of {MAX_SOURCE_BYTES // 2**20} MiB")
+
+
+def _decoded(name: str, file_name: str, data: bytes) -> Source:
+    _refuse_oversized(name, len(data))
+    try:
+        return Source(name, data.decode("utf-8-sig"), file_name, data.startswith(codecs.BOM_UTF8))
     except UnicodeDecodeError as error:
         raise UnusableInput(f"{name}: the file is not UTF-8 text (byte {error.start})") from None

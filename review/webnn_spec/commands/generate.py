@@ -19,10 +19,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if DIR is stale")
     parser.add_argument("--show", action="store_true", help="print the code of the steps that SPEC defines")
+    parser.add_argument("--watch", action="store_true", help="run again each time that SPEC is saved")
     add_format(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    from webnn_spec.watching import watch
+
+    return watch(options.spec, lambda: _generate(options)) if options.watch else _generate(options)
+
+
+def _generate(options: argparse.Namespace) -> int:
     from webnn_spec.folders import stale_files, write_folder
     from webnn_spec.generating import counts, package_files, unread_parts
 

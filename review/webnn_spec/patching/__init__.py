@@ -1,0 +1,1 @@
+"""Errata as edits of the spec's own text, to send upstream."""
