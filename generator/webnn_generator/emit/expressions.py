@@ -101,7 +101,7 @@ def _code(node: Expr, scope: Scope) -> Code:
             realms = [emit(realm, scope)] if realm else []
             if name in _COLLECTIONS:
                 return ATOM, scope.call(_COLLECTIONS[name], *realms * (name == "promise"))
-            if name in scope.layout.model.index.interfaces:
+            if scope.outside.kind_of(name) == "interface":
                 return ATOM, scope.call("new", scope.idl_class(name), *realms)
             return ATOM, f"{scope.idl_class(name)}()"
         case x.Error():
@@ -120,7 +120,7 @@ def _code(node: Expr, scope: Scope) -> Code:
         case x.Host(primitive, arguments):
             return ATOM, f"{scope.use('host')}.{snake_case(primitive)}({_listed(arguments, scope)})"
         case x.TableLink(identifier):
-            if all(table.section != identifier for table in scope.layout.model.pair_tables):
+            if not scope.outside.has_pair_table(identifier):
                 return _no_answer(f"there is no table at #{identifier}", scope)
             return ATOM, _table(identifier, scope)
         case x.Allowed(table, row, column):
@@ -179,7 +179,7 @@ def _no_answer(reason: str, scope: Scope) -> Code:
 
 def _table(identifier: str, scope: Scope) -> str:
     scope.imports.tables |= not scope.is_describing
-    return f"tables.{scope.layout.table_constant(identifier)}"
+    return f"tables.{scope.outside.table_constant(identifier)}"
 
 
 def _allowed(node: x.Allowed, table: str, row: str, column: str, scope: Scope) -> str:
@@ -196,11 +196,8 @@ def _allowed(node: x.Allowed, table: str, row: str, column: str, scope: Scope) -
 def _given(arguments: tuple[Expr, ...], scope: Scope) -> list[str]:
     """An operator's arguments go by the IDL's names where the steps pass on their own parameters."""
     algorithm = scope.algorithm
-    operation = (
-        scope.layout.model.index.operators.get(algorithm.title) if algorithm.kind == "method" else None
-    )
-    declared = zip(algorithm.parameters[1:], operation.arguments if operation else (), strict=False)
-    idl_names = {parameter.name: argument.name for parameter, argument in declared}
+    declared = scope.outside.arguments_of(algorithm.title) if algorithm.kind == "method" else []
+    idl_names = {own.name: name for own, name in zip(algorithm.parameters[1:], declared, strict=False)}
     keywords, given = Namer(), []
     for argument in arguments:
         named = argument.value if isinstance(argument, x.Guarded) else argument

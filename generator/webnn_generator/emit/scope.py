@@ -7,9 +7,12 @@ from typing import Any
 
 from webnn_generator.emit.layout import Layout
 from webnn_generator.emit.naming import Namer, class_name, snake_case
+from webnn_generator.emit.outside import Outside
 from webnn_generator.emit.sites import Site, SiteKind
 from webnn_generator.model.document import Algorithm
 from webnn_generator.resolve.model import THIS_PARAMETER
+
+SITE_MARK = "\0"
 
 
 @dataclass
@@ -23,6 +26,10 @@ class Imports:
     tables: bool = False
     any: bool = False
 
+    def add(self, other: "Imports") -> None:
+        for name, used in vars(other).items():
+            setattr(self, name, getattr(self, name) | used)
+
 
 class Scope:
     """With `sites`, the code is instrumented, and each probe's site is added to it."""
@@ -30,14 +37,13 @@ class Scope:
     def __init__(
         self, layout: Layout, algorithm: Algorithm, imports: Imports, sites: list[Site] | None
     ) -> None:
-        self.layout = layout
+        self.outside = Outside(layout)
         self.algorithm = algorithm
         self.imports = imports
         self.sites = sites
-        self.module = layout.module_of[algorithm.name]
-        self.names = Namer(
-            layout.reserved | {layout.function_of[a.name] for a in layout.modules[self.module]}
-        )
+        self.module = self._place_of(algorithm.name)[0]
+        self.names = Namer(self.outside.names_in(self.module))
+        self._variables = {THIS_PARAMETER: "this"}
         self.unread: set[str] = set()
         self.step = ""
         # The Python names of the item and index of each enclosing "any" or "each".
@@ -45,9 +51,9 @@ class Scope:
         self.is_describing = False
 
     def variable(self, name: str) -> str:
-        if name == THIS_PARAMETER:
-            return "this"
-        return self.names(name, "_" * (name in self.unread) + snake_case(name))
+        if name not in self._variables:
+            self._variables[name] = self.names(name, "_" * (name in self.unread) + snake_case(name))
+        return self._variables[name]
 
     def own(self, name: str) -> str:
         """A variable of the emitter's, which no variable of the spec can collide with."""
@@ -62,24 +68,29 @@ class Scope:
         return f"{self.use(function)}({', '.join(arguments)})"
 
     def function(self, algorithm: str) -> str:
-        module = self.layout.module_of[algorithm]
+        module, function = self._place_of(algorithm)
         if module == self.module or self.is_describing:
-            return self.layout.function_of[algorithm]
+            return function
         self.imports.modules.add(module)
-        return self.layout.qualified(algorithm)
+        return f"{module}.{function}"
+
+    def _place_of(self, algorithm: str) -> tuple[str, str]:
+        place = self.outside.place_of(algorithm)
+        assert place is not None
+        return place
 
     def idl_class(self, name: str) -> str:
-        is_interface = name in self.layout.model.index.interfaces
+        is_interface = self.outside.kind_of(name) == "interface"
         (self.imports.interfaces if is_interface else self.imports.dictionaries).add(class_name(name))
         return class_name(name)
 
-    def site(self, kind: SiteKind, node: Any, text: Callable[[], str] = str) -> int | None:
-        """A new site, or None where the code is not instrumented."""
+    def site(self, kind: SiteKind, node: Any, text: Callable[[], str] = str) -> str | None:
+        """The number of a new site between `SITE_MARK`s, or None where the code is not instrumented."""
         if self.sites is None or self.is_describing:
             return None
         with self.describing():
             self.sites.append(Site(kind, self.algorithm.name, self.step, node, text()))
-        return len(self.sites) - 1
+        return f"{SITE_MARK}{len(self.sites) - 1}{SITE_MARK}"
 
     @contextmanager
     def describing(self) -> Iterator[None]:

@@ -135,8 +135,6 @@ class StatementEmitter:
                 reports = [line for variable in variables for line in self._report(variable, step)]
                 return [header, *indented(reports), *self._body(_placed(body, step), step, inner)]
             case a.ForEachInstance(name, variable, condition, body):
-                if name not in scope.layout.model.index.interfaces:
-                    return [self._stuck(f"{name} is not an interface", step)]
                 header = (
                     f"for {emit(variable, scope)} in {scope.call('instances_of', scope.idl_class(name))}:"
                 )
@@ -266,9 +264,6 @@ class StatementEmitter:
 
     def _raise(self, reason: str) -> str:
         return f"raise {self._scope.call('Stuck', string(reason))}"
-
-    def _stuck(self, reason: str, step: a.Step) -> str:
-        return _line(self._raise(reason), step)
 
 
 def _line(code: str, step: a.Step) -> str:

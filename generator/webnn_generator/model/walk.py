@@ -7,14 +7,15 @@ from operator import is_
 from typing import Any, TypeVar, cast
 
 from webnn_generator.model.actions import Action, Step
+from webnn_generator.model.span import Span
 
 T = TypeVar("T")
 Clause = tuple[Action, ...]
 
 _PLAIN_ANNOTATIONS = ("str", "bool", "int", "Literal[", "tuple[str")
-_MOST_KNOWN_CLAUSES = 100_000
+_MOST_KNOWN_CLAUSES = 50_000
 # Clauses outlive the steps and models that hold them, and are walked again and again.
-_nodes_of_clause: dict[int, tuple[Clause, list[Any]]] = {}
+_known_clauses: dict[int, tuple[Clause, dict[type, list[Any]]]] = {}
 
 
 @cache
@@ -31,42 +32,53 @@ def _child_fields(kind: type) -> tuple[str, ...] | None:
     return tuple(field.name for field in fields(kind) if not str(field.type).startswith(_PLAIN_ANNOTATIONS))
 
 
+def children(node: object) -> list[Any]:
+    """The values of the fields that can hold nodes."""
+    kind: type = type(node)
+    return [getattr(node, name) for name in _child_fields(kind) or ()]
+
+
 def walk(root: object) -> Iterator[Any]:
     """Every node in a node or a tuple of nodes, parents first."""
+    return find(root, object)
+
+
+def find(root: object, kind: type[T]) -> Iterator[T]:
     found: list[Any] = []
     pending: list[Any] = [root]
     while pending:
         value = pending.pop()
-        kind: type = type(value)
-        if kind is tuple:
+        own: type = type(value)
+        if own is tuple:
             pending += value[::-1]
-        elif kind is Step:
-            found += (value, *nodes_in(value.clause))
-            pending += (value.span, *value.substeps[::-1])
-        elif (names := _child_fields(kind)) is not None:
-            found.append(value)
-            for name in names[::-1]:
-                pending.append(getattr(value, name))
+        elif (names := _child_fields(own)) is not None:
+            if isinstance(value, kind):
+                found.append(value)
+            if own is Step:
+                found += _in_clause(value.clause, kind)
+                pending += (
+                    (value.span, *value.substeps[::-1]) if issubclass(Span, kind) else value.substeps[::-1]
+                )
+            else:
+                pending += [getattr(value, name) for name in names[::-1]]
     return iter(found)
-
-
-def nodes_in(clause: Clause) -> list[Any]:
-    """What `walk` finds in a step's clause."""
-    known = _nodes_of_clause.get(id(clause))
-    if known is None:
-        if len(_nodes_of_clause) > _MOST_KNOWN_CLAUSES:
-            _nodes_of_clause.clear()
-        known = _nodes_of_clause[id(clause)] = clause, list(walk(clause))
-    return known[1]
 
 
 def holds(clause: Clause, *kinds: type) -> bool:
     """Whether a step's clause has a node of one of these classes."""
-    return not set(kinds).isdisjoint(map(type, nodes_in(clause)))
+    return not set(kinds).isdisjoint(map(type, _in_clause(clause, object)))
 
 
-def find(root: object, kind: type[T]) -> Iterator[T]:
-    return iter([node for node in walk(root) if isinstance(node, kind)])
+def _in_clause(clause: Clause, kind: type) -> list[Any]:
+    known = _known_clauses.get(id(clause))
+    if known is None:
+        if len(_known_clauses) > _MOST_KNOWN_CLAUSES:
+            _known_clauses.clear()
+        known = _known_clauses[id(clause)] = clause, {object: list(walk(clause))}
+    by_kind = known[1]
+    if kind not in by_kind:
+        by_kind[kind] = [node for node in by_kind[object] if isinstance(node, kind)]
+    return by_kind[kind]
 
 
 def map_children(node: T, change: Callable[[Any], Any]) -> T:

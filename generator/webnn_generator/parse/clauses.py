@@ -12,7 +12,7 @@ from webnn_generator.host import primitives
 from webnn_generator.model.actions import Action, Step, Unparsed
 from webnn_generator.model.expressions import Host
 from webnn_generator.model.span import Span
-from webnn_generator.model.walk import field_names, find
+from webnn_generator.model.walk import children, find
 from webnn_generator.parse.actions import Actions
 from webnn_generator.parse.earley import parse_tree
 from webnn_generator.parse.readings import NoReading, TwoReadings
@@ -54,7 +54,7 @@ def _depth(root: object) -> int:
     depth, level = 0, [root]
     while level:
         values = [value for node in level for value in (node if isinstance(node, tuple) else [node])]
-        level = [getattr(value, name) for value in values for name in field_names(type(value)) or ()]
+        level = [child for value in values for child in children(value)]
         depth += 1
     return depth
 

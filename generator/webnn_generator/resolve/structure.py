@@ -11,7 +11,7 @@ from typing import Any
 from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
 from webnn_generator.model.actions import Action, Step
-from webnn_generator.model.walk import holds, map_children, nodes_in
+from webnn_generator.model.walk import holds, map_children, walk
 
 _LOOPS = (a.ForEach, a.ForEachInstance, a.While)
 _WITH_BODY = (a.If, a.Otherwise, *_LOOPS)
@@ -49,7 +49,11 @@ def _opens_branch(action: Action | None) -> bool:
 
 
 def _with_substeps(clause: tuple[Action, ...], has_substeps: bool) -> tuple[Action, ...]:
-    places = sum(type(node) in _PLACES_OF_SUBSTEPS for node in nodes_in(clause))
+    places = (
+        sum(isinstance(node, _PLACES_OF_SUBSTEPS) for node in walk(clause))
+        if holds(clause, *_PLACES_OF_SUBSTEPS)
+        else 0
+    )
     if places > 1:
         return (misplaced("two parts of this step claim its substeps"),)
     if places and not has_substeps:
