@@ -1,104 +1,132 @@
-"""Runs jobs in a child process, so that one which never ends can be stopped."""
+"""Does jobs in child processes, so that one which never ends can be stopped."""
 
+import math
 import multiprocessing
 import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from multiprocessing.connection import Connection
-from typing import Any, Protocol, TypeVar
+from multiprocessing.connection import Connection, wait
+from typing import Any
 
-_Job = TypeVar("_Job")
 _WATCH_SECONDS = 0.1
 _OUT_OF_TIME = 124
 
 
 @dataclass(frozen=True)
 class Stopped:
-    """The last report of a job that did not end by itself."""
+    """The last report of a job whose process ended before it did."""
 
     is_out_of_time: bool
 
 
-class Worker(Protocol):
-    """Made once in each child. It does a job, and may report as often as it likes."""
+class Channel:
+    """A child's line to its parent."""
 
-    def __call__(self, job: Any, report: Callable[[Any], None], /) -> None: ...
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._deadline = math.inf
 
+    def report(self, content: Any) -> None:
+        self._connection.send(("report", content))
 
-def run_isolated(
-    start: Callable[[], Worker], jobs: Sequence[_Job], cpu_seconds: Callable[[_Job], float]
-) -> Iterator[tuple[_Job, list[Any]]]:
-    """Each job with its reports. `cpu_seconds` is the most that it may take from one report to the next.
-
-    `start`, the jobs and the reports must be picklable. After a job is stopped, a new child does the rest.
-    """
-    done = 0
-    while done < len(jobs):
-        receiver, sender = multiprocessing.Pipe(duplex=False)
-        limited = [(job, cpu_seconds(job)) for job in jobs[done:]]
-        child = multiprocessing.Process(target=_serve, args=(start, limited, sender), daemon=True)
-        reports: list[Any] = []
-        child.start()
+    @contextmanager
+    def limited(self, cpu_seconds: float) -> Iterator[None]:
+        """CPU time is counted, so that a busy machine changes no result."""
+        self._deadline = time.process_time() + cpu_seconds
         try:
-            sender.close()
-            for kind, content in _messages(receiver):
-                if kind == "failure":
-                    raise content
-                if kind == "report":
-                    reports.append(content)
-                else:
-                    yield jobs[done], reports
-                    done, reports = done + 1, []
-            child.join()
-            if done < len(jobs):
-                yield jobs[done], [*reports, Stopped(child.exitcode == _OUT_OF_TIME)]
-                done += 1
+            yield
         finally:
-            child.kill()
-            child.join()
-            receiver.close()
+            self._deadline = math.inf
 
-
-def _messages(receiver: Connection) -> Iterator[tuple[str, Any]]:
-    while True:
-        try:
-            yield receiver.recv()
-        except (EOFError, OSError):
-            return
-
-
-class _Watchdog(threading.Thread):
-    """Counts CPU time, so that a busy machine changes no result. QuickJS releases the GIL as it runs."""
-
-    deadline = float("inf")
-
-    def run(self) -> None:
+    def watch(self) -> None:
+        """For a thread. It gets its turn because QuickJS releases the GIL."""
         parent = multiprocessing.parent_process()
-        while parent and parent.is_alive() and time.process_time() < self.deadline:
+        while parent and parent.is_alive() and time.process_time() < self._deadline:
             time.sleep(_WATCH_SECONDS)
         os._exit(_OUT_OF_TIME)
 
 
-def _serve(start: Callable[[], Worker], jobs: Iterable[tuple[Any, float]], sender: Connection) -> None:
+Start = Callable[[Channel], Callable[[Any], None]]
+
+
+def run_isolated(start: Start, jobs: Sequence[Any], workers: int) -> Iterator[list[Any]]:
+    """The reports of each job, in the order of the jobs. An exception in a child is raised here.
+
+    `start` runs once in each child, and returns the function that does a job. All must be picklable.
+    """
+    waiting = list(reversed(list(enumerate(jobs))))
+    children: dict[Any, _Child] = {}
+    finished: dict[int, list[Any]] = {}
+    try:
+        for position in range(len(jobs)):
+            while position not in finished:
+                while waiting and len(children) < workers:
+                    child = _Child(start)
+                    children[child.connection] = child
+                    child.begin(*waiting.pop())
+                for child in [children[connection] for connection in wait(list(children))]:
+                    if not child.receive():
+                        continue
+                    finished[child.position] = child.reports
+                    if waiting and child.process.is_alive():
+                        child.begin(*waiting.pop())
+                    else:
+                        children.pop(child.connection).end()
+            yield finished.pop(position)
+    finally:
+        for child in children.values():
+            child.end()
+
+
+class _Child:
+    def __init__(self, start: Start) -> None:
+        self.connection, theirs = multiprocessing.Pipe()
+        self.process = multiprocessing.Process(target=_serve, args=(start, theirs), daemon=True)
+        self.process.start()
+        theirs.close()
+
+    def begin(self, position: int, job: Any) -> None:
+        self.position = position
+        self.reports: list[Any] = []
+        self.connection.send(job)
+
+    def receive(self) -> bool:
+        """Takes one message, and tells whether the job is over."""
+        try:
+            kind, content = self.connection.recv()
+        except (EOFError, OSError):
+            self.process.join()
+            self.reports.append(Stopped(self.process.exitcode == _OUT_OF_TIME))
+            return True
+        if kind == "failure":
+            raise content
+        if kind == "report":
+            self.reports.append(content)
+        return bool(kind == "end")
+
+    def end(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.connection.close()
+
+
+def _serve(start: Start, connection: Connection) -> None:
     # The parent gets the same Ctrl-C, and ends this process.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    watchdog = _Watchdog(daemon=True)
-    watchdog.start()
-    seconds = 0.0
-
-    def report(content: Any) -> None:
-        sender.send(("report", content))
-        watchdog.deadline = time.process_time() + seconds
-
+    channel = Channel(connection)
+    threading.Thread(target=channel.watch, daemon=True).start()
     try:
-        work = start()
-        for job, seconds in jobs:
-            watchdog.deadline = time.process_time() + seconds
-            work(job, report)
-            watchdog.deadline = float("inf")
-            sender.send(("end", None))
+        job = connection.recv()
+        work = start(channel)
+        while True:
+            work(job)
+            connection.send(("end", None))
+            job = connection.recv()
+    except (EOFError, ConnectionError):
+        return
     except Exception as error:
-        sender.send(("failure", error))
+        connection.send(("failure", error))
