@@ -1,8 +1,18 @@
 """What tests of the public API share."""
 
+from pathlib import Path
+
 import numpy as np
 
 import webnn_ref
+from webnn_generator.errata.erratum import listed_errata
+from webnn_spec.cli import main
+from webnn_spec.loading import compile_spec
+from webnn_spec.specs import open_spec
+
+ROOT = Path(__file__).parent.parent
+PROPOSAL = ROOT / "spec/proposals/space-to-depth.bs"
+PROPOSAL_KERNELS = ROOT / "spec/proposals/space_to_depth.py"
 
 
 def evaluate(build, *arrays, webnn=webnn_ref):
@@ -20,3 +30,16 @@ def new_builder(webnn=webnn_ref):
 
 def operand(builder, shape, data_type="float32", name="x"):
     return builder.input(name, data_type=data_type, shape=shape)
+
+
+def run_command(capsys, *arguments):
+    """The exit status, standard output and standard error of `webnn-spec`."""
+    status = main(list(map(str, arguments)))
+    return status, *capsys.readouterr()
+
+
+def load_without(identifier):
+    """The reference with every erratum but one."""
+    others = [erratum for erratum in listed_errata() if erratum.id != identifier]
+    assert len(others) < len(listed_errata())
+    return compile_spec(open_spec().with_errata(others)).module

@@ -4,7 +4,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, overload
+from typing import TYPE_CHECKING, Any, ClassVar, overload
 from weakref import WeakValueDictionary
 
 from numpy.typing import ArrayLike
@@ -20,10 +20,15 @@ from . import enums
 class ML(Interface):
     """The spec's ML."""
 
-    @overload
-    def create_context(self, *, power_preference: str = "default", accelerated: bool = True) -> MLContext: ...
-    @overload
-    def create_context(self, gpu_device: Any) -> MLContext: ...
+    if TYPE_CHECKING:
+
+        @overload
+        def create_context(
+            self, *, power_preference: str = "default", accelerated: bool = True
+        ) -> MLContext: ...
+        @overload
+        def create_context(self, gpu_device: Any) -> MLContext: ...
+
     def create_context(self, *arguments: Any, **keywords: Any) -> MLContext:
         """https://www.w3.org/TR/webnn/#api-ml-createcontext"""
         returned: MLContext = self.__api__.call_python(self, "createContext", arguments, keywords)
@@ -76,10 +81,15 @@ class MLContext(Interface):
         )
         return returned
 
-    @overload
-    def read_tensor(self, tensor: MLTensor) -> bytearray: ...
-    @overload
-    def read_tensor(self, tensor: MLTensor, output_data: Array | bytes | bytearray | memoryview) -> None: ...
+    if TYPE_CHECKING:
+
+        @overload
+        def read_tensor(self, tensor: MLTensor) -> bytearray: ...
+        @overload
+        def read_tensor(
+            self, tensor: MLTensor, output_data: Array | bytes | bytearray | memoryview
+        ) -> None: ...
+
     def read_tensor(self, *arguments: Any, **keywords: Any) -> Any:
         """https://www.w3.org/TR/webnn/#api-mlcontext-readtensor"""
         returned: Any = self.__api__.call_python(self, "readTensor", arguments, keywords)
@@ -195,16 +205,19 @@ class MLGraphBuilder(Interface):
         returned: MLOperand = self.__api__.call(self, "input", name, {"dataType": data_type, "shape": shape})
         return returned
 
-    @overload
-    def constant(
-        self, descriptor: Mapping[str, Any], buffer: Array | bytes | bytearray | memoryview
-    ) -> MLOperand: ...
-    @overload
-    def constant(self, data_type: str, value: int | float) -> MLOperand: ...
-    @overload
-    def constant(self, tensor: MLTensor) -> MLOperand: ...
-    @overload
-    def constant(self, array: Array, /) -> MLOperand: ...
+    if TYPE_CHECKING:
+
+        @overload
+        def constant(
+            self, descriptor: Mapping[str, Any], buffer: Array | bytes | bytearray | memoryview
+        ) -> MLOperand: ...
+        @overload
+        def constant(self, data_type: str, value: int | float) -> MLOperand: ...
+        @overload
+        def constant(self, tensor: MLTensor) -> MLOperand: ...
+        @overload
+        def constant(self, array: Array, /) -> MLOperand: ...
+
     def constant(self, *arguments: Any, **keywords: Any) -> MLOperand:
         """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-constant-buffer"""
         if additions.is_array_call(arguments, keywords):

@@ -45,7 +45,13 @@ class Dictionary:
     __members__: ClassVar[tuple["Member", ...]] = ()
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Dictionary) and vars(self) == vars(other)
+        """A dictionary and one that inherits from it are compared by the members that both have."""
+        base: Any = type(other) if isinstance(self, type(other)) else type(self)
+        return (
+            isinstance(other, Dictionary)
+            and isinstance(other, base)
+            and all(vars(self).get(m.attribute) == vars(other).get(m.attribute) for m in base.__members__)
+        )
 
     def __repr__(self) -> str:
         present = ((member.name, getattr(self, member.attribute, None)) for member in self.__members__)

@@ -43,7 +43,10 @@ class Listener:
 
 
 class Probe:
-    def __init__(self) -> None:
+    """`first_sites` gives the index of the first site of each module of steps."""
+
+    def __init__(self, first_sites: dict[str, int]) -> None:
+        self._first_sites = first_sites
         self.listener = Listener()
 
     @contextmanager
@@ -54,17 +57,28 @@ class Probe:
         finally:
             self.listener = previous
 
+    def reporter(self, module: str) -> "Reporter":
+        return Reporter(self, self._first_sites[module])
+
+
+class Reporter:
+    """What one module's code calls, with sites that count from its own first."""
+
+    def __init__(self, probe: Probe, first: int) -> None:
+        self._probe = probe
+        self._first = first
+
     def algorithm(self, site: int) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
         def decorate(steps: Callable[..., Any]) -> Callable[..., Any]:
             @wraps(steps)
             def reported(*arguments: Any) -> Any:
-                self.listener.enter(site, arguments)
+                self._probe.listener.enter(self._first + site, arguments)
                 try:
                     result = steps(*arguments)
                 except BaseException as error:
-                    self.listener.leave(site, None, error)
+                    self._probe.listener.leave(self._first + site, None, error)
                     raise
-                self.listener.leave(site, result, None)
+                self._probe.listener.leave(self._first + site, result, None)
                 return result
 
             return reported
@@ -72,20 +86,22 @@ class Probe:
         return decorate
 
     def step(self, site: int) -> None:
-        self.listener.step(site)
+        self._probe.listener.step(self._first + site)
 
     def branch(self, site: int, value: Any) -> bool:
-        self.listener.branch(site, taken := bool(value))
+        self._probe.listener.branch(self._first + site, taken := bool(value))
         return taken
 
     def condition(self, site: int, value: Any) -> bool:
-        self.listener.condition(site, holds := bool(value))
+        self._probe.listener.condition(self._first + site, holds := bool(value))
         return holds
 
     def compare(self, site: int, left: Any, relation: str, right: Any) -> bool:
-        self.listener.compare(site, left, right, holds := bool(_COMPARISONS[relation](left, right)))
+        self._probe.listener.compare(
+            self._first + site, left, right, holds := bool(_COMPARISONS[relation](left, right))
+        )
         return holds
 
     def assign(self, site: int, value: _T) -> _T:
-        self.listener.assign(site, value)
+        self._probe.listener.assign(self._first + site, value)
         return value

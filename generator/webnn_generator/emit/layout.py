@@ -37,7 +37,14 @@ class Layout:
                     snake_case(algorithm.title + suffix.title())
                 )
         self._tables = Namer({"DATA_TYPES"})
+        tables = [*(table.section for table in model.pair_tables), *(table.id for table in model.tables)]
         self._result_types: dict[str, str] = {}
+        index = model.index
+        # All that one module's code takes from outside its own algorithms. A string keeps its hash.
+        self.shared_names = repr([
+            self.function_of, self.module_of, [(table, self.table_constant(table)) for table in tables],
+            len(model.pair_tables), list(index.interfaces), list(index.dictionaries), list(index.enums),
+        ])  # fmt: skip
 
     def qualified(self, algorithm: str) -> str:
         return f"{self.module_of[algorithm]}.{self.function_of[algorithm]}"

@@ -6,6 +6,7 @@ import math
 import re
 import textwrap
 from collections.abc import Iterable
+from functools import lru_cache
 
 # What compiled steps import from `webnn_runtime.vocabulary`.
 VOCABULARY = frozenset({
@@ -23,6 +24,7 @@ _WORD = re.compile(r"NaN|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
 _LONGEST_NAME = 100
 
 
+@lru_cache(maxsize=4096)
 def snake_case(name: str) -> str:
     """ASCII letters, digits and inner underscores only: convTranspose2d is conv_transpose2d."""
     words = "_".join(_WORD.findall(name)).lower()[:_LONGEST_NAME] or "unnamed"
@@ -34,6 +36,7 @@ def slot_attribute(name: str) -> str:
     return f"_{snake_case(name)}"
 
 
+@lru_cache(maxsize=4096)
 def class_name(name: str) -> str:
     """The IDL's own name where that is safe: it starts with a capital, and is none of ours."""
     cleaned = re.sub(r"[^A-Za-z0-9]", "_", name)[:_LONGEST_NAME]

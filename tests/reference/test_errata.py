@@ -1,0 +1,20 @@
+import pytest
+
+import webnn_ref
+from tests.support import load_without
+from webnn_generator.errata.erratum import listed_errata
+from webnn_spec.cases.judging import judge
+from webnn_spec.cases.running import Runner
+from webnn_spec.specs import open_spec
+
+WITNESSED = [erratum for erratum in listed_errata() if erratum.witness]
+
+
+def test_every_erratum_matches_the_pin():
+    assert open_spec().corrected.stale == {}
+
+
+@pytest.mark.parametrize("erratum", WITNESSED, ids=lambda erratum: erratum.id)
+def test_a_witness_holds_with_its_erratum_and_fails_without(erratum):
+    assert judge(Runner(webnn_ref), erratum.witness) is None
+    assert judge(Runner(load_without(erratum.id)), erratum.witness) is not None

@@ -1,0 +1,14 @@
+import pytest
+
+import webnn_ref
+from webnn_spec.cases.judging import judge
+from webnn_spec.cases.reading import read_cases
+from webnn_spec.cases.running import Runner
+
+
+@pytest.mark.parametrize(("folder", "least"), [("conformance", 1700), ("validation", 23_000)])
+def test_every_case_without_a_skip_passes(shared, folder, least):
+    runner = Runner(webnn_ref)
+    cases = [case for _, case in read_cases(shared / "wpt" / folder) if "skip" not in case]
+    assert len(cases) > least
+    assert {case["name"]: problem for case in cases if (problem := judge(runner, case))} == {}
