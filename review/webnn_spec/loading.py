@@ -17,7 +17,6 @@ from webnn_generator.emit.package import Package, emit_package
 from webnn_generator.emit.sites import Site
 from webnn_generator.problems import UnusableInput
 from webnn_runtime.api import Api
-from webnn_runtime.objects import folded
 from webnn_runtime.probe import Probe
 from webnn_spec.specs import Spec, open_spec
 
@@ -61,10 +60,11 @@ def compile_spec(spec: Spec, *, instrumented: bool = False, kernels: Kernels = N
     package = emit_package(spec.resolved, instrumented=instrumented)
     module = import_files(package.files)
     api = api_of(module)
-    kernel_names = {folded(name): entry.kernel for name, entry in api.operators.items()}
+    kernel_names = {entry.kernel: entry.kernel for entry in api.operators.values()}
+    kernel_names |= {name: entry.kernel for name, entry in api.operators.items()}
     for name, kernel in _functions_in(kernels).items():
-        if folded(name) in kernel_names and callable(kernel):
-            api.kernels[kernel_names[folded(name)]] = kernel
+        if name in kernel_names and callable(kernel):
+            api.kernels[kernel_names[name]] = kernel
         elif isinstance(kernels, Mapping):
             raise UnusableInput(f"kernels: {name} is not a function for an operator of this spec")
     return Reference(spec, package, module)

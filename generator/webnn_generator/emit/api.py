@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from webnn_generator.emit.attributes import member_names
 from webnn_generator.emit.idl_types import annotation, converter, member
 from webnn_generator.emit.layout import Layout
-from webnn_generator.emit.naming import Namer, class_name, slot_attribute, snake_case, string
+from webnn_generator.emit.naming import Namer, class_name, snake_case, string
 from webnn_generator.emit.signatures import Signature, method_signature
 from webnn_generator.host import method_primitive
 from webnn_generator.model.actions import ForEachInstance
@@ -81,12 +82,12 @@ def interfaces(layout: Layout) -> list[Interface]:
             for method, overloads in index.operations(name).items()
         ]
         declared = {
-            slot_attribute(slot.name): class_name(slot.type.name)
+            layout.attribute(slot.name, True): class_name(slot.type.name)
             if slot.type and slot.type.name in index.interfaces
             else "Any"
             for slot in slots
         }
-        platform = [slot_attribute(slot.name) for slot in slots if slot.type is None]
+        platform = [layout.attribute(slot.name, True) for slot in slots if slot.type is None]
         result.append(
             Interface(name, class_name(name), declared, platform, name in tracked, getters, methods)
         )
@@ -110,8 +111,8 @@ def dictionaries(index: IdlIndex) -> list[Dictionary]:
             Dictionary(
                 class_name(name),
                 class_name(ancestry[-2].name) if len(ancestry) > 1 else "Dictionary",
-                {snake_case(field.name): annotation(field.type, index, "steps") for field in own},
-                [member(field, index) for field in in_order.values()],
+                {member_names(index)[field.name]: annotation(field.type, index, "steps") for field in own},
+                [member(field, member_names(index)[field.name], index) for field in in_order.values()],
             )
         )
     return result
@@ -119,6 +120,7 @@ def dictionaries(index: IdlIndex) -> list[Dictionary]:
 
 def _overload(interface: str, operation: Operation, algorithm: Algorithm | None, layout: Layout) -> Overload:
     index, name = layout.model.index, f"{interface}.{operation.name}"
+    names = Namer()
     if algorithm:
         steps = layout.qualified(algorithm.name)
     elif primitive := method_primitive(name):
@@ -127,7 +129,7 @@ def _overload(interface: str, operation: Operation, algorithm: Algorithm | None,
         steps = f"without_steps({string(name)})"
     return Overload(
         method_signature(operation, index),
-        [member(argument, index) for argument in operation.arguments],
+        [member(argument, names.fresh(snake_case(argument.name)), index) for argument in operation.arguments],
         converter(operation.returns, index),
         steps,
         algorithm.section if algorithm else "",

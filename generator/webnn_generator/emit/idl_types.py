@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from webnn_generator.emit.naming import class_name, number, snake_case, string
+from webnn_generator.emit.naming import class_name, number, string
 from webnn_generator.model.idl import Field, Type
 from webnn_generator.model.idl_index import IdlIndex
 
@@ -51,8 +51,8 @@ def converter(written: Type, index: IdlIndex) -> str:
     return f"idl.Nullable({code})" if type_.nullable else code
 
 
-def member(field: Field, index: IdlIndex) -> str:
-    arguments = [string(field.name), string(snake_case(field.name)), converter(field.type, index)]
+def member(field: Field, attribute: str, index: IdlIndex) -> str:
+    arguments = [string(field.name), string(attribute), converter(field.type, index)]
     if field.required:
         arguments.append("required=True")
     elif field.default is not None:

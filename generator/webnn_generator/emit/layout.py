@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
+from webnn_generator.emit.attributes import member_names
 from webnn_generator.emit.naming import BUILTINS, VOCABULARY, Namer, class_name, snake_case
 from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
@@ -37,6 +38,8 @@ class Layout:
                     snake_case(algorithm.title + suffix.title())
                 )
         self._tables = Namer({"DATA_TYPES"})
+        slots = Namer()
+        self._slots = {slot.name: f"_{slots(slot.name)}" for slot in model.slots}
         tables = [*(table.section for table in model.pair_tables), *(table.id for table in model.tables)]
         self._result_types: dict[str, str] = {}
         index = model.index
@@ -44,10 +47,16 @@ class Layout:
         self.shared_names = repr([
             self.function_of, self.module_of, [(table, self.table_constant(table)) for table in tables],
             len(model.pair_tables), list(index.interfaces), list(index.dictionaries), list(index.enums),
+            member_names(index), self._slots,
         ])  # fmt: skip
 
     def qualified(self, algorithm: str) -> str:
         return f"{self.module_of[algorithm]}.{self.function_of[algorithm]}"
+
+    def attribute(self, name: str, is_slot: bool) -> str:
+        """Where a dictionary keeps a member, or an object an internal slot."""
+        declared = self._slots if is_slot else member_names(self.model.index)
+        return declared.get(name) or "_" * is_slot + snake_case(name)
 
     def table_constant(self, identifier: str) -> str:
         return self._tables(identifier, snake_case(identifier.lower()).upper())

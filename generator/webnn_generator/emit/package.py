@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from webnn_generator.emit import api
+from webnn_generator.emit.attributes import kernel_names
 from webnn_generator.emit.layout import Layout
 from webnn_generator.emit.modules import emit_module
 from webnn_generator.emit.rendering import HEADER, render
@@ -49,6 +50,7 @@ def emit_package(resolved: Model, *, instrumented: bool = False) -> Package:
         "interfaces": api.interfaces(layout),
         "dictionaries": api.dictionaries(index),
         "data_types": index.enums[DATA_TYPE].values if DATA_TYPE in index.enums else (),
+        "kernel_names": kernel_names(index),
         "kernels": {name: kernel_signature(operation, index) for name, operation in index.operators.items()},
     }
     files |= {f"{name}.py": render(f"{name}.py", **context) for name in _API_FILES}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from webnn_generator.emit.attributes import member_names
 from webnn_generator.emit.idl_types import Reader, annotation, default_value
 from webnn_generator.emit.naming import Namer, snake_case, string
 from webnn_generator.model.idl import Field, Operation
@@ -28,7 +29,7 @@ def method_signature(operation: Operation, index: IdlIndex) -> Signature:
         parameters.append(_parameter(name, argument, index, "caller", must_default=has_default))
         has_default |= not argument.required
     if options is not None:
-        keywords = [names.fresh(snake_case(field.name)) for field in options]
+        keywords = [names.fresh(member_names(index)[field.name]) for field in options]
         pairs = list(zip(keywords, options, strict=True))
         parameters += ["*"] * bool(pairs) + [
             _parameter(name, field, index, "caller") for name, field in pairs
@@ -49,7 +50,7 @@ def kernel_signature(operation: Operation, index: IdlIndex) -> Signature:
     for field in (field for field in options or () if field.name != "label"):
         absent = " | None = None" if field.default is None and not field.required else ""
         keywords.append(
-            f"{names.fresh(snake_case(field.name))}: {annotation(field.type, index, 'kernel')}{absent}"
+            f"{names.fresh(member_names(index)[field.name])}: {annotation(field.type, index, 'kernel')}{absent}"
         )
     parameters += ["/"] * bool(parameters) + ["*"] * bool(keywords) + keywords
     return Signature(parameters, [], annotation(operation.returns, index, "kernel"), False)
