@@ -3,6 +3,7 @@
 import argparse
 import json
 from pathlib import Path
+from typing import Any
 
 from webnn_spec.commands.options import add_format, add_kernels, add_spec, spec_from
 
@@ -14,29 +15,68 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--limits", metavar="PROFILE", help='"required", or a JSON file that holds an opSupportLimits()'
     )
+    parser.add_argument(
+        "--coverage", action="store_true", help="show which steps, branches and conditions the cases reach"
+    )
+    parser.add_argument(
+        "--mutants", action="store_true", help="show the small changes to the steps that no case notices"
+    )
+    parser.add_argument(
+        "--only", metavar="OP", action="append", help="measure only this operator's steps (repeatable)"
+    )
     add_format(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    from webnn_generator.problems import UnusableInput
     from webnn_spec.cases.judging import judge
     from webnn_spec.cases.reading import read_cases
     from webnn_spec.cases.running import Runner
+    from webnn_spec.coverage.points import Hit, chosen_operators
+    from webnn_spec.coverage.recording import judge_and_record
     from webnn_spec.loading import compile_spec
+    from webnn_spec.rendering.terminal import printable
 
+    is_measured = options.coverage or options.mutants
+    if options.only and not is_measured:
+        raise UnusableInput("--only needs --coverage or --mutants")
+    if options.limits and options.mutants:
+        raise UnusableInput(
+            "--mutants cannot be used with --limits, which would refuse calls in a check's place"
+        )
     cases = [(path, case) for named in options.cases for path, case in read_cases(named)]
-    runner = Runner(compile_spec(spec_from(options), kernels=options.kernels).module, options.limits)
-    failures, skipped = [], 0
-    for path, case in cases:
-        if "skip" in case:
-            skipped += 1
-        elif problem := judge(runner, case):
+    live = [(path, case) for path, case in cases if "skip" not in case]
+    reference = compile_spec(spec_from(options), instrumented=is_measured, kernels=options.kernels)
+    operators = chosen_operators(reference.spec, options.only)
+    runner = Runner(reference.module, options.limits)
+    failures = []
+    hits: set[Hit] = set()
+    for path, case in live:
+        problem, reached = (
+            judge_and_record(reference, runner, case) if options.coverage else (judge(runner, case), set())
+        )
+        hits |= reached
+        if problem:
             failures.append({"file": str(path), "name": case["name"], "message": problem})
             if options.format == "text":
-                print(f"FAIL {path}: {case['name']}: {problem}")
-    passed = len(cases) - len(failures) - skipped
-    if options.format == "json":
-        totals = {"passed": passed, "failed": len(failures), "skipped": skipped}
-        print(json.dumps({**totals, "failures": failures}, indent=2))
-    else:
-        print(f"{passed} passed, {len(failures)} failed, {skipped} skipped")
+                print(printable(f"FAIL {path}: {case['name']}: {problem}"))
+    totals = {"passed": len(live) - len(failures), "failed": len(failures), "skipped": len(cases) - len(live)}
+    report: dict[str, Any] = {**totals, "failures": failures}
+    lines: list[str] = []
+    if options.coverage:
+        from webnn_spec.coverage import reporting as coverage_report
+        from webnn_spec.coverage.measuring import Coverage
+
+        coverage = Coverage(reference, hits, operators)
+        report["coverage"] = coverage_report.as_json(coverage)
+        lines += coverage_report.as_lines(coverage)
+    if options.mutants:
+        from webnn_spec.mutation import reporting as mutation_report
+        from webnn_spec.mutation.testing import try_mutants
+
+        verdicts = try_mutants(reference, [case for _, case in live], operators, options.kernels)
+        report["mutants"] = mutation_report.as_json(verdicts)
+        lines += mutation_report.as_lines(verdicts, reference.spec)
+    lines.append(", ".join(f"{count} {word}" for word, count in totals.items()))
+    print(json.dumps(report, indent=2) if options.format == "json" else "\n".join(map(printable, lines)))
     return 1 if failures else 0

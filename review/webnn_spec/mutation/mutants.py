@@ -1,0 +1,83 @@
+"""Lists the mutants of an algorithm."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any
+
+from webnn_generator.emit.expressions import described
+from webnn_generator.emit.layout import Layout
+from webnn_generator.emit.scope import Imports, Scope
+from webnn_generator.model import actions as a
+from webnn_generator.model import expressions as x
+from webnn_generator.model.document import Algorithm
+from webnn_spec.mutation.changes import Changer
+
+
+@dataclass(frozen=True)
+class Mutant:
+    """`mutated` is the algorithm with one change in `step`. `change` is unique within the step."""
+
+    mutated: Algorithm
+    step: a.Step
+    change: str
+
+
+def mutants_of(algorithm: Algorithm, layout: Layout) -> Iterator[Mutant]:
+    changer = Changer(layout.model, algorithm)
+    scope = Scope(layout, algorithm, Imports(), None)
+    scope.items.append(("item", "position"))
+    for step in algorithm.all_steps():
+        seen: Counter[str] = Counter()
+        for clause, old, new in _variants(step.clause, changer):
+            change = _describe(old, new, scope)
+            seen[change] += 1
+            numbered = change if seen[change] == 1 else f"{change} #{seen[change]}"
+            yield Mutant(substituted(algorithm, step, replace(step, clause=clause)), step, numbered)
+
+
+def substituted(root: Any, old: Any, new: Any) -> Any:
+    """`root` with `new` in the place of the very node `old`. What does not hold `old` is shared."""
+    if root is old:
+        return new
+    for key, part in _parts(root):
+        if (changed := substituted(part, old, new)) is not part:
+            return _with_part(root, key, changed)
+    return root
+
+
+def _variants(node: Any, changer: Changer) -> Iterator[tuple[Any, Any, Any]]:
+    """The node with one change in it, each with the part that was there and the part that now is."""
+    yield from ((new, node, new) for new in changer.changes(node))
+    if not changer.is_whole(node):
+        for key, part in _parts(node):
+            for changed, old, new in _variants(part, changer):
+                yield _with_part(node, key, changed), old, new
+
+
+def _parts(node: Any) -> Iterator[tuple[Any, Any]]:
+    if isinstance(node, tuple):
+        yield from enumerate(node)
+    elif is_dataclass(node):
+        yield from ((field.name, getattr(node, field.name)) for field in fields(node) if field.compare)
+
+
+def _with_part(node: Any, key: Any, part: Any) -> Any:
+    return (*node[:key], part, *node[key + 1 :]) if isinstance(node, tuple) else replace(node, **{key: part})
+
+
+def _describe(old: Any, new: Any, scope: Scope) -> str:
+    match old, new:
+        case a.If(), _:
+            return "the check is removed"
+        case a.Change(verb), a.Change(other):
+            return f"{verb} → {other}"
+        case a.Jump(kind), a.Jump(other_kind):
+            return f"{kind} → {other_kind}"
+        case x.Logical(operator, conditions), _:
+            kept = new.conditions if isinstance(new, x.Logical) and new not in conditions else (new,)
+            dropped = [described(condition, scope) for condition in conditions if condition not in kept]
+            return (
+                f"without {dropped[0]}" if dropped else f"{operator} → {getattr(new, 'operator', operator)}"
+            )
+    return f"{described(old, scope)} → {described(new, scope)}"
