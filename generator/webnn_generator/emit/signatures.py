@@ -49,9 +49,8 @@ def kernel_signature(operation: Operation, index: IdlIndex) -> Signature:
     keywords = []
     for field in (field for field in options or () if field.name != "label"):
         absent = " | None = None" if field.default is None and not field.required else ""
-        keywords.append(
-            f"{names.fresh(member_names(index)[field.name])}: {annotation(field.type, index, 'kernel')}{absent}"
-        )
+        name = names.fresh(member_names(index)[field.name])
+        keywords.append(f"{name}: {annotation(field.type, index, 'kernel')}{absent}")
     parameters += ["/"] * bool(parameters) + ["*"] * bool(keywords) + keywords
     return Signature(parameters, [], annotation(operation.returns, index, "kernel"), False)
 
