@@ -1,7 +1,7 @@
 """One call of a builder method as an immutable value, which belongs to no one spec."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -37,9 +37,9 @@ class Tensor:
     def byte_length(self) -> int:
         return math.prod(self.shape) * self.element_size
 
-    @property
+    @cached_property
     def is_small(self) -> bool:
-        is_shape = all(isinstance(size, int) and size > 0 for size in self.shape)
+        is_shape = len(self.shape) <= SMALL_LENGTH and all(type(n) is int and n > 0 for n in self.shape)
         return is_shape and math.prod(self.shape) <= SMALL_ELEMENTS
 
     def descriptor(self) -> dict[str, Any]:
@@ -105,7 +105,7 @@ class Call:
     def size(self) -> tuple[int, ...]:
         """Orders calls from the simplest."""
         values = [value for _, value in self.parts]
-        oddities = (self.builder != "open") + sum(type(v) is Tensor and v.foreign for v in values)
+        oddities = (self.builder != "open") + sum(tensor.foreign for tensor in self.tensors())
         length = sum(len(value) for value in values if type(value) is tuple)
         return (
             not self.has_case,
@@ -116,14 +116,14 @@ class Call:
             sum(map(_weight, values)),
         )
 
-    @cached_property
+    @property
     def is_small(self) -> bool:
-        return all(
-            (type(value) not in (int, float) or abs(value) <= SMALL_NUMBER)
-            and (type(value) is not tuple or len(value) <= SMALL_LENGTH)
-            and (type(value) is not Tensor or value.is_small)
-            for _, value in self.parts
-        )
+        return _is_small(self.arguments)
+
+    @property
+    def is_odd(self) -> bool:
+        """Whether the builder is closed, or an operand is another builder's."""
+        return self.builder != "open" or any(tensor.foreign for tensor in self.tensors())
 
     @property
     def has_case(self) -> bool:
@@ -138,7 +138,7 @@ class Call:
             name: t.descriptor() | ({"foreign": True} if t.foreign else {}) for t, name in names.items()
         }
         given = self.arguments[:-1] if self.arguments[-1:] == (Options(),) else self.arguments
-        results = ["y"] if outputs == 1 else [f"y{position}" for position in range(outputs)]
+        results = output_names(outputs)
         calls: list[Any] = [{"method": self.method, "arguments": encoded(given, names), "outputs": results}]
         if self.builder == "built":
             inputs[_BUILT] = Tensor("float32", (1,)).descriptor()
@@ -166,6 +166,10 @@ class Call:
         return Call(
             last["method"], _decoded(last.get("arguments", []), tensors), _BUILT if is_built else "open"
         )
+
+
+def output_names(count: int) -> list[str]:
+    return ["y"] if count == 1 else [f"y{position}" for position in range(count)]
 
 
 def encoded(value: Any, names: Mapping[Tensor, str]) -> Any:
@@ -212,6 +216,19 @@ def _parts(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
     yield path, value
     for key, child in _children(value[:SMALL_LENGTH] if type(value) is tuple else value):
         yield from _parts(child, (*path, key))
+
+
+def _is_small(values: Iterable[Any]) -> bool:
+    for value in values:
+        kind = type(value)
+        if (
+            (kind is Tensor and not value.is_small)
+            or ((kind is int or kind is float) and abs(value) > SMALL_NUMBER)
+            or (kind is tuple and (len(value) > SMALL_LENGTH or not _is_small(value)))
+            or (kind is Options and not _is_small(item for _, item in value.entries))
+        ):
+            return False
+    return True
 
 
 def _tensors(value: Any) -> Iterator[Tensor]:

@@ -1,6 +1,6 @@
 """The values that a method's IDL and table suggest for its arguments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Any
@@ -34,6 +34,7 @@ class Change:
     path: Path
     value: Any
     is_ordinary: bool = False
+    is_extreme_number: bool = False
 
 
 class Domain:
@@ -51,6 +52,17 @@ class Domain:
         anything = TensorLimits(self.data_types, Between(0), (), Between(0))
         return self._table.get(name) or self._table.get(name.rstrip("0123456789"), anything)
 
+    def output_row(self, position: int) -> str:
+        names = (f"output{position}", "output", "outputs")
+        return next((name for name in names if name in self._table), names[1])
+
+    def is_within_table(self, tensors: Iterable[Tensor]) -> bool:
+        return all(
+            tensor.data_type in self.limits(tensor.name).allowed_data_types
+            and len(tensor.shape) in self.limits(tensor.name).allowed_ranks
+            for tensor in tensors
+        )
+
     def plain(self, rank: int, number: int) -> Call:
         """A first guess without options: tensors and lists are near `rank`, and integers are `number`."""
         values = (self._plain(member.type, member.name, rank, number, 0) for member in self._members)
@@ -60,6 +72,14 @@ class Domain:
         """Each single change of a call that the types suggest."""
         for position, (member, value) in enumerate(zip(self._members, call.arguments, strict=False)):
             yield from self._changes(member.type, member.name, (position,), value, call)
+
+    def ordinary_changes(self, call: Call) -> list[list[Change]]:
+        """One list for each place that can bear on the outcome."""
+        by_path: dict[Path, list[Change]] = {}
+        for change in self.changes(call):
+            if change.is_ordinary and change.path[-1] != "label":
+                by_path.setdefault(change.path, []).append(change)
+        return list(by_path.values())
 
     def _plain(self, type_: Type, name: str, rank: int, number: int, depth: int) -> Any:
         match type_ := type_.alternatives()[-1 if _is_number(type_) else 0]:
@@ -101,7 +121,8 @@ class Domain:
                 case _:
                     nearby = (value - 1, value + 1) if type(value) is int and value > 0 else ()
                     yield from (Change(path, new, True) for new in (*_ordinary(alternative), *nearby))
-                    yield from (Change(path, new) for new in _edges(alternative))
+                    is_any_number = isinstance(alternative, types.Floating | types.BigInteger)
+                    yield from (Change(path, new, False, is_any_number) for new in _edges(alternative))
         if len(path) <= 2 and isinstance(type_, types.Interface | types.Sequence | types.Dictionary):
             yield Change(path, 1)
 

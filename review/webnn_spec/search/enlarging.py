@@ -13,10 +13,21 @@ def growth(trial: Trial) -> float:
     return max((output.byte_length for output in trial.outputs), default=0) / largest
 
 
-def enlargements(trial: Trial) -> Iterator[tuple[Call, Path]]:
-    """One number at a time is multiplied by as much as the operands can bear."""
-    call = trial.call
+def width(trial: Trial) -> int:
+    return sum(tensor.element_size for tensor in trial.call.tensors())
+
+
+def has_sizes(call: Call) -> bool:
+    return all(tensor.shape for tensor in call.tensors()[:1])
+
+
+def enlargements(call: Call) -> Iterator[tuple[Call, Path]]:
+    """One number, or one axis of every operand, is multiplied by as much as the operands can bear."""
     factor = MAX_BYTE_LENGTH // max((tensor.byte_length for tensor in call.tensors()), default=1)
-    for path, value in call.parts:
-        if type(value) is int:
-            yield call.with_value(path, min(max(value, 1) * factor, MAX_BYTE_LENGTH)), path
+    larger = {path: max(value, 1) * factor for path, value in call.parts if type(value) is int}
+    by_axis: dict[Path, Call] = {}
+    for path, value in larger.items():
+        yield call.with_value(path, min(value, MAX_BYTE_LENGTH)), path
+        if "shape" in path:
+            by_axis[path[-2:]] = by_axis.get(path[-2:], call).with_value(path, value)
+            yield by_axis[path[-2:]], path

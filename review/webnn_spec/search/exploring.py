@@ -3,24 +3,26 @@
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, islice
 from random import Random
 
 from webnn_generator.model.idl_index import BUILDER
 from webnn_spec.loading import Reference
-from webnn_spec.search.calls import Call, Path
+from webnn_spec.search.calls import Call, Path, Tensor
 from webnn_spec.search.corpus import Exploration
 from webnn_spec.search.domain import Change, Domain
-from webnn_spec.search.enlarging import enlargements, growth
+from webnn_spec.search.enlarging import enlargements, growth, has_sizes, width
 from webnn_spec.search.hints import Hints, is_whole
 from webnn_spec.search.recording import Feature
 from webnn_spec.search.repairing import repair
+from webnn_spec.search.shrinking import shrink
 from webnn_spec.search.trials import Caller, Trial
 
 _FIRST_GUESSES = [(rank, number) for rank in (2, 1, 3, 4) for number in (1, 0, 2)]
 _PATIENT, _HASTY = 80, 14
 _STEPS_PER_CALL = 30  # what making a call costs, beyond the steps that it runs
-_PHASE_STEPS = 120_000
+_PHASE_STEPS = 90_000
 _RESTARTS = 60
 
 
@@ -40,7 +42,13 @@ class Search:
         self._features: set[Feature] = set()
         self._passed: set[Feature] = set()
         self._novel: deque[Trial] = deque()
+        self._places = lru_cache(maxsize=4)(self.domain.ordinary_changes)
         self._work = 0
+
+    @property
+    def failures(self) -> list[Trial]:
+        """The trials in which the builder or an operand could not be made."""
+        return [trial for trial in self._trials.values() if not trial.is_made]
 
     def attempt(self, call: Call) -> Trial:
         trial = self._trials.get(call)
@@ -83,6 +91,7 @@ class Search:
         else:
             fullest = self._vary(plain)
             self._walk([plain, fullest], effort)
+            self._try_extreme_numbers()
             self._probe_boundaries()
             self._enlarge(plain, fullest)
         return Exploration(tuple(trial for trial in self._trials.values() if trial.is_made))
@@ -106,13 +115,9 @@ class Search:
 
     def _mutated(self, call: Call) -> tuple[Call, Path | None]:
         """Each place is as likely as any other, however many values it can have."""
-        by_path: dict[Path, list[Change]] = {}
-        for change in self.domain.changes(call):
-            if change.is_ordinary and change.path[-1] != "label":
-                by_path.setdefault(change.path, []).append(change)
-        if not by_path:
+        if not (places := self._places(call)):
             return call, None
-        change = self._random.choice(self._random.choice(list(by_path.values())))
+        change = self._random.choice(self._random.choice(places))
         return call.with_value(change.path, change.value), change.path
 
     def _vary(self, plain: Trial) -> Trial:
@@ -141,19 +146,34 @@ class Search:
 
     def _changed(self, trial: Trial, change: Change) -> Trial | None:
         call = trial.call.with_value(change.path, change.value)
-        is_size = isinstance(change.path[-1], int) and "shape" in change.path
-        patience = 0 if not change.is_ordinary else _HASTY // 2 if is_size else _PATIENT
-        return self.repair(call, change.path, patience)
+        if not change.is_ordinary:
+            return self.repair(call, patience=0)
+        if trial.call.at(change.path) is None:
+            return self._added(call, change.path, _PATIENT)
+        is_item = isinstance(change.path[-1], int) and len(change.path) > 1
+        return self.repair(call, change.path, _HASTY // 2 if is_item else _HASTY * 2)
+
+    def _added(self, call: Call, path: Path, patience: int) -> Trial | None:
+        """A new operand or list is only a guess, so it is the first thing to repair."""
+        return self.repair(call, None if type(call.at(path)) in (Tensor, tuple) else path, patience)
+
+    def _try_extreme_numbers(self) -> None:
+        """What becomes of a number depends on the way through the steps, such as its data type's."""
+        pairs = ((trial, c) for trial in list(self._novel) for c in self.domain.changes(trial.call))
+        for _, (trial, change) in zip(self._phase(), pairs, strict=False):
+            if change.is_extreme_number:
+                self._changed(trial, change)
 
     def _walk(self, starts: list[Trial], effort: int) -> None:
         """Wanders among the accepted calls, where options meet and sizes differ."""
-        places = len({change.path for change in self.domain.changes(starts[-1].call) if change.is_ordinary})
+        places = len(self._places(starts[-1].call))
         current = starts[0]
         for turn, _ in zip(range(effort * (places**2 // 2 + 4 * places)), self._phase(effort), strict=False):
             if turn % 25 == 0:
                 current = self._random.choice([*starts, self._random.choice(self._novel or starts)])
             call, path = self._mutated(current.call)
-            trial = self.repair(call, path, _HASTY)
+            is_added = path and current.call.at(path) is None
+            trial = self._added(call, path, _HASTY) if path and is_added else self.repair(call, path, _HASTY)
             current = trial if trial and trial.is_small else current
 
     def _probe_boundaries(self) -> None:
@@ -186,13 +206,26 @@ class Search:
 
     def _enlarge(self, plain: Trial, fullest: Trial) -> None:
         """Finds the small call whose output outgrows its operands most, and scales it up."""
-        small = [trial for trial in self._trials.values() if trial.is_accepted and trial.is_small]
+        small = [t for t in self._trials.values() if t.is_accepted and t.is_small and has_sizes(t.call)]
         best = max(small, key=growth, default=plain)
         for _ in range(3):
             if growth(best) < 2:
-                changes = [change for change in self.domain.changes(best.call) if change.is_ordinary]
+                changes = chain(*self._places(best.call))
                 nearby = (self.attempt(best.call.with_value(c.path, c.value)) for c in changes)
-                best = max([best, *(t for t in nearby if t.is_accepted and t.is_small)], key=growth)
-        bases = dict.fromkeys([best, plain, fullest])
+                best = max([best, *(t for t in nearby if t.is_accepted and has_sizes(t.call))], key=growth)
+
+        tiny = shrink(plain.call, lambda call: has_sizes(call) and self.attempt(call).is_accepted)
+        bases = dict.fromkeys([best.call, *self._retyped(tiny), fullest.call])
         for _, (call, path) in zip(self._phase(), chain(*map(enlargements, bases)), strict=False):
             self.repair(call, path, _HASTY)
+
+    def _retyped(self, call: Call) -> list[Call]:
+        """The call with its narrowest data types, which allow the most elements, and the widest result."""
+        changes = [c for place in self._places(call) for c in place if c.path[-1] == "data_type"]
+        trials = [self.attempt(call), *filter(None, (self._changed(self.attempt(call), c) for c in changes))]
+        narrow = min(trials, key=width)
+        nearby = (
+            self.attempt(narrow.call.with_value(c.path, c.value)) for c in chain(*self._places(narrow.call))
+        )
+        grown = max((t for t in nearby if t.is_accepted and has_sizes(t.call)), key=growth, default=narrow)
+        return [narrow.call, grown.call]

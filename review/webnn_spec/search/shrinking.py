@@ -55,7 +55,7 @@ def _simpler(call: Call) -> Iterator[Call]:
     for value, paths in alike.items():
         for group in [paths, *([path] for path in paths)]:
             for new in _smaller(value):
-                yield _with_values(call, {path: new for path in group})
+                yield _with_values(call, dict.fromkeys(group, new))
     yield from _halved_together(call, alike)
 
 

@@ -15,7 +15,7 @@ from webnn_runtime.probe import Listener
 from webnn_spec.cases import Case, Outcome
 from webnn_spec.cases.values import decode
 from webnn_spec.loading import Reference
-from webnn_spec.search.calls import BuilderState, Call, Options, Tagged, Tensor
+from webnn_spec.search.calls import BuilderState, Call, Options, Tagged, Tensor, output_names
 from webnn_spec.search.recording import Recorder
 
 # Enough for a small call, and for the longest list that the steps allow.
@@ -69,7 +69,7 @@ class Trial:
 
 
 def outcome_of(outputs: tuple[Tensor, ...]) -> Outcome:
-    names = Call("", ()).case(len(outputs))["calls"][0]["outputs"]
+    names = output_names(len(outputs))
     return {"outputs": {name: output.descriptor() for name, output in zip(names, outputs, strict=True)}}
 
 
@@ -80,6 +80,13 @@ class Stage:
     builder: Any
     operands: dict[Tensor, Any]
     arguments: list[Any]
+
+    def changed(self) -> tuple[tuple[Tensor, Tensor], ...]:
+        return tuple(
+            (tensor, now)
+            for tensor, operand in self.operands.items()
+            if (now := _stored(operand)).shape != tensor.shape or now.data_type != tensor.data_type
+        )
 
 
 class Caller:
@@ -101,12 +108,7 @@ class Caller:
             outputs = tuple(map(self.described, self.perform(call, stage, record)))
         except SpecError as error:
             failure = _without_frames(error)
-        changed = tuple(
-            (tensor, now)
-            for tensor, operand in stage.operands.items()
-            if (now := _stored(operand)).shape != tensor.shape or now.data_type != tensor.data_type
-        )
-        return Trial(call, failure, outputs, changed, record=record)
+        return Trial(call, failure, outputs, stage.changed(), record=record)
 
     def stage(self, call: Call) -> Stage:
         """Raises what making the builder or an operand raises."""
@@ -127,19 +129,20 @@ class Caller:
         if not isinstance(operand, self.api.interfaces[OPERAND]):
             raise Stuck(f"the call returns {operand!r}, which is not an operand")
         tensor = _stored(operand)
+        if not tensor.data_type:
+            raise Stuck("the output has no data type and shape")
         if not all(type(size) is int for size in tensor.shape):
             if not all(map(is_integer, tensor.shape)):
                 raise Stuck(
                     f"the output's shape is {operand._descriptor.shape}, which is no list of integers"
                 )
             return Tensor(tensor.data_type, tuple(map(int, tensor.shape)))
-        if not tensor.data_type:
-            raise Stuck("the output has no data type and shape")
         return tensor
 
     def can_make(self, tensor: Tensor) -> bool:
         """Whether input() takes a descriptor."""
-        return self.attempt(Call("input", ("x", Options.of(_frozen(tensor))))).is_accepted
+        descriptor = Options.of({"dataType": tensor.data_type, "shape": tensor.shape})
+        return self.attempt(Call("input", ("x", descriptor))).is_accepted
 
     @contextmanager
     def _watched(self, call: Call, listener: Listener) -> Iterator[None]:
@@ -199,10 +202,6 @@ def _stored(operand: Any) -> Tensor:
     data_type, shape = getattr(descriptor, "data_type", None), getattr(descriptor, "shape", None)
     is_whole = isinstance(data_type, str) and isinstance(shape, list)
     return Tensor(str(data_type), tuple(shape or ())) if is_whole else Tensor("", ())
-
-
-def _frozen(tensor: Tensor) -> dict[str, Any]:
-    return {"dataType": tensor.data_type, "shape": tensor.shape}
 
 
 def _without_frames(error: SpecError) -> SpecError:

@@ -1,0 +1,1 @@
+"""The rules that run the steps on searched calls."""

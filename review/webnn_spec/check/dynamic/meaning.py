@@ -1,0 +1,97 @@
+"""What a call means, by its kernel alone."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+from typing import Any
+
+from webnn_runtime.errors import KernelError, SpecError
+from webnn_runtime.kernels.arguments import Array, Meaningless, TooLarge, element_limit
+from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.objects import Dictionary
+from webnn_runtime.wiring import KernelCall, direct_call
+from webnn_spec.cases.values import to_array
+from webnn_spec.search.calls import SMALL_ELEMENTS, SMALL_LENGTH, SMALL_NUMBER, Call, Tensor
+from webnn_spec.search.data import small_values
+from webnn_spec.search.trials import Caller, Stage
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """The results, or why there are none. With neither, the kernel cannot tell."""
+
+    arrays: tuple[Array, ...] = ()
+    refusal: str = ""
+
+    @property
+    def outputs(self) -> tuple[Tensor, ...]:
+        return tuple(Tensor(array.dtype.name, array.shape) for array in self.arrays)
+
+    @property
+    def complaint(self) -> str:
+        """The refusal without its values, which is the same for all calls that lack the same check."""
+        return re.sub(r"\[[^]]*\]|\b(u?int|float)?-?[0-9][0-9.e]*", "", self.refusal)
+
+
+class Oracle:
+    """`gaps` collects the reasons for which the kernel could not be asked."""
+
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
+        self._meanings: dict[Call, Meaning] = {}
+        self.gaps: set[str] = set()
+
+    def meaning(self, call: Call) -> Meaning:
+        if call not in self._meanings:
+            self._meanings[call] = Meaning()
+            stage = self._caller.stage(call)
+            if direct := self.direct(call, stage):
+                self._meanings[call] = self.run(direct, stage)
+        return self._meanings[call]
+
+    def direct(self, call: Call, stage: Stage) -> KernelCall | None:
+        """None for a call that Web IDL refuses, or that would take long to compute."""
+        api = self._caller.api
+        tensors = stage.operands
+        if call.method not in api.operators or not all(
+            t.is_small and t.data_type in DATA_TYPES for t in tensors
+        ):
+            return None
+        try:
+            converted = api.operators[call.method].signature.convert(stage.arguments)
+        except SpecError:
+            return None
+        return direct_call(api, call.method, converted) if all(map(_is_modest, converted)) else None
+
+    def run(self, kernel_call: KernelCall, stage: Stage, *, edges: bool = False) -> Meaning:
+        arrays = {operand: array_for(tensor, edges) for tensor, operand in stage.operands.items()}
+        try:
+            with element_limit(16 * SMALL_ELEMENTS):
+                return Meaning(tuple(kernel_call.run(self._caller.api, arrays.__getitem__)))
+        except TooLarge:
+            return Meaning()
+        except Meaningless as refusal:
+            return Meaning(refusal=str(refusal))
+        except (NotImplementedError, KernelError) as gap:
+            self.gaps.add(str(gap))
+            return Meaning()
+
+
+def data_for(tensor: Tensor, edges: bool) -> Any:
+    return small_values(tensor.data_type, list(tensor.shape), Random(tensor.name), False, edges)
+
+
+@cache
+def array_for(tensor: Tensor, edges: bool) -> Array:
+    array = to_array(tensor.descriptor() | {"data": data_for(tensor, edges)})
+    array.flags.writeable = False
+    return array
+
+
+def _is_modest(value: Any) -> bool:
+    if isinstance(value, Dictionary):
+        return all(map(_is_modest, vars(value).values()))
+    if isinstance(value, list):
+        return len(value) <= SMALL_LENGTH and all(map(_is_modest, value))
+    return type(value) is not int or abs(value) <= SMALL_NUMBER

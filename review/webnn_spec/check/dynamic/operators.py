@@ -1,0 +1,144 @@
+"""Examines one builder method: searches, reports what stops the search, mends it, and searches again."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from webnn_generator.model import actions as a
+from webnn_generator.model.document import Algorithm
+from webnn_generator.model.walk import find
+from webnn_runtime.errors import Place, Stuck
+from webnn_spec.check.dynamic.blame import Blame
+from webnn_spec.check.dynamic.dead import Checks, checks_of
+from webnn_spec.check.dynamic.history import History
+from webnn_spec.check.dynamic.places import is_check, is_definition, step_at
+from webnn_spec.check.dynamic.recovery import Guess, guesses, mended, skipping
+from webnn_spec.check.dynamic.refusals import PLAIN, refused_offers
+from webnn_spec.check.dynamic.reporting import Reporter, Suspicion
+from webnn_spec.loading import Reference
+from webnn_spec.search.calls import Call
+from webnn_spec.search.trials import Caller, Trial
+
+_MOST_ROUNDS = 8
+_MOST_OBSTACLES = 4
+_SETTING_UP = ("createContext", "constructor", "input", "destroy")
+
+
+@dataclass
+class Examination:
+    """`reached` names the algorithms in which the kernel could judge what the steps do."""
+
+    suspicions: list[Suspicion] = field(default_factory=list)
+    checks: Checks = field(default_factory=Checks)
+    reached: frozenset[str] = frozenset()
+    not_run: str = ""
+    calls: int = 0
+
+
+def examine(reference: Reference, method: str) -> Examination:
+    return _Examiner(reference, method).run()
+
+
+class _Examiner:
+    def __init__(self, reference: Reference, method: str) -> None:
+        self._reference = reference
+        self._method = method
+        self._result = Examination()
+        self._reported: set[tuple[str, str]] = set()
+        # The steps that have been left out, and whether each is known to be only a check.
+        self._skipped: dict[Place, bool] = {}
+
+    def run(self) -> Examination:
+        for _ in range(_MOST_ROUNDS):
+            reporter = Reporter(self._reference, self._method, dict(self._skipped))
+            self._result.calls += len(reporter.found.trials)
+            self._pass_stuck_steps(reporter)
+            if self._reference is reporter.reference:
+                self._pass_refusals(reporter)
+            if self._reference is reporter.reference:
+                break
+        self._result.suspicions += reporter.accepted_calls()
+        self._result.checks = checks_of(reporter.reference, self._method, reporter.found)
+        self._result.reached = reporter.judged_algorithms()
+        self._result.not_run = reporter.not_run()
+        return self._result
+
+    def _pass_stuck_steps(self, reporter: Reporter) -> None:
+        for trial in reporter.stuck_calls()[:_MOST_OBSTACLES]:
+            caller = Caller(self._reference)
+            stack = stuck_at(caller, trial.call)
+            if not stack:
+                continue
+            guess = self._mend(trial.call, stack)
+            place = guess.place if guess else self._culprit(stack)
+            if self._is_new(place.algorithm, guess.kind if guess else place.step):
+                self._result.suspicions.append(reporter.stuck(caller, trial.call, place))
+            if not guess and reporter.is_in_the_way(trial.call):
+                self._skip(place)
+
+    def _pass_refusals(self, reporter: Reporter) -> None:
+        refused = refused_offers(reporter.search, reporter.found, reporter.oracle)
+        for offer, trial in sorted(refused.items(), key=lambda item: (item[0] != PLAIN, bool(item[0].row))):
+            place = thrown_at(trial)
+            if self._is_new(place.algorithm, place.step):
+                self._result.suspicions.append(reporter.refusal(offer, trial))
+                if not offer.row:
+                    self._skip(place)
+        if not refused and not self._skipped:
+            self._result.suspicions += reporter.refusal_of_everything()
+
+    def _mend(self, call: Call, stack: list[Place]) -> Guess | None:
+        """Takes up the first guess with which the call gets past its step."""
+        for place in self._suspects(stack):
+            for guess in guesses(self._reference, place):
+                candidate = mended(self._reference, guess, self._is_needed)
+                if place not in stuck_at(Caller(candidate), call):
+                    self._reference = candidate
+                    return guess
+        return None
+
+    def _skip(self, place: Place) -> None:
+        spec = self._reference.spec
+        step = step_at(spec.corrected.model, place)
+        if step is None or place in self._skipped:
+            return
+        unparsed = next(find(step.clause, a.Unparsed), None)
+        if is_check(step) or (unparsed and not unparsed.binds and not step.substeps):
+            self._skipped[place] = is_check(step) or "throw" in (spec.text_of(step.span) or "")
+            self._reference = mended(self._reference, skipping(self._reference, place), self._is_needed)
+
+    def _suspects(self, stack: list[Place]) -> Iterable[Place]:
+        algorithms = self._reference.spec.resolved.by_name
+        return [
+            p
+            for p in reversed(stack)
+            if p.algorithm in algorithms and not is_definition(algorithms[p.algorithm])
+        ]
+
+    def _culprit(self, stack: list[Place]) -> Place:
+        step = step_at(self._reference.spec.resolved, stack[-1])
+        is_broken = step is not None and any(find(step.clause, a.Unparsed))
+        return stack[-1] if is_broken else next(iter(self._suspects(stack)), stack[-1])
+
+    def _is_new(self, algorithm: str, what: str) -> bool:
+        is_new = (algorithm, what) not in self._reported
+        self._reported.add((algorithm, what))
+        return is_new
+
+    def _is_needed(self, algorithm: Algorithm) -> bool:
+        return algorithm.kind != "helper" and algorithm.title in (self._method, *_SETTING_UP)
+
+
+def stuck_at(caller: Caller, call: Call) -> list[Place]:
+    """The steps under way where a call gets stuck; none if it does not."""
+    trial = caller.attempt(call)
+    if not isinstance(trial.error, Stuck):
+        return []
+    stack = [replace(place, section="") for place in trial.error.stack]
+    if (stack and stack[-1].step) or not trial.is_made:
+        return stack
+    return Blame(History(caller, call)).bad_result() or stack
+
+
+def thrown_at(trial: Trial) -> Place:
+    assert trial.error
+    return replace(trial.error.stack[-1], section="")

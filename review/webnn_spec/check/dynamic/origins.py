@@ -1,0 +1,82 @@
+"""Follows a wrong size back from a shape, through variables and helpers, to the step that worked it out."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from webnn_generator.model import expressions as x
+from webnn_generator.model.walk import find
+from webnn_runtime.errors import Place
+from webnn_runtime.numbers import is_number
+from webnn_runtime.objects import Dictionary, Interface
+from webnn_spec.check.dynamic.history import Frame, History
+
+
+@dataclass(frozen=True)
+class Goal:
+    """`shape[axis]` should be `size`. Without an axis, the rank or the order is wrong."""
+
+    shape: tuple[Any, ...]
+    axis: int | None = None
+    size: int = 0
+
+
+class Origins:
+    def __init__(self, history: History) -> None:
+        self.history = history
+
+    def of_variable(self, frame: Frame, name: str, time: int, goal: Goal) -> list[Place] | None:
+        """Who put the wrong size into the shape that a variable holds."""
+        writes = [w for w in self.history.writes_before(frame, time) if _root(w.target) == name]
+        for write, before in zip(writes, [*writes[1:], None], strict=False):
+            here, source = frame.stack(write.step), self.history.source(write)
+            if isinstance(write.target, x.Index):
+                if goal.axis is None or write.value == goal.shape[goal.axis]:
+                    return self._number(frame, source, write.time, goal) or here
+            elif write.items is not None and not self.history.is_change(write):
+                return self._list(frame, source, write.time, goal) or here
+            elif write.items is not None and (
+                goal.axis is None or len((before and before.items) or ()) <= goal.axis
+            ):
+                return self._number(frame, source, write.time, goal) or here
+        return None
+
+    def _list(self, frame: Frame, source: x.Expr | None, time: int, goal: Goal) -> list[Place] | None:
+        match source:
+            case x.Variable(name) | x.Apply("clone", (x.Variable(name),)):
+                return self.of_variable(frame, name, time, goal)
+            case x.ListOf(items) if goal.axis is not None and goal.axis < len(items):
+                return self._number(frame, items[goal.axis], time, goal)
+            case x.Invoke(_, arguments) if callee := self.history.callee(frame, source, time):
+                if isinstance(callee.result, Interface | Dictionary):
+                    return self._list(frame, arguments[-1] if arguments else None, time, goal)
+                return self._list(callee, self.history.returned(callee), callee.end, goal) or callee.stack(
+                    callee.step
+                )
+        return None
+
+    def _number(self, frame: Frame, source: x.Expr | None, time: int, goal: Goal) -> list[Place] | None:
+        """The step that worked a number out, or None if it was only copied from an argument."""
+        match source:
+            case x.Variable() if goal.axis is not None and (
+                write := self.history.last_write(frame, source, time)
+            ):
+                value, targets = self.history.source(write), self.history.unpacked(write)
+                if targets:
+                    item = Goal(goal.shape, targets.index(source), goal.size)
+                    return self._list(frame, value, write.time, item)
+                is_worked_out = isinstance(value, x.Arithmetic | x.Apply | x.Conditional)
+                here = frame.stack(write.step) if is_worked_out else None
+                return self._number(frame, value, write.time, goal) or here
+            case x.Apply("floor" | "ceil", (x.Variable() as inner,)):
+                write = self.history.last_write(frame, inner, time)
+                if write and is_number(write.value) and abs(write.value - goal.size) >= 1:
+                    return self._number(frame, inner, time, goal)
+            case x.Invoke() if callee := self.history.callee(frame, source, time):
+                return self._number(callee, self.history.returned(callee), callee.end, goal) or callee.stack(
+                    callee.step
+                )
+        return None
+
+
+def _root(target: x.Expr) -> str:
+    return next((variable.name for variable in find(target, x.Variable)), "")

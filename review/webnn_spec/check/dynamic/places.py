@@ -1,0 +1,51 @@
+"""Steps as the places of findings."""
+
+from typing import Any
+
+from webnn_generator.model import actions as a
+from webnn_generator.model import expressions as x
+from webnn_generator.model.document import Algorithm, Model
+from webnn_generator.model.idl_index import BUILDER
+from webnn_generator.model.span import NOWHERE
+from webnn_generator.model.walk import find
+from webnn_generator.resolve.model import reachable
+from webnn_runtime.errors import Place
+from webnn_spec.check.finding import Finding
+
+
+def finding_at(model: Model, place: Place, rule: str, message: str, **fields: Any) -> Finding:
+    algorithm, step = model.by_name.get(place.algorithm), step_at(model, place)
+    span = step.span if step else algorithm.span if algorithm else NOWHERE
+    return Finding(rule, message, span, place.algorithm, place.step or None, **fields)
+
+
+def step_at(model: Model, place: Place) -> a.Step | None:
+    algorithm = model.by_name.get(place.algorithm)
+    return algorithm.step(place.step) if algorithm else None
+
+
+def is_check(step: a.Step) -> bool:
+    """Whether a step does nothing but throw if its condition holds."""
+    actions = step.clause
+    while len(actions) == 1 and isinstance(actions[0], a.Otherwise):
+        actions = actions[0].body
+    match actions:
+        case [a.If(_, [a.Throw() | a.Return(x.Rejected() | x.FAILURE)])]:
+            return True
+    return False
+
+
+def is_definition(algorithm: Algorithm) -> bool:
+    """One sentence that names a value, such as an operand's rank."""
+    return algorithm.kind != "method" and len(algorithm.steps) == 1 and not algorithm.steps[0].substeps
+
+
+def algorithms_of(resolved: Model, method: str) -> set[str]:
+    """All that a builder method can run."""
+    own = (found for found in resolved.algorithms if (found.scope, found.title) == (BUILDER, method))
+    return {name for found in own if found.kind == "method" for name in reachable(resolved, found.name)}
+
+
+def makes_operator(resolved: Model, name: str) -> bool:
+    steps = tuple(resolved.by_name[callee].steps for callee in reachable(resolved, name))
+    return any(find(steps, x.NewOperator))

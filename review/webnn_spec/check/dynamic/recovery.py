@@ -1,0 +1,143 @@
+"""Guesses what a defective step means, so that the search can get at the steps behind it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from typing import Any
+
+from webnn_generator.emit.package import emit_package
+from webnn_generator.model import actions as a
+from webnn_generator.model import expressions as x
+from webnn_generator.model.document import Algorithm, Model
+from webnn_generator.model.idl_index import OPERAND
+from webnn_generator.model.walk import rewrite, walk
+from webnn_generator.resolve.model import reachable
+from webnn_generator.resolve.variables import bound_names
+from webnn_runtime.errors import Place
+from webnn_spec.loading import Reference, import_files
+from webnn_spec.specs import Spec
+
+_NOTHING = (a.Jump("nothing"),)
+
+
+@dataclass(frozen=True)
+class Guess:
+    """Another clause for a step. Guesses of one `kind` in one algorithm mend one slip."""
+
+    kind: str
+    place: Place
+    clause: tuple[a.Action, ...]
+
+
+def guesses(reference: Reference, place: Place) -> Iterator[Guess]:
+    """Small changes that undo the slips that editors make."""
+    algorithm = reference.spec.corrected.model.by_name.get(place.algorithm)
+    step = algorithm.step(place.step) if algorithm else None
+    if algorithm is None or step is None:
+        return
+    for kind, change in _changes(reference.spec.resolved, algorithm, step):
+        if (clause := tuple(rewrite(action, change) for action in step.clause)) != step.clause:
+            yield Guess(kind, place, clause)
+
+
+def skipping(reference: Reference, place: Place) -> Guess:
+    """A check keeps its form, since an "Otherwise" may stand in it or follow it."""
+    step = reference.spec.corrected.model.by_name[place.algorithm].step(place.step)
+    assert step
+
+    def disarm(node: Any) -> Any:
+        if isinstance(node, a.If):
+            return a.If(x.FALSE, node.body)
+        return _NOTHING[0] if isinstance(node, a.Unparsed) else node
+
+    return Guess(f"skip {place.step}", place, tuple(rewrite(action, disarm) for action in step.clause))
+
+
+def mended(reference: Reference, guess: Guess, needed: Callable[[Algorithm], bool]) -> Reference:
+    """Compiles the guess into the algorithms that are `needed`, and those that they call."""
+    model = reference.spec.corrected.model
+    algorithms = tuple(
+        replace(found, steps=_with_clause(found.steps, guess))
+        if found.name == guess.place.algorithm
+        else found
+        for found in model.algorithms
+    )
+    return compiled_part(reference, replace(model, algorithms=algorithms), needed)
+
+
+def compiled_part(reference: Reference, model: Model, needed: Callable[[Algorithm], bool]) -> Reference:
+    spec = Spec(model, (), reference.spec.source, reference.spec.is_proposal)
+    resolved = spec.resolved
+    kept = {
+        name for found in resolved.algorithms if needed(found) for name in reachable(resolved, found.name)
+    }
+    part = replace(resolved, algorithms=tuple(found for found in resolved.algorithms if found.name in kept))
+    package = emit_package(part, instrumented=True)
+    compiled = Reference(spec, package, import_files(package.files))
+    compiled.api.kernels = reference.api.kernels
+    return compiled
+
+
+def _with_clause(steps: tuple[a.Step, ...], guess: Guess) -> tuple[a.Step, ...]:
+    return tuple(
+        replace(step, clause=guess.clause)
+        if step.number == guess.place.step
+        else replace(step, substeps=_with_clause(step.substeps, guess))
+        for step in steps
+    )
+
+
+def _changes(
+    resolved: Model, algorithm: Algorithm, step: a.Step
+) -> Iterator[tuple[str, Callable[[Any], Any]]]:
+    parameters = resolved.by_name[algorithm.name].parameters
+    members = {
+        member.name: x.Member(x.Variable(parameter.name), parameter.type, member.name)
+        for parameter in parameters
+        for member in resolved.index.fields(parameter.type)
+        if all(member.name != other.name for other in parameters)
+    }
+    bound = sorted(bound_names(algorithm))
+
+    def as_member(node: Any) -> Any:
+        return members.get(node.name, node) if isinstance(node, x.Variable) else node
+
+    def respelled(node: Any) -> Any:
+        if isinstance(node, x.Variable) and node.name not in bound:
+            return next(map(x.Variable, get_close_matches(node.name, bound, 1)), node)
+        return node
+
+    yield "member", as_member
+    yield "spelling", respelled
+    for node in walk(step.clause):
+        for kind, new in _alternatives(node):
+            yield kind, _swap(node, new)
+
+
+def _alternatives(node: Any) -> Iterator[tuple[str, Any]]:
+    match node:
+        case x.Call(term, arguments):
+            yield "this", x.Call(term, (x.THIS, *arguments))
+            for n, argument in enumerate(arguments):
+                if isinstance(argument, x.Variable | x.Member | x.Pronoun):
+                    yield "shape", x.Call(term, (*arguments[:n], _shape_of(argument), *arguments[n + 1 :]))
+        case x.Relation(subject):
+            yield "shape", replace(node, subject=_shape_of(subject))
+        case x.Property(base, x.Term(_, "rank")):
+            yield "size", x.Apply("size", (base,))
+        case x.Apply("size", (base,)):
+            yield "rank", x.Property(base, x.Term(OPERAND, "rank"))
+        case a.Assign(x.Index(base), value):
+            yield "append", a.Change("append", base, value)
+        case a.Change("append", collection, item):
+            yield "extend", a.Change("extend", collection, item)
+        case a.Return(x.FAILURE):
+            yield "throw", a.Throw(x.Error("TypeError"))
+
+
+def _shape_of(operand: x.Expr) -> x.Expr:
+    return x.Property(operand, x.Term(OPERAND, "shape"))
+
+
+def _swap(old: Any, new: Any) -> Callable[[Any], Any]:
+    return lambda node: new if node == old else node

@@ -1,0 +1,77 @@
+"""Finds what the IDL and the table offer, the kernel can compute, and the steps always reject."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from webnn_spec.check.dynamic.meaning import Oracle
+from webnn_spec.search.calls import Call, Path, Tensor
+from webnn_spec.search.corpus import Exploration
+from webnn_spec.search.exploring import Search
+from webnn_spec.search.trials import Trial
+
+_MOST_CANDIDATES = 40
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Something that some call should be able to do. `row` and `column` are set if the table says so."""
+
+    description: str
+    path: Path | None = None
+    row: str = ""
+    column: str = ""
+
+
+PLAIN = Offer("without options")
+
+
+def offers_in(call: Call) -> Iterator[Offer]:
+    options = [path for path in call.options() if path[-1] != "label"]
+    if not options:
+        yield PLAIN
+    elif len(options) == 1:
+        yield Offer(f"that gives only {options[0][-1]}", options[0])
+    for path, value in call.parts:
+        if (type(value) is Tensor and not isinstance(path[-1], int)) or (
+            type(value) is Tensor and len(path) == 1
+        ):
+            yield from _table_offers(path, value)
+        elif path in options and isinstance(value, bool | str):
+            yield Offer(f"with {path[-1]} = {_spelled(value)}", path)
+
+
+def refused_offers(search: Search, found: Exploration, oracle: Oracle) -> dict[Offer, Trial]:
+    """Each with the call that gets furthest. A call that is stuck takes its offers out of the question."""
+    met = {offer for trial in found.trials if not trial.is_rejected for offer in offers_in(trial.call)}
+    candidates: dict[Offer, list[Trial]] = {}
+    for trial in found.trials:
+        if trial.is_rejected and trial.record.steps and trial.call.is_small and not trial.call.is_odd:
+            for offer in offers_in(trial.call):
+                if offer not in met and search.domain.is_within_table(trial.call.tensors()):
+                    candidates.setdefault(offer, []).append(trial)
+    refused = {}
+    for offer, trials in candidates.items():
+        trials.sort(key=lambda trial: (-len(trial.record.steps), trial.call.size))
+        valid = next((t for t in trials[:_MOST_CANDIDATES] if is_valid(t.call, search, oracle)), None)
+        repaired = valid and search.repair(valid.call, offer.path)
+        if valid and not (repaired and offer in offers_in(repaired.call)):
+            refused[offer] = valid
+    return refused
+
+
+def is_valid(call: Call, search: Search, oracle: Oracle) -> bool:
+    """Whether the kernel computes a call, and the table allows its operands and results."""
+    outputs = oracle.meaning(call).outputs
+    named = [replace(output, name=search.domain.output_row(n)) for n, output in enumerate(outputs)]
+    return bool(outputs) and search.domain.is_within_table([*call.tensors(), *named])
+
+
+def _table_offers(path: Path, tensor: Tensor) -> Iterator[Offer]:
+    name, rank = tensor.name, len(tensor.shape)
+    yield Offer(f"in which {name} is {tensor.data_type}", (*path, "data_type"), name, "allowed data types")
+    yield Offer(f"in which {name} has rank {rank}", (*path, "shape"), name, "allowed ranks")
+
+
+def _spelled(value: Any) -> str:
+    return str(value).lower() if isinstance(value, bool) else f'"{value}"'

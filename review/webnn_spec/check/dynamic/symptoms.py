@@ -1,0 +1,170 @@
+"""What is wrong with one call that the steps accept."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from webnn_runtime.errors import Place, Stuck
+from webnn_runtime.probe import Listener
+from webnn_runtime.wiring import KernelCall, recorded_call
+from webnn_spec.cases import Outcome
+from webnn_spec.cases.values import encode_data
+from webnn_spec.check.dynamic.blame import Blame
+from webnn_spec.check.dynamic.meaning import Meaning, Oracle
+from webnn_spec.search.calls import Tensor
+from webnn_spec.search.trials import Caller, Stage, Trial, outcome_of
+
+TYPE_ERROR: Outcome = {"error": "TypeError"}
+
+
+@dataclass(frozen=True)
+class Symptom:
+    """Symptoms are equal if they are taken to have one cause. `intended` is the outcome to expect."""
+
+    rule: str
+    detail: str
+    message: str = field(compare=False)
+    expected: str = field(compare=False)
+    actual: str = field(compare=False)
+    intended: Outcome | None = field(compare=False)
+    cause: Callable[[Blame], list[Place]] = field(compare=False)
+    needs_edge_data: bool = field(default=False, compare=False)
+
+
+def symptoms_of(trial: Trial, caller: Caller, oracle: Oracle) -> Iterator[Symptom]:
+    call, actual = trial.call, listed(trial.outputs)
+    if trial.changed:
+        before, after = trial.changed[0]
+        message = f"the call changes its argument {before.name}"
+        intended = outcome_of(outputs) if (outputs := oracle.meaning(call).outputs) else None
+        yield Symptom(
+            "changes-argument", "", message, str(before), str(after), intended, Blame.changed_argument
+        )
+    elif not trial.is_accepted:
+        return
+    elif call.builder != "open":
+        state = "has built its graph" if call.builder == "built" else "has lost its context"
+        message, error = f"a builder that {state} accepts the call", "InvalidStateError"
+        yield Symptom("closed-builder", "", message, f"an {error}", actual, {"error": error}, Blame.start)
+    elif foreign := [tensor.name for tensor in call.tensors() if tensor.foreign]:
+        message = f"{foreign[0]} may come from another builder"
+        yield Symptom("foreign-operand", "", message, "a TypeError", actual, TYPE_ERROR, Blame.start)
+    else:
+        meaning = oracle.meaning(call)
+        wiring = list(_wiring_symptoms(trial, meaning, caller, oracle))
+        yield from wiring
+        if not any(symptom.rule == "wrong-values" for symptom in wiring):
+            yield from _output_symptoms(trial, meaning, caller)
+
+
+def listed(tensors: tuple[Tensor, ...]) -> str:
+    return " and ".join(map(str, tensors[:3])) + " and more" * (len(tensors) > 3) or "no output"
+
+
+def _output_symptoms(trial: Trial, meaning: Meaning, caller: Caller) -> Iterator[Symptom]:
+    actual = listed(trial.outputs)
+    if meaning.refusal:
+        message = f"the steps accept a call that has no result: {meaning.refusal}"
+        yield Symptom(
+            "not-computable", meaning.complaint, message, "a TypeError", actual, TYPE_ERROR, Blame.creation
+        )
+    elif meaning.arrays:
+        yield from _disagreements(trial.outputs, meaning.outputs)
+    elif invalid := [n for n, output in enumerate(trial.outputs[:3]) if not _is_valid(output, caller)]:
+        message = "the output is an operand that input() would refuse"
+        yield Symptom(
+            "invalid-output", "", message, "a TypeError", actual, TYPE_ERROR, lambda b: b.creation(invalid[0])
+        )
+
+
+def _is_valid(output: Tensor, caller: Caller) -> bool:
+    return output.is_small or (min(output.shape, default=1) > 0 and caller.can_make(output))
+
+
+def _disagreements(promised: tuple[Tensor, ...], computed: tuple[Tensor, ...]) -> Iterator[Symptom]:
+    sides = listed(computed), listed(promised), outcome_of(computed)
+    if len(promised) != len(computed):
+        message = "the steps return another number of outputs than the operation has"
+        yield Symptom("wrong-shape", "count", message, *sides, Blame.ending)
+        return
+    pairs = list(enumerate(zip(promised, computed, strict=True)))
+    if shapes := [(n, said.shape, made.shape) for n, (said, made) in pairs if said.shape != made.shape]:
+        message = "the steps give the output another shape than the operation does"
+        yield Symptom("wrong-shape", "", message, *sides, lambda blame: blame.shape(*shapes[0]))
+    if types := [n for n, (said, made) in pairs if said.data_type != made.data_type]:
+        message = "the steps give the output another data type than the operation does"
+        yield Symptom("wrong-type", "", message, *sides, lambda blame: blame.data_type(types[0]))
+
+
+def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Oracle) -> Iterator[Symptom]:
+    """Sets what the steps record on the operator against what the caller passed."""
+    if not (meaning.arrays or meaning.refusal):
+        return
+    stage = caller.stage(trial.call)
+    direct = oracle.direct(trial.call, stage)
+    results = caller.perform(trial.call, stage, Listener())
+    if direct is None or not results:
+        return
+    try:
+        operator = results[0]._operator if all(hasattr(result, "_operator") for result in results) else None
+        if operator is None or list(operator.outputs) != results:
+            raise Stuck("the steps do not connect the operator and its outputs")
+        recorded = recorded_call(caller.api, operator)
+    except Stuck as error:
+        if meaning.arrays:
+            cause = Blame.inputs if " an input " in error.reason else Blame.operator
+            yield Symptom(
+                "not-recorded", "", error.reason, "a result", "no answer", _with_values(meaning), cause
+            )
+        return
+    if recorded != direct:
+        yield from _other_values(direct, recorded, stage, oracle)
+
+
+def _other_values(
+    direct: KernelCall, recorded: KernelCall, stage: Stage, oracle: Oracle
+) -> Iterator[Symptom]:
+    if recorded.name != direct.name or recorded.positional != direct.positional:
+        suspects = [""]
+    else:
+        suspects = [name for name, value in recorded.keywords.items() if direct.keywords.get(name) != value]
+    meant, made = (oracle.run(call, stage, edges=True) for call in (direct, recorded))
+    if not made.arrays or not (meant.arrays or meant.refusal) or _is_same(meant, made):
+        return
+
+    def matters(name: str) -> bool:
+        changed = KernelCall(
+            direct.name, direct.positional, direct.keywords | {name: recorded.keywords[name]}
+        )
+        return not _is_same(meant, oracle.run(changed, stage, edges=True))
+
+    name = next((name for name in suspects if name and matters(name)), "")
+    what = f"{name} = {recorded.keywords[name]}" if name else "other arguments, or another operation,"
+    yield Symptom(
+        "wrong-values",
+        "",
+        f"the steps record {what} and so the graph does not compute what the call asks for",
+        _shown(meant) if meant.arrays else "a TypeError",
+        _shown(made),
+        _with_values(meant) if meant.arrays else TYPE_ERROR,
+        lambda blame: blame.option(name),
+        needs_edge_data=True,
+    )
+
+
+def _is_same(first: Meaning, second: Meaning) -> bool:
+    pairs = zip(first.arrays, second.arrays, strict=False)
+    return first.outputs == second.outputs and all(np.array_equal(a, b, equal_nan=True) for a, b in pairs)
+
+
+def _shown(meaning: Meaning) -> str:
+    values = meaning.arrays[0].ravel()
+    return f"{listed(meaning.outputs)} holding {values[:6].tolist()}" + " and more" * (values.size > 6)
+
+
+def _with_values(meaning: Meaning) -> Outcome:
+    outcome = outcome_of(meaning.outputs)
+    for output, array in zip(outcome["outputs"].values(), meaning.arrays, strict=True):
+        output["data"] = encode_data(array)
+    return outcome
