@@ -26,7 +26,7 @@ def is_blocked_by_policy(_document: object, _feature: str) -> bool:
     return False
 
 
-def is_unsupported_context(properties: Sequence[object]) -> bool:
+def is_unsupported_context(properties: Sequence[object] = ()) -> bool:
     return "webgpu" in properties
 
 
@@ -83,7 +83,7 @@ def compile_graph(graph: Graph, parts: Sequence[Any], _preferences: object = Non
     return Program(graph, operators, dict(zip(outputs.keys, outputs, strict=True)))
 
 
-def run_graph(program: Program, tensors: Sequence[Any]) -> None:
+def run_graph(program: Program, tensors: Sequence[Any], _preferences: object = None) -> None:
     inputs, outputs = tensors
     for name, data in program.run({name: tensor._data for name, tensor in inputs.items()}).items():
         outputs[name]._data = data

@@ -50,8 +50,11 @@ class List(list[Any]):
         return is_integer(index) and bool(0 <= index < len(self))
 
     def prepend(self, item: Any) -> None:
-        spend(len(self) // 256)
         self.insert(0, item)
+
+    def insert(self, index: Any, item: Any) -> None:
+        spend(len(self) // 256)
+        super().insert(len(self) if index == len(self) else self._checked(index), item)
 
     def extend(self, items: Iterable[Any]) -> None:
         super().extend(each(items))

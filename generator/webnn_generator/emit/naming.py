@@ -18,7 +18,7 @@ VOCABULARY = frozenset({
     "product_of", "realm_of", "rejected", "spend", "type_max", "type_min", "unpacked", "without_last",
 })  # fmt: skip
 BUILTINS = frozenset(
-    {"abs", "all", "any", "bool", "enumerate", "hasattr", "len", "max", "min", "round", "sum"}
+    {"abs", "all", "any", "bool", "enumerate", "hasattr", "len", "max", "min", "round", "sorted", "sum"}
 )
 _WORD = re.compile(r"NaN|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
 _LONGEST_NAME = 100
