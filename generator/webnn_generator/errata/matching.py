@@ -91,18 +91,19 @@ def steps_with_parents(
         yield from steps_with_parents(step.substeps, step)
 
 
-def _algorithm_named(model: Model, name: str) -> Algorithm:
-    def without_articles(text: str) -> str:
-        return re.sub(r" (an?|the) ", " ", text)
+def without_articles(name: str) -> str:
+    return re.sub(r" (an?|the) ", " ", name)
 
+
+def algorithm_named(model: Model, name: str) -> Algorithm | None:
     alike = (found for found in model.algorithms if without_articles(found.name) == without_articles(name))
-    if algorithm := model.by_name.get(name) or next(alike, None):
-        return algorithm
-    raise Mismatch(f"there is no algorithm {name}")
+    return model.by_name.get(name) or next(alike, None)
 
 
 def _match_step(erratum: Erratum, change: Change, model: Model) -> Match:
-    algorithm = _algorithm_named(model, change.algorithm)
+    algorithm = algorithm_named(model, change.algorithm)
+    if algorithm is None:
+        raise Mismatch(f"there is no algorithm {change.algorithm}")
     candidates = [
         step
         for step, parent in steps_with_parents(algorithm.steps)

@@ -19,7 +19,7 @@ _NO_NEWLINE = "\n\\ No newline at end of file\n"
 
 
 def errata_patch(spec: Spec) -> str:
-    """The reasons, and then a unified diff for the folder that holds the file. Empty if no erratum matches."""
+    """The reasons, then a unified diff for the folder that holds the file. Empty if no erratum matches."""
     if spec.source is None or spec.is_proposal:
         raise UnusableInput("a patch needs the text of a whole spec: name it as SPEC")
     if not spec.corrected.applied:
@@ -28,8 +28,8 @@ def errata_patch(spec: Spec) -> str:
     new = corrected_text(old, spec.written, spec.corrected.matches)
     if _meaning(parse_document(new)) != _meaning(spec.corrected.model):
         raise UnusableInput(f"{spec.source.name}: these errata cannot be written into the file's markup")
-    names = (_quoted(f"{side}/{spec.source.file_name}") for side in "ab")
-    lines = unified_diff(_GIT_LINE.findall(old), _GIT_LINE.findall(new), *names)
+    before, after = (_quoted(f"{side}/{spec.source.file_name}") for side in "ab")
+    lines = unified_diff(_GIT_LINE.findall(old), _GIT_LINE.findall(new), before, after)
     reasons = (
         textwrap.fill(f"* {erratum.id}: {erratum.reason}", 100, subsequent_indent="  ") + "\n"
         for erratum in spec.corrected.applied

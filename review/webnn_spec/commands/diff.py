@@ -1,0 +1,38 @@
+"""`webnn-spec diff`"""
+
+import argparse
+import json
+
+from webnn_generator.problems import UnusableInput
+from webnn_spec.commands.options import add_format, add_kernels, add_no_errata
+
+_MOST_EFFORT = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old", metavar="OLD", help="a .bs file, a folder with index.bs, a URL, or REV:PATH")
+    parser.add_argument("new", metavar="NEW", nargs="?", help="likewise; given one spec, the pin is OLD")
+    add_no_errata(parser)
+    add_kernels(parser)
+    parser.add_argument("--only", metavar="OP", action="append", help="only this method; may be repeated")
+    parser.add_argument("--effort", metavar="N", type=int, default=1, help="try about N times as many calls")
+    add_format(parser, "markdown")
+
+
+def run(options: argparse.Namespace) -> int:
+    from webnn_spec.diff.comparing import compare
+    from webnn_spec.diff.formats import as_json, as_markdown, as_text
+    from webnn_spec.specs import open_spec
+
+    if not 1 <= options.effort <= _MOST_EFFORT:
+        raise UnusableInput(f"--effort must be from 1 to {_MOST_EFFORT}")
+    names = (None, options.old) if options.new is None else (options.old, options.new)
+    old, new = (open_spec(name, errata=options.errata) for name in names)
+    report = compare(
+        old, new, only=options.only or (), effort=options.effort, kernels=options.kernels, parallel=True
+    )
+    if options.format == "json":
+        print(json.dumps(as_json(report), indent=2))
+    else:
+        print(as_markdown(report) if options.format == "markdown" else as_text(report))
+    return 1 if report.changes else 0

@@ -1,0 +1,122 @@
+"""Chooses errata that correct both sides alike, so that no erratum shows up as a change."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from difflib import SequenceMatcher
+
+from webnn_generator.errata.erratum import Change, Erratum
+from webnn_generator.errata.matching import Match, Mismatch, algorithm_named, digest_of, match_erratum
+from webnn_generator.model.actions import Step
+from webnn_generator.model.document import Model
+from webnn_generator.model.tables import Entry
+from webnn_generator.model.walk import find
+from webnn_generator.resolve.model import reachable
+from webnn_runtime.budget import iteration_limit
+from webnn_spec.cases.judging import judge
+from webnn_spec.cases.running import Runner
+from webnn_spec.diff.report import ErrataUse
+from webnn_spec.loading import compile_spec
+from webnn_spec.specs import Spec
+
+_WITNESS_ITERATIONS = 100_000
+
+
+def with_common_errata(old: Spec, new: Spec) -> tuple[Spec, Spec, ErrataUse]:
+    """An erratum that the change fixes is left out, even if it still matches: it would hide the fix."""
+    edited = [erratum for erratum in old.corrected.applied if _is_place_edited(erratum, old, new)]
+    fixed = [erratum for erratum in edited if _is_written_in(erratum, old, new)]
+    passing = _passing_without([e for e in edited if e.witness and e not in fixed], new)
+    passed_before = _passing_without(passing, old)
+    fixed += [erratum for erratum in passing if erratum not in passed_before]
+    pairs = [
+        (erratum, carried)
+        for erratum in old.corrected.applied
+        if erratum not in fixed and (carried := _carried_over(erratum, old, new))
+    ]
+    applied, fixed_ids = [erratum.id for erratum, _ in pairs], sorted(erratum.id for erratum in fixed)
+    matching = {erratum.id for erratum in (*old.corrected.applied, *new.corrected.applied)}
+    use = ErrataUse(tuple(applied), tuple(fixed_ids), tuple(sorted(matching - {*applied, *fixed_ids})))
+    return old.with_errata(pair[0] for pair in pairs), new.with_errata(pair[1] for pair in pairs), use
+
+
+def _matches(erratum: Erratum, spec: Spec) -> Iterator[Match]:
+    return (match for match in spec.corrected.matches if match.erratum is erratum)
+
+
+def _names_at(change: Change, model: Model) -> list[str]:
+    """The digests of everything in the algorithm, row or IDL definition that a change points into."""
+    if change.algorithm:
+        algorithm = algorithm_named(model, change.algorithm)
+        return [digest_of(step) for step in algorithm.all_steps()] if algorithm else []
+    if change.table:
+        table = model.table_for(change.table)
+        return [digest_of(entry) for entry in find(table.row(change.row) if table else (), Entry)]
+    owner, _, name = change.idl.partition(".")
+    container = model.index.interfaces.get(owner) or model.index.dictionaries.get(owner)
+    members = container.members if container else ()
+    return [digest_of(member) for member in members if change.verb != "replace" or member.name == name]
+
+
+def _is_place_edited(erratum: Erratum, old: Spec, new: Spec) -> bool:
+    """An algorithm that the corrected one calls counts too, since a fix may be put there."""
+    called = {name for match in _matches(erratum, old) for name in reachable(old.resolved, match.algorithm)}
+    return any(old.written.by_name[name] != algorithm_named(new.written, name) for name in called) or any(
+        _names_at(change, old.written) != _names_at(change, new.written) for change in erratum.changes
+    )
+
+
+def _is_written_in(erratum: Erratum, old: Spec, new: Spec) -> bool:
+    """Whether the new text has taken over each of the erratum's corrections."""
+    for match in _matches(erratum, old):
+        before, after = (Counter(_names_at(match.change, spec.written)) for spec in (old, new))
+        is_inserted = all(digest_of(node) in after - before for node in match.correction)
+        is_deleted = bool(after) and match.change.digest in before - after
+        if not (is_inserted if match.correction else is_deleted):
+            return False
+    return True
+
+
+def _passing_without(errata: Iterable[Erratum], spec: Spec) -> list[Erratum]:
+    """Those whose witness holds without them. Errata for different places are left out together."""
+    waiting, passing = list(errata), []
+    while waiting:
+        stale = [erratum for erratum in waiting if erratum.id in spec.corrected.stale]
+        batch = stale or list({erratum.changes[0].place: erratum for erratum in waiting}.values())
+        waiting = [erratum for erratum in waiting if erratum not in batch]
+        runner = Runner(compile_spec(spec.with_errata(e for e in spec.errata if e not in batch)).module)
+        with iteration_limit(_WITNESS_ITERATIONS):
+            passing += [
+                erratum for erratum in batch if erratum.witness and not judge(runner, erratum.witness)
+            ]
+    return passing
+
+
+def _carried_over(erratum: Erratum, old: Spec, new: Spec) -> Erratum | None:
+    """The erratum as it fits the new text. Steps that it inserts follow a neighbour that was edited."""
+    if erratum in new.corrected.applied:
+        return erratum
+    if erratum not in new.errata:
+        return None
+    carried = replace(erratum, changes=tuple(_moved(match, old, new) for match in _matches(erratum, old)))
+    try:
+        match_erratum(carried, new.written)
+    except Mismatch:
+        return None
+    return carried
+
+
+def _moved(match: Match, old: Spec, new: Spec) -> Change:
+    change = match.change
+    if change.verb not in ("precede", "follow") or not isinstance(match.target, Step):
+        return change
+    before, after = _names_at(change, old.written), _names_at(change, new.written)
+    steps = old.written.by_name[match.algorithm].all_steps()
+    position = next(n for n, step in enumerate(steps) if step is match.target)
+    for _, start, end, new_start, new_end in SequenceMatcher(
+        None, before, after, autojunk=False
+    ).get_opcodes():
+        if start <= position < end and end - start == new_end - new_start:
+            at = new_start + position - start
+            return replace(change, digest=after[at], parent="", nth=after[: at + 1].count(after[at]))
+    return change

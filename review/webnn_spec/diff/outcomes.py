@@ -1,0 +1,34 @@
+"""Names the way in which two outcomes differ."""
+
+from webnn_runtime.errors import SpecError, Stuck
+from webnn_spec.cases import Outcome
+from webnn_spec.diff.sides import Side
+
+
+def kind_of_difference(old: Outcome, new: Outcome) -> str | None:
+    """None if they agree. Two calls without an answer agree, whatever the reasons."""
+    if "stuck" in old or "stuck" in new:
+        return None if old.keys() == new.keys() else "stuck" if "stuck" in new else "answered"
+    if old == new:
+        return None
+    if "error" in old or "error" in new:
+        return "error" if old.keys() == new.keys() else "rejected" if "error" in new else "accepted"
+    if "outputs" not in old:
+        return "result"
+    before, after = old["outputs"].values(), new["outputs"].values()
+    if len(before) != len(after):
+        return "outputs"
+    for key, kind in (("dataType", "type"), ("shape", "shape")):
+        if [output[key] for output in before] != [output[key] for output in after]:
+            return kind
+    return "value"
+
+
+def obstacle_in(sides: tuple[Side, Side], old: SpecError | None, new: SpecError | None) -> str | None:
+    """Why a call that ended in these errors cannot be compared, or None if it can."""
+    for side, error in ((sides[1], new), (sides[0], old)):
+        if error and side.is_unread(error):
+            return side.obstacle(error)
+    if isinstance(old, Stuck) and isinstance(new, Stuck):
+        return f"{sides[1].obstacle(new)}: neither side has an answer"
+    return None

@@ -1,0 +1,134 @@
+"""One of the two specs, compiled, and what the two together say about the causes of a difference."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from webnn_generator.model import expressions as x
+from webnn_generator.model.actions import Unparsed
+from webnn_generator.model.walk import find
+from webnn_runtime.errors import SpecError, Stuck
+from webnn_spec.diff.declarations import Line, cell_lines
+from webnn_spec.diff.footprints import Footprints, StepName, edited_steps
+from webnn_spec.diff.readings import ReadSpec
+from webnn_spec.diff.report import Cause, SideName, member_of, short_name
+from webnn_spec.loading import Kernels, Reference, compile_spec
+from webnn_spec.rendering.steps import step_text
+
+_SLIPS = ("undefined-name", "arity")
+_MOST_CAUSES = 4
+
+
+@dataclass
+class Side:
+    name: SideName
+    spec: ReadSpec
+    kernels: Kernels = None
+
+    @cached_property
+    def footprints(self) -> Footprints:
+        return Footprints(self.spec.resolved)
+
+    @cached_property
+    def reference(self) -> Reference:
+        return compile_spec(self.spec, instrumented=True, kernels=self.kernels)
+
+    def is_unread(self, error: BaseException | None) -> bool:
+        """Whether a call ended at a phrase that was not understood, which says nothing about the text."""
+        if not (isinstance(error, Stuck) and error.algorithm and error.step):
+            return False
+        return error.reason in self._unread_phrases or (error.algorithm, error.step) in self._unparsed_steps
+
+    @cached_property
+    def _unread_phrases(self) -> set[str]:
+        phrases = find(self.spec.resolved.algorithms, x.Invalid)
+        return {phrase.message for phrase in phrases if phrase.kind not in _SLIPS}
+
+    @cached_property
+    def _unparsed_steps(self) -> set[StepName]:
+        return {
+            (algorithm.name, step.number)
+            for algorithm in self.spec.resolved.algorithms
+            for step in algorithm.all_steps()
+            if any(find(step.clause, Unparsed))
+        }
+
+    def obstacle(self, error: SpecError) -> str:
+        cause = self.step_cause((error.algorithm, error.step)) if error.algorithm and error.step else None
+        place = f"{cause.file}:{cause.line}: " if cause else ""
+        where = f"{short_name(error.algorithm)}, step {error.step}" if error.algorithm and error.step else ""
+        return (
+            f"{place}{where}: {error.reason}" if self.is_unread(error) else f"{place}{where or error.reason}"
+        )
+
+    def steps_run(self, sites: Iterable[int]) -> list[StepName]:
+        return [(site.algorithm, site.step) for site in (self.reference.sites[n] for n in sorted(sites))]
+
+    def step_cause(self, name: StepName) -> Cause | None:
+        algorithm, number = name
+        if (step := self.spec.resolved.by_name[algorithm].step(number)) is None:
+            return None
+        text = step_text(self.spec, algorithm, number)
+        return Cause(self.name, self.spec.file_of(step.span), step.span.line, text, algorithm, number)
+
+    def line_cause(self, name: str, line: Line) -> Cause:
+        return Cause(self.name, self.spec.file_of(line.span), line.span.line, f"{name}: {line.text}")
+
+
+class Edit:
+    """What differs between the two sides for one operation."""
+
+    def __init__(self, old: Side, new: Side, operation: str) -> None:
+        self.sides, self.operation = (old, new), operation
+        self.steps = edited_steps(old.footprints, new.footprints, operation)
+
+    def deciding_step(self, errors: Iterable[SpecError | None]) -> StepName | None:
+        """The innermost edited step that was under way when either side gave up."""
+        for error, edited in zip(errors, self.steps, strict=True):
+            for place in reversed(error.stack if error else ()):
+                if (place.algorithm, place.step) in edited:
+                    return place.algorithm, place.step
+        return None
+
+    def causes(self, errors: Iterable[SpecError | None], sites: Iterable[Iterable[int]]) -> tuple[Cause, ...]:
+        """For each side: the edited declarations, the edited steps that ran, and the step that gave up."""
+        causes: list[Cause | None] = []
+        failures = list(errors)
+        deciding = self.deciding_step(failures)
+        for side, edited, error, run in zip(self.sides, self.steps, failures, sites, strict=True):
+            names = [name for name in side.steps_run(run) if name in edited]
+            stack = [(place.algorithm, place.step) for place in (error.stack if error else ()) if place.step]
+            names = [deciding] if deciding and deciding in stack else names[:_MOST_CAUSES]
+            causes += self._edited_cells(side, names) + ([] if deciding else self._edited_idl(side))
+            causes += map(side.step_cause, dict.fromkeys(names + stack[-1:]))
+        return tuple(filter(None, causes))
+
+    def assumptions(self, sites: Iterable[Iterable[int]]) -> tuple[str, ...]:
+        found = (
+            assumption
+            for side, run in zip(self.sides, sites, strict=True)
+            for name in side.steps_run(run)
+            for assumption in side.spec.assumptions_at(*name)
+        )
+        return tuple(dict.fromkeys(found))
+
+    def _other(self, side: Side) -> Side:
+        return self.sides[side is self.sides[0]]
+
+    def _edited_idl(self, side: Side) -> list[Cause]:
+        own, other = (found.footprints.of.get(self.operation) for found in (side, self._other(side)))
+        edited = (
+            [item for item in own.idl.items() if not other or item not in other.idl.items()] if own else []
+        )
+        edited = [item for item in edited if other or item[0] == self.operation]
+        return [side.line_cause(*item) for item in edited[:_MOST_CAUSES]]
+
+    def _edited_cells(self, side: Side, names: list[StepName]) -> list[Cause]:
+        steps = tuple(side.spec.resolved.by_name[algorithm].step(number) for algorithm, number in names)
+        read = [(member_of(self.operation), limit.row, limit.column) for limit in find(steps, x.Allowed)]
+        own, other = (cell_lines(found.spec.resolved) if read else {} for found in (side, self._other(side)))
+        return [
+            side.line_cause(f"{cell[2]} of {cell[1]}", own[cell])
+            for cell in dict.fromkeys(read)
+            if cell in own and own[cell] != other.get(cell)
+        ]
