@@ -1,0 +1,1 @@
+"""The playground: `building` makes its static files, and `session` runs in the browser."""

@@ -1,0 +1,110 @@
+"""A spec as the editor holds it: the text of each section."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from webnn_generator.errata.erratum import Erratum
+from webnn_generator.model.document import Model
+from webnn_generator.model.span import Span
+from webnn_generator.model.walk import field_names
+from webnn_generator.parse.document import is_proposal, parse_document
+from webnn_generator.parse.reuse import reused
+from webnn_generator.printer.document import print_document
+from webnn_generator.problems import UnusableInput
+from webnn_generator.proposals import add_proposal
+from webnn_generator.read.sections import SectionText, normalise, split_sections
+from webnn_spec.sources import Source
+from webnn_spec.specs import PIN_NAME, Spec, pinned_model
+
+PROPOSAL = "proposal"
+
+
+class BrokenSection(UnusableInput):
+    """The text cannot be read at all. The message's lines count in the proposal, or in the whole spec."""
+
+    def __init__(self, message: str, in_proposal: bool) -> None:
+        super().__init__(message)
+        self.in_proposal = in_proposal
+
+
+@dataclass(frozen=True)
+class Document:
+    """`sections` are by id, in order. The last is the proposal, which is usually empty."""
+
+    name: str
+    sections: Mapping[str, str]
+    is_printed: bool
+
+    @classmethod
+    def of(cls, source: Source | None) -> "Document":
+        """With no source, or beside a proposal, the pin is printed from its model."""
+        if source and not is_proposal(source.text):
+            return cls(source.name, {**dict(_split(source.text)), PROPOSAL: ""}, is_printed=False)
+        sections = dict(_split(print_document(pinned_model())))
+        return cls(PIN_NAME, {**sections, PROPOSAL: source.text if source else ""}, is_printed=True)
+
+    def edited(self, edits: Mapping[str, str]) -> "Document":
+        if unknown := edits.keys() - self.sections.keys():
+            raise UnusableInput(f"{self.name} has no section #{min(unknown)}")
+        return replace(self, sections={**self.sections, **edits})
+
+    @cached_property
+    def text(self) -> str:
+        return "".join(text + "\n" for key, text in self.sections.items() if key != PROPOSAL)
+
+    @cached_property
+    def without_proposal(self) -> Model:
+        try:
+            return parse_document(self.text)
+        except UnusableInput as error:
+            raise BrokenSection(str(error), in_proposal=False) from None
+
+    @cached_property
+    def written(self) -> Model:
+        model, proposal = self.without_proposal, self.sections[PROPOSAL]
+        try:
+            return add_proposal(model, parse_document(proposal)) if proposal.strip() else model
+        except UnusableInput as error:
+            raise BrokenSection(str(error), in_proposal=True) from None
+
+    def spec(self, errata: Iterable[Erratum]) -> Spec:
+        return Spec(self.written, tuple(errata), Source(self.name, self.text))
+
+    def remember(self, parsed: Model) -> None:
+        """Tells the parser the model of this text, so that it only ever reads sections that are edited."""
+
+        def part(section: SectionText, _in_proposal: bool) -> Model:
+            lines = range(section.line, section.line + section.text.count("\n"))
+            nodes = {name: getattr(parsed, name) for name in field_names(Model) or ()}
+            return Model(**{name: tuple(n for n in nodes[name] if n.span.line in lines) for name in nodes})
+
+        for section in split_sections(normalise(self.text)):
+            reused(section, False, part)
+
+    @cached_property
+    def _lines_before(self) -> list[int]:
+        lengths = [text.count("\n") + 1 for text in self.sections.values()]
+        return list(accumulate(lengths[:-2], initial=0))
+
+    def place(self, span: Span) -> dict[str, Any]:
+        """The section that a span starts in, and the span's lines within that section."""
+        if span.in_proposal:
+            return {"section": PROPOSAL, "line": span.line, "endLine": span.end_line}
+        position = max(bisect_left(self._lines_before, span.line) - 1, 0)
+        key, before = list(self.sections)[position], self._lines_before[position]
+        return {"section": key, "line": span.line - before, "endLine": span.end_line - before}
+
+
+def _split(text: str) -> Iterator[tuple[str, str]]:
+    """The text as it is written, with its comments, cut where the parser cuts it."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    sections = [section for section in split_sections(normalise(text)) if section.text]
+    taken = {PROPOSAL}
+    for section, end in zip(sections, [*(after.line - 1 for after in sections[1:]), None], strict=True):
+        key = section.id if section.id not in taken else f"{section.id}-{section.line}"
+        taken.add(key)
+        yield key, "\n".join(lines[section.line - 1 : end])

@@ -1,0 +1,44 @@
+"""Checks an operator and compares the edited spec with the pin, in the form that the page shows."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from webnn_spec.cases import Case
+from webnn_spec.check.checking import check
+from webnn_spec.diff.comparing import compare
+from webnn_spec.diff.formats import as_json
+from webnn_spec.loading import Kernels
+from webnn_spec.playground.document import Document
+from webnn_spec.playground.examples import call_code
+from webnn_spec.playground.views import Json
+from webnn_spec.rendering.javascript import call_text
+from webnn_spec.specs import Spec, open_spec
+
+_pin = cache(open_spec)
+
+
+def findings(document: Document, spec: Spec, operators: Sequence[str], kernels: Kernels) -> Json:
+    report = check(spec, only=operators, kernels=kernels, families=("static", "dynamic"))
+    listed = [
+        {
+            "rule": finding.rule,
+            "message": finding.message,
+            "algorithm": finding.algorithm,
+            "step": finding.step,
+            "erratum": finding.erratum,
+            "witness": _witness(finding.witness),
+            **document.place(finding.span),
+        }
+        for finding in (*report.findings, *report.known)
+    ]
+    return {"findings": listed, "notes": list(report.notes)}
+
+
+def changes(spec: Spec, kernels: Kernels, progress: Callable[[int, int, str], None]) -> Json:
+    report = as_json(compare(_pin(), spec, kernels=kernels, progress=progress))
+    report["changes"] = [change | {"witness": _witness(change["witness"])} for change in report["changes"]]
+    return report
+
+
+def _witness(case: Case | None) -> Json | None:
+    return {"text": call_text(case), "code": call_code(case)} if case else None

@@ -1,0 +1,126 @@
+"""The Python side of the page. It runs in Pyodide, and takes and gives JSON."""
+
+import json
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from importlib.resources import files
+
+from webnn_generator.errata.erratum import listed_errata
+from webnn_generator.model.span import Span
+from webnn_generator.model.storage import model_from_json
+from webnn_generator.problems import UnusableInput
+from webnn_spec.js.host import Host
+from webnn_spec.loading import Reference, compile_spec
+from webnn_spec.playground import views
+from webnn_spec.playground.document import BrokenSection, Document
+from webnn_spec.playground.views import Json
+from webnn_spec.playground.watching import Watcher
+from webnn_spec.sources import Source
+
+EXAMPLE_KERNELS = str(files("webnn_generator.spec").joinpath("proposals/space_to_depth.py"))
+_LINE = re.compile(r"(?: on )?\bline (\d+)(?:: )?")
+
+
+class _Draft:
+    """The spec with one set of edits and errata."""
+
+    def __init__(self, document: Document, switched_off: Sequence[str]) -> None:
+        self.document = document
+        self.spec = document.spec(erratum for erratum in listed_errata() if erratum.id not in switched_off)
+
+    @cached_property
+    def reference(self) -> Reference:
+        return compile_spec(self.spec, instrumented=True, kernels=EXAMPLE_KERNELS)
+
+
+class Session:
+    """`built_in` is the site's own document, and `model` its model, both as JSON."""
+
+    def __init__(self, built_in: str, model: str, progress: Callable[[int, int, str], None]) -> None:
+        stored = json.loads(built_in)
+        self._base = self._built_in = Document(stored["name"], dict(stored["sections"]), stored["isPrinted"])
+        self._built_in.remember(model_from_json(model))
+        self._progress = progress
+        self._state: object = None
+
+    def handle(self, method: str, arguments: str) -> str:
+        try:
+            return json.dumps({"value": getattr(self, method)(**json.loads(arguments))})
+        except UnusableInput as error:
+            return json.dumps({"refusal": str(error)})
+
+    def open(self, source: Mapping[str, str] | None) -> Json:
+        """Makes another file, or the built-in one, the text that edits apply to."""
+        base = Document.of(Source(source["name"], source["text"])) if source else self._built_in
+        described = views.outline(base)
+        self._base, self._state = base, None
+        return described
+
+    def edit(self, edits: Mapping[str, str], off: Sequence[str]) -> Json:
+        """`broken` says why there is nothing to run. The other `problems` only stop a run that meets them."""
+        document = self._base.edited(edits)
+        if self._state != (edits, off):
+            try:
+                self._draft = _Draft(document, off)
+                self._draft.spec.resolved  # noqa: B018  (what it refuses is refused here)
+            except UnusableInput as error:
+                self._state = None
+                return {"broken": _placed(document, error)}
+            self._state = edits, off
+        spec = self._draft.spec
+        return {
+            "entries": views.entries(document, spec.written),
+            "problems": views.unread(document, spec),
+            "stale": spec.corrected.stale,
+        }
+
+    def view(self, section: str) -> Json:
+        draft = self._draft
+        return views.section_view(draft.document, draft.spec, draft.reference.package.layout, section)
+
+    def example(self, operator: str) -> str:
+        from webnn_spec.playground.examples import call_code, example_case
+
+        reference = self._draft.reference
+        case = example_case(reference, operator) if operator in reference.api.operators else None
+        return call_code(case) if case else "// No call of this operator was found that its steps accept.\n"
+
+    def start_run(self) -> Callable[[str], str]:
+        """The transport for one run of the user's code."""
+        reference = self._draft.reference
+        host, watcher = Host(reference.module), Watcher(reference, self._draft.document)
+        self._watcher = watcher
+
+        def exchange(message: str) -> str:
+            with reference.probe.listening(watcher):
+                return host.exchange_text(message)
+
+        return exchange
+
+    def end_run(self) -> Json:
+        summary = self._watcher.summary()
+        return summary | {"trace": self._watcher.trace(summary["focus"])}
+
+    def trace(self, call: int) -> list[Json]:
+        return self._watcher.trace(call)
+
+    def check(self, operators: Sequence[str]) -> Json:
+        from webnn_spec.playground.reviewing import findings
+
+        return findings(self._draft.document, self._draft.spec, operators, EXAMPLE_KERNELS)
+
+    def diff(self) -> Json:
+        from webnn_spec.playground.reviewing import changes
+
+        return changes(self._draft.spec, EXAMPLE_KERNELS, self._progress)
+
+
+def _placed(document: Document, error: UnusableInput) -> Json:
+    """A message names its line in the whole file, and the editor shows one section."""
+    line = _LINE.search(str(error))
+    if line is None:
+        return {"message": str(error)}
+    in_proposal = isinstance(error, BrokenSection) and error.in_proposal
+    place = document.place(Span(int(line[1]), int(line[1]), 0, in_proposal))
+    return {"message": _LINE.sub("", str(error), count=1), **place}

@@ -1,0 +1,87 @@
+"""What the page shows of a spec: the things to pick from, and one section beside its Python."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from webnn_generator.emit.layout import Layout
+from webnn_generator.errata.erratum import listed_errata
+from webnn_generator.errata.matching import Match, Mismatch, match_erratum
+from webnn_generator.model.document import Algorithm, Model
+from webnn_generator.model.idl_index import BUILDER
+from webnn_spec.generating import unread_parts
+from webnn_spec.playground.document import Document
+from webnn_spec.playground.listings import listing
+from webnn_spec.specs import Spec
+
+Json = dict[str, Any]
+
+
+def entry_name(algorithm: Algorithm, model: Model) -> str:
+    """What the picker and links call an algorithm: an operator goes by its own name."""
+    is_operator = (algorithm.kind, algorithm.scope) == ("method", BUILDER)
+    return algorithm.title if is_operator and algorithm.title in model.index.operators else algorithm.name
+
+
+def entries(document: Document, model: Model) -> list[Json]:
+    listed = []
+    for algorithm in model.algorithms:
+        name = entry_name(algorithm, model)
+        kind = "operator" if name != algorithm.name else "helper" if algorithm.kind == "helper" else "member"
+        listed.append({"name": name, "kind": kind, **document.place(algorithm.span)})
+    return listed
+
+
+def outline(document: Document) -> Json:
+    return {
+        "name": document.name,
+        "isPrinted": document.is_printed,
+        "sections": list(document.sections.items()),
+        "entries": entries(document, document.written),
+    }
+
+
+def section_view(document: Document, spec: Spec, layout: Layout, section: str) -> Json:
+    """Each link ties lines of the source to lines of the Python, for a heading or for a step."""
+    python: list[str] = []
+    links: list[Json] = []
+    for algorithm in spec.corrected.model.algorithms:
+        place = document.place(algorithm.span)
+        if place["section"] != section:
+            continue
+        python += [""] * bool(python)
+        lines = list(enumerate(listing(layout, algorithm.name), len(python) + 1))
+        python += [f"{line.code}  # {line.step}" if line.step else line.code for _, line in lines]
+        steps = [(step, document.place(step.span)) for step in algorithm.all_steps()]
+        heading = place | {"endLine": steps[0][1]["line"] - 1 if steps else place["endLine"]}
+        links.append({"algorithm": algorithm.name, "step": "", **heading, "python": [lines[0][0]]})
+        for step, step_place in steps:
+            own = [number for number, line in lines if line.step == step.number]
+            link = {"algorithm": algorithm.name, "step": step.number, "erratum": step.erratum}
+            links.append({**link, **step_place, "python": own})
+    corrections = [_correction(document, match) for match in _matches(spec)]
+    return {
+        "section": section,
+        "python": "\n".join(python),
+        "links": links,
+        "corrections": [correction for correction in corrections if correction["section"] == section],
+    }
+
+
+def unread(document: Document, spec: Spec) -> list[Json]:
+    return [{"message": part.problem, **document.place(part.span)} for part in unread_parts(spec)]
+
+
+def _matches(spec: Spec) -> Iterator[Match]:
+    """Also those of the errata that are switched off."""
+    yield from spec.corrected.matches
+    switched_on = {erratum.id for erratum in spec.errata}
+    for erratum in listed_errata():
+        if erratum.id not in switched_on:
+            with suppress(Mismatch):
+                yield from match_erratum(erratum, spec.written)
+
+
+def _correction(document: Document, match: Match) -> Json:
+    change = {"erratum": match.erratum.id, "verb": match.change.verb, "text": match.change.text.strip()}
+    return change | document.place(match.target.span)

@@ -1,0 +1,69 @@
+// One worker that always does the latest job it was given.
+import { Engine, Stopped } from "./engine.js";
+
+const PATIENCE = 4000; // about what it costs to start afresh
+
+export class Lane {
+  #engine;
+  #onError;
+  #next = null;
+  #isBusy = false;
+  #source; // what the worker has open; undefined until it has started
+  #deadline;
+
+  constructor(files, { onError, onProgress }) {
+    this.#engine = new Engine(files, onProgress);
+    this.#onError = onError;
+  }
+
+  /** A job should stop at its next call, or drop its results, once it is outdated. */
+  get isOutdated() {
+    return this.#next !== null;
+  }
+
+  get hasStarted() {
+    return this.#source !== undefined;
+  }
+
+  call(method, parameters) {
+    return this.#engine.call(method, parameters);
+  }
+
+  /** The outline of `source`, if the worker had another one open. */
+  async open(source) {
+    if (source === this.#source) return null;
+    const outline = await this.call("open", { source });
+    this.#source = source;
+    return outline;
+  }
+
+  /** Abandons work that is outdated and takes too long. */
+  async watched(method, parameters) {
+    this.#deadline = setInterval(() => this.isOutdated && this.stop(), PATIENCE);
+    try {
+      return await this.call(method, parameters);
+    } finally {
+      clearInterval(this.#deadline);
+    }
+  }
+
+  async submit(job) {
+    this.#next = job;
+    if (this.#isBusy) return;
+    this.#isBusy = true;
+    while (this.#next) {
+      const current = this.#next;
+      this.#next = null;
+      await current().catch((error) => {
+        if (!this.#engine.isRunning) this.#source = undefined;
+        if (!(error instanceof Stopped)) this.#onError(error);
+      });
+    }
+    this.#isBusy = false;
+  }
+
+  stop() {
+    this.#source = undefined;
+    this.#engine.stop();
+  }
+}
