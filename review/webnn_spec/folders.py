@@ -12,14 +12,14 @@ from webnn_generator.problems import UnusableInput
 MANIFEST = "manifest.json"
 
 
-def stale_files(folder: Path, files: Mapping[str, str]) -> list[str]:
+def stale_files(folder: Path, files: Mapping[str, str | bytes]) -> list[str]:
     """The files that `write_folder` would add, change or remove."""
     wanted = _with_manifest(files)
-    changed = [name for name, text in wanted.items() if _text_of(folder / name) != text]
+    changed = [name for name, contents in wanted.items() if not _holds(folder / name, contents)]
     return sorted([*changed, *(name for name in _written_before(folder) if name not in wanted)])
 
 
-def write_folder(folder: Path, files: Mapping[str, str]) -> None:
+def write_folder(folder: Path, files: Mapping[str, str | bytes]) -> None:
     """The manifest lists what we wrote. Only those files are ever replaced or removed."""
     wanted, ours = _with_manifest(files), _written_before(folder)
     stale = stale_files(folder, files)
@@ -36,14 +36,15 @@ def write_folder(folder: Path, files: Mapping[str, str]) -> None:
                     target.replace(old)
                 if name in wanted:
                     _make_folder(target.parent, undo)
-                    new.write_bytes(wanted[name].encode())
+                    contents = wanted[name]
+                    new.write_bytes(contents.encode() if isinstance(contents, str) else contents)
                     restore.callback(target.unlink, missing_ok=True)
                     new.replace(target)
             restore.pop_all()
         undo.pop_all()
 
 
-def _with_manifest(files: Mapping[str, str]) -> dict[str, str]:
+def _with_manifest(files: Mapping[str, str | bytes]) -> dict[str, str | bytes]:
     return {**files, MANIFEST: json.dumps({"files": sorted(files)}, indent=1) + "\n"}
 
 
@@ -56,8 +57,13 @@ def _written_before(folder: Path) -> set[str]:
     return {MANIFEST, *(str(name) for name in inside if (folder / name).is_file())}
 
 
-def _text_of(path: Path) -> str | None:
-    return path.read_text("utf-8", errors="replace") if path.is_file() else None
+def _holds(path: Path, contents: str | bytes) -> bool:
+    """Text is compared as text, since git may have changed its line endings."""
+    if not path.is_file():
+        return False
+    return contents == (
+        path.read_bytes() if isinstance(contents, bytes) else path.read_text("utf-8", "replace")
+    )
 
 
 def _put_back(old: Path, target: Path) -> None:
