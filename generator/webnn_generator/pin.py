@@ -1,9 +1,14 @@
 """The revision of the spec that `generated/` is compiled from."""
 
+import json
 import tomllib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
+
+from webnn_generator.problems import UnusableInput
+
+UNKNOWN_COMMIT = "unknown"
 
 
 @dataclass(frozen=True)
@@ -12,7 +17,17 @@ class Pin:
     commit: str
     sha256: str
 
+    def as_toml(self) -> str:
+        return "".join(f"{key} = {json.dumps(value)}\n" for key, value in asdict(self).items())
+
+
+def read_pin(text: str) -> Pin:
+    try:
+        return Pin(**tomllib.loads(text))
+    except (tomllib.TOMLDecodeError, TypeError) as error:
+        raise UnusableInput(f"pin.toml needs a repository, a commit and a sha256: {error}") from None
+
 
 @cache
 def current_pin() -> Pin:
-    return Pin(**tomllib.loads(files("webnn_generator.spec").joinpath("pin.toml").read_text("utf-8")))
+    return read_pin(files("webnn_generator.spec").joinpath("pin.toml").read_text("utf-8"))

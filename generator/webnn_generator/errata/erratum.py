@@ -5,6 +5,7 @@ import tomllib
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
+from importlib.resources.abc import Traversable
 from typing import Any, Literal
 
 from webnn_generator.problems import UnusableInput
@@ -52,7 +53,10 @@ class Erratum:
 @cache
 def listed_errata() -> tuple[Erratum, ...]:
     """The errata in `spec/errata/`, by id."""
-    folder = files("webnn_generator.spec").joinpath("errata")
+    return errata_in(files("webnn_generator.spec").joinpath("errata"))
+
+
+def errata_in(folder: Traversable) -> tuple[Erratum, ...]:
     paths = sorted(
         (path for path in folder.iterdir() if path.name.endswith(".toml")), key=lambda path: path.name
     )

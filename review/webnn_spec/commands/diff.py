@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from pathlib import Path
 
 from webnn_generator.problems import UnusableInput
 from webnn_spec.commands.options import add_format, add_kernels, add_no_errata
@@ -16,12 +17,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_kernels(parser)
     parser.add_argument("--only", metavar="OP", action="append", help="only this method; may be repeated")
     parser.add_argument("--effort", metavar="N", type=int, default=1, help="try about N times as many calls")
-    add_format(parser, "markdown")
+    parser.add_argument(
+        "--summary", metavar="FILE", type=Path, help="also append the Markdown report to FILE"
+    )
+    parser.add_argument("--exit-zero", action="store_true", help="exit with 0 even if something differs")
+    add_format(parser, "markdown", "github")
 
 
 def run(options: argparse.Namespace) -> int:
     from webnn_spec.diff.comparing import compare
-    from webnn_spec.diff.formats import as_json, as_markdown, as_text
+    from webnn_spec.diff.formats import as_annotations, as_json, as_markdown, as_text
     from webnn_spec.specs import open_spec
 
     if not 1 <= options.effort <= _MOST_EFFORT:
@@ -34,5 +39,8 @@ def run(options: argparse.Namespace) -> int:
     if options.format == "json":
         print(json.dumps(as_json(report), indent=2))
     else:
-        print(as_markdown(report) if options.format == "markdown" else as_text(report))
-    return 1 if report.changes else 0
+        print({"text": as_text, "github": as_annotations}.get(options.format, as_markdown)(report))
+    if options.summary:
+        with options.summary.open("a", encoding="utf-8") as file:
+            file.write(f"{as_markdown(report)}\n\n")
+    return 1 if report.changes and not options.exit_zero else 0

@@ -8,6 +8,7 @@ from typing import Any
 from webnn_spec.cases import Outcome
 from webnn_spec.diff.report import SUMMARIES, Cause, Change, Declaration, Report, member_of, short_name
 from webnn_spec.rendering import markdown
+from webnn_spec.rendering.github import annotation
 from webnn_spec.rendering.javascript import literal
 from webnn_spec.rendering.terminal import counted, printable
 
@@ -52,7 +53,8 @@ def as_text(report: Report) -> str:
     return "\n".join(map(printable, [*lines, _verdict(report)]))
 
 
-def as_markdown(report: Report) -> str:
+def as_markdown(report: Report, already_used: int = 0) -> str:
+    """`already_used` is the length of what stands before it in the same comment."""
     parts = ["## What behaves differently", markdown.escape(_verdict(report))]
     blocks = [_change_as_markdown(change, others) for change, others in _grouped(report)]
     blocks += [
@@ -60,11 +62,22 @@ def as_markdown(report: Report) -> str:
         for title, items in _lists(report)
     ]
     for block in blocks:
-        if sum(map(len, parts)) + len(block) > _MOST_MARKDOWN:
+        if already_used + sum(map(len, parts)) + len(block) > _MOST_MARKDOWN:
             parts.append("The rest is left out here. `--format text` prints all of it.")
             break
         parts.append(block)
     return "\n\n".join(parts)
+
+
+def as_annotations(report: Report) -> str:
+    """Workflow commands that mark the new text's line for each change."""
+    commands = []
+    for change, others in _grouped(report):
+        cause = next((cause for cause in change.causes if cause.side == "new"), None)
+        file, line = (cause.file, cause.line) if cause else ("", 0)
+        message = "\n".join(map(_cut, _evidence(change))) or change.summary
+        commands.append(annotation("notice", message, file=file, line=line, title=_title(change, others)))
+    return "\n".join([*commands, _verdict(report)])
 
 
 def _change_as_json(change: Change) -> dict[str, Any]:
@@ -108,7 +121,11 @@ def _title(change: Change, others: list[str]) -> str:
 
 
 def _evidence(change: Change) -> Iterator[str]:
-    if change.old and change.new:
+    if change.kind == "members":
+        for sign, outcome in (("-", change.old), ("+", change.new)):
+            if outcome and outcome["members"]:
+                yield f"{sign} {', '.join(outcome['members'])}"
+    elif change.old and change.new:
         yield f"call  {change.call}"
         for name, tensor in (change.witness or {}).get("inputs", {}).items():
             if "data" in tensor:
@@ -124,8 +141,6 @@ def _outcome_text(outcome: Outcome) -> str:
             return f"throws {name}"
         case {"stuck": reason}:
             return f"no answer: {reason}"
-        case {"members": paths}:
-            return f"alone has {', '.join(paths) or 'no member'}"
         case {"outputs": outputs}:
             return ", ".join(
                 f"{tensor['dataType']}{tensor['shape']}"

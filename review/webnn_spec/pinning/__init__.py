@@ -1,0 +1,1 @@
+"""Moves the pin of a checkout of this project."""
