@@ -32,10 +32,6 @@ def snake_case(name: str) -> str:
     return f"{words}_" if keyword.iskeyword(words) else words
 
 
-def slot_attribute(name: str) -> str:
-    return f"_{snake_case(name)}"
-
-
 @lru_cache(maxsize=4096)
 def class_name(name: str) -> str:
     """The IDL's own name where that is safe: it starts with a capital, and is none of ours."""
