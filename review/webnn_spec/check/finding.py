@@ -7,10 +7,18 @@ from webnn_spec.cases import Case
 
 
 @dataclass(frozen=True)
+class Location:
+    span: Span
+    algorithm: str | None = None
+    step: str | None = None
+
+
+@dataclass(frozen=True)
 class Finding:
     """`span`, `algorithm` and `step` are the place of the cause; `operations` are the methods it affects.
 
-    A `witness` whose intended outcome is known has it as `expect`.
+    A `witness` whose intended outcome is known has it as `expect`. `related` are the other places where
+    the same cause shows.
     """
 
     rule: str
@@ -23,3 +31,4 @@ class Finding:
     actual: str = ""
     witness: Case | None = field(default=None, compare=False)
     erratum: str | None = None
+    related: tuple[Location, ...] = ()

@@ -154,7 +154,8 @@ def _results(case: Case, names: Mapping[str, str]) -> Iterator[str]:
 def _computation(case: Case, outputs: dict[str, Any], names: Mapping[str, str]) -> Iterator[str]:
     def tensors(usage: str, described: dict[str, Any]) -> Iterator[str]:
         for name, tensor in described.items():
-            yield f"const ${names[name]} = await context.createTensor({_descriptor(tensor, **{usage: True})});"
+            descriptor = _descriptor(tensor, **{usage: True})
+            yield f"const ${names[name]} = await context.createTensor({descriptor});"
 
     def record(keys: Mapping[str, Any], prefix: str) -> str:
         return "{" + ", ".join(f"{_key(name)}: {prefix}{names[name]}" for name in keys) + "}"

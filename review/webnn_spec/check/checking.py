@@ -1,0 +1,125 @@
+"""Runs the families of rules, and tells what is new from what is known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from webnn_spec.check.finding import Finding
+from webnn_spec.check.identity import identify, recognise
+from webnn_spec.check.known import errata_as_findings, listed_findings
+from webnn_spec.check.merging import merged, order
+from webnn_spec.check.report import Report
+from webnn_spec.check.request import Observer, Request
+from webnn_spec.check.scope import all_operations, changed_operations, named_operations
+from webnn_spec.check.static import check_statically
+from webnn_spec.loading import Kernels
+from webnn_spec.specs import Spec, pinned_model
+
+FAMILIES = ("static", "dynamic", "scripts")
+
+
+def check(
+    spec: Spec,
+    *,
+    only: Sequence[str] = (),
+    base: Spec | None = None,
+    since: Report | None = None,
+    kernels: Kernels = None,
+    workers: int = 1,
+    observer: Observer | None = None,
+    families: Sequence[str] = FAMILIES,
+) -> Report:
+    """With `base`, only what that spec does not have is reported. With one worker, no process is started.
+
+    `since` is the report on an earlier state of the same file; what it found sound is not searched again.
+    A spec without errata is checked without the list of known findings, too.
+    """
+    if base is not None:
+        # An erratum that a change has displaced must not make its old defect look new.
+        base = base.with_errata(erratum for erratum in base.errata if erratum.id not in spec.corrected.stale)
+    operations = _operations(spec, only, base, since)
+    notes = _Notes(observer or Observer())
+    request = Request(spec, tuple(operations), kernels, workers, notes)
+
+    def is_wanted(finding: Finding) -> bool:
+        if only:
+            return not set(finding.operations).isdisjoint(named_operations(spec, only))
+        return (
+            not spec.is_proposal or finding.span.in_proposal or bool(set(finding.operations) & {*operations})
+        )
+
+    findings = [finding for finding in _examine(request, families) if is_wanted(finding)]
+    findings, known = _split_off_known(spec, findings) if spec.errata else (findings, [])
+    if base is not None and findings:
+        findings = _beyond_base(request, base, findings, families)
+    known = [] if base or since else [*known, *filter(is_wanted, errata_as_findings(spec))]
+    return Report(spec, tuple(findings), tuple(sorted(known, key=order)), tuple(notes.messages))
+
+
+@dataclass
+class _Notes(Observer):
+    inner: Observer
+    messages: dict[str, None] = field(default_factory=dict)
+
+    def progress(self, done: int, total: int, subject: str) -> None:
+        self.inner.progress(done, total, subject)
+
+    def note(self, message: str) -> None:
+        self.messages[message] = None
+        self.inner.note(message)
+
+
+def _operations(spec: Spec, only: Sequence[str], base: Spec | None, since: Report | None) -> list[str]:
+    operations = named_operations(spec, only) or all_operations(spec)
+    if base is None and spec.is_proposal and not only:
+        base = Spec(pinned_model(), spec.errata)
+    if base is not None:
+        changed = changed_operations(base, spec)
+        operations = [name for name in operations if name in changed]
+    if since is not None:
+        doubtful = {name for finding in since.findings for name in finding.operations}
+        doubtful.update(changed_operations(since.spec, spec))
+        operations = [name for name in operations if name in doubtful]
+    return operations
+
+
+def _examine(request: Request, families: Sequence[str]) -> list[Finding]:
+    """The other families are imported as needed, since a browser has neither processes nor QuickJS."""
+    static = check_statically(request.spec) if "static" in families else []
+    run: list[Finding] = []
+    if "dynamic" in families and request.operations:
+        run += _search(request)
+    if "scripts" in families and request.operations:
+        from webnn_spec.check.scripts import find_defects
+
+        run += find_defects(request)
+    return merged(static, run)
+
+
+def _search(request: Request) -> list[Finding]:
+    from webnn_spec.check.dynamic.running import check_dynamically
+
+    if request.workers > 1:
+        from webnn_spec.search.parallel import spread
+
+        result = check_dynamically(request.spec, request.operations, request.kernels, spread)
+    else:
+        result = check_dynamically(request.spec, request.operations, request.kernels)
+    for reason in result.not_run.values():
+        request.observer.note(reason)
+    return result.findings
+
+
+def _split_off_known(spec: Spec, findings: list[Finding]) -> tuple[list[Finding], list[Finding]]:
+    pairs = recognise(spec, findings, [known.identity for known in listed_findings()])
+    return [f for n, f in enumerate(findings) if n not in pairs], [findings[n] for n in pairs]
+
+
+def _beyond_base(
+    request: Request, base: Spec, findings: list[Finding], families: Sequence[str]
+) -> list[Finding]:
+    existing = set(all_operations(base))
+    operations = tuple(name for name in request.operations if name in existing)
+    earlier = _examine(replace(request, spec=base, operations=operations, observer=Observer()), families)
+    earlier = _split_off_known(base, earlier)[0] if request.spec.errata else earlier
+    pairs = recognise(request.spec, findings, [identify(base, finding) for finding in earlier])
+    return [finding for position, finding in enumerate(findings) if position not in pairs]

@@ -1,0 +1,16 @@
+"""What a check has found."""
+
+from dataclasses import dataclass
+
+from webnn_spec.check.finding import Finding
+from webnn_spec.specs import Spec
+
+
+@dataclass(frozen=True)
+class Report:
+    """`findings` are new. `known` are the errata, and the findings listed in `spec/known.toml`."""
+
+    spec: Spec
+    findings: tuple[Finding, ...]
+    known: tuple[Finding, ...] = ()
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,55 @@
+"""Chooses the operations to examine."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from webnn_generator.model.document import Model
+from webnn_generator.problems import UnusableInput
+from webnn_runtime.objects import folded
+from webnn_spec.diff.footprints import Footprints
+from webnn_spec.specs import Spec
+
+
+def all_operations(spec: Spec) -> list[str]:
+    """Every method, and every function that the emulations define."""
+    model = spec.resolved
+    methods = (name for interface in model.index.interfaces for name in model.index.operations(interface))
+    functions = (name for script in model.scripts if script.kind == "emulation" for name in script.functions)
+    return list(dict.fromkeys((*methods, *functions)))
+
+
+def named_operations(spec: Spec, names: Sequence[str]) -> list[str]:
+    """The IDL's spelling of each name. Python's is accepted too."""
+    spellings = {folded(name): name for name in all_operations(spec)}
+    for name in names:
+        if folded(name) not in spellings:
+            close = [
+                f"; did you mean {spellings[key]}?" for key in get_close_matches(folded(name), spellings, 1)
+            ]
+            raise UnusableInput(f"the spec has no operation {name!r}{''.join(close)}")
+    return list(dict.fromkeys(spellings[folded(name)] for name in names))
+
+
+def changed_operations(old: Spec, new: Spec) -> list[str]:
+    """Those whose steps, IDL, table or emulation differ, or that are new."""
+    before, after = Footprints(old.resolved).of, Footprints(new.resolved).of
+    changed = {name.partition(".")[2] for name, footprint in after.items() if before.get(name) != footprint}
+    changed |= {
+        name
+        for name in new.resolved.index.operators
+        if _rows(old.resolved, name) != _rows(new.resolved, name)
+    }
+    earlier_code = {script.code for script in old.written.scripts}
+    for script in new.written.scripts:
+        if script.code and script.code not in earlier_code:
+            changed |= {*script.functions, *_methods_in(new.written, script.section)}
+    return [name for name in all_operations(new) if name in changed]
+
+
+def _rows(model: Model, operator: str) -> object:
+    table = model.table_for(operator)
+    return table and table.rows
+
+
+def _methods_in(model: Model, section: str) -> set[str]:
+    return {found.title for found in model.algorithms if found.section == section and found.kind == "method"}

@@ -1,0 +1,78 @@
+"""Steps, tables and support limits that do not match the IDL."""
+
+from collections.abc import Iterator
+
+from webnn_generator.host import primitives
+from webnn_generator.model.idl import Operation
+from webnn_generator.model.idl_index import SUPPORT_LIMITS
+from webnn_generator.model.tables import LimitsTable
+from webnn_generator.resolve.model import operation_of
+from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.static.operators import Method
+from webnn_spec.check.static.review import Review, heading_of
+
+_RULE = "idl-mismatch"
+
+
+def steps_against_idl(review: Review) -> Iterator[Finding]:
+    described: set[int] = set()
+    for algorithm in review.spec.corrected.model.algorithms:
+        operation = operation_of(algorithm, review.index)
+        described.add(id(operation))
+        if algorithm.kind != "method":
+            continue
+        if operation is None:
+            message = f"the IDL of {algorithm.scope} has no method {algorithm.title}"
+            yield review.at(heading_of(algorithm), _RULE, message)
+        elif (own := [p.name for p in algorithm.parameters]) != (
+            idl := [a.name for a in operation.arguments]
+        ):
+            message = "the heading does not name the arguments that the IDL has"
+            yield review.at(
+                heading_of(algorithm), _RULE, message, expected=", ".join(idl), actual=", ".join(own)
+            )
+    in_prose = {name for host in primitives().values() if host.role == "method" for name in host.algorithms}
+    for interface in review.index.interfaces.values():
+        for member in interface.members:
+            is_left_out = isinstance(member, Operation) and id(member) not in described
+            if is_left_out and f"{interface.name}.{member.name}" not in in_prose:
+                message = f"{member.name}() has no steps"
+                yield review.at(Location(member.span), _RULE, message, operations=[member.name])
+
+
+def tables_against_idl(review: Review, methods: list[Method]) -> Iterator[Finding]:
+    limits = {field.name: field for field in review.index.fields(SUPPORT_LIMITS)}
+    for method in (method for method in methods if method.is_operator):
+        table, own = review.model.table_for(method.name), [method.name]
+        if method.name not in limits and limits:
+            message = f"{SUPPORT_LIMITS} has no member for {method.name}()"
+            yield review.at(Location(method.operation.span), _RULE, message, operations=own)
+        if table is None:
+            message = f"{method.name}() has no limits table"
+            yield review.at(Location(method.operation.span), "table-mismatch", message, operations=own)
+            continue
+        for location, message in _row_problems(review, method, table):
+            yield review.at(location, "table-mismatch", message, operations=own)
+        if member := limits.get(method.name):
+            reported = [field.name for field in review.index.fields(member.type.name)]
+            rows = [row.name for row in table.rows]
+            if sorted(reported) != sorted(rows) and not any(_row_problems(review, method, table)):
+                message = f"the members of {member.type.name} are not the rows of the table"
+                expected, actual = ", ".join(rows), ", ".join(reported)
+                yield review.at(
+                    Location(member.span), _RULE, message, expected=expected, actual=actual, operations=own
+                )
+
+
+def _row_problems(review: Review, method: Method, table: LimitsTable) -> Iterator[tuple[Location, str]]:
+    operands = {a.field.name: a for a in method.arguments if review.index.holds_operands(a.field.type)}
+    for name in operands:
+        if table.row(name) is None:
+            yield Location(table.span), f"the table has no row for {name}"
+    for row in (row for row in table.rows if not row.is_output):
+        operand = operands.get(row.name)
+        if operand is None:
+            yield Location(row.span), f"{method.name}() has no operand {row.name}"
+        elif row.owner and row.owner not in (found.name for found in review.index.ancestry(operand.owner)):
+            meant = f"that of {operand.owner}" if operand.owner else "the argument"
+            yield Location(row.span), f"the row links to {row.name} of {row.owner}, where {meant} is meant"

@@ -1,0 +1,94 @@
+"""What the static rules share: the statements of a spec, and a way to report on them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from webnn_generator.model import actions as a
+from webnn_generator.model import expressions as x
+from webnn_generator.model.document import Algorithm
+from webnn_generator.model.span import Span
+from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.static.statements import Statement, statements_of
+from webnn_spec.specs import Spec
+
+
+class Review:
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+        self.model = spec.resolved
+        self.index = self.model.index
+        self.statements = {algorithm.name: statements_of(algorithm) for algorithm in self.model.algorithms}
+
+    def algorithms(self) -> Iterator[tuple[Algorithm, list[Statement]]]:
+        return ((algorithm, self.statements[algorithm.name]) for algorithm in self.model.algorithms)
+
+    def all_statements(self) -> Iterator[Statement]:
+        return (statement for statements in self.statements.values() for statement in statements)
+
+    def reachable(self, name: str) -> list[str]:
+        """An algorithm, and all that it can call."""
+        found = [name]
+        for caller in found:
+            found += sorted(self._callees[caller].difference(found))
+        return found
+
+    def operations_using(self, algorithm: str) -> tuple[str, ...]:
+        return tuple(self._users[algorithm])
+
+    def at(
+        self,
+        place: Statement | Location,
+        rule: str,
+        message: str,
+        *,
+        expected: str = "",
+        actual: str = "",
+        operations: Iterable[str] = (),
+        related: Iterable[Statement] = (),
+    ) -> Finding:
+        """Unless `operations` says otherwise, a finding affects every method that can reach it."""
+        location = place.location if isinstance(place, Statement) else place
+        others = dict.fromkeys(statement.location for statement in related)
+        return Finding(
+            rule,
+            message,
+            location.span,
+            location.algorithm,
+            location.step,
+            tuple(operations) or self.operations_using(location.algorithm or ""),
+            expected,
+            actual,
+            related=tuple(other for other in others if other != location),
+        )
+
+    @cached_property
+    def _callees(self) -> dict[str, set[str]]:
+        return {
+            name: {call.algorithm for statement in statements for call in statement.find(x.Invoke)}
+            for name, statements in self.statements.items()
+        }
+
+    @cached_property
+    def _users(self) -> dict[str, dict[str, None]]:
+        users: dict[str, dict[str, None]] = defaultdict(dict)
+        for algorithm in self.model.algorithms:
+            for name in self.reachable(algorithm.name) if algorithm.kind == "method" else ():
+                users[name][algorithm.title] = None
+        return users
+
+
+def heading_of(algorithm: Algorithm) -> Location:
+    line = algorithm.span.line
+    return Location(Span(line, line, 0, algorithm.span.in_proposal), algorithm.name)
+
+
+def has_gaps(statements: Iterable[Statement]) -> bool:
+    """What seems to be missing may stand in a step that cannot be read, which is reported by itself."""
+    return any(
+        isinstance(statement.action, a.Unparsed)
+        or any(
+            node.kind in ("unknown-term", "structure", "no-antecedent") for node in statement.find(x.Invalid)
+        )
+        for statement in statements
+    )

@@ -1,0 +1,116 @@
+"""A check that nearly all the methods make of a kind of value, and one method does not."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from webnn_generator.model import expressions as x
+from webnn_generator.model.idl import Field, Type
+from webnn_generator.model.idl_index import OPERAND
+from webnn_generator.model.walk import walk
+from webnn_runtime.numbers import INTEGER_RANGES
+from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.static.inference import BOOLEAN, Types
+from webnn_spec.check.static.operators import Argument, Method
+from webnn_spec.check.static.review import Review, has_gaps, heading_of
+from webnn_spec.check.static.statements import Statement
+
+_FEWEST_SIBLINGS = 3
+_USUAL_SHARE = 0.75
+
+
+@dataclass(frozen=True)
+class _Subject:
+    """`tests` are the algorithms that decide whether the method refuses it."""
+
+    method: Method
+    name: str
+    tests: frozenset[str]
+
+
+def missing_checks(review: Review, methods: list[Method]) -> Iterator[Finding]:
+    types = Types(review)
+    kinds: dict[tuple[str, str], list[_Subject]] = defaultdict(list)
+    for method in methods:
+        tests = [(guard, call) for _, guard in method.guards() for call in _tests(types, guard)]
+        this = Argument(Field("this", Type(method.algorithm.scope), required=True), x.THIS)
+        for argument in (this, *method.arguments):
+            if kind := _kind(review, argument.field.type):
+                made = frozenset(call.algorithm for guard, call in tests if _is_about(argument, guard, call))
+                kinds[kind, "this" if argument is this else ""].append(
+                    _Subject(method, argument.field.name, made)
+                )
+    for (kind, _), subjects in kinds.items():
+        for test, number in sorted(Counter(test for subject in subjects for test in subject.tests).items()):
+            if _is_usual(number, len(subjects)):
+                title = review.model.by_name[test].title
+                for subject in subjects:
+                    if test not in subject.tests and not _may_hide_a_check(subject.method):
+                        yield review.at(
+                            _place_for(subject.method, test),
+                            "missing-check",
+                            f'nothing applies "{title}" to {subject.name}, as other methods do to an {kind}',
+                            operations=[subject.method.name],
+                        )
+
+
+def missing_range_checks(review: Review, methods: list[Method]) -> Iterator[Finding]:
+    users: dict[tuple[Field, Location], list[str]] = defaultdict(list)
+    for method in methods:
+        for argument in method.arguments:
+            if _integers(review, argument.field):
+                users[argument.field, Location(argument.field.span)].append(method.name)
+    lax = [
+        (field, location)
+        for field, location in users
+        if any({"EnforceRange", "Clamp"}.isdisjoint(type_.attributes) for type_ in _integers(review, field))
+    ]
+    for field, location in lax if _is_usual(len(users) - len(lax), len(users)) else ():
+        message = (
+            f"{field.name} lacks [EnforceRange], so a number out of range wraps around and does not throw"
+        )
+        yield review.at(location, "missing-enforce-range", message, operations=users[field, location])
+
+
+def _is_usual(number: int, total: int) -> bool:
+    return number >= max(_FEWEST_SIBLINGS, _USUAL_SHARE * total)
+
+
+def _integers(review: Review, field: Field) -> list[Type]:
+    return [type_ for type_ in walk(review.index.expand(field.type)) if type_.name in INTEGER_RANGES]
+
+
+def _kind(review: Review, type_: Type) -> str | None:
+    index = review.index
+    name = OPERAND if index.holds_operands(type_) else index.expand(type_).name
+    if name in index.dictionaries:
+        return index.ancestry(name)[0].name
+    return name if name in index.interfaces else None
+
+
+def _tests(types: Types, guard: Statement) -> list[x.Invoke]:
+    return [call for call in guard.find(x.Invoke) if types.result(call.algorithm) == BOOLEAN]
+
+
+def _is_about(argument: Argument, guard: Statement, call: x.Invoke) -> bool:
+    """The value itself, or each of its items, is what the test is given last."""
+    subject = call.arguments[-1:]
+    if subject == (x.Item(),):
+        subject = tuple(test.collection for test in guard.find(x.Quantified))
+    for loop in (block.head for block in guard.loops if subject and subject[0] in block.head.nodes):
+        subject = tuple(loop.nodes)
+    return argument.is_in(list(subject))
+
+
+def _may_hide_a_check(method: Method) -> bool:
+    """A gap, or a call that fails to reach the steps which the method shares with others."""
+    is_cut_off = not any(statement.find(x.NewOperator) for statement in method.statements)
+    has_bad_call = any(statement.find(x.Invalid) for statement in method.statements)
+    return has_gaps(method.statements) or (method.is_operator and is_cut_off and has_bad_call)
+
+
+def _place_for(method: Method, test: str) -> Statement | Location:
+    """Where the method makes the test of other values, or else its first test of any kind."""
+    guards = [guard for _, guard in method.guards()]
+    same = [guard for guard in guards if any(call.algorithm == test for call in guard.find(x.Invoke))]
+    return next(iter(same + guards), heading_of(method.algorithm))

@@ -1,0 +1,163 @@
+"""Limits tables that disagree with themselves, with the IDL or with the steps."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from webnn_generator.model import expressions as x
+from webnn_generator.model import tables as t
+from webnn_generator.model.idl_index import DATA_TYPE, OPERAND
+from webnn_generator.model.walk import find
+from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.static.formulas import Formulas
+from webnn_spec.check.static.logic import Term, is_impossible, negation, substituted, subterms, value
+from webnn_spec.check.static.operators import Argument, Method
+from webnn_spec.check.static.review import Review, has_gaps
+from webnn_spec.check.static.statements import Statement
+
+_RULE = "table-mismatch"
+_RANKS = range(9)
+_PROPERTIES: dict[x.Column, str] = {"allowed data types": "dataType", "allowed ranks": "rank"}
+_REQUIRED: dict[x.Column, x.Column] = {
+    "allowed data types": "required data types",
+    "allowed ranks": "required ranks",
+}
+
+
+def inconsistent_cells(review: Review) -> Iterator[Finding]:
+    for table in review.model.tables:
+        for row in table.rows:
+            for entry in row.entries:
+                if message := _inconsistency(review, table, row, entry):
+                    yield review.at(Location(entry.span), _RULE, message, operations=table.operators)
+
+
+def foreign_links(review: Review) -> Iterator[Finding]:
+    tables = {table.id.lower(): table for table in review.model.tables}
+    for algorithm in review.spec.corrected.model.algorithms:
+        users = review.operations_using(algorithm.name)
+        for step in algorithm.all_steps():
+            for link in dict.fromkeys(limit.table for limit in find(step.clause, x.Limit) if limit.table):
+                table = tables.get(link.lower())
+                if table is None or not set(users) <= set(table.operators):
+                    what = f"the table for {', '.join(table.operators)}" if table else "no table"
+                    location = Location(step.span, algorithm.name, step.number)
+                    yield review.at(location, _RULE, f"the link #{link} leads to {what}")
+
+
+def limits_against_steps(review: Review, methods: list[Method]) -> Iterator[Finding]:
+    for method in methods:
+        table = review.model.table_for(method.name) if method.is_operator else None
+        if table is None:
+            continue
+        formulas = Formulas(review, method.statements)
+        refusals = list(_refusals(method, formulas))
+        for argument in method.arguments:
+            row = table.row(argument.field.name)
+            for entry in row.entries if row and argument.field.type.name == OPERAND else ():
+                name = f"{OPERAND}/{_PROPERTIES.get(entry.column)}"
+                if name in review.model.by_name:
+                    subject = formulas.term(x.Invoke(name, (argument.value,)))
+                    exists = formulas.formula(x.Is(argument.value, "existing"))
+                    yield from _refused(review, method, argument, entry, subject, exists, refusals)
+                    yield from _unenforced(review, method, argument, entry, subject, refusals)
+
+
+def _refusals(method: Method, formulas: Formulas) -> Iterator[tuple[Statement, Term]]:
+    """Each refusal, with what leads to it."""
+    for statement in method.statements:
+        if statement.is_refusal:
+            conditions = (block.condition or x.Outcome("fails") for block in statement.blocks)
+            yield statement, Term("and", tuple(map(formulas.formula, conditions)))
+
+
+def _refused(
+    review: Review,
+    method: Method,
+    argument: Argument,
+    entry: t.Entry,
+    subject: Term,
+    exists: Term,
+    refusals: list[tuple[Statement, Term]],
+) -> Iterator[Finding]:
+    for statement, formula in refusals:
+        if subject in subterms(formula):
+            refused = [
+                allowed
+                for allowed in _values(review, entry.cell) or ()
+                if is_impossible(negation(substituted(formula, {subject: value(allowed)})), [exists])
+            ]
+            if refused:
+                kind, name = entry.column.removeprefix("allowed "), argument.field.name
+                yield review.at(
+                    Location(entry.span),
+                    _RULE,
+                    f"the steps refuse {kind} that the table allows for {name}: {_listed(refused)}",
+                    operations=[method.name],
+                    related=[statement],
+                )
+
+
+def _unenforced(
+    review: Review,
+    method: Method,
+    argument: Argument,
+    entry: t.Entry,
+    subject: Term,
+    refusals: list[tuple[Statement, Term]],
+) -> Iterator[Finding]:
+    """A rank can be settled by any test of the shape, so only data types are judged here."""
+    if entry.column != "allowed data types" or not isinstance(entry.cell, t.DataTypes | t.SameAs):
+        return
+    if (
+        has_gaps(method.statements)
+        or any(statement.find(x.Invalid) for statement, _ in refusals)
+        or not refusals
+    ):
+        return
+    tests = [formula for _, formula in refusals if subject in subterms(formula)]
+    unbarred = [
+        name
+        for name in _values(review, t.AnyType()) or ()
+        if isinstance(entry.cell, t.DataTypes) and name not in entry.cell.names
+        if all(is_impossible(substituted(test, {subject: value(name)})) for test in tests)
+    ]
+    if unbarred or not tests:
+        which = _listed(unbarred) if tests else "any other"
+        message = f"the table limits the data types of {argument.field.name}, but the steps accept {which}"
+        yield review.at(Location(entry.span), _RULE, message, operations=[method.name])
+
+
+def _inconsistency(review: Review, table: t.LimitsTable, row: t.Row, entry: t.Entry) -> str | None:
+    cell, values = entry.cell, _values(review, entry.cell)
+    if isinstance(cell, t.SameAs) and (cell.row == row.name or table.row(cell.row) is None):
+        return f"{row.name} is the same as {cell.row}, which is no other row of the table"
+    if isinstance(cell, t.Ranks) and cell.high is not None and cell.high < cell.low:
+        return f"no rank lies between {cell.low} and {cell.high}"
+    if isinstance(cell, t.DataTypes) and (unknown := _beyond(values, _values(review, t.AnyType()))):
+        return f"{DATA_TYPE} has no value {unknown}"
+    allowed = next((row.cell(column) for column, other in _REQUIRED.items() if other == entry.column), None)
+    if isinstance(allowed, t.SameAs) and (source := table.row(allowed.row)):
+        if extra := _beyond(values, _values(review, source.cell(entry.column))):
+            return f"{extra} is required of {row.name} but not of {source.name}, which it must match"
+    elif extra := _beyond(values, _values(review, allowed)):
+        return f"{extra} is required of {row.name}, but is not allowed"
+    return None
+
+
+def _values(review: Review, cell: t.Cell | None) -> list[Any] | None:
+    match cell:
+        case t.AnyType() if DATA_TYPE in review.index.enums:
+            return list(review.index.enums[DATA_TYPE].values)
+        case t.DataTypes(names):
+            return list(names)
+        case t.Ranks(low, high):
+            return [rank for rank in _RANKS if low <= rank and (high is None or rank <= high)]
+    return None
+
+
+def _beyond(values: list[Any] | None, bound: list[Any] | None) -> str:
+    return "" if bound is None else _listed([item for item in values or () if item not in bound])
+
+
+def _listed(values: list[Any]) -> str:
+    return ", ".join(f"rank {item}" if isinstance(item, int) else item for item in values)
