@@ -1,14 +1,12 @@
 """What the stages share so that each can skip the work that it has done before."""
 
 import os
-from collections.abc import Callable, Hashable
-from typing import Any, Generic, TypeVar, cast
+from collections.abc import Hashable
+from typing import Generic, TypeVar
 
 from webnn_generator.model.document import Algorithm
 
 T = TypeVar("T")
-Method = TypeVar("Method", bound=Callable[..., Any])
-Answers = dict[tuple[Callable[..., Any], tuple[Any, ...]], Any]
 
 MAX_ENTRIES = 4000
 
@@ -30,34 +28,6 @@ class Recent(Generic[T]):
         self._entries[key] = value
         if len(self._entries) > MAX_ENTRIES:
             del self._entries[next(iter(self._entries))]
-
-
-class Recording:
-    """Notes the questions that a piece of work asks. While they get the same answers, its result holds."""
-
-    def __init__(self) -> None:
-        self.asked: Answers = {}
-        self._known: Answers = {}
-
-    def answer_to(self, method: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
-        if (method, arguments) not in self._known:
-            self._known[method, arguments] = method(self, *arguments)
-        return self._known[method, arguments]
-
-    def agrees_with(self, answers: Answers) -> bool:
-        return not is_turned_off() and all(
-            self.answer_to(*question) == answer for question, answer in answers.items()
-        )
-
-
-def recorded(method: Method) -> Method:
-    """Makes a method of a `Recording` one of its questions."""
-
-    def ask(self: Recording, *arguments: Any) -> Any:
-        answer = self.asked[method, arguments] = self.answer_to(method, arguments)
-        return answer
-
-    return cast(Method, ask)
 
 
 def identity_of(algorithm: Algorithm) -> Hashable:

@@ -3,7 +3,7 @@
 from typing import Literal, assert_never
 
 from webnn_generator.emit.layout import CONDITIONS
-from webnn_generator.emit.naming import Namer, long_string, number, slot_attribute, snake_case, string
+from webnn_generator.emit.naming import Namer, long_string, number, snake_case, string
 from webnn_generator.emit.scope import Scope
 from webnn_generator.model import expressions as x
 from webnn_generator.model.expressions import Expr
@@ -77,7 +77,7 @@ def _code(node: Expr, scope: Scope) -> Code:
         case x.Text(text):
             return ATOM, string(text)
         case x.Member(base, _, name, is_slot):
-            return ATOM, f"{emit(base, scope, ATOM)}.{slot_attribute(name) if is_slot else snake_case(name)}"
+            return ATOM, f"{emit(base, scope, ATOM)}.{scope.layout.attribute(name, is_slot)}"
         case x.Part(base, "graph"):
             return ATOM, scope.call("graph_of", emit(base, scope))
         case x.Part(base, name):
@@ -91,6 +91,9 @@ def _code(node: Expr, scope: Scope) -> Code:
             return ATOM, scope.call(
                 "indices_from", _listed((start, stop), scope), *["inclusive=True"] * inclusive
             )
+        case x.Interval(low, high, includes_low, includes_high):
+            first = low if includes_low else x.Arithmetic("+", low, x.Number(1))
+            return _code(x.Range(first, high, includes_high), scope)
         case x.Arithmetic():
             precedence, code = _arithmetic(node, scope)
             is_bounded = _can_grow(node) and not scope.is_describing
@@ -101,7 +104,7 @@ def _code(node: Expr, scope: Scope) -> Code:
             realms = [emit(realm, scope)] if realm else []
             if name in _COLLECTIONS:
                 return ATOM, scope.call(_COLLECTIONS[name], *realms * (name == "promise"))
-            if scope.outside.kind_of(name) == "interface":
+            if name in scope.layout.model.index.interfaces:
                 return ATOM, scope.call("new", scope.idl_class(name), *realms)
             return ATOM, f"{scope.idl_class(name)}()"
         case x.Error():
@@ -120,7 +123,7 @@ def _code(node: Expr, scope: Scope) -> Code:
         case x.Host(primitive, arguments):
             return ATOM, f"{scope.use('host')}.{snake_case(primitive)}({_listed(arguments, scope)})"
         case x.TableLink(identifier):
-            if not scope.outside.has_pair_table(identifier):
+            if all(table.section != identifier for table in scope.layout.model.pair_tables):
                 return _no_answer(f"there is no table at #{identifier}", scope)
             return ATOM, _table(identifier, scope)
         case x.Allowed(table, row, column):
@@ -135,9 +138,12 @@ def _code(node: Expr, scope: Scope) -> Code:
             return ATOM, _quantified(node, scope)
         case x.Compare():
             return _compare(node, scope)
+        case x.In(item, x.Interval(low, high, includes_low, includes_high)):
+            least, middle, most = (emit(part, scope, SUM) for part in (low, item, high))
+            return COMPARISON, f"{least} <{'=' * includes_low} {middle} <{'=' * includes_high} {most}"
         case x.In(item, collection):
             return COMPARISON, _membership(item, "in", collection, scope)
-        case x.Not(x.In(item, collection)):
+        case x.Not(x.In(item, collection)) if not isinstance(collection, x.Interval):
             return COMPARISON, _membership(item, "not in", collection, scope)
         case x.Is(subject, quality):
             return _quality(subject, quality, scope)
@@ -179,7 +185,7 @@ def _no_answer(reason: str, scope: Scope) -> Code:
 
 def _table(identifier: str, scope: Scope) -> str:
     scope.imports.tables |= not scope.is_describing
-    return f"tables.{scope.outside.table_constant(identifier)}"
+    return f"tables.{scope.layout.table_constant(identifier)}"
 
 
 def _allowed(node: x.Allowed, table: str, row: str, column: str, scope: Scope) -> str:
@@ -196,8 +202,11 @@ def _allowed(node: x.Allowed, table: str, row: str, column: str, scope: Scope) -
 def _given(arguments: tuple[Expr, ...], scope: Scope) -> list[str]:
     """An operator's arguments go by the IDL's names where the steps pass on their own parameters."""
     algorithm = scope.algorithm
-    declared = scope.outside.arguments_of(algorithm.title) if algorithm.kind == "method" else []
-    idl_names = {own.name: name for own, name in zip(algorithm.parameters[1:], declared, strict=False)}
+    operation = (
+        scope.layout.model.index.operators.get(algorithm.title) if algorithm.kind == "method" else None
+    )
+    declared = zip(algorithm.parameters[1:], operation.arguments if operation else (), strict=False)
+    idl_names = {parameter.name: argument.name for parameter, argument in declared}
     keywords, given = Namer(), []
     for argument in arguments:
         named = argument.value if isinstance(argument, x.Guarded) else argument
@@ -241,6 +250,17 @@ def _apply(node: x.Apply, scope: Scope) -> Code:
             return UNARY, "-0.0" if node == _NEGATIVE_ZERO else f"-{emit(value, scope, ATOM)}"
         case "reversed", (items,):
             return ATOM, scope.call("List", f"{scope.call('each', emit(items, scope))}[::-1]")
+        case "sorted", (items,):
+            return ATOM, scope.call("List", f"sorted({scope.call('each', emit(items, scope))})")
+        case "slice", (items, start, stop):
+            position = scope.own("sliced")
+            indices = emit(x.Range(start, stop), scope)
+            return ATOM, scope.call(
+                "List", f"{emit(items, scope, ATOM)}[{position}] for {position} in {indices}"
+            )
+        case "repeated", (count, item):
+            indices = emit(x.Range(x.Number(0), count), scope)
+            return ATOM, scope.call("List", f"{emit(item, scope)} for _ in {indices}")
         case "indices", (items,):
             return ATOM, scope.call("indices_from", "0", f"len({emit(items, scope)})")
         case "copy_of_bytes", (buffer,):
@@ -295,7 +315,7 @@ def _membership(item: Expr, relation: str, collection: Expr, scope: Scope) -> st
 def _quality(subject: Expr, quality: str, scope: Scope) -> Code:
     match quality, subject:
         case "existing" | "given", x.Member(base, _, name, is_slot):
-            attribute = slot_attribute(name) if is_slot else snake_case(name)
+            attribute = scope.layout.attribute(name, is_slot)
             return ATOM, f"hasattr({emit(base, scope)}, {string(attribute)})"
         case "existing" | "given", x.Index(base, key):
             return ATOM, scope.call("has_entry", _listed((base, key), scope))

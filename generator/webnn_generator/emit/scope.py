@@ -7,12 +7,9 @@ from typing import Any
 
 from webnn_generator.emit.layout import Layout
 from webnn_generator.emit.naming import Namer, class_name, snake_case
-from webnn_generator.emit.outside import Outside
 from webnn_generator.emit.sites import Site, SiteKind
 from webnn_generator.model.document import Algorithm
 from webnn_generator.resolve.model import THIS_PARAMETER
-
-SITE_MARK = "\0"
 
 
 @dataclass
@@ -26,10 +23,6 @@ class Imports:
     tables: bool = False
     any: bool = False
 
-    def add(self, other: "Imports") -> None:
-        for name, used in vars(other).items():
-            setattr(self, name, getattr(self, name) | used)
-
 
 class Scope:
     """With `sites`, the code is instrumented, and each probe's site is added to it."""
@@ -37,13 +30,14 @@ class Scope:
     def __init__(
         self, layout: Layout, algorithm: Algorithm, imports: Imports, sites: list[Site] | None
     ) -> None:
-        self.outside = Outside(layout)
+        self.layout = layout
         self.algorithm = algorithm
         self.imports = imports
         self.sites = sites
-        self.module = self._place_of(algorithm.name)[0]
-        self.names = Namer(self.outside.names_in(self.module))
-        self._variables = {THIS_PARAMETER: "this"}
+        self.module = layout.module_of[algorithm.name]
+        self.names = Namer(
+            layout.reserved | {layout.function_of[a.name] for a in layout.modules[self.module]}
+        )
         self.unread: set[str] = set()
         self.step = ""
         # The Python names of the item and index of each enclosing "any" or "each".
@@ -51,9 +45,9 @@ class Scope:
         self.is_describing = False
 
     def variable(self, name: str) -> str:
-        if name not in self._variables:
-            self._variables[name] = self.names(name, "_" * (name in self.unread) + snake_case(name))
-        return self._variables[name]
+        if name == THIS_PARAMETER:
+            return "this"
+        return self.names(name, "_" * (name in self.unread) + snake_case(name))
 
     def own(self, name: str) -> str:
         """A variable of the emitter's, which no variable of the spec can collide with."""
@@ -68,29 +62,24 @@ class Scope:
         return f"{self.use(function)}({', '.join(arguments)})"
 
     def function(self, algorithm: str) -> str:
-        module, function = self._place_of(algorithm)
+        module = self.layout.module_of[algorithm]
         if module == self.module or self.is_describing:
-            return function
+            return self.layout.function_of[algorithm]
         self.imports.modules.add(module)
-        return f"{module}.{function}"
-
-    def _place_of(self, algorithm: str) -> tuple[str, str]:
-        place = self.outside.place_of(algorithm)
-        assert place is not None
-        return place
+        return self.layout.qualified(algorithm)
 
     def idl_class(self, name: str) -> str:
-        is_interface = self.outside.kind_of(name) == "interface"
+        is_interface = name in self.layout.model.index.interfaces
         (self.imports.interfaces if is_interface else self.imports.dictionaries).add(class_name(name))
         return class_name(name)
 
-    def site(self, kind: SiteKind, node: Any, text: Callable[[], str] = str) -> str | None:
-        """The number of a new site between `SITE_MARK`s, or None where the code is not instrumented."""
+    def site(self, kind: SiteKind, node: Any, text: Callable[[], str] = str) -> int | None:
+        """A new site, or None where the code is not instrumented."""
         if self.sites is None or self.is_describing:
             return None
         with self.describing():
             self.sites.append(Site(kind, self.algorithm.name, self.step, node, text()))
-        return f"{SITE_MARK}{len(self.sites) - 1}{SITE_MARK}"
+        return len(self.sites) - 1
 
     @contextmanager
     def describing(self) -> Iterator[None]:

@@ -20,7 +20,7 @@ from webnn_generator.host import primitives
 from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
 from webnn_generator.model.walk import find, holds, map_children, walk
-from webnn_generator.resolve.variables import bindings
+from webnn_generator.resolve.variables import bindings, is_place
 
 _PLAIN_RETHROW = (a.If(x.Outcome("throws"), (a.Jump("rethrow"),)),)
 _METHODS = {"remove at": "remove_at"}
@@ -195,8 +195,12 @@ class StatementEmitter:
             case a.Change(verb, collection, item):
                 call = f"{emit(collection, scope, ATOM)}.{_METHODS.get(verb, verb)}({emit(item, scope)})"
                 return [call, *self._reported(collection)]
-            case a.Reverse(collection):
-                return [f"{emit(collection, scope, ATOM)}.reverse()", *self._reported(collection)]
+            case a.Insert(collection, item, index):
+                call = f"{emit(collection, scope, ATOM)}.insert({emit(index, scope)}, {emit(item, scope)})"
+                return [call, *self._reported(collection)]
+            case a.Reverse(collection) | a.Sort(collection):
+                method = "sort" if isinstance(action, a.Sort) else "reverse"
+                return [f"{emit(collection, scope, ATOM)}.{method}()", *self._reported(collection)]
             case a.Dequeue(variable, queue):
                 return [
                     f"{emit(variable, scope)} = {emit(queue, scope, ATOM)}.dequeue()",
@@ -240,7 +244,7 @@ class StatementEmitter:
     def _assign(self, target: x.Expr, value: x.Expr, step: a.Step) -> list[str]:
         scope = self._scope
         match target:
-            case x.ListOf(items) if items and all(isinstance(item, x.Variable) for item in items):
+            case x.ListOf(items):
                 names = ", ".join(emit(item, scope) for item in items) + "," * (len(items) == 1)
                 unpacked = scope.call("unpacked", emit(value, scope), str(len(items)))
                 return [f"{names} = {unpacked}", *(line for item in items for line in self._reported(item))]
@@ -248,8 +252,7 @@ class StatementEmitter:
                 value = x.Series((value,))
             case x.Invalid():
                 return [emit(target, scope)]
-        is_settable = isinstance(target, x.Variable | x.Member | x.Index | x.Part)
-        if not is_settable or (isinstance(target, x.Part) and target.name == "graph"):
+        if not is_place(target):
             return [self._raise("this is nothing that can be set")]
         code = emit(value, scope)
         site = scope.site("assign", target, lambda: emit(target, scope))

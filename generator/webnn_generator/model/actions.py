@@ -11,7 +11,7 @@ from webnn_generator.model.span import NOWHERE, Span
 
 @dataclass(frozen=True)
 class Assign:
-    """Let target be value, or Set target to value. A list of variables as target unpacks."""
+    """Let target be value, or Set target to value. A list as target unpacks."""
 
     target: Expr
     value: Expr
@@ -25,6 +25,22 @@ class Change:
     verb: Literal["append", "prepend", "extend", "remove", "remove at", "write"]
     collection: Expr
     item: Expr
+
+
+@dataclass(frozen=True)
+class Insert:
+    """Insert item into collection before index."""
+
+    collection: Expr
+    item: Expr
+    index: Expr
+
+
+@dataclass(frozen=True)
+class Sort:
+    """Sort collection in ascending order."""
+
+    collection: Expr
 
 
 @dataclass(frozen=True)
@@ -181,7 +197,7 @@ class Unparsed:
 Action = (
     Assign | Change | Reverse | Dequeue | If | Otherwise | ForEach | ForEachInstance | While | Switch
     | Case | Return | Throw | Assert | Jump | Settle | Enqueue | AbortWhen | RunMethod | Perform
-    | Heading | Substeps | Unparsed
+    | Insert | Sort | Heading | Substeps | Unparsed
 )  # fmt: skip
 
 

@@ -85,6 +85,16 @@ class Range:
 
 
 @dataclass(frozen=True)
+class Interval:
+    """the range (low, high]; between low and high. Unlike a `Range`, it holds fractions too."""
+
+    low: Expr
+    high: Expr
+    includes_low: bool = True
+    includes_high: bool = True
+
+
+@dataclass(frozen=True)
 class Arithmetic:
     """left + right; `^` is a superscript"""
 
@@ -361,8 +371,8 @@ class Invalid:
 
 
 Expr = (
-    Variable | Constant | Number | Text | Member | Index | ListOf | Range | Arithmetic | Apply | New
-    | Error | Rejected | NewOperator | Conditional | Guarded | Series | Closure | Host | TableLink
+    Variable | Constant | Number | Text | Member | Index | ListOf | Range | Interval | Arithmetic | Apply
+    | New | Error | Rejected | NewOperator | Conditional | Guarded | Series | Closure | Host | TableLink
     | Counterpart | Compare | In | Is | IsType | InRangeOf | Outcome | Not | Logical
     | Pronoun | Property | Call | Relation | Several | ItemsOf | Limit
     | Invoke | Part | Item | Quantified | Allowed | Invalid
@@ -385,6 +395,11 @@ def negate(condition: Expr) -> Expr:
         case Not(inner):
             return inner
     return Not(condition)
+
+
+def is_plural(node: Expr) -> bool:
+    """Whether it is a property such as a map's values."""
+    return isinstance(node, Property) and node.term.text.endswith("s")
 
 
 def join(operator: Literal["and", "or"], conditions: list[Expr]) -> Expr:

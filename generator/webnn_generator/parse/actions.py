@@ -10,14 +10,17 @@ from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
 from webnn_generator.model.actions import Action
 from webnn_generator.model.expressions import Expr
+from webnn_generator.model.walk import walk
 from webnn_generator.parse.conditions import Conditions
-from webnn_generator.parse.readings import NoReading
+from webnn_generator.parse.predicates import Predicate
+from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token
-from webnn_generator.parse.values import term_of
+from webnn_generator.parse.values import denial_of, term_of
 
 Body = tuple[Action, ...]
 
 _JUMPS = {"do": "nothing", "re": "rethrow"}
+_MOST_REMOVED_AT_ONCE = 8
 _SUBSTEPS: Body = (a.Substeps(),)
 
 
@@ -44,7 +47,7 @@ class Actions(Conditions):
     def body(self, *parts: Body) -> Body:
         return tuple(chain(*parts))
 
-    sentence = actions = action = let = body
+    sentence = loop = actions = action = let = body
 
     def then(self, body: Body | None) -> Body:
         return body or _SUBSTEPS
@@ -52,11 +55,17 @@ class Actions(Conditions):
     def then_substeps(self) -> Body:
         return _SUBSTEPS
 
-    def exit_if(self, body: Body, condition: Expr) -> Body:
-        return self.branch(condition, body)
+    def trailing_if(self, body: Body, condition: Expr, otherwise: Body | None = None) -> Body:
+        first = condition.conditions[0] if isinstance(condition, x.Logical) else condition
+        if x.IT in walk(first):
+            raise TwoReadings('"it" could be more than one thing here; name it')
+        return self.two_branches(condition, body, otherwise) if otherwise else self.branch(condition, body)
 
-    def exit_unless(self, body: Body, condition: Expr) -> Body:
-        return self.branch(x.negate(condition), body)
+    def trailing_unless(self, body: Body, condition: Expr) -> Body:
+        return self.trailing_if(body, denial_of(condition))
+
+    def unless_branch(self, condition: Expr, body: Body) -> Body:
+        return self.branch(denial_of(condition), body)
 
     def otherwise(self, body: Body | None) -> Body:
         return (a.Otherwise(body or _SUBSTEPS),)
@@ -71,6 +80,13 @@ class Actions(Conditions):
         *names, collection, body = parts
         variables = tuple(x.Variable(name.value) for name in names if name and name.kind == "VARIABLE")
         return (a.ForEach(variables, collection, body),)
+
+    def for_each_such(self, name: Token, collection: Expr, predicate: Predicate, body: Body) -> Body:
+        return self.for_each(name, collection, self.branch(predicate.of(self.variable(name)), body))
+
+    def for_each_at(self, name: Token, index: Token, items: Expr, body: Body) -> Body:
+        item = self.binding(self.variable(name), x.Index(items, self.variable(index)))
+        return self.for_each(index, self.indices(items), item + body * (body != _SUBSTEPS))
 
     def for_each_instance(self, kind: Token, name: Token, condition: Expr, body: Body) -> Body:
         return (a.ForEachInstance(kind.value, x.Variable(name.value), condition, body),)
@@ -108,8 +124,24 @@ class Actions(Conditions):
     def task_with_substeps(self, term: Token, target: Expr) -> Body:
         return self.task(term, target, _SUBSTEPS)
 
-    def binding(self, target: Expr, value: Expr) -> Body:
-        return (a.Assign(target, value, declares=isinstance(target, x.Variable | x.ListOf)),)
+    def binding(self, *targets_and_value: Expr) -> Body:
+        *targets, value = targets_and_value
+        return tuple(a.Assign(target, value, isinstance(target, x.Variable | x.ListOf)) for target in targets)
+
+    def let_respectively(self, places: Expr, values: x.Series) -> Body:
+        return self.binding(places, x.ListOf(values.items))
+
+    def set_respectively(self, places: Expr, values: x.Series) -> Body:
+        return self.set(places, x.ListOf(values.items))
+
+    def replace(self, place: Expr, value: Expr) -> Body:
+        return self.set(place, value)
+
+    def swap(self, first: Expr, second: Expr) -> Body:
+        return self.set(x.ListOf((first, second)), x.ListOf((second, first)))
+
+    def swap_at(self, first: Expr, second: Expr, items: Expr) -> Body:
+        return self.swap(x.Index(items, first), x.Index(items, second))
 
     def set(self, *targets_and_value: Expr) -> Body:
         *targets, value = targets_and_value
@@ -153,11 +185,26 @@ class Actions(Conditions):
     def round(self, target: Expr, *_zeros: Token) -> Body:
         return (a.Assign(target, x.Apply("round", (target,))),)
 
+    def round_in_place(self, target: Expr, function: str) -> Body:
+        return self.set(target, self.rounded(target, function))
+
     def append(self, item: Expr, collection: Expr) -> Body:
         items = item.items if isinstance(item, x.Series) else (item,)
         if any(isinstance(each, x.Guarded) for each in items):
             raise NoReading('an item that may be absent needs a step of its own, with "If"')
         return tuple(a.Change("append", collection, each) for each in items)
+
+    def append_items(self, items: Expr, collection: Expr) -> Body:
+        return self.extend(collection, items)
+
+    def insert(self, item: Expr, collection: Expr, index: Expr) -> Body:
+        return (a.Insert(collection, item, index),)
+
+    def insert_at(self, item: Expr, index: Expr, collection: Expr) -> Body:
+        return self.insert(item, collection, index)
+
+    def sort(self, collection: Expr, order: str) -> Body:
+        return (a.Sort(collection), *self.reverse(collection) * (order == "descending"))
 
     def prepend(self, item: Expr, collection: Expr) -> Body:
         return (a.Change("prepend", collection, item),)
@@ -179,6 +226,18 @@ class Actions(Conditions):
     def remove_end(self, end: str, collection: Expr) -> Body:
         return self.remove_at(self.end_index(end, collection), collection)
 
+    def remove_ends(self, end: str, count: x.Number, collection: Expr) -> Body:
+        if end not in ("first", "last") or count.value not in range(1, _MOST_REMOVED_AT_ONCE + 1):
+            raise NoReading(
+                f"only the first or last 1 to {_MOST_REMOVED_AT_ONCE} items can be removed at once"
+            )
+        return self.remove_end(end, collection) * int(count.value)
+
+    def remove_place(self, place: Expr) -> Body:
+        if not isinstance(place, x.Index):
+            raise NoReading('the step does not say what to remove this from; add "from" and a list')
+        return self.remove_at(place.index, place.base)
+
     def dequeue(self, name: Token, queue: Expr) -> Body:
         return (a.Dequeue(x.Variable(name.value), queue),)
 
@@ -190,6 +249,9 @@ class Actions(Conditions):
 
     def throw(self, error: x.Error) -> Body:
         return (a.Throw(error),)
+
+    def rethrow_any(self) -> Body:
+        return self.branch(self.throws(), (a.Jump("rethrow"),))
 
     def resolve(self, promise: Expr, value: Expr) -> Body:
         return (a.Settle("resolve", promise, value),)

@@ -11,7 +11,6 @@ from webnn_generator.model.span import Span
 from webnn_generator.parse.clauses import keep_host_to_its_steps, parse_phrase, parse_steps, unparsed
 from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import WORD, Token, sentences, tokenise
-from webnn_generator.problems import UnusableInput
 from webnn_generator.read.blocks import AlgorithmBlock
 from webnn_generator.read.lines import Dfn
 
@@ -38,9 +37,9 @@ def parse_algorithm(block: AlgorithmBlock, section: str, at: Span) -> Algorithm 
     heading = block.heading
     span = replace(at, line=at.line + heading.line - 1, end_line=at.line + block.end_line - 1)
     if block.dfn is None:
-        raise UnusableInput(f"line {span.line}: this algorithm has no <dfn> to name it")
+        return _nameless(block, section, span)
     algorithm = replace(_declared(block.dfn), section=section, span=span)
-    tokens = sentences(tokenise(heading.text))[0]
+    tokens = next(iter(sentences(tokenise(heading.text))), [])
     if block.steps:
         parameters = _parameters([*tokenise(block.dfn.text), *tokens])
         if algorithm.kind == "helper" and not any(parameter.type for parameter in parameters):
@@ -56,6 +55,13 @@ def parse_algorithm(block: AlgorithmBlock, section: str, at: Span) -> Algorithm 
     clause = keep_host_to_its_steps(_sentence_body(rule, tokens[cut:]), heading.text, algorithm.name)
     step_span = replace(span, end_line=at.line + heading.end_line - 1, column=heading.column)
     return replace(algorithm, parameters=parameters, steps=(Step(clause, (), "1", step_span),))
+
+
+def _nameless(block: AlgorithmBlock, section: str, span: Span) -> Algorithm:
+    """Nothing can call it, so it costs no call; its one step says what is wrong."""
+    problem = unparsed(tokenise(block.heading.text), NoReading("this algorithm has no <dfn> to name it"))
+    name = f"unnamed algorithm {block.heading.line} in #{section}"
+    return Algorithm(name, "helper", "", name, (), (Step((problem,), (), "1", span),), (), section, span)
 
 
 def _declared(dfn: Dfn) -> Algorithm:
@@ -118,6 +124,8 @@ def _form_of(tokens: Sequence[Token]) -> tuple[int, str] | None:
 
 def _sentence_body(rule: str, tokens: Sequence[Token]) -> tuple[Action, ...]:
     try:
+        if not tokens:
+            raise NoReading("this algorithm has no steps")
         node: Any = parse_phrase(rule, tokens)
     except NoReading as problem:
         return (unparsed(tokens, problem),)

@@ -17,7 +17,7 @@ from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import WORD, Token, tokenise
 from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_STEP_TOKENS
 
-_GRAMMARS = ("values.lark", "conditions.lark", "steps.lark", "cells.lark")
+_GRAMMARS = ("values.lark", "lists.lark", "predicates.lark", "conditions.lark", "steps.lark", "cells.lark")
 _STARTS = ["sentence", "label", "condition", "choice", "kind", "row", "cell"]
 _HOLE_RULES = {"value": "operand", "values": "arguments"}
 _TOKEN_NAMES = {
@@ -43,15 +43,18 @@ class _ShapeLexer(lark.lexer.Lexer):
 
 def parse_tree(start: str, tokens: Sequence[Token]) -> lark.Tree[lark.Token]:
     _refuse_oversized(tokens)
-    keywords = _keywords()
-    shape = tuple(keywords.get(token.value, WORD) if token.kind == WORD else token.kind for token in tokens)
-    result = _parse_shape(start, shape)
+    result = _parse_shape(start, shape_of(tokens))
     if isinstance(result, lark.Tree):
         return result
     position, expected = result
     where = f"at {tokens[position].written!r}" if position < len(tokens) else "at the end"
     after = f" (after {tokens[position - 1].written!r})" if position else ""
     raise NoReading(f"parsing stopped {where}{after}; expected {_describe(expected)}")
+
+
+def shape_of(tokens: Sequence[Token]) -> tuple[str, ...]:
+    keywords = _keywords()
+    return tuple(keywords.get(token.value, WORD) if token.kind == WORD else token.kind for token in tokens)
 
 
 def _refuse_oversized(tokens: Sequence[Token]) -> None:
@@ -68,18 +71,18 @@ def _refuse_oversized(tokens: Sequence[Token]) -> None:
 @lru_cache(maxsize=8192)
 def _parse_shape(start: str, shape: tuple[str, ...]) -> lark.Tree[lark.Token] | tuple[int, frozenset[str]]:
     try:
-        return _run(start, shape, look_ahead=True)
+        return run_parser(start, shape, look_ahead=True)
     except lark.UnexpectedInput:
         pass
     try:
-        return _run(start, shape, look_ahead=False)
+        return run_parser(start, shape, look_ahead=False)
     except lark.UnexpectedToken as error:
         return int(error.token), frozenset(error.expected)
     except lark.UnexpectedEOF as error:
         return len(shape), frozenset(map(str, error.expected))
 
 
-def _run(start: str, shape: Any, look_ahead: bool) -> lark.Tree[lark.Token]:
+def run_parser(start: str, shape: Any, look_ahead: bool) -> lark.Tree[lark.Token]:
     with _PARSER_IN_USE:
         _lookahead().begin(shape if look_ahead else None)
         return tree_of(_parser().parse(shape, start=start), _tree_builders())

@@ -33,7 +33,7 @@ def tree_of(forest: Any, builders: Mapping[Rule, Callable[[list[Any]], Any]]) ->
             if len(found) + len(left) * len(right) > _MAX_READINGS:
                 raise TwoReadings
             for children in (first + last for first in left for last in right):
-                found.append(children if node.is_intermediate else [builders[family.rule](children)])
+                found.append(children if node.is_intermediate else [builders[family.rule.rule](children)])
         # A rule named with "_" is spliced into its parent, so its readings become the parent's.
         if len(found) > 1 and not node.is_intermediate and not node.s.name.startswith("_"):
             found = [[lark.Tree("_ambig", [tree for (tree,) in found])]]

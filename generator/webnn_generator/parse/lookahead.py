@@ -5,10 +5,32 @@ Leaving out the rules that cannot match changes no result; a test compares the t
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import lark
-from lark.grammar import NonTerminal, Rule
+from lark.grammar import Rule, Symbol
+
+
+class _Symbol(Symbol):
+    """There is one of each, so comparing by identity is enough. By name, it takes a third of the time."""
+
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
+
+    def __init__(self, name: str, is_term: bool) -> None:
+        self.name = name
+        self.is_term = is_term  # type: ignore[misc]
+
+
+@dataclass(eq=False, slots=True)
+class Prediction:
+    """What the parser needs of a rule. The sentence must go on with one of each set in `needs`."""
+
+    rule: Rule
+    origin: _Symbol
+    expansion: list[_Symbol]
+    needs: list[frozenset[str]]
 
 
 class Lookahead:
@@ -16,20 +38,26 @@ class Lookahead:
 
     def __init__(self, parser: lark.Lark) -> None:
         earley: Any = parser.parser.parser
-        self._rules: dict[str, list[tuple[Rule, set[str] | None, set[str]]]] = defaultdict(list)
+        first = {
+            symbol: frozenset(str(t.name) for t in terminals) for symbol, terminals in earley.FIRST.items()
+        }
+        own = cache(lambda symbol: _Symbol(str(symbol.name), symbol.is_term))
+        self._all: dict[str, list[Prediction]] = defaultdict(list)
+        self._by_next: dict[tuple[str, str], list[Prediction]] = defaultdict(list)
         for rule in parser.rules:
-            first: set[str] = set()
-            can_be_empty = True
-            for symbol in rule.expansion:
-                first |= {terminal.name for terminal in earley.FIRST[symbol]}
-                if symbol not in earley.NULLABLE:
-                    can_be_empty = False
-                    break
-            needed = {symbol.name for symbol in rule.expansion if symbol.is_term}
-            self._rules[rule.origin.name].append((rule, None if can_be_empty else first, needed))
-        self._shape: Sequence[str] | None = None
-        self._move_to(0)
+            required = [symbol for symbol in rule.expansion if symbol not in earley.NULLABLE]
+            needs = sorted({first[symbol] for symbol in required[1:]}, key=len)
+            prediction = Prediction(rule, own(rule.origin), list(map(own, rule.expansion)), needs)
+            self._all[prediction.origin.name].append(prediction)
+            leading = rule.expansion[: rule.expansion.index(required[0]) + 1] if required else ()
+            for terminal in {name for symbol in leading for name in first[symbol]} if required else [""]:
+                self._by_next[prediction.origin.name, terminal].append(prediction)
+        earley.TERMINALS, earley.NON_TERMINALS = (
+            set(map(own, earley.TERMINALS)),
+            set(map(own, earley.NON_TERMINALS)),
+        )
         earley.predictions = self
+        self.begin(None)
 
     def begin(self, shape: Sequence[str] | None) -> None:
         """With None, every rule is predicted, so that an error can say all that might have followed."""
@@ -44,16 +72,17 @@ class Lookahead:
 
     def _move_to(self, position: int) -> None:
         rest = (self._shape or ())[position:]
-        self._next = rest[0] if rest else ""
-        self._rest = set(rest)
+        self._next = rest[0] if rest else "$END"
+        self._lacks = set(rest[1:]).isdisjoint
         self._predicted: set[str] = set()
 
-    def __getitem__(self, symbol: NonTerminal) -> list[Rule]:
-        if symbol.name in self._predicted:
+    def __getitem__(self, symbol: Symbol) -> list[Prediction]:
+        name = symbol.name
+        if name in self._predicted:
             return []
-        self._predicted.add(symbol.name)
-        return [
-            rule
-            for rule, first, needed in self._rules[symbol.name]
-            if self._shape is None or ((first is None or self._next in first) and needed <= self._rest)
-        ]
+        self._predicted.add(name)
+        if self._shape is None:
+            return self._all[name]
+        fitting = self._by_next.get((name, self._next), ())
+        can_be_empty = self._by_next.get((name, ""), ())
+        return [*can_be_empty, *(found for found in fitting if not any(map(self._lacks, found.needs)))]

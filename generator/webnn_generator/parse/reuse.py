@@ -69,7 +69,9 @@ def _parser_fingerprint() -> str:
     sources = [files("webnn_generator.spec").joinpath("host.toml")]
     for package in _PARSER_PACKAGES:
         found = files(f"webnn_generator{package}").iterdir()
-        sources += sorted((f for f in found if f.name.endswith((".py", ".lark"))), key=lambda f: f.name)
+        sources += sorted(
+            (f for f in found if f.name.endswith((".py", ".lark", ".toml"))), key=lambda f: f.name
+        )
     return _hash(json.dumps([lark.__version__, bs4.__version__, *(f.read_text("utf-8") for f in sources)]))
 
 

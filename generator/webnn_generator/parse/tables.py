@@ -14,10 +14,9 @@ from webnn_generator.model.expressions import Column, Expr, Number, Text, Variab
 from webnn_generator.model.span import Span
 from webnn_generator.model.walk import find
 from webnn_generator.parse.actions import Actions
-from webnn_generator.parse.clauses import digest_of_tokens, parse_phrase
+from webnn_generator.parse.clauses import digest, digest_of_tokens, parse_phrase
 from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import Token, tokenise
-from webnn_generator.problems import UnusableInput
 from webnn_generator.read.blocks import TableBlock, TextBlock
 
 _EMPHASIS = re.compile(r"\*(\w+)(\[\d+\])?\*")
@@ -43,7 +42,7 @@ class _Cells(Actions):
     def same_as(self, row: Token) -> t.Cell:
         return t.SameAs(row.value)
 
-    def left_to_steps(self) -> t.Cell:
+    def left_to_steps(self, *_depends_on: Token) -> t.Cell:
         return t.LeftToSteps()
 
     def any_rank(self) -> t.Cell:
@@ -125,15 +124,24 @@ def _row(cells: list[TextBlock], header: list[str], at: Span) -> t.Row:
         return replace(at, line=line, end_line=line + cell.text.count("\n"))
 
     span = span_of(cells[0])
-    if len(cells) != len(header):
-        raise UnusableInput(f"line {span.line}: this row has {len(cells)} cells for {len(header)} columns")
+    tokens = _cell_tokens(cells[0].text)
     try:
-        row: t.Row = parse_phrase("row", _cell_tokens(cells[0].text), _Cells)
+        row: t.Row = parse_phrase("row", tokens, _Cells)
     except NoReading as problem:
-        raise UnusableInput(f"line {span.line}: this row does not name an operand: {problem}") from None
+        row = t.Row(f"unnamed_{digest_of_tokens(tokens)}_", ())
+        return _unread_row(row, f"this row does not name an operand: {problem}", header, span)
+    if len(cells) != len(header):
+        return _unread_row(row, f"this row has {len(cells)} cells for {len(header)} columns", header, span)
     entries = tuple(
         t.Entry(column, parse_cell(cell.text, column), span_of(cell))
         for title, cell in zip(header, cells, strict=True)
         if (column := _column(title))
     )
     return replace(row, entries=entries, span=span)
+
+
+def _unread_row(row: t.Row, problem: str, header: list[str], span: Span) -> t.Row:
+    """It costs only the calls that read one of its cells."""
+    cell = t.UnparsedCell(digest(problem), problem)
+    columns = filter(None, map(_column, header))
+    return replace(row, entries=tuple(t.Entry(column, cell, span) for column in columns), span=span)

@@ -1,7 +1,9 @@
 """Splits a step into words and the tokens that Bikeshed's markup has already typed."""
 
 import re
+import tomllib
 from collections.abc import Iterator
+from importlib.resources import files
 from typing import NamedTuple
 
 WORD = "WORD"
@@ -19,8 +21,8 @@ class Token(NamedTuple):
 
 _TOKEN = re.compile(
     r"""
-      (?P<TABLE>\(according\ to\ \[[^\[\]]*\]\(\#(?P<table>[^)\s]*)\)\)
-               |according\ to\ \[[^\[\]]*\]\(\#(?P<bare_table>[^)\s]*)\))
+      (?P<TABLE>\((?:according\ to|see)\ \[[^\[\]]*\]\(\#(?P<table>[^)\s]*)\)\)
+               |(?:,\ )?according\ to\ \[[^\[\]]*\]\(\#(?P<bare_table>[^)\s]*)\))
     | \|(?P<VARIABLE>\w(?:[\w\ -]*\w)?)\|
     | "\[=(?P<quoted_term>[^=]+)=\]"
     | "\{\{(?P<quoted_link>[^{}]+)\}\}"
@@ -28,19 +30,21 @@ _TOKEN = re.compile(
     | \{\{(?P<link>[^{}]+)\}\}
     | \[\[!?(?P<CITATION>[A-Za-z][\w-]*)\]\]
     | "(?P<STRING>[^"]*)"
-    | ^\*(?P<TITLE>[^*\s][^*]*)\*:?$
+    | ^(?:\*\*?|_)(?P<TITLE>[^*\s][^*]*)(?:\*\*?|_):?$
     | (?P<gloss>\((?:i\.e\.|e\.g\.)(?:[^()]|\([^()]*\))*\))
     | (?P<denied>is|are|was|does|do)n['’]t\b
     | (?P<NUMBER>[0-9]+(?:\.[0-9]+)?(?:e-?[0-9]+)?)
     | (?P<STOP>\.(?=\s|$)|:$)
     | \ue000(?P<DFN>\d+)\ue001
-    | (?P<word>and\ then\b|['’]s\b|(?<=s\|)['’](?=\ )|[^\W\d_]\w*(?:-[^\W\d_]+)*|[!<>=]=|->|[^\s`\u200b])
+    | (?P<word>and\ then\b|['’]s\b|(?<=s\|)['’](?=\ )|[^\W\d_]\w*(?:-[^\W\d_]+)*|[!<>=]=|->|\*\*|[^\s`\u200b])
     """,
     re.VERBOSE,
 )
 
-_SILENT_WORDS = {"a", "an", "the", "then"}
-_SAME_WORDS = {"'": "'s", "×": "*", "·": "*", "⋅": "*", "÷": "/", "−": "-", "->": "→"}
+_SYNONYMS = tomllib.loads(files("webnn_generator.grammar").joinpath("synonyms.toml").read_text("utf-8"))
+_READ_AS: dict[str, list[str]] = {word: [] for word in _SYNONYMS["silent"]} | {
+    word: words.split() for word, words in _SYNONYMS["same"].items()
+}
 _LIMIT = re.compile(r"(allowed|required) (data type|rank)s?")
 
 # Links to these are read as the plain words that they show, because editors link them only sometimes.
@@ -58,6 +62,7 @@ _PLAIN_TERMS = {
     "queue a global task", "any rank", "any data type", "same type as", "same rank as",
     "size", "item", "items", "exist", "exists", "contain", "contains", "append", "prepend", "extend",
     "remove", "clone", "empty", "is empty", "is not empty", "throw", "throws", "indices", "range",
+    "insert", "slice", "replace", "sort", "with default",
 }  # fmt: skip
 _PLAIN_LINKS = {"undefined", "Promise"}
 
@@ -83,8 +88,7 @@ def _tokens_of(match: re.Match[str]) -> Iterator[Token]:
     match group:
         case "word":
             word = content.lower().replace("’", "'")
-            if word not in _SILENT_WORDS:
-                yield Token(WORD, _SAME_WORDS.get(word, word), written=written)
+            yield from (Token(WORD, value, written=written) for value in _READ_AS.get(word, [word]))
         case "denied":
             yield from (Token(WORD, word, written=written) for word in (content, "not"))
         case "gloss":

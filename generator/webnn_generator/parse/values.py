@@ -1,6 +1,8 @@
 """Builds a node for each rule of `values.lark`."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import Any, Literal, cast
 
@@ -9,6 +11,7 @@ import lark
 from webnn_generator.model import expressions as x
 from webnn_generator.model.expressions import Expr
 from webnn_generator.model.idl_index import OPERAND
+from webnn_generator.model.walk import rewrite
 from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token
 
@@ -17,14 +20,27 @@ _CONSTANTS = {"nan": "NaN", "infinity": "Infinity"}
 _SPELLINGS = {
     "plus": "+", "minus": "-", "times": "*", "multiplied": "*", "divided": "/", "mod": "%", "modulo": "%",
     "ceiling": "ceil", "up": "ceil", "down": "floor", "absolute": "abs", "array": "list",
+    "square": "sqrt", "negation": "negative",
     "maximum": "max", "larger": "max", "greater": "max", "minimum": "min", "smaller": "min", "lesser": "min",
 }  # fmt: skip
-_ARITY = {"floor": 1, "ceil": 1, "abs": 1}
+_ARITY = {"floor": 1, "ceil": 1, "abs": 1, "sqrt": 1, "negative": 1, "pow": 2, "clamp": 3}
+_ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "second-to-last": -2, "last": -1}
 _MAX_DIGITS = 40
 
 
 def term_of(token: Token) -> x.Term:
     return x.Term(token.scope, token.value)
+
+
+def denial_of(condition: Expr) -> Expr:
+    """A test's "not" goes with each item, so to deny "any item is 1" is to say "each item is not 1"."""
+
+    def flip(node: Any) -> Any:
+        is_spread = isinstance(node, x.Several | x.ItemsOf)
+        return replace(node, quantifier="any" if node.quantifier == "each" else "each") if is_spread else node
+
+    is_compound = isinstance(condition, x.Logical) or isinstance(x.negate(condition), x.Logical)
+    return x.negate(condition if is_compound else rewrite(condition, flip))
 
 
 @lark.v_args(inline=True)
@@ -51,14 +67,12 @@ class Values(lark.Transformer[lark.Token, Any]):
     def _word(self, first: Token, *_rest: Token) -> str:
         return _SPELLINGS.get(first.value, first.value)
 
-    inclusion = closing = extreme = fold = additive = multiplicative = function = _word
+    inclusion = opening = closing = extreme = fold = additive = multiplicative = function = _word
     named_function = direction = end = _word
 
-    def collection(self, *tokens: Token) -> str:
-        return self._word(tokens[-1])
-
-    def unlinked(self, first: Token, *_rest: Token) -> Token:
-        return Token("TERM", first.value if first.value in ("rank", "shape") else "dataType", OPERAND)
+    def unlinked(self, *tokens: Token) -> Token:
+        words = " ".join(token.value for token in tokens)
+        return Token("TERM", re.sub("data ?type", "dataType", words), OPERAND)
 
     def _same(self, inner: Any) -> Any:
         return inner
@@ -76,6 +90,12 @@ class Values(lark.Transformer[lark.Token, Any]):
     def if_given(self, value: Expr, otherwise: Expr) -> Expr:
         return x.Conditional(value, x.Is(value, "given"), otherwise)
 
+    def with_default(self, entry: Expr, default: Expr) -> Expr:
+        return x.Conditional(entry, x.Is(entry, "existing"), default)
+
+    def unless(self, usual: Expr, exception: Expr, condition: Expr) -> Expr:
+        return x.Conditional(usual, denial_of(condition), exception)
+
     def buffer_from(self, kind: Token, contents: Expr, realm: Expr) -> Expr:
         if kind.value != "ArrayBuffer":
             raise NoReading(f"only an ArrayBuffer can be created from bytes, not {kind.written!r}")
@@ -90,44 +110,18 @@ class Values(lark.Transformer[lark.Token, Any]):
     def rejected(self, realm: Expr | None, error: x.Error) -> Expr:
         return x.Rejected(error, realm)
 
-    def new_collection(self, kind: str, _item_type: Token | None = None) -> Expr:
-        return x.ListOf(()) if kind == "list" else x.New(kind)
-
-    def filled_collection(self, kind: str, items: Expr) -> Expr:
-        if kind == "map":
-            raise NoReading("a new map cannot be filled from a list")
-        return x.Apply(f"{kind}_of", (items,))
-
-    def concatenated(self, _item_type: Token, first: Expr, second: Expr) -> Expr:
-        return self.joined(first, second)
-
-    def joined(self, first: Expr, second: Expr) -> Expr:
-        return x.Apply("concatenated", (first, second))
-
     def new_operator(self, name: Expr, arguments: tuple[Expr, ...] | None) -> Expr:
         return x.NewOperator(name, arguments or ())
 
-    def drop_last(self, items: Expr, *gloss_and_count: Any) -> Expr:
-        return x.Apply("drop_last", (items, gloss_and_count[-1] if gloss_and_count else x.Number(1)))
-
-    def first_items(self, count: Expr, items: Expr) -> Expr:
-        return self.drop_last(items, x.Arithmetic("-", self.size(items), count))
-
-    def last_items(self, count: Expr, items: Expr) -> Expr:
-        return self.reversed(self.first_items(count, self.reversed(items)))
-
-    def reversed(self, items: Expr) -> Expr:
-        return x.Apply("reversed", (items,))
-
-    def named_dimensions(self, first: Token, second: Token, operand: Expr) -> Expr:
-        return x.Apply("named_dimensions", (x.Text(first.value), x.Text(second.value), operand))
+    def method_name(self, method: Token) -> Expr:
+        return x.Text(method.value)
 
     def error(self, name: Token, kind: Token | None = None) -> Expr:
         if (kind or name).value != ("DOMException" if kind else "TypeError"):
             raise NoReading(f"{(kind or name).written!r} is neither a TypeError nor a named DOMException")
         return x.Error(name.value, is_dom_exception=kind is not None)
 
-    def call(self, term: Token, arguments: tuple[Expr, ...]) -> Expr:
+    def call(self, term: Token, arguments: tuple[Expr, ...] = ()) -> Expr:
         return x.Call(term_of(term), arguments)
 
     def call_to(self, term: Token, *arguments: Expr) -> Expr:
@@ -138,27 +132,33 @@ class Values(lark.Transformer[lark.Token, Any]):
     def guarded(self, value: Expr, condition: Expr) -> Expr:
         return x.Guarded(value, condition)
 
+    def guarded_if_given(self, value: Expr) -> Expr:
+        return x.Guarded(value, x.Is(value, "given"))
+
     def guarded_after(self, condition: Expr, value: Expr) -> Expr:
         return x.Guarded(value, condition)
 
     def clone(self, original: Expr) -> Expr:
         return x.Apply("clone", (original,))
 
-    def range(self, start: Expr, stop: Expr, bound: str) -> Expr:
+    def range(self, start: Expr, stop: Expr, bound: str = "exclusive") -> Expr:
         return x.Range(start, stop, inclusive=bound == "inclusive")
 
     def named_range(self, bound: str, start: Expr, stop: Expr) -> Expr:
         return self.range(start, stop, bound)
 
-    def interval(self, start: Expr, stop: Expr, closing: str) -> Expr:
-        return x.Range(start, stop, inclusive=closing == "]")
+    def interval(self, opening: str, low: Expr, high: Expr, closing: str) -> Expr:
+        return x.Interval(low, high, opening == "[", closing == "]")
 
     def apply(self, function: str, *arguments: Expr) -> Expr:
         if len(arguments) != _ARITY.get(function, max(2, len(arguments))):
             raise NoReading(f"{function}() has the wrong number of arguments")
-        return x.Apply(function, arguments)
+        if function in ("sqrt", "pow"):
+            return self.raised(arguments[0], x.Number(0.5) if function == "sqrt" else arguments[1])
+        return self.clamped(*arguments) if function == "clamp" else x.Apply(function, arguments)
 
-    extreme_of = apply
+    def clamped(self, number: Expr, low: Expr, high: Expr) -> Expr:
+        return x.Apply("min", (x.Apply("max", (number, low)), high))
 
     def rounded(self, number: Expr, function: str) -> Expr:
         return x.Apply(function, (number,))
@@ -174,6 +174,12 @@ class Values(lark.Transformer[lark.Token, Any]):
 
     def product_of(self, *factors: Expr) -> Expr:
         return reduce(lambda left, right: x.Arithmetic("*", left, right), factors)
+
+    def added_to(self, right: Expr, left: Expr) -> Expr:
+        return x.Arithmetic("+", left, right)
+
+    def difference(self, left: Expr, right: Expr) -> Expr:
+        return x.Arithmetic("-", left, right)
 
     def subtracted_from(self, right: Expr, left: Expr) -> Expr:
         return x.Arithmetic("-", left, right)
@@ -203,7 +209,8 @@ class Values(lark.Transformer[lark.Token, Any]):
         return x.Apply("size", (items,))
 
     def end_index(self, end: str, items: Expr) -> Expr:
-        return x.Number(0) if end == "first" else x.Arithmetic("-", self.size(items), x.Number(1))
+        index = _ORDINALS[end]
+        return x.Number(index) if index >= 0 else x.Arithmetic("-", self.size(items), x.Number(-index))
 
     def end_item(self, end: str, items: Expr) -> Expr:
         return x.Index(items, self.end_index(end, items))
@@ -242,11 +249,17 @@ class Values(lark.Transformer[lark.Token, Any]):
     def member(self, base: Expr, name: Token) -> Expr:
         return x.Member(base, name.scope, name.value, is_slot=name.kind == "SLOT")
 
+    def member_of(self, name: Token, base: Expr) -> Expr:
+        return self.member(base, name)
+
     def property(self, base: Expr, term: Token) -> Expr:
         return x.Property(base, term_of(term))
 
     def type_extreme(self, data_type: Expr, extreme: str) -> Expr:
         return x.Apply(f"type_{extreme}", (data_type,))
+
+    def extreme_of_type(self, extreme: str, name: Token) -> Expr:
+        return self.type_extreme(x.Text(name.value), extreme)
 
     def it(self) -> Expr:
         return x.IT

@@ -24,11 +24,12 @@ _FUNCTIONS = {
     "drop_last": (VALUE, "a [=list/clone=] of {0} with the last {1} items [=list/removed=]"),
     "concatenated": (VALUE, "a [=/list=] of {{{{any}}}}s consisting of {0} [=list/extended=] by {1}"),
     "array_buffer": (VALUE, "the result of [=ArrayBuffer/creating=] an {{{{ArrayBuffer}}}} from {0} in {1}"),
-    "list_of": (VALUE, "a new [=/list=] containing {0}"),
-    "set_of": (VALUE, "a new [=/set=] containing {0}"),
-    "queue_of": (VALUE, "a new [=queue=] containing {0}"),
+    "sorted": (VALUE, "{0} sorted in ascending order"),
+    "slice": (VALUE, "the [=list/slice=] of {0} from {1} to {2}"),
+    "repeated": (VALUE, "a [=/list=] of {0} copies of {1}"),
     "negative": (SIGNED, "-{0}"),
 }
+_COLLECTIONS = {"list_of": "[=/list=]", "set_of": "[=/set=]", "queue_of": "[=queue=]"}
 _POSSESSED = {"size": "[=list/size=]", "type_max": "maximum value", "type_min": "minimum value"}
 _CONDITIONS = (
     x.Compare, x.In, x.Is, x.IsType, x.InRangeOf, x.Outcome, x.Not, x.Logical, x.Relation, x.Quantified,
@@ -42,7 +43,7 @@ def is_condition(node: Expr) -> bool:
 
 
 def print_expression(node: Expr, place: int = VALUE) -> str:
-    if isinstance(node, x.Call) and place > VALUE:
+    if isinstance(node, x.Call) and node.arguments and place > VALUE:
         return _applied(print_term(node.term), node.arguments)
     binding, text = _phrase(node)
     return text if binding >= place else f"({text})"
@@ -56,8 +57,8 @@ def print_link(name: str, owner: str = "") -> str:
     return "{{" + (f"{owner}/{name}" if owner else name) + "}}"
 
 
-def print_series(items: Sequence[Expr], last_word: str = "and") -> str:
-    *others, last = [print_expression(item, SUM if isinstance(item, x.Range) else OPERAND) for item in items]
+def print_series(items: Sequence[Expr], last_word: str = "and", place: int = OPERAND) -> str:
+    *others, last = [print_expression(item, SUM if isinstance(item, x.Range) else place) for item in items]
     return f"{', '.join(others)} {last_word} {last}" if others else last
 
 
@@ -91,6 +92,9 @@ def _phrase(node: Expr) -> tuple[int, str]:
         case x.Range(start, stop, inclusive):
             bound = "inclusive" if inclusive else "exclusive"
             return OPERAND, f"[=the range=] {show(start, SUM)} to {show(stop, SUM)}, {bound}"
+        case x.Interval(low, high, includes_low, includes_high):
+            opening, closing = "[" if includes_low else "(", "]" if includes_high else ")"
+            return OPERAND, f"the range {opening}{show(low, SUM)}, {show(high, SUM)}{closing}"
         case x.Arithmetic("^", base, exponent):
             return SIGNED, f"{show(base, POSTFIX)}<sup>{show(exponent, SUM)}</sup>"
         case x.Arithmetic(operator, left, right):
@@ -134,9 +138,14 @@ def _phrase(node: Expr) -> tuple[int, str]:
         case x.Property(base, term):
             return POSTFIX, f"{_owner(base)} {print_term(term)}"
         case x.Call(term, arguments):
-            return VALUE, f"the result of {print_term(term)} given {print_series(arguments)}"
+            given = f" given {print_series(arguments)}" if arguments else ""
+            return VALUE, f"the result of {print_term(term)}{given}"
         case x.Several(quantifier, items):
-            return OPERAND, f"{quantifier} of {print_series(items, 'or' if quantifier == 'any' else 'and')}"
+            place = SUM if isinstance(items[0], x.ItemsOf) else OPERAND
+            return (
+                OPERAND,
+                f"{quantifier} of {print_series(items, 'or' if quantifier == 'any' else 'and', place)}",
+            )
         case x.ItemsOf(quantifier, collection):
             return OPERAND, f"{quantifier} [=list/item=] in {show(collection, POSTFIX)}"
         case x.Limit(column, table, of_output):
@@ -188,6 +197,11 @@ def _function(node: x.Apply) -> tuple[int, str]:
                 VALUE,
                 f"the {first} and {second} dimensions of the shape of {print_expression(operand, POSTFIX)}",
             )
+        case x.Apply(function, (items,)) if function in _COLLECTIONS:
+            content = "the items in " * (not x.is_plural(items)) + print_expression(items, POSTFIX)
+            return VALUE, f"a new {_COLLECTIONS[function]} containing {content}"
+        case x.Apply("min" | "max" as function, (items,)):
+            return OPERAND, f"the {function}imum of the [=list/items=] in {print_expression(items, POSTFIX)}"
         case x.Apply(function, arguments) if function in _FUNCTIONS:
             binding, form = _FUNCTIONS[function]
             return binding, form.format(*(print_expression(item, POSTFIX) for item in arguments))

@@ -11,6 +11,7 @@ from webnn_generator.model.document import Algorithm, Parameter
 from webnn_generator.printer.expressions import (
     OPERAND,
     POSTFIX,
+    SUM,
     is_condition,
     print_expression,
     print_link,
@@ -111,6 +112,11 @@ def _action(action: Action) -> str:
             return _CHANGES[verb].format(item=show(item), collection=show(collection, POSTFIX))
         case a.Reverse(collection):
             return f"reverse the order of the [=list/items=] in {show(collection, POSTFIX)}"
+        case a.Insert(collection, item, index):
+            place = f"{show(collection, POSTFIX)} before {show(index, SUM)}"
+            return f"[=list/insert=] {show(item, OPERAND)} into {place}"
+        case a.Sort(collection):
+            return f"[=list/sort=] {show(collection, POSTFIX)} in ascending order"
         case a.Dequeue(variable, queue):
             return f"[=queue/dequeue=] {show(variable)} from {show(queue, POSTFIX)}"
         case a.If(condition, body):
@@ -149,9 +155,9 @@ def _action(action: Action) -> str:
         case a.Perform(x.Call(term, (target, x.Closure(body)))):
             steps = " and then ".join(filter(None, map(_action, body)))
             return f"{print_term(term)} with {show(target, OPERAND)} to {steps or 'run these steps:'}"
-        case a.Perform(x.Call(term, (first, *others))):
-            rest = "".join(f" with {print_series([other])}" for other in others)
-            return f"run the steps to {print_term(term)} {show(first, OPERAND)}{rest}"
+        case a.Perform(x.Call(term, arguments)):
+            given = " with ".join(print_series([argument]) for argument in arguments)
+            return f"run the steps to {print_term(term)} {given}".rstrip()
         case a.Perform(call):
             return show(call)
         case a.Heading(title):

@@ -15,8 +15,8 @@ from webnn_generator.resolve.limits import LimitReader
 from webnn_generator.resolve.pronouns import resolve_pronouns
 from webnn_generator.resolve.references import ReferenceReader
 from webnn_generator.resolve.structure import regularise
-from webnn_generator.resolve.surroundings import Surroundings
-from webnn_generator.reuse import Answers, Recent, identity_of
+from webnn_generator.resolve.surroundings import Question, Surroundings
+from webnn_generator.reuse import Recent, identity_of, is_turned_off
 
 THIS_PARAMETER = "[=this=]"
 
@@ -26,7 +26,7 @@ class _Resolution:
     """`with_this` holds the finished algorithm, for each set of callees that need [=this=]."""
 
     written: Algorithm
-    answers: Answers
+    answers: dict[Question, Any]
     resolved: Algorithm
     callees: frozenset[str]
     mentions_this: bool
@@ -82,7 +82,7 @@ def reachable(model: Model, name: str) -> set[str]:
 def _resolution(written: Algorithm, surroundings: Surroundings) -> _Resolution:
     key = identity_of(written)
     resolution = _resolutions.take(key)
-    if resolution is None or not surroundings.agrees_with(resolution.answers):
+    if resolution is None or is_turned_off() or not surroundings.agrees_with(resolution.answers):
         surroundings.asked = {}
         resolved = _resolve_algorithm(written, surroundings)
         mentions_this = x.THIS in find(resolved.steps, x.Constant)

@@ -1,7 +1,7 @@
 """Replaces "it", "its" and "that" with what they stand for.
 
-"It" is the subject of the latest test, or the variable that a sentence has just declared: in the same step,
-in the step that an "Otherwise" answers, or in the step above. "That" is the variable that was set last.
+"It" is the subject of the latest test, or the variable that a sentence or a loop has just given a value.
+Under an "If" that has a subject, every step starts again from that subject. "That" is the variable set last.
 """
 
 from dataclasses import replace
@@ -12,7 +12,7 @@ from webnn_generator.model import expressions as x
 from webnn_generator.model.actions import Step
 from webnn_generator.model.document import Algorithm
 from webnn_generator.model.expressions import Expr
-from webnn_generator.model.walk import find, map_children
+from webnn_generator.model.walk import find, holds, map_children
 
 
 def resolve_pronouns(algorithm: Algorithm) -> Algorithm:
@@ -20,7 +20,7 @@ def resolve_pronouns(algorithm: Algorithm) -> Algorithm:
         return algorithm
     is_definition = algorithm.kind == "helper" and len(algorithm.parameters) == 1
     topic = x.Variable(algorithm.parameters[0].name) if is_definition else None
-    return replace(algorithm, steps=_Reader().steps(algorithm.steps, topic))
+    return replace(algorithm, steps=_Reader().steps(algorithm.steps, topic, is_held=is_definition))
 
 
 class _Reader:
@@ -29,17 +29,18 @@ class _Reader:
         self._result: Expr | None = None
         self._folded: Expr | None = None
 
-    def steps(self, steps: tuple[Step, ...], inherited: Expr | None) -> tuple[Step, ...]:
+    def steps(self, steps: tuple[Step, ...], given: Expr | None, *, is_held: bool) -> tuple[Step, ...]:
+        """With `is_held`, each step starts from the `given` topic, not from where the one before ended."""
         resolved = []
-        previous = inherited
+        previous = given
         for step in steps:
-            self._topic = (
-                previous if inherited is None or isinstance(step.clause[0], a.Otherwise) else inherited
-            )
+            self._topic = given if is_held and not isinstance(step.clause[0], a.Otherwise) else previous
             self._folded = None
             clause = tuple(map(self._sentence, step.clause))
             previous = self._topic
-            resolved.append(replace(step, clause=clause, substeps=self.steps(step.substeps, self._topic)))
+            holds_topic = holds(clause, a.If, a.Otherwise) or (is_held and not holds(clause, a.ForEach))
+            substeps = self.steps(step.substeps, self._topic, is_held=holds_topic)
+            resolved.append(replace(step, clause=clause, substeps=substeps))
         return tuple(resolved)
 
     def _sentence(self, action: a.Action) -> a.Action:
@@ -69,6 +70,10 @@ class _Reader:
                 self._take_topic(subject)
             case x.In(item, collection) if collection != x.IT:
                 self._take_topic(item)
+            case a.ForEach(variables, collection, body):
+                collection = self._visit(collection)
+                self._topic = variables[-1]
+                return a.ForEach(variables, collection, tuple(map(self._visit, body)))
             case a.Assign():
                 node = map_children(node, self._visit)
                 self._result = node.target

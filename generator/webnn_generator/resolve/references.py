@@ -14,7 +14,7 @@ from webnn_generator.resolve.pronouns import resolve_pronouns
 from webnn_generator.resolve.structure import misplaced
 from webnn_generator.resolve.surroundings import Surroundings
 from webnn_generator.resolve.terms import function_for, part_for
-from webnn_generator.resolve.variables import bound_names
+from webnn_generator.resolve.variables import bound_names, is_place
 
 _COLLECTIONS = ("set", "map", "queue", "promise")
 _MAX_INLINING = 8
@@ -117,13 +117,11 @@ class ReferenceReader:
         target = assignment.target
         for _ in range(_MAX_INLINING):
             target = self._inlined(target) if isinstance(target, x.Invoke) else target
-        match target:
-            case x.Invalid():
-                return a.Perform(target)
-            case x.ListOf(items) if not items or not all(isinstance(item, x.Variable) for item in items):
-                pass
-            case x.Variable() | x.ListOf() | x.Member() | x.Index() | x.Part():
-                return replace(assignment, target=target)
+        places = target.items if isinstance(target, x.ListOf) else (target,)
+        if invalid := next((place for place in places if isinstance(place, x.Invalid)), None):
+            return a.Perform(invalid)
+        if places and all(map(is_place, places)):
+            return replace(assignment, target=target)
         return misplaced("this step sets something that cannot hold a value")
 
     def _inlined(self, call: x.Invoke) -> Expr:

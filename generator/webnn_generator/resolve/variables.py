@@ -4,10 +4,17 @@ from collections import Counter
 
 from webnn_generator.model import actions as a
 from webnn_generator.model.document import Parameter
-from webnn_generator.model.expressions import ListOf, Variable
-from webnn_generator.model.walk import find, walk
+from webnn_generator.model.expressions import Expr, Index, ListOf, Member, Part, Variable
+from webnn_generator.model.walk import walk
 
 _BINDERS = {a.Assign, a.ForEach, a.ForEachInstance, a.Dequeue, a.Unparsed, Parameter}
+
+
+def is_place(target: Expr) -> bool:
+    """Whether a step can set it."""
+    return isinstance(target, Variable | Member | Index) or (
+        isinstance(target, Part) and target.name != "graph"
+    )
 
 
 def bound_by(node: object) -> list[Variable]:
@@ -15,8 +22,8 @@ def bound_by(node: object) -> list[Variable]:
     match node:
         case a.Assign(Variable() as target):
             return [target]
-        case a.Assign(ListOf() as target):
-            return list(find(target, Variable))
+        case a.Assign(ListOf(items)):
+            return [item for item in items if isinstance(item, Variable)]
         case a.ForEach(variables):
             return list(variables)
         case a.ForEachInstance(variable=variable) | a.Dequeue(variable):

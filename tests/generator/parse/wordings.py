@@ -99,9 +99,9 @@ VALUES = [
         "[=the range=] 1 to |n|, exclusive",
         "the range from 1 to |n| (exclusive)",
         "[=the exclusive range=] 1 to |n|",
-        "the range [1, |n|)",
+        "the range 1 up to but not including |n|",
     ],
-    ["[=the range=] 1 to |n|, inclusive", "[=the inclusive range=] from 1 to |n|", "the range [1, |n|]"],
+    ["[=the range=] 1 to |n|, inclusive", "[=the inclusive range=] from 1 to |n|"],
     [
         "1 if |p| is 2, or 3 otherwise",
         "1 if |p| is 2, and 3 otherwise",
@@ -121,6 +121,30 @@ VALUES = [
     [
         'an [=operator=] for the "foo" operation, given |p| and |q|',
         'a new [=operator=] for the "foo" operation with |p| and |q|',
+    ],
+    ["|p|^(0.5)", "sqrt(|p|)", "the square root of |p|", "pow(|p|, 0.5)", "|p| ** 0.5"],
+    ["|p| - 1", "one less than |p|", "the difference of |p| and 1"],
+    ["1 + max(|p|, |q|)", "1 plus the largest of |p| and |q|"],
+    ["min(max(|p|, 0), |n|)", "clamp(|p|, 0, |n|)", "|p| clamped to the range 0 to |n|, inclusive"],
+    ["the maximum of the items in |s|", "the largest [=list/item=] in |s|", "the maximum value in |s|"],
+    ["|s|[1]", "the second [=list/item=] of |s|", "|s| at index 1", "the element at position 1 of |s|"],
+    [
+        "the [=list/slice=] of |s| from 0 to |n|",
+        "the result of [=list/slicing=] |s| to |n|",
+        "the first |n| items of |s|",
+        "a list containing the first |n| items of |s|",
+        "the items of |s| from index 0 to |n|, exclusive",
+    ],
+    ["the slice of |s| from 1", "all but the first item of |s|", "a copy of |s| without its first item"],
+    ["the slice of |s| from |s|'s size - 2", "the last two dimensions of |s|"],
+    ["|s| followed by « |p| »", "a clone of |s| with |p| [=list/appended=]"],
+    ["a list of |n| copies of 1", "a list of |n| ones", "a new list of size |n|, filled with 1"],
+    ["« |p| »", "a [=/list=] containing |p|"],
+    ["|s| sorted in ascending order", "the result of [=list/sorting=] |s| in ascending order"],
+    [
+        "|o| if |o| [=map/exists=], or 0 otherwise",
+        "|o| [=map/with default=] 0",
+        "|o|, or 0 if |o| does not exist",
     ],
 ]
 
@@ -194,9 +218,8 @@ CONDITIONS = [
     ],
     [
         "|p| is not in [=the range=] 1 to 4, inclusive",
-        "|p| is not between 1 and 4, inclusive",
         "|p| is outside the range 1 to 4, inclusive",
-        "|p| is not within the range [1, 4]",
+        "|p| is out of the range 1 to 4, inclusive",
     ],
     ["|p| is not given", "|p| is missing", "|p| was not provided", "|p| is not present"],
     ["|s| is not empty", "|s| [=list/is not empty=]", "|s| is not [=list/empty=]"],
@@ -243,6 +266,41 @@ CONDITIONS = [
         "|s| and |t| are not [=foldable=]",
     ],
     ["[=folding=] |s| returns false", "the result of [=folding=] given |s| is false"],
+    [
+        "|p| is not in the range [0, 1]",
+        "|p| is not between 0 and 1, inclusive",
+        "|p| is outside the interval [0, 1]",
+    ],
+    ["|p| is in the range (0, 1)", "|p| is strictly between 0 and 1"],
+    ["|p| is in the range (-Infinity, Infinity)", "|p| is finite"],
+    ["|p| is not 1 and |p| is not |q|", "|p| is not 1 and not |q|", "|p| is not 1, but |p| is not |q|"],
+    ["|p| is not |q| or |p| is not |r|", "|p|, |q|, and |r| are not all equal"],
+    ["each of |p| and |q| is not 0", "none of |p| or |q| is 0", "neither |p| nor |q| is 0"],
+    ["any of |p| or |q| is 0", "either |p| or |q| is 0", "either of |p| or |q| is 0", "|p| or |q| is 0"],
+    [
+        f"|x|'s {SHAPE} is not |y|'s {SHAPE}",
+        f"|x|'s {SHAPE} mismatches |y|'s {SHAPE}",
+        f"|x|'s {SHAPE} is not equal to that of |y|",
+        f"|x|'s {SHAPE} differs from |y|'s",
+        f"|x|'s and |y|'s {SHAPE} differ",
+    ],
+    [
+        "any item in |s| is 0",
+        "|s| contains any zeros",
+        "|s|'s values contain 0's",
+        "there is an item in |s| that is 0",
+    ],
+    ["each item in |s| is not 1", "not (any item in |s| is 1)"],
+    [
+        "any item in |s| > the item at the same index in |t|",
+        "some item of |s| exceeds the corresponding item of |t|",
+    ],
+    [
+        f"|x|'s {RANK} is not one of its [=/allowed ranks=] (according to [this table](#t))",
+        f"|x|'s {RANK} is not one of |x|'s [=/allowed ranks=], according to [this table](#t)",
+        f"|x|'s {RANK} is not in the [=/allowed ranks=] for |x| (see [this table](#t))",
+    ],
+    ["that returns failure", "that is failure", "the result is failure", "this returned failure"],
 ]
 
 SENTENCES = [
@@ -287,6 +345,33 @@ SENTENCES = [
         f"Remove |s|[{LAST}] from |s|.",
     ],
     ["[=Assert=]: |p| is 1.", "Assert that |p| is 1."],
+    ["Let « |p|, |q| » be « 1, 2 ».", "Let |p| and |q| be 1 and 2, respectively."],
+    ["Let |p| be 1. Let |q| be 1.", "Let |p| and |q| be 1."],
+    [
+        "Set « |s|[0], |s|[1] » to « |s|[1], |s|[0] ».",
+        "Swap |s|[0] with |s|[1].",
+        "Exchange the items at indices 0 and 1 of |s|.",
+    ],
+    ["Set |s|[0] to 1.", "Replace |s|[0] with 1.", "Set the first item of |s| to 1."],
+    [
+        "[=list/Insert=] 1 into |s| before |p|.",
+        "Insert 1 at position |p| in |s|.",
+        "Insert 1 in |s| at index |p|.",
+    ],
+    ["Extend |s| with |t|.", "Append each item of |t| to |s|.", "Extend |s| with the items of |t|."],
+    [
+        "If |p| is 0, then append 1 to |s|.",
+        "Append 1 to |s| if |p| is 0.",
+        "Unless |p| is not 0, append 1 to |s|.",
+    ],
+    ["If each item in |s| is not 1, return.", "Return unless any item in |s| is 1."],
+    ["For each |d| of |s|, if |d| is 0, then:", "For each |d| of |s| that is 0:"],
+    ["Run the steps to [=poll=] |p|.", "Invoke [=poll=] given |p|.", "Perform [=poll=] with |p|."],
+    [
+        "Return 1. If that throws an error, then re-[=exception/throw=] the error.",
+        "Return 1. Rethrow any exceptions.",
+    ],
+    ["*Work it out:*", "**Work it out:**", "*Work it out*:"],
 ]
 
 GROUPS = [

@@ -1,0 +1,92 @@
+"""Builds a node for each rule of `lists.lark`."""
+
+from collections.abc import Callable
+from functools import reduce
+
+import lark
+
+from webnn_generator.model import expressions as x
+from webnn_generator.model.expressions import Expr
+from webnn_generator.parse.readings import NoReading
+from webnn_generator.parse.tokens import Token
+from webnn_generator.parse.values import Values
+
+Dropping = Callable[[Expr], Expr]
+
+_ZERO, _ONE = x.Number(0), x.Number(1)
+
+
+@lark.v_args(inline=True)
+class Lists(Values):
+    def list_value(self, items: Expr) -> Expr:
+        return items
+
+    def collection(self, *tokens: Token) -> str:
+        return self._word(tokens[-1])
+
+    def order(self, token: Token) -> str:
+        return token.value
+
+    def empty_collection(self, kind: str, _item_type: Token | None = None) -> Expr:
+        return x.ListOf(()) if kind == "list" else x.New(kind)
+
+    def collection_with(self, kind: str, content: Expr) -> Expr:
+        if x.is_plural(content):
+            return self.filled_collection(kind, content)
+        return x.ListOf((content,)) if kind == "list" else self.filled_collection(kind, x.ListOf((content,)))
+
+    def filled_collection(self, kind: str, items: Expr) -> Expr:
+        if kind == "map":
+            raise NoReading("a new map cannot be filled from a list")
+        return x.Apply(f"{kind}_of", (items,))
+
+    def repeated(self, count: Expr, item: Expr) -> Expr:
+        return x.Apply("repeated", (count, item))
+
+    def concatenated(self, _item_type: Token, first: Expr, second: Expr) -> Expr:
+        return self.joined(first, second)
+
+    def joined(self, *lists: Expr) -> Expr:
+        return reduce(lambda first, second: x.Apply("concatenated", (first, second)), lists)
+
+    def with_appended(self, items: Expr, item: Expr) -> Expr:
+        return self.joined(items, x.ListOf((item,)))
+
+    def without(self, items: Expr, drop: Dropping) -> Expr:
+        return drop(items)
+
+    def all_but(self, drop: Dropping, items: Expr) -> Expr:
+        return drop(items)
+
+    def last_few(self, *gloss_and_count: Expr) -> Dropping:
+        return lambda items: x.Apply("drop_last", (items, gloss_and_count[-1] if gloss_and_count else _ONE))
+
+    def first_few(self, count: Expr = _ONE) -> Dropping:
+        return lambda items: self.slice(items, count, None)
+
+    def one_at(self, index: Expr) -> Dropping:
+        after = x.Arithmetic("+", index, _ONE)
+        return lambda items: self.joined(self.slice(items, None, index), self.slice(items, after, None))
+
+    def slice(self, items: Expr, start: Expr | None, stop: Expr | None) -> Expr:
+        """As in Infra, `stop` is exclusive."""
+        return x.Apply("slice", (items, start or _ZERO, stop or self.size(items)))
+
+    def first_items(self, count: Expr, items: Expr) -> Expr:
+        return self.slice(items, None, count)
+
+    def last_items(self, count: Expr, items: Expr) -> Expr:
+        return self.slice(items, x.Arithmetic("-", self.size(items), count), None)
+
+    def items_between(self, items: Expr, start: Expr, stop: Expr, bound: str) -> Expr:
+        return self.slice(items, start, x.Arithmetic("+", stop, _ONE) if bound == "inclusive" else stop)
+
+    def reversed(self, items: Expr) -> Expr:
+        return x.Apply("reversed", (items,))
+
+    def sorted(self, items: Expr, order: str) -> Expr:
+        ascending = x.Apply("sorted", (items,))
+        return ascending if order == "ascending" else self.reversed(ascending)
+
+    def named_dimensions(self, first: Token, second: Token, operand: Expr) -> Expr:
+        return x.Apply("named_dimensions", (x.Text(first.value), x.Text(second.value), operand))

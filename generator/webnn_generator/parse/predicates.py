@@ -1,0 +1,251 @@
+"""Builds a node for each rule of `predicates.lark`."""
+
+from dataclasses import dataclass, replace
+from typing import Any, cast
+
+import lark
+
+from webnn_generator.model import expressions as x
+from webnn_generator.model.expressions import Expr, join, negate
+from webnn_generator.model.idl_index import OPERAND
+from webnn_generator.model.walk import rewrite, walk
+from webnn_generator.parse.lists import Lists
+from webnn_generator.parse.readings import NoReading
+from webnn_generator.parse.tokens import Token
+from webnn_generator.parse.values import term_of
+
+_SYMBOLS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">="}
+_COMPARISONS = {
+    "other": "!=", "least": ">=", "most": "<=",
+    "greater": ">", "larger": ">", "more": ">", "less": "<", "smaller": "<", "fewer": "<",
+}  # fmt: skip
+_OPPOSITES = {"<": ">=", ">": "<="}
+_SIGNS = {"positive": ">", "non-negative": ">=", "non-positive": "<=", "non-zero": "!="}
+
+
+@dataclass(frozen=True)
+class _Subject:
+    """The hole in a predicate where its subject goes. With `owner`, the subject must be about that."""
+
+    owner: Expr | None = None
+
+
+@dataclass(frozen=True)
+class _ThatOf:
+    """The same property as the subject is, of another owner."""
+
+    owner: Expr
+
+
+@dataclass(frozen=True)
+class Predicate:
+    test: Expr
+    is_negated: bool = False
+    is_elided: bool = False  # it has no verb of its own
+
+    def of(self, subject: Expr) -> Expr:
+        if isinstance(self.test, x.Logical) and spreads_in(subject):
+            raise NoReading("this makes two tests of each item; use a loop")
+        test = rewrite(self.test, lambda node: _filled(node, subject))
+        return negate(test) if self.is_negated else test
+
+    @property
+    def is_about_items(self) -> bool:
+        """Whether it says what its subject contains."""
+        holders = (node for node in walk(self.test) if isinstance(node, x.In | x.ItemsOf))
+        return self.test == x.Is(_SUBJECT, "duplicated") or any(
+            node.collection == _SUBJECT for node in holders
+        )
+
+
+_SUBJECT = cast(Expr, _Subject())
+
+
+def spreads_in(subject: Expr) -> list[x.Several | x.ItemsOf]:
+    return [node for node in walk(subject) if isinstance(node, x.Several | x.ItemsOf)]
+
+
+def _filled(node: Any, subject: Expr) -> Any:
+    match node, subject:
+        case _Subject(owner), _:
+            if owner and owner not in walk(subject):
+                raise NoReading("an operand can only be tested against its own limits")
+            return subject
+        case _ThatOf(owner), x.Property():
+            return replace(subject, base=owner)
+        case _ThatOf(owner), x.Apply("size"):
+            return x.Apply("size", (owner,))
+        case _ThatOf(), _:
+            raise NoReading('"that of" follows no property')
+    return node
+
+
+def _negated(test: Expr) -> Predicate:
+    return Predicate(_denying_all(test), is_negated=True)
+
+
+def _denying_all(test: Expr) -> Expr:
+    """ "not A or B" denies both, so an "any" in the object turns into "each"."""
+
+    def flip(node: Any) -> Any:
+        return replace(node, quantifier="each") if isinstance(node, x.Several | x.ItemsOf) else node
+
+    return rewrite(test, flip)
+
+
+def _compare(operator: str, right: Expr) -> Expr:
+    if isinstance(right, x.Limit) and operator == "==":
+        return x.In(_SUBJECT, right)
+    return x.Compare(cast(Any, operator), _SUBJECT, right)
+
+
+@lark.v_args(inline=True)
+class Predicates(Lists):
+    def elided(self, operator: str, right: Expr) -> Predicate:
+        return Predicate(_compare(operator, right), is_elided=True)
+
+    def elided_denial(self, operator: str | None, right: Expr) -> Predicate:
+        return _negated(_compare(operator or "==", right))
+
+    def is_(self, negation: object, complement: Expr) -> Predicate:
+        return _negated(complement) if negation else Predicate(complement)
+
+    def is_neither(self, *values: Expr) -> Predicate:
+        return _negated(_compare("==", x.Several("any", values)))
+
+    def is_missing(self) -> Predicate:
+        return _negated(x.Is(_SUBJECT, "given"))
+
+    def is_outside(self, collection: Expr) -> Predicate:
+        return _negated(self.in_(collection))
+
+    def does(self, verb: Expr) -> Predicate:
+        return Predicate(verb)
+
+    def does_not(self, verb: Expr) -> Predicate:
+        return _negated(verb)
+
+    def symbolic(self, operator: str, right: Expr) -> Predicate:
+        return Predicate(_compare(operator, right))
+
+    def exists(self) -> Expr:
+        return x.Is(_SUBJECT, "existing")
+
+    def contains(self, item: Expr) -> Expr:
+        return x.In(item, _SUBJECT)
+
+    def contains_such(self, predicate: Predicate) -> Expr:
+        return predicate.of(x.ItemsOf("any", _SUBJECT))
+
+    def contains_some(self, number: Expr) -> Expr:
+        return self.contains_such(self.symbolic("==", number))
+
+    def contains_signed(self, sign: str) -> Expr:
+        return self.contains_such(Predicate(self.has_sign(sign)))
+
+    def has_property(self, term: Token, wanted: Expr | Predicate) -> Expr:
+        predicate = wanted if isinstance(wanted, Predicate) else self.symbolic("==", wanted)
+        return predicate.of(self.property_of(term, _SUBJECT))
+
+    def exactly(self, _word: Token) -> str:
+        return "=="
+
+    def has_items(self, operator: str | None, count: Expr) -> Expr:
+        return self.symbolic(operator or "==", count).of(self.size(_SUBJECT))
+
+    def differs(self, right: Expr) -> Expr:
+        return negate(_denying_all(self.equals(right)))
+
+    def exceeds(self, right: Expr) -> Expr:
+        return _compare(">", right)
+
+    def between(self, low: Expr, high: Expr, bound: str = "exclusive") -> Expr:
+        return self.in_(x.Interval(low, high, bound == "inclusive", bound == "inclusive"))
+
+    def finite(self) -> Expr:
+        return self.between(self.negative(x.Constant("Infinity")), x.Constant("Infinity"))
+
+    def signed_integer(self, sign: str) -> Expr:
+        return join("and", [x.IsType(_SUBJECT, "integer"), self.has_sign(sign)])
+
+    def that_of(self, owner: Expr) -> Expr:
+        return cast(Expr, _ThatOf(owner))
+
+    def in_limit_of(self, first: Any, second: Any, table: Token | None) -> Expr:
+        column, owner = (first, second) if isinstance(first, Token) else (second, first)
+        return x.In(cast(Expr, _Subject(owner)), self.limit(column, table))
+
+    def scalar(self) -> Expr:
+        return x.Compare("==", x.Property(_SUBJECT, x.Term(OPERAND, "rank")), x.Number(0))
+
+    def sign(self, token: Token) -> str:
+        return token.value
+
+    def has_sign(self, sign: str) -> Expr:
+        if sign in ("even", "odd"):
+            is_even = self.divisible(x.Number(2))
+            return is_even if sign == "even" else negate(is_even)
+        return x.Is(_SUBJECT, "negative") if sign == "negative" else _compare(_SIGNS[sign], x.Number(0))
+
+    def duplicates(self) -> Expr:
+        return x.Is(_SUBJECT, "duplicated")
+
+    def equals(self, right: Expr) -> Expr:
+        return _compare("==", right)
+
+    def verb_term(self, term: Token, right: Expr | None) -> Expr:
+        return x.Relation(_SUBJECT, term_of(term), right, is_verb=True)
+
+    def adjective_term(self, term: Token, right: Expr | None) -> Expr:
+        return x.Relation(_SUBJECT, term_of(term), right)
+
+    def compares(self, operator: str, right: Expr) -> Expr:
+        return _compare(operator, right)
+
+    def in_(self, collection: Expr) -> Expr:
+        return x.In(_SUBJECT, collection)
+
+    def in_either_property(self, base: Expr, *terms: Token) -> Expr:
+        return x.In(_SUBJECT, x.Several("any", tuple(x.Property(base, term_of(term)) for term in terms)))
+
+    def one_of(self, *items: Expr) -> Expr:
+        is_collection = len(items) == 1 and not isinstance(items[0], x.Text | x.Number)
+        return x.In(_SUBJECT, items[0] if is_collection else x.ListOf(items))
+
+    def in_range_of(self, name: Token) -> Expr:
+        return x.InRangeOf(_SUBJECT, name.value)
+
+    def of_type(self, names: tuple[str, ...]) -> Expr:
+        return x.IsType(_SUBJECT, *names)
+
+    def has_quality(self, quality: Any) -> Expr:
+        return x.Is(_SUBJECT, quality)
+
+    def divides(self, multiple: Expr) -> Expr:
+        return x.Compare("==", x.Arithmetic("%", multiple, _SUBJECT), x.Number(0))
+
+    def divisible(self, divisor: Expr) -> Expr:
+        return x.Compare("==", x.Arithmetic("%", _SUBJECT, divisor), x.Number(0))
+
+    def comparison(self, *tokens: Token) -> str:
+        words = [token.value for token in tokens]
+        operator = next((_COMPARISONS[word] for word in words if word in _COMPARISONS), "==")
+        return _OPPOSITES[operator] if "no" in words else operator + "=" * ("or" in words)
+
+    def symbol(self, token: Token) -> str:
+        return _SYMBOLS.get(token.value, token.value)
+
+    def quality(self, token: Token) -> str:
+        return "given" if token.value == "set" else token.value
+
+    def type_name(self, name: Token) -> tuple[str, ...]:
+        return (name.value,)
+
+    def sequence_type(self, item: Token | None) -> tuple[str, ...]:
+        return ("sequence", item.value if item else "")
+
+    def integer_type(self) -> tuple[str, ...]:
+        return ("integer",)
+
+    def kind(self, *complements: Expr) -> Expr:
+        return join("and", [x.IsType(x.IT, "integer"), *(Predicate(test).of(x.IT) for test in complements)])
