@@ -164,7 +164,7 @@ class Call:
         *earlier, last = case["calls"]
         is_built = any(call["method"] == "build" for call in earlier)
         return Call(
-            last["method"], _decoded(last.get("arguments", []), tensors), _BUILT if is_built else "open"
+            last["method"], _decoded(last.get("arguments", []), tensors), "built" if is_built else "open"
         )
 
 
@@ -198,7 +198,7 @@ def _decoded(value: Any, tensors: Mapping[str, Tensor]) -> Any:
 
 def _building_calls() -> list[dict[str, Any]]:
     return [
-        {"method": "identity", "arguments": [{"operand": _BUILT}], "outputs": ["builtOutput"]},
+        {"method": "add", "arguments": [{"operand": _BUILT}] * 2, "outputs": ["builtOutput"]},
         {"method": "build", "arguments": [{"output": {"operand": "builtOutput"}}]},
     ]
 

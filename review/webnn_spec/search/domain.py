@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Any
 
+from webnn_generator.model.expressions import Column
 from webnn_generator.model.idl_index import BUILDER, OPERAND
 from webnn_runtime.api import Api
 from webnn_runtime.infra import Between
@@ -52,16 +53,22 @@ class Domain:
         anything = TensorLimits(self.data_types, Between(0), (), Between(0))
         return self._table.get(name) or self._table.get(name.rstrip("0123456789"), anything)
 
-    def output_row(self, position: int) -> str:
-        names = (f"output{position}", "output", "outputs")
-        return next((name for name in names if name in self._table), names[1])
+    def named(self, outputs: Iterable[Tensor]) -> Iterator[Tensor]:
+        """Each output under the name of its row."""
+        for position, output in enumerate(outputs):
+            names = (f"output{position}", "outputs", "output")
+            yield replace(output, name=next((name for name in names if name in self._table), names[-1]))
+
+    def exceeded(self, tensors: Iterable[Tensor]) -> Iterator[tuple[tuple[str, Column], Tensor]]:
+        """The cells of the table that do not allow a tensor."""
+        for tensor in tensors:
+            if tensor.data_type not in self.limits(tensor.name).allowed_data_types:
+                yield (tensor.name, "allowed data types"), tensor
+            if len(tensor.shape) not in self.limits(tensor.name).allowed_ranks:
+                yield (tensor.name, "allowed ranks"), tensor
 
     def is_within_table(self, tensors: Iterable[Tensor]) -> bool:
-        return all(
-            tensor.data_type in self.limits(tensor.name).allowed_data_types
-            and len(tensor.shape) in self.limits(tensor.name).allowed_ranks
-            for tensor in tensors
-        )
+        return not any(self.exceeded(tensors))
 
     def plain(self, rank: int, number: int) -> Call:
         """A first guess without options: tensors and lists are near `rank`, and integers are `number`."""
@@ -106,6 +113,7 @@ class Domain:
         for alternative in type_.alternatives():
             if not _is_of(alternative, value):
                 yield from (Change(path, new, True) for new in self._fresh(alternative, name, call))
+                yield from _edge_changes(alternative, path) if _is_any_number(alternative) else ()
                 continue
             match alternative:
                 case types.Interface():
@@ -121,8 +129,7 @@ class Domain:
                 case _:
                     nearby = (value - 1, value + 1) if type(value) is int and value > 0 else ()
                     yield from (Change(path, new, True) for new in (*_ordinary(alternative), *nearby))
-                    is_any_number = isinstance(alternative, types.Floating | types.BigInteger)
-                    yield from (Change(path, new, False, is_any_number) for new in _edges(alternative))
+                    yield from _edge_changes(alternative, path)
         if len(path) <= 2 and isinstance(type_, types.Interface | types.Sequence | types.Dictionary):
             yield Change(path, 1)
 
@@ -192,6 +199,14 @@ def _list_changes(path: Path, items: tuple[Any, ...], filler: Any) -> Iterator[C
     if type(filler) is int:
         yield Change(path, (1, *items), True)
         yield from (Change(path, (*items, *(1,) * length)[:length]) for length in (MAX_RANK, MAX_RANK + 1))
+
+
+def _edge_changes(type_: Type, path: Path) -> Iterator[Change]:
+    return (Change(path, new, is_extreme_number=_is_any_number(type_)) for new in _edges(type_))
+
+
+def _is_any_number(type_: Type) -> bool:
+    return isinstance(type_, types.Floating | types.BigInteger)
 
 
 def _ordinary(type_: Type) -> tuple[Any, ...]:

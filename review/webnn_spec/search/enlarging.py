@@ -17,8 +17,12 @@ def width(trial: Trial) -> int:
     return sum(tensor.element_size for tensor in trial.call.tensors())
 
 
+def ranks(call: Call) -> list[int]:
+    return [len(tensor.shape) for tensor in call.tensors()]
+
+
 def has_sizes(call: Call) -> bool:
-    return all(tensor.shape for tensor in call.tensors()[:1])
+    return all(ranks(call)[:1])
 
 
 def enlargements(call: Call) -> Iterator[tuple[Call, Path]]:

@@ -12,7 +12,7 @@ from webnn_spec.loading import Reference
 from webnn_spec.search.calls import Call, Path, Tensor
 from webnn_spec.search.corpus import Exploration
 from webnn_spec.search.domain import Change, Domain
-from webnn_spec.search.enlarging import enlargements, growth, has_sizes, width
+from webnn_spec.search.enlarging import enlargements, growth, has_sizes, ranks, width
 from webnn_spec.search.hints import Hints, is_whole
 from webnn_spec.search.recording import Feature
 from webnn_spec.search.repairing import repair
@@ -90,6 +90,7 @@ class Search:
                 self.attempt(call)
         else:
             fullest = self._vary(plain)
+            self._try_least(plain)
             self._walk([plain, fullest], effort)
             self._try_extreme_numbers()
             self._probe_boundaries()
@@ -143,6 +144,12 @@ class Search:
         for _, (trial, change) in zip(self._phase(2), inner, strict=False):
             self._changed(trial, change)
         return fullest
+
+    def _try_least(self, plain: Trial) -> None:
+        """Around the smallest call every rank and size is at its limit at once."""
+        least = shrink(plain.call, lambda call: self.attempt(call).is_accepted)
+        for change in chain(*self._places(least)):
+            self.attempt(least.with_value(change.path, change.value))
 
     def _changed(self, trial: Trial, change: Change) -> Trial | None:
         call = trial.call.with_value(change.path, change.value)
@@ -214,7 +221,9 @@ class Search:
                 nearby = (self.attempt(best.call.with_value(c.path, c.value)) for c in changes)
                 best = max([best, *(t for t in nearby if t.is_accepted and has_sizes(t.call))], key=growth)
 
-        tiny = shrink(plain.call, lambda call: has_sizes(call) and self.attempt(call).is_accepted)
+        tiny = shrink(
+            plain.call, lambda call: ranks(call) == ranks(plain.call) and self.attempt(call).is_accepted
+        )
         bases = dict.fromkeys([best.call, *self._retyped(tiny), fullest.call])
         for _, (call, path) in zip(self._phase(), chain(*map(enlargements, bases)), strict=False):
             self.repair(call, path, _HASTY)

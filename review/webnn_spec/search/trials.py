@@ -7,6 +7,7 @@ from typing import Any
 
 from webnn_generator.model.idl_index import BUILDER, OPERAND
 from webnn_runtime.budget import iteration_limit
+from webnn_runtime.describing import describe
 from webnn_runtime.errors import DOMException, SpecError, Stuck, ValidationError
 from webnn_runtime.graph import graph_of
 from webnn_runtime.infra import OrderedSet
@@ -103,7 +104,8 @@ class Caller:
             stage = self.stage(call)
         except SpecError as error:
             return Trial(call, _without_frames(error), is_made=False)
-        record, outputs, failure = Recorder(), (), None
+        record, failure = Recorder(), None
+        outputs: tuple[Tensor, ...] = ()
         try:
             outputs = tuple(map(self.described, self.perform(call, stage, record)))
         except SpecError as error:
@@ -134,7 +136,7 @@ class Caller:
         if not all(type(size) is int for size in tensor.shape):
             if not all(map(is_integer, tensor.shape)):
                 raise Stuck(
-                    f"the output's shape is {operand._descriptor.shape}, which is no list of integers"
+                    f"the output's shape is {describe(list(tensor.shape))}, which is no list of integers"
                 )
             return Tensor(tensor.data_type, tuple(map(int, tensor.shape)))
         return tensor

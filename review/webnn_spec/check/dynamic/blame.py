@@ -39,9 +39,11 @@ class Blame:
         """The step that throws, or the step of a helper whose failure it passes on."""
         stack = self.ending()
         for frame in self.history.frames:
-            if frame.caller and frame.stack(frame.step)[:-1] == stack and not is_definition(frame.algorithm):
-                if frame.result is FAILURE or frame.result is False:
-                    return frame.stack(frame.step)
+            has_failed = (frame.result is FAILURE or frame.result is False) and not is_definition(
+                frame.algorithm
+            )
+            if has_failed and frame.stack(frame.step)[:-1] == stack:
+                return frame.stack(frame.step)
         return stack
 
     def operator(self) -> list[Place]:
@@ -56,16 +58,13 @@ class Blame:
         )
         return next((write.frame.stack(write.step) for write in writes), self.operator())
 
-    def option(self, attribute: str) -> list[Place]:
-        """The step that last set a member of the options, or the one in a helper that worked it out."""
+    def option(self, attribute: str, *, is_given: bool) -> list[Place]:
+        """The step that last set a member of the options, or the helper that converted a given value."""
         for write in reversed(self.history.writes):
             if isinstance(write.target, x.Member) and folded(write.target.name) == folded(attribute):
                 source = self.history.source(write)
-                if isinstance(source, x.Invoke) and (
-                    callee := self.history.callee(write.frame, source, write.time)
-                ):
-                    return callee.stack(callee.step)
-                return write.frame.stack(write.step)
+                callee = isinstance(source, x.Invoke) and self.history.callee(write.frame, source, write.time)
+                return callee.stack(callee.step) if callee and is_given else write.frame.stack(write.step)
         return self.operator()
 
     def changed_argument(self) -> list[Place]:
@@ -116,7 +115,11 @@ class Blame:
         axis = next(
             (n for n, pair in enumerate(zip(actual, expected, strict=False)) if pair[0] != pair[1]), 0
         )
-        goal = Goal(actual, axis, expected[axis]) if is_comparable else Goal(actual)
+        goal = (
+            Goal(actual, axis, expected[axis])
+            if is_comparable
+            else Goal(actual, is_short=len(actual) < len(expected))
+        )
         later = (w for w in self.history.writes if w.frame is write.frame and w.time > write.time)
         end = next((w.time for w in later if w.target == write.target), write.frame.end)
         name = write.target.name if isinstance(write.target, x.Variable) else ""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from webnn_generator.model import actions as a
+from webnn_generator.model import expressions as x
 from webnn_generator.model.document import Model
 from webnn_generator.model.walk import find
 from webnn_runtime.errors import Place
@@ -44,9 +45,10 @@ def dead_checks(resolved: Model, checks: Mapping[str, Checks]) -> Iterator[Findi
         users = tuple(method for method, algorithms in runs.items() if place.algorithm in algorithms)
         step = resolved.by_name[place.algorithm].step(place.step)
         if step and _throws(step) and all(user in checks and place in checks[user].idle for user in users):
-            message = "no call that the search has found fails this check: whatever would is refused earlier"
+            message = "this check never throws: every call that the search brings to it passes"
             yield finding_at(resolved, place, "dead-check", message, operations=users)
 
 
 def _throws(step: a.Step) -> bool:
-    return is_check(step) and not step.erratum and any(find(step.clause, a.Throw))
+    is_disarmed = any(test.condition == x.FALSE for test in find(step.clause, a.If))
+    return is_check(step) and not step.erratum and not is_disarmed and any(find(step.clause, a.Throw))

@@ -11,6 +11,7 @@ from webnn_generator.model import expressions as x
 from webnn_generator.model.document import Algorithm
 from webnn_generator.model.walk import find, walk
 from webnn_runtime.errors import Place, SpecError
+from webnn_runtime.objects import Dictionary
 from webnn_runtime.probe import Listener
 from webnn_spec.check.dynamic.places import is_definition
 from webnn_spec.search.calls import Call
@@ -58,6 +59,7 @@ class Write:
 class Visit:
     frame: Frame
     step: str
+    time: int
 
 
 @dataclass(eq=False)
@@ -90,7 +92,7 @@ class History(Listener):
     def step(self, site: int) -> None:
         if self._open:
             self._open[-1].step = self._sites[site].step
-            self.visits.append(Visit(self._open[-1], self._sites[site].step))
+            self.visits.append(Visit(self._open[-1], self._sites[site].step, next(self._clock)))
 
     def assign(self, site: int, value: Any) -> None:
         if self._open:
@@ -145,5 +147,5 @@ class History(Listener):
 
 def _items(value: Any) -> tuple[Any, ...] | None:
     value = getattr(value, "_descriptor", value)
-    value = getattr(value, "shape", value)
+    value = getattr(value, "shape", None) if isinstance(value, Dictionary) else value
     return tuple(value) if isinstance(value, list) else None

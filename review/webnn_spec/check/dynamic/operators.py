@@ -56,7 +56,7 @@ class _Examiner:
                 self._pass_refusals(reporter)
             if self._reference is reporter.reference:
                 break
-        self._result.suspicions += reporter.accepted_calls()
+        self._result.suspicions += [*reporter.accepted_calls(), *reporter.beyond_table()]
         self._result.checks = checks_of(reporter.reference, self._method, reporter.found)
         self._result.reached = reporter.judged_algorithms()
         self._result.not_run = reporter.not_run()
@@ -71,7 +71,7 @@ class _Examiner:
             guess = self._mend(trial.call, stack)
             place = guess.place if guess else self._culprit(stack)
             if self._is_new(place.algorithm, guess.kind if guess else place.step):
-                self._result.suspicions.append(reporter.stuck(caller, trial.call, place))
+                self._result.suspicions.append(reporter.stuck(caller, trial.call, place, guess))
             if not guess and reporter.is_in_the_way(trial.call):
                 self._skip(place)
 
@@ -87,14 +87,20 @@ class _Examiner:
             self._result.suspicions += reporter.refusal_of_everything()
 
     def _mend(self, call: Call, stack: list[Place]) -> Guess | None:
-        """Takes up the first guess with which the call gets past its step."""
-        for place in self._suspects(stack):
-            for guess in guesses(self._reference, place):
-                candidate = mended(self._reference, guess, self._is_needed)
-                if place not in stuck_at(Caller(candidate), call):
-                    self._reference = candidate
-                    return guess
-        return None
+        """Takes up the first guess with which the call gets through, or else past its step."""
+        partial: list[tuple[Guess, Reference]] = []
+        for guess in (guess for place in self._suspects(stack) for guess in guesses(self._reference, place)):
+            candidate = mended(self._reference, guess, self._is_needed)
+            remaining = stuck_at(Caller(candidate), call)
+            if not remaining:
+                self._reference = candidate
+                return guess
+            if guess.place not in remaining:
+                partial.append((guess, candidate))
+        if not partial:
+            return None
+        guess, self._reference = partial[0]
+        return guess
 
     def _skip(self, place: Place) -> None:
         spec = self._reference.spec

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
+from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
-from webnn_generator.model.walk import find
+from webnn_generator.model.walk import find, walk
 from webnn_runtime.errors import Place
 from webnn_runtime.numbers import is_number
 from webnn_runtime.objects import Dictionary, Interface
-from webnn_spec.check.dynamic.history import Frame, History
+from webnn_spec.check.dynamic.history import Frame, History, Write
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Goal:
     shape: tuple[Any, ...]
     axis: int | None = None
     size: int = 0
+    is_short: bool = False
 
 
 class Origins:
@@ -32,12 +34,26 @@ class Origins:
             if isinstance(write.target, x.Index):
                 if goal.axis is None or write.value == goal.shape[goal.axis]:
                     return self._number(frame, source, write.time, goal) or here
+            elif write.items is not None and goal.is_short and (loop := self._idle_loop(write, name, time)):
+                return loop
             elif write.items is not None and not self.history.is_change(write):
                 return self._list(frame, source, write.time, goal) or here
             elif write.items is not None and (
                 goal.axis is None or len((before and before.items) or ()) <= goal.axis
             ):
                 return self._number(frame, source, write.time, goal) or here
+        return None
+
+    def _idle_loop(self, last: Write, name: str, time: int) -> list[Place] | None:
+        """The last step taken in a later loop that could have added to a list, and did not."""
+        frame = last.frame
+        visits = [v for v in self.history.visits if v.frame is frame and last.time < v.time < time]
+        for visit in reversed(visits):
+            step = frame.algorithm.step(visit.step)
+            actions = walk(step) if step and any(find(step.clause, a.ForEach)) else ()
+            if any(_root(_changed_by(action)) == name for action in actions):
+                inside = [v.step for v in visits if f"{v.step}.".startswith(f"{visit.step}.")]
+                return frame.stack(inside[-1])
         return None
 
     def _list(self, frame: Frame, source: x.Expr | None, time: int, goal: Goal) -> list[Place] | None:
@@ -78,5 +94,11 @@ class Origins:
         return None
 
 
-def _root(target: x.Expr) -> str:
+def _changed_by(node: object) -> x.Expr | None:
+    return (
+        node.collection if isinstance(node, a.Change) else node.target if isinstance(node, a.Assign) else None
+    )
+
+
+def _root(target: x.Expr | None) -> str:
     return next((variable.name for variable in find(target, x.Variable)), "")

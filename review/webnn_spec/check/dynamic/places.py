@@ -1,5 +1,6 @@
 """Steps as the places of findings."""
 
+from dataclasses import replace
 from typing import Any
 
 from webnn_generator.model import actions as a
@@ -17,6 +18,14 @@ def finding_at(model: Model, place: Place, rule: str, message: str, **fields: An
     algorithm, step = model.by_name.get(place.algorithm), step_at(model, place)
     span = step.span if step else algorithm.span if algorithm else NOWHERE
     return Finding(rule, message, span, place.algorithm, place.step or None, **fields)
+
+
+def in_table(finding: Finding, model: Model, row: str, column: str) -> Finding:
+    """The finding, moved to a cell of its operator's table."""
+    table = model.table_for(finding.operations[0])
+    found = table and (table.row(row) or table.row(row.rstrip("0123456789")))
+    spans = [entry.span for entry in found.entries if entry.column == column] if found else []
+    return replace(finding, span=spans[0], algorithm=None, step=None) if spans else finding
 
 
 def step_at(model: Model, place: Place) -> a.Step | None:

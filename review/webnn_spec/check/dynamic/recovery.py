@@ -8,21 +8,22 @@ from typing import Any
 from webnn_generator.emit.package import emit_package
 from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm, Model
+from webnn_generator.model.document import Algorithm, Model, Slot
 from webnn_generator.model.idl_index import OPERAND
-from webnn_generator.model.walk import rewrite, walk
+from webnn_generator.model.walk import find, rewrite, walk
 from webnn_generator.resolve.model import reachable
 from webnn_generator.resolve.variables import bound_names
 from webnn_runtime.errors import Place
+from webnn_spec.check.dynamic.places import step_at
 from webnn_spec.loading import Reference, import_files
 from webnn_spec.specs import Spec
 
-_NOTHING = (a.Jump("nothing"),)
+_EMPTY = {"record": "map", "map": "map", "set": "set", "list": "list", "promise": "promise"}
 
 
 @dataclass(frozen=True)
 class Guess:
-    """Another clause for a step. Guesses of one `kind` in one algorithm mend one slip."""
+    """Another clause for a step. `kind` says what changes; in one algorithm, one kind is one slip."""
 
     kind: str
     place: Place
@@ -42,15 +43,42 @@ def guesses(reference: Reference, place: Place) -> Iterator[Guess]:
 
 def skipping(reference: Reference, place: Place) -> Guess:
     """A check keeps its form, since an "Otherwise" may stand in it or follow it."""
-    step = reference.spec.corrected.model.by_name[place.algorithm].step(place.step)
+    step = step_at(reference.spec.corrected.model, place)
     assert step
 
     def disarm(node: Any) -> Any:
         if isinstance(node, a.If):
             return a.If(x.FALSE, node.body)
-        return _NOTHING[0] if isinstance(node, a.Unparsed) else node
+        return a.Jump("nothing") if isinstance(node, a.Unparsed) else node
 
-    return Guess(f"skip {place.step}", place, tuple(rewrite(action, disarm) for action in step.clause))
+    return Guess("the step is left out", place, tuple(rewrite(action, disarm) for action in step.clause))
+
+
+def guarding(reference: Reference, place: Place) -> Iterator[Guess]:
+    """For a step that reads a slot which has no value: it runs only if the slot has one."""
+    step = step_at(reference.spec.corrected.model, place)
+    clause = step.clause if step else ()
+    for member in find(clause, x.Member):
+        if member.is_slot:
+            yield Guess("the step is guarded", place, (a.If(x.Is(member, "existing"), clause),))
+
+
+def initialising(model: Model, slot: Slot) -> Iterator[Guess]:
+    """For a slot that holds a collection and that no step sets: each new object gets an empty one."""
+    empty = _EMPTY.get(slot.type.name if slot.type else "")
+    targets = (assign.target for assign in find(model.algorithms, a.Assign))
+    if not empty or any(
+        isinstance(t, x.Member) and (t.owner, t.name) == (slot.interface, slot.name) for t in targets
+    ):
+        return
+    for algorithm in model.algorithms:
+        for step in algorithm.all_steps():
+            for assign in find(step.clause, a.Assign):
+                if isinstance(assign.value, x.New) and assign.value.type == slot.interface:
+                    setting = a.Assign(x.Member(assign.target, slot.interface, slot.name, True), x.New(empty))
+                    yield Guess(
+                        "the slot is set", Place(algorithm.name, step.number), (*step.clause, setting)
+                    )
 
 
 def mended(reference: Reference, guess: Guess, needed: Callable[[Algorithm], bool]) -> Reference:
@@ -107,8 +135,8 @@ def _changes(
             return next(map(x.Variable, get_close_matches(node.name, bound, 1)), node)
         return node
 
-    yield "member", as_member
-    yield "spelling", respelled
+    yield "a member of the options seems to be meant", as_member
+    yield "the name seems to be misspelt", respelled
     for node in walk(step.clause):
         for kind, new in _alternatives(node):
             yield kind, _swap(node, new)
@@ -117,22 +145,25 @@ def _changes(
 def _alternatives(node: Any) -> Iterator[tuple[str, Any]]:
     match node:
         case x.Call(term, arguments):
-            yield "this", x.Call(term, (x.THIS, *arguments))
+            yield "the builder seems to be left out", x.Call(term, (x.THIS, *arguments))
             for n, argument in enumerate(arguments):
                 if isinstance(argument, x.Variable | x.Member | x.Pronoun):
-                    yield "shape", x.Call(term, (*arguments[:n], _shape_of(argument), *arguments[n + 1 :]))
+                    yield (
+                        "the operand's shape seems to be meant",
+                        x.Call(term, (*arguments[:n], _shape_of(argument), *arguments[n + 1 :])),
+                    )
         case x.Relation(subject):
-            yield "shape", replace(node, subject=_shape_of(subject))
+            yield "the operand's shape seems to be meant", replace(node, subject=_shape_of(subject))
         case x.Property(base, x.Term(_, "rank")):
-            yield "size", x.Apply("size", (base,))
+            yield "the list's size seems to be meant", x.Apply("size", (base,))
         case x.Apply("size", (base,)):
-            yield "rank", x.Property(base, x.Term(OPERAND, "rank"))
+            yield "the operand's rank seems to be meant", x.Property(base, x.Term(OPERAND, "rank"))
         case a.Assign(x.Index(base), value):
-            yield "append", a.Change("append", base, value)
+            yield "appending seems to be meant", a.Change("append", base, value)
         case a.Change("append", collection, item):
-            yield "extend", a.Change("extend", collection, item)
+            yield "extending seems to be meant", a.Change("extend", collection, item)
         case a.Return(x.FAILURE):
-            yield "throw", a.Throw(x.Error("TypeError"))
+            yield "throwing a TypeError seems to be meant", a.Throw(x.Error("TypeError"))
 
 
 def _shape_of(operand: x.Expr) -> x.Expr:

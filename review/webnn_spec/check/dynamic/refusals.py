@@ -1,7 +1,7 @@
 """Finds what the IDL and the table offer, the kernel can compute, and the steps always reject."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from webnn_spec.check.dynamic.meaning import Oracle
@@ -10,7 +10,7 @@ from webnn_spec.search.corpus import Exploration
 from webnn_spec.search.exploring import Search
 from webnn_spec.search.trials import Trial
 
-_MOST_CANDIDATES = 40
+_MOST_CANDIDATES = 400
 
 
 @dataclass(frozen=True)
@@ -33,9 +33,7 @@ def offers_in(call: Call) -> Iterator[Offer]:
     elif len(options) == 1:
         yield Offer(f"that gives only {options[0][-1]}", options[0])
     for path, value in call.parts:
-        if (type(value) is Tensor and not isinstance(path[-1], int)) or (
-            type(value) is Tensor and len(path) == 1
-        ):
+        if type(value) is Tensor:
             yield from _table_offers(path, value)
         elif path in options and isinstance(value, bool | str):
             yield Offer(f"with {path[-1]} = {_spelled(value)}", path)
@@ -63,12 +61,12 @@ def refused_offers(search: Search, found: Exploration, oracle: Oracle) -> dict[O
 def is_valid(call: Call, search: Search, oracle: Oracle) -> bool:
     """Whether the kernel computes a call, and the table allows its operands and results."""
     outputs = oracle.meaning(call).outputs
-    named = [replace(output, name=search.domain.output_row(n)) for n, output in enumerate(outputs)]
-    return bool(outputs) and search.domain.is_within_table([*call.tensors(), *named])
+    return bool(outputs) and search.domain.is_within_table([*call.tensors(), *search.domain.named(outputs)])
 
 
 def _table_offers(path: Path, tensor: Tensor) -> Iterator[Offer]:
-    name, rank = tensor.name, len(tensor.shape)
+    is_item = isinstance(path[-1], int) and len(path) > 1
+    name, rank = tensor.name.rstrip("0123456789") if is_item else tensor.name, len(tensor.shape)
     yield Offer(f"in which {name} is {tensor.data_type}", (*path, "data_type"), name, "allowed data types")
     yield Offer(f"in which {name} has rank {rank}", (*path, "shape"), name, "allowed ranks")
 

@@ -3,23 +3,27 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+from webnn_generator.model.expressions import Column
 from webnn_runtime.errors import Place, Stuck
 from webnn_spec.cases import Case, Outcome
 from webnn_spec.check.dynamic.blame import Blame
 from webnn_spec.check.dynamic.history import History
 from webnn_spec.check.dynamic.meaning import Oracle, data_for
-from webnn_spec.check.dynamic.places import algorithms_of, finding_at, makes_operator
+from webnn_spec.check.dynamic.places import algorithms_of, finding_at, in_table, makes_operator
+from webnn_spec.check.dynamic.recovery import Guess
 from webnn_spec.check.dynamic.refusals import Offer, is_valid, offers_in
-from webnn_spec.check.dynamic.symptoms import TYPE_ERROR, Symptom, listed, symptoms_of
+from webnn_spec.check.dynamic.symptoms import DEFAULT, TYPE_ERROR, Symptom, listed, symptoms_of
 from webnn_spec.check.finding import Finding
 from webnn_spec.loading import Reference
-from webnn_spec.search.calls import Call
+from webnn_spec.search.calls import Call, Tensor
 from webnn_spec.search.exploring import Search
 from webnn_spec.search.shrinking import shrink
 from webnn_spec.search.trials import Caller, Trial, outcome_of
 
 _MOST_COMPLAINTS = 8
 _MOST_SIMILAR = 300
+_SAMPLE = 15
+_MAY_BE_THE_CALLERS = ("wrong-shape", "not-computable")
 _ENDLESS = "the steps have not ended"
 # What may be the doing of a check that has been left out, and what may be that of any other step.
 _BEHIND_A_CHECK = ("not-computable", "foreign-operand", "closed-builder")
@@ -69,7 +73,7 @@ class Reporter:
     def is_in_the_way(self, call: Call) -> bool:
         return not self.found.accepted or is_valid(call, self.search, self.oracle)
 
-    def stuck(self, caller: Caller, call: Call, place: Place) -> Suspicion:
+    def stuck(self, caller: Caller, call: Call, place: Place, guess: Guess | None) -> Suspicion:
         first = caller.attempt(call)
         assert first.error
         stack, is_meaningful = first.error.stack, self._is_valid(first)
@@ -87,7 +91,7 @@ class Reporter:
         if meaning and self._is_valid(trial):
             intended, expected = outcome_of(meaning.outputs), listed(meaning.outputs)
         witness = self._witness(trial.call, intended)
-        message = f"the steps get stuck: {trial.error.reason}"
+        message = f"the steps get stuck: {trial.error.reason}" + (f"; {guess.kind}" if guess else "")
         return self._suspicion([place], "stuck", message, expected, "no answer", witness)
 
     def refusal(self, offer: Offer, first: Trial) -> Suspicion:
@@ -108,12 +112,38 @@ class Reporter:
         finding = self._suspicion(
             [stack[-1]], "rejects-valid", message, listed(outputs), actual, witness
         ).finding
-        table = self._model.table_for(self._method)
-        row = table.row(offer.row) if table else None
-        if entry := next((e for e in row.entries if e.column == offer.column), None) if row else None:
+        if offer.row:
             message = f"the table allows what {stack[-1]} rejects: a call {offer.description}"
-            finding = replace(finding, message=message, span=entry.span, algorithm=None, step=None)
+            finding = in_table(replace(finding, message=message), self._model, offer.row, offer.column)
         return Suspicion(finding)
+
+    def beyond_table(self) -> Iterator[Suspicion]:
+        """Calls that the steps and the kernel agree on, and that the table says cannot be."""
+        simplest: dict[tuple[str, Column], Call] = {}
+        for trial in sorted(self.found.accepted, key=lambda trial: trial.call.size):
+            for cell in self._exceeded(trial):
+                simplest.setdefault(cell, trial.call)
+        if simplest:
+            (row, column), first = next(iter(simplest.items()))
+            call = shrink(first, lambda call: (row, column) in self._exceeded(self.search.attempt(call)))
+            trial = self.search.attempt(call)
+            tensor = self._exceeded(trial)[row, column]
+            message = f"the steps let {row} be {tensor}, which is outside the table's {column}"
+            fields = (
+                "a TypeError, or a table that allows it",
+                listed(trial.outputs),
+                self._witness(call, None),
+            )
+            finding = self._suspicion([Place("", "")], "beyond-table", message, *fields).finding
+            yield Suspicion(in_table(finding, self._model, row, column))
+
+    def _exceeded(self, trial: Trial) -> dict[tuple[str, Column], Tensor]:
+        domain, call = self.search.domain, trial.call
+        if not trial.is_accepted or self._is_behind_skip(trial) or call.is_odd:
+            return {}
+        cells = dict(domain.exceeded([*call.tensors(), *domain.named(trial.outputs)]))
+        is_sound = cells and self.oracle.meaning(call).outputs == trial.outputs
+        return cells if is_sound or (self.oracle.gaps and trial.is_small) else {}
 
     def refusal_of_everything(self) -> Iterator[Suspicion]:
         """This needs no kernel, and so it cannot say which call is the valid one."""
@@ -159,7 +189,7 @@ class Reporter:
         doubtful = () if not skipped else _BEHIND_A_CHECK if all(skipped) else _BEHIND_ANY_STEP
         for symptom in symptoms_of(trial, self.search.caller, self.oracle):
             is_empty = any(size < 1 for output in trial.outputs for size in output.shape)
-            if symptom.rule not in doubtful and not (skipped and is_empty):
+            if symptom.rule not in doubtful and not (skipped and (is_empty or symptom.detail == DEFAULT)):
                 yield symptom
 
     def _from_symptom(self, symptom: Symptom, first: Trial) -> Suspicion:
@@ -175,11 +205,15 @@ class Reporter:
         """The step that rejects other calls of which the kernel has the same complaint."""
         if symptom.rule != "not-computable":
             return []
-        rejected = [t for t in self.found.trials if t.is_rejected and t.record.steps and t.call.is_small]
-        rejected.sort(key=lambda trial: -len(trial.record.steps))
-        for trial in rejected[:_MOST_SIMILAR] + rejected[_MOST_SIMILAR:][-_MOST_SIMILAR:]:
-            if not trial.call.is_odd and self.oracle.meaning(trial.call).complaint == symptom.detail:
-                return Blame(History(self.search.caller, trial.call)).rejection()
+        by_step: dict[tuple[Place, ...], list[Trial]] = {}
+        for trial in self.found.trials:
+            if trial.error and trial.record.steps and trial.call.is_small and not trial.call.is_odd:
+                by_step.setdefault(trial.error.stack, []).append(trial)
+        for trials in by_step.values():
+            sample = sorted(trials, key=lambda trial: trial.call.size)[:_SAMPLE]
+            alike = [t for t in sample if self.oracle.meaning(t.call).complaint == symptom.detail]
+            if 2 * len(alike) > len(sample):
+                return Blame(History(self.search.caller, alike[0].call)).rejection()
         return []
 
     def _follows_from_shape(self, symptom: Symptom, trial: Trial) -> bool:
@@ -219,6 +253,6 @@ class Reporter:
         own = [p for p in stack if p.algorithm in algorithms and makes_operator(self._model, p.algorithm)]
         places = [
             stack[-1],
-            *(own[-1:] if own and own[-1] != stack[-1] and rule != "changes-argument" else []),
+            *(own[-1:] if own and own[-1] != stack[-1] and rule in _MAY_BE_THE_CALLERS else []),
         ]
         return Suspicion(*(finding_at(self._model, place, rule, message, **fields) for place in places))

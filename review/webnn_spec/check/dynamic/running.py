@@ -7,6 +7,7 @@ from typing import Any
 
 from webnn_generator.model.idl_index import BUILDER
 from webnn_spec.check.dynamic.dead import dead_checks
+from webnn_spec.check.dynamic.life_cycle import examine_life_cycle
 from webnn_spec.check.dynamic.operators import Examination, examine
 from webnn_spec.check.finding import Finding
 from webnn_spec.loading import Kernels, Reference, compile_spec
@@ -21,6 +22,7 @@ RULES = {
     "not-computable": "The steps accept a call that has no result.",
     "invalid-output": "The steps make an operand that input() would refuse.",
     "rejects-valid": "The steps always reject the plainest call, an option, or what the table allows.",
+    "beyond-table": "The steps accept or make an operand whose data type or rank the table does not allow.",
     "changes-argument": "A call changes the data type or the shape of an operand that it is given.",
     "foreign-operand": "The steps accept an operand of another builder.",
     "closed-builder": "The steps accept a call after build(), or on a lost context.",
@@ -83,7 +85,7 @@ def _in_process(
 
 
 def _examine(reference: Reference, subject: str) -> Examination:
-    return Examination() if subject == _LIFE_CYCLE else examine(reference, subject)
+    return examine_life_cycle(reference) if subject == _LIFE_CYCLE else examine(reference, subject)
 
 
 def _located(examined: Mapping[str, Examination]) -> Iterator[Finding]:
@@ -106,7 +108,7 @@ def _located(examined: Mapping[str, Examination]) -> Iterator[Finding]:
 
 def _merged(findings: list[Finding]) -> list[Finding]:
     by_cause: dict[tuple[Any, ...], list[Finding]] = {}
-    for finding in sorted(findings, key=lambda finding: (finding.witness is None, finding.operations)):
+    for finding in sorted(findings, key=_preference):
         by_cause.setdefault(
             (finding.span.line, finding.algorithm or "", finding.step or "", finding.rule), []
         ).append(finding)
@@ -116,3 +118,9 @@ def _merged(findings: list[Finding]) -> list[Finding]:
         )
         for _, alike in sorted(by_cause.items())
     ]
+
+
+def _preference(finding: Finding) -> tuple[Any, ...]:
+    """The best witness is one that should succeed."""
+    witness = finding.witness or {}
+    return not witness, "outputs" not in witness.get("expect", {}), finding.operations

@@ -1,11 +1,13 @@
 """What is wrong with one call that the steps accept."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from webnn_runtime.errors import Place, Stuck
+from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.numbers import is_number
 from webnn_runtime.probe import Listener
 from webnn_runtime.wiring import KernelCall, recorded_call
 from webnn_spec.cases import Outcome
@@ -15,6 +17,7 @@ from webnn_spec.check.dynamic.meaning import Meaning, Oracle
 from webnn_spec.search.calls import Tensor
 from webnn_spec.search.trials import Caller, Stage, Trial, outcome_of
 
+DEFAULT = "default"
 TYPE_ERROR: Outcome = {"error": "TypeError"}
 
 
@@ -64,17 +67,17 @@ def listed(tensors: tuple[Tensor, ...]) -> str:
 
 def _output_symptoms(trial: Trial, meaning: Meaning, caller: Caller) -> Iterator[Symptom]:
     actual = listed(trial.outputs)
-    if meaning.refusal:
-        message = f"the steps accept a call that has no result: {meaning.refusal}"
-        yield Symptom(
-            "not-computable", meaning.complaint, message, "a TypeError", actual, TYPE_ERROR, Blame.creation
-        )
-    elif meaning.arrays:
+    if meaning.arrays:
         yield from _disagreements(trial.outputs, meaning.outputs)
     elif invalid := [n for n, output in enumerate(trial.outputs[:3]) if not _is_valid(output, caller)]:
         message = "the output is an operand that input() would refuse"
         yield Symptom(
             "invalid-output", "", message, "a TypeError", actual, TYPE_ERROR, lambda b: b.creation(invalid[0])
+        )
+    elif meaning.refusal:
+        message = f"the steps accept a call that has no result: {meaning.refusal}"
+        yield Symptom(
+            "not-computable", meaning.complaint, message, "a TypeError", actual, TYPE_ERROR, Blame.creation
         )
 
 
@@ -125,32 +128,45 @@ def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Ora
 def _other_values(
     direct: KernelCall, recorded: KernelCall, stage: Stage, oracle: Oracle
 ) -> Iterator[Symptom]:
-    if recorded.name != direct.name or recorded.positional != direct.positional:
-        suspects = [""]
-    else:
-        suspects = [name for name, value in recorded.keywords.items() if direct.keywords.get(name) != value]
+    direct = _rounded_alike(direct, recorded, stage)
+    if direct == recorded:
+        return
     meant, made = (oracle.run(call, stage, edges=True) for call in (direct, recorded))
     if not made.arrays or not (meant.arrays or meant.refusal) or _is_same(meant, made):
         return
 
     def matters(name: str) -> bool:
-        changed = KernelCall(
-            direct.name, direct.positional, direct.keywords | {name: recorded.keywords[name]}
-        )
+        changed = replace(direct, keywords=direct.keywords | {name: recorded.keywords[name]})
         return not _is_same(meant, oracle.run(changed, stage, edges=True))
 
-    name = next((name for name in suspects if name and matters(name)), "")
-    what = f"{name} = {recorded.keywords[name]}" if name else "other arguments, or another operation,"
+    changed = (name for name, value in recorded.keywords.items() if direct.keywords.get(name) != value)
+    name = next(filter(matters, changed), "")
+    is_default = bool(name) and name not in direct.keywords
+    what = f"{name} = {recorded.keywords[name]}" if name else "other operands or another operation"
     yield Symptom(
         "wrong-values",
-        "",
-        f"the steps record {what} and so the graph does not compute what the call asks for",
+        DEFAULT if is_default else "result" if meant.arrays else "refusal",
+        f"the operator is given {what}, and so it does not compute what the call asks for",
         _shown(meant) if meant.arrays else "a TypeError",
         _shown(made),
         _with_values(meant) if meant.arrays else TYPE_ERROR,
-        lambda blame: blame.option(name),
+        lambda blame: blame.option(name, is_given=not is_default),
         needs_edge_data=True,
     )
+
+
+@np.errstate(over="ignore")
+def _rounded_alike(direct: KernelCall, recorded: KernelCall, stage: Stage) -> KernelCall:
+    """The steps are free to round a number to the floating-point type of an operand."""
+    types = {tensor.data_type for tensor in stage.operands if DATA_TYPES[tensor.data_type].kind == "f"}
+    rounded = {
+        name: recorded.keywords[name]
+        for name, value in direct.keywords.items()
+        if is_number(value) and is_number(recorded.keywords.get(name))
+        for data_type in types
+        if np.array(float(value), data_type).item() == recorded.keywords[name]
+    }
+    return replace(direct, keywords=direct.keywords | rounded)
 
 
 def _is_same(first: Meaning, second: Meaning) -> bool:
