@@ -1,6 +1,7 @@
 """The `webnn-spec` command. Each subcommand is a module of `commands` with `add_arguments` and `run`."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -26,6 +27,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 is clean, 1 is findings, changes or failures, and 2 is a wrong call or unusable input."""
+    gc.set_threshold(2000, 500, 100)  # by default it rescans the model and the grammar again and again
     try:
         status = _run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()
