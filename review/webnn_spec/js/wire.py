@@ -4,14 +4,16 @@ A string, a boolean, null or a safe integer is itself. Anything else is a list t
 Bytes travel beside the JSON, as blobs.
 """
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from webnn_runtime.buffers import VIEW_TYPES, Buffer
 from webnn_runtime.errors import DOMException, ValidationError
-from webnn_runtime.objects import Interface
+from webnn_runtime.objects import Interface, Record
 from webnn_runtime.promises import Promise
 from webnn_runtime.webidl.values import NULL, BigInt
 
@@ -79,6 +81,10 @@ class Writer:
             case list() | tuple():
                 return ["array" if isinstance(value, list) else "frozen", [self.write(i) for i in value]]
             case dict():
+                # Most records hold only what JSON has. opSupportLimits() is large, and tests call it in loops.
+                if isinstance(value, Record):
+                    with suppress(TypeError, ValueError):
+                        return ["json", json.dumps(value, allow_nan=False)]
                 return ["object", [[key, self.write(item)] for key, item in value.items()]]
             case bytes() | bytearray():
                 self.blobs.append(value)

@@ -16,13 +16,13 @@ WHOLE_FILE = "(the file as a whole)"
 
 @dataclass(frozen=True)
 class Expectation:
-    """`subtests` gives, for each file, pieces of text of which a subtest's name must hold one."""
+    """`subtests` has the names of the subtests that fail for this reason, by file."""
 
     reason: str
     subtests: dict[str, list[str]]
 
     def covers(self, file: str, subtest: str) -> bool:
-        return any(piece in subtest for piece in self.subtests.get(file, ()))
+        return subtest in self.subtests.get(file, ())
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@
     window: globalThis,
     location: { pathname, search },
     isSecureContext: true,
+    crossOriginIsolated: true,
     META_TITLE: title,
     GLOBAL: { isWindow: () => true, isWorker: () => false, isShadowRealm: () => false },
     URLSearchParams,

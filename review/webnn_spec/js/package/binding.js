@@ -202,6 +202,8 @@ class Connection {
         return Object.freeze(content.map((item) => this.#read(item, blobs)));
       case "object":
         return Object.fromEntries(content.map(([key, item]) => [key, this.#read(item, blobs)]));
+      case "json":
+        return JSON.parse(content);
       case "buffer":
         return new Uint8Array(blobs[content]).buffer;
       case "exception":

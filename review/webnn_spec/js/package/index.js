@@ -1,0 +1,5 @@
+// Importing this module defines navigator.ml and WebNN's interfaces.
+
+import { install } from "./install.js";
+
+export default install();
