@@ -29,11 +29,10 @@ def with_common_errata(old: Spec, new: Spec) -> tuple[Spec, Spec, ErrataUse]:
     passing = _passing_without([e for e in edited if e.witness and e not in fixed], new)
     passed_before = _passing_without(passing, old)
     fixed += [erratum for erratum in passing if erratum not in passed_before]
-    pairs = [
-        (erratum, carried)
-        for erratum in old.corrected.applied
-        if erratum not in fixed and (carried := _carried_over(erratum, old, new))
-    ]
+    fitted = (
+        (_fitted(e, new, old), _fitted(e, old, new, is_forward=True)) for e in old.errata if e not in fixed
+    )
+    pairs = [(before, after) for before, after in fitted if before and after]
     applied, fixed_ids = [erratum.id for erratum, _ in pairs], sorted(erratum.id for erratum in fixed)
     matching = {erratum.id for erratum in (*old.corrected.applied, *new.corrected.applied)}
     use = ErrataUse(tuple(applied), tuple(fixed_ids), tuple(sorted(matching - {*applied, *fixed_ids})))
@@ -71,6 +70,8 @@ def _is_written_in(erratum: Erratum, old: Spec, new: Spec) -> bool:
     for match in _matches(erratum, old):
         before, after = (Counter(_names_at(match.change, spec.written)) for spec in (old, new))
         is_inserted = all(digest_of(node) in after - before for node in match.correction)
+        if match.change.verb in ("precede", "follow"):
+            is_inserted &= after.total() > before.total()  # else another step was reworded to look alike
         is_deleted = bool(after) and match.change.digest in before - after
         if not (is_inserted if match.correction else is_deleted):
             return False
@@ -92,23 +93,51 @@ def _passing_without(errata: Iterable[Erratum], spec: Spec) -> list[Erratum]:
     return passing
 
 
-def _carried_over(erratum: Erratum, old: Spec, new: Spec) -> Erratum | None:
-    """The erratum as it fits the new text. Steps that it inserts follow a neighbour that was edited."""
-    if erratum in new.corrected.applied:
+def _fitted(erratum: Erratum, origin: Spec, spec: Spec, *, is_forward: bool = False) -> Erratum | None:
+    """The erratum for `spec`. If it matches only `origin`, it may follow a step that has moved."""
+    if erratum in spec.corrected.applied:
         return erratum
-    if erratum not in new.errata:
+    if erratum not in origin.corrected.applied or erratum not in spec.errata:
         return None
-    carried = replace(erratum, changes=tuple(_moved(match, old, new) for match in _matches(erratum, old)))
+    # A new text may need an insertion that the old one did not, and that is a change to report.
+    changes = (
+        _in_other_algorithm(match, origin, spec)
+        if match.change.verb == "replace"
+        else _beside_edited_step(match, origin, spec)
+        if is_forward
+        else match.change
+        for match in _matches(erratum, origin)
+    )
+    moved = replace(erratum, changes=tuple(changes))
     try:
-        match_erratum(carried, new.written)
+        match_erratum(moved, spec.written)
     except Mismatch:
         return None
-    return carried
+    return moved
 
 
-def _moved(match: Match, old: Spec, new: Spec) -> Change:
+def _in_other_algorithm(match: Match, origin: Spec, spec: Spec) -> Change:
+    """The very step that is corrected may have been inlined, or taken out into a helper."""
     change = match.change
-    if change.verb not in ("precede", "follow") or not isinstance(match.target, Step):
+    if not change.algorithm or change.digest in _names_at(change, spec.written):
+        return change
+    places = [
+        replace(change, algorithm=found.name)
+        for found in spec.written.algorithms
+        if found != origin.written.by_name.get(found.name)
+    ]
+    gaining = [
+        place
+        for place in places
+        if change.digest in _names_at(place, spec.written)
+        and change.digest not in _names_at(place, origin.written)
+    ]
+    return gaining[0] if len(gaining) == 1 else change
+
+
+def _beside_edited_step(match: Match, old: Spec, new: Spec) -> Change:
+    change = match.change
+    if change.verb == "delete" or not isinstance(match.target, Step):
         return change
     before, after = _names_at(change, old.written), _names_at(change, new.written)
     steps = old.written.by_name[match.algorithm].all_steps()

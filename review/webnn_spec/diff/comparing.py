@@ -24,7 +24,7 @@ Sides = tuple[Side, Side]
 
 _GRAPH_ENDS = (f"{BUILDER}.input", f"{BUILDER}.constant")
 _FEW_OPERATIONS = 3
-_SECOND_EFFORT = 3
+_SECOND_EFFORT = 2
 
 
 def compare(
@@ -90,7 +90,9 @@ def _compare_operation(sides: Sides, operation: str, *, effort: int, is_patient:
     if is_operator:
         comparison = OperatorComparer(edit).compare(effort)
         if is_patient and not comparison.changes:
-            return _joined(comparison, OperatorComparer(edit, seed=1).compare(effort * _SECOND_EFFORT))
+            return _joined(
+                comparison, OperatorComparer(edit, seed=1).compare(effort * _SECOND_EFFORT, is_thorough=True)
+            )
         return comparison
     if len(having) == 1:
         kind = "removed" if having[0] is sides[0] else "added"

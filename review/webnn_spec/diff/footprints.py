@@ -112,7 +112,10 @@ def edited_steps(old: Footprints, new: Footprints, operation: str) -> tuple[set[
         before, after = (side.outlines[name].steps if name in side.outlines else () for side in (old, new))
         if before == after:
             continue
-        blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
+        # Depths count only if nothing else differs, or all that is indented anew would seem edited.
+        clauses: list[Sequence[Any]] = [[clause for _, clause in steps] for steps in (before, after)]
+        first, second = (before, after) if clauses[0] == clauses[1] else clauses
+        blocks = SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()
         for position, side in enumerate((old, new)):
             kept = {block[position] + offset for block in blocks for offset in range(block.size)}
             if algorithm := side.algorithms.get(name):

@@ -151,8 +151,7 @@ def _outcome_text(outcome: Outcome) -> str:
 
 
 def _cause_text(cause: Cause) -> str:
-    step = f"{short_name(cause.algorithm)}, step {cause.step}: " if cause.algorithm else ""
-    return f"{cause.side} {cause.file}:{cause.line}: {step}{cause.text}"
+    return f"{cause.side} {cause.place}: {cause.text}"
 
 
 def _lists(report: Report) -> list[tuple[str, list[str]]]:

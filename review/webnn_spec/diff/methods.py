@@ -115,7 +115,8 @@ class MethodComparer:
     def _uses(self) -> Iterator[list[Statement]]:
         """Only of methods that are not edited themselves, so that a difference is this call's effect."""
         old = self._edit.sides[0]
-        edited = {member_of(name) for name in old.footprints.of.keys() - self._unedited}
+        names = (name for side in self._edit.sides for name in side.footprints.of)
+        edited = {member_of(name) for name in names if name not in self._unedited}
         results = tuple(member.returns for member in self._members(old) if isinstance(member, Operation))
         kinds = [self._interface] if self._member == "constructor" else [t.name for t in find(results, Type)]
         uses = [use for kind in dict.fromkeys(kinds) for use in fixtures.USES_OF_RESULT.get(kind, ())]

@@ -15,6 +15,7 @@ from webnn_spec.diff.values import ValueComparer, followed_by_identity, is_cheap
 from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.search.calls import Call
 from webnn_spec.search.exploring import Search
+from webnn_spec.search.recording import Feature
 from webnn_spec.search.shrinking import shrink
 from webnn_spec.search.trials import Trial
 
@@ -38,11 +39,15 @@ class OperatorComparer:
         self._values = ValueComparer(edit.sides)
         self._obstacles: set[str] = set()
 
-    def compare(self, effort: int) -> Comparison:
+    def compare(self, effort: int, *, is_thorough: bool = False) -> Comparison:
         old, new = self._searches
         if not (old and new):
             return self._came_or_went()
-        calls = dict.fromkeys(trial.call for search in (old, new) for trial in search.explore(effort).trials)
+        calls: dict[Call, None] = {}
+        # The side with more edited steps goes first. Its calls often leave the other nothing to explore.
+        for side, search in sorted(enumerate((old, new)), key=lambda pair: -len(self._edit.steps[pair[0]])):
+            if not calls or is_thorough or self._is_unexplored(side, map(search.attempt, calls)):
+                calls |= dict.fromkeys(trial.call for trial in search.explore(effort).trials)
         calls |= dict.fromkeys([*self._unmasked(calls, 0, new), *self._unmasked(calls, 1, old)])
         by_symptom: dict[Symptom | None, list[Call]] = {}
         for call in filter(self._is_comparable, calls):
@@ -52,7 +57,24 @@ class OperatorComparer:
         changes = [self._smallest_change(symptom, found) for symptom, found in by_symptom.items()]
         changes.append(self._change_of_values(agreeing))
         obstacles = self._obstacles | self._values.obstacles
+        if not obstacles and not any(trial.is_accepted for call in calls for trial in self._trials(call)):
+            obstacles = {"neither side accepts any call that was tried"}
         return Comparison(self._edit.operation, compared, list(filter(None, changes)), obstacles)
+
+    def _is_unexplored(self, side: int, trials: Iterable[Trial]) -> bool:
+        """Whether a side has IDL of its own, or an edited step that the trials have not taken both ways."""
+        steps: set[int] = set()
+        features: set[Feature] = set()
+        for trial in trials:
+            steps |= trial.record.steps
+            features |= trial.record.features
+        taken = {(site, outcome) for _, site, outcome in features}
+        return bool(self._edit.edited_idl(self._edit.sides[side])) or any(
+            number not in steps if site.kind == "step" else not {(number, True), (number, False)} <= taken
+            for number, site in enumerate(self._edit.sides[side].reference.sites)
+            if site.kind in ("step", "branch", "condition")
+            and (site.algorithm, site.step) in self._edit.steps[side]
+        )
 
     def _unmasked(self, calls: Iterable[Call], side: int, other: Search) -> Iterator[Call]:
         """An edited step may refuse only calls that the other side refuses too, for another reason.

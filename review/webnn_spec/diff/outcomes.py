@@ -28,7 +28,7 @@ def obstacle_in(sides: tuple[Side, Side], old: SpecError | None, new: SpecError 
     """Why a call that ended in these errors cannot be compared, or None if it can."""
     for side, error in ((sides[1], new), (sides[0], old)):
         if error and side.is_unread(error):
-            return side.obstacle(error)
+            return f"{side.place_of(error)}: {error.reason}"
     if isinstance(old, Stuck) and isinstance(new, Stuck):
-        return f"{sides[1].obstacle(new)}: neither side has an answer"
+        return f"{sides[1].place_of(new)}: neither side has an answer"
     return None

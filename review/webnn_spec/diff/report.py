@@ -37,6 +37,11 @@ class Cause:
     algorithm: str | None = None
     step: str | None = None
 
+    @property
+    def place(self) -> str:
+        step = f": {short_name(self.algorithm)}, step {self.step}" if self.algorithm else ""
+        return f"{self.file}:{self.line}{step}"
+
 
 @dataclass(frozen=True)
 class Change:

@@ -11,7 +11,7 @@ from webnn_runtime.errors import SpecError, Stuck
 from webnn_spec.diff.declarations import Line, cell_lines
 from webnn_spec.diff.footprints import Footprints, StepName, edited_steps
 from webnn_spec.diff.readings import ReadSpec
-from webnn_spec.diff.report import Cause, SideName, member_of, short_name
+from webnn_spec.diff.report import Cause, SideName, member_of
 from webnn_spec.loading import Kernels, Reference, compile_spec
 from webnn_spec.rendering.steps import step_text
 
@@ -53,13 +53,14 @@ class Side:
             if any(find(step.clause, Unparsed))
         }
 
-    def obstacle(self, error: SpecError) -> str:
-        cause = self.step_cause((error.algorithm, error.step)) if error.algorithm and error.step else None
-        place = f"{cause.file}:{cause.line}: " if cause else ""
-        where = f"{short_name(error.algorithm)}, step {error.step}" if error.algorithm and error.step else ""
-        return (
-            f"{place}{where}: {error.reason}" if self.is_unread(error) else f"{place}{where or error.reason}"
-        )
+    def place_of(self, error: SpecError) -> str:
+        """The innermost step under way, other than a definition of one sentence, which many steps share."""
+        algorithms = self.spec.resolved.by_name
+        steps = [place for place in error.stack if place.step]
+        chosen = steps[:1] + [place for place in steps if len(algorithms[place.algorithm].steps) > 1]
+        place = (steps if self.is_unread(error) else chosen)[-1] if steps else None
+        cause = self.step_cause((place.algorithm, place.step)) if place else None
+        return cause.place if cause else error.reason
 
     def steps_run(self, sites: Iterable[int]) -> list[StepName]:
         return [(site.algorithm, site.step) for site in (self.reference.sites[n] for n in sorted(sites))]
@@ -98,8 +99,8 @@ class Edit:
         for side, edited, error, run in zip(self.sides, self.steps, failures, sites, strict=True):
             names = [name for name in side.steps_run(run) if name in edited]
             stack = [(place.algorithm, place.step) for place in (error.stack if error else ()) if place.step]
-            names = [deciding] if deciding and deciding in stack else names[:_MOST_CAUSES]
-            causes += self._edited_cells(side, names) + ([] if deciding else self._edited_idl(side))
+            names = [deciding] if deciding and deciding in stack else names[-_MOST_CAUSES:]
+            causes += self._edited_cells(side, names) + ([] if deciding else self.edited_idl(side))
             causes += map(side.step_cause, dict.fromkeys(names + stack[-1:]))
         return tuple(filter(None, causes))
 
@@ -115,7 +116,7 @@ class Edit:
     def _other(self, side: Side) -> Side:
         return self.sides[side is self.sides[0]]
 
-    def _edited_idl(self, side: Side) -> list[Cause]:
+    def edited_idl(self, side: Side) -> list[Cause]:
         own, other = (found.footprints.of.get(self.operation) for found in (side, self._other(side)))
         edited = (
             [item for item in own.idl.items() if not other or item not in other.idl.items()] if own else []

@@ -139,10 +139,11 @@ class _Editor:
 
 
 def _in_old_layout(old: str, new: str) -> str:
-    """The new tokens, with the spaces and line breaks of those that stay."""
+    """The new tokens, with the line breaks that followed those that stay."""
     before, after = _IDL_TOKEN.findall(old), _IDL_TOKEN.findall(new)
     matcher = SequenceMatcher(None, [t.strip() for t in before], [t.strip() for t in after], autojunk=False)
-    return "".join(
-        "".join(before[start:end] if kind == "equal" else after[new_start:new_end])
-        for kind, start, end, new_start, new_end in matcher.get_opcodes()
-    )
+    for old_start, new_start, size in matcher.get_matching_blocks():
+        for offset in range(size):
+            if "\n" in before[old_start + offset]:
+                after[new_start + offset] = before[old_start + offset]
+    return "".join(after)

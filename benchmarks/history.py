@@ -1,0 +1,117 @@
+"""Scores `diff` on labelled commits and edits, or runs it over a repository's history.
+
+Run as `python -m benchmarks.history --labels SHARED`, or `python -m benchmarks.history --repository CLONE`.
+"""
+
+import argparse
+import json
+import subprocess
+from collections import Counter
+from contextlib import chdir
+from pathlib import Path
+from typing import Any
+
+from webnn_spec.cases.running import Runner, output_names
+from webnn_spec.diff.comparing import compare
+from webnn_spec.diff.report import Change, Report, member_of
+from webnn_spec.loading import compile_spec
+from webnn_spec.sources import Source
+from webnn_spec.specs import Spec, open_spec, parse_spec
+
+
+def labelled(shared: Path, name: str) -> list[dict[str, Any]]:
+    stored = json.loads((shared / f"defects/{name}.json").read_text("utf-8"))
+    return next(entries for entries in stored.values() if isinstance(entries, list))
+
+
+def edited(source: str, edit: dict[str, Any]) -> Spec:
+    lines = source.split("\n")
+    assert edit["find"] in lines[edit["line"] - 1]
+    lines[edit["line"] - 1] = lines[edit["line"] - 1].replace(edit["find"], edit["replace"], 1)
+    return parse_spec(Source("edited.bs", "\n".join(lines)))
+
+
+def named(report: Report) -> set[str]:
+    return {member_of(change.operation) for change in report.changes}
+
+
+def replays(change: Change, old: Spec, new: Spec) -> bool:
+    """Whether the witness has the reported outcomes when each spec is loaded by itself."""
+    if change.witness is None:
+        return False
+    has_data = change.kind == "value" or any("data" in x for x in change.witness["inputs"].values())
+    wanted = output_names(change.witness) if has_data else ()
+    outcomes = [
+        Runner(compile_spec(spec).module).run(change.witness, wanted).outcome() for spec in (old, new)
+    ]
+    return outcomes == [change.old, change.new] and change.old != change.new
+
+
+def is_commit_right(shared: Path, entry: dict[str, Any]) -> bool:
+    old, new = (open_spec(shared / "spec/revisions" / entry[side]) for side in ("before", "after"))
+    found = named(compare(old, new))
+    return not found if entry["behaviour"] == "none" else bool(found & set(entry["operations"]))
+
+
+def is_edit_right(source: str, edit: dict[str, Any]) -> bool:
+    old, new = open_spec(), edited(source, edit)
+    changes = compare(old, new).changes
+    if edit["kind"] == "neutral":
+        return not changes
+    own = [c for c in changes if member_of(c.operation) == edit["operation"] and c.witness]
+    return bool(own) and all(replays(change, old, new) for change in own)
+
+
+def score(shared: Path) -> None:
+    source = (shared / "spec/index.bs").read_text("utf-8")
+    totals: Counter[tuple[str, bool]] = Counter()
+
+    def count(group: str, name: object, is_right: bool) -> None:
+        totals[group, is_right] += 1
+        print(f"{'right' if is_right else 'WRONG'}  {group}: {name}", flush=True)
+
+    for entry in labelled(shared, "history"):
+        count(f"commits labelled {entry['behaviour']}", entry["pr"], is_commit_right(shared, entry))
+    for edit in labelled(shared, "edits"):
+        group = "neutral edits" if edit["kind"] == "neutral" else "behavioural edits"
+        count(group, edit["id"], is_edit_right(source, edit))
+    for group in dict.fromkeys(group for group, _ in totals):
+        print(f"{group}: {totals[group, True]} of {totals[group, True] + totals[group, False]}")
+
+
+def survey(repository: Path, since: str) -> None:
+    log = [
+        "git",
+        "log",
+        "--first-parent",
+        "--reverse",
+        f"--since={since}",
+        "--format=%h %s",
+        "--",
+        "index.bs",
+    ]
+    verdicts: Counter[str] = Counter()
+    with chdir(repository):
+        for line in subprocess.check_output(log, text=True).splitlines():
+            commit = line.partition(" ")[0]
+            report = compare(open_spec(f"{commit}^:index.bs"), open_spec(f"{commit}:index.bs"))
+            verdicts[report.verdict] += 1
+            print(f"{line}\n    {report.verdict} {' '.join(sorted(named(report)))}", flush=True)
+    print(dict(verdicts))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--labels", type=Path, help="the folder that holds defects/ and spec/")
+    source.add_argument("--repository", type=Path, help="a clone of the spec's repository")
+    parser.add_argument("--since", default="2025-01-01")
+    options = parser.parse_args()
+    if options.labels:
+        score(options.labels)
+    else:
+        survey(options.repository, options.since)
+
+
+if __name__ == "__main__":
+    main()
