@@ -39,7 +39,9 @@ class Coverage:
         return self._reasons.get(key) if point.kind == "branch" else None
 
     def tally(self, kind: Kind, algorithms: Set[str] | None = None) -> Tally:
-        points = [p for p in self.points if p.kind == kind and (not algorithms or p.algorithm in algorithms)]
+        points = [
+            p for p in self.points if p.kind == kind and (algorithms is None or p.algorithm in algorithms)
+        ]
         return Tally(sum(point.hit in self.hits for point in points), len(points))
 
     def missed(self) -> list[Point]:

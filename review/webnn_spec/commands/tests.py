@@ -1,0 +1,79 @@
+"""`webnn-spec tests`"""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from webnn_spec.commands.options import add_format, add_kernels, add_spec, spec_from
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_spec(parser)
+    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder to write into")
+    parser.add_argument(
+        "--as",
+        dest="form",
+        choices=["cases", "wpt"],
+        default="cases",
+        help="case files (the default), or files for the folder webnn/ of web-platform-tests",
+    )
+    parser.add_argument("--only", metavar="OP", action="append", help="only this operator (repeatable)")
+    parser.add_argument(
+        "--missing-from",
+        metavar="CASES",
+        type=Path,
+        action="append",
+        help="only the cases that reach a step, branch or condition which these do not (repeatable)",
+    )
+    add_kernels(parser)
+    add_format(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from webnn_generator.problems import UnusableInput
+    from webnn_spec.cases.reading import read_cases
+    from webnn_spec.coverage.measuring import Coverage
+    from webnn_spec.coverage.points import chosen_operators
+    from webnn_spec.coverage.reporting import point_as_json, point_as_line
+    from webnn_spec.folders import write_folder
+    from webnn_spec.loading import compile_spec
+    from webnn_spec.rendering.terminal import counted, printable
+    from webnn_spec.suite.case_files import case_files
+    from webnn_spec.suite.errata import with_errata_noted
+    from webnn_spec.suite.making import hits_of, make_suite, reached_by, unreached
+    from webnn_spec.suite.wpt_files import wpt_files
+
+    if options.out.exists() and not options.out.is_dir():
+        raise UnusableInput(f"{options.out} is not a folder")
+    existing = [case for path in options.missing_from or () for _, case in read_cases(path)]
+    spec = spec_from(options)
+    operators = chosen_operators(spec, options.only)
+    reference = compile_spec(spec, instrumented=True, kernels=options.kernels)
+    reached = reached_by(reference, existing)
+    suite = make_suite(reference, operators, options.kernels)
+    wanted = unreached(reference, operators, reached)
+    tests = [test for test in suite.tests if not (options.missing_from and wanted.isdisjoint(test.hits))]
+    tests = with_errata_noted(reference, tests, options.kernels)
+    write_folder(options.out, wpt_files(reference, tests) if options.form == "wpt" else case_files(tests))
+
+    for operator, problem in suite.problems.items():
+        print(printable(f"note: {operator} has no value cases: {problem}"), file=sys.stderr)
+    coverage = Coverage(reference, reached | hits_of(tests), operators)
+    branches, missed = coverage.tally("branch"), [p for p in coverage.missed() if p.kind == "branch"]
+    if options.format == "json":
+        report = {
+            "cases": len(tests),
+            "branches": branches.total,
+            "covered": branches.covered,
+            "uncovered": [point_as_json(coverage, point) for point in missed],
+            "open": [point_as_json(coverage, point) for point in coverage.open],
+            "without_values": suite.problems,
+        }
+        print(json.dumps(report, indent=2))
+        return 0
+    for point in missed:
+        print(printable(f"{point.algorithm}: {point_as_line(coverage, point)}"))
+    together = ", together with the existing cases" * bool(options.missing_from)
+    print(f"{options.out}: {counted(len(tests), 'case')}; branches covered{together}: {branches}")
+    return 0

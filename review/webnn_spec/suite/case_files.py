@@ -1,0 +1,55 @@
+"""The suite as case files: one of value cases and one of validation cases for each operator."""
+
+import json
+from collections.abc import Iterable
+from typing import Any
+
+from webnn_generator.emit.naming import Namer, snake_case
+from webnn_spec.cases import Case
+from webnn_spec.suite.synthesis import Test
+
+FORMAT = 1
+_FIRST_KEYS = ("name", "check", "alone", "neighbour", "errata")
+
+
+def by_file(tests: Iterable[Test]) -> dict[tuple[str, str], list[Test]]:
+    """By their kind, and a name for their operator that suits any file system."""
+    stems = Namer(set())
+    groups: dict[tuple[str, str], list[Test]] = {}
+    for test in tests:
+        kind = "conformance" if test.has_values else "validation"
+        groups.setdefault((kind, stems(test.operator, snake_case(test.operator))), []).append(test)
+    return groups
+
+
+def case_files(tests: Iterable[Test]) -> dict[str, str]:
+    return {
+        f"{kind}/{stem}.json": f'{{"format": {FORMAT}, "cases": [\n{_listed(group)}\n]}}\n'
+        for (kind, stem), group in by_file(tests).items()
+    }
+
+
+def _listed(tests: list[Test]) -> str:
+    return ",\n".join(_written(test.case) for test in tests)
+
+
+def _written(case: Case) -> str:
+    """One line for each field, and for each input."""
+    ordered = {key: case[key] for key in _FIRST_KEYS if key in case} | case
+    return _lines(
+        {
+            key: _lines(_texts(value), 4) if key == "inputs" and value else json.dumps(value)
+            for key, value in ordered.items()
+        },
+        2,
+        start="  ",
+    )
+
+
+def _texts(values: dict[str, Any]) -> dict[str, str]:
+    return {key: json.dumps(value) for key, value in values.items()}
+
+
+def _lines(texts: dict[str, str], indent: int, start: str = "") -> str:
+    entries = ",\n".join(f"{' ' * (indent + 2)}{json.dumps(key)}: {text}" for key, text in texts.items())
+    return f"{start}{{\n{entries}\n{' ' * indent}}}"

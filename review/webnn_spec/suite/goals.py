@@ -1,0 +1,145 @@
+"""What a call can show. The suite has a case for each goal that some call reaches."""
+
+from collections.abc import Hashable, Iterator
+from itertools import combinations
+from typing import Any
+
+from webnn_generator.model import tables as t
+from webnn_runtime.webidl import types
+from webnn_spec.search.calls import SMALL_NUMBER, Call, Path, Tagged, Tensor
+from webnn_spec.search.domain import NEGATIVE_ZERO
+from webnn_spec.search.trials import Trial
+from webnn_spec.suite.signature import Signature, item_type, names_data_type
+
+_Quantity = tuple[Path, str, int]
+_OUTPUT = ("output",)
+_LARGE = (SMALL_NUMBER, 2**12, 2**31)
+_LARGEST_FLOAT32 = 3.4e38
+
+
+def ways(trial: Trial) -> set[Hashable]:
+    """The outcome of each condition."""
+    return set(trial.covered)
+
+
+def settings(trial: Trial, signature: Signature) -> set[Hashable]:
+    """Each option's value or presence, alone and in pairs, and each word in a list."""
+    call = trial.call
+    found = [(path, _setting(call.at(path))) for path in signature.members if _varies(signature, path)]
+    words = {(path[:-1], word) for path, word in call.parts if type(word) is str and type(path[-1]) is int}
+    return {*words, *found, *combinations(found, 2)}
+
+
+def ranks(trial: Trial, signature: Signature) -> set[tuple[str, int]]:
+    operands = {(name, len(tensor.shape)) for name, tensor in signature.operands(trial.call)}
+    return operands | {("", len(output.shape)) for output in trial.outputs}
+
+
+def data_types(trial: Trial, signature: Signature) -> set[Hashable]:
+    """Each operand's type, and the first one's together with the output's."""
+    found = [(name, tensor.data_type) for name, tensor in signature.operands(trial.call)]
+    return {*found, (*found[:1], *(output.data_type for output in trial.outputs[:1]))}
+
+
+def boundaries(trial: Trial) -> set[Hashable]:
+    """How near each comparison of numbers has come to going the other way."""
+    return {feature for feature in trial.record.features if feature[1] < 0}
+
+
+def magnitudes(trial: Trial, signature: Signature) -> set[Hashable]:
+    """A check that someone adds would refuse some number for being 0, 1, negative or large."""
+    goals: set[Hashable] = set()
+    for (path, role, place), number in _quantities(trial, signature).items():
+        if abs(number) <= SMALL_NUMBER:
+            goals.add((path, role, place, max(-1, min(number, 2))))
+        elif path != _OUTPUT:
+            goals |= {(path, role == "length", least) for least in _LARGE if number >= least}
+    for path, member in signature.members.items():
+        value = trial.call.at(path)
+        is_float = isinstance(item_type(member.type, value), types.Floating)
+        for number in value if type(value) is tuple else (value,):
+            if is_float and type(number) in (int, float):
+                goals.add((path, (number > 0) - (number < 0), number > 1, number > _LARGEST_FLOAT32))
+            elif type(number) is float:
+                goals.add("fraction")
+            elif type(number) is Tagged and number != NEGATIVE_ZERO:
+                goals.add((path, number.text if number.tag == "number" else number.tag))
+    return goals
+
+
+def relations(trial: Trial, signature: Signature) -> set[Hashable]:
+    """Or it would refuse one number for exceeding, equalling or not dividing another."""
+    numbers = [item for item in _quantities(trial, signature).items() if item[0][0] != _OUTPUT]
+    goals: set[Hashable] = set()
+    for (first, a), (second, b) in combinations(numbers if trial.is_small else (), 2):
+        if _are_comparable(first, second, trial.call):
+            goals.add((first, second, (a > b) - (a < b)))
+            if min(a, b) > 1 and "length" not in (first[1], second[1]):
+                goals.add((first, second, "divides", max(a, b) % min(a, b) == 0))
+    return goals
+
+
+def _are_comparable(first: _Quantity, second: _Quantity, call: Call) -> bool:
+    """Lengths are compared with lengths, and items with the items that they line up with."""
+    (path, role, place), (other_path, other_role, other_place) = first, second
+    if role == other_role == "item":
+        if path == other_path:
+            return {place, other_place} in ({0, 1}, {-2, -1})
+        is_lined_up = type(call.at(path)) is type(call.at(other_path)) is Tensor
+        return place == other_place or (not is_lined_up and min(place, other_place) < 0)
+    return role == other_role or "value" in (role, other_role)
+
+
+def beyond_the_table(call: Call, signature: Signature) -> Iterator[Hashable]:
+    """The data types and ranks in a call that its table does not allow."""
+    for position, (name, tensor) in enumerate(signature.operands(call)):
+        cell = signature.cell(name, "allowed data types")
+        if isinstance(cell, t.DataTypes) and tensor.data_type not in cell.names:
+            yield name, tensor.data_type
+        cell, rank = signature.cell(name, "allowed ranks"), len(tensor.shape)
+        if isinstance(cell, t.Ranks):
+            distance = max(cell.low - rank, 0 if cell.high is None else rank - cell.high)
+            # A cell is a range, so the ranks next to it stand for all.
+            if distance == 1 or (distance > 1 and position == 0):
+                yield name, rank
+    for path, member in signature.members.items():
+        if names_data_type(member) and call.at(path) is not None:
+            yield member.name, call.at(path)
+
+
+def _varies(signature: Signature, path: Path) -> bool:
+    member = signature.members[path]
+    return not member.required or len(member.type.alternatives()) > 1
+
+
+def _setting(value: Any) -> Hashable:
+    return value if value is None or type(value) in (bool, str) else type(value) is tuple
+
+
+def _quantities(trial: Trial, signature: Signature) -> dict[_Quantity, int]:
+    """The whole numbers that steps could speak of: lengths, items, and an operand's size along an axis."""
+    numbers: dict[_Quantity, int] = {}
+    lists: dict[Path, tuple[Any, ...]] = {_OUTPUT: output.shape for output in trial.outputs[:1]}
+    shapes: dict[Path, tuple[int, ...]] = {}
+    axes = []
+    for path, member in signature.members.items():
+        value = signature.value(trial.call, member.name)
+        if type(value) is Tensor:
+            shapes[path] = value.shape
+        elif type(value) is tuple:
+            lists[path] = value
+            shapes |= {(*path, n): item.shape for n, item in enumerate(value[:2]) if type(item) is Tensor}
+        elif type(value) is int and isinstance(item_type(member.type, value), types.Integer):
+            numbers[path, "value", 0] = value
+        if member.name.lower().endswith(("axis", "axes")):
+            axes += list(value[:1]) if type(value) is tuple else [value]
+    for path, items in (lists | shapes).items():
+        numbers[path, "length", 0] = len(items)
+        if items and all(type(item) is int for item in items):
+            places = (0, 1, -2, -1) if len(items) > 1 else (0, -1)
+            numbers |= {(path, "item", place): items[place] for place in places}
+    for place, axis in enumerate(axes):
+        for path, shape in shapes.items():
+            if type(axis) is int and 0 <= axis < len(shape):
+                numbers[path, "along", place] = shape[axis]
+    return numbers

@@ -1,0 +1,72 @@
+"""The places in an operator's calls, by what its IDL and table say of them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from webnn_generator.model import tables as t
+from webnn_generator.model.expressions import Column
+from webnn_generator.model.idl_index import DATA_TYPE
+from webnn_runtime.webidl import types
+from webnn_runtime.webidl.types import Member, Type
+from webnn_spec.loading import Reference
+from webnn_spec.search.calls import Call, Path, Tensor
+
+
+class Signature:
+    """`members` holds each argument and each option but the label, which no result depends on."""
+
+    def __init__(self, reference: Reference, operator: str) -> None:
+        self.operator = operator
+        self.arguments = reference.api.operators[operator].signature.arguments
+        self.members: dict[Path, Member] = {}
+        for position, argument in enumerate(self.arguments):
+            if isinstance(argument.type, types.Dictionary):
+                options = argument.type.kind.__members__
+                self.members |= {(position, m.name): m for m in options if m.name != "label"}
+            else:
+                self.members[position,] = argument
+        self._table = reference.spec.resolved.table_for(operator)
+
+    def path_of(self, name: str) -> Path | None:
+        return next((path for path, member in self.members.items() if member.name == name), None)
+
+    def value(self, call: Call, name: str) -> Any:
+        """What is given for an argument or option, else its default, else None."""
+        path = self.path_of(name)
+        if path is None:
+            return None
+        return self.members[path].default if (given := call.at(path)) is None else given
+
+    def operands(self, call: Call) -> Iterator[tuple[str, Tensor]]:
+        """Each operand with the name of its row in the table."""
+        for path, member in self.members.items():
+            value = call.at(path)
+            items = dict.fromkeys(value) if type(value) is tuple else (value,)
+            yield from ((member.name, item) for item in items if type(item) is Tensor)
+
+    def cell(self, row: str, column: Column) -> t.Cell | None:
+        found = self._table.row(row) if self._table else None
+        return found.cell(column) if found else None
+
+
+def choices(type_: Type) -> tuple[Any, ...]:
+    """All values of an enum or a boolean."""
+    if isinstance(type_, types.Enum):
+        return type_.values
+    return (False, True) if isinstance(type_, types.Boolean) else ()
+
+
+def item_type(type_: Type, value: Any) -> Type:
+    """The type of a value in a place, or of its items if it is a list."""
+    lists = [inner for inner in type_.alternatives() if isinstance(inner, types.Sequence)]
+    others = [inner for inner in type_.alternatives() if inner not in lists]
+    return lists[0].item if lists and (type(value) is tuple or not others) else others[-1]
+
+
+def names_data_type(member: Member) -> bool:
+    return isinstance(member.type, types.Enum) and member.type.name == DATA_TYPE
+
+
+def takes_any_number(member: Member) -> bool:
+    """Whether a place takes a number or a bigint, to be cast to a data type."""
+    return any(isinstance(inner, types.BigInteger) for inner in member.type.alternatives())

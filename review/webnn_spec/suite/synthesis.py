@@ -1,0 +1,127 @@
+"""The cases of one operator."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from webnn_spec.cases import Case
+from webnn_spec.cases.running import Runner
+from webnn_spec.coverage.points import Hit
+from webnn_spec.coverage.recording import judge_and_record
+from webnn_spec.loading import Reference
+from webnn_spec.search.calls import Call
+from webnn_spec.search.trials import Trial
+from webnn_spec.suite import goals
+from webnn_spec.suite.calls import Gathered, gather
+from webnn_spec.suite.choosing import cover
+from webnn_spec.suite.computing import Computer
+from webnn_spec.suite.naming import name_of
+from webnn_spec.suite.pool import Pool, variety
+from webnn_spec.suite.refusals import Refusal, choose_refusals
+from webnn_spec.suite.signature import Signature
+from webnn_spec.suite.values import ValueChooser
+
+_MOST_NAMED_OUTPUTS = 8
+
+
+@dataclass(frozen=True)
+class Test:
+    """A case of an operator, and what it reaches."""
+
+    operator: str
+    case: Case
+    hits: frozenset[Hit]
+
+    @property
+    def has_values(self) -> bool:
+        return "tolerance" in self.case["expect"]
+
+
+@dataclass(frozen=True)
+class Synthesised:
+    """`problem` says why the operator has no value cases."""
+
+    tests: list[Test]
+    problem: str | None
+
+
+def synthesise(reference: Reference, operator: str) -> Synthesised:
+    """`reference` is instrumented. The cases of one operator do not depend on any other's."""
+    runner = Runner(reference.module)
+    pool = Pool(reference, Signature(reference, operator))
+    gathered = gather(pool)
+    refusals = choose_refusals(reference, pool, gathered.edits)
+    valued, problem = _value_cases(runner, pool, gathered)
+    names = {trial.call: case["name"] for trial, case in valued}
+    cases = [case for _, case in valued]
+    for trial in _acceptances(pool, gathered, refusals, [trial for trial, _ in valued]):
+        cases.append(_acceptance(trial))
+        names[trial.call] = cases[-1]["name"]
+    cases += (_refusal(refusal, names) for refusal in refusals)
+    return Synthesised(list(_passing(reference, runner, operator, cases)), problem)
+
+
+def _value_cases(
+    runner: Runner, pool: Pool, gathered: Gathered
+) -> tuple[list[tuple[Trial, Case]], str | None]:
+    if not gathered.bases:
+        stuck = (
+            trial.error for trial in pool.search.explore().trials if not trial.is_rejected and trial.error
+        )
+        return [], str(next(stuck, "no call was found that the steps accept"))
+    computer = Computer(runner, pool, gathered.bases[0])
+    valued = [
+        (trial, case | {"name": name_of(trial.call, words)})
+        for trial, words, case in ValueChooser(pool, computer, gathered).cases()
+    ]
+    return valued, None if valued else computer.problem or "no small call has a settled result"
+
+
+def _acceptances(pool: Pool, gathered: Gathered, refusals: list[Refusal], valued: list[Trial]) -> list[Trial]:
+    """The accepted calls that are needed besides those that have values."""
+    signature = pool.signature
+
+    def goals_of(trial: Trial) -> set[Hashable]:
+        found = goals.ways(trial) | goals.boundaries(trial)
+        for aim in (goals.settings, goals.ranks, goals.data_types, goals.magnitudes, goals.relations):
+            found |= {(aim, goal) for goal in aim(trial, signature)}
+        return found
+
+    neighbours = [refusal.neighbour for refusal in refusals if refusal.neighbour]
+    chosen = dict.fromkeys([*valued, *gathered.bases, *neighbours])
+    others = sorted((trial for trial in pool.trials.values() if trial.is_accepted), key=variety, reverse=True)
+    others.sort(key=lambda trial: trial.call.size[:2])
+    reached = set().union(*map(goals_of, chosen))
+    chosen |= dict.fromkeys(cover({trial: goals_of(trial) for trial in others}, reached))
+    return [trial for trial in chosen if trial not in valued]
+
+
+def _acceptance(trial: Trial) -> Case:
+    case = trial.call.case(min(len(trial.outputs), _MOST_NAMED_OUTPUTS))
+    outputs = dict(list(trial.outcome()["outputs"].items())[:_MOST_NAMED_OUTPUTS])
+    count = {"outputCount": len(trial.outputs)} if len(outputs) < len(trial.outputs) else {}
+    return case | {"name": name_of(trial.call, "is accepted"), "expect": {"outputs": outputs}, **count}
+
+
+def _refusal(refusal: Refusal, names: dict[Call, str]) -> Case:
+    trial, place = refusal.trial, refusal.check.stack[-1]
+    case = trial.case() | {"name": name_of(trial.call, "throws"), "expect": trial.outcome()}
+    case["calls"][-1].pop("outputs")
+    case["check"] = str(place) if place.step else f"{place}, Web IDL"
+    if not refusal.is_alone:
+        case["alone"] = False
+    if refusal.neighbour:
+        case["neighbour"] = names[refusal.neighbour.call]
+    return case
+
+
+def _passing(reference: Reference, runner: Runner, operator: str, cases: list[Case]) -> Iterator[Test]:
+    """A case can fail where its call did not: the search does not run build(), which a spec may get wrong."""
+    seen: Counter[str] = Counter()
+    for case in cases:
+        problem, hits = judge_and_record(reference, runner, case)
+        if not problem:
+            seen[name := case["name"]] += 1
+            yield Test(
+                operator, case | {"name": name + f" #{seen[name]}" * (seen[name] > 1)}, frozenset(hits)
+            )

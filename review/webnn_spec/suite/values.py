@@ -1,0 +1,178 @@
+"""Chooses an operator's value cases: for each data type, rank, option and default, and with edge values."""
+
+import math
+from collections.abc import Hashable, Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from webnn_runtime.webidl import types
+from webnn_runtime.webidl.types import Member
+from webnn_spec.cases import Case
+from webnn_spec.search.calls import Path, Tagged
+from webnn_spec.search.domain import INFINITY, NAN, NEGATIVE_INFINITY, NEGATIVE_ZERO
+from webnn_spec.search.trials import Trial
+from webnn_spec.suite.calls import Gathered
+from webnn_spec.suite.choosing import cover
+from webnn_spec.suite.computing import Computer, Values, element_count
+from webnn_spec.suite.data import STYLES, TINY
+from webnn_spec.suite.goals import data_types, ranks, settings, ways
+from webnn_spec.suite.pool import Pool, variety
+from webnn_spec.suite.signature import choices, takes_any_number
+
+_GIVEN = "given"
+_CANDIDATES = 16
+_READABLE_ELEMENTS = 150
+_MOST_READABLE = 400
+_RANKS_WITH_VALUES = (0, 5)
+_ROOM_FOR_EDGES = 24
+_SEVERAL_RESULTS = 6
+
+
+class ValueChooser:
+    def __init__(self, pool: Pool, computer: Computer, gathered: Gathered) -> None:
+        self._pool, self._computer, self._gathered = pool, computer, gathered
+        self._signature = pool.signature
+        plain_types = _types(gathered.bases[0])[:1]
+        usable = [trial for trial in pool.ordinary() if computer.can_compute(trial)]
+        # First those that are short enough to read, and of them those in which nothing can be confused.
+        usable.sort(key=variety, reverse=True)
+        usable.sort(key=lambda t: (_types(t)[:1] != plain_types, element_count(t) // _READABLE_ELEMENTS))
+        self._usable = usable
+
+    def cases(self) -> Iterator[tuple[Trial, str, Case]]:
+        """Each with its call, and the words that set it apart from another case of that call."""
+        plain = (self._computer.ordinary(trial) for trial in (self._gathered.bases[0], *self._usable))
+        first = next(filter(None, islice(plain, _CANDIDATES)), None)
+        if first is None:
+            return
+        ordinary = {first.trial: first}
+        for values, has_edges in self._for_types():
+            if has_edges:
+                yield values.trial, "computes edge values", values.case()
+            else:
+                ordinary.setdefault(values.trial, values)
+        for path, member in self._signature.members.items():
+            for values, is_tiny in self._for_member(path, member):
+                if is_tiny:
+                    yield values.trial, "computes tiny values", values.case()
+                else:
+                    ordinary.setdefault(values.trial, values)
+        self._add_forms(ordinary)
+        *others, last = ordinary.values()
+        yield from ((values.trial, "computes", values.case()) for values in others)
+        yield last.trial, "computes from constants", _with_constants(last.case())
+
+    def _for_types(self) -> Iterator[tuple[Values, bool]]:
+        """One case for each data type, with edge values among its data if any are settled."""
+        reached: set[Hashable] = set()
+        for trial in (*self._roomy_of_each_type(), *self._gathered.typed, *self._usable):
+            wanted = data_types(trial, self._signature)
+            if not wanted <= reached and (ordinary := self._computer.ordinary(trial)):
+                reached |= wanted
+                edges = self._computer.with_edges(ordinary)
+                yield edges or ordinary, edges is not None
+
+    def _roomy_of_each_type(self) -> list[Trial]:
+        def roominess(trial: Trial) -> tuple[int, ...]:
+            counts = [math.prod(tensor.shape) for tensor in trial.call.tensors()]
+            room = min(counts if self._computer.numerics.every_operand else counts[:1], default=0)
+            results = math.prod(trial.outputs[0].shape)
+            enough = min(results, _SEVERAL_RESULTS), min(room, _ROOM_FOR_EDGES)
+            return *enough, -len(trial.call.options()), variety(trial)[0], -element_count(trial)
+
+        readable = [trial for trial in self._usable if element_count(trial) <= _MOST_READABLE]
+        roomy = sorted(readable or self._usable, key=roominess, reverse=True)[:_CANDIDATES]
+        return next((self._pool.vary_types(trial) for trial in roomy if self._computer.ordinary(trial)), [])
+
+    def _for_member(self, path: Path, member: Member) -> Iterator[tuple[Values, bool]]:
+        """For each setting of a member, the case that tells it best from the other settings."""
+        is_choice = bool(choices(member.type))
+        if member.required and not is_choice:
+            return
+        by_setting: dict[Hashable, list[Trial]] = {}
+        for trial in self._usable:
+            value = trial.call.at(path)
+            by_setting.setdefault(value if is_choice or value is None else _GIVEN, []).append(trial)
+        for setting, candidates in by_setting.items():
+            best = self._most_telling(candidates[:_CANDIDATES], path, member)
+            if best:
+                yield best
+            if best and takes_any_number(member) and setting == _GIVEN:
+                yield from ((values, False) for values in self._cast_numbers(best[0].trial, path))
+
+    def _most_telling(
+        self, candidates: list[Trial], path: Path, member: Member
+    ) -> tuple[Values, bool] | None:
+        best, most = None, -1
+        is_float = isinstance(member.type, types.Floating)
+        for trial in candidates:
+            rivals = [trial.call.with_value(path, rival) for rival in _rivals(member, trial.call.at(path))]
+            for styles in (STYLES, (TINY,)) if is_float else (STYLES,):
+                if values := self._computer.ordinary(trial, styles):
+                    told = sum(self._computer.tells_apart(values, rival) for rival in rivals)
+                    if told > most:
+                        best, most = (values, styles is not STYLES), told
+                    if told == len(rivals):
+                        return best
+        return best
+
+    def _cast_numbers(self, trial: Trial, path: Path) -> Iterator[Values]:
+        """A number that the steps cast, at and beyond the limits of each data type."""
+        others = [other for other in trial.call.options() if takes_any_number(self._signature.members[other])]
+        call = trial.call
+        for other in (other for other in others if other != path):
+            call = call.with_value(other, None)
+        for typed in self._pool.vary_types(self._pool.attempt(call) or trial):
+            for number in _numbers_to_cast(np.dtype(typed.outputs[0].data_type)):
+                cast = self._pool.attempt(typed.call.with_value(path, number))
+                if values := cast and cast.is_accepted and self._computer.ordinary(cast):
+                    yield values
+
+    def _add_forms(self, chosen: dict[Trial, Values]) -> None:
+        def goals(trial: Trial) -> set[Hashable]:
+            extreme = {rank for _, rank in ranks(trial, self._signature) if rank in _RANKS_WITH_VALUES}
+            return ways(trial) | settings(trial, self._signature) | extreme
+
+        def has_values(trial: Trial) -> bool:
+            if values := self._computer.ordinary(trial):
+                chosen[trial] = values
+            return values is not None
+
+        reached = set().union(*map(goals, chosen))
+        for trial in self._gathered.bases:
+            if trial in chosen or (element_count(trial) <= _MOST_READABLE and has_values(trial)):
+                reached |= goals(trial)
+        readable = [trial for trial in self._usable if element_count(trial) <= _MOST_READABLE]
+        list(cover({trial: goals(trial) for trial in readable}, reached, has_values))
+
+
+def _types(trial: Trial) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(tensor.data_type for tensor in (*trial.call.tensors(), *trial.outputs)))
+
+
+def _with_constants(case: Case) -> Case:
+    return case | {"inputs": {name: tensor | {"constant": True} for name, tensor in case["inputs"].items()}}
+
+
+def _rivals(member: Member, given: Any) -> list[Any]:
+    """What an implementation could mistake a member's value for."""
+    value = member.default if given is None else given
+    if choices(member.type):
+        return [other for other in choices(member.type) if other != value]
+    if given is not None:
+        return [None]
+    if type(value) not in (int, float):
+        return []
+    return [value + 1, value - 1] if isinstance(member.type, types.Integer) else [value * 1.1 or 0.01]
+
+
+def _numbers_to_cast(dtype: np.dtype[Any]) -> tuple[Any, ...]:
+    if dtype.kind == "f":
+        largest = float(np.finfo(dtype).max)
+        return largest, -largest, 2 * largest, -2 * largest, -1e-60, 1.1, NAN
+    # A tie goes to the even number, so one of the two goes up.
+    rounded = (2.5, 3.5, NEGATIVE_ZERO, NAN) if dtype == np.int32 else ()
+    beyond_doubles = (Tagged("bigint", str(2**53 + 1)),) if dtype.itemsize == 8 else ()
+    return INFINITY, NEGATIVE_INFINITY, *rounded, *beyond_doubles
