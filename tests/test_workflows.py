@@ -1,4 +1,4 @@
-"""The Action and the workflows cannot run here as on GitHub, but they can be linted, and their commands run."""
+"""The Action and the workflows are linted, and the commands of the Action are run in a local repository."""
 
 import os
 import re
