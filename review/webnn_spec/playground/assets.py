@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from webnn_generator.problems import UnusableInput
 from webnn_spec.playground.caching import cached_folder
+from webnn_spec.playground.extra import require_modules
 
 FRONT_END = Path(str(files("webnn_spec.site_files"))) / "playground"
 
@@ -48,6 +49,7 @@ def asset_folders() -> list[Path]:
 
 
 def _build_tools(tools: Path) -> None:
+    require_modules("pip")
     for path in _NPM_FILES:
         shutil.copy(path, tools)
     _run("fetching Pyodide and the editor", tools, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund")

@@ -43,7 +43,7 @@ class Document:
     def of(cls, source: Source | None) -> "Document":
         """With no source, or beside a proposal, the pin is printed from its model."""
         if source and not is_proposal(source.text):
-            return cls(source.name, {**dict(_split(source.text)), PROPOSAL: ""}, is_printed=False)
+            return cls(source.file_name, {**dict(_split(source.text)), PROPOSAL: ""}, is_printed=False)
         sections = dict(_split(print_document(pinned_model())))
         return cls(PIN_NAME, {**sections, PROPOSAL: source.text if source else ""}, is_printed=True)
 

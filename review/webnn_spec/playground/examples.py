@@ -51,8 +51,9 @@ def example_case(reference: Reference, operator: str) -> Case | None:
 
 def call_code(case: Case) -> str:
     """JavaScript for a case's calls. Inputs that have data are constants, which the page can compute from."""
+    builds = any(call["method"] == "build" for call in case["calls"])  # which treats constants differently
     inputs = {
-        name: tensor | {"constant": True} if "data" in tensor else tensor
+        name: tensor | {"constant": True} if "data" in tensor and not builds else tensor
         for name, tensor in case.get("inputs", {}).items()
     }
     lines = as_javascript({"inputs": inputs, "calls": case["calls"]}).split("\n")

@@ -5,6 +5,7 @@ from functools import cache
 
 from webnn_spec.cases import Case
 from webnn_spec.check.checking import check
+from webnn_spec.check.known import ERRATUM
 from webnn_spec.diff.comparing import compare
 from webnn_spec.diff.formats import as_json
 from webnn_spec.loading import Kernels
@@ -25,17 +26,21 @@ def findings(document: Document, spec: Spec, operators: Sequence[str], kernels: 
             "message": finding.message,
             "algorithm": finding.algorithm,
             "step": finding.step,
-            "erratum": finding.erratum,
+            "isKnown": finding in report.known,
             "witness": _witness(finding.witness),
             **document.place(finding.span),
         }
         for finding in (*report.findings, *report.known)
+        if finding.rule != ERRATUM
     ]
     return {"findings": listed, "notes": list(report.notes)}
 
 
 def changes(spec: Spec, kernels: Kernels, progress: Callable[[int, int, str], None]) -> Json:
-    report = as_json(compare(_pin(), spec, kernels=kernels, progress=progress))
+    old, new = _pin(), spec
+    if new.errata != old.errata:  # `compare` would switch the same ones off on both sides
+        old, new = Spec(old.corrected.model), Spec(new.corrected.model)
+    report = as_json(compare(old, new, kernels=kernels, progress=progress))
     report["changes"] = [change | {"witness": _witness(change["witness"])} for change in report["changes"]]
     return report
 

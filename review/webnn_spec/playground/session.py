@@ -52,7 +52,9 @@ class Session:
 
     def open(self, source: Mapping[str, str] | None) -> Json:
         """Makes another file, or the built-in one, the text that edits apply to."""
-        base = Document.of(Source(source["name"], source["text"])) if source else self._built_in
+        base = (
+            Document.of(Source(source["name"], source["text"], source["name"])) if source else self._built_in
+        )
         described = views.outline(base)
         self._base, self._state = base, None
         return described

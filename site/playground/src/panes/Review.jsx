@@ -47,7 +47,7 @@ function Findings({ findings, notes }) {
             <button class="link" onClick={() => reveal(finding)}>
               {finding.step ? `${spoken(finding.algorithm)}, step ${finding.step}` : "Show the place"}
             </button>
-            <span class="hint">{finding.erratum ? `${finding.rule}; erratum ${finding.erratum}` : finding.rule}</span>
+            <span class="hint">{finding.isKnown ? `${finding.rule}, known` : finding.rule}</span>
           </footer>
           <Witness witness={finding.witness} />
         </article>
@@ -59,34 +59,40 @@ function Findings({ findings, notes }) {
   );
 }
 
-function Changes({ verdict, calls, changes, not_compared: skipped }) {
+function Changes({ verdict, calls, changes, declarations, not_compared: skipped }) {
   return (
     <>
       {verdict === "identical" && <p class="clean">None: the steps, IDL and tables are the same.</p>}
-      {verdict === "no-difference-found" && <p class="clean">None found in {calls.toLocaleString("en")} calls.</p>}
+      {verdict === "no-difference-found" && <p class="clean">None found{calls > 0 && ` in ${calls.toLocaleString("en")} calls`}.</p>}
       {changes.map((change) => (
         <article class="change">
           <p>
             <b>{change.operation}</b> {change.summary}
           </p>
           <Witness witness={change.witness} />
-          {change.old && change.new && (
+          {outcome(change.old) !== outcome(change.new) && (
             <p class="outcomes">
               <del>{outcome(change.old)}</del> → <ins>{outcome(change.new)}</ins>
             </p>
           )}
         </article>
       ))}
-      {skipped.map(({ operation, reason }) => (
-        <p class="hint">{`${operation} was not compared: ${reason}`}</p>
+      {declarations.map(({ name, old, new: now }) => (
+        <p class="outcomes">
+          {name}: <del>{old ?? "absent"}</del> → <ins>{now ?? "absent"}</ins>
+        </p>
+      ))}
+      {[...new Set(skipped.map(({ reason }) => reason))].map((reason) => (
+        <p class="hint">Not compared: {reason}</p>
       ))}
     </>
   );
 }
 
-function outcome({ error, stuck, outputs }) {
-  if (!outputs) return error ?? (stuck && "stuck");
-  return Object.values(outputs).map(({ dataType, shape }) => `${dataType} [${shape.join(", ")}]`).join(", ") || "accepted";
+function outcome(observed) {
+  const { error, stuck, outputs = {} } = observed ?? {};
+  const tensors = Object.values(outputs).map(({ dataType, shape }) => `${dataType} [${shape.join(", ")}]`);
+  return error ?? (stuck ? "no answer" : tensors.join(", ") || "accepted");
 }
 
 function Witness({ witness }) {

@@ -1,7 +1,7 @@
 // One worker that always does the latest job it was given.
 import { Engine, Stopped } from "./engine.js";
 
-const PATIENCE = 4000; // about what it costs to start afresh
+const PATIENCE = 6000; // a little more than it costs to start afresh
 
 export class Lane {
   #engine;

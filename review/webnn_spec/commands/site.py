@@ -1,0 +1,30 @@
+"""`webnn-spec site`"""
+
+import argparse
+from pathlib import Path
+
+from webnn_generator.problems import UnusableInput
+from webnn_spec.commands.options import add_spec, spec_from
+from webnn_spec.playground.extra import require_modules
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_spec(parser)
+    parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder for the site")
+    parser.add_argument(
+        "--no-playground", dest="playground", action="store_false", help="leave it out; this needs no Node.js"
+    )
+    parser.add_argument("--url", help="where the site will be published, for its site map and its 404 page")
+
+
+def run(options: argparse.Namespace) -> int:
+    require_modules("mkdocs", "material")
+    from webnn_spec.folders import write_folder
+    from webnn_spec.site.building import site_files
+
+    if options.out.exists() and not options.out.is_dir():
+        raise UnusableInput(f"{options.out} is not a folder")
+    files = site_files(spec_from(options), with_playground=options.playground, url=options.url)
+    write_folder(options.out, files)
+    print(f"{options.out}: {sum(name.endswith('index.html') for name in files)} pages")
+    return 0

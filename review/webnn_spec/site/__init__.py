@@ -1,0 +1,1 @@
+"""The documentation site: the manual, pages generated from the model, and the playground."""

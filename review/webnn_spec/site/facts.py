@@ -1,0 +1,190 @@
+"""What the templates ask about a spec."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from webnn_generator.emit.api import interfaces
+from webnn_generator.emit.naming import Namer, snake_case
+from webnn_generator.errata.erratum import Erratum
+from webnn_generator.errata.matching import Match, Target
+from webnn_generator.model.actions import Step
+from webnn_generator.model.document import Algorithm
+from webnn_generator.model.idl_index import BUILDER
+from webnn_generator.model.tables import Entry
+from webnn_generator.printer.idl import print_member
+from webnn_generator.printer.steps import print_clause
+from webnn_generator.printer.tables import print_cell
+from webnn_generator.resolve.model import THIS_PARAMETER, callees, reachable
+from webnn_runtime.limits import TensorLimits
+from webnn_spec.cases import Case
+from webnn_spec.cases.running import Runner
+from webnn_spec.loading import compile_spec
+from webnn_spec.playground.listings import listing
+from webnn_spec.playground.views import entry_name
+from webnn_spec.rendering.steps import plain
+from webnn_spec.site.computed import Example, computed_example
+from webnn_spec.site.signatures import idl_of, python_of
+from webnn_spec.specs import Spec
+
+_VERBS = {"replace": "Replaces", "delete": "Deletes", "precede": "Adds before", "follow": "Adds after"}
+
+
+@dataclass(frozen=True)
+class Row:
+    """A step's Bikeshed source and its Python. The first row, with no number, is the heading."""
+
+    number: str
+    text: str
+    python: list[str]
+    erratum: str = ""
+
+
+@dataclass(frozen=True)
+class Limits:
+    columns: list[str]
+    rows: list[tuple[str, list[str]]]
+
+
+@dataclass(frozen=True)
+class Correction:
+    """`entry` is where the playground opens for it."""
+
+    verb: str
+    place: str
+    address: str
+    entry: str
+    difference: str
+
+
+class Facts:
+    """An address is a page's path from the root of the site."""
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec, self.model = spec, spec.corrected.model
+        reference = compile_spec(spec)
+        self.layout, self._api, self._runner = (
+            reference.package.layout,
+            reference.api,
+            Runner(reference.module),
+        )
+        self.operators = sorted(self.model.index.operators, key=str.lower)
+        self.data_types = self._api.data_types
+        self._pages, self._anchors = Namer({"index"}), Namer()
+        builders = (found for found in interfaces(self.layout) if found.name == BUILDER)
+        self._methods = {method.name: method for builder in builders for method in builder.methods}
+
+    def page_of(self, operator: str) -> str:
+        return self._pages(operator, snake_case(operator))
+
+    def anchor(self, algorithm: Algorithm) -> str:
+        return self._anchors(algorithm.name, snake_case(self.title(algorithm))).replace("_", "-")
+
+    def entry(self, algorithm: Algorithm) -> str:
+        return entry_name(algorithm, self.model)
+
+    def title(self, algorithm: Algorithm) -> str:
+        return self.entry(algorithm).removeprefix(f"{BUILDER}/")
+
+    def address(self, algorithm: Algorithm, step: str | None = None) -> str:
+        at_step = f"#{self.anchor(algorithm)}-{step}" if step and algorithm.step(step) else ""
+        if self.entry(algorithm) != algorithm.name:
+            return f"operators/{self.page_of(algorithm.title)}/{at_step}"
+        page = "helpers" if algorithm.kind == "helper" else "members"
+        return f"reference/{page}/{at_step or f'#{self.anchor(algorithm)}'}"
+
+    def algorithms_of(self, operator: str) -> list[Algorithm]:
+        """An operator's own steps, and the helpers in its section that they reach."""
+        own = [found for found in self.model.algorithms if self.entry(found) == operator != found.name]
+        reached = {name for found in own for name in reachable(self.spec.resolved, found.name)}
+        beside = (found for found in self.model.algorithms if own and found.section == own[0].section)
+        return own + [found for found in beside if found.name in reached and found.kind == "helper"]
+
+    def other_algorithms(self, are_helpers: bool) -> list[Algorithm]:
+        others = (found for found in self.model.algorithms if self.entry(found) == found.name)
+        wanted = (found for found in others if (found.kind == "helper") == are_helpers)
+        return sorted(wanted, key=lambda found: self.title(found).lower())
+
+    def callees(self, algorithms: Sequence[Algorithm]) -> list[Algorithm]:
+        names = {name for found in algorithms for name in callees(self.spec.resolved.by_name[found.name])}
+        return [self.model.by_name[name] for name in sorted(names - {found.name for found in algorithms})]
+
+    def rows(self, algorithm: Algorithm) -> list[Row]:
+        heading, *lines = listing(self.layout, algorithm.name)
+        names = (f"|{p.name}|" for p in algorithm.parameters if p.name != THIS_PARAMETER)
+        rows = [Row("", f"{algorithm.title}({', '.join(names)})", [heading.code])]
+        rows += [Row(step.number, self._source(step), [], step.erratum) for step in algorithm.all_steps()]
+        by_number, row = {row.number: row for row in rows[1:]}, rows[0]
+        for line in lines:
+            row = by_number.get(line.step, row)
+            row.python.append(line.code)
+        return rows
+
+    def idl(self, operator: str) -> str:
+        return idl_of(self.model.index.operators[operator], self.model.index)
+
+    def python_signature(self, operator: str) -> str:
+        return python_of(self._methods[operator])
+
+    def example(self, case: Case) -> Example:
+        return computed_example(self._runner, case)
+
+    def limits(self, operator: str) -> Limits | None:
+        table = self.model.table_for(operator)
+        if table is None or not table.rows:
+            return None
+        rows = [
+            (row.name, [self._written(entry).replace('"', "") for entry in row.entries]) for row in table.rows
+        ]
+        return Limits([entry.column for entry in table.rows[0].entries], rows)
+
+    def first_limits(self, operator: str) -> TensorLimits | None:
+        return next(iter(self._api.operators[operator].table.values()), None)
+
+    def errata_of(self, operator: str) -> list[Erratum]:
+        index, table = self.model.index, self.model.table_for(operator)
+        names = {found.name for found in self.algorithms_of(operator)}
+        owners = {argument.type.name for argument in index.operators[operator].arguments}
+        return list(
+            dict.fromkeys(
+                match.erratum
+                for match in self.spec.corrected.matches
+                if match.algorithm in names
+                or (table and match.change.table in table.operators)
+                or match.change.idl == f"{BUILDER}.{operator}"
+                or match.change.idl.partition(".")[0] in owners & index.dictionaries.keys()
+            )
+        )
+
+    def corrections(self, erratum: Erratum) -> list[Correction]:
+        return [self._correction(match) for match in self.spec.corrected.matches if match.erratum is erratum]
+
+    def _correction(self, match: Match) -> Correction:
+        change, target = match.change, match.target
+        kept = "-" if change.verb in ("replace", "delete") else " "
+        new = [
+            f"+ {line[: len(line) - len(line.lstrip())]}{plain(line)}" for line in change.text.splitlines()
+        ]
+        lines = [f"{kept} {self._written(target)}", *new]
+        difference = "\n".join([*new, lines[0]] if change.verb == "precede" else lines)
+        if isinstance(target, Step):
+            algorithm = self.model.by_name[match.algorithm]
+            place, entry = f"step {target.number} of {self.title(algorithm)}", self.entry(algorithm)
+            return Correction(
+                _VERBS[change.verb], place, self.address(algorithm, target.number), entry, difference
+            )
+        entry = change.table or change.idl.partition(".")[2]
+        address = f"operators/{self.page_of(entry)}/" if entry in self.operators else ""
+        place = f"the {change.column} of {change.row} in {change.place}" if change.table else change.idl
+        return Correction(_VERBS[change.verb], place, address, entry, difference)
+
+    def _source(self, step: Step) -> str:
+        return (not step.erratum and self.spec.text_of(step.span)) or print_clause(step.clause)
+
+    def _written(self, target: Target) -> str:
+        if isinstance(target, Step):
+            return plain(self._source(target))
+        return (
+            plain(print_cell(target.cell, target.column))
+            if isinstance(target, Entry)
+            else print_member(target)
+        )

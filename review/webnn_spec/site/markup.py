@@ -1,0 +1,44 @@
+"""Jinja filters that put the spec's text into a page as text."""
+
+import re
+from functools import cache
+from typing import Any
+
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+
+from webnn_runtime.infra import Between
+from webnn_spec.rendering.steps import plain
+
+# They mark variables and IDL names while `plain` takes the other markup away.
+_TAGS = {"\ue000": "<var>", "\ue001": "</var>", "\ue002": "<code>", "\ue003": "</code>"}
+_lexer = cache(get_lexer_by_name)
+
+
+def literal(text: str) -> Markup:
+    """Text for a line of Markdown, with nothing left that Markdown or HTML would read."""
+    return Markup(re.sub(r"[^A-Za-z0-9 .,-]", lambda found: f"&#{ord(found[0])};", " ".join(text.split())))
+
+
+def prose(source: str) -> Markup:
+    """A step's Bikeshed source as a reader of the spec sees it."""
+    marked = re.sub(r"\{\{[^{}]*\}\}", "\ue002\\g<0>\ue003", re.sub(r"\|\w+\|", "\ue000\\g<0>\ue001", source))
+    text = re.sub(r"^\*(.*:)\*$", r"\1", plain(marked))
+    return Markup(str(escape(text)).translate(str.maketrans(_TAGS)))
+
+
+def docstring(text: str) -> Markup:
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def highlighted(code: str, language: str) -> Markup:
+    formatter: Any = HtmlFormatter(nowrap=True)
+    return Markup(highlight(code, _lexer(language), formatter).rstrip("\n"))
+
+
+def ranks(allowed: Between) -> str:
+    if allowed.high is None:
+        return f"{allowed.low} or more" if allowed.low else "any"
+    return str(allowed.low) if allowed.low == allowed.high else f"{allowed.low} to {allowed.high}"

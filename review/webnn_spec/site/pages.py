@@ -1,0 +1,59 @@
+"""The pages that are generated from a spec."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from webnn_spec.cases import Case
+from webnn_spec.check.known import ERRATUM
+from webnn_spec.check.report import Report
+from webnn_spec.coverage.measuring import Tally
+from webnn_spec.playground.links import fragment
+from webnn_spec.rendering.javascript import as_javascript, call_text
+from webnn_spec.site import markup
+from webnn_spec.site.facts import Facts
+from webnn_spec.site.signatures import python_api
+
+
+@dataclass(frozen=True)
+class Results:
+    """What has been found by running a spec. The mappings are by operator."""
+
+    report: Report
+    examples: Mapping[str, Case]
+    coverage: Mapping[str, Tally]
+
+
+def generated_pages(results: Results, *, has_playground: bool) -> dict[str, str]:
+    """Markdown, by its path in the manual's folder."""
+    facts = Facts(results.report.spec)
+    environment = _environment()
+    shared = {"facts": facts, "link": fragment, "has_playground": has_playground, **vars(results)}
+
+    def page(template: str, **more: Any) -> str:
+        return environment.get_template(f"{template}.md.jinja").render(shared | more)
+
+    known = [finding for finding in results.report.known if finding.rule != ERRATUM]
+    return {
+        "operators/index.md": page("operators"),
+        **{f"operators/{facts.page_of(name)}.md": page("operator", name=name) for name in facts.operators},
+        "reference/helpers.md": page("algorithms", are_helpers=True),
+        "reference/members.md": page("algorithms", are_helpers=False),
+        "reference/errata.md": page("errata"),
+        "reference/findings.md": page("findings", known=known),
+        "reference/python-api.md": page("python-api", python_api=python_api(facts.layout)),
+    }
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("webnn_spec.site_files"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+    )
+    filters = (markup.docstring, markup.highlighted, markup.literal, markup.prose, markup.ranks)
+    environment.filters.update({f.__name__: f for f in (*filters, as_javascript, call_text)})
+    return environment

@@ -1,0 +1,62 @@
+# `webnn-spec site` reads this. It adds the generated pages, and leaves out entries whose page is not there.
+site_name: webnn-spec
+site_description: The W3C Web Neural Network API specification, made executable
+copyright: >-
+  Includes material derived from the <a href="https://www.w3.org/TR/webnn/">Web Neural Network API</a>.
+  Copyright © 2026 <a href="https://www.w3.org/">World Wide Web Consortium</a>, under the
+  <a href="https://www.w3.org/copyright/software-license-2023/">W3C Software and Document License</a>.
+  Its steps are translated to Python and corrected by errata. The W3C does not endorse this project.
+
+theme:
+  name: material
+  font: false # the default comes from another host
+  logo: assets/icon.svg
+  favicon: assets/icon.svg
+  features: [content.code.copy, navigation.indexes, navigation.prune, navigation.sections, navigation.tabs, toc.follow]
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: custom
+      toggle: { icon: material/weather-night, name: Switch to dark }
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: custom
+      toggle: { icon: material/weather-sunny, name: Switch to light }
+
+extra_css: [assets/site.css]
+
+markdown_extensions:
+  - admonition
+  - attr_list
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc: { permalink: true, toc_depth: 3 }
+
+validation:
+  anchors: warn
+  unrecognized_links: warn
+  nav: { not_found: ignore } # the playground is no page of MkDocs's
+
+nav:
+  - Home: index.md
+  - Guides:
+      - Editing the spec: guides/editor.md
+      - Reviewing a change: guides/reviewer.md
+      - Implementing a browser: guides/implementer.md
+      - Writing a framework: guides/framework.md
+      - Extending the project: guides/extending.md
+  - Manual:
+      - Running WebNN: [python.md, recipes.md, javascript.md, numerics.md, cases.md]
+      - Reviewing the spec: [playground.md, check.md, diff.md, trace.md, proposals.md, action.md]
+      - Rules: rules/*
+      - Conformance: [wpt.md, suite.md]
+      - The project: [architecture.md, grammar.md, search.md, errata.md, pin.md, limits.md, figures.md]
+      - More: "*"
+  - Operators: operators/*
+  - Reference:
+      - reference/helpers.md
+      - reference/members.md
+      - reference/errata.md
+      - reference/findings.md
+      - reference/python-api.md
+  - Playground: play/index.html
