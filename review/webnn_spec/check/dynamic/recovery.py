@@ -146,6 +146,8 @@ def _alternatives(node: Any) -> Iterator[tuple[str, Any]]:
     match node:
         case x.Call(term, arguments):
             yield "the builder seems to be left out", x.Call(term, (x.THIS, *arguments))
+            if len(arguments) == 2:
+                yield "the arguments seem to be swapped", x.Call(term, arguments[::-1])
             for n, argument in enumerate(arguments):
                 if isinstance(argument, x.Variable | x.Member | x.Pronoun):
                     yield (

@@ -46,7 +46,11 @@ def refused_offers(search: Search, found: Exploration, oracle: Oracle) -> dict[O
     for trial in found.trials:
         if trial.is_rejected and trial.record.steps and trial.call.is_small and not trial.call.is_odd:
             for offer in offers_in(trial.call):
-                if offer not in met and search.domain.is_within_table(trial.call.tensors()):
+                if (
+                    offer not in met
+                    and (offer == PLAIN or found.accepted)
+                    and search.domain.is_within_table(trial.call.tensors())
+                ):
                     candidates.setdefault(offer, []).append(trial)
     refused = {}
     for offer, trials in candidates.items():

@@ -16,6 +16,7 @@ from webnn_spec.check.dynamic.symptoms import DEFAULT, TYPE_ERROR, Symptom, list
 from webnn_spec.check.finding import Finding
 from webnn_spec.loading import Reference
 from webnn_spec.search.calls import Call, Tensor
+from webnn_spec.search.enlarging import growth
 from webnn_spec.search.exploring import Search
 from webnn_spec.search.shrinking import shrink
 from webnn_spec.search.trials import Caller, Trial, outcome_of
@@ -166,11 +167,11 @@ class Reporter:
         # A call that lacks a check may get stuck instead, and that has been reported.
         told = {self.oracle.meaning(trial.call).complaint for trial in self.stuck_calls() if trial.is_made}
         symptoms = [s for s in simplest if s.rule != "not-computable" or s.detail not in told]
-        has_wrong_shape = any(symptom.rule == "wrong-shape" for symptom in symptoms)
+        rules = {symptom.rule for symptom in symptoms}
         return [
             self._from_symptom(symptom, simplest[symptom])
             for symptom in symptoms[:_MOST_COMPLAINTS]
-            if not (has_wrong_shape and self._follows_from_shape(symptom, simplest[symptom]))
+            if not self._is_consequence(symptom, simplest[symptom], rules)
         ]
 
     def judged_algorithms(self) -> frozenset[str]:
@@ -188,8 +189,9 @@ class Reporter:
         skipped = [is_a_check for site, is_a_check in self._skipped.items() if site in trial.record.steps]
         doubtful = () if not skipped else _BEHIND_A_CHECK if all(skipped) else _BEHIND_ANY_STEP
         for symptom in symptoms_of(trial, self.search.caller, self.oracle):
-            is_empty = any(size < 1 for output in trial.outputs for size in output.shape)
-            if symptom.rule not in doubtful and not (skipped and (is_empty or symptom.detail == DEFAULT)):
+            if symptom.rule not in doubtful and not (
+                skipped and (_is_empty(trial) or symptom.detail == DEFAULT)
+            ):
                 yield symptom
 
     def _from_symptom(self, symptom: Symptom, first: Trial) -> Suspicion:
@@ -209,19 +211,23 @@ class Reporter:
         for trial in self.found.trials:
             if trial.error and trial.record.steps and trial.call.is_small and not trial.call.is_odd:
                 by_step.setdefault(trial.error.stack, []).append(trial)
-        for trials in by_step.values():
+        for trials in sorted(by_step.values(), key=lambda trials: -min(len(t.record.steps) for t in trials)):
             sample = sorted(trials, key=lambda trial: trial.call.size)[:_SAMPLE]
             alike = [t for t in sample if self.oracle.meaning(t.call).complaint == symptom.detail]
             if 2 * len(alike) > len(sample):
                 return Blame(History(self.search.caller, alike[0].call)).rejection()
         return []
 
-    def _follows_from_shape(self, symptom: Symptom, trial: Trial) -> bool:
-        """A wrong size can be 0, and a check that compares with it lets the wrong calls through."""
-        is_empty = any(size < 1 for output in trial.outputs for size in output.shape)
+    def _is_consequence(self, symptom: Symptom, trial: Trial, rules: set[str]) -> bool:
         if symptom.rule == "not-computable":
-            return bool(self._weak_check(symptom))
-        return symptom.rule == "invalid-output" and is_empty
+            # A check that compares with a wrong size lets the wrong calls through.
+            return "wrong-shape" in rules and bool(self._weak_check(symptom))
+        if symptom.rule != "invalid-output":
+            return False
+        if _is_empty(trial):
+            return "wrong-shape" in rules
+        can_grow = any(growth(other) > 1 and self._is_valid(other) for other in self.found.accepted)
+        return "not-computable" in rules and not can_grow
 
     def _is_valid(self, trial: Trial) -> bool:
         return trial.is_made and not trial.call.is_odd and is_valid(trial.call, self.search, self.oracle)
@@ -256,3 +262,7 @@ class Reporter:
             *(own[-1:] if own and own[-1] != stack[-1] and rule in _MAY_BE_THE_CALLERS else []),
         ]
         return Suspicion(*(finding_at(self._model, place, rule, message, **fields) for place in places))
+
+
+def _is_empty(trial: Trial) -> bool:
+    return any(size < 1 for output in trial.outputs for size in output.shape)

@@ -60,7 +60,9 @@ def check_dynamically(
         *dead_checks(spec.resolved, {subject: result.checks for subject, result in examined.items()}),
     ]
     not_run = {subject: result.not_run for subject, result in sorted(examined.items()) if result.not_run}
-    return Result(_merged(findings), not_run, sum(result.calls for result in examined.values()))
+    return Result(
+        _merged(_without_echoes(findings)), not_run, sum(result.calls for result in examined.values())
+    )
 
 
 def _subjects(spec: Spec, operations: Iterable[str] | None) -> list[str]:
@@ -104,6 +106,20 @@ def _located(examined: Mapping[str, Examination]) -> Iterator[Finding]:
             name for name, r in examined.items() if finding.algorithm in r.reached and name not in affected
         ]
         yield at_caller if at_caller and len(callers) == 1 and len(sound) > len(affected) else finding
+
+
+def _without_echoes(findings: list[Finding]) -> list[Finding]:
+    """A loop over the wrong range gets some calls stuck and gives others a wrong answer: that is one cause."""
+    result = list(findings)
+    for stuck in (finding for finding in findings if finding.rule == "stuck" and finding.step):
+        for position, other in enumerate(result):
+            is_inside = other.algorithm == stuck.algorithm and f"{other.step}.".startswith(f"{stuck.step}.")
+            is_same = other.rule in ("wrong-shape", "not-computable") and other.operations == stuck.operations
+            if is_inside and is_same and "no range" in stuck.message:
+                result[position] = replace(other, span=stuck.span, step=stuck.step)
+                result.remove(stuck)
+                break
+    return result
 
 
 def _merged(findings: list[Finding]) -> list[Finding]:
