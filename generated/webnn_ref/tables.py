@@ -446,7 +446,7 @@ TENSOR_LIMITS_GATHER: Table = {
     ),
     "output": TensorLimits(
         allowed_data_types=DATA_TYPES,
-        allowed_ranks=Between(1),
+        allowed_ranks=Between(0),
         required_data_types=("float32", "float16", "int32", "int8", "uint8"),
         required_ranks=Between(1, 5),
     ),

@@ -1,6 +1,6 @@
 """Runs the families of rules, and tells what is new from what is known."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from webnn_spec.check.finding import Finding
@@ -36,19 +36,15 @@ def check(
     if base is not None:
         # An erratum that a change has displaced must not make its old defect look new.
         base = base.with_errata(erratum for erratum in base.errata if erratum.id not in spec.corrected.stale)
-    operations = _operations(spec, only, base, since)
+    focus = _focus(spec, only)
     notes = _Notes(observer or Observer())
-    request = Request(spec, tuple(operations), kernels, workers, notes)
+    request = Request(spec, _to_search(spec, focus, base, since), kernels, workers, notes)
 
     def is_wanted(finding: Finding) -> bool:
-        if only:
-            return not set(finding.operations).isdisjoint(named_operations(spec, only))
-        return (
-            not spec.is_proposal or finding.span.in_proposal or bool(set(finding.operations) & {*operations})
-        )
+        is_proposed = finding.span.in_proposal and not only
+        return focus is None or is_proposed or any(name in focus for name in finding.operations)
 
-    findings = [finding for finding in _examine(request, families) if is_wanted(finding)]
-    findings, known = _split_off_known(spec, findings) if spec.errata else (findings, [])
+    findings, known = _split_off_known(spec, list(filter(is_wanted, _examine(request, focus, families))))
     if base is not None and findings:
         findings = _beyond_base(request, base, findings, families)
     known = [] if base or since else [*known, *filter(is_wanted, errata_as_findings(spec))]
@@ -68,10 +64,17 @@ class _Notes(Observer):
         self.inner.note(message)
 
 
-def _operations(spec: Spec, only: Sequence[str], base: Spec | None, since: Report | None) -> list[str]:
-    operations = named_operations(spec, only) or all_operations(spec)
-    if base is None and spec.is_proposal and not only:
-        base = Spec(pinned_model(), spec.errata)
+def _focus(spec: Spec, only: Sequence[str]) -> list[str] | None:
+    """The operations to report on, or None for the whole spec."""
+    if only:
+        return named_operations(spec, only)
+    return changed_operations(Spec(pinned_model(), spec.errata), spec) if spec.is_proposal else None
+
+
+def _to_search(
+    spec: Spec, focus: list[str] | None, base: Spec | None, since: Report | None
+) -> tuple[str, ...]:
+    operations = all_operations(spec) if focus is None else focus
     if base is not None:
         changed = changed_operations(base, spec)
         operations = [name for name in operations if name in changed]
@@ -79,12 +82,12 @@ def _operations(spec: Spec, only: Sequence[str], base: Spec | None, since: Repor
         doubtful = {name for finding in since.findings for name in finding.operations}
         doubtful.update(changed_operations(since.spec, spec))
         operations = [name for name in operations if name in doubtful]
-    return operations
+    return tuple(operations)
 
 
-def _examine(request: Request, families: Sequence[str]) -> list[Finding]:
+def _examine(request: Request, focus: Collection[str] | None, families: Sequence[str]) -> list[Finding]:
     """The other families are imported as needed, since a browser has neither processes nor QuickJS."""
-    static = check_statically(request.spec) if "static" in families else []
+    static = check_statically(request.spec, focus) if "static" in families else []
     run: list[Finding] = []
     if "dynamic" in families and request.operations:
         run += _search(request)
@@ -110,16 +113,22 @@ def _search(request: Request) -> list[Finding]:
 
 
 def _split_off_known(spec: Spec, findings: list[Finding]) -> tuple[list[Finding], list[Finding]]:
-    pairs = recognise(spec, findings, [known.identity for known in listed_findings()])
+    pairs = recognise(spec, findings, [known.identity for known in listed_findings()]) if spec.errata else {}
     return [f for n, f in enumerate(findings) if n not in pairs], [findings[n] for n in pairs]
 
 
 def _beyond_base(
     request: Request, base: Spec, findings: list[Finding], families: Sequence[str]
 ) -> list[Finding]:
+    """The same operations are searched as in the new spec, since blame weighs them against each other."""
     existing = set(all_operations(base))
     operations = tuple(name for name in request.operations if name in existing)
-    earlier = _examine(replace(request, spec=base, operations=operations, observer=Observer()), families)
-    earlier = _split_off_known(base, earlier)[0] if request.spec.errata else earlier
-    pairs = recognise(request.spec, findings, [identify(base, finding) for finding in earlier])
+    focus = {name for finding in findings for name in finding.operations}
+    earlier = _examine(
+        replace(request, spec=base, operations=operations, observer=Observer()),
+        focus if all(finding.operations for finding in findings) else None,
+        families,
+    )
+    identities = [identify(base, finding) for finding in _split_off_known(base, earlier)[0]]
+    pairs = recognise(request.spec, findings, identities)
     return [finding for position, finding in enumerate(findings) if position not in pairs]

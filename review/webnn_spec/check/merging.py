@@ -18,7 +18,7 @@ _AT_THE_STEP = {
     "type-mismatch": ("stuck", "dead-check"),
     "dead-step": ("dead-check", "unusable-object"),
     "copied-arm": ("wrong-values", "wrong-shape"),
-    "table-mismatch": ("rejects-valid", "stuck"),
+    "table-mismatch": ("rejects-valid", "beyond-table", "stuck"),
 }  # fmt: skip
 # And those that may show it at any step of the same operation.
 _ANYWHERE = {

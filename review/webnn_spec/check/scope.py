@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
+from functools import lru_cache
 
 from webnn_generator.model.document import Model
 from webnn_generator.problems import UnusableInput
 from webnn_runtime.objects import folded
-from webnn_spec.diff.footprints import Footprints
+from webnn_spec.diff.footprints import Footprint, Footprints
 from webnn_spec.specs import Spec
 
 
@@ -32,7 +33,7 @@ def named_operations(spec: Spec, names: Sequence[str]) -> list[str]:
 
 def changed_operations(old: Spec, new: Spec) -> list[str]:
     """Those whose steps, IDL, table or emulation differ, or that are new."""
-    before, after = Footprints(old.resolved).of, Footprints(new.resolved).of
+    before, after = _footprints(old), _footprints(new)
     changed = {name.partition(".")[2] for name, footprint in after.items() if before.get(name) != footprint}
     changed |= {
         name
@@ -44,6 +45,11 @@ def changed_operations(old: Spec, new: Spec) -> list[str]:
         if script.code and script.code not in earlier_code:
             changed |= {*script.functions, *_methods_in(new.written, script.section)}
     return [name for name in all_operations(new) if name in changed]
+
+
+@lru_cache(maxsize=3)
+def _footprints(spec: Spec) -> dict[str, Footprint]:
+    return Footprints(spec.resolved).of
 
 
 def _rows(model: Model, operator: str) -> object:

@@ -1,5 +1,7 @@
 """The rules that read a spec's model without running it."""
 
+from collections.abc import Collection
+
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static import (
     dead,
@@ -59,17 +61,15 @@ _ON_ALGORITHMS = (
     tables.inconsistent_cells, tables.foreign_links,
     declarations.steps_against_idl, prose.prose_against_idl,
 )  # fmt: skip
-_ON_METHODS = (
-    wiring.unwired,
-    siblings.missing_checks,
-    siblings.missing_range_checks,
-    tables.limits_against_steps,
-    declarations.tables_against_idl,
-)
+_ON_EACH_METHOD = (wiring.unwired, tables.limits_against_steps, declarations.tables_against_idl)
+_ON_ALL_METHODS = (siblings.missing_checks, siblings.missing_range_checks)
 
 
-def check_statically(spec: Spec) -> list[Finding]:
-    review = Review(spec)
+def check_statically(spec: Spec, operations: Collection[str] | None = None) -> list[Finding]:
+    """With `operations`, findings that affect none of them may be left out."""
+    review = Review(spec, operations)
     methods = methods_of(review)
     findings = [finding for rule in _ON_ALGORITHMS for finding in rule(review)]
-    return findings + [finding for rule in _ON_METHODS for finding in rule(review, methods)]
+    covered = [method for method in methods if review.covers(method.algorithm)]
+    findings += [finding for rule in _ON_EACH_METHOD for finding in rule(review, covered)]
+    return findings + [finding for rule in _ON_ALL_METHODS for finding in rule(review, methods)]

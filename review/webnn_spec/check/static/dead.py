@@ -84,7 +84,7 @@ def _clone(node: x.Expr) -> x.Expr:
 def _slot_implications(review: Review) -> dict[str, x.Expr]:
     """The collection that an object is always put in when it is given a slot."""
     homes: dict[str, set[x.Expr | None]] = {}
-    for _, statements in review.algorithms():
+    for statements in review.statements.values():
         for statement, assignment in with_action(statements, a.Assign):
             if isinstance(slot := assignment.target, x.Member) and slot.is_slot:
                 others = (other for other in statements if other.blocks == statement.blocks)

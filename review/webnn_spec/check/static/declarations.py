@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 
 from webnn_generator.host import primitives
+from webnn_generator.model.expressions import Invalid
 from webnn_generator.model.idl import Operation
 from webnn_generator.model.idl_index import SUPPORT_LIMITS
-from webnn_generator.model.tables import LimitsTable
+from webnn_generator.model.tables import LimitsTable, UnparsedCell
+from webnn_generator.model.walk import find
 from webnn_generator.resolve.model import operation_of
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.static.operators import Method
 from webnn_spec.check.static.review import Review, heading_of
+from webnn_spec.rendering.steps import plain
 
 _RULE = "idl-mismatch"
 
@@ -51,17 +54,24 @@ def tables_against_idl(review: Review, methods: list[Method]) -> Iterator[Findin
             message = f"{method.name}() has no limits table"
             yield review.at(Location(method.operation.span), "table-mismatch", message, operations=own)
             continue
-        for location, message in _row_problems(review, method, table):
+        problems = list(_row_problems(review, method, table))
+        for location, message in problems or _missing_limits(method, table):
             yield review.at(location, "table-mismatch", message, operations=own)
         if member := limits.get(method.name):
             reported = [field.name for field in review.index.fields(member.type.name)]
             rows = [row.name for row in table.rows]
-            if sorted(reported) != sorted(rows) and not any(_row_problems(review, method, table)):
+            if sorted(reported) != sorted(rows) and not problems:
                 message = f"the members of {member.type.name} are not the rows of the table"
                 expected, actual = ", ".join(rows), ", ".join(reported)
                 yield review.at(
                     Location(member.span), _RULE, message, expected=expected, actual=actual, operations=own
                 )
+
+
+def _missing_limits(method: Method, table: LimitsTable) -> Iterator[tuple[Location, str]]:
+    for statement in () if any(find(table, UnparsedCell)) else method.statements:
+        nodes = statement.find(Invalid)
+        yield from ((statement.location, plain(node.message)) for node in nodes if node.kind == "no-limit")
 
 
 def _row_problems(review: Review, method: Method, table: LimitsTable) -> Iterator[tuple[Location, str]]:

@@ -32,7 +32,7 @@ def stalled_loops(review: Review) -> Iterator[Finding]:
 
 def faulty_switches(review: Review) -> Iterator[Finding]:
     types = Types(review)
-    for statement, switch in with_action(review.all_statements(), a.Switch):
+    for statement, switch in with_action(review.own_statements(), a.Switch):
         written = review.spec.corrected.model.by_name[statement.algorithm].step(statement.step.number)
         arms = [
             (arm, arm.clause[0].label)

@@ -27,9 +27,12 @@ class Formulas:
         self._review = review
         self._serial_numbers = count()
         self._writers: dict[str, list[Statement]] = defaultdict(list)
+        self._users: dict[str, list[Statement]] = defaultdict(list)
         for statement in statements:
             for place in _written_by(statement.action):
                 self._writers[place].append(statement)
+            for variable in statement.find(x.Variable):
+                self._users[variable.name].append(statement)
         self._values: dict[str, Term] = {}
         self._places: dict[str, set[str]] = {}
         for statement, assignment in with_action(statements, a.Assign):
@@ -136,6 +139,8 @@ class Formulas:
             or name in (p.name for p in parameters)
         ):
             return
+        if any(u.position < statement.position or statement.blocks_beyond(u) for u in self._users[name]):
+            return
         places, term = self._read_by(node), self.term(node)
         is_small = not list(islice(subterms(term), _LARGEST_TERM, _LARGEST_TERM + 1))
         writers = (writer for place in places for writer in self._writers.get(place, ()))
@@ -163,13 +168,19 @@ def _comparison(operator: str, left: Term, right: Term) -> Term:
 
 
 def _written_by(action: a.Action) -> Iterator[str]:
-    if bound := bound_by(action):
-        yield from (variable.name for variable in bound)
     match action:
-        case a.Assign(x.Variable() | x.ListOf()):
-            return
-        case a.Assign(changed) | a.Change(_, changed) | a.Reverse(changed) | a.Dequeue(_, changed):
+        case (
+            a.Assign(changed)
+            | a.Change(_, changed)
+            | a.Insert(changed)
+            | a.Reverse(changed)
+            | a.Sort(changed)
+        ):
             yield from _changed_with(changed)
+        case a.Dequeue(variable, queue):
+            yield from (variable.name, *_changed_with(queue))
+        case _:
+            yield from (variable.name for variable in bound_by(action))
 
 
 def _changed_with(changed: x.Expr) -> Iterator[str]:
@@ -178,6 +189,8 @@ def _changed_with(changed: x.Expr) -> Iterator[str]:
             yield name
         case x.Constant("this"):
             yield "[this].*"
+        case x.ListOf(items):
+            yield from (place for item in items for place in _changed_with(item))
         case x.Member(x.Variable(name), _, member):
             yield from (f"{name}.{member}", f"{name}.*")
         case x.Member(base) | x.Index(base) | x.Part(base) | x.Invoke(_, (base,)):

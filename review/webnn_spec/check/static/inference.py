@@ -96,7 +96,9 @@ class Types:
                 return _holding(LIST, _common(self.of(item, algorithm) for item in items))
             case x.Range() | x.Apply("indices" | "named_dimensions"):
                 return NUMBERS
-            case x.Apply("clone" | "reversed" | "drop_last", (first, *_)) | x.Guarded(first):
+            case x.Apply("clone" | "reversed" | "sorted" | "slice" | "drop_last", (first, *_)) | x.Guarded(
+                first
+            ):
                 return self.of(first, algorithm)
             case x.Apply(function) if function in _NUMERIC_FUNCTIONS:
                 return NUMBER

@@ -13,7 +13,7 @@ _Slot = tuple[str, str]
 
 
 def unknown_members(review: Review) -> Iterator[Finding]:
-    for statement in review.all_statements():
+    for statement in review.own_statements():
         for member in statement.find(x.Member):
             names = member_names(review.model, member.owner, is_slot=member.is_slot)
             if member.owner and member.name not in names:
@@ -69,7 +69,7 @@ def _slots_read(review: Review) -> set[_Slot]:
 
 def _slots_left_to_callers(review: Review) -> set[_Slot]:
     slots = set()
-    for _, statements in review.algorithms():
+    for statements in review.statements.values():
         assignments = [assignment for _, assignment in with_action(statements, a.Assign)]
         made = [found.target for found in assignments if isinstance(found.value, x.Invoke)]
         targets = (found.target for found in assignments if isinstance(found.target, x.Member))

@@ -28,7 +28,7 @@ _Demand = tuple[x.Expr, Type | None, str]
 
 def type_mismatches(review: Review) -> Iterator[Finding]:
     types = Types(review)
-    for statement in review.all_statements():
+    for statement in review.own_statements():
         for value, wanted, purpose in dict.fromkeys(_demands(review, types, statement)):
             actual = types.of(value, statement.algorithm)
             if actual and wanted and not types.fits(actual, wanted):
@@ -53,6 +53,7 @@ def indices_past_the_end(review: Review) -> Iterator[Finding]:
         empty = dict.fromkeys(found.target for _, found in assignments if found.value == x.ListOf(()))
         filled = {found.target for _, found in assignments if found.value != x.ListOf(())}
         filled |= {change.collection for _, change in with_action(statements, a.Change)}
+        filled |= {insertion.collection for _, insertion in with_action(statements, a.Insert)}
         filled |= {x.Variable(parameter.name) for parameter in algorithm.parameters}
         for variable in (v for v in empty if isinstance(v, x.Variable) and v not in filled):
             places = [
@@ -91,7 +92,7 @@ def _demands(review: Review, types: Types, statement: Statement) -> Iterator[_De
                 yield from as_collection(base, "a size")
             case x.Apply("sum" | "product" as function, (base,)):
                 yield base, NUMBERS, f"a {function}"
-            case x.Arithmetic(_, left, right) | x.Range(left, right):
+            case x.Arithmetic(_, left, right) | x.Range(left, right) | x.Interval(left, right):
                 yield from ((side, NUMBER, "arithmetic") for side in (left, right))
             case x.Compare("==" | "!=", left, right) if not types.fits(of(left), of(right)):
                 yield right, of(left), f"a comparison with {phrase(left)}"
@@ -105,7 +106,7 @@ def _demands(review: Review, types: Types, statement: Statement) -> Iterator[_De
                     yield item, item_of(type_), f"a search of {phrase(collection)}"
             case x.Quantified(_, collection) | a.ForEach(_, collection):
                 yield from as_collection(collection, "going through items")
-            case a.Change("append" | "prepend", collection, item):
+            case a.Change("append" | "prepend", collection, item) | a.Insert(collection, item):
                 yield from as_collection(collection, "adding an item")
                 yield item, item_of(of(collection)), f"an item of {phrase(collection)}"
             case a.Change("extend", collection, items):

@@ -54,8 +54,10 @@ class Method:
 
 def methods_of(review: Review) -> list[Method]:
     makers = {s.algorithm for s in review.all_statements() if s.find(x.NewOperator)}
+    makers = {name for name in review.statements if not makers.isdisjoint(review.reachable(name))}
     methods = []
-    for algorithm, own in review.algorithms():
+    for algorithm in review.model.algorithms:
+        own = review.statements[algorithm.name]
         if algorithm.kind == "method" and (operation := operation_of(algorithm, review.index)):
             statements = [part for statement in own for part in _with_helper(review, statement, makers)]
             is_operator = algorithm.scope == BUILDER and operation.name in review.index.operators
@@ -74,7 +76,7 @@ def _arguments(review: Review, algorithm: Algorithm, operation: Operation) -> It
 
 def _with_helper(review: Review, statement: Statement, makers: set[str]) -> Iterator[Statement]:
     for call in statement.find(x.Invoke):
-        if not makers.isdisjoint(review.reachable(call.algorithm)):
+        if call.algorithm in makers:
             yield from statements_of(_given(review.model.by_name[call.algorithm], call.arguments))
     yield statement
 

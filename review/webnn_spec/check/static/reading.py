@@ -15,13 +15,12 @@ _RULE_OF = {
     "unknown-term": "unknown-term",
     "arity": "arity",
     "no-antecedent": "undefined-name",
-    "no-limit": "table-mismatch",
     "structure": "misplaced-step",
 }
 
 
 def unparsed(review: Review) -> Iterator[Finding]:
-    for statement, action in with_action(review.all_statements(), a.Unparsed):
+    for statement, action in with_action(review.own_statements(), a.Unparsed):
         rule = "ambiguous" if action.is_ambiguous else "unparsed"
         yield review.at(statement, rule, action.problem or "this step has no reading")
     for table in review.model.tables:

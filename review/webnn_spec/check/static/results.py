@@ -36,7 +36,7 @@ def unhandled_failures(review: Review) -> Iterator[Finding]:
 
 
 def ignored_results(review: Review) -> Iterator[Finding]:
-    for statement, action in with_action(review.all_statements(), a.Perform):
+    for statement, action in with_action(review.own_statements(), a.Perform):
         if isinstance(action.call, x.Invoke):
             callee = review.model.by_name[action.call.algorithm]
             if _returns_value(review.statements[callee.name]):

@@ -1,7 +1,7 @@
 """What the static rules share: the statements of a spec, and a way to report on them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from webnn_generator.model import actions as a
@@ -14,14 +14,25 @@ from webnn_spec.specs import Spec
 
 
 class Review:
-    def __init__(self, spec: Spec) -> None:
+    """With `operations`, only what they reach is under review, besides a proposal's own algorithms."""
+
+    def __init__(self, spec: Spec, operations: Collection[str] | None = None) -> None:
         self.spec = spec
+        self._operations = operations
         self.model = spec.resolved
         self.index = self.model.index
         self.statements = {algorithm.name: statements_of(algorithm) for algorithm in self.model.algorithms}
 
     def algorithms(self) -> Iterator[tuple[Algorithm, list[Statement]]]:
-        return ((algorithm, self.statements[algorithm.name]) for algorithm in self.model.algorithms)
+        return ((found, self.statements[found.name]) for found in self.model.algorithms if self.covers(found))
+
+    def covers(self, algorithm: Algorithm) -> bool:
+        if self._operations is None or algorithm.span.in_proposal:
+            return True
+        return any(name in self._operations for name in self._users[algorithm.name])
+
+    def own_statements(self) -> Iterator[Statement]:
+        return (statement for _, statements in self.algorithms() for statement in statements)
 
     def all_statements(self) -> Iterator[Statement]:
         return (statement for statements in self.statements.values() for statement in statements)

@@ -1,0 +1,186 @@
+"""Scores `check` on the labelled defects and edits, and times it.
+
+Run as `python -m benchmarks.defects SHARED [known] [edits] [revision] [time]`.
+"""
+
+import argparse
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from webnn_spec.cases.judging import judge
+from webnn_spec.cases.running import Runner
+from webnn_spec.check.checking import check
+from webnn_spec.check.finding import Finding
+from webnn_spec.loading import compile_spec
+from webnn_spec.sources import Source
+from webnn_spec.specs import Spec, open_spec, parse_spec
+
+Label = dict[str, Any]
+
+WRONG_LABELS = Path(__file__).parent.parent / "tests/wrong_labels.toml"
+PULL_REQUEST_805 = "spec/revisions/2025-02-26-658d493.bs", "spec/revisions/2025-03-09-80eb279.bs"
+UNSCORED_KINDS = ("emulation", "example", "markup", "other")
+# The rules whose findings can be for a defect of each kind. Any rule may find one of the other kinds.
+RULES_FOR = {
+    "arity": ("arity",),
+    "dead-step": ("dead-step", "dead-check", "unused-name"),
+    "graph-connection": ("not-wired", "not-recorded"),
+    "missing-check": ("missing-check", "missing-enforce-range", "invalid-output", "not-computable"),
+    "rejects-valid": ("rejects-valid",),
+    "table-mismatch": ("table-mismatch", "rejects-valid", "beyond-table"),
+    "undefined-name": ("undefined-name", "unset-slot", "stuck"),
+    "wrong-result": ("wrong-shape", "wrong-type", "wrong-values", "stalled-loop", "unhandled-failure"),
+}
+_WORKERS = os.cpu_count() or 1
+
+
+def labels(shared: Path, file: str) -> list[Label]:
+    (listed,) = json.loads((shared / "defects" / file).read_text("utf-8")).values()
+    return list(listed)
+
+
+def wrong_labels(file: str) -> dict[str, str]:
+    listed = tomllib.loads(WRONG_LABELS.read_text("utf-8")).get("label", [])
+    return {label["id"]: label["reason"] for label in listed if label["file"] == file}
+
+
+def is_scored(defect: Label) -> bool:
+    return defect["certainty"] == "certain" and defect["kind"] not in UNSCORED_KINDS
+
+
+def matched(defects: Sequence[Label], findings: Sequence[Finding]) -> dict[str, Finding]:
+    """A finding counts for one defect, the nearest. Of the unscored kinds, it must be on the very line."""
+    pairs = [
+        (distance, defect["id"], position)
+        for defect in defects
+        for position, finding in enumerate(findings)
+        if defect["lines"][0] <= finding.span.line <= defect["lines"][1]
+        for distance in [abs(finding.span.line - defect["line"])]
+        if finding.rule in RULES_FOR.get(defect["kind"], ())
+        or (defect["kind"] in UNSCORED_KINDS and not distance)
+    ]
+    found: dict[str, int] = {}
+    for _, identifier, position in sorted(pairs):
+        if identifier not in found and position not in found.values():
+            found[identifier] = position
+    return {identifier: findings[position] for identifier, position in found.items()}
+
+
+def edited(source: str, edit: Label) -> str:
+    lines = source.split("\n")
+    assert edit["find"] in lines[edit["line"] - 1]
+    lines[edit["line"] - 1] = lines[edit["line"] - 1].replace(edit["find"], edit["replace"], 1)
+    return "\n".join(lines)
+
+
+def unproved(spec: Spec, findings: Sequence[Finding]) -> list[Finding]:
+    """Those with a witness that the spec passes. A script's witness shows a fault of the script."""
+    runner = Runner(compile_spec(spec).module)
+    in_scripts = {line for s in spec.written.scripts for line in range(s.span.line, s.span.end_line + 1)}
+    return [
+        f for f in findings if f.witness and f.span.line not in in_scripts and not judge(runner, f.witness)
+    ]
+
+
+def score_known(shared: Path) -> bool:
+    spec, defects = open_spec(shared / "spec", errata=False), labels(shared, "known.json")
+    findings = check(spec, workers=_WORKERS).findings
+    found = matched(defects, findings)
+    for defect in defects:
+        finding = found.get(defect["id"])
+        outcome = f"{finding.rule} on line {finding.span.line}" if finding else "MISSED"
+        print(f"{'*' if is_scored(defect) else ' '} {defect['kind']:17}{defect['id']:45}{outcome}")
+    totals = Counter((d["kind"], d["certainty"]) for d in defects)
+    hits = Counter((d["kind"], d["certainty"]) for d in defects if d["id"] in found)
+    print(
+        *(f"{kind}, {sure}: {hits[kind, sure]} of {n}" for (kind, sure), n in sorted(totals.items())),
+        sep="\n",
+    )
+    scored = [defect["id"] in found for defect in defects if is_scored(defect)]
+    print(f"scored (*): {sum(scored)} of {len(scored)}; all: {len(found)} of {len(defects)}")
+    failures = unproved(spec, findings)
+    witnesses = sum(finding.witness is not None for finding in findings)
+    print(f"{len(findings)} findings, {witnesses} with a witness, of which {len(failures)} do not replay")
+    print(
+        *(f"no replay: {finding.rule} on line {finding.span.line}\n" for finding in failures), sep="", end=""
+    )
+    return sum(scored) >= 0.85 * len(scored) and not failures
+
+
+def score_edits(shared: Path) -> bool:
+    pin = open_spec(shared / "spec")
+    assert pin.source
+    flagged: dict[str, list[bool]] = {"faulty": [], "neutral": [], "other": []}
+    for edit in labels(shared, "edits.json"):
+        spec = parse_spec(Source("index.bs", edited(pin.source.text, edit)))
+        findings = check(spec, base=pin, workers=_WORKERS).findings
+        group = "faulty" if edit["faulty"] else "neutral" if edit["kind"] == "neutral" else "other"
+        flagged[group].append(bool(findings))
+        outcome = ", ".join(f"{finding.rule} {finding.span.line}" for finding in findings)
+        print(f"{group:8}{edit['id']:45}{edit['line']:6}  {outcome or 'nothing'}", flush=True)
+    print(*(f"{group}: {sum(flags)} of {len(flags)} flagged" for group, flags in flagged.items()), sep="\n")
+    return all(flagged["faulty"]) and not any(flagged["neutral"])
+
+
+def score_revision(shared: Path) -> bool:
+    caught = []
+    for name in PULL_REQUEST_805:
+        findings = check(open_spec(shared / name), only=["slice", "tile"]).findings
+        caught.append(sorted(op for f in findings if f.rule == "wrong-shape" for op in f.operations))
+        print(f"{name}: wrong shapes in {caught[-1]}")
+    return caught == [["slice", "tile"], []]
+
+
+def time_runs(shared: Path) -> bool:
+    pin, edit = shared / "spec/index.bs", labels(shared, "edits.json")[0]
+    with tempfile.TemporaryDirectory() as folder:
+        changed = Path(folder, "index.bs")
+        changed.write_text(edited(pin.read_text("utf-8"), edit), "utf-8")
+        return all(
+            [
+                _timed("the pin", 60, 0, pin),
+                _timed("the pin, --no-errata", 60, 1, pin, "--no-errata"),
+                _timed(f"--base, {edit['id']}", 10, 1, changed, "--base", pin),
+            ]
+        )
+
+
+def _timed(title: str, limit: int, status: int, *arguments: object) -> bool:
+    """Nothing parsed earlier is reused."""
+
+    def cpu() -> float:
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    start, used = time.perf_counter(), cpu()
+    with tempfile.TemporaryDirectory() as cache:
+        command = [sys.executable, "-m", "webnn_spec", "check", *map(str, arguments)]
+        ended = subprocess.run(command, stdout=subprocess.DEVNULL, env=os.environ | {"XDG_CACHE_HOME": cache})
+    seconds = time.perf_counter() - start
+    print(f"{title}: {seconds:.1f} s (limit {limit}), {cpu() - used:.1f} s of CPU, exit {ended.returncode}")
+    return seconds <= limit and ended.returncode == status
+
+
+def main() -> int:
+    parts = {"known": score_known, "edits": score_edits, "revision": score_revision, "time": time_runs}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path, help="the folder that holds spec/ and defects/")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; default: all")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - parts.keys():
+        parser.error(f"there is no part {unknown.pop()}")
+    results = [parts[name](options.shared) for name in options.parts or parts]
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
