@@ -12,9 +12,21 @@ from webnn_spec.rendering.steps import plain
 from webnn_spec.rendering.terminal import printable
 
 AWKWARD = [
-    "<img src=x>", "[a](b) ![c](d)", "*a* _b_ ~~c~~", "# a", "1. a", "- a", "> a", "a | b", "&amp; \\", "`", "``a`",
-    "```", "</details>", "a = [[b]]",
-]  # fmt: skip
+    "<img src=x>",
+    "[a](b) ![c](d)",
+    "*a* _b_ ~~c~~",
+    "# a",
+    "1. a",
+    "- a",
+    "> a",
+    "a | b",
+    "&amp; \\",
+    "`",
+    "``a`",
+    "```",
+    "</details>",
+    "a = [[b]]",
+]
 render = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render
 
 

@@ -12,7 +12,7 @@ RECORDER = """
 const calls = [];
 const shown = (_, v) => typeof v === "bigint" ? `${v}n` : ArrayBuffer.isView(v) ? [v.constructor.name, ...v]
     : typeof v === "number" && (!Number.isFinite(v) || Object.is(v, -0)) ? `#${1 / v}` : v;
-const recording = (owner) => new Proxy({}, {get: (_, method) => method === "then" ? undefined : (...given) => {
+const recording = (owner) => new Proxy({}, {get: (_, method) => method === "then" ? null : (...given) => {
     calls.push(JSON.parse(JSON.stringify([owner, method, ...given], shown)));
     const id = `result ${calls.length}`;
     return method === "split" ? [`${id}.0`, `${id}.1`] : method === "readTensor" ? new ArrayBuffer(8) : id;
