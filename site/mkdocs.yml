@@ -39,6 +39,7 @@ validation:
 
 nav:
   - Home: index.md
+  - Playground: play/index.html
   - Guides:
       - Editing the spec: guides/editor.md
       - Reviewing a change: guides/reviewer.md
@@ -59,4 +60,3 @@ nav:
       - reference/errata.md
       - reference/findings.md
       - reference/python-api.md
-  - Playground: play/index.html

@@ -1,13 +1,18 @@
 """A working call for each operator: the plainest one whose result shows what the operator does."""
 
+import json
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
+from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.limits import MAX_RANK
 from webnn_spec.cases import Case
 from webnn_spec.cases.running import Runner, output_names
 from webnn_spec.cases.values import to_array
@@ -19,6 +24,7 @@ from webnn_spec.search.trials import Trial
 
 _ROUNDS = 8
 _NEIGHBOURS = 80
+_MOST_EXPLORED = 200
 _SHORT = 20  # elements
 _LONGEST = 500
 
@@ -31,40 +37,72 @@ class _Candidate:
     trial: Trial
     case: Case
 
+    @property
+    def does_nothing(self) -> bool:
+        return self.faults[:3] == (False, False, True)
+
 
 def example_case(reference: Reference, operator: str) -> Case | None:
     """None if the steps accept no call. `reference` must be instrumented."""
     runner, search = Runner(reference.module), Search(reference, operator)
+    if (chosen := _chosen().get(operator)) and runner.run(chosen, output_names(chosen)).values:
+        return chosen
     if (plainest := search.plainest()) is None:
         return None
-    best = _judged(runner, plainest)
-    for _ in range(_ROUNDS):
-        start = best
-        for trial in _accepted_near(search, start.trial):
-            if not any(best.faults):
-                return best.case
-            best = min(best, _judged(runner, trial), key=lambda candidate: candidate.faults)
-        if best is start:
-            break
+    best = _improved(runner, search, _judged(runner, plainest))
+    if best.does_nothing:  # it may take two changes at once to get an effect
+        explored = sorted(filter(_is_usable, search.explore().accepted), key=lambda trial: trial.call.size)
+        others = (_judged(runner, trial) for trial in explored[:_MOST_EXPLORED])
+        best = _improved(
+            runner, search, next((other for other in others if other.faults < best.faults), best)
+        )
     return best.case
 
 
+@cache
+def _chosen() -> dict[str, Case]:
+    """Calls for the operators whose plainest call teaches little, such as a filter of one element."""
+    stored = json.loads(files("webnn_spec.playground").joinpath("chosen_examples.json").read_text("utf-8"))
+    return {case["calls"][0]["method"]: case | {"inputs": _as_constants(case)} for case in stored["cases"]}
+
+
+def _improved(runner: Runner, search: Search, best: _Candidate) -> _Candidate:
+    for _ in range(_ROUNDS):
+        start = best
+        nearby = map(search.attempt, islice(search.neighbours(start.trial.call), _NEIGHBOURS))
+        for trial in filter(_is_usable, nearby):
+            if not any(best.faults):
+                return best
+            best = min(best, _judged(runner, trial), key=lambda candidate: candidate.faults)
+        if best is start:
+            break
+    return best
+
+
 def call_code(case: Case) -> str:
-    """JavaScript for a case's calls. Inputs that have data are constants, which the page can compute from."""
+    """JavaScript for a case's calls. Small inputs are constants, which the page can compute from."""
     builds = any(call["method"] == "build" for call in case["calls"])  # which treats constants differently
-    inputs = {
-        name: tensor | {"constant": True} if "data" in tensor and not builds else tensor
-        for name, tensor in case.get("inputs", {}).items()
-    }
+    inputs = case.get("inputs", {}) if builds else _as_constants(case)
     lines = as_javascript({"inputs": inputs, "calls": case["calls"]}).split("\n")
     return "\n".join(line for line in lines if not line.startswith("console.log(")) + "\n"
 
 
-def _accepted_near(search: Search, trial: Trial) -> Iterator[Trial]:
-    for call in islice(search.neighbours(trial.call), _NEIGHBOURS):
-        near = search.attempt(call)
-        if near.is_accepted and call.has_case and max(_sizes(near), default=0) <= _LONGEST:
-            yield near
+def _as_constants(case: Case) -> dict[str, Any]:
+    inputs = enumerate(case.get("inputs", {}).items())
+    return {name: _as_constant(tensor, position) for position, (name, tensor) in inputs}
+
+
+def _as_constant(tensor: dict[str, Any], position: int) -> dict[str, Any]:
+    if "data" in tensor:
+        return tensor | {"constant": True}
+    shape = tensor["shape"]
+    is_valid = tensor["dataType"] in DATA_TYPES and all(type(size) is int and size > 0 for size in shape)
+    is_short = is_valid and math.prod(shape) <= 4 * _SHORT and len(shape) <= MAX_RANK
+    return _counted(tensor, position) | {"constant": True} if is_short else tensor
+
+
+def _is_usable(trial: Trial) -> bool:
+    return trial.is_accepted and trial.call.has_case and max(_sizes(trial), default=0) <= _LONGEST
 
 
 def _sizes(trial: Trial) -> list[int]:

@@ -21,15 +21,16 @@ def stories(document: Document) -> list[Json]:
             scenes = [_scene(document, scene) for scene in story.pop("scene")]
         except Mismatch:
             continue
+        first_line = next(scene["line"] for scene in scenes if scene["line"])
+        scenes = [scene | {"line": scene["line"] or first_line} for scene in scenes]
         fitting.append({**story, "call": call_code(story["call"]), "scenes": scenes})
     return fitting
 
 
 def _scene(document: Document, scene: dict[str, Any]) -> Json:
     switched_off = scene.get("off", [])
-    for erratum in listed_errata():
-        if erratum.id in switched_off:
-            match_erratum(erratum, document.written)
+    errata = (erratum for erratum in listed_errata() if erratum.id in switched_off)
+    uncorrected = [match for erratum in errata for match in match_erratum(erratum, document.written)]
     changes = tuple(Change("replace", change.pop("replace"), **change) for change in scene.get("change", []))
     matches = match_erratum(Erratum("story", "", changes), document.written)
     if any(match.target.span.in_proposal for match in matches):
@@ -42,4 +43,5 @@ def _scene(document: Document, scene: dict[str, Any]) -> Json:
         "text": " ".join(scene["text"].split()),
         "edits": edits,
         "off": switched_off,
+        "line": next((document.place(match.target.span)["line"] for match in matches + uncorrected), None),
     }

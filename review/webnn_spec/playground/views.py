@@ -51,7 +51,7 @@ def section_view(document: Document, spec: Spec, layout: Layout, section: str) -
             continue
         python += [""] * bool(python)
         lines = list(enumerate(listing(layout, algorithm.name), len(python) + 1))
-        python += [f"{line.code}  # {line.step}" if line.step else line.code for _, line in lines]
+        python += [line.code for _, line in lines]
         steps = [(step, document.place(step.span)) for step in algorithm.all_steps()]
         heading = place | {"endLine": steps[0][1]["line"] - 1 if steps else place["endLine"]}
         links.append({"algorithm": algorithm.name, "step": "", **heading, "python": [lines[0][0]]})

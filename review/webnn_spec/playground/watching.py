@@ -123,7 +123,9 @@ class Watcher(Recorder):
             return builder._context.compute(graph, {}), {}
         except NotImplementedError as missing:
             return {}, {"note": str(missing)}
-        except (SpecError, KernelError, AttributeError, TypeError, MemoryError) as error:
+        except SpecError as error:
+            return {}, {"failure": error.reason}
+        except (KernelError, AttributeError, TypeError, MemoryError) as error:
             return {}, {"failure": str(error) or type(error).__name__}
 
 

@@ -182,7 +182,7 @@ class Facts:
 
     def _written(self, target: Target) -> str:
         if isinstance(target, Step):
-            return plain(self._source(target))
+            return plain(self._source(target)).strip("*")
         return (
             plain(print_cell(target.cell, target.column))
             if isinstance(target, Entry)

@@ -113,6 +113,8 @@ function apply({ source = null, edits = {}, off = state.site.value.off, code = n
   state.ownCode.value = code;
   state.isHeld.value = code !== null && !trusted.has(code);
   show(name);
+  const line = told?.scenes[scene ?? 0].line ?? state.editedLines.value[0];
+  if (line) reveal({ section: state.section.value, line });
   // The algorithm may be one that only the edits or the other file define.
   if (name && state.shown.value !== name && (source || Object.keys(edits).length)) state.shown.value = name;
 }

@@ -46,6 +46,12 @@ export const sectionText = computed(() =>
   Object.hasOwn(edits.value, section.value) ? edits.value[section.value] : (sections.value.get(section.value) ?? ""),
 );
 
+export const editedLines = computed(() => {
+  const original = new Set(sections.value.get(section.value)?.split("\n"));
+  if (section.value === PROPOSAL && original.size <= 1) return [];
+  return sectionText.value.split("\n").flatMap((text, index) => (original.has(text) ? [] : [index + 1]));
+});
+
 const own = (record, key) => (Object.hasOwn(record, key) ? record[key] : null);
 
 /** Null while the example of a new operator has still to be found. */

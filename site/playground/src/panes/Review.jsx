@@ -12,10 +12,11 @@ export function ReviewPane() {
     { name: "Review", badge: count > 0 && <span class="badge">{count}</span>, content: <Review /> },
     { name: "Errata", badge: offCount > 0 && <span class="badge">{offCount} off</span>, content: <Errata /> },
   ];
-  const tools = isBusy && progress && (
+  const isLong = progress?.total > 1;
+  const tools = isBusy && !state.broken.value && (
     <>
-      <span class="hint">{`${progress.subject} (${progress.done} of ${progress.total})`}</span>
-      <button onClick={stopReview}>Stop comparing</button>
+      <span class="hint waiting">{isLong ? `comparing ${progress.done} of ${progress.total}` : "updating"}</span>
+      {isLong && <button onClick={stopReview}>Stop comparing</button>}
     </>
   );
   return <TabbedPane id="review" tabs={tabs} chosen={state.reviewTab} tools={tools} />;
@@ -67,7 +68,7 @@ function Changes({ verdict, calls, changes, declarations, not_compared: skipped 
       {changes.map((change) => (
         <article class="change">
           <p>
-            <b>{change.operation}</b> {change.summary}
+            {change.summary}
           </p>
           <Witness witness={change.witness} />
           {outcome(change.old) !== outcome(change.new) && (
@@ -130,7 +131,7 @@ function Errata() {
         </button>
       </p>
       {group("In this section", errata.filter(({ id }) => here.has(id)))}
-      {group("Elsewhere", errata.filter(({ id }) => !here.has(id)))}
+      {group(here.size ? "Elsewhere" : "In other sections", errata.filter(({ id }) => !here.has(id)))}
     </div>
   );
 }

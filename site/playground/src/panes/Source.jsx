@@ -35,6 +35,7 @@ const problems = computed(() => {
 const corrections = computed(() => (state.broken.value ? [] : (view.value?.corrections ?? [])));
 
 const marks = computed(() => [
+  ...state.editedLines.value.map((line) => ({ line, kind: "line-edited" })),
   ...problems.value.map((problem) => ({ ...problem, kind: "line-problem" })),
   ...corrections.value
     .filter(({ erratum, verb }) => /replace|delete/.test(verb) && !state.off.peek().includes(erratum))
@@ -45,7 +46,7 @@ const remarks = computed(() => {
   const remark = ({ line, endLine = line }, kind, text) => ({
     line: endLine,
     key: kind + text,
-    content: <p class={`remark ${kind}`}>{text}</p>,
+    content: <Remark kind={kind} text={text} />,
   });
   const isUnread = (finding) => problems.value.some(({ line }) => line === finding.line);
   const { value: failed } = state.failedStep;
@@ -70,6 +71,10 @@ const labels = computed(() => {
   return Array.from(firstOnLine, ([line, text]) => ({ line, text }));
 });
 
+const pythonLabels = computed(() =>
+  links.value.filter(({ python }) => python.length).map(({ python, step }) => ({ line: python[0], text: step })),
+);
+
 const sourceHighlights = computed(() =>
   lit.value.filter(([link]) => !isInserted(link)).map(([link, kind]) => ({ ...link, kind })),
 );
@@ -81,7 +86,7 @@ const revealedPython = computed(() => {
   if (pointed?.from === "python") return null;
   const { value: revealed } = revealedSource;
   const link = linkTo(pointed ?? state.tracedStep.value) ?? (revealed && linkAt(revealed.line));
-  return link?.python.length ? { line: link.python[0], align: link.step ? "nearest" : "start" } : null;
+  return link?.python.length ? { line: link.python[0], align: !link.step ? "start" : pointed ? "nearest" : (revealed?.align ?? "nearest") } : null;
 });
 
 const linkAt = (at) => links.value.find((link) => link.line <= at && at <= link.endLine && !isInserted(link));
@@ -95,6 +100,18 @@ function pointAtPython(line, isCursor) {
   const link = links.value.find(({ python }) => python.includes(line));
   if (link && isCursor) reveal(link, "nearest");
   point(link, "python");
+}
+
+/** The parser's list of what it expected is long, so it is folded away. */
+function Remark({ kind, text }) {
+  const [, summary, expected] = text.match(/^(.*?); expected (.{80,})$/) ?? [];
+  if (!expected) return <p class={`remark ${kind}`}>{text}</p>;
+  return (
+    <details class={`remark ${kind}`}>
+      <summary>{summary}</summary>
+      Expected {expected}
+    </details>
+  );
 }
 
 function Correction({ erratum, verb, text, line }) {
@@ -150,13 +167,14 @@ export function SourcePane() {
 
 export function PythonPane() {
   return (
-    <Pane id="python" title="Generated Python" tools={<span class="hint">each line ends in its step's number</span>}>
+    <Pane id="python" title="Generated Python" tools={<span class="hint">with the errata applied</span>}>
       <Editor
         name={state.section.value}
         label="Generated Python"
         language={python}
         text={view.value?.python ?? ""}
         onPoint={pointAtPython}
+        labels={pythonLabels.value}
         highlights={pythonHighlights.value}
         revealed={revealedPython.value}
       />
