@@ -6,6 +6,7 @@ import os
 import signal
 import threading
 import time
+import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -129,4 +130,6 @@ def _serve(start: Start, connection: Connection) -> None:
     except (EOFError, ConnectionError):
         return
     except Exception as error:
+        # A traceback is not pickled.
+        error.add_note(traceback.format_exc())
         connection.send(("failure", error))

@@ -1,0 +1,29 @@
+"""Runs the spec's own JavaScript: emulations against their operators, examples against what they print."""
+
+from webnn_spec.check.finding import Finding
+from webnn_spec.check.request import Request
+from webnn_spec.js.realm import NEEDS_EXTRA, has_engine
+
+RULES = {
+    "emulation-throws": "An emulation throws on a call that its operator accepts.",
+    "emulation-differs": "An emulation gives another result than its operator.",
+    "example-throws": "A worked example throws.",
+    "example-differs": "A worked example makes other values than those printed beside it.",
+    "script-syntax": "A script is not valid JavaScript.",
+    "script-limit": "A script does not end, or needs too much memory.",
+}
+
+
+def find_defects(request: Request) -> list[Finding]:
+    if request.spec.source is None:
+        request.observer.note(
+            "the emulations and examples did not run: their text is not stored, so give SPEC"
+        )
+    elif not has_engine():
+        request.observer.note(f"the emulations and examples did not run. {NEEDS_EXTRA}")
+    else:
+        # It starts processes, which a browser cannot even import.
+        from webnn_spec.check.scripts.running import run_scripts
+
+        return run_scripts(request)
+    return []

@@ -1,0 +1,144 @@
+"""Chooses the calls on which an emulation is run."""
+
+import math
+from collections.abc import Hashable, Iterator
+from itertools import combinations
+
+from webnn_runtime.webidl import types
+from webnn_runtime.webidl.overloads import Overload
+from webnn_spec.check.scripts.claims import Claim
+from webnn_spec.check.scripts.mending import takes_operand
+from webnn_spec.loading import Reference
+from webnn_spec.search.calls import Call, Options, Tagged, Tensor
+from webnn_spec.search.corpus import traits
+from webnn_spec.search.domain import Change, Domain
+from webnn_spec.search.exploring import Search
+from webnn_spec.search.trials import Trial
+
+_MOST_ELEMENTS = 600
+_MOST_FOR_PAIRS = 16
+_RANKS = range(1, 7)
+
+# The last two have axes past 9, where sorting them as text goes wrong.
+_SHAPES = [
+    (2, 3),
+    (1, 3),
+    (3,),
+    (1,),
+    (),
+    (2, 1, 3, 1),
+    (1, 1, 2),
+    (2, 3, 1, *[1] * 7, 1, 2),
+    (2, 3, *[1] * 7, 2),
+]
+_AXES = [(0,), (1,), (2,), (0, 1), (1, 3), (3, 1), (2, 0), (2, 10), (10, 2)]
+RECIPES = {
+    "squeeze": [(), ((),), *((axes,) for axes in _AXES)],
+    "unsqueeze": [((),), *((axes,) for axes in _AXES)],
+    "flatten": [(axis,) for axis in (1, 0, 2, 3, 4)],
+}
+
+
+def recipe_calls(name: str) -> list[Call]:
+    """The recipe refuses some of them."""
+    return [
+        Call(name, (Tensor("float32", shape, name="input"), *rest))
+        for shape in _SHAPES
+        for rest in RECIPES[name]
+    ]
+
+
+def operator_calls(reference: Reference, operator: str, claim: Claim) -> list[Call]:
+    """Accepted calls within the claim that have every trait, and many pairs of traits. The simplest are first."""
+    trials = _ClaimedSearch(reference, operator, claim).explore().accepted
+    plain = (t.call for t in trials if t.is_small and t.call.has_case and _is_plain(t.call))
+    calls = sorted(filter(claim.admits, plain), key=lambda call: call.size)
+    marks = {call: list(dict.fromkeys(_marks(call))) for call in calls}
+    chosen: set[Call] = set()
+    seen: set[Hashable] = set()
+    for call in calls:
+        if not seen.issuperset(marks[call]):
+            chosen.add(call)
+            seen.update(marks[call])
+    pairs = {call: set(combinations(marks[call], 2)) for call in calls}
+    covered = set[Hashable]().union(*(pairs[call] for call in chosen))
+    for _ in range(_MOST_FOR_PAIRS if calls else 0):
+        best = max(calls, key=lambda call: len(pairs[call] - covered))
+        chosen.add(best)
+        covered |= pairs[best]
+    return [call for call in calls if call in chosen]
+
+
+def facts_of(call: Call, signature: Overload | None) -> tuple[str, ...]:
+    """What is true of a call, in words that can follow "when"."""
+    if signature is None:
+        axes = (value for path, value in call.parts if path[0] > 0 and type(value) is int)
+        return ("an axis has two digits",) if max(axes, default=0) > 9 else ()
+    facts = []
+    for position, member in enumerate(signature.arguments):
+        if isinstance(member.type, types.Dictionary):
+            for option in member.type.kind.__members__:
+                value = call.at((position, option.name))
+                if takes_operand(option):
+                    facts.append(f"{option.name} is {'not ' * (value is None)}given")
+                elif isinstance(value := option.default if value is None else value, bool | str):
+                    facts.append(f"{option.name} is {str(value).lower()}")
+        elif type(value := call.at((position,))) is int:
+            facts.append(f"{member.name} is {'1' if value == 1 else 'not 1'}")
+    for tensor in call.tensors()[:1]:
+        facts += [f"{tensor.name} is {tensor.data_type}", f"{tensor.name} has rank {len(tensor.shape)}"]
+        facts += [f"{tensor.name} has a rank above {rank}" for rank in range(len(tensor.shape))]
+        facts += [f"dimension {n} of {tensor.name} is 1" for n, size in enumerate(tensor.shape) if size == 1]
+    return tuple(facts)
+
+
+def _is_plain(call: Call) -> bool:
+    """Whether it is small, and free of NaN and the like, whose results the spec leaves open."""
+    return all(
+        math.prod(value.shape) <= _MOST_ELEMENTS
+        if type(value) is Tensor
+        else not (type(value) is Tagged and value.tag == "number")
+        for _, value in call.parts
+    )
+
+
+def _marks(call: Call) -> Iterator[Hashable]:
+    yield from traits(call)
+    for path, value in call.parts:
+        if type(value) is Tensor:
+            yield path, "has a size of 1", 1 in value.shape
+        elif path[:2] == (0, "shape") and len(path) == 3:
+            yield path, value == 1
+        elif type(value) is float:
+            yield path, value
+        elif type(value) is Options:
+            yield path, "options", min(len(value.entries), 2)
+
+
+class _ClaimedDomain(Domain):
+    def __init__(self, reference: Reference, method: str, claim: Claim) -> None:
+        super().__init__(reference.api, method)
+        self._claim = claim
+
+    def changes(self, call: Call) -> Iterator[Change]:
+        for change in super().changes(call):
+            is_free = change.path[:2] not in self._claim.held and change.path[-1] != "label"
+            if change.is_ordinary and is_free:
+                yield change
+
+
+class _ClaimedSearch(Search):
+    """Starts from a call within the claim, and spends nothing on calls that cannot be valid."""
+
+    def __init__(self, reference: Reference, method: str, claim: Claim) -> None:
+        super().__init__(reference, method)
+        self._claim = claim
+        self.domain = _ClaimedDomain(reference, method, claim)
+
+    def plainest(self) -> Trial | None:
+        plain = super().plainest()
+        if plain is None or self._claim.admits(plain.call):
+            return plain
+        guesses = [plain.call, *(self.domain.plain(rank, 1) for rank in _RANKS), *self.neighbours(plain.call)]
+        trials = (self.repair(self._claim.imposed_on(guess)) for guess in guesses)
+        return next((trial for trial in trials if trial and self._claim.admits(trial.call)), None)
