@@ -141,7 +141,9 @@ class Conditions(Predicates):
         (first, *others), (is_negated, term) = group, likeness
         if term and len(others) > 1:
             raise NoReading(f"{term.written!r} relates two things at a time")
-        tests = [x.Relation(first, term_of(term), o) if term else x.Compare("==", first, o) for o in others]
+        tests = [
+            x.Relation(first, term_of(term), o) if term else self.symbolic("==", o).of(first) for o in others
+        ]
         return join("or", list(map(negate, tests))) if is_negated else join("and", list(tests))
 
     def having(self, *tokens: Token) -> tuple[bool, Token | None]:

@@ -20,16 +20,22 @@ from webnn_generator.parse.tokens import tokenise
 from webnn_generator.problems import UnusableInput
 from webnn_generator.read.blocks import SlotBlock, TextBlock, read_blocks
 from webnn_generator.read.health import refuse_cut_off, refuse_damaged, refuse_oversized
-from webnn_generator.read.sections import SectionText, normalise, split_sections
+from webnn_generator.read.sections import SectionText, normalise, plain_lines, split_sections
 from webnn_generator.reuse import is_turned_off
 
 _FUNCTION = re.compile(r"^(?:async )?function (\w+)", re.MULTILINE)
-_DEFINES_BUILDER = re.compile(r"^(?![^\n]*partial)[^\n/]*\binterface\s+MLGraphBuilder\s*\{", re.MULTILINE)
+_BUILDER = re.compile(r"interface\s+MLGraphBuilder\s*\{")
 
 
 def is_proposal(source: str) -> bool:
     """A file that does not define the builder itself adds to the pinned spec."""
-    return not _DEFINES_BUILDER.search(source)
+    return not _defines_builder(normalise(source))
+
+
+def _defines_builder(source: str) -> bool:
+    starts = (found.start() for found in _BUILDER.finditer(source))
+    before = (source[max(0, start - 200) : start].rpartition("\n")[2] for start in starts)
+    return any(not re.search(r"partial\s*$|//", line) for line in before)
 
 
 def parse_document(source: str, reuse: bool = True) -> Model:
@@ -37,10 +43,10 @@ def parse_document(source: str, reuse: bool = True) -> Model:
 
     Sections that were parsed before are reused, unless `reuse` is false or WEBNN_SPEC_NO_CACHE=1.
     """
-    refuse_damaged(source.removeprefix("\ufeff"))
+    refuse_damaged(plain_lines(source))
     source = normalise(source)
     refuse_cut_off(source)
-    in_proposal = is_proposal(source)
+    in_proposal = not _defines_builder(source)
     reuse = reuse and not is_turned_off()
     with _rare_collections():
         parts = [
@@ -78,9 +84,9 @@ def name_overloads(algorithms: tuple[Algorithm, ...], index: IdlIndex) -> tuple[
 
 @contextmanager
 def _rare_collections() -> Iterator[None]:
-    """At its usual pace the garbage collector takes a quarter of the parsing time."""
+    """At its usual pace the collector of old objects takes a fifth of the parsing time."""
     usual = gc.get_threshold()
-    gc.set_threshold(100_000)
+    gc.set_threshold(2000, 500, 100)
     try:
         yield
     finally:

@@ -85,7 +85,7 @@ def _parse_shape(start: str, shape: tuple[str, ...]) -> lark.Tree[lark.Token] | 
 def run_parser(start: str, shape: Any, look_ahead: bool) -> lark.Tree[lark.Token]:
     with _PARSER_IN_USE:
         _lookahead().begin(shape if look_ahead else None)
-        return tree_of(_parser().parse(shape, start=start), _tree_builders())
+        return tree_of(english_parser().parse(shape, start=start), _tree_builders())
 
 
 def _describe(terminals: frozenset[str]) -> str:
@@ -102,22 +102,24 @@ def _describe(terminals: frozenset[str]) -> str:
 
 @cache
 def _keywords() -> dict[str, str]:
-    return {terminal.pattern.value: terminal.name for terminal in _parser().terminals}
+    return {terminal.pattern.value: terminal.name for terminal in english_parser().terminals}
 
 
 @cache
 def _lookahead() -> Lookahead:
-    return Lookahead(_parser())
+    return Lookahead(english_parser())
 
 
 @cache
 def _tree_builders() -> Any:
     builder: Any = ParseTreeBuilder
-    return builder(_parser().rules, lark.Tree, ambiguous=True, maybe_placeholders=True).create_callback()
+    return builder(
+        english_parser().rules, lark.Tree, ambiguous=True, maybe_placeholders=True
+    ).create_callback()
 
 
 @cache
-def _parser() -> lark.Lark:
+def english_parser() -> lark.Lark:
     folder = files("webnn_generator.grammar")
     grammar = [folder.joinpath(name).read_text("utf-8") for name in _GRAMMARS]
     return lark.Lark(

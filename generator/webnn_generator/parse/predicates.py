@@ -94,8 +94,8 @@ def _denying_all(test: Expr) -> Expr:
 
 
 def _compare(operator: str, right: Expr) -> Expr:
-    if isinstance(right, x.Limit) and operator == "==":
-        return x.In(_SUBJECT, right)
+    if isinstance(right, x.Limit) and operator in ("==", "!="):
+        return x.In(_SUBJECT, right) if operator == "==" else x.Not(x.In(_SUBJECT, right))
     return x.Compare(cast(Any, operator), _SUBJECT, right)
 
 

@@ -127,8 +127,6 @@ class Values(lark.Transformer[lark.Token, Any]):
     def call_to(self, term: Token, *arguments: Expr) -> Expr:
         return x.Call(term_of(term), arguments)
 
-    call_with_brackets = call_to
-
     def guarded(self, value: Expr, condition: Expr) -> Expr:
         return x.Guarded(value, condition)
 

@@ -88,7 +88,7 @@ def _phrase(node: Expr) -> tuple[int, str]:
         case x.Index(base, index):
             return POSTFIX, f"{show(base, POSTFIX)}[{show(index, SUM)}]"
         case x.ListOf(items):
-            return POSTFIX, f"« {', '.join(show(item, OPERAND) for item in items)} »" if items else "« »"
+            return POSTFIX, f"« {', '.join(map(_listed, items))} »" if items else "« »"
         case x.Range(start, stop, inclusive):
             bound = "inclusive" if inclusive else "exclusive"
             return OPERAND, f"[=the range=] {show(start, SUM)} to {show(stop, SUM)}, {bound}"
@@ -208,8 +208,12 @@ def _function(node: x.Apply) -> tuple[int, str]:
     return POSTFIX, _applied(node.function, node.arguments)
 
 
+def _listed(item: Expr) -> str:
+    return print_expression(item, SUM if isinstance(item, x.Several | x.ItemsOf) else OPERAND)
+
+
 def _applied(function: str, arguments: Sequence[Expr]) -> str:
-    return f"{function}({', '.join(print_expression(item, OPERAND) for item in arguments)})"
+    return f"{function}({', '.join(map(_listed, arguments))})"
 
 
 def _host(node: x.Host) -> str:
@@ -269,7 +273,7 @@ def _test(node: Expr, is_negated: bool) -> str:
             return " ".join(filter(None, words))
         case x.Relation(subject, term, target):
             return f"{show(subject)} {is_} {print_term(term)}" + (f" to {show(target)}" if target else "")
-        case x.Outcome(kind):
+        case x.Outcome(kind) if not is_negated:
             return {"fails": "that fails", "throws": "that throws an error", "aborted": "aborted"}[kind]
         case x.Quantified(quantifier, collection, test) if not is_negated:
             return f"for {quantifier} item in {show(collection)}, {print_expression(test)}"

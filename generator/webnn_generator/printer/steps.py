@@ -1,6 +1,7 @@
 """Prints clauses, steps and algorithms."""
 
 import html
+import re
 from collections.abc import Iterator, Sequence
 from typing import assert_never
 
@@ -47,7 +48,8 @@ def print_clause(clause: Sequence[Action]) -> str:
             text = text[:first] + text[first : first + 1].upper() + text[first + 1 :]
             text += "" if text.endswith(":") else "."
         sentences.append(text)
-    return " ".join(filter(None, sentences))
+    *others, last = list(filter(None, sentences)) or [""]
+    return " ".join([*(re.sub(":$", ".", sentence) for sentence in others), last])
 
 
 def print_steps(steps: Sequence[Step], depth: int = 0) -> Iterator[tuple[str, Step | None]]:
@@ -94,7 +96,11 @@ def _parameter(parameter: Parameter) -> str:
 
 
 def _then(body: Sequence[Action], word: str = ", then ") -> str:
-    text = ", and ".join(filter(None, map(_action, body)))
+    text = ""
+    for action in body:
+        if phrase := _action(action):
+            joint = "; " if isinstance(action, a.If | a.Otherwise) else ", and "
+            text = text.removesuffix(":") + joint * bool(text) + phrase
     return f"{word}{text}" if text else f"{word.rstrip(', ')}:"
 
 
@@ -103,11 +109,10 @@ def _action(action: Action) -> str:
     match action:
         case a.Assign(target, x.Apply("round", (value,))) if value == target:
             ties = "choosing the even integer if it lies halfway between two"
-            return f"round {show(target)} to the nearest integer, {ties}"
+            return f"round {show(target, POSTFIX)} to the nearest integer, {ties}"
         case a.Assign(target, value, declares):
-            return (
-                f"let {show(target)} be {show(value)}" if declares else f"set {show(target)} to {show(value)}"
-            )
+            place = show(target, POSTFIX)
+            return f"let {place} be {show(value)}" if declares else f"set {place} to {show(value)}"
         case a.Change(verb, collection, item):
             return _CHANGES[verb].format(item=show(item), collection=show(collection, POSTFIX))
         case a.Reverse(collection):

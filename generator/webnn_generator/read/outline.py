@@ -34,6 +34,14 @@ def paragraphs(lines: Iterable[Line]) -> Iterator[Paragraph]:
     is_open = False
     for line in lines:
         marker = _MARKER.match(line.text)
+        # A number by itself is the wrapped end of an unfinished sentence.
+        if (
+            is_open
+            and marker
+            and marker["step"] == line.text.strip()
+            and not found[-1][1][-1].endswith((".", ":", "*"))
+        ):
+            marker = None
         text = line.text[marker.end() if marker else 0 :].strip()
         if not line.text:
             is_open = False

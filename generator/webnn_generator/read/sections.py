@@ -19,9 +19,14 @@ class SectionText:
     line: int
 
 
+def plain_lines(source: str) -> str:
+    """The same lines without a byte-order mark or carriage returns."""
+    return source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
 def normalise(source: str) -> str:
-    """The same lines without a byte-order mark, carriage returns, tabs or comments."""
-    text = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").expandtabs(4)
+    """The same lines also without tabs or comments."""
+    text = plain_lines(source).expandtabs(4)
     # An invisible character keeps a commented-out line from ending the paragraph around it.
     return _COMMENT.sub(lambda comment: "\u200b\n" * comment[0].count("\n") + "\u200b", text)
 

@@ -1,0 +1,128 @@
+"""A step or cell without exactly one reading is reported where it stands, and costs nothing else."""
+
+import pytest
+
+from tests.generator.operators import ANY_RANK, ANY_TYPE, LIMITS, operator
+from tests.generator.support import algorithm, expanded, helper, proposal
+from tests.support import new_builder, operand
+from webnn_generator import problems
+from webnn_generator.model.actions import Unparsed
+from webnn_generator.model.walk import find
+from webnn_generator.parse.clauses import parse_clause
+from webnn_generator.parse.document import parse_document
+from webnn_runtime.errors import Stuck
+from webnn_spec.generating import unread_parts
+from webnn_spec.loading import compile_spec
+
+KEEP_SHAPE = "\n    1. Let |shape| be |input|'s SHAPE.\n"
+
+
+def problem_of(step):
+    (action,) = parse_clause(expanded(step))
+    assert isinstance(action, Unparsed)
+    return action
+
+
+def test_the_message_has_the_word_and_what_could_have_followed():
+    problem = problem_of("If |n| is greater then 2, then THROW.").problem
+    assert problem.startswith("parsing stopped at '2' (after 'greater'); expected ")
+    assert '"than"' in problem
+
+
+def test_a_synonym_is_quoted_as_it_is_written():
+    assert "at 'mismatches'" in problem_of("Let mismatches be 2.").problem
+
+
+def test_a_step_that_ends_too_soon_says_so():
+    assert "at the end (after '|n|')" in problem_of("[=list/Append=] |n|.").problem
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "If |p| is 1 and |q| is 2 or |r| is 3, then THROW.",
+        "If |p| is not 1 or greater than 4, then THROW.",
+        "If the RANK of |x| and |n| are equal, then THROW.",
+        "Set |p| to |q| if it exists.",
+    ],
+)
+def test_two_readings_are_an_error(step):
+    assert problem_of(step).is_ambiguous
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [
+        ("Return " + " + ".join(["1"] * problems.MAX_STEP_TOKENS), "longer than the limit"),
+        ("Return " + "(" * 20 + "1" + ")" * 20, "brackets are nested deeper than the limit"),
+        ("Return " + " + ".join(["1"] * 100), "phrases are nested deeper than the limit"),
+        ("Return " + "9" * 5000, "larger than the limit"),
+        ("Return floor(1, 2).", "wrong number of arguments"),
+        ("[=exception/Throw=] a {{RangeError}}.", "neither a TypeError nor a named DOMException"),
+        ("If |x|'s RANK is not one of |y|'s [=/allowed ranks=], then THROW.", "its own limits"),
+        ("If any item in |s| is 1 and is odd, then THROW.", "use a loop"),
+        ("If any item in |s| is not a positive integer, then THROW.", "use a loop"),
+    ],
+    ids=lambda value: value[:40],
+)
+def test_a_step_past_a_limit_or_without_sense_names_the_cause(step, cause):
+    assert cause in problem_of(step).problem
+
+
+def test_steps_nest_only_so_deep():
+    steps = "\n".join(f"{'    ' * depth}1. If |n| is 1:" for depth in range(100))
+    (problem,) = find(parse_document(helper(steps)), Unparsed)
+    assert f"limit of {problems.MAX_STEP_DEPTH}" in problem.problem
+
+
+def test_a_bad_step_costs_only_the_calls_that_reach_it():
+    text = operator(
+        "MLOperand odd(MLOperand input)", f"\n    1. If |input|'s RANK is 2:\n        1. Wibble.{KEEP_SHAPE}"
+    )
+    spec = proposal(text)
+    (part,) = unread_parts(spec)
+    assert (part.algorithm, part.step, spec.text_of(part.span).strip()) == (
+        "MLGraphBuilder.odd",
+        "1.1",
+        "1. Wibble.",
+    )
+    builder = new_builder(compile_spec(spec).module)
+    assert builder.odd(operand(builder, [3])).shape == (3,)
+    with pytest.raises(Stuck, match=r"step 1\.1: this step could not be parsed"):
+        builder.odd(operand(builder, [3, 3], name="y"))
+
+
+@pytest.mark.parametrize(
+    ("ranks", "cause"),
+    [
+        ("two-ish", "parsing stopped at 'two-ish'"),
+        ("1, 3", "follow one another"),
+        ("1<td>2", "4 cells for 3"),
+    ],
+)
+def test_a_bad_cell_costs_only_the_calls_that_read_it(ranks, cause):
+    spec = proposal(
+        operator("MLOperand odd(MLOperand input)", LIMITS + KEEP_SHAPE, rows={"input": (ANY_TYPE, ranks)})
+    )
+    part = unread_parts(spec)[-1]
+    assert cause in part.problem
+    assert ranks in spec.text_of(part.span)
+    builder = new_builder(compile_spec(spec).module)
+    assert builder.relu(x := operand(builder, [3])).shape == (3,)
+    with pytest.raises(Stuck, match="does not give the allowed"):
+        builder.odd(x)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (algorithm("The steps are:", "1. Return 1."), "has no <dfn>"),
+        (algorithm("To <dfn>wait</dfn>, run these steps:", ""), "has no steps"),
+        (helper("1. Release |s|."), "host primitive release is not listed for this algorithm"),
+    ],
+    ids=["no name", "no steps", "host primitive"],
+)
+def test_a_bad_algorithm_leaves_the_others(text, cause):
+    good = operator("MLOperand odd(MLOperand input)", KEEP_SHAPE, rows={"input": (ANY_TYPE, ANY_RANK)})
+    (part,) = unread_parts(proposal(good + text))
+    assert cause in part.problem

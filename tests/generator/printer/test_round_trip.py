@@ -1,0 +1,43 @@
+"""Printing and parsing again gives the same model."""
+
+from dataclasses import replace
+
+import pytest
+
+from webnn_generator.parse.document import parse_document
+from webnn_generator.printer.document import print_document
+from webnn_spec.specs import open_spec, pinned_model
+
+
+@pytest.fixture(scope="module")
+def reprinted():
+    return parse_document(print_document(pinned_model()))
+
+
+@pytest.mark.parametrize("part", ["algorithms", "tables", "idl", "pair_tables", "slots"])
+def test_every_part_of_the_pin_comes_back(reprinted, part):
+    written, again = getattr(pinned_model(), part), getattr(reprinted, part)
+    assert len(again) == len(written) > 0
+    assert [old for old, new in zip(written, again, strict=True) if old != new] == []
+
+
+def test_the_corrected_pin_comes_back():
+    corrected = open_spec().corrected.model
+    assert parse_document(print_document(corrected)) == replace(corrected, scripts=())
+
+
+def test_idl_keeps_every_detail():
+    model = parse_document("""<script type=idl>
+        [SecureContext, Exposed=(Window,Worker)] interface MLThing : MLBase {
+          constructor(optional (long or sequence<[Clamp] octet>)? size = null);
+          readonly attribute record<USVString, FrozenArray<unrestricted double>> _values;
+          Promise<undefined> go([EnforceRange] unsigned long long count, optional MLOptions options = {});
+        };
+        interface mixin MLMixin { attribute boolean on; };
+        MLThing includes MLMixin;
+        partial dictionary MLOptions { required bigint big; double low = -Infinity; long mask = 0xFF; };
+        enum MLSide { "left", "far-right", };
+        typedef (bigint or double) MLValue;
+        </script>""")
+    assert len(model.idl[0].definitions) == 6
+    assert parse_document(print_document(model)) == model

@@ -1,0 +1,12 @@
+"""A fixed sample of what `python -m benchmarks.fuzz` runs."""
+
+from collections import Counter
+
+from benchmarks.fuzz import exercise, mutant, sections_of
+from webnn_spec.specs import open_spec
+
+
+def test_each_mutant_gives_a_model_or_a_located_message():
+    sections = sections_of(open_spec())
+    outcomes = Counter(exercise(mutant(seed, sections)) for seed in range(36, 52))
+    assert outcomes["compiled"] and outcomes["compiled with unparsed parts"]
