@@ -1,5 +1,6 @@
 """Chooses errata that correct both sides alike, so that no erratum shows up as a change."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -9,13 +10,14 @@ from webnn_generator.errata.erratum import Change, Erratum
 from webnn_generator.errata.matching import Match, Mismatch, algorithm_named, digest_of, match_erratum
 from webnn_generator.model.actions import Step
 from webnn_generator.model.document import Model
+from webnn_generator.model.idl_index import BUILDER
 from webnn_generator.model.tables import Entry
 from webnn_generator.model.walk import find
 from webnn_generator.resolve.model import reachable
 from webnn_runtime.budget import iteration_limit
 from webnn_spec.cases.judging import judge
 from webnn_spec.cases.running import Runner
-from webnn_spec.diff.report import ErrataUse
+from webnn_spec.diff.report import ErrataUse, member_of
 from webnn_spec.loading import compile_spec
 from webnn_spec.specs import Spec
 
@@ -32,11 +34,28 @@ def with_common_errata(old: Spec, new: Spec) -> tuple[Spec, Spec, ErrataUse]:
     fitted = (
         (_fitted(e, new, old), _fitted(e, old, new, is_forward=True)) for e in old.errata if e not in fixed
     )
-    pairs = [(before, after) for before, after in fitted if before and after]
-    applied, fixed_ids = [erratum.id for erratum, _ in pairs], sorted(erratum.id for erratum in fixed)
+    pairs = [
+        pair
+        for pair in fitted
+        if all(pair) or _is_about_absent(pair[0], new) or _is_about_absent(pair[1], old)
+    ]
+    applied = [erratum.id for before, after in pairs if (erratum := before or after)]
+    fixed_ids = sorted(erratum.id for erratum in fixed)
     matching = {erratum.id for erratum in (*old.corrected.applied, *new.corrected.applied)}
     use = ErrataUse(tuple(applied), tuple(fixed_ids), tuple(sorted(matching - {*applied, *fixed_ids})))
-    return old.with_errata(pair[0] for pair in pairs), new.with_errata(pair[1] for pair in pairs), use
+    for_old, for_new = (filter(None, (pair[side] for pair in pairs)) for side in (0, 1))
+    return old.with_errata(for_old), new.with_errata(for_new), use
+
+
+def _is_about_absent(erratum: Erratum | None, spec: Spec) -> bool:
+    """An erratum for an operator that came or went has nothing to be unfair to."""
+    if erratum is None:
+        return False
+    places = (change.algorithm or change.idl or f"{BUILDER}.{change.table}" for change in erratum.changes)
+    methods = spec.written.index.operations(BUILDER)
+    return all(
+        re.fullmatch(rf"{BUILDER}\.\w+", place) and member_of(place) not in methods for place in places
+    )
 
 
 def _matches(erratum: Erratum, spec: Spec) -> Iterator[Match]:

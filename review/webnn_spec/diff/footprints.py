@@ -91,6 +91,8 @@ class Footprints:
                 return x.TableLink(repr([t.pairs for t in self.model.pair_tables if t.section == identifier]))
             case x.Invalid(kind, _, written) if written:
                 return x.Invalid(kind, "", written)
+            case x.Member():
+                return replace(node, owner="")
             case x.Text(value):
                 return x.Text(value)
             case a.Heading():

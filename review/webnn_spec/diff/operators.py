@@ -36,6 +36,7 @@ class OperatorComparer:
             Search(side.reference, self._method, seed) if edit.operation in side.footprints.of else None
             for side in edit.sides
         ]
+        self._sites = edit.sites()
         self._values = ValueComparer(edit.sides)
         self._obstacles: set[str] = set()
 
@@ -71,9 +72,8 @@ class OperatorComparer:
         taken = {(site, outcome) for _, site, outcome in features}
         return bool(self._edit.edited_idl(self._edit.sides[side])) or any(
             number not in steps if site.kind == "step" else not {(number, True), (number, False)} <= taken
-            for number, site in enumerate(self._edit.sides[side].reference.sites)
+            for number, site in self._sites[side].items()
             if site.kind in ("step", "branch", "condition")
-            and (site.algorithm, site.step) in self._edit.steps[side]
         )
 
     def _unmasked(self, calls: Iterable[Call], side: int, other: Search) -> Iterator[Call]:
@@ -86,8 +86,9 @@ class OperatorComparer:
             trials = self._trials(call)
             errors = [trial.error if n == side else None for n, trial in enumerate(trials)]
             if all(trial.is_rejected for trial in trials) and self._edit.deciding_step(errors):
-                own = trials[side].record.features
-                masked[frozenset(own)] = min(call, masked.get(frozenset(own), call), key=_simplicity)
+                features = trials[side].record.features
+                way = frozenset(feature for feature in features if abs(feature[1]) in self._sites[side])
+                masked[way] = min(call, masked.get(way, call), key=_simplicity)
         for call in sorted(masked.values(), key=_simplicity)[:_MOST_MASKED]:
             numbers = [(value, path) for path, value in call.parts if type(value) is int]
             largest = [path for _, path in sorted(numbers, key=lambda item: -item[0])[:2]]

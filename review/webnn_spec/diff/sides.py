@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from webnn_generator.emit.sites import Site
 from webnn_generator.model import expressions as x
 from webnn_generator.model.actions import Unparsed
 from webnn_generator.model.walk import find
@@ -82,6 +83,13 @@ class Edit:
     def __init__(self, old: Side, new: Side, operation: str) -> None:
         self.sides, self.operation = (old, new), operation
         self.steps = edited_steps(old.footprints, new.footprints, operation)
+
+    def sites(self) -> list[dict[int, Site]]:
+        """Those of each side's edited steps, by number."""
+        return [
+            {n: site for n, site in enumerate(side.reference.sites) if (site.algorithm, site.step) in edited}
+            for side, edited in zip(self.sides, self.steps, strict=True)
+        ]
 
     def deciding_step(self, errors: Iterable[SpecError | None]) -> StepName | None:
         """The innermost edited step that was under way when either side gave up."""
