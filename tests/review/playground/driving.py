@@ -57,7 +57,7 @@ class Visitor:
         self.page.get_by_label("Algorithm", exact=True).select_option(algorithm)
 
     def write(self, editor, text):
-        self.page.get_by_label(editor).focus()
+        self.page.get_by_role("textbox", name=editor).focus()
         self.page.keyboard.press("Control+A")
         self.page.keyboard.insert_text(text)
 

@@ -40,12 +40,12 @@ function NoRun() {
 }
 
 function Result() {
-  const { error, log, reads, inputs, outputs, note, failure } = state.run.value;
+  const { error, log, reads, inputs, outputs, note, failure, operator } = state.run.value;
   const { value: failed } = state.failedStep;
   const showsOperands = !reads.length && !(error && outputs.length);
   const isEmpty = !error && !log.length && !reads.length && !outputs.length;
   return (
-    <div class="result">
+    <div class="result" data-operator={operator}>
       {error && (
         <Failure title={error.name} message={error.message}>
           {failed && (

@@ -1,0 +1,131 @@
+"""The Python that runs in the page, run here natively."""
+
+import json
+
+import pytest
+
+from webnn_generator.model.storage import model_to_json
+from webnn_generator.parse import document as parsing
+from webnn_generator.parse import reuse
+from webnn_spec.playground.document import Document
+from webnn_spec.playground.session import Session
+from webnn_spec.playground.stories import stories
+from webnn_spec.playground.views import outline
+from webnn_spec.sources import Source
+
+SLICE = "api-mlgraphbuilder-slice"
+
+
+@pytest.fixture(scope="module")
+def document():
+    return Document.of(None)
+
+
+def new_session(document):
+    session = Session(json.dumps(outline(document)), model_to_json(document.written), lambda *_: None)
+
+    def ask(method, **parameters):
+        reply = json.loads(session.handle(method, json.dumps(parameters)))
+        return reply.get("value", reply)
+
+    return ask
+
+
+@pytest.fixture(scope="module")
+def ask(document):
+    return new_session(document)
+
+
+@pytest.fixture
+def edit(ask, document):
+    def edit_slice(old, new, off=()):
+        assert old in document.sections[SLICE]
+        text = document.sections[SLICE].replace(old, new)
+        return ask("edit", edits={SLICE: text}, off=off), text.split("\n")
+
+    return edit_slice
+
+
+def test_only_an_edited_section_is_parsed(document, monkeypatch):
+    model = document.written
+    document = document.edited(
+        {key: f"{text}Not seen before." for key, text in document.sections.items() if text}
+    )
+    document.__dict__["without_proposal"] = model
+    monkeypatch.setattr(reuse, "_folder", lambda: None)
+    parsed, parse = [], parsing._parse_section
+    monkeypatch.setattr(
+        parsing, "_parse_section", lambda part, *more: parsed.append(part.id) or parse(part, *more)
+    )
+    reading = new_session(document)("edit", edits={SLICE: document.sections[SLICE] + "\n\nMore."}, off=[])
+    assert parsed == [SLICE]
+    assert len(reading["entries"]) == len(document.written.algorithms)
+
+
+def test_a_step_is_tied_to_its_source_and_its_python(ask, edit):
+    _, lines = edit("is less than 1", "is less than 7")
+    view = ask("view", section=SLICE)
+    (link,) = (link for link in view["links"] if link["step"] == "9.5")
+    assert "is less than 7" in lines[link["line"] - 1]
+    assert view["python"].split("\n")[link["python"][0] - 1].strip() == "if stride < 7:"
+
+
+def test_an_erratum_is_shown_at_its_step_whether_it_is_on_or_off(ask, edit):
+    for off, is_applied in [([], True), (["slice-builder-argument"], False)]:
+        _, lines = edit("", "", off)
+        view = ask("view", section=SLICE)
+        (correction,) = (c for c in view["corrections"] if c["erratum"] == "slice-builder-argument")
+        assert "given |outputDesc|" in lines[correction["line"] - 1]
+        assert ("(this, output_desc)" in view["python"]) == is_applied
+
+
+def test_a_step_with_no_reading_is_a_problem_on_its_line(edit):
+    reading, lines = edit("is less than 1", "is frobbed")
+    (problem,) = reading["problems"]
+    assert "frobbed" in problem["message"]
+    assert "frobbed" in lines[problem["line"] - 1]
+
+
+def test_broken_idl_is_placed_in_its_section(edit):
+    reading, lines = edit("long> strides;", "long> strides strides;")
+    assert reading["broken"]["section"] == SLICE
+    assert "strides strides" in lines[reading["broken"]["line"] - 1]
+    assert "line " not in reading["broken"]["message"]
+
+
+def test_a_file_that_is_no_spec_is_refused_and_the_old_one_stays(ask):
+    assert "not a WebNN spec" in ask("open", source={"name": "notes.txt", "text": "Milk, eggs."})["refusal"]
+    assert ask("edit", edits={}, off=[])["entries"]
+
+
+def test_switching_an_erratum_off_is_a_defect_and_a_change(ask):
+    ask("edit", edits={}, off=["transpose-output-shape"])
+    (finding,) = (f for f in ask("check", operators=["transpose"])["findings"] if f["rule"] == "wrong-shape")
+    assert finding["section"] == "api-mlgraphbuilder-transpose"
+    assert "builder.constant(" in finding["witness"]["code"]
+    assert {(change["operation"], change["kind"]) for change in ask("diff")["changes"]} == {
+        ("transpose", "shape")
+    }
+
+
+def test_the_printed_pin_is_identical_to_the_pin(ask):
+    ask("edit", edits={}, off=[])
+    assert ask("diff")["verdict"] == "identical"
+
+
+def test_every_story_fits_both_printed_and_real_source(document, pin_source):
+    real = Document.of(Source("index.bs", pin_source))
+    printed_stories, real_stories = stories(document), stories(real)
+    assert len(printed_stories) == len(real_stories) == 4
+    for ours, theirs in zip(printed_stories, real_stories, strict=True):
+        assert any(scene["edits"] or scene["off"] for scene in ours["scenes"])
+        for one, other in zip(ours["scenes"], theirs["scenes"], strict=True):
+            assert (
+                document.edited(one["edits"]).written.algorithms
+                == real.edited(other["edits"]).written.algorithms
+            )
+
+
+def test_a_story_whose_steps_are_not_there_is_left_out(document):
+    other = document.edited({SLICE: document.sections[SLICE].replace("floor(", "ceil(")})
+    assert {s["id"] for s in stories(document)} - {s["id"] for s in stories(other)} == {"slice-strides"}
