@@ -34,6 +34,8 @@ UNSCORED_KINDS = ("emulation", "example", "markup", "other")
 RULES_FOR = {
     "arity": ("arity",),
     "dead-step": ("dead-step", "dead-check", "unused-name"),
+    "emulation": ("emulation-throws", "emulation-differs"),
+    "example": ("example-throws", "example-differs"),
     "graph-connection": ("not-wired", "not-recorded"),
     "missing-check": ("missing-check", "missing-enforce-range", "invalid-output", "not-computable"),
     "rejects-valid": ("rejects-valid",),
@@ -59,7 +61,7 @@ def is_scored(defect: Label) -> bool:
 
 
 def matched(defects: Sequence[Label], findings: Sequence[Finding]) -> dict[str, Finding]:
-    """A finding counts for one defect, the nearest. Of the unscored kinds, it must be on the very line."""
+    """A finding counts for one defect, the nearest. Of a kind without rules, it must be on the very line."""
     pairs = [
         (distance, defect["id"], position)
         for defect in defects
@@ -67,7 +69,7 @@ def matched(defects: Sequence[Label], findings: Sequence[Finding]) -> dict[str, 
         if defect["lines"][0] <= finding.span.line <= defect["lines"][1]
         for distance in [abs(finding.span.line - defect["line"])]
         if finding.rule in RULES_FOR.get(defect["kind"], ())
-        or (defect["kind"] in UNSCORED_KINDS and not distance)
+        or (defect["kind"] not in RULES_FOR and not distance)
     ]
     found: dict[str, int] = {}
     for _, identifier, position in sorted(pairs):

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from webnn_spec.check.finding import Finding
-from webnn_spec.check.identity import identify, recognise
+from webnn_spec.check.identity import Identity, identify, recognise
 from webnn_spec.check.known import errata_as_findings, listed_findings
 from webnn_spec.check.merging import merged, order
 from webnn_spec.check.report import Report
@@ -15,6 +15,9 @@ from webnn_spec.loading import Kernels
 from webnn_spec.specs import Spec, pinned_model
 
 FAMILIES = ("static", "dynamic", "scripts")
+
+# The findings that are new, and the others.
+_Split = tuple[list[Finding], list[Finding]]
 
 
 def check(
@@ -33,9 +36,6 @@ def check(
     `since` is the report on an earlier state of the same file; what it found sound is not searched again.
     A spec without errata is checked without the list of known findings, too.
     """
-    if base is not None:
-        # An erratum that a change has displaced must not make its old defect look new.
-        base = base.with_errata(erratum for erratum in base.errata if erratum.id not in spec.corrected.stale)
     focus = _focus(spec, only)
     notes = _Notes(observer or Observer())
     request = Request(spec, _to_search(spec, focus, base, since), kernels, workers, notes)
@@ -45,8 +45,11 @@ def check(
         return focus is None or is_proposed or any(name in focus for name in finding.operations)
 
     findings, known = _split_off_known(spec, list(filter(is_wanted, _examine(request, focus, families))))
-    if base is not None and findings:
-        findings = _beyond_base(request, base, findings, families)
+    if base is None:
+        findings, displaced = _split_off_displaced(request, findings, families)
+        known += displaced
+    elif findings:
+        findings, _ = _split_off_base(request, base, findings, families)
     known = [] if base or since else [*known, *filter(is_wanted, errata_as_findings(spec))]
     return Report(spec, tuple(findings), tuple(sorted(known, key=order)), tuple(notes.messages))
 
@@ -76,7 +79,7 @@ def _to_search(
 ) -> tuple[str, ...]:
     operations = all_operations(spec) if focus is None else focus
     if base is not None:
-        changed = changed_operations(base, spec)
+        changed = changed_operations(_with_same_errata(base, spec), spec)
         operations = [name for name in operations if name in changed]
     if since is not None:
         doubtful = {name for finding in since.findings for name in finding.operations}
@@ -112,15 +115,33 @@ def _search(request: Request) -> list[Finding]:
     return result.findings
 
 
-def _split_off_known(spec: Spec, findings: list[Finding]) -> tuple[list[Finding], list[Finding]]:
-    pairs = recognise(spec, findings, [known.identity for known in listed_findings()]) if spec.errata else {}
-    return [f for n, f in enumerate(findings) if n not in pairs], [findings[n] for n in pairs]
+def _split_off_known(spec: Spec, findings: list[Finding]) -> _Split:
+    return _split(spec, findings, [known.identity for known in listed_findings()] if spec.errata else [])
 
 
-def _beyond_base(
-    request: Request, base: Spec, findings: list[Finding], families: Sequence[str]
-) -> list[Finding]:
+def _split_off_displaced(request: Request, findings: list[Finding], families: Sequence[str]) -> _Split:
+    """An erratum stops matching when its step is reworded, but its defect is no more new for that."""
+    spec = request.spec
+    if not (findings and spec.corrected.stale):
+        return findings, []
+    pin = Spec(pinned_model(), spec.errata)
+    displaced = [known for known in errata_as_findings(pin) if known.erratum in spec.corrected.stale]
+    affected = {name for known in displaced for name in known.operations}
+    affected &= {name for finding in findings for name in finding.operations}
+    request = replace(request, operations=tuple(name for name in request.operations if name in affected))
+    new, old = _split_off_base(request, pin, findings, [name for name in families if name != "scripts"])
+
+    def with_erratum(finding: Finding) -> Finding:
+        near = [known for known in displaced if set(known.operations) & set(finding.operations)]
+        nearest = max(near, key=lambda known: known.algorithm == finding.algorithm, default=None)
+        return replace(finding, erratum=nearest.erratum if nearest else None)
+
+    return new, list(map(with_erratum, old))
+
+
+def _split_off_base(request: Request, base: Spec, findings: list[Finding], families: Sequence[str]) -> _Split:
     """The same operations are searched as in the new spec, since blame weighs them against each other."""
+    base = _with_same_errata(base, request.spec)
     existing = set(all_operations(base))
     operations = tuple(name for name in request.operations if name in existing)
     focus = {name for finding in findings for name in finding.operations}
@@ -129,6 +150,16 @@ def _beyond_base(
         focus if all(finding.operations for finding in findings) else None,
         families,
     )
-    identities = [identify(base, finding) for finding in _split_off_known(base, earlier)[0]]
-    pairs = recognise(request.spec, findings, identities)
-    return [finding for position, finding in enumerate(findings) if position not in pairs]
+    return _split(
+        request.spec, findings, [identify(base, found) for found in _split_off_known(base, earlier)[0]]
+    )
+
+
+def _split(spec: Spec, findings: list[Finding], earlier: Sequence[Identity]) -> _Split:
+    pairs = recognise(spec, findings, earlier)
+    return [f for position, f in enumerate(findings) if position not in pairs], [findings[n] for n in pairs]
+
+
+def _with_same_errata(base: Spec, spec: Spec) -> Spec:
+    kept = [erratum for erratum in base.errata if erratum.id not in spec.corrected.stale]
+    return base if len(kept) == len(base.errata) else base.with_errata(kept)

@@ -23,9 +23,11 @@ class Identity:
 def identify(spec: Spec, finding: Finding) -> Identity:
     step = next((step for step in _steps(spec, finding) if step.number == finding.step), None)
     place = without_articles(finding.algorithm) if finding.algorithm else _section_of(spec, finding)
+    # Whether a check is proved dead or only found so can depend on its wording.
+    rule = "dead-step" if finding.rule == "dead-check" else finding.rule
     if step:
-        return Identity(finding.rule, place, digest_of(step))
-    return Identity(finding.rule, place, digest(finding.message), min(finding.operations, default=""))
+        return Identity(rule, place, digest_of(step))
+    return Identity(rule, place, digest(finding.message), min(finding.operations, default=""))
 
 
 def recognise(spec: Spec, findings: Sequence[Finding], earlier: Sequence[Identity]) -> dict[int, int]:
