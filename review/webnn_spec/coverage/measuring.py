@@ -1,6 +1,6 @@
 """Sets what was reached against what there is to reach."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from webnn_spec.coverage.points import Hit, Kind, Point, points_of
@@ -24,7 +24,7 @@ class Coverage:
     A branch that only an implementation's own limit can take is in `open`, and not in `points`.
     """
 
-    def __init__(self, reference: Reference, hits: Set[Hit], operators: Iterable[str]) -> None:
+    def __init__(self, reference: Reference, hits: Set[Hit], operators: Sequence[str]) -> None:
         self.spec, self.hits = reference.spec, hits
         self._reasons = read_reasons(__package__, "unreached.toml", reference.spec)
         self.points: list[Point] = []

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import Literal
 
 from webnn_generator.model import actions as a
-from webnn_generator.model.document import Model
+from webnn_generator.model.document import Algorithm, Model
 from webnn_generator.model.expressions import FAILURE, FALSE, Error
 from webnn_generator.model.idl_index import BUILDER
 from webnn_generator.model.span import Span
@@ -49,17 +49,32 @@ def chosen_operators(spec: Spec, only: Sequence[str] | None) -> list[str]:
     return [name for name in operators if not only or name in only]
 
 
+def own_algorithms(model: Model, operators: Sequence[str]) -> set[str]:
+    """In a resolved model, the operators' method steps and the helpers in the same sections."""
+    sections = {method.section for method in _methods(model, operators)}
+    return {name for name in algorithms_of(model, operators) if model.by_name[name].section in sections}
+
+
 def algorithms_of(model: Model, operators: Iterable[str]) -> set[str]:
-    """The operators' method steps and every helper that they can call, in a resolved model."""
+    """In a resolved model, the operators' method steps and every helper that they can call."""
+    return {name for method in _methods(model, operators) for name in reachable(model, method.name)}
+
+
+def measured_algorithms(model: Model, operators: Sequence[str]) -> set[str]:
+    """A helper that other operators share is left out, since these may have no way to reach all of it."""
+    others = model.index.operators.keys() - operators
+    return own_algorithms(model, operators) | (algorithms_of(model, operators) - algorithms_of(model, others))
+
+
+def _methods(model: Model, operators: Iterable[str]) -> list[Algorithm]:
     wanted = set(operators)
-    methods = (m for m in model.algorithms if (m.kind, m.scope) == ("method", BUILDER) and m.title in wanted)
-    return {name for method in methods for name in reachable(model, method.name)}
+    return [m for m in model.algorithms if (m.kind, m.scope) == ("method", BUILDER) and m.title in wanted]
 
 
-def points_of(reference: Reference, operators: Iterable[str]) -> list[Point]:
+def points_of(reference: Reference, operators: Sequence[str]) -> list[Point]:
     """A condition has two branches, and a switch has one for each arm."""
     model = reference.spec.resolved
-    names = algorithms_of(model, operators)
+    names = measured_algorithms(model, operators)
     steps = {(name, step.number): step for name in names for step in model.by_name[name].all_steps()}
     last_arms = _last_arms(reference.spec.corrected.model)
     points = []
@@ -86,7 +101,7 @@ def _last_arms(model: Model) -> set[tuple[str, str]]:
 
 
 def _refuses(step: a.Step, condition: object) -> bool:
-    return any(action.condition is condition and is_check(action) for action in find(step.clause, a.If))
+    return any(action.condition == condition and is_check(action) for action in find(step.clause, a.If))
 
 
 def is_check(action: a.If) -> bool:

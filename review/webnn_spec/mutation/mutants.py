@@ -33,17 +33,21 @@ def mutants_of(algorithm: Algorithm, layout: Layout) -> Iterator[Mutant]:
             change = _describe(old, new, scope)
             seen[change] += 1
             numbered = change if seen[change] == 1 else f"{change} #{seen[change]}"
-            yield Mutant(substituted(algorithm, step, replace(step, clause=clause)), step, numbered)
+            yield Mutant(with_clause(algorithm, step, clause), step, numbered)
 
 
-def substituted(root: Any, old: Any, new: Any) -> Any:
-    """`root` with `new` in the place of the very node `old`. What does not hold `old` is shared."""
-    if root is old:
-        return new
-    for key, part in _parts(root):
-        if (changed := substituted(part, old, new)) is not part:
-            return _with_part(root, key, changed)
-    return root
+def with_clause(algorithm: Algorithm, step: a.Step, clause: tuple[a.Action, ...]) -> Algorithm:
+    def changed(steps: tuple[a.Step, ...]) -> tuple[a.Step, ...]:
+        return tuple(
+            replace(other, clause=clause)
+            if other is step
+            else replace(other, substeps=changed(other.substeps))
+            if other.substeps
+            else other
+            for other in steps
+        )
+
+    return replace(algorithm, steps=changed(algorithm.steps))
 
 
 def _variants(node: Any, changer: Changer) -> Iterator[tuple[Any, Any, Any]]:
@@ -52,7 +56,13 @@ def _variants(node: Any, changer: Changer) -> Iterator[tuple[Any, Any, Any]]:
     if not changer.is_whole(node):
         for key, part in _parts(node):
             for changed, old, new in _variants(part, changer):
+                if isinstance(node, x.In) and old is node.collection and _is_reordered(old, new):
+                    continue  # membership does not depend on the order
                 yield _with_part(node, key, changed), old, new
+
+
+def _is_reordered(old: Any, new: Any) -> bool:
+    return isinstance(old, x.ListOf) and set(old.items) == set(new.items)
 
 
 def _parts(node: Any) -> Iterator[tuple[Any, Any]]:

@@ -1,7 +1,7 @@
 """Runs each mutant against the cases that reach its step."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +10,7 @@ from webnn_runtime.budget import iteration_limit
 from webnn_spec.cases import Case
 from webnn_spec.cases.judging import judge
 from webnn_spec.cases.running import Runner
-from webnn_spec.coverage.points import Hit, algorithms_of
+from webnn_spec.coverage.points import Hit, measured_algorithms
 from webnn_spec.coverage.reasons import Reason, read_reasons
 from webnn_spec.coverage.recording import judge_and_record
 from webnn_spec.loading import Kernels, Reference, compile_spec
@@ -37,11 +37,11 @@ class Verdict:
 
 
 def try_mutants(
-    reference: Reference, cases: Sequence[Case], operators: Iterable[str], kernels: Kernels = None
+    reference: Reference, cases: Sequence[Case], operators: Sequence[str], kernels: Kernels = None
 ) -> list[Verdict]:
     """The mutants of the operators' steps and helpers. `reference` is instrumented."""
     reach = _reach(reference, cases)
-    names = algorithms_of(reference.spec.resolved, operators)
+    names = measured_algorithms(reference.spec.resolved, operators)
     items = [(name, reach[name]) for name in reference.spec.resolved.by_name if name in names]
     results = spread(partial(_Bench, reference.spec, kernels, cases), _Bench.verdicts, items, "mutating")
     return [verdict for verdicts in results for verdict in verdicts]

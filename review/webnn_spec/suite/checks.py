@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from webnn_generator.model import expressions as x
+from webnn_generator.model.walk import rewrite
 from webnn_runtime.errors import Place
 from webnn_spec.loading import Reference
-from webnn_spec.mutation.mutants import substituted
+from webnn_spec.mutation.mutants import with_clause
 from webnn_spec.mutation.patching import Patch
 from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.repairing import repair
@@ -30,13 +31,15 @@ class Checks:
         self._reference, self._caller = reference, caller
         self._waiver = cache(self._new_waiver)
         self._sites: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
-        by_node = {id(s.node): n for n, s in enumerate(reference.sites) if s.kind in ("branch", "condition")}
-        for site in reference.sites:
+        deciding: dict[tuple[str, str], list[x.Expr]] = defaultdict(list)
+        for position, site in enumerate(reference.sites):
             if site.kind == "branch":
-                self._sites[site.algorithm, site.step] += [by_node[id(n)] for n in _single(site.node)]
+                deciding[site.algorithm, site.step] += _single(site.node)
+            if site.kind in ("branch", "condition") and site.node in deciding[site.algorithm, site.step]:
+                self._sites[site.algorithm, site.step].append(position)
 
     def check_of(self, trial: Trial) -> Check:
-        """For a rejected call. Evaluation stops at the condition that decides, so that is the last to hold."""
+        """Evaluation stops at the condition that decides, so that is the last one to hold."""
         assert trial.error
         covered = trial.covered
         holding = [s for s in self._sites[trial.error.algorithm, trial.error.step] if (s, True) in covered]
@@ -59,7 +62,12 @@ class Checks:
     def _new_waiver(self, position: int) -> Patch:
         site = self._reference.sites[position]
         algorithm = self._reference.spec.resolved.by_name[site.algorithm]
-        return Patch(self._reference, substituted(algorithm, site.node, x.Constant("false")))
+        step = algorithm.step(site.step)
+        assert step
+        clause = tuple(
+            rewrite(action, lambda node: x.FALSE if node == site.node else node) for action in step.clause
+        )
+        return Patch(self._reference, with_clause(algorithm, step, clause))
 
 
 def _single(condition: x.Expr) -> Iterator[x.Expr]:

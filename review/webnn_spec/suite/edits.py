@@ -10,7 +10,7 @@ from webnn_runtime.webidl.types import Type
 from webnn_spec.search.calls import SMALL_LENGTH, Call, Path, Tensor
 from webnn_spec.search.domain import NAN, resized
 from webnn_spec.search.trials import Trial
-from webnn_spec.suite.bounds import MOST_RANK, is_modest
+from webnn_spec.suite.bounds import MOST_RANK
 from webnn_spec.suite.pool import Pool, integer_paths
 from webnn_spec.suite.signature import item_type
 
@@ -34,6 +34,18 @@ def edits_of(pool: Pool, base: Trial) -> Iterator[Edit]:
     for path, kind, call in _spoiled(pool, base.call):
         if (trial := pool.attempt(call)) and trial.is_rejected:
             yield Edit(trial, base, path, kind)
+
+
+def overlong(pool: Pool) -> Iterator[Edit]:
+    """For each list, the accepted call in which it is longest, with one item more."""
+    accepted = [trial for trial in pool.trials.values() if trial.is_accepted]
+    for path in pool.signature.members:
+        lists = {trial: items for trial in accepted if type(items := trial.call.at(path)) is tuple}
+        base = max(lists, key=lambda trial: len(lists[trial]), default=None)
+        if base and len(items := lists[base]) > SMALL_LENGTH:
+            trial = pool.attempt(base.call.with_value(path, (*items, items[-1])))
+            if trial and trial.is_rejected:
+                yield Edit(trial, base, path, "overlong")
 
 
 def _walk(pool: Pool, base: Trial, path: Path, direction: int) -> Iterator[Edit]:
@@ -102,22 +114,3 @@ def _beyond_the_type(type_: Type, value: Any) -> Iterator[tuple[Hashable, Any]]:
             yield "NaN", NAN
         case types.Enum():
             yield "unknown", "unknown"
-
-
-def try_growing(pool: Pool, base: Trial) -> None:
-    """Doubles sizes or lists for as long as the operands stay modest, to reach an output that is too large."""
-    call = base.call
-    sizes = [path for path in integer_paths(call) if "shape" in path and call.at(path) > 1]
-    numbers = [path for path in integer_paths(call) if "shape" not in path and call.at(path) > 0]
-    lists = dict.fromkeys(path[:-1] for path in numbers if len(path) > 1 and type(path[-1]) is int)
-    groups = [sizes, sizes + numbers, *([path for path in numbers if path[:-1] == owner] for owner in lists)]
-    for paths in filter(None, groups):
-        grown = call
-        for _ in range(32):
-            for path in paths:
-                grown = grown.with_value(path, grown.at(path) * 2)
-            if not all(map(is_modest, grown.tensors())):
-                break
-            trial = pool.attempt(grown)
-            if trial and trial.is_rejected:
-                break

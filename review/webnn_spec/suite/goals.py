@@ -119,7 +119,7 @@ def _setting(value: Any) -> Hashable:
 def _quantities(trial: Trial, signature: Signature) -> dict[_Quantity, int]:
     """The whole numbers that steps could speak of: lengths, items, and an operand's size along an axis."""
     numbers: dict[_Quantity, int] = {}
-    lists: dict[Path, tuple[Any, ...]] = {_OUTPUT: output.shape for output in trial.outputs[:1]}
+    lists: dict[Path, tuple[Any, ...]] = {_OUTPUT: trial.outputs[0].shape} if trial.outputs else {}
     shapes: dict[Path, tuple[int, ...]] = {}
     axes = []
     for path, member in signature.members.items():

@@ -41,5 +41,5 @@ def reached_by(reference: Reference, cases: Iterable[Case]) -> set[Hit]:
     return {hit for problem, hits in results if not problem for hit in hits}
 
 
-def unreached(reference: Reference, operators: Iterable[str], reached: Set[Hit]) -> set[Hit]:
+def unreached(reference: Reference, operators: Sequence[str], reached: Set[Hit]) -> set[Hit]:
     return {point.hit for point in points_of(reference, operators)} - reached

@@ -38,7 +38,8 @@ class Numerics:
         if not self.of_largest:
             return {"metric": "ULP", "value": units}
         largest = max(np.abs(output[np.isfinite(output)]).max(initial=1) for output in floats)
-        return {"metric": "ATOL", "value": units * float(np.finfo(dtype).eps) * 2 ** int(np.log2(largest))}
+        absolute = units * float(np.finfo(dtype).eps) * 2 ** int(np.log2(largest))
+        return {"metric": "ATOL", "value": float(f"{absolute:.3g}")}
 
 
 @cache

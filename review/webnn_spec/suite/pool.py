@@ -1,6 +1,7 @@
 """The calls from which an operator's cases are chosen: the search's, and those that a suite needs besides."""
 
 from collections.abc import Iterator
+from itertools import product
 from random import Random
 
 from webnn_runtime.webidl import types
@@ -13,12 +14,13 @@ from webnn_spec.suite.bounds import MOST_RANK, Bounds
 from webnn_spec.suite.signature import Signature, choices, names_data_type
 
 _SIZES = range(2, 8)
-_PATIENCE = 12
-_SHAKES_PER_NUMBER = 4
+_PATIENCE = 16
+_MOST_GUESSES = 4
+_SHAKES_PER_NUMBER = 3
 
 
 class Pool:
-    """`trials` holds only calls whose outcome may be asserted."""
+    """`trials` holds only calls whose outcome may be asserted. `first_found` are the search's own."""
 
     def __init__(self, reference: Reference, signature: Signature) -> None:
         self.search = Search(reference, signature.operator)
@@ -28,6 +30,7 @@ class Pool:
         self.trials: dict[Call, Trial] = {}
         for trial in self.search.explore().trials:
             self.add(trial)
+        self.first_found = self.ordinary()
 
     def add(self, trial: Trial | None) -> Trial | None:
         if trial is None or not self._bounds.can_assert(trial):
@@ -72,6 +75,19 @@ class Pool:
                     trial = other
                     break
         return trial
+
+    def with_option(self, trial: Trial, path: Path) -> Trial | None:
+        """The call with one more option, at a value that it has in some other call."""
+        values = dict.fromkeys(other.call.at(path) for other in self.first_found)
+        values.pop(None, None)
+        longest = sorted(
+            values, key=lambda value: len(set(value)) if type(value) is tuple else 0, reverse=True
+        )
+        for value, keep in product(longest[:_MOST_GUESSES], (path, None)):
+            added = self.accepted(trial.call.with_value(path, value), keep)
+            if added and {*trial.call.options(), path} <= set(added.call.options()):
+                return added
+        return None
 
     def vary_choices(self, trial: Trial) -> Iterator[Trial]:
         """The call with each other value of an enum or a boolean, and without each option."""
@@ -138,10 +154,13 @@ def integer_paths(call: Call) -> list[Path]:
 
 
 def variety(trial: Trial) -> tuple[int, int]:
-    """How many different numbers above 1 a call and its outputs have, and how few that are 0 or 1."""
+    """How few of a call's numbers are 0, 1 or repeated in their list, and how many different ones it has."""
+    lists = [value for _, value in trial.call.parts if type(value) is tuple]
+    lists += [output.shape for output in trial.outputs[:1]]
+    repeats = sum(len(items) - len(set(items)) for items in lists)
     numbers = [value for _, value in trial.call.parts if type(value) is int]
-    numbers += [size for output in trial.outputs[:2] for size in output.shape]
-    return -sum(number <= 1 for number in numbers), len({number for number in numbers if number > 1})
+    numbers += [size for output in trial.outputs[:1] for size in output.shape]
+    return -repeats - sum(number <= 1 for number in numbers), len(set(numbers))
 
 
 def _keeps_form(old: Trial, new: Trial) -> bool:

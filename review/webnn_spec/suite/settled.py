@@ -83,7 +83,7 @@ def _has_tie(result: Result) -> bool:
     axis = result.value("axis")
     axis = axis if type(axis) is int else None
     winners = (result.first == extreme(result.first, axis, keepdims=True) for extreme in (np.min, np.max))
-    return any((marks.sum(axis) > 1).any() for marks in winners)
+    return any(bool((marks.sum(axis) > 1).any()) for marks in winners)
 
 
 def _is_out_of_range(result: Result) -> bool:
@@ -118,7 +118,7 @@ def _updates_twice(result: Result) -> bool:
     target, *_, updates = result.data
     marks = np.arange(1, result.data[updates].size + 1).astype(updates.data_type).reshape(updates.shape)
     marked = result.compute(result.call, result.data | {target: np.zeros_like(result.first), updates: marks})
-    return marked is None or np.count_nonzero(marked[0]) < marks.size
+    return marked is None or int(np.count_nonzero(marked[0])) < marks.size
 
 
 def _has_backward_sequence(result: Result) -> bool:

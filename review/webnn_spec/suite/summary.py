@@ -21,7 +21,8 @@ def branches_by_operator(spec: Spec) -> dict[str, Tally]:
         if model.index.operators[operator] != pinned.index.operators.get(operator)
         or any(model.by_name[name] != pinned.by_name.get(name) for name in names)
     ]
-    listed = Coverage(reference, set(), algorithms.keys() - changed)
-    hits = {point.hit for point in listed.points if not listed.reason(point)}
-    coverage = Coverage(reference, hits | hits_of(make_suite(reference, changed).tests), algorithms)
+    known = {name for operator in algorithms.keys() - changed for name in algorithms[operator]}
+    listed = Coverage(reference, set(), list(algorithms))
+    hits = {point.hit for point in listed.points if point.algorithm in known and not listed.reason(point)}
+    coverage = Coverage(reference, hits | hits_of(make_suite(reference, changed).tests), list(algorithms))
     return {operator: coverage.tally("branch", names) for operator, names in algorithms.items()}

@@ -9,7 +9,6 @@ from webnn_spec.cases.running import Runner
 from webnn_spec.coverage.points import Hit
 from webnn_spec.coverage.recording import judge_and_record
 from webnn_spec.loading import Reference
-from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite import goals
 from webnn_spec.suite.calls import Gathered, gather
@@ -17,7 +16,8 @@ from webnn_spec.suite.choosing import cover
 from webnn_spec.suite.computing import Computer
 from webnn_spec.suite.naming import name_of
 from webnn_spec.suite.pool import Pool, variety
-from webnn_spec.suite.refusals import Refusal, choose_refusals
+from webnn_spec.suite.refusals import Refusal, RefusalChooser
+from webnn_spec.suite.sharpening import sharpen
 from webnn_spec.suite.signature import Signature
 from webnn_spec.suite.values import ValueChooser
 
@@ -50,15 +50,29 @@ def synthesise(reference: Reference, operator: str) -> Synthesised:
     runner = Runner(reference.module)
     pool = Pool(reference, Signature(reference, operator))
     gathered = gather(pool)
-    refusals = choose_refusals(reference, pool, gathered.edits)
+    chooser = RefusalChooser(reference, pool, gathered.edits)
+    refusals = chooser.choose()
     valued, problem = _value_cases(runner, pool, gathered)
-    names = {trial.call: case["name"] for trial, case in valued}
+    names = {trial: case["name"] for trial, case in valued}
+    accepted = _acceptances(pool, [*names, *gathered.bases, *gathered.casts, *_neighbours(refusals)])
+    sharper = sharpen(reference, pool, [*accepted, *(refusal.trial for refusal in refusals)])
+    refusals += (chooser.described(trial) for trial in sharper if trial.is_rejected)
     cases = [case for _, case in valued]
-    for trial in _acceptances(pool, gathered, refusals, [trial for trial, _ in valued]):
-        cases.append(_acceptance(trial))
-        names[trial.call] = cases[-1]["name"]
+    for trial in sorted({*accepted, *sharper, *_neighbours(refusals)} - names.keys(), key=_order):
+        if trial.is_accepted:
+            cases.append(_acceptance(trial))
+            names[trial] = cases[-1]["name"]
+    refusals.sort(key=lambda refusal: (refusal.check.site or 0, _order(refusal.trial)))
     cases += (_refusal(refusal, names) for refusal in refusals)
     return Synthesised(list(_passing(reference, runner, operator, cases)), problem)
+
+
+def _order(trial: Trial) -> tuple[tuple[int, ...], str]:
+    return trial.call.size, repr(trial.call)
+
+
+def _neighbours(refusals: list[Refusal]) -> list[Trial]:
+    return [refusal.neighbour for refusal in refusals if refusal.neighbour]
 
 
 def _value_cases(
@@ -77,8 +91,8 @@ def _value_cases(
     return valued, None if valued else computer.problem or "no small call has a settled result"
 
 
-def _acceptances(pool: Pool, gathered: Gathered, refusals: list[Refusal], valued: list[Trial]) -> list[Trial]:
-    """The accepted calls that are needed besides those that have values."""
+def _acceptances(pool: Pool, taken: list[Trial]) -> list[Trial]:
+    """The accepted calls that are taken already, and those that the remaining goals need."""
     signature = pool.signature
 
     def goals_of(trial: Trial) -> set[Hashable]:
@@ -87,13 +101,10 @@ def _acceptances(pool: Pool, gathered: Gathered, refusals: list[Refusal], valued
             found |= {(aim, goal) for goal in aim(trial, signature)}
         return found
 
-    neighbours = [refusal.neighbour for refusal in refusals if refusal.neighbour]
-    chosen = dict.fromkeys([*valued, *gathered.bases, *neighbours])
     others = sorted((trial for trial in pool.trials.values() if trial.is_accepted), key=variety, reverse=True)
     others.sort(key=lambda trial: trial.call.size[:2])
-    reached = set().union(*map(goals_of, chosen))
-    chosen |= dict.fromkeys(cover({trial: goals_of(trial) for trial in others}, reached))
-    return [trial for trial in chosen if trial not in valued]
+    reached = set().union(*map(goals_of, taken))
+    return [*dict.fromkeys(taken), *cover({trial: goals_of(trial) for trial in others}, reached)]
 
 
 def _acceptance(trial: Trial) -> Case:
@@ -103,15 +114,15 @@ def _acceptance(trial: Trial) -> Case:
     return case | {"name": name_of(trial.call, "is accepted"), "expect": {"outputs": outputs}, **count}
 
 
-def _refusal(refusal: Refusal, names: dict[Call, str]) -> Case:
+def _refusal(refusal: Refusal, names: dict[Trial, str]) -> Case:
     trial, place = refusal.trial, refusal.check.stack[-1]
-    case = trial.case() | {"name": name_of(trial.call, "throws"), "expect": trial.outcome()}
+    case: Case = trial.case() | {"name": name_of(trial.call, "throws"), "expect": trial.outcome()}
     case["calls"][-1].pop("outputs")
     case["check"] = str(place) if place.step else f"{place}, Web IDL"
     if not refusal.is_alone:
         case["alone"] = False
     if refusal.neighbour:
-        case["neighbour"] = names[refusal.neighbour.call]
+        case["neighbour"] = names[refusal.neighbour]
     return case
 
 

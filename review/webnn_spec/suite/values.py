@@ -5,15 +5,13 @@ from collections.abc import Hashable, Iterator
 from itertools import islice
 from typing import Any
 
-import numpy as np
-
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member
 from webnn_spec.cases import Case
-from webnn_spec.search.calls import Path, Tagged
-from webnn_spec.search.domain import INFINITY, NAN, NEGATIVE_INFINITY, NEGATIVE_ZERO
+from webnn_spec.search.calls import Path
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.calls import Gathered
+from webnn_spec.suite.casts import numbers_to_cast
 from webnn_spec.suite.choosing import cover
 from webnn_spec.suite.computing import Computer, Values, element_count
 from webnn_spec.suite.data import STYLES, TINY
@@ -26,7 +24,7 @@ _CANDIDATES = 16
 _READABLE_ELEMENTS = 150
 _MOST_READABLE = 400
 _RANKS_WITH_VALUES = (0, 5)
-_ROOM_FOR_EDGES = 24
+_ROOM_FOR_EDGES = 12
 _SEVERAL_RESULTS = 6
 
 
@@ -75,12 +73,15 @@ class ValueChooser:
                 yield edges or ordinary, edges is not None
 
     def _roomy_of_each_type(self) -> list[Trial]:
+        several = self._computer.numerics.every_operand and len(self._gathered.bases[0].call.tensors()) > 1
+        least_room = _ROOM_FOR_EDGES * (2 if several else 1)
+
         def roominess(trial: Trial) -> tuple[int, ...]:
             counts = [math.prod(tensor.shape) for tensor in trial.call.tensors()]
             room = min(counts if self._computer.numerics.every_operand else counts[:1], default=0)
             results = math.prod(trial.outputs[0].shape)
-            enough = min(results, _SEVERAL_RESULTS), min(room, _ROOM_FOR_EDGES)
-            return *enough, -len(trial.call.options()), variety(trial)[0], -element_count(trial)
+            enough = min(results, _SEVERAL_RESULTS), min(room, least_room)
+            return *enough, variety(trial)[0], -len(trial.call.options()), -element_count(trial)
 
         readable = [trial for trial in self._usable if element_count(trial) <= _MOST_READABLE]
         roomy = sorted(readable or self._usable, key=roominess, reverse=True)[:_CANDIDATES]
@@ -125,7 +126,7 @@ class ValueChooser:
         for other in (other for other in others if other != path):
             call = call.with_value(other, None)
         for typed in self._pool.vary_types(self._pool.attempt(call) or trial):
-            for number in _numbers_to_cast(np.dtype(typed.outputs[0].data_type)):
+            for number in numbers_to_cast(typed.outputs[0].data_type):
                 cast = self._pool.attempt(typed.call.with_value(path, number))
                 if values := cast and cast.is_accepted and self._computer.ordinary(cast):
                     yield values
@@ -166,13 +167,3 @@ def _rivals(member: Member, given: Any) -> list[Any]:
     if type(value) not in (int, float):
         return []
     return [value + 1, value - 1] if isinstance(member.type, types.Integer) else [value * 1.1 or 0.01]
-
-
-def _numbers_to_cast(dtype: np.dtype[Any]) -> tuple[Any, ...]:
-    if dtype.kind == "f":
-        largest = float(np.finfo(dtype).max)
-        return largest, -largest, 2 * largest, -2 * largest, -1e-60, 1.1, NAN
-    # A tie goes to the even number, so one of the two goes up.
-    rounded = (2.5, 3.5, NEGATIVE_ZERO, NAN) if dtype == np.int32 else ()
-    beyond_doubles = (Tagged("bigint", str(2**53 + 1)),) if dtype.itemsize == 8 else ()
-    return INFINITY, NEGATIVE_INFINITY, *rounded, *beyond_doubles
