@@ -1,4 +1,4 @@
-"""What the binding needs to know of the IDL. It converts nothing itself: it only reads what a type asks for."""
+"""What the binding needs to know of the IDL. It converts nothing, and reads only what a type asks for."""
 
 from collections.abc import Iterable
 from typing import Any

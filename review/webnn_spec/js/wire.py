@@ -81,7 +81,7 @@ class Writer:
             case list() | tuple():
                 return ["array" if isinstance(value, list) else "frozen", [self.write(i) for i in value]]
             case dict():
-                # Most records hold only what JSON has. opSupportLimits() is large, and tests call it in loops.
+                # A short cut for opSupportLimits(), which is large and which tests call in loops.
                 if isinstance(value, Record):
                     with suppress(TypeError, ValueError):
                         return ["json", json.dumps(value, allow_nan=False)]

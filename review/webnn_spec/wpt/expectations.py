@@ -50,7 +50,7 @@ def read_expectations(path: Path) -> list[Expectation]:
                 expectations.append(Expectation(" ".join(reason.split()), files))
             case _:
                 raise UnusableInput(
-                    f"{path}: failure {position} needs a reason, and subtests with a list of names for each file"
+                    f"{path}: failure {position} needs a reason, and a list of subtests for each file"
                 )
     return expectations
 

@@ -1,4 +1,4 @@
-"""For which calls an emulation claims to equal its operator: "... when the input is 4-D ... can be emulated"."""
+"""The calls for which an emulation claims to equal its operator, such as those with a 4-D input."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _IS_LIST = r"\b{}\b[^.,]*?\bis an? (?:array|sequence|list)\b"
 
 @dataclass(frozen=True)
 class Claim:
-    """`held` maps arguments to their values; None holds an option to its default. `lists` must be sequences."""
+    """`held` has the values that arguments must have, None for a default. `lists` must be sequences."""
 
     rank: int | None = None
     held: dict[Path, Any] = field(default_factory=dict)
@@ -44,7 +44,7 @@ class Claim:
         if self.rank is not None and isinstance(first, Tensor):
             call = call.with_value((0,), replace(first, shape=with_rank(first.shape, self.rank)))
         for path, value in self.held.items():
-            if path[0] < len(call.arguments):
+            if int(path[0]) < len(call.arguments):
                 call = call.with_value(path, value)
         return call
 

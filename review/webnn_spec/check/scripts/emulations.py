@@ -1,7 +1,6 @@
 """Runs an emulation function against the operator, or the recipe, of its name."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -9,17 +8,10 @@ from webnn_generator.model.document import Script
 from webnn_runtime.errors import KernelError, SpecError
 from webnn_runtime.webidl import types
 from webnn_spec.cases import Case
-from webnn_spec.cases.values import decode, encode_data
+from webnn_spec.cases.values import decode
 from webnn_spec.check.scripts.claims import read_claim
-from webnn_spec.check.scripts.comparing import (
-    TOLERANCE,
-    Computation,
-    Feeds,
-    first_difference,
-    ordinary_data,
-    with_unused_nan,
-)
-from webnn_spec.check.scripts.faults import DIFFERS, LIMIT, NAMES, Attempt, Fault, Omission, Run
+from webnn_spec.check.scripts.comparing import Computation, differences
+from webnn_spec.check.scripts.faults import DIFFERS, LIMIT, Attempt, Fault, Omission, Run
 from webnn_spec.check.scripts.inputs import facts_of, operator_calls, recipe_calls
 from webnn_spec.check.scripts.mending import operands_in, tensor_of
 from webnn_spec.check.scripts.sandbox import CPU_SECONDS, NoAnswer, Sandbox
@@ -128,22 +120,19 @@ class _Emulation:
                 returned = entries[-1].result if entries else None
             if _described(returned) != _described(result):
                 if ending.value is not None:
-                    statement = f"returns another shape or data type than {self._subject()}"
+                    statement = "returns a result of the wrong shape or data type"
                     faults.append(replace(wrong, statement=statement))
                 return Run(tuple(faults), is_complete=False)
+            # In float16, rounding after every call can explain any difference.
+            if any(tensor.data_type == "float16" for tensor in (*call.tensors(), *map(tensor_of, expected))):
+                return Run(tuple(faults), is_complete=False)
             try:
-                operator, emulation = (
-                    theirs.computation(expected),
-                    ours.computation(list(operands_in(returned))),
-                )
-                faults += self._differences(witness, operator, emulation)
+                operator = theirs.computation(expected)
+                emulation = ours.computation(list(operands_in(returned)))
+                faults += differences(operator, emulation, witness, self._line)
             except _NO_RESULT as error:
                 self._channel.report(Omission(str(error)))
-        tensors = (*call.tensors(), *map(tensor_of, expected))
-        return Run(tuple(faults), is_complete=all(tensor.data_type != "float16" for tensor in tensors))
-
-    def _subject(self) -> str:
-        return "the operator" if self._name in self._api.operators else "the recipe of its name"
+        return Run(tuple(faults))
 
     def _intended(self, stage: _Stage) -> Any:
         if self._name in self._api.operators:
@@ -169,39 +158,6 @@ class _Emulation:
         if self._name not in self._api.operators:
             case = Call("reshape", (call.arguments[0], outputs[0].shape)).case() | {"name": call_text(case)}
         return case | {"expect": outcome_of(outputs)}
-
-    def _differences(self, witness: Case, operator: Computation, emulation: Computation) -> Iterator[Fault]:
-        ordinary = list(ordinary_data(witness))
-        trials = [(feeds, False) for feeds in ordinary]
-        trials += [(feeds, True) for feeds in with_unused_nan(ordinary[0], operator)]
-        for feeds, has_nan in trials:
-            expected = operator(feeds)
-            if difference := first_difference(expected, emulation(feeds), feeds):
-                if difference.is_finite:
-                    statement = f"gives other {NAMES} values than {self._subject()}"
-                elif has_nan:
-                    statement = "lets a NaN or an infinity that the operator does not use spoil the result"
-                else:
-                    statement = (
-                        "gives NaN or an infinity for finite data, where the operator's result is finite"
-                    )
-                values = (
-                    f"{difference.where} is {value}" for value in (difference.expected, difference.actual)
-                )
-                case = _with_values(witness, feeds, expected)
-                yield Fault(
-                    DIFFERS, self._line, statement, (difference.data_type,), next(values), next(values), case
-                )
-                if not has_nan:
-                    return
-
-
-def _with_values(witness: Case, feeds: Feeds, results: list[Any]) -> Case:
-    inputs = {name: tensor | {"data": encode_data(feeds[name])} for name, tensor in witness["inputs"].items()}
-    described = zip(witness["expect"]["outputs"].items(), results, strict=True)
-    outputs = {name: tensor | {"data": encode_data(result)} for (name, tensor), result in described}
-    expect = {"outputs": outputs, "tolerance": {"metric": "ATOL", "value": TOLERANCE}}
-    return witness | {"inputs": inputs, "expect": expect}
 
 
 def _described(value: Any) -> str:

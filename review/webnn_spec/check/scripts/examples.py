@@ -83,7 +83,7 @@ class _Example:
 
     def _with_witness(self, fault: Fault) -> Fault:
         called = self._host.refused.get(fault)
-        return replace(fault, witness=called and as_case(self._host, called))
+        return replace(fault, witness=as_case(self._host, called) if called else None)
 
     def _is_excused(self, error: str) -> bool:
         """A sketch may use names that it never defines. So may what follows a statement that is left out."""

@@ -1,8 +1,9 @@
 """Chooses the calls on which an emulation is run."""
 
 import math
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import combinations
+from typing import Any
 
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload
@@ -10,7 +11,7 @@ from webnn_spec.check.scripts.claims import Claim
 from webnn_spec.check.scripts.mending import takes_operand
 from webnn_spec.loading import Reference
 from webnn_spec.search.calls import Call, Options, Tagged, Tensor
-from webnn_spec.search.corpus import traits
+from webnn_spec.search.corpus import Exploration, traits
 from webnn_spec.search.domain import Change, Domain
 from webnn_spec.search.exploring import Search
 from webnn_spec.search.trials import Trial
@@ -19,37 +20,27 @@ _MOST_ELEMENTS = 600
 _MOST_FOR_PAIRS = 16
 _RANKS = range(1, 7)
 
-# The last two have axes past 9, where sorting them as text goes wrong.
-_SHAPES = [
-    (2, 3),
-    (1, 3),
-    (3,),
-    (1,),
-    (),
-    (2, 1, 3, 1),
-    (1, 1, 2),
-    (2, 3, 1, *[1] * 7, 1, 2),
-    (2, 3, *[1] * 7, 2),
-]
-_AXES = [(0,), (1,), (2,), (0, 1), (1, 3), (3, 1), (2, 0), (2, 10), (10, 2)]
-RECIPES = {
-    "squeeze": [(), ((),), *((axes,) for axes in _AXES)],
-    "unsqueeze": [((),), *((axes,) for axes in _AXES)],
+_SHAPES = [(2, 3), (1, 3), (3,), (1,), (), (2, 1, 3, 1), (1, 1, 2)]
+_AXES = [((),), ((0,),), ((1,),), ((2,),), ((0, 1),), ((1, 3),), ((3, 1),), ((2, 0),)]
+# Axes with two digits, which go wrong if they are sorted as text.
+_LONG_SHAPE, _LONG_AXES = (2, 3, 1, 2, 1, 1, 1, 1, 1, 2, 1, 3), (2, 10)
+_ARGUMENTS: dict[str, Sequence[tuple[Any, ...]]] = {
+    "squeeze": [(), *_AXES],
+    "unsqueeze": _AXES,
     "flatten": [(axis,) for axis in (1, 0, 2, 3, 4)],
 }
+RECIPES = tuple(_ARGUMENTS)
 
 
 def recipe_calls(name: str) -> list[Call]:
     """The recipe refuses some of them."""
-    return [
-        Call(name, (Tensor("float32", shape, name="input"), *rest))
-        for shape in _SHAPES
-        for rest in RECIPES[name]
-    ]
+    cases: list[tuple[Any, ...]] = [(shape, *rest) for shape in _SHAPES for rest in _ARGUMENTS[name]]
+    cases.append((_LONG_SHAPE, _LONG_AXES))
+    return [Call(name, (Tensor("float32", shape, name="input"), *rest)) for shape, *rest in cases]
 
 
 def operator_calls(reference: Reference, operator: str, claim: Claim) -> list[Call]:
-    """Accepted calls within the claim that have every trait, and many pairs of traits. The simplest are first."""
+    """Valid calls within the claim that have every trait and many pairs of traits, simplest first."""
     trials = _ClaimedSearch(reference, operator, claim).explore().accepted
     plain = (t.call for t in trials if t.is_small and t.call.has_case and _is_plain(t.call))
     calls = sorted(filter(claim.admits, plain), key=lambda call: call.size)
@@ -64,6 +55,8 @@ def operator_calls(reference: Reference, operator: str, claim: Claim) -> list[Ca
     covered = set[Hashable]().union(*(pairs[call] for call in chosen))
     for _ in range(_MOST_FOR_PAIRS if calls else 0):
         best = max(calls, key=lambda call: len(pairs[call] - covered))
+        if pairs[best] <= covered:
+            break
         chosen.add(best)
         covered |= pairs[best]
     return [call for call in calls if call in chosen]
@@ -72,8 +65,7 @@ def operator_calls(reference: Reference, operator: str, claim: Claim) -> list[Ca
 def facts_of(call: Call, signature: Overload | None) -> tuple[str, ...]:
     """What is true of a call, in words that can follow "when"."""
     if signature is None:
-        axes = (value for path, value in call.parts if path[0] > 0 and type(value) is int)
-        return ("an axis has two digits",) if max(axes, default=0) > 9 else ()
+        return ("an axis has two digits",) if call.at((1,)) == _LONG_AXES else ()
     facts = []
     for position, member in enumerate(signature.arguments):
         if isinstance(member.type, types.Dictionary):
@@ -134,6 +126,12 @@ class _ClaimedSearch(Search):
         super().__init__(reference, method)
         self._claim = claim
         self.domain = _ClaimedDomain(reference, method, claim)
+
+    def explore(self, effort: int = 1) -> Exploration:
+        """Without the phases that look for boundaries and huge results."""
+        if plain := self.plainest():
+            self._walk([plain, self._vary(plain)], effort)
+        return Exploration(tuple(self._trials.values()))
 
     def plainest(self) -> Trial | None:
         plain = super().plainest()

@@ -22,7 +22,6 @@ TOO_LARGE = f"needs more than {MEMORY_BYTES // 2**20} MiB of memory"
 class Frame:
     function: str
     line: int
-    column: int
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from webnn_spec.js.realm import Realm, ScriptError, source_of
 CPU_SECONDS = 2
 # The engine gives every script the same name. The spec's are those past this line.
 _OFFSET = 10_000
-_FRAME = re.compile(r"at (?:(\S+) \()?<input>:(\d+):(\d+)")
+_FRAME = re.compile(r"at (?:(\S+) \()?<input>:(\d+)")
 _OUT_OF_MEMORY = ("InternalError: out of memory", "InternalError: string too long", "null")
 _NOT_THE_SCRIPT = ("Stuck: ", "NotImplementedError: ", "KernelError: ")
 _LONGEST_MESSAGE = 200
@@ -92,10 +92,7 @@ class Sandbox:
     def _explained(self, ending: Ending) -> str:
         """The engine does not say what it is that cannot be called."""
         if ending.error == "TypeError: not a function" and ending.frames:
-            line, column = ending.frames[0].line, ending.frames[0].column
-            for callee in re.finditer(r"([\w.]+)\(", self._lines.get(line, "")):
-                if callee.start() < column <= callee.end():
-                    return f"TypeError: {callee[1]} is not a function"
+            return f"{ending.error}, in: {self._lines.get(ending.frames[0].line, '').strip()}"
         return ending.error
 
     def _end(self, ending: Ending) -> None:
@@ -111,7 +108,7 @@ class Sandbox:
 
 
 def _frames(stack: str) -> tuple[Frame, ...]:
-    frames = (Frame(name, int(line) - _OFFSET, int(column)) for name, line, column in _FRAME.findall(stack))
+    frames = (Frame(name, int(line) - _OFFSET) for name, line in _FRAME.findall(stack))
     return tuple(frame for frame in frames if frame.line > 0)
 
 
