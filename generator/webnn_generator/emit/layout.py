@@ -14,6 +14,7 @@ from webnn_generator.model.walk import find
 CONDITIONS = (x.Compare, x.In, x.Is, x.IsType, x.InRangeOf, x.Outcome, x.Not, x.Logical, x.Quantified)
 _OUR_NAMES = {"annotations", "this", "tables", "probe", "interfaces", "dictionaries", "bindings", "idl"}
 _MOST_UNMETERED_CALLS = 2000
+_DEEPEST_INFERENCE = 20
 
 
 class Layout:
@@ -76,17 +77,19 @@ class Layout:
             return {name for name, callees in calls.items() if callees}
         return {name for name, total in cost.items() if total > _MOST_UNMETERED_CALLS}
 
-    def result_type(self, algorithm: Algorithm) -> str:
+    def result_type(self, algorithm: Algorithm, depth: int = 0) -> str:
         """The annotation of a function's result: exact where every return plainly agrees, else Any."""
+        if depth > _DEEPEST_INFERENCE:
+            return "Any"
         if algorithm.name not in self._result_types:
             self._result_types[algorithm.name] = "Any"
-            found = {self._type_of(returned.value, algorithm) for returned in find(algorithm.steps, a.Return)}
+            found = {self._type_of(returned.value, algorithm, depth) for returned in find(algorithm.steps, a.Return)}
             self._result_types[algorithm.name] = (
                 "None" if not found else found.pop() if len(found) == 1 else "Any"
             )
         return self._result_types[algorithm.name]
 
-    def _type_of(self, value: x.Expr, algorithm: Algorithm, *, follow: bool = True) -> str:
+    def _type_of(self, value: x.Expr, algorithm: Algorithm, depth: int, *, follow: bool = True) -> str:
         index = self.model.index
         match value:
             case x.Constant("true" | "false"):
@@ -96,9 +99,9 @@ class Layout:
             case x.New(name) if name in index.interfaces or name in index.dictionaries:
                 return class_name(name)
             case x.Invoke(name):
-                return self.result_type(self.model.by_name[name]).replace("None", "Any")
+                return self.result_type(self.model.by_name[name], depth + 1).replace("None", "Any")
             case x.Variable() if follow and all(p.name != value.name for p in algorithm.parameters):
                 sources = (step.value for step in find(algorithm.steps, a.Assign) if step.target == value)
-                found = {self._type_of(source, algorithm, follow=False) for source in sources}
+                found = {self._type_of(source, algorithm, depth, follow=False) for source in sources}
                 return found.pop() if len(found) == 1 else "Any"
         return "Any"
