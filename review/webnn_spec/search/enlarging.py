@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from webnn_runtime.limits import MAX_BYTE_LENGTH
-from webnn_spec.search.calls import Call, Path
+from webnn_spec.search.calls import Call, Path, Tensor
+from webnn_spec.search.domain import Change
 from webnn_spec.search.trials import Trial
 
 
@@ -25,13 +26,32 @@ def has_sizes(call: Call) -> bool:
     return all(ranks(call)[:1])
 
 
+def without_extras(call: Call) -> Call:
+    """Optional operands only limit how large the others can be."""
+    for path in call.options():
+        call = call.with_value(path, None) if type(call.at(path)) is Tensor else call
+    return call
+
+
 def enlargements(call: Call) -> Iterator[tuple[Call, Path]]:
     """One number, or one axis of every operand, is multiplied by as much as the operands can bear."""
-    factor = MAX_BYTE_LENGTH // max((tensor.byte_length for tensor in call.tensors()), default=1)
-    larger = {path: max(value, 1) * factor for path, value in call.parts if type(value) is int}
+    largest = max((tensor.byte_length for tensor in call.tensors()), default=1)
     by_axis: dict[Path, Call] = {}
-    for path, value in larger.items():
-        yield call.with_value(path, min(value, MAX_BYTE_LENGTH)), path
-        if "shape" in path:
-            by_axis[path[-2:]] = by_axis.get(path[-2:], call).with_value(path, value)
-            yield by_axis[path[-2:]], path
+    for path, value in call.parts:
+        if type(value) is int:
+            owner = call.at(path[:-2])
+            is_size = type(owner) is Tensor
+            most = max(value, 1) * (MAX_BYTE_LENGTH // (owner.byte_length if is_size else largest))
+            yield call.with_value(path, min(most, MAX_BYTE_LENGTH)), path
+            if is_size:
+                shared = value * (MAX_BYTE_LENGTH // largest)
+                by_axis[path[-2:]] = by_axis.get(path[-2:], call).with_value(path, shared)
+                yield by_axis[path[-2:]], path
+
+
+def is_nearly_too_large(trial: Trial) -> bool:
+    return any(output.byte_length > MAX_BYTE_LENGTH // 2 for output in trial.outputs)
+
+
+def is_step_up(call: Call, change: Change) -> bool:
+    return change.value == 2 and call.at(change.path) == 1

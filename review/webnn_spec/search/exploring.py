@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from random import Random
 
 from webnn_generator.model.idl_index import BUILDER
@@ -12,7 +12,16 @@ from webnn_spec.loading import Reference
 from webnn_spec.search.calls import Call, Path, Tensor
 from webnn_spec.search.corpus import Exploration
 from webnn_spec.search.domain import Change, Domain
-from webnn_spec.search.enlarging import enlargements, growth, has_sizes, ranks, width
+from webnn_spec.search.enlarging import (
+    enlargements,
+    growth,
+    has_sizes,
+    is_nearly_too_large,
+    is_step_up,
+    ranks,
+    width,
+    without_extras,
+)
 from webnn_spec.search.hints import Hints, is_whole
 from webnn_spec.search.recording import Feature
 from webnn_spec.search.repairing import repair
@@ -24,6 +33,7 @@ _PATIENT, _HASTY = 80, 14
 _STEPS_PER_CALL = 30  # what making a call costs, beyond the steps that it runs
 _PHASE_STEPS = 90_000
 _RESTARTS = 60
+_HIGH_RANK = 4
 
 
 def searchable(reference: Reference) -> list[str]:
@@ -91,7 +101,9 @@ class Search:
         else:
             fullest = self._vary(plain)
             self._try_least(plain)
-            self._walk([plain, fullest], effort)
+            deep = self.repair(self.domain.plain(_HIGH_RANK, 1), patience=_HASTY) or plain
+            self._walk([plain, fullest, deep], effort)
+            self._nudge(deep, effort)
             self._try_extreme_numbers()
             self._probe_boundaries()
             self._enlarge(plain, fullest)
@@ -173,7 +185,7 @@ class Search:
 
     def _walk(self, starts: list[Trial], effort: int) -> None:
         """Wanders among the accepted calls, where options meet and sizes differ."""
-        places = len(self._places(starts[-1].call))
+        places = max(len(self._places(start.call)) for start in starts)
         current = starts[0]
         for turn, _ in zip(range(effort * (places**2 // 2 + 4 * places)), self._phase(effort), strict=False):
             if turn % 25 == 0:
@@ -182,6 +194,22 @@ class Search:
             is_added = path and current.call.at(path) is None
             trial = self._added(call, path, _HASTY) if path and is_added else self.repair(call, path, _HASTY)
             current = trial if trial and trial.is_small else current
+
+    def _nudge(self, first: Trial, effort: int) -> None:
+        """Moves each number of the most varied calls by one, which shows a check that reads the wrong one."""
+        small = [trial for trial in self._trials.values() if trial.is_accepted and trial.is_small]
+        by_variety = sorted(small, key=lambda trial: -_variety(trial.call))
+        by_options = {frozenset(trial.call.options()): trial for trial in reversed(by_variety)}
+        chosen = [first, *sorted(by_options.values(), key=by_variety.index), *by_variety[: 4 * effort]]
+        nudged = (
+            trial.call.with_value(path, value + step)
+            for trial in chosen
+            for path, value in reversed(trial.call.parts)
+            for step in ((1, -1) if type(value) is int else ())
+            if value + step >= ("shape" in path)
+        )
+        for _, call in zip(self._phase(effort), nudged, strict=False):
+            self.attempt(call)
 
     def _probe_boundaries(self) -> None:
         """Aims at each comparison of numbers that has not been seen just below, at and just above."""
@@ -212,29 +240,44 @@ class Search:
                 return
 
     def _enlarge(self, plain: Trial, fullest: Trial) -> None:
-        """Finds the small call whose output outgrows its operands most, and scales it up."""
+        """Scales small calls up to the limit of their operands, and then tries to make the output grow."""
         small = [t for t in self._trials.values() if t.is_accepted and t.is_small and has_sizes(t.call)]
-        best = max(small, key=growth, default=plain)
-        for _ in range(3):
-            if growth(best) < 2:
-                changes = chain(*self._places(best.call))
-                nearby = (self.attempt(best.call.with_value(c.path, c.value)) for c in changes)
-                best = max([best, *(t for t in nearby if t.is_accepted and has_sizes(t.call))], key=growth)
+        tiny = self._tiny(plain.call)
+        narrow, *others = self._retyped(tiny)
+        bases = [
+            narrow,
+            self._tiny(without_extras(fullest.call)),
+            max(small, key=growth, default=plain).call,
+            *others,
+        ]
+        for _, (call, path) in zip(
+            self._phase(2), chain(*map(enlargements, dict.fromkeys(bases))), strict=False
+        ):
+            huge = self.repair(call, path, _HASTY // 2)
+            if huge and is_nearly_too_large(huge):
+                for change in chain(*self._places(huge.call)):
+                    if is_step_up(huge.call, change):
+                        self.repair(huge.call.with_value(change.path, change.value), change.path, _HASTY // 2)
 
-        tiny = shrink(
-            plain.call, lambda call: ranks(call) == ranks(plain.call) and self.attempt(call).is_accepted
-        )
-        bases = dict.fromkeys([best.call, *self._retyped(tiny), fullest.call])
-        for _, (call, path) in zip(self._phase(), chain(*map(enlargements, bases)), strict=False):
-            self.repair(call, path, _HASTY)
+    def _tiny(self, call: Call) -> Call:
+        """The call with the least sizes, at the same ranks and with as many outputs."""
+        outputs = len(self.attempt(call).outputs)
+        return shrink(call, lambda c: ranks(c) == ranks(call) and len(self.attempt(c).outputs) == outputs > 0)
 
     def _retyped(self, call: Call) -> list[Call]:
         """The call with its narrowest data types, which allow the most elements, and the widest result."""
-        changes = [c for place in self._places(call) for c in place if c.path[-1] == "data_type"]
-        trials = [self.attempt(call), *filter(None, (self._changed(self.attempt(call), c) for c in changes))]
-        narrow = min(trials, key=width)
+        start = self.attempt(call)
+        changes = [change for change in chain(*self._places(call)) if change.path[-1] == "data_type"]
+        retyped = [start, *filter(None, (self._changed(start, change) for change in changes))]
+        narrow, wide = min(retyped, key=width), max(retyped, key=growth)
         nearby = (
             self.attempt(narrow.call.with_value(c.path, c.value)) for c in chain(*self._places(narrow.call))
         )
         grown = max((t for t in nearby if t.is_accepted and has_sizes(t.call)), key=growth, default=narrow)
-        return [narrow.call, grown.call]
+        return [narrow.call, wide.call, grown.call]
+
+
+def _variety(call: Call) -> int:
+    """How many items differ from the one before them, so that taking one for the other shows."""
+    lists = (value for _, value in call.parts if type(value) is tuple)
+    return sum(first != second for items in lists for first, second in pairwise(items))

@@ -17,6 +17,7 @@ class Hints:
     def __init__(self, call: Call, keep: Path | None = None) -> None:
         self._call = call
         self._parts = [part for part in call.parts if keep is None or not _overlaps(part[0], keep)]
+        self._kept = call.at(keep) if keep else None
         self._numbers = [(path, value) for path, value in self._parts if type(value) is int]
 
     def direct(self, left: Any, right: Any) -> Iterator[Call]:
@@ -49,15 +50,19 @@ class Hints:
         if not all(type(side) not in (str, tuple) and abs(side) < _LARGEST**2 for side in (left, right)):
             return
         gap = math.ceil(abs(right - left))
-        largest = max((value for _, value in self._numbers), default=1)
-        guesses = [lambda v: v + gap, lambda v: v - gap, lambda v: v + gap + 1, lambda v: v - gap - 1]
-        if left and right:
-            guesses[:0] = [lambda v: v * right / left, lambda v: v * left / right]
-        else:
-            guesses += [lambda v: largest, lambda v: v * largest, lambda v: v * 2, lambda v: 1]
-        for guess in guesses:
-            for path, value in self._numbers:
-                if is_whole(new := guess(value)) and _may_hold(path, value, int(new)):  # type: ignore[no-untyped-call]
+        others = [value for _, value in self._numbers]
+        divisor = self._kept if type(self._kept) is int else max(others, default=1)
+
+        def guesses(value: int) -> list[Any]:
+            shifted = [value + gap, value - gap, value + gap + 1, value - gap - 1]
+            if left and right:
+                return [value * right / left, value * left / right, *shifted]
+            return [value * divisor, *shifted, divisor, value * 2, 1]
+
+        paths = [path for path, _ in self._numbers]
+        for guessed in zip(*map(guesses, others), strict=True):
+            for path, old, new in zip(paths, others, guessed, strict=True):
+                if is_whole(new) and _may_hold(path, old, int(new)):
                     yield self._call.with_value(path, int(new))
 
 

@@ -19,10 +19,11 @@ from webnn_spec.search.trials import Caller, Stage
 
 @dataclass(frozen=True)
 class Meaning:
-    """The results, or why there are none. With neither, the kernel cannot tell."""
+    """The results, or why there are none. With neither, the kernel cannot tell, and `gap` may say why."""
 
     arrays: tuple[Array, ...] = ()
     refusal: str = ""
+    gap: str = ""
 
     @property
     def outputs(self) -> tuple[Tensor, ...]:
@@ -35,12 +36,9 @@ class Meaning:
 
 
 class Oracle:
-    """`gaps` collects the reasons for which the kernel could not be asked."""
-
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
         self._meanings: dict[Call, Meaning] = {}
-        self.gaps: set[str] = set()
 
     def meaning(self, call: Call) -> Meaning:
         if call not in self._meanings:
@@ -71,11 +69,11 @@ class Oracle:
                 return Meaning(tuple(kernel_call.run(self._caller.api, arrays.__getitem__)))
         except TooLarge:
             return Meaning()
-        except Meaningless as refusal:
+        except (Meaningless, KernelError) as refusal:
+            # A proposal's kernel seldom tests its arguments: it refuses them by failing.
             return Meaning(refusal=str(refusal))
-        except (NotImplementedError, KernelError) as gap:
-            self.gaps.add(str(gap))
-            return Meaning()
+        except NotImplementedError as gap:
+            return Meaning(gap=str(gap))
 
 
 def data_for(tensor: Tensor, edges: bool) -> Any:

@@ -68,7 +68,8 @@ def play(reference: Reference, scenario: Scenario, misuse: Misuse) -> Play:
         try:
             call = _prepared(reference, scenario, misuse)
         except SpecError as error:
-            return Play(error if isinstance(error, Stuck) else None, is_made=False)
+            # A promise that is left pending is reported where its own method is played.
+            return Play(error if isinstance(error, Stuck) and error.stack else None, is_made=False)
         try:
             return call() if call else Play(is_made=False)
         except SpecError as error:

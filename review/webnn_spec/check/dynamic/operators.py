@@ -1,16 +1,16 @@
 """Examines one builder method: searches, reports what stops the search, mends it, and searches again."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from webnn_generator.model import actions as a
+from webnn_generator.model import expressions as x
 from webnn_generator.model.document import Algorithm
-from webnn_generator.model.walk import find
+from webnn_generator.model.walk import find, walk
 from webnn_runtime.errors import Place, Stuck
 from webnn_spec.check.dynamic.blame import Blame
 from webnn_spec.check.dynamic.dead import Checks, checks_of
 from webnn_spec.check.dynamic.history import History
-from webnn_spec.check.dynamic.places import is_check, is_definition, step_at
+from webnn_spec.check.dynamic.places import is_check, is_definition, makes_operator, step_at
 from webnn_spec.check.dynamic.recovery import Guess, guesses, mended, skipping
 from webnn_spec.check.dynamic.refusals import PLAIN, refused_offers
 from webnn_spec.check.dynamic.reporting import Reporter, Suspicion
@@ -69,7 +69,7 @@ class _Examiner:
             if not stack:
                 continue
             guess = self._mend(trial.call, stack)
-            place = guess.place if guess else self._culprit(stack)
+            place = guess.place if guess else self._culprit(stack, reporter.is_meaningless(trial))
             if self._is_new(place.algorithm, guess.kind if guess else place.step):
                 self._result.suspicions.append(reporter.stuck(caller, trial.call, place, guess))
             if not guess and reporter.is_in_the_way(trial.call):
@@ -112,7 +112,7 @@ class _Examiner:
             self._skipped[place] = is_check(step) or "throw" in (spec.text_of(step.span) or "")
             self._reference = mended(self._reference, skipping(self._reference, place), self._is_needed)
 
-    def _suspects(self, stack: list[Place]) -> Iterable[Place]:
+    def _suspects(self, stack: list[Place]) -> list[Place]:
         algorithms = self._reference.spec.resolved.by_name
         return [
             p
@@ -120,10 +120,15 @@ class _Examiner:
             if p.algorithm in algorithms and not is_definition(algorithms[p.algorithm])
         ]
 
-    def _culprit(self, stack: list[Place]) -> Place:
-        step = step_at(self._reference.spec.resolved, stack[-1])
-        is_broken = step is not None and any(find(step.clause, a.Unparsed))
-        return stack[-1] if is_broken else next(iter(self._suspects(stack)), stack[-1])
+    def _culprit(self, stack: list[Place], is_meaningless: bool) -> Place:
+        """A call that has no result should have been refused before it came to a helper."""
+        resolved = self._reference.spec.resolved
+        step = step_at(resolved, stack[-1])
+        if step and any(isinstance(node, a.Unparsed | x.Invalid) for node in walk(step.clause)):
+            return stack[-1]
+        suspects = self._suspects(stack)
+        own = [place for place in suspects if is_meaningless and makes_operator(resolved, place.algorithm)]
+        return [*own, *suspects, stack[-1]][0]
 
     def _is_new(self, algorithm: str, what: str) -> bool:
         is_new = (algorithm, what) not in self._reported

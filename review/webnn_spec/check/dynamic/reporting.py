@@ -74,6 +74,9 @@ class Reporter:
     def is_in_the_way(self, call: Call) -> bool:
         return not self.found.accepted or is_valid(call, self.search, self.oracle)
 
+    def is_meaningless(self, trial: Trial) -> bool:
+        return trial.is_made and bool(self.oracle.meaning(trial.call).refusal)
+
     def stuck(self, caller: Caller, call: Call, place: Place, guess: Guess | None) -> Suspicion:
         first = caller.attempt(call)
         assert first.error
@@ -115,7 +118,9 @@ class Reporter:
         ).finding
         if offer.row:
             message = f"the table allows what {stack[-1]} rejects: a call {offer.description}"
-            finding = in_table(replace(finding, message=message), self._model, offer.row, offer.column)
+            # Either of the two may be the one that is right.
+            finding = replace(finding, message=message, witness=self._witness(trial.call, None))
+            finding = in_table(finding, self._model, offer.row, offer.column)
         return Suspicion(finding)
 
     def beyond_table(self) -> Iterator[Suspicion]:
@@ -143,8 +148,8 @@ class Reporter:
         if not trial.is_accepted or self._is_behind_skip(trial) or call.is_odd:
             return {}
         cells = dict(domain.exceeded([*call.tensors(), *domain.named(trial.outputs)]))
-        is_sound = cells and self.oracle.meaning(call).outputs == trial.outputs
-        return cells if is_sound or (self.oracle.gaps and trial.is_small) else {}
+        meaning = self.oracle.meaning(call)
+        return cells if meaning.gap or meaning.outputs == trial.outputs else {}
 
     def refusal_of_everything(self) -> Iterator[Suspicion]:
         """This needs no kernel, and so it cannot say which call is the valid one."""
@@ -179,10 +184,10 @@ class Reporter:
         return frozenset(algorithms_of(self._model, self._method) if is_judged else ())
 
     def not_run(self) -> str:
-        if self.oracle.gaps:
-            return f"shapes, types and values were not compared with a kernel: {min(self.oracle.gaps)}"
+        if gaps := {self.oracle.meaning(trial.call).gap for trial in self.found.accepted} - {""}:
+            return f"the rules that need a kernel did not run: {min(gaps)}"
         if not self.found.accepted:
-            return "no call gets through the steps, so its output was not examined"
+            return f"no call of {self._method}() gets through the steps, so its output was not examined"
         return ""
 
     def _symptoms(self, trial: Trial) -> Iterator[Symptom]:
@@ -199,6 +204,8 @@ class Reporter:
         symptom = next(found for found in self._symptoms(self.search.attempt(call)) if found == symptom)
         stack = self._weak_check(symptom) or symptom.cause(Blame(History(self.search.caller, call)))
         witness = self._witness(call, symptom.intended, edges=symptom.needs_edge_data)
+        if changed := self.search.attempt(call).changed:
+            witness = witness and _with_later_use(witness, call, changed[0][0])
         return self._suspicion(
             stack, symptom.rule, symptom.message, symptom.expected, symptom.actual, witness
         )
@@ -266,3 +273,10 @@ class Reporter:
 
 def _is_empty(trial: Trial) -> bool:
     return any(size < 1 for output in trial.outputs for size in output.shape)
+
+
+def _with_later_use(case: Case, call: Call, tensor: Tensor) -> Case:
+    """A case sees an operand only through what is made of it."""
+    operand = {"operand": call.operand_names()[tensor]}
+    use = {"method": "add", "arguments": [operand, operand], "outputs": ["afterwards"]}
+    return case | {"calls": [*case["calls"], use], "expect": {"outputs": {"afterwards": tensor.descriptor()}}}

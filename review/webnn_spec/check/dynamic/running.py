@@ -109,7 +109,7 @@ def _located(examined: Mapping[str, Examination]) -> Iterator[Finding]:
 
 
 def _without_echoes(findings: list[Finding]) -> list[Finding]:
-    """A loop over the wrong range gets some calls stuck and gives others a wrong answer: that is one cause."""
+    """A loop over the wrong range gets some calls stuck and gives others a wrong answer."""
     result = list(findings)
     for stuck in (finding for finding in findings if finding.rule == "stuck" and finding.step):
         for position, other in enumerate(result):

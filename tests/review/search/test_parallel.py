@@ -1,0 +1,38 @@
+import multiprocessing
+import operator
+import os
+import signal
+import time
+from functools import partial
+
+import pytest
+
+from webnn_spec.search.parallel import spread
+
+
+def interrupt_parent(parent, item):
+    if item == 0:
+        os.kill(parent, signal.SIGINT)
+    time.sleep(60)
+
+
+@pytest.fixture(autouse=True)
+def two_cores(monkeypatch):
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+
+
+@pytest.mark.parametrize("items", [[], [3], [3, 1, 2, 5]])
+def test_results_come_in_order(items):
+    assert spread(partial(int, "10"), operator.mul, items) == [10 * item for item in items]
+
+
+def test_an_error_in_preparing_reaches_the_caller():
+    with pytest.raises(ValueError, match="ten"):
+        spread(partial(int, "ten"), operator.mul, [1, 2])
+
+
+def test_an_interrupt_leaves_no_worker():
+    before = set(multiprocessing.active_children())
+    with pytest.raises(KeyboardInterrupt):
+        spread(partial(int, os.getpid()), interrupt_parent, range(4))
+    assert set(multiprocessing.active_children()) <= before
