@@ -39,7 +39,7 @@ _ODD_PIECES = [
 _WORDS = {
     "VARIABLE": ["|input|", "|options|", "|s|", "|s|", "|n|", "|n|", "|unbound|"],
     "TERM": ["[=MLOperand/shape=]", "[=MLOperand/rank=]", "[=valid dimension=]", "[=list/equal=]",
-             "[=bidirectionally broadcasting=]", "[=operator/inputs=]", "[=queue an ML task=]", "[=nothing=]"],
+             "[=casting=]", "[=operator/inputs=]", "[=queue an ML task=]", "[=nothing=]"],
     "NAME": ["{{TypeError}}", "{{MLOperand}}", "{{MLOperatorOptions/label}}", "{{unsigned long}}"],
     "SLOT": ["{{MLOperand/[[descriptor]]}}"], "METHOD": ["{{MLTensor/destroy()}}"],
     "ENUM": ['{{MLOperandDataType/"int8"}}'], "STRING": ['"a"'], "NUMBER": ["0", "1", "2", "0.5"],

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 
 from webnn_generator.model.idl import Container, Enum, Field, IdlBlock, Operation, Type, Typedef
-from webnn_generator.problems import UnusableInput
+from webnn_generator.problems import MAX_INHERITANCE, MAX_TYPE_NODES, UnusableInput
 
 BUILDER = "MLGraphBuilder"
 OPERAND = "MLOperand"
@@ -30,15 +31,33 @@ class IdlIndex:
                 case Container(kind="dictionary"):
                     _merge(self.dictionaries, definition)
         for typedef in self.typedefs.values():
-            self._refuse_cycle(typedef, typedef.type, ())
+            self._refuse_endless(typedef)
+        self._refuse_self_containing()
 
-    def _refuse_cycle(self, typedef: Typedef, type_: Type, seen: tuple[str, ...]) -> None:
-        if type_.name in seen:
-            raise UnusableInput(f"line {typedef.span.line}: typedef {typedef.name} is defined by itself")
-        if type_.name in self.typedefs:
-            self._refuse_cycle(typedef, self.typedefs[type_.name].type, (*seen, type_.name))
-        for parameter in type_.parameters:
-            self._refuse_cycle(typedef, parameter, seen)
+    def _refuse_endless(self, typedef: Typedef) -> None:
+        pending = [typedef.type]
+        for _ in range(MAX_TYPE_NODES):
+            if not pending:
+                return
+            if (type_ := pending.pop()).name == typedef.name:
+                raise UnusableInput(f"line {typedef.span.line}: typedef {typedef.name} is defined by itself")
+            pending += [self.typedefs[type_.name].type] if type_.name in self.typedefs else type_.parameters
+        problem = f"typedef {typedef.name} is made of more than the limit of {MAX_TYPE_NODES} types"
+        raise UnusableInput(f"line {typedef.span.line}: {problem}")
+
+    def _refuse_self_containing(self) -> None:
+        def names_in(type_: Type) -> set[str]:
+            return {type_.name}.union(*map(names_in, type_.parameters))
+
+        parts = {
+            name: {part for field in self.fields(name) for part in names_in(self.expand(field.type))}
+            for name in self.dictionaries
+        }
+        try:
+            TopologicalSorter(parts).prepare()
+        except CycleError as cycle:
+            found = self.dictionaries[min(cycle.args[1])]
+            raise UnusableInput(f"line {found.span.line}: dictionary {found.name} contains itself") from None
 
     def expand(self, type_: Type) -> Type:
         """The type with every typedef in it replaced."""
@@ -57,6 +76,9 @@ class IdlIndex:
         while current is not None:
             if any(current is earlier for earlier in chain):
                 raise UnusableInput(f"line {current.span.line}: {current.name} inherits from itself")
+            if len(chain) > MAX_INHERITANCE:
+                problem = f"dictionaries inherit deeper than the limit of {MAX_INHERITANCE}"
+                raise UnusableInput(f"line {current.span.line}: {problem}")
             chain.insert(0, current)
             current = self.dictionaries.get(current.parent)
         return chain

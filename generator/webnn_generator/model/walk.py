@@ -66,7 +66,12 @@ def find(root: object, kind: type[T]) -> Iterator[T]:
 
 def holds(clause: Clause, *kinds: type) -> bool:
     """Whether a step's clause has a node of one of these classes."""
-    return not set(kinds).isdisjoint(map(type, _in_clause(clause, object)))
+    return not set(kinds).isdisjoint(kinds_in(clause))
+
+
+def kinds_in(clause: Clause) -> list[type]:
+    """The class of each node in a step's clause."""
+    return list(map(type, _in_clause(clause, object)))
 
 
 def _in_clause(clause: Clause, kind: type) -> list[Any]:

@@ -12,12 +12,13 @@ from webnn_generator.host import primitives
 from webnn_generator.model.actions import Action, Step, Unparsed
 from webnn_generator.model.expressions import Host
 from webnn_generator.model.span import Span
-from webnn_generator.model.walk import children, find
+from webnn_generator.model.walk import find
 from webnn_generator.parse.actions import Actions
+from webnn_generator.parse.building import TOO_DEEP
 from webnn_generator.parse.earley import parse_tree
 from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token, sentences, tokenise
-from webnn_generator.problems import MAX_PHRASE_DEPTH, MAX_STEP_DEPTH, MAX_STEP_TOKENS
+from webnn_generator.problems import MAX_STEP_DEPTH, MAX_STEP_TOKENS
 from webnn_generator.read.outline import Paragraph
 
 _PRINTED_UNPARSED = re.compile(r"\(unparsed ([0-9a-f]{8})\)")
@@ -38,30 +39,17 @@ def digest_of_tokens(tokens: Sequence[Token]) -> str:
 
 def parse_phrase(start: str, tokens: Sequence[Token], builder: type[Actions] = Actions) -> Any:
     """The node for tokens that form the rule `start`. Raises `NoReading`."""
-    too_deep = NoReading(f"phrases are nested deeper than the limit of {MAX_PHRASE_DEPTH}; split the step")
     try:
-        node = builder(tokens).transform(parse_tree(start, tokens))
+        return builder(tokens).transform(parse_tree(start, tokens))
     except RecursionError:
-        raise too_deep from None
+        raise NoReading(TOO_DEEP) from None
     except lark.exceptions.VisitError as error:
-        raise too_deep if isinstance(error.orig_exc, RecursionError) else error.orig_exc from None
-    if len(tokens) > MAX_PHRASE_DEPTH and _depth(node) > MAX_PHRASE_DEPTH:
-        raise too_deep
-    return node
-
-
-def _depth(root: object) -> int:
-    depth, level = 0, [root]
-    while level:
-        values = [value for node in level for value in (node if isinstance(node, tuple) else [node])]
-        level = [child for value in values for child in children(value)]
-        depth += 1
-    return depth
+        raise NoReading(TOO_DEEP) if isinstance(error.orig_exc, RecursionError) else error.orig_exc from None
 
 
 def unparsed(tokens: Sequence[Token], problem: NoReading) -> Unparsed:
     binds = []
-    for position, token in enumerate(tokens):
+    for position, token in enumerate(tokens[:MAX_STEP_TOKENS]):
         if token.value == "be":
             start = max((i for i in range(position) if tokens[i].value in ("let", "and")), default=position)
             binds += [name.value for name in tokens[start:position] if name.kind == "VARIABLE"]

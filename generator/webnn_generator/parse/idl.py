@@ -1,5 +1,6 @@
 """Parses Web IDL."""
 
+import re
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
@@ -11,11 +12,16 @@ from webnn_generator.model import idl
 from webnn_generator.model.idl import Type
 from webnn_generator.model.span import Span
 from webnn_generator.model.walk import find
-from webnn_generator.problems import MAX_BRACKET_DEPTH, UnusableInput
+from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_DIGITS, UnusableInput
 
 Attributes = tuple[str, ...]
 
 _GENERICS = {"sequence": 1, "FrozenArray": 1, "ObservableArray": 1, "Promise": 1, "record": 2}
+_DEFAULT = re.compile(
+    rf"""(?s:".*") | \[\] | \{{\}} | true | false | null | undefined | NaN | -?Infinity
+    | (?=.{{1,{MAX_DIGITS}}}$) -? (0[0-7]* | [1-9]\d* | 0[xX]\w+ | (?=\d*[.eE]) (\d+\.?\d*|\.\d+) ([eE][+-]?\d+)?)""",
+    re.VERBOSE,
+)
 
 
 def parse_idl(text: str, at: Span) -> tuple[idl.Definition, ...]:
@@ -34,6 +40,9 @@ def parse_idl(text: str, at: Span) -> tuple[idl.Definition, ...]:
             raise UnusableInput(
                 f"line {at.line}: in this IDL, {type_.name} has the wrong number of types in <>"
             )
+    for field in find(definitions, idl.Field):
+        if field.default is not None and not _DEFAULT.fullmatch(field.default):
+            raise UnusableInput(f"line {field.span.line}: {field.default[:MAX_DIGITS]!r} cannot be a default")
     return definitions
 
 

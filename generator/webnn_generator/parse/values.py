@@ -1,7 +1,6 @@
 """Builds a node for each rule of `values.lark`."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import Any, Literal, cast
@@ -12,8 +11,10 @@ from webnn_generator.model import expressions as x
 from webnn_generator.model.expressions import Expr
 from webnn_generator.model.idl_index import OPERAND
 from webnn_generator.model.walk import rewrite
-from webnn_generator.parse.readings import NoReading, TwoReadings
+from webnn_generator.parse.building import Builder
+from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import Token
+from webnn_generator.problems import MAX_DIGITS
 
 _NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight"]
 _CONSTANTS = {"nan": "NaN", "infinity": "Infinity"}
@@ -25,7 +26,6 @@ _SPELLINGS = {
 }  # fmt: skip
 _ARITY = {"floor": 1, "ceil": 1, "abs": 1, "sqrt": 1, "negative": 1, "pow": 2, "clamp": 3}
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "second-to-last": -2, "last": -1}
-_MAX_DIGITS = 40
 
 
 def term_of(token: Token) -> x.Term:
@@ -44,26 +44,7 @@ def denial_of(condition: Expr) -> Expr:
 
 
 @lark.v_args(inline=True)
-class Values(lark.Transformer[lark.Token, Any]):
-    def __init__(self, tokens: Sequence[Token]) -> None:
-        super().__init__()
-        self._tokens = tokens
-        self._built: dict[int, Any] = {}
-
-    def __default_token__(self, token: lark.Token) -> Token:
-        return self._tokens[int(token)]
-
-    def _transform_tree(self, tree: lark.Tree[lark.Token]) -> Any:
-        if id(tree) not in self._built:  # readings share their subtrees
-            self._built[id(tree)] = super()._transform_tree(tree)  # type: ignore[no-untyped-call]
-        return self._built[id(tree)]
-
-    @lark.v_args(inline=True)
-    def _ambig(self, first: Any, *others: Any) -> Any:
-        if any(other != first for other in others):
-            raise TwoReadings
-        return first
-
+class Values(Builder):
     def _word(self, first: Token, *_rest: Token) -> str:
         return _SPELLINGS.get(first.value, first.value)
 
@@ -274,8 +255,8 @@ class Values(lark.Transformer[lark.Token, Any]):
     def number(self, token: Token) -> Expr:
         if token.value in _NUMBER_WORDS:
             return x.Number(_NUMBER_WORDS.index(token.value))
-        if len(token.value) > _MAX_DIGITS or float(token.value) == float("inf"):
-            raise NoReading(f"a number is larger than the limit of {_MAX_DIGITS} digits")
+        if len(token.value) > MAX_DIGITS or float(token.value) == float("inf"):
+            raise NoReading(f"a number is larger than the limit of {MAX_DIGITS} digits")
         return x.Number(int(token.value) if token.value.isdigit() else float(token.value))
 
     def constant(self, token: Token) -> Expr:

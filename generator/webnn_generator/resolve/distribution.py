@@ -1,10 +1,12 @@
 """Spells out a test about several things: "any of A or B is X" becomes "A is X or B is X"."""
 
+import math
 from typing import Any
 
 from webnn_generator.model import expressions as x
 from webnn_generator.model.expressions import Expr, join, negate
 from webnn_generator.model.walk import find, map_children, rewrite, walk
+from webnn_generator.problems import MAX_SPREAD_TESTS
 
 _TESTS = (x.Not, x.Compare, x.In, x.Is, x.IsType, x.InRangeOf, x.Relation)
 
@@ -16,6 +18,8 @@ def distribute(node: Any) -> Any:
     )
     if not is_test:
         return map_children(node, distribute)
+    if math.prod(len(several.items) for several in set(find(node, x.Several))) > MAX_SPREAD_TESTS:
+        return x.Invalid("structure", f"spelled out, this is past the limit of {MAX_SPREAD_TESTS} tests")
     spread = next((part for part in walk(node) if isinstance(part, x.Several | x.ItemsOf)), None)
     if isinstance(spread, x.ItemsOf):
         if any(find(node, x.Item)):

@@ -1,5 +1,6 @@
 """Finds the table cell that "its allowed data types" or "its allowed ranks" refers to."""
 
+from functools import cached_property
 from typing import Any
 
 from webnn_generator.model import actions as a
@@ -82,11 +83,17 @@ class LimitReader:
                     return subject.name if isinstance(subject, x.Variable) else "this value"
 
     def _source_of(self, variable: x.Variable) -> Expr:
-        sources = [found.value for found in find(self._algorithm.steps, a.Assign) if found.target == variable]
+        return self._sources.get(variable) or self._as_declared(variable)
+
+    @cached_property
+    def _sources(self) -> dict[Expr, Expr]:
+        """What each variable is first set to or, failing that, what it goes through."""
+        steps = self._algorithm.steps
+        sources = [(found.target, found.value) for found in find(steps, a.Assign)]
         sources += [
-            loop.collection for loop in find(self._algorithm.steps, a.ForEach) if variable in loop.variables
+            (variable, loop.collection) for loop in find(steps, a.ForEach) for variable in loop.variables
         ]
-        return sources[0] if sources else self._as_declared(variable)
+        return dict(reversed(sources))
 
     def _declared_names(self) -> list[tuple[str, str]]:
         """Each argument's name in the IDL, which tables use, and in the steps."""

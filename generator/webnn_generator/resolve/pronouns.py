@@ -12,7 +12,9 @@ from webnn_generator.model import expressions as x
 from webnn_generator.model.actions import Step
 from webnn_generator.model.document import Algorithm
 from webnn_generator.model.expressions import Expr
-from webnn_generator.model.walk import find, holds, map_children
+from webnn_generator.model.walk import find, holds, map_children, walk
+
+_LARGEST_TOPIC = 100  # nodes; each "it" makes another copy
 
 
 def resolve_pronouns(algorithm: Algorithm) -> Algorithm:
@@ -84,7 +86,7 @@ class _Reader:
 
     def _about_own_value(self, node: x.Guarded | x.Conditional) -> Expr:
         outer, value = self._topic, self._visit(node.value)
-        self._topic = value
+        self._topic = value if len(list(walk(value))) <= _LARGEST_TOPIC else None
         node = replace(node, value=value, condition=self._visit(node.condition))
         self._topic = outer
         return (

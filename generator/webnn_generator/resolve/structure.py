@@ -5,27 +5,60 @@ its one `Substeps` (or are the body of its `Enqueue` or `AbortWhen`).
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from webnn_generator.model import actions as a
 from webnn_generator.model import expressions as x
 from webnn_generator.model.actions import Action, Step
-from webnn_generator.model.walk import holds, map_children, walk
+from webnn_generator.model.walk import holds, kinds_in, map_children
+from webnn_generator.problems import MAX_BRANCH_DEPTH, MAX_LOOP_DEPTH
 
 _LOOPS = (a.ForEach, a.ForEachInstance, a.While)
 _WITH_BODY = (a.If, a.Otherwise, *_LOOPS)
+_BLOCKS = (a.If, a.Otherwise, a.ForEachInstance, a.Enqueue, a.AbortWhen, x.Closure)
 _PLACES_OF_SUBSTEPS = (a.Substeps, a.Enqueue, a.AbortWhen)
+
+
+@dataclass(frozen=True)
+class _Nesting:
+    """Python limits both. Each "Otherwise, if" of a chain stands one branch deeper than the one before."""
+
+    branches: int = 0
+    loops: int = 0
+
+    def inside(self, step: Step, following: Step | None) -> "_Nesting":
+        kinds = kinds_in(step.clause)
+        # A step whose outcome is asked about runs in a block, as a loop does.
+        attempts = kinds.count(x.Outcome) + bool(following and holds(following.clause, x.Outcome))
+        loops = attempts + sum(map(kinds.count, _LOOPS))
+        return _Nesting(self.branches + loops + sum(map(kinds.count, _BLOCKS)), self.loops + loops)
+
+    def problem(self) -> str:
+        if self.loops > MAX_LOOP_DEPTH:
+            return f"loops are nested deeper than the limit of {MAX_LOOP_DEPTH}"
+        return f"branches are nested deeper than the limit of {MAX_BRANCH_DEPTH}" * (
+            self.branches > MAX_BRANCH_DEPTH
+        )
+
+
+_UNNESTED = _Nesting()
 
 
 def misplaced(message: str) -> a.Perform:
     return a.Perform(x.Invalid("structure", message))
 
 
-def regularise(steps: Sequence[Step], in_loop: bool = False) -> tuple[Step, ...]:
+def regularise(steps: Sequence[Step], in_loop: bool = False, outer: _Nesting = _UNNESTED) -> tuple[Step, ...]:
     result = []
     previous: Action | None = None
-    for step in steps:
+    nesting = outer
+    for step, following in zip(steps, [*steps[1:], None], strict=False):
+        nesting = nesting if isinstance(step.clause[0], a.Otherwise) else outer
+        inner = nesting.inside(step, following)
+        nesting = replace(nesting, branches=nesting.branches + kinds_in(step.clause).count(a.Otherwise))
+        if problem := inner.problem():
+            step = replace(step, clause=(misplaced(problem),), substeps=())
         substeps = step.substeps
         if isinstance(step.clause[-1], a.Switch):
             substeps = _arms(step.clause[-1], substeps)
@@ -36,7 +69,7 @@ def regularise(steps: Sequence[Step], in_loop: bool = False) -> tuple[Step, ...]
             previous = _jumps(action, in_loop) if holds(step.clause, a.Jump, a.Case) else action
             clause.append(previous)
         is_deferred, is_loop = holds(step.clause, x.Closure, a.Enqueue), holds(step.clause, *_LOOPS)
-        substeps = regularise(substeps, not is_deferred and (in_loop or is_loop))
+        substeps = regularise(substeps, not is_deferred and (in_loop or is_loop), inner)
         kept = step.clause if tuple(clause) == step.clause else tuple(clause)
         result.append(Step(kept, substeps, step.number, step.span, step.erratum))
     return tuple(result)
@@ -49,11 +82,7 @@ def _opens_branch(action: Action | None) -> bool:
 
 
 def _with_substeps(clause: tuple[Action, ...], has_substeps: bool) -> tuple[Action, ...]:
-    places = (
-        sum(isinstance(node, _PLACES_OF_SUBSTEPS) for node in walk(clause))
-        if holds(clause, *_PLACES_OF_SUBSTEPS)
-        else 0
-    )
+    places = sum(map(kinds_in(clause).count, _PLACES_OF_SUBSTEPS))
     if places > 1:
         return (misplaced("two parts of this step claim its substeps"),)
     if places and not has_substeps:

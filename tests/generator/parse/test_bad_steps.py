@@ -57,6 +57,7 @@ def test_two_readings_are_an_error(step):
         ("Return " + "(" * 20 + "1" + ")" * 20, "brackets are nested deeper than the limit"),
         ("Return " + " + ".join(["1"] * 100), "phrases are nested deeper than the limit"),
         ("Return " + "9" * 5000, "larger than the limit"),
+        ("Return |s|" + "'s last item" * 30, "past the limit of 2000 phrases"),
         ("Return floor(1, 2).", "wrong number of arguments"),
         ("[=exception/Throw=] a {{RangeError}}.", "neither a TypeError nor a named DOMException"),
         ("If |x|'s RANK is not one of |y|'s [=/allowed ranks=], then THROW.", "its own limits"),
@@ -73,6 +74,34 @@ def test_steps_nest_only_so_deep():
     steps = "\n".join(f"{'    ' * depth}1. If |n| is 1:" for depth in range(100))
     (problem,) = find(parse_document(helper(steps)), Unparsed)
     assert f"limit of {problems.MAX_STEP_DEPTH}" in problem.problem
+
+
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [
+        (
+            "1. If 1 is 0, return.\n" + "1. Otherwise, if 1 is 0, return.\n" * 150,
+            "branches are nested deeper",
+        ),
+        (
+            "".join(
+                f"{'    ' * n}1. For each |d| of « 1 », if 1 is 1, for each |e| of « 1 »:\n"
+                for n in range(15)
+            ),
+            "loops are nested deeper",
+        ),
+        (
+            f"1. If {' + '.join(f'(any of {n} or 1)' for n in range(2, 20))} is 1, return.",
+            "limit of 256 tests",
+        ),
+    ],
+    ids=["branches", "loops", "tests"],
+)
+def test_steps_too_involved_for_python_are_stuck(steps, cause):
+    text = operator("MLOperand odd(MLOperand input)", "\n" + steps + "\n1. Let |shape| be « ».\n")
+    builder = new_builder(compile_spec(proposal(text), instrumented=True).module)
+    with pytest.raises(Stuck, match=cause):
+        builder.odd(operand(builder, [3]))
 
 
 def test_a_bad_step_costs_only_the_calls_that_reach_it():
@@ -108,7 +137,8 @@ def test_a_bad_cell_costs_only_the_calls_that_read_it(ranks, cause):
     assert cause in part.problem
     assert ranks in spec.text_of(part.span)
     builder = new_builder(compile_spec(spec).module)
-    assert builder.relu(x := operand(builder, [3])).shape == (3,)
+    x = operand(builder, [3])
+    assert builder.relu(x).shape == (3,)
     with pytest.raises(Stuck, match="does not give the allowed"):
         builder.odd(x)
 

@@ -36,8 +36,9 @@ def test_idl_keeps_every_detail():
         interface mixin MLMixin { attribute boolean on; };
         MLThing includes MLMixin;
         partial dictionary MLOptions { required bigint big; double low = -Infinity; long mask = 0xFF; };
+        partial dictionary MLOptions { double tiny = 1e-5; double half = .5; USVString name = "a b"; };
         enum MLSide { "left", "far-right", };
         typedef (bigint or double) MLValue;
         </script>""")
-    assert len(model.idl[0].definitions) == 6
+    assert len(model.idl[0].definitions) == 7
     assert parse_document(print_document(model)) == model
