@@ -19,7 +19,8 @@ Attributes = tuple[str, ...]
 _GENERICS = {"sequence": 1, "FrozenArray": 1, "ObservableArray": 1, "Promise": 1, "record": 2}
 _DEFAULT = re.compile(
     rf"""(?s:".*") | \[\] | \{{\}} | true | false | null | undefined | NaN | -?Infinity
-    | (?=.{{1,{MAX_DIGITS}}}$) -? (0[0-7]* | [1-9]\d* | 0[xX]\w+ | (?=\d*[.eE]) (\d+\.?\d*|\.\d+) ([eE][+-]?\d+)?)""",
+    | (?=.{{1,{MAX_DIGITS}}}$) -? (0[0-7]* | [1-9]\d* | 0[xX]\w+
+    | (?=\d*[.eE]) (\d+\.?\d*|\.\d+) ([eE][+-]?\d+)?)""",
     re.VERBOSE,
 )
 

@@ -56,7 +56,8 @@ class LimitReader:
         """The table that is linked, or else the one that belongs with this algorithm."""
         linked = self._around.tables_with_id(limit.table)
         if self._algorithm.kind == "method":
-            return linked[-1] if linked else self._around.table_for(self._algorithm.title)
+            own = self._around.table_for(self._algorithm.title)
+            return linked[-1] if linked and own not in linked else own
         candidates = linked or self._around.tables_in(self._algorithm.section)
         return candidates[0] if len(candidates) == 1 else None
 

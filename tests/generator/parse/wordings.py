@@ -139,6 +139,7 @@ VALUES = [
     ["the slice of |s| from |s|'s size - 2", "the last two dimensions of |s|"],
     ["|s| followed by « |p| »", "a clone of |s| with |p| [=list/appended=]"],
     ["a list of |n| copies of 1", "a list of |n| ones", "a new list of size |n|, filled with 1"],
+    ["a new set containing the items in |s|", "the result of [=set/creating=] a [=/set=] from |s|"],
     ["« |p| »", "a [=/list=] containing |p|"],
     ["|s| sorted in ascending order", "the result of [=list/sorting=] |s| in ascending order"],
     [
