@@ -1,4 +1,4 @@
-"""Times the playground in headless Chromium: from a cold start to the first result, and from an edit to its result.
+"""Times the playground in Chromium: from a cold start to the first result, and from an edit to its result.
 
     python -m benchmarks.playground [--runs N]
 

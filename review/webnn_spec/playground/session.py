@@ -81,12 +81,12 @@ class Session:
         draft = self._draft
         return views.section_view(draft.document, draft.spec, draft.reference.package.layout, section)
 
-    def example(self, operator: str) -> str:
+    def example(self, operator: str) -> str | None:
         from webnn_spec.playground.examples import call_code, example_case
 
         reference = self._draft.reference
         case = example_case(reference, operator) if operator in reference.api.operators else None
-        return call_code(case) if case else "// No call of this operator was found that its steps accept.\n"
+        return call_code(case) if case else None
 
     def start_run(self) -> Callable[[str], str]:
         """The transport for one run of the user's code."""

@@ -46,8 +46,10 @@ class Watcher(Recorder):
             named = {p.name: value for p, value in zip(algorithm.parameters, arguments, strict=False)}
             self._last_call, self._focus = (name, named, result), len(self.roots) - 1
         elif isinstance(result, Promise) and result.error and not self.is_cut_short:
-            for record in (self.roots[-1], *self.roots[-1].steps[-1:]):
-                record.error = f"rejects with {getattr(result.error, 'name', 'an error')}"
+            frame = self.roots[-1]
+            frame.error = f"rejects with {getattr(result.error, 'name', 'an error')}"
+            for step in frame.steps[-1:]:
+                step.error = frame.error
         elif isinstance(result, Promise) and algorithm.title == "readTensor":
             self._reads.append((arguments[1], result))
 

@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from typing import Any
 
 from markupsafe import Markup, escape
 from pygments import highlight
@@ -34,8 +33,7 @@ def docstring(text: str) -> Markup:
 
 
 def highlighted(code: str, language: str) -> Markup:
-    formatter: Any = HtmlFormatter(nowrap=True)
-    return Markup(highlight(code, _lexer(language), formatter).rstrip("\n"))
+    return Markup(highlight(code, _lexer(language), HtmlFormatter(nowrap=True)).rstrip("\n"))
 
 
 def ranks(allowed: Between) -> str:

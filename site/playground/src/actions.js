@@ -21,7 +21,8 @@ export function pick(name) {
 
 export function show(name) {
   const { value: entries } = state.entries;
-  const entry = [name, FIRST_SHOWN].map((wanted) => entries.find((e) => e.name === wanted)).find(Boolean) ?? entries[0];
+  const entry =
+    [name, FIRST_SHOWN].map((wanted) => entries.find((e) => e.name === wanted)).find(Boolean) ?? entries[0];
   state.shown.value = entry.name;
   reveal(entry, "start");
 }
@@ -52,10 +53,17 @@ export function loadWitness(code) {
   });
 }
 
-export function loadCode(code) {
+function loadCode(code) {
   batch(() => {
     state.ownCode.value = code;
     state.isHeld.value = false;
+  });
+}
+
+export function loadExample() {
+  batch(() => {
+    state.foundExamples.value = {}; // a new operator's arguments may have changed since
+    loadCode(null);
   });
 }
 
@@ -86,23 +94,39 @@ export function newOperator() {
 
 export function tell(id, position) {
   const story = state.site.value.stories.find((story) => story.id === id);
-  visit(() => apply({ story: id, scene: position, show: story.show, code: story.call, ...story.scenes[position] }));
+  visit(() =>
+    apply({ story: id, scene: position, show: story.show, code: story.call, ...story.scenes[position] }),
+  );
 }
 
 /** `source` is a file's name and text, or null for the site's own spec. */
 export function openSource(source) {
-  visit(() => apply({ source, show: state.shown.value }));
+  visit(() => apply({ source, show: state.shown.value, code: state.ownCode.value }));
 }
 
 export async function fetchSource(url) {
   const address = new URL(url, location.href);
   if (!/^https?:$/.test(address.protocol)) throw new Error("the address must start with https: or http:");
   const onGitHub = address.href.match(/^https:\/\/github\.com\/([^/]+\/[^/]+)\/blob\/([^?#]+)/);
-  const response = await fetched(onGitHub ? `https://raw.githubusercontent.com/${onGitHub[1]}/${onGitHub[2]}` : address);
-  return { url: address.href, name: address.pathname.split("/").pop() || "index.bs", text: await response.text() };
+  const response = await fetched(
+    onGitHub ? `https://raw.githubusercontent.com/${onGitHub[1]}/${onGitHub[2]}` : address,
+  );
+  return {
+    url: address.href,
+    name: address.pathname.split("/").pop() || "index.bs",
+    text: await response.text(),
+  };
 }
 
-function apply({ source = null, edits = {}, off = state.site.value.off, code = null, story, scene, show: name }) {
+function apply({
+  source = null,
+  edits = {},
+  off = state.site.value.off,
+  code = null,
+  story,
+  scene,
+  show: name,
+}) {
   const stories = source ? [] : state.site.value.stories;
   const told = stories.find(({ id, scenes }) => id === story && scenes[scene ?? 0]);
   state.notice.value = null;
@@ -143,11 +167,16 @@ function askToFetch(link) {
       state.notice.value = { text: `${link.source.url} cannot be fetched: ${error.message}` };
     }
   };
-  state.notice.value = { text: `This link is about the spec at ${link.source.url}`, action: { label: "Fetch it", act } };
+  state.notice.value = {
+    text: `This link is about the spec at ${link.source.url}`,
+    action: { label: "Fetch it", act },
+  };
 }
 
 const linked = computed(() => {
-  const [source, edits, off, story] = [state.source, state.edits, state.off, state.story].map(({ value }) => value);
+  const [source, edits, off, story] = [state.source, state.edits, state.off, state.story].map(
+    ({ value }) => value,
+  );
   const hasEdits = Object.keys(edits).length > 0;
   const hasOwnErrata = String(off) !== String(state.site.value.off);
   return {
@@ -158,7 +187,9 @@ const linked = computed(() => {
     edits: hasEdits ? edits : undefined,
     off: hasOwnErrata ? off : undefined,
     // A later release may have another example, so a link that makes a point carries its call.
-    code: state.ownCode.value ?? ((source || hasEdits || hasOwnErrata) && state.example.value ? state.example.value : undefined),
+    code:
+      state.ownCode.value ??
+      ((source || hasEdits || hasOwnErrata) && state.example.value ? state.example.value : undefined),
   };
 });
 
@@ -175,7 +206,12 @@ function visit(change) {
 /** Reads the state from the address, and from then on keeps the two alike. */
 export async function followAddress() {
   const { examples, errata, stories, program } = state.site.value;
-  const ours = [program, ...Object.values(examples), ...errata.map((e) => e.witness), ...stories.map((s) => s.call)];
+  const ours = [
+    program,
+    ...Object.values(examples),
+    ...errata.map((e) => e.witness),
+    ...stories.map((s) => s.call),
+  ];
   for (const code of ours) trusted.add(code);
   effect(() => {
     if (state.run.value) trusted.add(state.run.value.code);

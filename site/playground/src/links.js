@@ -23,7 +23,9 @@ export async function readFragment(fragment) {
   const parameters = new URLSearchParams(fragment.slice(1));
   if (!parameters.size) return {};
   if (parameters.get("v") !== FORMAT) {
-    throw new Error(`This link has format ${parameters.get("v") ?? "none"}, and this playground reads format ${FORMAT}.`);
+    throw new Error(
+      `This link has format ${parameters.get("v") ?? "none"}, and this playground reads format ${FORMAT}.`,
+    );
   }
   try {
     const state = parameters.has("state") ? checked(JSON.parse(await inflated(parameters.get("state")))) : {};

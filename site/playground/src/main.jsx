@@ -28,20 +28,24 @@ function Page() {
       <footer class="credit">
         Derived from the <a href="https://www.w3.org/TR/webnn/">Web Neural Network API</a> (pinned at{" "}
         {state.site.value.pin.slice(0, 7)}). Copyright © 2026 World Wide Web Consortium,{" "}
-        <a href="https://www.w3.org/copyright/software-license-2023/">W3C Software and Document License</a>. Not
-        endorsed by the W3C. <a href="licenses.txt">Other licences</a>
+        <a href="https://www.w3.org/copyright/software-license-2023/">W3C Software and Document License</a>.
+        Not endorsed by the W3C. <a href="licenses.txt">Other licences</a>
       </footer>
     </>
   );
 }
 
 async function start() {
-  if (!Uint8Array.fromBase64) throw new Error("it needs Chrome 140, Firefox 133, Safari 18.2 or a later browser");
+  if (!Uint8Array.fromBase64)
+    throw new Error("it needs Chrome 140, Firefox 133, Safari 18.2 or a later browser");
   const read = async (name) => (await fetched(name)).json();
   [state.site.value, state.outline.value] = await Promise.all([read("site.json"), read("document.json")]);
   await followAddress();
   startWork();
-  addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && requestRun());
+  addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && requestRun(),
+  );
   render(<Page />, document.getElementById("page"));
 }
 

@@ -43,7 +43,9 @@ export const entries = computed(() => reading.value?.entries ?? outline.value.en
 export const entry = computed(() => entries.value.find(({ name }) => name === shown.value));
 
 export const sectionText = computed(() =>
-  Object.hasOwn(edits.value, section.value) ? edits.value[section.value] : (sections.value.get(section.value) ?? ""),
+  Object.hasOwn(edits.value, section.value)
+    ? edits.value[section.value]
+    : (sections.value.get(section.value) ?? ""),
 );
 
 export const editedLines = computed(() => {
@@ -64,6 +66,10 @@ export const example = computed(() => {
 export const code = computed(() => ownCode.value ?? example.value);
 
 /** The step that the trace stands at, while the trace is open. */
-export const tracedStep = computed(() => (resultTab.value === "Trace" && trace.value?.steps[position.value]) || null);
+export const tracedStep = computed(
+  () => (resultTab.value === "Trace" && trace.value?.steps[position.value]) || null,
+);
 
-export const failedStep = computed(() => (run.value?.error && run.value.trace.findLast((step) => step.error)) || null);
+export const failedStep = computed(
+  () => (run.value?.error && run.value.trace.findLast((step) => step.error)) || null,
+);

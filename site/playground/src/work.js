@@ -13,8 +13,16 @@ let runner, reviewer;
 let lastRun = null;
 let outlined = null;
 
-const draft = computed(() => ({ source: state.source.value, edits: state.edits.value, off: state.off.value }));
-const wantedRun = computed(() => ({ draft: draft.value, code: state.code.value, request: state.runRequests.value }));
+const draft = computed(() => ({
+  source: state.source.value,
+  edits: state.edits.value,
+  off: state.off.value,
+}));
+const wantedRun = computed(() => ({
+  draft: draft.value,
+  code: state.code.value,
+  request: state.runRequests.value,
+}));
 const wantedCall = signal(null);
 const readDraft = signal(null);
 
@@ -28,13 +36,14 @@ export function startWork() {
   runner = new Lane(files, { onError: reportFailure });
   reviewer = new Lane(files, {
     onProgress: (progress) => (state.review.value = { ...state.review.value, progress }),
-    onError: (error) => (state.review.value = { ...state.review.value, isBusy: false, failure: error.message }),
+    onError: (error) =>
+      (state.review.value = { ...state.review.value, isBusy: false, failure: error.message }),
   });
   afterPause(TYPING_PAUSE, [wantedRun, state.isHeld], () => runner.submit(refresh));
   afterPause(0, [state.section, wantedCall], () => runner.submit(refresh));
   afterPause(REVIEW_PAUSE, [readDraft, reviewed], () => readDraft.value && reviewer.submit(review));
   effect(() => {
-    draft.value, reviewed.value;
+    (draft.value, reviewed.value);
     state.review.value = { ...state.review.peek(), isBusy: true };
   });
 }
@@ -68,14 +77,21 @@ function afterPause(delay, signals, act) {
 function reportFailure(error) {
   batch(() => {
     state.activity.value = "failed";
-    state.notice.value = { text: error instanceof Refusal ? error.message : `The playground has failed. ${error.message}` };
+    state.notice.value = {
+      text: error instanceof Refusal ? error.message : `The playground has failed. ${error.message}`,
+    };
   });
 }
 
 async function refresh() {
   const current = draft.value;
-  state.activity.value = runner.hasStarted ? (current.source === outlined ? "running" : "reading") : "loading";
-  if (!(await open(current.source)) || !(await read(current))) return;
+  state.activity.value = runner.hasStarted
+    ? current.source === outlined
+      ? "running"
+      : "reading"
+    : "loading";
+  if (!runner.hasStarted && state.run.value) lastRun = null; // its trace went with the old worker
+  if (!(await open(current.source)) || adoptOrphans() || !(await read(current))) return;
   if (state.code.value === null) {
     const operator = state.shown.value;
     const found = await runner.watched("example", { operator });
@@ -84,8 +100,8 @@ async function refresh() {
   const view = await runner.watched("view", { section: state.section.value });
   if (draft.value !== current) return;
   state.view.value = view;
-  if (state.isHeld.value) state.run.value = state.trace.value = lastRun = null;
-  else if (wantedRun.value !== lastRun && state.code.value !== null) await runCode(wantedRun.value);
+  if (state.isHeld.value || state.code.value === null) state.run.value = state.trace.value = lastRun = null;
+  else if (wantedRun.value !== lastRun) await runCode(wantedRun.value);
   if (wantedCall.value && state.run.value) await loadTrace(wantedCall.value.call);
   readDraft.value = current;
   if (!runner.isOutdated) state.activity.value = "ready";
@@ -108,11 +124,29 @@ async function open(source) {
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     batch(() => {
+      const { edits = {}, off = state.off.value } = readDraft.value ?? {};
       state.source.value = outlined;
+      state.edits.value = edits;
+      state.off.value = off;
       state.notice.value = { text: `${source.name} cannot be opened: ${error.message}` };
     });
     return false;
   }
+}
+
+/** An old link may edit a section that has since been renamed. As a proposal, its text has the same effect. */
+function adoptOrphans() {
+  const edits = Object.entries(state.edits.value);
+  const { own = [], orphans } = Object.groupBy(edits, ([id]) =>
+    state.sections.value.has(id) ? "own" : "orphans",
+  );
+  if (!orphans || state.source.value !== outlined) return false;
+  const texts = [
+    state.edits.value[state.PROPOSAL] ?? state.sections.value.get(state.PROPOSAL),
+    ...orphans.map(([, text]) => text),
+  ];
+  state.edits.value = { ...Object.fromEntries(own), [state.PROPOSAL]: texts.join("\n") };
+  return true;
 }
 
 async function read(current) {
@@ -126,17 +160,18 @@ async function read(current) {
       state.run.value = state.trace.value = lastRun = null;
       return;
     }
+    const pickedSection = state.entry.value?.section;
     state.reading.value = reading;
-    followRenaming();
+    followRenaming(pickedSection);
   });
   return !reading.broken;
 }
 
-/** An edit can add, rename or remove the algorithm that is picked. */
-function followRenaming() {
+/** An edit can add, move, rename or remove the algorithm that is picked. */
+function followRenaming(pickedSection) {
   const { value: entry } = state.entry;
   if (entry) {
-    if (readDraft.value === null && entry.section !== state.section.value) reveal(entry, "start");
+    if (entry.section !== pickedSection && entry.section !== state.section.value) reveal(entry, "start");
     return;
   }
   const here = state.entries.value.filter(({ section }) => section === state.section.value);
@@ -168,7 +203,8 @@ async function loadTrace(call) {
 function showTrace(call, steps) {
   const isSameCall = state.trace.value?.steps[0]?.algorithm === steps[0]?.algorithm;
   const failed = steps.findLastIndex((step) => step.error);
-  state.position.value = failed >= 0 ? failed : isSameCall ? Math.min(state.position.value, steps.length - 1) : 0;
+  state.position.value =
+    failed >= 0 ? failed : isSameCall ? Math.min(state.position.value, steps.length - 1) : 0;
   state.trace.value = { call, steps };
 }
 

@@ -1,9 +1,11 @@
 """The built site, under a sub-path, in Chromium. No test may log an error or make an outside request."""
 
+import base64
 import json
 import signal
 import subprocess
 import sys
+import zlib
 from urllib.parse import unquote, urldefrag, urljoin
 
 import numpy as np
@@ -18,6 +20,7 @@ from webnn_generator.errata.erratum import listed_errata
 from webnn_spec.cases.running import Runner, output_names
 from webnn_spec.cli import main
 from webnn_spec.playground.building import operator_examples
+from webnn_spec.playground.document import Document
 from webnn_spec.specs import open_spec
 
 pytestmark = pytest.mark.slow
@@ -146,8 +149,19 @@ def test_a_shared_link_has_the_whole_state_and_runs_only_on_request(visitor, new
 
 def test_a_link_of_format_1_opens(visitor):
     visitor.go("play/" + FORMAT_1_LINK)
+    visitor.expect_in("#python", "def seven_steps")
     visitor.click("Run the call")
     visitor.expect_output("int8 [7]")
+
+
+def test_an_edit_of_a_section_that_has_been_renamed_still_applies(visitor):
+    text = (
+        Document.of(None).sections["api-mlgraphbuilder-slice"].replace("+ |outputSizeRoundingExcess|", "+ 5")
+    )
+    state = base64.urlsafe_b64encode(zlib.compress(json.dumps({"edits": {"old-name": text}}).encode()))
+    visitor.go(f"play/#v=1&show=slice&state={state.decode().rstrip('=')}")
+    visitor.expect_output("float32 [7, 7]")
+    visitor.expect_in("#python", "stride)) + 5")
 
 
 @pytest.mark.parametrize(("link", "said"), [("v=99&show=add", "format 99"), ("v=1&state=eJxLy0", "damaged")])

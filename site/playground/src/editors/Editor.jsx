@@ -28,7 +28,8 @@ export function Editor(props) {
 
   useLayoutEffect(() => {
     const old = editor.current.state.doc.toString();
-    if (old !== text) editor.current.dispatch({ changes: difference(old, text), annotations: fromOutside.of(true) });
+    if (old !== text)
+      editor.current.dispatch({ changes: difference(old, text), annotations: fromOutside.of(true) });
   }, [text]);
 
   for (const kind of ["marks", "highlights", "remarks", "labels"]) {
@@ -84,5 +85,7 @@ function difference(old, text) {
 
 function scrollTo(view, { line, align }) {
   const { from } = view.state.doc.line(Math.max(1, Math.min(line, view.state.doc.lines)));
-  view.dispatch({ effects: EditorView.scrollIntoView(from, { y: align, yMargin: align === "start" ? 4 : 48 }) });
+  view.dispatch({
+    effects: EditorView.scrollIntoView(from, { y: align, yMargin: align === "start" ? 4 : 48 }),
+  });
 }

@@ -10,7 +10,12 @@ function layer(rangesOf, provide) {
     update(ranges, { changes, effects, newDoc }) {
       const items = effects.find((effect) => effect.is(replace))?.value;
       const within = items?.filter(({ line }) => line >= 1 && line <= newDoc.lines);
-      return within ? RangeSet.of(within.flatMap((item) => rangesOf(item, newDoc)), true) : ranges.map(changes);
+      return within
+        ? RangeSet.of(
+            within.flatMap((item) => rangesOf(item, newDoc)),
+            true,
+          )
+        : ranges.map(changes);
     },
     provide,
   });
@@ -21,7 +26,9 @@ const asDecorations = (field) => EditorView.decorations.from(field);
 
 function lineRanges({ line, endLine = line, kind }, doc) {
   const count = Math.max(Math.min(endLine, doc.lines) - line, 0) + 1;
-  return Array.from({ length: count }, (_, n) => Decoration.line({ class: kind }).range(doc.line(line + n).from));
+  return Array.from({ length: count }, (_, n) =>
+    Decoration.line({ class: kind }).range(doc.line(line + n).from),
+  );
 }
 
 class Remark extends WidgetType {
@@ -68,7 +75,10 @@ export const remarks = layer((item, doc) => {
 
 /** Items {line, text} stand in the margin. */
 export const labels = layer(({ line, text }, doc) => new Label(text).range(doc.line(line).from));
-export const labelMargin = gutter({ class: "step-numbers", markers: (view) => view.state.field(labels.field) });
+export const labelMargin = gutter({
+  class: "step-numbers",
+  markers: (view) => view.state.field(labels.field),
+});
 
 /** A wrapped line goes on under its own start. */
 export const hangingIndent = EditorView.decorations.compute(["doc"], ({ doc }) => {

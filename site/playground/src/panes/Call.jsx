@@ -1,5 +1,5 @@
 import { computed } from "@preact/signals";
-import { loadCode, requestRun } from "../actions.js";
+import { loadExample, requestRun } from "../actions.js";
 import { Editor } from "../editors/Editor.jsx";
 import { javascript } from "../editors/languages.js";
 import * as state from "../state.js";
@@ -14,7 +14,7 @@ export function CallPane() {
   const tools = (
     <>
       <span class="hint">JavaScript</span>
-      {state.ownCode.value !== null && <button onClick={() => loadCode(null)}>Example</button>}
+      <button onClick={loadExample}>Example</button>
       <button class={state.isHeld.value ? "primary" : ""} title="Ctrl+Enter" onClick={requestRun}>
         Run
       </button>

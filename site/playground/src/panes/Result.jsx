@@ -12,7 +12,8 @@ export function ResultPane() {
   ];
   const onChoose = (name) => {
     if (name === "Trace" && state.trace.value) stepTo(state.position.value);
-    else if (state.entry.value && state.entry.value.section !== state.section.value) reveal(state.entry.value, "start");
+    else if (state.entry.value && state.entry.value.section !== state.section.value)
+      reveal(state.entry.value, "start");
   };
   return <TabbedPane id="result" tabs={tabs} chosen={state.resultTab} onChoose={onChoose} />;
 }
@@ -36,7 +37,13 @@ function NoRun() {
       </div>
     );
   }
-  return <p class="empty">{state.activity.value === "stopped" ? "Stopped. Edit something, or press Run." : "…"}</p>;
+  const ready =
+    state.code.value === null ? "No call was found that the steps accept. Write one." : "Press Run.";
+  return (
+    <p class="empty">
+      {{ stopped: "Stopped. Edit something, or press Run.", ready }[state.activity.value] ?? "…"}
+    </p>
+  );
 }
 
 function Result() {
@@ -49,7 +56,9 @@ function Result() {
       {error && (
         <Failure title={error.name} message={error.message}>
           {failed && (
-            <button onClick={() => reveal(failed)}>{`Show step ${failed.step} of ${spoken(failed.algorithm)}`}</button>
+            <button
+              onClick={() => reveal(failed)}
+            >{`Show step ${failed.step} of ${spoken(failed.algorithm)}`}</button>
           )}
         </Failure>
       )}

@@ -15,7 +15,9 @@ export function ReviewPane() {
   const isLong = progress?.total > 1;
   const tools = isBusy && !state.broken.value && (
     <>
-      <span class="hint waiting">{isLong ? `comparing ${progress.done} of ${progress.total}` : "updating"}</span>
+      <span class="hint waiting">
+        {isLong ? `comparing ${progress.done} of ${progress.total}` : "updating"}
+      </span>
       {isLong && <button onClick={stopReview}>Stop comparing</button>}
     </>
   );
@@ -30,7 +32,13 @@ function Review() {
   return (
     <div class="review" aria-busy={Boolean(isBusy)}>
       <h3>Defects{operator && ` in ${operator}`}</h3>
-      {check ? <Findings {...check} /> : isBusy ? waiting("Checking") : <p class="hint">Call an operator to check it.</p>}
+      {check ? (
+        <Findings {...check} />
+      ) : isBusy ? (
+        waiting("Checking")
+      ) : (
+        <p class="hint">Call an operator to check it.</p>
+      )}
       <h3>Changes from the pinned spec</h3>
       {diff ? <Changes {...diff} /> : waiting("Comparing")}
     </div>
@@ -64,12 +72,12 @@ function Changes({ verdict, calls, changes, declarations, not_compared: skipped 
   return (
     <>
       {verdict === "identical" && <p class="clean">None: the steps, IDL and tables are the same.</p>}
-      {verdict === "no-difference-found" && <p class="clean">None found{calls > 0 && ` in ${calls.toLocaleString("en")} calls`}.</p>}
+      {verdict === "no-difference-found" && (
+        <p class="clean">None found{calls > 0 && ` in ${calls.toLocaleString("en")} calls`}.</p>
+      )}
       {changes.map((change) => (
         <article class="change">
-          <p>
-            {change.summary}
-          </p>
+          <p>{change.summary}</p>
           <Witness witness={change.witness} />
           {outcome(change.old) !== outcome(change.new) && (
             <p class="outcomes">
@@ -130,8 +138,14 @@ function Errata() {
           All off
         </button>
       </p>
-      {group("In this section", errata.filter(({ id }) => here.has(id)))}
-      {group(here.size ? "Elsewhere" : "In other sections", errata.filter(({ id }) => !here.has(id)))}
+      {group(
+        "In this section",
+        errata.filter(({ id }) => here.has(id)),
+      )}
+      {group(
+        here.size ? "Elsewhere" : "In other sections",
+        errata.filter(({ id }) => !here.has(id)),
+      )}
     </div>
   );
 }

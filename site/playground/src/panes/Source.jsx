@@ -28,7 +28,9 @@ const lit = computed(() =>
 
 const problems = computed(() => {
   const { value: broken } = state.broken;
-  const all = broken ? [{ section: state.section.value, line: 1, ...broken }] : (state.reading.value?.problems ?? []);
+  const all = broken
+    ? [{ section: state.section.value, line: 1, ...broken }]
+    : (state.reading.value?.problems ?? []);
   return all.filter(isHere);
 });
 
@@ -58,7 +60,9 @@ const remarks = computed(() => {
       content: <Correction {...correction} />,
     })),
     ...problems.value.map((problem) => remark(problem, "problem", problem.message)),
-    ...(isHere(failed) && !isUnread(failed) ? [remark(failed, "problem", `Step ${failed.step} ${failed.error}`)] : []),
+    ...(isHere(failed) && !isUnread(failed)
+      ? [remark(failed, "problem", `Step ${failed.step} ${failed.error}`)]
+      : []),
     ...findings.value
       .filter((finding) => isHere(finding) && !isUnread(finding))
       .map((finding) => remark({ line: finding.line }, "finding", finding.message)),
@@ -72,13 +76,17 @@ const labels = computed(() => {
 });
 
 const pythonLabels = computed(() =>
-  links.value.filter(({ python }) => python.length).map(({ python, step }) => ({ line: python[0], text: step })),
+  links.value
+    .filter(({ python }) => python.length)
+    .map(({ python, step }) => ({ line: python[0], text: step })),
 );
 
 const sourceHighlights = computed(() =>
   lit.value.filter(([link]) => !isInserted(link)).map(([link, kind]) => ({ ...link, kind })),
 );
-const pythonHighlights = computed(() => lit.value.flatMap(([link, kind]) => link.python.map((line) => ({ line, kind }))));
+const pythonHighlights = computed(() =>
+  lit.value.flatMap(([link, kind]) => link.python.map((line) => ({ line, kind }))),
+);
 const revealedSource = computed(() => (isHere(state.revealed.value) ? state.revealed.value : null));
 
 const revealedPython = computed(() => {
@@ -86,14 +94,20 @@ const revealedPython = computed(() => {
   if (pointed?.from === "python") return null;
   const { value: revealed } = revealedSource;
   const link = linkTo(pointed ?? state.tracedStep.value) ?? (revealed && linkAt(revealed.line));
-  return link?.python.length ? { line: link.python[0], align: !link.step ? "start" : pointed ? "nearest" : (revealed?.align ?? "nearest") } : null;
+  return link?.python.length
+    ? {
+        line: link.python[0],
+        align: !link.step ? "start" : pointed ? "nearest" : (revealed?.align ?? "nearest"),
+      }
+    : null;
 });
 
 const linkAt = (at) => links.value.find((link) => link.line <= at && at <= link.endLine && !isInserted(link));
 
 function point(link, from) {
   const { value: before } = state.pointed;
-  if (link && link !== linkTo(before)) state.pointed.value = { algorithm: link.algorithm, step: link.step, from };
+  if (link && link !== linkTo(before))
+    state.pointed.value = { algorithm: link.algorithm, step: link.step, from };
 }
 
 function pointAtPython(line, isCursor) {
@@ -140,7 +154,11 @@ export function SourcePane() {
       </span>
       {isEdited && <button onClick={() => editSection(state.sections.value.get(section))}>Undo edits</button>}
       {section !== state.PROPOSAL && (
-        <a href={`https://www.w3.org/TR/webnn/#${encodeURIComponent(section)}`} target="_blank" rel="noreferrer">
+        <a
+          href={`https://www.w3.org/TR/webnn/#${encodeURIComponent(section)}`}
+          target="_blank"
+          rel="noreferrer"
+        >
           At W3C
         </a>
       )}
@@ -188,7 +206,9 @@ function Loading() {
   const megabytes = Object.values(state.site.value.downloads).reduce((sum, size) => sum + size) / 1e6;
   return (
     <label class="loading">
-      {share < 1 ? `Fetching Python: ${(share * megabytes).toFixed(0)} of ${megabytes.toFixed(0)} MB` : "Compiling the spec"}
+      {share < 1
+        ? `Fetching Python: ${(share * megabytes).toFixed(0)} of ${megabytes.toFixed(0)} MB`
+        : "Compiling the spec"}
       {share < 1 ? <progress value={share} /> : <progress />}
       <small>It all runs in this tab. Nothing that you write leaves it.</small>
     </label>

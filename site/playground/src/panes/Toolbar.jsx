@@ -38,7 +38,9 @@ export function Toolbar() {
 
 function switchScheme() {
   const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = style.colorScheme
+    ? style.colorScheme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
 }
 
@@ -46,7 +48,12 @@ function Picker() {
   const { value: edits } = state.edits;
   const sorted = state.entries.value.toSorted((a, b) => a.name.localeCompare(b.name, "en"));
   return (
-    <select class="picker" aria-label="Algorithm" value={state.shown.value} onChange={({ target }) => pick(target.value)}>
+    <select
+      class="picker"
+      aria-label="Algorithm"
+      value={state.shown.value}
+      onChange={({ target }) => pick(target.value)}
+    >
       {Object.entries(GROUPS).map(([group, label]) => (
         <optgroup label={label}>
           {sorted
@@ -118,7 +125,11 @@ function Opener() {
           <button>Fetch</button>
         </form>
         {state.source.value && <button onClick={() => open(() => null)}>Back to this site's own spec</button>}
-        {problem.value && <p class="remark problem" role="alert">{problem}</p>}
+        {problem.value && (
+          <p class="remark problem" role="alert">
+            {problem}
+          </p>
+        )}
       </div>
     </>
   );
@@ -128,7 +139,8 @@ function Status() {
   const isSlow = useSignal(false);
   useSignalEffect(() => {
     isSlow.value = false;
-    const timer = /running|reading/.test(state.activity.value) && setTimeout(() => (isSlow.value = true), SLOW);
+    const timer =
+      /running|reading/.test(state.activity.value) && setTimeout(() => (isSlow.value = true), SLOW);
     return () => clearTimeout(timer);
   });
   return (

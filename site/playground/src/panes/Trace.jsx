@@ -19,7 +19,11 @@ export function Trace() {
   return (
     <div class="trace">
       <div class="controls">
-        <select aria-label="Call to trace" value={call} onChange={({ target }) => traceCall(Number(target.value))}>
+        <select
+          aria-label="Call to trace"
+          value={call}
+          onChange={({ target }) => traceCall(Number(target.value))}
+        >
           {calls.slice(0, 1000).map((name, n) => (
             <option value={n}>{spoken(name)}</option>
           ))}
@@ -36,7 +40,11 @@ export function Trace() {
         />
         <span class="hint">{`${Math.min(at + 1, steps.length)}/${steps.length}${isCutShort ? "+" : ""}`}</span>
       </div>
-      {step ? <Step step={step} variables={variablesAt(steps, at)} /> : <p class="empty">This call takes no step.</p>}
+      {step ? (
+        <Step step={step} variables={variablesAt(steps, at)} />
+      ) : (
+        <p class="empty">This call takes no step.</p>
+      )}
     </div>
   );
 }
@@ -52,7 +60,9 @@ function Step({ step, variables }) {
           {step.tests.slice(0, 12).map(({ text, holds }) => (
             <code>{`${text} is ${holds}`}</code>
           ))}
-          {step.taken !== null && <span>{step.taken ? "The condition holds." : "The condition does not hold."}</span>}
+          {step.taken !== null && (
+            <span>{step.taken ? "The condition holds." : "The condition does not hold."}</span>
+          )}
           {step.error && <span>{`It ${step.error.replace(/^stuck/, "is stuck")}`}</span>}
           {step.result !== null && <code>{`returns ${step.result}`}</code>}
         </p>

@@ -34,7 +34,9 @@ export async function runCode(code, exchange) {
   // The binding's interfaces are not enumerable, as in a browser.
   const names = Object.getOwnPropertyNames(scope);
   try {
-    await new AsyncFunction(...names, `${code}\n//# sourceURL=${SOURCE_NAME}`)(...names.map((name) => scope[name]));
+    await new AsyncFunction(...names, `${code}\n//# sourceURL=${SOURCE_NAME}`)(
+      ...names.map((name) => scope[name]),
+    );
   } catch (thrown) {
     fail(thrown);
   }
@@ -50,7 +52,11 @@ export async function runCode(code, exchange) {
 function described(thrown) {
   if (!(thrown instanceof Error)) return { name: "Uncaught", message: shown(thrown), line: null };
   const line = String(thrown.stack).match(/call\.js:(\d+)/)?.[1];
-  return { name: String(thrown.name), message: String(thrown.message), line: line ? line - WRAPPER_LINES : null };
+  return {
+    name: String(thrown.name),
+    message: String(thrown.message),
+    line: line ? line - WRAPPER_LINES : null,
+  };
 }
 
 function shown(value, depth = 0) {

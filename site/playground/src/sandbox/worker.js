@@ -22,7 +22,8 @@ async function startSession(files) {
   });
   delete self.fetch;
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
-  for (const name of ["libraries.zip", "packages.zip"]) pyodide.unpackArchive(files[name], "zip", { extractDir });
+  for (const name of ["libraries.zip", "packages.zip"])
+    pyodide.unpackArchive(files[name], "zip", { extractDir });
   // At its usual pace the collector walks the model again and again.
   pyodide.runPython("import gc; gc.set_threshold(100_000)");
   const { Session } = pyodide.pyimport("webnn_spec.playground.session");
