@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.identity import Identity, identify, recognise
 from webnn_spec.check.known import errata_as_findings, listed_findings
-from webnn_spec.check.merging import merged, order
+from webnn_spec.check.merging import merged, order, without_echoes
 from webnn_spec.check.report import Report
 from webnn_spec.check.request import Observer, Request
 from webnn_spec.check.scope import all_operations, changed_operations, named_operations
@@ -51,7 +51,9 @@ def check(
     elif findings:
         findings, _ = _split_off_base(request, base, findings, families)
     known = [] if base or since else [*known, *filter(is_wanted, errata_as_findings(spec))]
-    return Report(spec, tuple(findings), tuple(sorted(known, key=order)), tuple(notes.messages))
+    return Report(
+        spec, tuple(without_echoes(findings)), tuple(sorted(known, key=order)), tuple(notes.messages)
+    )
 
 
 @dataclass
@@ -156,8 +158,8 @@ def _split_off_base(request: Request, base: Spec, findings: list[Finding], famil
 
 
 def _split(spec: Spec, findings: list[Finding], earlier: Sequence[Identity]) -> _Split:
-    pairs = recognise(spec, findings, earlier)
-    return [f for position, f in enumerate(findings) if position not in pairs], [findings[n] for n in pairs]
+    old = recognise(spec, findings, earlier)
+    return [f for position, f in enumerate(findings) if position not in old], [findings[n] for n in old]
 
 
 def _with_same_errata(base: Spec, spec: Spec) -> Spec:

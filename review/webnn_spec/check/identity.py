@@ -1,10 +1,10 @@
 """Recognises a finding in another revision, where its lines have moved or its step is reworded."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from webnn_generator.errata.matching import digest_of, without_articles
-from webnn_generator.model.actions import Step
 from webnn_generator.parse.clauses import digest
 from webnn_spec.check.finding import Finding
 from webnn_spec.specs import Spec
@@ -21,7 +21,8 @@ class Identity:
 
 
 def identify(spec: Spec, finding: Finding) -> Identity:
-    step = next((step for step in _steps(spec, finding) if step.number == finding.step), None)
+    algorithm = spec.corrected.model.by_name.get(finding.algorithm or "")
+    step = algorithm.step(finding.step) if algorithm and finding.step else None
     place = without_articles(finding.algorithm) if finding.algorithm else _section_of(spec, finding)
     # Whether a check is proved dead or only found so can depend on its wording.
     rule = "dead-step" if finding.rule == "dead-check" else finding.rule
@@ -30,31 +31,24 @@ def identify(spec: Spec, finding: Finding) -> Identity:
     return Identity(rule, place, digest(finding.message), min(finding.operations, default=""))
 
 
-def recognise(spec: Spec, findings: Sequence[Finding], earlier: Sequence[Identity]) -> dict[int, int]:
-    """The position in `earlier` of each finding that is there. Each entry answers for one finding."""
+def recognise(spec: Spec, findings: Sequence[Finding], earlier: Sequence[Identity]) -> set[int]:
+    """The positions of the findings that are in `earlier`, where each entry answers for one.
+
+    An entry that no finding matches exactly is taken for one of its rule and place that was reworded.
+    """
     identities = [identify(spec, finding) for finding in findings]
-    pairs: dict[int, int] = {}
-
-    def pair_off(is_same: Callable[[int, Identity], bool]) -> None:
-        for position in (position for position in range(len(findings)) if position not in pairs):
-            free = (n for n, old in enumerate(earlier) if is_same(position, old) and n not in pairs.values())
-            if (found := next(free, None)) is not None:
-                pairs[position] = found
-
-    def is_reworded(position: int, old: Identity) -> bool:
-        new = identities[position]
-        if (new.rule, new.place, new.operation) != (old.rule, old.place, old.operation):
-            return False
-        return old.digest not in map(digest_of, _steps(spec, findings[position]))
-
-    pair_off(lambda position, old: identities[position] == old)
-    pair_off(is_reworded)
-    return pairs
-
-
-def _steps(spec: Spec, finding: Finding) -> list[Step]:
-    algorithm = spec.corrected.model.by_name.get(finding.algorithm or "")
-    return list(algorithm.all_steps()) if algorithm else []
+    recognised: set[int] = set()
+    unused = Counter(earlier)
+    for position, identity in enumerate(identities):
+        if unused[identity]:
+            unused[identity] -= 1
+            recognised.add(position)
+    reworded = Counter(replace(identity, digest="") for identity in unused.elements())
+    for position, identity in enumerate(identities):
+        if position not in recognised and reworded[loose := replace(identity, digest="")]:
+            reworded[loose] -= 1
+            recognised.add(position)
+    return recognised
 
 
 def _section_of(spec: Spec, finding: Finding) -> str:

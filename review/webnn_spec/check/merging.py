@@ -1,6 +1,6 @@
 """Makes one finding of all that have the same cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from webnn_spec.check.finding import Finding, Location
@@ -29,6 +29,7 @@ _ANYWHERE = {
 }
 # A bad value goes wrong where it is used, which may be in another algorithm.
 _ELSEWHERE = {"type-mismatch": ("stuck",), "unset-slot": ("stuck",)}
+_WRONG_RESULTS = ("wrong-shape", "wrong-type", "not-computable")
 
 
 def merged(static: Iterable[Finding], dynamic: Iterable[Finding]) -> list[Finding]:
@@ -43,6 +44,15 @@ def merged(static: Iterable[Finding], dynamic: Iterable[Finding]) -> list[Findin
         else:
             others.append(symptom)
     return sorted(causes + others, key=order)
+
+
+def without_echoes(findings: Sequence[Finding]) -> list[Finding]:
+    """An emulation cannot agree with an operator whose steps go wrong, and is not to blame for that."""
+    causes = [finding for finding in findings if finding.rule in _WRONG_RESULTS]
+    faulty = {name for cause in causes for name in cause.operations}
+    return [
+        f for f in findings if not (f.rule.startswith("emulation-") and faulty.intersection(f.operations))
+    ]
 
 
 def order(finding: Finding) -> tuple[bool, int, str, str]:

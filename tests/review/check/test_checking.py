@@ -1,0 +1,101 @@
+"""What is new, what is known, and what is searched."""
+
+import pytest
+
+from tests.review.check.samples import (
+    SOUND,
+    THROW,
+    WRONG_SHAPE,
+    replaced,
+    spec_of,
+    with_steps,
+    without_line,
+)
+from tests.support import PROPOSAL_KERNELS
+from webnn_generator.problems import UnusableInput
+from webnn_spec.check import checking
+from webnn_spec.check.checking import check
+from webnn_spec.check.known import read_known
+from webnn_spec.check.scope import changed_operations
+from webnn_spec.specs import open_spec
+
+REPEATED = f"If |blockSize| is 0, {THROW} "
+
+
+def rules(findings):
+    return [finding.rule for finding in findings]
+
+
+def statically(text, **more):
+    return check(spec_of(text), families=["static"], **more)
+
+
+@pytest.fixture
+def searched(monkeypatch):
+    """The operations of each search, which is not made."""
+    requests = []
+    monkeypatch.setattr(checking, "_search", lambda request: requests.append(request.operations) or [])
+    return requests
+
+
+def test_a_cause_that_two_families_see_is_one_finding_with_a_witness():
+    text = replaced(*WRONG_SHAPE, replaced("given |blockSize| and |options|", "given |options|"))
+    report = check(spec_of(text), kernels=PROPOSAL_KERNELS)
+    assert rules(report.findings) == ["wrong-shape", "not-wired"]
+    assert all(finding.witness["calls"][0]["method"] == "spaceToDepth" for finding in report.findings)
+    assert (report.known, report.notes) == ((), ())
+
+
+def test_a_finding_of_the_base_is_not_new_when_it_moves_or_is_reworded():
+    base = spec_of(with_steps(REPEATED))
+    reworded = with_steps(
+        f"If |depth| is 7, {THROW}", f"If |blockSize| is less than 1, and |blockSize| is 0, {THROW}"
+    )
+    assert statically("\n\n" + reworded, base=base).findings == ()
+
+
+def test_a_second_finding_like_one_of_the_base_is_new():
+    report = statically(with_steps(REPEATED, REPEATED), base=spec_of(with_steps(REPEATED)))
+    assert [(finding.rule, finding.step) for finding in report.findings] == [("dead-step", "12")]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [WRONG_SHAPE, ("<td>4</td>", "<td>3 to 4</td>"), ('= "nchw"', '= "nhwc"')],
+    ids=["step", "table", "IDL"],
+)
+def test_only_the_operation_that_is_edited_has_changed(change):
+    assert changed_operations(spec_of(SOUND), spec_of("\n" + replaced(*change))) == ["spaceToDepth"]
+
+
+def test_a_later_check_searches_again_only_what_changed_or_was_faulty(searched):
+    def again(text, since):
+        return check(spec_of(text), since=since, families=["static", "dynamic"])
+
+    again("\n" + SOUND, statically(SOUND))
+    assert searched == []
+    faulty = without_line("[=operator/output=]")
+    assert rules(again(faulty, statically(faulty)).findings) == ["not-wired"]
+    assert searched == [("spaceToDepth",)]
+
+
+def test_errata_and_listed_findings_are_known_unless_the_text_is_taken_as_written():
+    report = check(open_spec(), only=["gather_nd"], families=["static"])
+    assert report.findings == ()
+    assert {"gather-nd-type-typo", "gather-nd-builder-argument", None} <= {f.erratum for f in report.known}
+    report = check(open_spec(errata=False), only=["gatherND"], families=["static"])
+    assert (rules(report.findings), report.known) == (["unparsed", "dead-step", "arity"], ())
+
+
+def test_an_unknown_operation_is_refused_with_the_nearest_name():
+    with pytest.raises(UnusableInput, match="no operation 'conv2'; did you mean conv2d"):
+        check(open_spec(), only=["conv2"])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("format = 2", "format 2"), ("format = 1\n[[group]]", "'findings' is missing"), ("=", "Invalid")],
+)
+def test_a_broken_list_of_known_findings_is_refused(text, cause):
+    with pytest.raises(UnusableInput, match=cause):
+        read_known(text)

@@ -1,0 +1,38 @@
+"""`webnn-spec check`, as it is called."""
+
+import pytest
+
+from tests.review.check.samples import without_line
+from tests.support import PROPOSAL, run_command
+
+
+def test_a_sound_proposal_passes_and_is_told_that_it_has_no_kernel(capsys):
+    status, out, _ = run_command(capsys, "check", PROPOSAL)
+    assert (status, out.splitlines()[-1]) == (0, "No new findings")
+    assert "did not run: spaceToDepth has no kernel" in out
+
+
+def test_a_finding_fails_the_command_and_is_added_to_the_summary(tmp_path, capsys):
+    proposal, summary = tmp_path / "proposal.bs", tmp_path / "summary.md"
+    proposal.write_text(without_line("[=operator/output=]"), "utf-8")
+    summary.write_text("earlier\n")
+    status, out, _ = run_command(
+        capsys, "check", proposal, "--static", "--format=github", "--summary", summary
+    )
+    assert (status, out.startswith("::error file=")) == (1, True)
+    assert summary.read_text("utf-8").startswith("earlier\n## Spec check\n\n1 new finding.")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--only", "relu,nothing"], "no operation 'nothing'"),
+        (["--base", "missing.bs"], "missing.bs"),
+        (["--kernels", "missing.py"], "missing.py"),
+        (["--summary", "missing/summary.md"], "summary.md"),
+        (["--watch"], "--watch needs a SPEC"),
+    ],
+)
+def test_a_wrong_call_gets_one_line(capsys, arguments, cause):
+    status, out, err = run_command(capsys, "check", *arguments)
+    assert (status, out, err.count("\n"), cause in err) == (2, "", 1, True)

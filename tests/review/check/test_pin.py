@@ -1,0 +1,62 @@
+"""The pinned spec and its labelled defects. `benchmarks/defects.py` also scores every edit."""
+
+import pytest
+
+from benchmarks import defects
+from webnn_spec.check.checking import check
+from webnn_spec.check.known import listed_findings
+from webnn_spec.sources import Source
+from webnn_spec.specs import open_spec, parse_spec
+
+
+@pytest.mark.slow
+def test_the_corrected_pin_has_exactly_the_known_findings(shared):
+    report = check(open_spec(shared / "spec"), workers=2)
+    assert (report.findings, report.notes) == ((), ())
+    assert sum(finding.erratum is None for finding in report.known) == len(listed_findings())
+
+
+@pytest.mark.slow
+def test_the_pin_as_written_gives_up_its_defects_and_every_witness_replays(shared):
+    spec = open_spec(shared / "spec", errata=False)
+    findings = check(spec, workers=2, families=["static", "dynamic"]).findings
+    scored = list(filter(defects.is_scored, defects.labels(shared, "known.json")))
+    missed = {defect["id"] for defect in scored} - defects.matched(scored, findings).keys()
+    assert missed <= defects.wrong_labels("known.json").keys()
+    assert defects.unproved(spec, findings) == []
+
+
+@pytest.mark.slow
+def test_the_slips_of_pull_request_805_are_caught(shared):
+    assert defects.score_revision(shared)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("identifier", ["tile-adds-repetitions", "prelu-broadcast-operands-reordered"])
+def test_an_edit_is_flagged_if_it_is_faulty(shared, pin_source, identifier):
+    (edit,) = (edit for edit in defects.labels(shared, "edits.json") if edit["id"] == identifier)
+    spec = parse_spec(Source("index.bs", "\n" + defects.edited(pin_source, edit)))
+    findings = check(spec, base=open_spec(shared / "spec")).findings
+    assert [finding.span.line - 1 for finding in findings] == [edit["line"]] * edit["faulty"]
+
+
+@pytest.mark.slow
+def test_the_findings_do_not_depend_on_the_number_of_workers():
+    spec, only = open_spec(errata=False), ["gather", "gemm", "split"]
+    alone, together = (check(spec, only=only, workers=workers).findings for workers in (1, 2))
+    assert alone == together
+    assert [finding.witness for finding in alone] == [finding.witness for finding in together]
+
+
+def test_the_static_rules_find_nothing_new_on_the_stored_pin():
+    assert check(open_spec(), families=["static"]).findings == ()
+
+
+@pytest.mark.slow
+def test_a_defect_stays_known_when_its_erratum_no_longer_matches(pin_source):
+    edit = {"line": 10566, "find": "|options|", "replace": "|input| and |options|"}
+    spec = parse_spec(Source("index.bs", defects.edited(pin_source, edit)))
+    assert list(spec.corrected.stale) == ["tile-repetitions"]
+    report = check(spec, only=["tile"], families=["static"])
+    assert report.findings == ()
+    assert ("not-wired", "tile-repetitions") in [(known.rule, known.erratum) for known in report.known]
