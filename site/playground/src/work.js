@@ -94,17 +94,17 @@ async function refresh() {
   if (!(await open(current.source)) || adoptOrphans() || !(await read(current))) return;
   if (state.code.value === null) {
     const operator = state.shown.value;
-    const found = await runner.watched("example", { operator });
+    const found = await runner.call("example", { operator });
     state.foundExamples.value = { ...state.foundExamples.value, [operator]: found };
   }
-  const view = await runner.watched("view", { section: state.section.value });
+  const view = await runner.call("view", { section: state.section.value });
   if (draft.value !== current) return;
   state.view.value = view;
   if (state.isHeld.value || state.code.value === null) state.run.value = state.trace.value = lastRun = null;
   else if (wantedRun.value !== lastRun) await runCode(wantedRun.value);
   if (wantedCall.value && state.run.value) await loadTrace(wantedCall.value.call);
   readDraft.value = current;
-  if (!runner.isOutdated) state.activity.value = "ready";
+  if (!runner.hasNextJob) state.activity.value = "ready";
 }
 
 async function open(source) {
@@ -182,7 +182,7 @@ function followRenaming(pickedSection) {
 
 async function runCode(wanted) {
   state.activity.value = "running";
-  const run = await runner.watched("run", { code: wanted.code });
+  const run = await runner.callWhile(() => wantedRun.value === wanted, "run", { code: wanted.code });
   lastRun = wanted;
   batch(() => {
     state.run.value = { ...run, code: wanted.code };
@@ -211,15 +211,15 @@ function showTrace(call, steps) {
 async function review() {
   const current = readDraft.value;
   const operator = reviewed.value;
-  const isCurrent = () => draft.value === current && !reviewer.isOutdated;
+  const isCurrent = () => draft.value === current && reviewed.value === operator;
   await reviewer.open(current.source);
   await reviewer.call("edit", { edits: current.edits, off: current.off });
   if (!isCurrent()) return;
-  const check = operator && (await reviewer.watched("check", { operators: [operator] }));
+  const check = operator && (await reviewer.callWhile(isCurrent, "check", { operators: [operator] }));
   if (!isCurrent()) return;
   const earlier = state.review.value.compared === current ? state.review.value.diff : null;
   state.review.value = { isBusy: true, draft: current, operator, check };
-  const diff = earlier ?? (await reviewer.watched("diff"));
+  const diff = earlier ?? (await reviewer.callWhile(() => draft.value === current, "diff"));
   if (isCurrent()) state.review.value = { draft: current, compared: current, operator, check, diff };
 }
 

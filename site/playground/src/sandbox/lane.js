@@ -9,15 +9,13 @@ export class Lane {
   #next = null;
   #isBusy = false;
   #source; // what the worker has open; undefined until it has started
-  #deadline;
 
   constructor(files, { onError, onProgress }) {
     this.#engine = new Engine(files, onProgress);
     this.#onError = onError;
   }
 
-  /** A job should stop at its next call, or drop its results, once it is outdated. */
-  get isOutdated() {
+  get hasNextJob() {
     return this.#next !== null;
   }
 
@@ -37,13 +35,13 @@ export class Lane {
     return outline;
   }
 
-  /** Abandons work that is outdated and takes too long. */
-  async watched(method, parameters) {
-    this.#deadline = setInterval(() => this.isOutdated && this.stop(), PATIENCE);
+  /** A call that may be endless. It is abandoned if it takes long, and is no longer wanted. */
+  async callWhile(isWanted, method, parameters) {
+    const watch = setInterval(() => isWanted() || this.stop(), PATIENCE);
     try {
       return await this.call(method, parameters);
     } finally {
-      clearInterval(this.#deadline);
+      clearInterval(watch);
     }
   }
 
