@@ -46,7 +46,7 @@ class Tensor:
         return {"dataType": self.data_type, "shape": list(self.shape)}
 
     def __str__(self) -> str:
-        return f"{self.data_type} {list(self.shape)}"
+        return f"{self.data_type} [{', '.join(map(str, self.shape))}]"
 
 
 @dataclass(frozen=True)

@@ -54,4 +54,4 @@ def is_nearly_too_large(trial: Trial) -> bool:
 
 
 def is_step_up(call: Call, change: Change) -> bool:
-    return change.value == 2 and call.at(change.path) == 1
+    return (call.at(change.path), change.value) == (1, 2)

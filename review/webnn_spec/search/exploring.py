@@ -7,7 +7,6 @@ from functools import lru_cache
 from itertools import chain, islice, pairwise
 from random import Random
 
-from webnn_generator.model.idl_index import BUILDER
 from webnn_spec.loading import Reference
 from webnn_spec.search.calls import Call, Path, Tensor
 from webnn_spec.search.corpus import Exploration
@@ -34,11 +33,6 @@ _STEPS_PER_CALL = 30  # what making a call costs, beyond the steps that it runs
 _PHASE_STEPS = 90_000
 _RESTARTS = 60
 _HIGH_RANK = 4
-
-
-def searchable(reference: Reference) -> list[str]:
-    api = reference.api
-    return [*api.operators, *(name for name in ("input", "constant") if (BUILDER, name) in api.methods)]
 
 
 class Search:
@@ -88,10 +82,6 @@ class Search:
         others += [replace(call, builder=state) for state in ("open", "built", "lost")]
         others += [replace(call, arguments=call.arguments[:-count]) for count in (1, 2)]
         return (other for other in dict.fromkeys(others) if other != call)
-
-    def nearest_accepted(self, call: Call) -> Trial | None:
-        accepted = (trial for trial in map(self.attempt, self.neighbours(call)) if trial.is_accepted)
-        return next(accepted, None) or self.repair(call)
 
     def explore(self, effort: int = 1) -> Exploration:
         plain = self.plainest()

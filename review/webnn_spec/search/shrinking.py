@@ -5,9 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from webnn_spec.cases import Case
 from webnn_spec.search.calls import SMALL_LENGTH, SMALL_NUMBER, Call, Path, Tagged, Tensor
-from webnn_spec.search.data import with_data
 
 MOST_TESTS = 600
 
@@ -25,19 +23,6 @@ def shrink(call: Call, holds: Callable[[Call], bool], most_tests: int = MOST_TES
                     break
         else:
             return call
-
-
-def shrink_case(case: Case, holds: Callable[[Case], bool]) -> Case:
-    """For a case that `Call.from_case` can read. If it has data, each smaller case gets new data."""
-    has_data = any("data" in tensor for tensor in case.get("inputs", {}).values())
-    outputs = len(case["calls"][-1].get("outputs", []))
-
-    def as_case(call: Call) -> Case:
-        return with_data(call.case(outputs)) if has_data else call.case(outputs)
-
-    start = Call.from_case(case)
-    smallest = shrink(start, lambda call: (call.is_small or not has_data) and holds(as_case(call)))
-    return case if smallest == start else as_case(smallest)
 
 
 def _simpler(call: Call) -> Iterator[Call]:
@@ -67,7 +52,11 @@ def _shorter(call: Call, lists: list[tuple[Path, tuple[Any, ...]]]) -> Iterator[
             yield _with_values(call, {path: items[: longest // 2] for path, items in group})
         yield _with_values(call, {path: items[:-1] for path, items in group})
         for index in range(min(longest, SMALL_LENGTH)):
-            yield _with_values(call, {path: items[:index] + items[index + 1 :] for path, items in group})
+            shorter = _with_values(call, {path: items[:index] + items[index + 1 :] for path, items in group})
+            yield shorter
+            # The axes behind a dropped one move up.
+            axes = (part for part in shorter.parts if type(part[1]) is int and "shape" not in part[0])
+            yield _with_values(shorter, {path: axis - 1 for path, axis in axes if axis > index})
 
 
 def _halved_together(call: Call, alike: dict[Any, list[Path]]) -> Iterator[Call]:

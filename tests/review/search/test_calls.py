@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from webnn_spec.cases.values import to_array
 from webnn_spec.search.calls import Call, Options, Tagged, Tensor
 from webnn_spec.search.data import with_data
-from webnn_spec.search.shrinking import shrink, shrink_case
+from webnn_spec.search.shrinking import shrink
 from webnn_spec.search.trials import Caller
 
 DATA_TYPES = ["float32", "float16", "int64", "uint64", "int8", "uint8"]
@@ -50,10 +50,11 @@ def test_sizes_that_must_agree_shrink_together(reference):
     assert smallest.arguments[3:] == (2, 1, Options.of({"direction": "both"}))
 
 
-def test_a_case_shrinks_with_new_data():
-    case = with_data(Call("relu", (tensor(4, 5, 6),)).case())
-    smallest = shrink_case(case, lambda case: len(case["inputs"]["x"]["data"]) > 1)
-    assert smallest["inputs"]["x"]["shape"] == [2]
+def test_an_axis_moves_up_when_a_dimension_before_it_is_dropped(reference):
+    def is_over_a_long_axis(call):
+        return Caller(reference).attempt(call).is_accepted and call.at((0, "shape", call.at((1,)))) == 9
+
+    assert shrink(Call("softmax", (tensor(3, 9), 1)), is_over_a_long_axis).arguments == (tensor(9), 0)
 
 
 @given(st.sampled_from(DATA_TYPES), shapes, st.integers(0, 9))

@@ -8,7 +8,7 @@ from tests.support import PROPOSAL
 from webnn_spec.cases.running import Runner
 from webnn_spec.loading import compile_spec
 from webnn_spec.search.calls import Call, Options, Tagged, Tensor
-from webnn_spec.search.exploring import Search, searchable
+from webnn_spec.search.exploring import Search
 from webnn_spec.specs import open_spec
 
 # The steps whose condition cannot hold, since earlier ones have refused whatever would meet it.
@@ -38,7 +38,7 @@ def never_taken(reference, method, trials):
 
 
 def test_every_method_has_a_plain_accepted_call(reference):
-    methods = searchable(reference)
+    methods = [*reference.api.operators, "input", "constant"]
     assert len(methods) == 97
     for method in methods:
         trial = Search(reference, method).plainest()
@@ -96,13 +96,6 @@ def test_repair_keeps_what_it_is_told_to(reference):
     search = Search(reference, "conv2d")
     assert search.attempt(call).is_rejected
     assert search.repair(call, keep=(2, "groups")).call.at((2, "groups")) == 3
-
-
-def test_the_nearest_accepted_call_differs_in_one_place(reference):
-    call = Call("softmax", (Tensor("float32", (2, 3), name="input"), 2, Options()))
-    nearest = Search(reference, "softmax").nearest_accepted(call)
-    assert nearest.is_accepted
-    assert sum(old != new for old, new in zip(call.arguments, nearest.call.arguments, strict=True)) == 1
 
 
 def test_the_search_and_its_rules_import_nothing_that_a_browser_lacks():

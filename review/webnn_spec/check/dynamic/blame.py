@@ -68,20 +68,20 @@ class Blame:
         return self.operator()
 
     def changed_argument(self) -> list[Place]:
-        """Where the output came to share the argument's descriptor; failing that, where that was changed."""
         writes = self.history.writes
         # An item is reported before it is set, so the change may show only with the next write.
         changed = next((n for n, write in enumerate(writes) if write.has_changed_argument), len(writes))
-        culprits = [
+        setting = (
             w for w in writes[max(changed - 1, 0) : changed + 1] if not isinstance(w.target, x.Variable)
-        ]
-        if not culprits:
-            return self.creation()
-        arguments = [operand._descriptor for operand in self.history.stage.operands.values()]
-        shared = [*arguments, *(descriptor.shape for descriptor in arguments)]
-        sharing = (w for w in writes if isinstance(w.target, x.Member) and any(w.value is s for s in shared))
-        write = next(sharing, culprits[0])
-        return write.frame.stack(write.step)
+        )
+        return next((write.frame.stack(write.step) for write in setting), self.creation())
+
+    def sharing(self) -> Place | None:
+        """The step that gives another object an argument's own descriptor or shape."""
+        descriptors = [operand._descriptor for operand in self.history.stage.operands.values()]
+        shared = [*descriptors, *(descriptor.shape for descriptor in descriptors)]
+        members = (write for write in self.history.writes if isinstance(write.target, x.Member))
+        return next((write.place for write in members if any(write.value is own for own in shared)), None)
 
     def bad_result(self) -> list[Place]:
         """For a result that is no operand, or whose shape holds what is no integer."""

@@ -22,8 +22,8 @@ from webnn_spec.check.dynamic.misuse import PROPER, Misuse, Play, misuses, play
 from webnn_spec.check.dynamic.operators import Examination
 from webnn_spec.check.dynamic.places import finding_at, is_check, is_definition, step_at
 from webnn_spec.check.dynamic.recovery import Guess, guarding, guesses, initialising, mended, skipping
-from webnn_spec.check.dynamic.reporting import Suspicion
 from webnn_spec.check.dynamic.scenarios import DESCRIPTOR, Scenario, scenarios
+from webnn_spec.check.dynamic.survey import Suspicion
 from webnn_spec.check.finding import Finding
 from webnn_spec.loading import Reference
 
@@ -31,7 +31,6 @@ _MOST_REPAIRS = 24
 _DEPTH = 6
 _WITNESS_DEPTH = 24
 _ITERATIONS = 20_000
-_IN_EVERY_COMPUTATION = ("build", "createTensor", "writeTensor", "dispatch", "readTensor", "destroy")
 _UNSET_SLOT = re.compile(r"\[\[(\w+)\]\] of this (\w+) is read")
 
 
@@ -58,7 +57,7 @@ def examine_life_cycle(reference: Reference) -> Examination:
     found = [*findings, *_verdicts(reference, plays), *_growth(reference)]
     is_built = any(scenario.method == "build" and result.succeeds for scenario, _, result in plays)
     not_run = "" if is_built else "no graph can be built, so dispatch() was not examined"
-    return Examination([Suspicion(_proved(f, written)) for f in found], not_run=not_run, calls=len(plays))
+    return Examination(list(_proved(found, written, reference)), not_run=not_run, calls=len(plays))
 
 
 def _is_stuck(misuse: Misuse, result: Play) -> bool:
@@ -197,10 +196,14 @@ def _growth(reference: Reference) -> Iterator[Finding]:
         )
 
 
-def _proved(finding: Finding, written: Reference) -> Finding:
-    """A case can only build and compute, so that is the one witness to try."""
+def _proved(findings: list[Finding], written: Reference, repaired: Reference) -> Iterator[Suspicion]:
+    """A case can only build and compute, so that is the one witness to try, for the steps that it takes."""
     case = doubling_case(1)
-    if finding.rule in ("stuck", "rejects-valid") and finding.operations[0] in _IN_EVERY_COMPUTATION:
-        with iteration_limit(_ITERATIONS):
-            return replace(finding, witness=case) if judge(Runner(written.module), case) else finding
-    return finding
+    with iteration_limit(_ITERATIONS):
+        fails = judge(Runner(written.module), case)
+        with repaired.probe.listening(counter := _Counter()):
+            judge(Runner(repaired.module), case)
+    taken = {(repaired.sites[site].algorithm, repaired.sites[site].step) for site in counter.counts}
+    for finding in findings:
+        is_shown = finding.rule in ("stuck", "rejects-valid") and (finding.algorithm, finding.step) in taken
+        yield Suspicion(replace(finding, witness=case) if fails and is_shown else finding)

@@ -7,13 +7,22 @@ from webnn_generator.model import expressions as x
 from webnn_generator.model.document import Algorithm
 from webnn_generator.model.walk import find, walk
 from webnn_runtime.errors import Place, Stuck
+from webnn_spec.check.dynamic.acceptances import accepted_calls, beyond_table
 from webnn_spec.check.dynamic.blame import Blame
 from webnn_spec.check.dynamic.dead import Checks, checks_of
 from webnn_spec.check.dynamic.history import History
+from webnn_spec.check.dynamic.obstacles import (
+    is_in_the_way,
+    is_meaningless,
+    refusal,
+    refusal_of_everything,
+    stuck,
+    stuck_calls,
+)
 from webnn_spec.check.dynamic.places import is_check, is_definition, makes_operator, step_at
 from webnn_spec.check.dynamic.recovery import Guess, guesses, mended, skipping
 from webnn_spec.check.dynamic.refusals import PLAIN, refused_offers
-from webnn_spec.check.dynamic.reporting import Reporter, Suspicion
+from webnn_spec.check.dynamic.survey import Survey, Suspicion
 from webnn_spec.loading import Reference
 from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Caller, Trial
@@ -48,43 +57,44 @@ class _Examiner:
         self._skipped: dict[Place, bool] = {}
 
     def run(self) -> Examination:
+        survey = Survey(self._reference, self._method, {})
         for _ in range(_MOST_ROUNDS):
-            reporter = Reporter(self._reference, self._method, dict(self._skipped))
-            self._result.calls += len(reporter.found.trials)
-            self._pass_stuck_steps(reporter)
-            if self._reference is reporter.reference:
-                self._pass_refusals(reporter)
-            if self._reference is reporter.reference:
+            self._result.calls += len(survey.found.trials)
+            self._pass_stuck_steps(survey)
+            if self._reference is survey.reference:
+                self._pass_refusals(survey)
+            if self._reference is survey.reference:
                 break
-        self._result.suspicions += [*reporter.accepted_calls(), *reporter.beyond_table()]
-        self._result.checks = checks_of(reporter.reference, self._method, reporter.found)
-        self._result.reached = reporter.judged_algorithms()
-        self._result.not_run = reporter.not_run()
+            survey = Survey(self._reference, self._method, self._skipped, survey)
+        self._result.suspicions += [*accepted_calls(survey), *beyond_table(survey)]
+        self._result.checks = checks_of(survey.reference, self._method, survey.found)
+        self._result.reached = survey.judged_algorithms()
+        self._result.not_run = survey.not_run()
         return self._result
 
-    def _pass_stuck_steps(self, reporter: Reporter) -> None:
-        for trial in reporter.stuck_calls()[:_MOST_OBSTACLES]:
+    def _pass_stuck_steps(self, survey: Survey) -> None:
+        for trial in stuck_calls(survey)[:_MOST_OBSTACLES]:
             caller = Caller(self._reference)
             stack = stuck_at(caller, trial.call)
             if not stack:
                 continue
             guess = self._mend(trial.call, stack)
-            place = guess.place if guess else self._culprit(stack, reporter.is_meaningless(trial))
+            place = guess.place if guess else self._culprit(stack, is_meaningless(survey, trial))
             if self._is_new(place.algorithm, guess.kind if guess else place.step):
-                self._result.suspicions.append(reporter.stuck(caller, trial.call, place, guess))
-            if not guess and reporter.is_in_the_way(trial.call):
+                self._result.suspicions.append(stuck(survey, caller, trial.call, place, guess))
+            if not guess and is_in_the_way(survey, trial.call):
                 self._skip(place)
 
-    def _pass_refusals(self, reporter: Reporter) -> None:
-        refused = refused_offers(reporter.search, reporter.found, reporter.oracle)
+    def _pass_refusals(self, survey: Survey) -> None:
+        refused = refused_offers(survey.search, survey.found, survey.oracle)
         for offer, trial in sorted(refused.items(), key=lambda item: (item[0] != PLAIN, bool(item[0].row))):
             place = thrown_at(trial)
             if self._is_new(place.algorithm, place.step):
-                self._result.suspicions.append(reporter.refusal(offer, trial))
+                self._result.suspicions.append(refusal(survey, offer, trial))
                 if not offer.row:
                     self._skip(place)
         if not refused and not self._skipped:
-            self._result.suspicions += reporter.refusal_of_everything()
+            self._result.suspicions += refusal_of_everything(survey)
 
     def _mend(self, call: Call, stack: list[Place]) -> Guess | None:
         """Takes up the first guess with which the call gets through, or else past its step."""

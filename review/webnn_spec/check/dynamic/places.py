@@ -11,13 +11,16 @@ from webnn_generator.model.span import NOWHERE
 from webnn_generator.model.walk import find
 from webnn_generator.resolve.model import reachable
 from webnn_runtime.errors import Place
-from webnn_spec.check.finding import Finding
+from webnn_spec.check.finding import Finding, Location
+
+
+def location_of(model: Model, place: Place) -> Location:
+    node = step_at(model, place) or model.by_name.get(place.algorithm)
+    return Location(node.span if node else NOWHERE, place.algorithm, place.step or None)
 
 
 def finding_at(model: Model, place: Place, rule: str, message: str, **fields: Any) -> Finding:
-    algorithm, step = model.by_name.get(place.algorithm), step_at(model, place)
-    span = step.span if step else algorithm.span if algorithm else NOWHERE
-    return Finding(rule, message, span, place.algorithm, place.step or None, **fields)
+    return Finding(rule, message, **vars(location_of(model, place)), **fields)
 
 
 def in_table(finding: Finding, model: Model, row: str, column: str) -> Finding:

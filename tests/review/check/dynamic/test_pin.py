@@ -77,7 +77,7 @@ def test_a_missing_check_is_found(pin_source):
 
 def test_a_promise_that_no_step_settles_is_found(pin_source):
     spec = edited(
-        pin_source, "[=resolve=] |promise| with |graph|", "[=resolve=] [=a new promise=] with |graph|"
+        pin_source, "[=resolve=] |promise| with |graph|", "set |graph|.{{MLGraph/[[isDestroyed]]}} to false"
     )
     findings = check_dynamically(spec, ["build"]).findings
     assert [(finding.rule, finding.operations) for finding in findings] == [("never-settles", ("build",))]

@@ -1,0 +1,99 @@
+"""One search of one method, with what the rules need to turn its calls into findings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from webnn_runtime.errors import Place
+from webnn_spec.cases import Case, Outcome
+from webnn_spec.check.dynamic.meaning import Oracle, data_for
+from webnn_spec.check.dynamic.places import algorithms_of, finding_at, makes_operator
+from webnn_spec.check.dynamic.refusals import is_valid
+from webnn_spec.check.finding import Finding
+from webnn_spec.loading import Reference
+from webnn_spec.search.calls import Call
+from webnn_spec.search.corpus import Exploration
+from webnn_spec.search.exploring import Search
+from webnn_spec.search.shrinking import shrink
+from webnn_spec.search.trials import Caller, Trial
+
+_MAY_BE_THE_CALLERS = ("wrong-shape", "not-computable")
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """If the finding lies in a shared helper, `at_caller` is the same finding at the step that calls it."""
+
+    finding: Finding
+    at_caller: Finding | None = None
+
+
+class Survey:
+    """`skipped` holds the steps that recovery has left out, and whether each is only a check."""
+
+    def __init__(
+        self, reference: Reference, method: str, skipped: dict[Place, bool], earlier: "Survey | None" = None
+    ) -> None:
+        self.reference = reference
+        self.search = Search(reference, method)
+        self.as_written: Caller = earlier.as_written if earlier else self.search.caller
+        # What the earlier text accepted is the best proof of a defect that lies behind no other.
+        for trial in earlier.found.accepted if earlier and skipped else ():
+            self.search.attempt(trial.call)
+        self.found: Exploration = self.search.explore()
+        self.oracle = Oracle(self.search.caller)
+        self.method = method
+        self.model = reference.spec.resolved
+        self.skipped = {
+            index: skipped[place]
+            for index, site in enumerate(reference.sites if skipped else ())
+            if site.kind == "step" and (place := Place(site.algorithm, site.step)) in skipped
+        }
+
+    def judged_algorithms(self) -> frozenset[str]:
+        is_judged = any(self.oracle.meaning(trial.call).arrays for trial in self.found.accepted)
+        return frozenset(algorithms_of(self.model, self.method) if is_judged else ())
+
+    def not_run(self) -> str:
+        if gaps := {self.oracle.meaning(trial.call).gap for trial in self.found.accepted} - {""}:
+            return f"the rules that need a kernel did not run: {min(gaps)}"
+        if not self.found.accepted:
+            return f"no call of {self.method}() gets through the steps, so its output was not examined"
+        return ""
+
+    def is_valid(self, trial: Trial) -> bool:
+        return trial.is_made and not trial.call.is_odd and is_valid(trial.call, self.search, self.oracle)
+
+    def is_masked(self, trial: Trial) -> bool:
+        """Whether a call is only accepted because a check has been left out."""
+        return self.is_behind_skip(trial) and self.as_written.attempt(trial.call).is_rejected
+
+    def is_behind_skip(self, trial: Trial) -> bool:
+        return not self.skipped.keys().isdisjoint(trial.record.steps)
+
+    def shrunk(self, call: Call, holds: Callable[[Call], bool]) -> Call:
+        """A witness within the table stays there, so that it shows one thing."""
+        is_within = self.search.domain.is_within_table
+        may_leave = not is_within(call.tensors())
+        return shrink(call, lambda other: (may_leave or is_within(other.tensors())) and holds(other))
+
+    def witness(self, call: Call, intended: Outcome | None, *, edges: bool = False) -> Case | None:
+        if not call.has_case:
+            return None
+        outputs = (intended or {}).get("outputs", {})
+        case = call.case(len(outputs) or 1)
+        if any("data" in output for output in outputs.values()):
+            for tensor, name in call.operand_names().items():
+                case["inputs"][name]["data"] = data_for(tensor, edges)
+        return case | {"expect": intended} if intended else case
+
+    def suspicion(
+        self, stack: list[Place], rule: str, message: str, expected: str, actual: str, witness: Case | None
+    ) -> Suspicion:
+        fields = {"operations": (self.method,), "expected": expected, "actual": actual, "witness": witness}
+        algorithms = self.model.by_name
+        own = [p for p in stack if p.algorithm in algorithms and makes_operator(self.model, p.algorithm)]
+        places = [
+            stack[-1],
+            *(own[-1:] if own and own[-1] != stack[-1] and rule in _MAY_BE_THE_CALLERS else []),
+        ]
+        return Suspicion(*(finding_at(self.model, place, rule, message, **fields) for place in places))
