@@ -6,6 +6,7 @@ from typing import Any
 
 from webnn_spec.coverage.measuring import Coverage
 from webnn_spec.coverage.points import Kind, Point
+from webnn_spec.rendering.terminal import counted
 
 _PLURALS: dict[Kind, str] = {"step": "steps", "branch": "branches", "condition": "conditions"}
 
@@ -49,7 +50,8 @@ def as_lines(coverage: Coverage) -> Iterator[str]:
                 yield f"  {point_as_line(coverage, point)}"
     yield f"In all: {_tallies(coverage, None)}"
     if coverage.open:
-        yield f"Not counted: {len(coverage.open)} branches that only an implementation's own limit can take"
+        branches = counted(len(coverage.open), "branch", "branches")
+        yield f"Not counted: {branches} that only an implementation's own limit can take"
 
 
 def point_as_line(coverage: Coverage, point: Point) -> str:

@@ -1,6 +1,7 @@
 """What a call can show. The suite has a case for each goal that some call reaches."""
 
 from collections.abc import Hashable, Iterator
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -69,25 +70,30 @@ def magnitudes(trial: Trial, signature: Signature) -> set[Hashable]:
 
 def relations(trial: Trial, signature: Signature) -> set[Hashable]:
     """Or it would refuse one number for exceeding, equalling or not dividing another."""
-    numbers = [item for item in _quantities(trial, signature).items() if item[0][0] != _OUTPUT]
+    numbers = _quantities(trial, signature) if trial.is_small else {}
     goals: set[Hashable] = set()
-    for (first, a), (second, b) in combinations(numbers if trial.is_small else (), 2):
-        if _are_comparable(first, second, trial.call):
-            goals.add((first, second, (a > b) - (a < b)))
-            if min(a, b) > 1 and "length" not in (first[1], second[1]):
-                goals.add((first, second, "divides", max(a, b) % min(a, b) == 0))
+    for first, second, are_sizes in _comparable(tuple(numbers)):
+        a, b = numbers[first], numbers[second]
+        goals.add((first, second, (a > b) - (a < b)))
+        if are_sizes and a > 1 < b:
+            goals.add((first, second, "divides", a % b == 0 or b % a == 0))
     return goals
 
 
-def _are_comparable(first: _Quantity, second: _Quantity, call: Call) -> bool:
-    """Lengths are compared with lengths, and items with the items that they line up with."""
+@lru_cache(maxsize=1024)
+def _comparable(quantities: tuple[_Quantity, ...]) -> list[tuple[_Quantity, _Quantity, bool]]:
+    pairs = combinations((quantity for quantity in quantities if quantity[0] != _OUTPUT), 2)
+    return [(a, b, "length" not in (a[1], b[1])) for a, b in pairs if _are_comparable(a, b)]
+
+
+def _are_comparable(first: _Quantity, second: _Quantity) -> bool:
+    """Lengths are compared with lengths, and items and sizes with those that they can line up with."""
     (path, role, place), (other_path, other_role, other_place) = first, second
-    if role == other_role == "item":
-        if path == other_path:
-            return {place, other_place} in ({0, 1}, {-2, -1})
-        is_lined_up = type(call.at(path)) is type(call.at(other_path)) is Tensor
-        return place == other_place or (not is_lined_up and min(place, other_place) < 0)
-    return role == other_role or "value" in (role, other_role)
+    if not {role, other_role} <= {"item", "size"}:
+        return role == other_role or "value" in (role, other_role)
+    if path == other_path:
+        return {place, other_place} in ({0, 1}, {-2, -1})
+    return place == other_place or ("item" in (role, other_role) and min(place, other_place) < 0)
 
 
 def beyond_the_table(call: Call, signature: Signature) -> Iterator[Hashable]:
@@ -137,7 +143,8 @@ def _quantities(trial: Trial, signature: Signature) -> dict[_Quantity, int]:
         numbers[path, "length", 0] = len(items)
         if items and all(type(item) is int for item in items):
             places = (0, 1, -2, -1) if len(items) > 1 else (0, -1)
-            numbers |= {(path, "item", place): items[place] for place in places}
+            role = "size" if path in shapes else "item"
+            numbers |= {(path, role, place): items[place] for place in places}
     for place, axis in enumerate(axes):
         for path, shape in shapes.items():
             if type(axis) is int and 0 <= axis < len(shape):

@@ -98,13 +98,13 @@ def _acceptances(pool: Pool, taken: list[Trial]) -> list[Trial]:
     def goals_of(trial: Trial) -> set[Hashable]:
         found = goals.ways(trial) | goals.boundaries(trial)
         for aim in (goals.settings, goals.ranks, goals.data_types, goals.magnitudes, goals.relations):
-            found |= {(aim, goal) for goal in aim(trial, signature)}
+            found |= aim(trial, signature)
         return found
 
     others = sorted((trial for trial in pool.trials.values() if trial.is_accepted), key=variety, reverse=True)
     others.sort(key=lambda trial: trial.call.size[:2])
     reached = set().union(*map(goals_of, taken))
-    return [*dict.fromkeys(taken), *cover({trial: goals_of(trial) for trial in others}, reached)]
+    return [*dict.fromkeys(taken), *cover({trial: goals_of(trial) - reached for trial in others}, reached)]
 
 
 def _acceptance(trial: Trial) -> Case:
