@@ -18,8 +18,9 @@ _CONDITION = re.compile(r"\b(?:when|if|where|assuming)\b(.*)", re.IGNORECASE | r
 _CASE_IN_COMMENT = re.compile(r"//.*\b(?:case (?:that|where|when)|assum\w+)\b(.*)", re.IGNORECASE)
 _RANK = re.compile(r"\b(\d)-?D\b")
 _ENUM_VALUE = re.compile(r'\{\{(\w+)/"([^"]*)"\}\}')
-_SET_TO = r"\b{}\b[^.,]*?\b(?:is|are)(?: set to)? (\[[\d, ]*\]|\d+(?:\.\d+)?\b(?!-)|true|false)"
-_IS_LIST = r"\b{}\b[^.,]*?\bis an? (?:array|sequence|list)\b"
+_NAME_IS = r"\b{}\b\S*(?: parameter| argument| option)? (?:is|are)"
+_SET_TO = _NAME_IS + r"(?: set to)? (\[[\d, ]*\]|\d+(?:\.\d+)?\b(?!-)|true|false)"
+_IS_LIST = _NAME_IS + r" an? (?:array|sequence|list)\b"
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,12 @@ def read_claim(spec: Spec, script: Script, signature: Overload) -> Claim:
     if named_values.keys() - {m.type.name for m in members.values() if isinstance(m.type, types.Enum)}:
         # A layout that the operator has no option for is said by its axes, whose defaults the text assumes.
         held |= {p: None for p, m in members.items() if len(p) > 1 and isinstance(m.type, types.Integer)}
-    rank = _RANK.search(condition)
-    return Claim(int(rank[1]) if rank else None, held, tuple(lists))
+    ranks = [int(rank) for rank in _RANK.findall(condition)]
+    # One who lists the axes has no further dimension in mind.
+    ranks += [
+        max(axes) + 1 for path, axes in held.items() if path[-1] == "axes" and type(axes) is tuple and axes
+    ]
+    return Claim(next(iter(ranks), None), held, tuple(lists))
 
 
 def _condition_of(spec: Spec, script: Script) -> str:

@@ -27,7 +27,10 @@ class Computation:
     def __init__(self, context: Any, builder: Any, outputs: list[Any]) -> None:
         self._context = context
         # An input or a constant cannot itself be an output.
-        self._graph = builder.build({str(n): builder.identity(output) for n, output in enumerate(outputs)})
+        computed = (
+            output if hasattr(output, "_operator") else builder.identity(output) for output in outputs
+        )
+        self._graph = builder.build({str(position): output for position, output in enumerate(computed)})
 
     def __call__(self, feeds: Feeds) -> list[Array]:
         needed = {name: feeds[name] for name in self._graph._input_descriptors}

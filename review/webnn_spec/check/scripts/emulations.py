@@ -63,11 +63,12 @@ def examine_emulation(reference: Reference, script: Script, name: str, channel: 
 
 def _with_helpers(script: Script, scripts: tuple[Script, ...]) -> list[Script]:
     """The script, after those whose functions it calls."""
+    definers = {name: s for s in (*scripts, script) if s.kind == "emulation" for name in s.functions}
     needed = [script]
     for caller in needed:
-        called = set(re.findall(r"(?<![.\w])(\w+)\(", re.sub("//.*", "", caller.code))) - {*caller.functions}
-        helpers = (other for other in reversed(scripts) if other.kind == "emulation")
-        needed += [h for h in helpers if called & {*h.functions} and all(h is not known for known in needed)]
+        for name in re.findall(r"(?<![.\w])(\w+)\(", re.sub("//.*", "", caller.code)):
+            if name in definers and all(definers[name] is not known for known in needed):
+                needed.append(definers[name])
     return needed[::-1]
 
 

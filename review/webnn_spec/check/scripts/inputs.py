@@ -94,8 +94,18 @@ def _is_plain(call: Call) -> bool:
     )
 
 
+def _roominess(call: Call) -> tuple[int, int]:
+    """Highest for a call whose operands each have three sizes above 1, and few elements."""
+    shapes = [tensor.shape for tensor in call.tensors()]
+    return sum(min(len(shape) - shape.count(1), 3) for shape in shapes), -sum(map(math.prod, shapes))
+
+
 def _marks(call: Call) -> Iterator[Hashable]:
     yield from traits(call)
+    first, *others = [tensor.shape for tensor in call.tensors()] or [()]
+    for other in (other for other in others[:1] if len(other) == len(first)):
+        for axis, size in enumerate(other):
+            yield "the second operand", axis, size == first[axis], size == 1, math.prod(other[:axis]) == 1
     for path, value in call.parts:
         if type(value) is Tensor:
             yield path, "has a size of 1", 1 in value.shape
@@ -130,7 +140,13 @@ class _ClaimedSearch(Search):
     def explore(self, effort: int = 1) -> Exploration:
         """Without the phases that look for boundaries and huge results."""
         if plain := self.plainest():
-            self._walk([plain, self._vary(plain)], effort)
+            fullest = self._vary(plain)
+            self._walk([plain, fullest], effort)
+            # An option may matter only beside the others, and an axis only where it has neighbours.
+            small = [t.call for t in self._trials.values() if t.is_accepted and t.call.is_small]
+            for call in (fullest.call, max(small, key=_roominess, default=plain.call)):
+                for change in self.domain.changes(call):
+                    self.attempt(call.with_value(change.path, change.value))
         return Exploration(tuple(self._trials.values()))
 
     def plainest(self) -> Trial | None:

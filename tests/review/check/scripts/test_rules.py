@@ -1,0 +1,87 @@
+import html
+
+import pytest
+
+import webnn_ref
+from tests.review.check.scripts.samples import EMULATIONS, EXAMPLES
+from tests.support import PROPOSAL, PROPOSAL_KERNELS
+from webnn_spec.cases.judging import judge
+from webnn_spec.cases.running import Runner
+from webnn_spec.check.request import Observer, Request
+from webnn_spec.check.scope import all_operations
+from webnn_spec.check.scripts import RULES, find_defects
+from webnn_spec.sources import Source
+from webnn_spec.specs import open_spec, parse_spec
+
+SAMPLES = EMULATIONS | EXAMPLES
+
+
+class Notes(Observer):
+    def __init__(self):
+        self.messages = []
+
+    def note(self, message):
+        self.messages.append(message)
+
+
+def section(name, sample):
+    return (
+        f'## {name} ## {{#{name}}}\n<div class="{"example" if name in EXAMPLES else "note"}">\n'
+        f'{sample.introduction}\n<pre highlight="js">\n{html.escape(sample.code, quote=False)}\n</pre>\n</div>\n'
+    )
+
+
+@pytest.fixture(scope="module")
+def spec():
+    text = "\n".join([PROPOSAL.read_text("utf-8"), *map(section, SAMPLES, SAMPLES.values())])
+    # Without errata, no graph can be built: the rule must add them itself.
+    return parse_spec(Source("samples.bs", text), errata=False)
+
+
+@pytest.fixture(scope="module")
+def findings(spec):
+    notes = Notes()
+    found = find_defects(Request(spec, tuple(all_operations(spec)), PROPOSAL_KERNELS, 2, notes))
+    assert notes.messages == []
+    return found
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_script_gives_its_findings_and_no_others(spec, findings, name):
+    (span,) = (script.span for script in spec.written.scripts if script.section == name)
+    found = [finding for finding in findings if span.line <= finding.span.line <= span.end_line]
+    wanted = SAMPLES[name].findings
+    assert len(found) == len(wanted), [finding.message for finding in found]
+    for rule, piece in wanted:
+        assert any(f.rule == rule and piece in f.message for f in found), [f.message for f in found]
+    if "// here" in SAMPLES[name].code:
+        assert all(spec.text_of(finding.span).endswith("// here") for finding in found)
+
+
+def test_every_rule_has_a_sample(findings):
+    assert {finding.rule for finding in findings} == RULES.keys()
+
+
+def test_every_witness_holds_on_the_reference(findings):
+    for finding in findings:
+        assert finding.witness or finding.rule not in ("emulation-throws", "emulation-differs")
+        if finding.witness:
+            assert judge(Runner(webnn_ref), finding.witness) is None
+
+
+def test_only_the_operations_that_are_asked_for_run(spec, findings):
+    alone = [finding for finding in find_defects(Request(spec, ("elu",))) if finding.operations]
+    assert alone == [finding for finding in findings if finding.operations == ("elu",)] != []
+
+
+def test_without_the_text_it_says_that_it_did_not_run():
+    notes = Notes()
+    assert find_defects(Request(open_spec(), ("relu",), observer=notes)) == []
+    assert ["did not run" in message and "SPEC" in message for message in notes.messages] == [True]
+
+
+def test_without_the_extra_it_names_the_install_command(spec, monkeypatch):
+    monkeypatch.setattr("webnn_spec.check.scripts.has_engine", lambda: False)
+    notes = Notes()
+    assert find_defects(Request(spec, ("elu",), observer=notes)) == []
+    assert ['pip install ".[js]"' in message for message in notes.messages] == [True]
