@@ -43,7 +43,7 @@ def with_common_errata(old: Spec, new: Spec) -> tuple[Spec, Spec, ErrataUse]:
     fixed_ids = sorted(erratum.id for erratum in fixed)
     matching = {erratum.id for erratum in (*old.corrected.applied, *new.corrected.applied)}
     use = ErrataUse(tuple(applied), tuple(fixed_ids), tuple(sorted(matching - {*applied, *fixed_ids})))
-    for_old, for_new = (filter(None, (pair[side] for pair in pairs)) for side in (0, 1))
+    for_old, for_new = ([erratum for pair in pairs if (erratum := pair[side])] for side in (0, 1))
     return old.with_errata(for_old), new.with_errata(for_new), use
 
 
@@ -118,16 +118,14 @@ def _fitted(erratum: Erratum, origin: Spec, spec: Spec, *, is_forward: bool = Fa
         return erratum
     if erratum not in origin.corrected.applied or erratum not in spec.errata:
         return None
-    # A new text may need an insertion that the old one did not, and that is a change to report.
-    changes = (
-        _in_other_algorithm(match, origin, spec)
-        if match.change.verb == "replace"
-        else _beside_edited_step(match, origin, spec)
-        if is_forward
-        else match.change
-        for match in _matches(erratum, origin)
-    )
-    moved = replace(erratum, changes=tuple(changes))
+
+    def follow(match: Match) -> Change:
+        if match.change.verb == "replace":
+            return _in_other_algorithm(match, origin, spec)
+        # A new text may need an insertion that the old one did not, and that is a change to report.
+        return _beside_edited_step(match, origin, spec) if is_forward else match.change
+
+    moved = replace(erratum, changes=tuple(map(follow, _matches(erratum, origin))))
     try:
         match_erratum(moved, spec.written)
     except Mismatch:
@@ -161,9 +159,8 @@ def _beside_edited_step(match: Match, old: Spec, new: Spec) -> Change:
     before, after = _names_at(change, old.written), _names_at(change, new.written)
     steps = old.written.by_name[match.algorithm].all_steps()
     position = next(n for n, step in enumerate(steps) if step is match.target)
-    for _, start, end, new_start, new_end in SequenceMatcher(
-        None, before, after, autojunk=False
-    ).get_opcodes():
+    blocks = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+    for _, start, end, new_start, new_end in blocks:
         if start <= position < end and end - start == new_end - new_start:
             at = new_start + position - start
             return replace(change, digest=after[at], parent="", nth=after[: at + 1].count(after[at]))

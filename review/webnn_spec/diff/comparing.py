@@ -23,7 +23,8 @@ Progress = Callable[[int, int, str], None]
 Sides = tuple[Side, Side]
 
 _GRAPH_ENDS = (f"{BUILDER}.input", f"{BUILDER}.constant")
-_FEW_OPERATIONS = 3
+_NEEDED = ("ML.createContext", f"{BUILDER}.constructor", f"{BUILDER}.input")
+_FEW_OPERATIONS = 4
 _SECOND_EFFORT = 2
 
 
@@ -63,6 +64,9 @@ def _as_they_are(sides: Sides) -> Sides:
 
 def _edited_operations(sides: Sides, only: Sequence[str]) -> list[str]:
     old, new = (side.footprints.of for side in sides)
+    for side in sides:
+        if missing := [name for name in _NEEDED if name not in side.footprints.of]:
+            raise UnusableInput(f"the {side.name} spec has no {missing[0]}, so no call can be made")
     if unknown := set(only) - set(map(member_of, old | new)):
         raise UnusableInput(f"neither spec has a method {min(unknown)!r}")
     edited = [name for name in new | old if old.get(name) != new.get(name)]
@@ -90,9 +94,8 @@ def _compare_operation(sides: Sides, operation: str, *, effort: int, is_patient:
     if is_operator:
         comparison = OperatorComparer(edit).compare(effort)
         if is_patient and not comparison.changes:
-            return _joined(
-                comparison, OperatorComparer(edit, seed=1).compare(effort * _SECOND_EFFORT, is_thorough=True)
-            )
+            second = OperatorComparer(edit, seed=1).compare(effort * _SECOND_EFFORT, is_thorough=True)
+            return _joined(comparison, second)
         return comparison
     if len(having) == 1:
         kind = "removed" if having[0] is sides[0] else "added"

@@ -1,6 +1,6 @@
-"""Compares a builder method on the calls that the search finds on either side."""
+"""Compares a builder method call by call, and makes a witness of each change."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from itertools import islice
 
@@ -8,6 +8,7 @@ from webnn_runtime.budget import iteration_limit
 from webnn_runtime.errors import SpecError, Stuck
 from webnn_spec.cases import Case, Outcome
 from webnn_spec.cases.running import Runner
+from webnn_spec.diff.candidates import candidates, has_zero_option, simplicity
 from webnn_spec.diff.outcomes import kind_of_difference, obstacle_in
 from webnn_spec.diff.report import Change, Comparison, member_of
 from webnn_spec.diff.sides import Edit
@@ -15,14 +16,12 @@ from webnn_spec.diff.values import ValueComparer, followed_by_identity, is_cheap
 from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.search.calls import Call
 from webnn_spec.search.exploring import Search
-from webnn_spec.search.recording import Feature
 from webnn_spec.search.shrinking import shrink
 from webnn_spec.search.trials import Trial
 
 _REPLAY_ITERATIONS = 400_000
 _CANDIDATES = 3
-_MOST_MASKED = 12
-_PATIENCE = 20
+_COSTLY_TESTS = 60
 _VALUE_CANDIDATES = 60
 
 Symptom = tuple[str, Hashable]
@@ -36,7 +35,6 @@ class OperatorComparer:
             Search(side.reference, self._method, seed) if edit.operation in side.footprints.of else None
             for side in edit.sides
         ]
-        self._sites = edit.sites()
         self._values = ValueComparer(edit.sides)
         self._obstacles: set[str] = set()
 
@@ -44,12 +42,7 @@ class OperatorComparer:
         old, new = self._searches
         if not (old and new):
             return self._came_or_went()
-        calls: dict[Call, None] = {}
-        # The side with more edited steps goes first. Its calls often leave the other nothing to explore.
-        for side, search in sorted(enumerate((old, new)), key=lambda pair: -len(self._edit.steps[pair[0]])):
-            if not calls or is_thorough or self._is_unexplored(side, map(search.attempt, calls)):
-                calls |= dict.fromkeys(trial.call for trial in search.explore(effort).trials)
-        calls |= dict.fromkeys([*self._unmasked(calls, 0, new), *self._unmasked(calls, 1, old)])
+        calls = candidates(self._edit, (old, new), effort, is_thorough=is_thorough)
         by_symptom: dict[Symptom | None, list[Call]] = {}
         for call in filter(self._is_comparable, calls):
             by_symptom.setdefault(self._symptom(call), []).append(call)
@@ -61,40 +54,6 @@ class OperatorComparer:
         if not obstacles and not any(trial.is_accepted for call in calls for trial in self._trials(call)):
             obstacles = {"neither side accepts any call that was tried"}
         return Comparison(self._edit.operation, compared, list(filter(None, changes)), obstacles)
-
-    def _is_unexplored(self, side: int, trials: Iterable[Trial]) -> bool:
-        """Whether a side has IDL of its own, or an edited step that the trials have not taken both ways."""
-        steps: set[int] = set()
-        features: set[Feature] = set()
-        for trial in trials:
-            steps |= trial.record.steps
-            features |= trial.record.features
-        taken = {(site, outcome) for _, site, outcome in features}
-        return bool(self._edit.edited_idl(self._edit.sides[side])) or any(
-            number not in steps if site.kind == "step" else not {(number, True), (number, False)} <= taken
-            for number, site in self._sites[side].items()
-            if site.kind in ("step", "branch", "condition")
-        )
-
-    def _unmasked(self, calls: Iterable[Call], side: int, other: Search) -> Iterator[Call]:
-        """An edited step may refuse only calls that the other side refuses too, for another reason.
-
-        The other side then repairs such calls, and keeps in turn each value that may have met the edit.
-        """
-        masked: dict[Hashable, Call] = {}
-        for call in calls:
-            trials = self._trials(call)
-            errors = [trial.error if n == side else None for n, trial in enumerate(trials)]
-            if all(trial.is_rejected for trial in trials) and self._edit.deciding_step(errors):
-                features = trials[side].record.features
-                way = frozenset(feature for feature in features if abs(feature[1]) in self._sites[side])
-                masked[way] = min(call, masked.get(way, call), key=_simplicity)
-        for call in sorted(masked.values(), key=_simplicity)[:_MOST_MASKED]:
-            numbers = [(value, path) for path, value in call.parts if type(value) is int]
-            largest = [path for _, path in sorted(numbers, key=lambda item: -item[0])[:2]]
-            for keep in (None, *largest, *call.options()[:2]):
-                if repaired := other.repair(call, keep, _PATIENCE):
-                    yield repaired.call
 
     def _trials(self, call: Call) -> tuple[Trial, Trial]:
         old, new = (
@@ -124,12 +83,12 @@ class OperatorComparer:
     def _smallest_change(self, symptom: Symptom | None, calls: list[Call]) -> Change | None:
         def shrunk(start: Call) -> Call:
             def shows_it(call: Call) -> bool:
-                is_plain = _has_zero_option(call) <= _has_zero_option(start)
+                is_plain = has_zero_option(call) <= has_zero_option(start)
                 return is_plain and self._is_comparable(call) and self._symptom(call) == symptom
 
-            return shrink(start, shows_it)
+            return shrink(start, shows_it) if start.is_small else shrink(start, shows_it, _COSTLY_TESTS)
 
-        changes = (self._replayed(shrunk(call)) for call in sorted(calls, key=_simplicity)[:_CANDIDATES])
+        changes = (self._replayed(shrunk(call)) for call in sorted(calls, key=simplicity)[:_CANDIDATES])
         return next(filter(None, changes), None)
 
     def _replayed(self, call: Call) -> Change | None:
@@ -140,7 +99,7 @@ class OperatorComparer:
             return self._without_context(call, outputs)
         case = call.case(outputs)
         if trials[0].outcome() == trials[1].outcome():
-            operand, _ = next(iter(set(trials[0].changed) ^ set(trials[1].changed)))
+            operand, _ = min(set(trials[0].changed) ^ set(trials[1].changed), key=repr)
             case = followed_by_identity(case, call.operand_names()[operand])
         with iteration_limit(_REPLAY_ITERATIONS):
             runs = [Runner(side.reference.module).run(case) for side in self._edit.sides]
@@ -168,7 +127,7 @@ class OperatorComparer:
         def shown(call: Call) -> tuple[Case, Outcome, Outcome] | None:
             return self._values.difference(self._trials(call)[0]) if is_suspect(call) else None
 
-        suspects = islice(filter(is_suspect, sorted(agreeing, key=_simplicity)), _VALUE_CANDIDATES)
+        suspects = islice(filter(is_suspect, sorted(agreeing, key=simplicity)), _VALUE_CANDIDATES)
         for call in filter(shown, suspects):
             smallest = shrink(call, lambda smaller: bool(shown(smaller)), most_tests=_VALUE_CANDIDATES)
             if (found := shown(smallest)) and (kind := kind_of_difference(*found[1:])):
@@ -192,15 +151,6 @@ class OperatorComparer:
         return Change(
             self._edit.operation, kind, call_text(case), javascript, case, old, new, causes, assumptions
         )
-
-
-def _simplicity(call: Call) -> tuple[int, ...]:
-    return *call.size[:3], _has_zero_option(call), *call.size[3:]
-
-
-def _has_zero_option(call: Call) -> bool:
-    """A witness with a window or a stride of zero would make any change look like a corner case."""
-    return any(value == 0 and len(path) == 3 and type(path[1]) is str for path, value in call.parts)
 
 
 def _is_out_of_budget(error: SpecError | None) -> bool:

@@ -5,6 +5,10 @@ from webnn_spec.cases import Outcome
 from webnn_spec.diff.sides import Side
 
 
+class NoKernel(SpecError):
+    """A program needed a kernel, or storage for a data type, that the reference does not have."""
+
+
 def kind_of_difference(old: Outcome, new: Outcome) -> str | None:
     """None if they agree. Two calls without an answer agree, whatever the reasons."""
     if "stuck" in old or "stuck" in new:
@@ -27,6 +31,8 @@ def kind_of_difference(old: Outcome, new: Outcome) -> str | None:
 def obstacle_in(sides: tuple[Side, Side], old: SpecError | None, new: SpecError | None) -> str | None:
     """Why a call that ended in these errors cannot be compared, or None if it can."""
     for side, error in ((sides[1], new), (sides[0], old)):
+        if isinstance(error, NoKernel):
+            return error.reason
         if error and side.is_unread(error):
             return f"{side.place_of(error)}: {error.reason}"
     if isinstance(old, Stuck) and isinstance(new, Stuck):

@@ -9,13 +9,14 @@ import numpy as np
 from webnn_runtime.boundary import run_tasks
 from webnn_runtime.budget import iteration_limit
 from webnn_runtime.buffers import VIEW_TYPES, Buffer, as_buffer
-from webnn_runtime.errors import SpecError
+from webnn_runtime.errors import KernelError, SpecError
 from webnn_runtime.objects import Interface
 from webnn_runtime.promises import Promise, pending_tasks
 from webnn_runtime.webidl.types import exported
 from webnn_spec.cases import Outcome
 from webnn_spec.cases.running import Run
 from webnn_spec.cases.values import decode, tag_of
+from webnn_spec.diff.outcomes import NoKernel
 from webnn_spec.loading import Reference
 from webnn_spec.rendering.javascript import literal
 from webnn_spec.search.recording import Recorder
@@ -81,6 +82,8 @@ class Session:
                 for statement in statements:
                     result = self._objects[statement.name] = self._evaluate(statement)
             return Ending({"returns": self._described(result)}, None, frozenset(recorder.steps))
+        except (NotImplementedError, KernelError) as error:
+            return Ending({"stuck": str(error)}, NoKernel(str(error)), frozenset(recorder.steps))
         except SpecError as error:
             return Ending(Run(error=error).outcome(), error, frozenset(recorder.steps))
 

@@ -84,6 +84,7 @@ class Edit:
         self.sides, self.operation = (old, new), operation
         self.steps = edited_steps(old.footprints, new.footprints, operation)
 
+    @cached_property
     def sites(self) -> list[dict[int, Site]]:
         """Those of each side's edited steps, by number."""
         return [

@@ -17,6 +17,10 @@ from webnn_spec.search.calls import SMALL_NUMBER, Call
 from webnn_spec.search.data import with_data
 from webnn_spec.search.trials import Caller, Trial
 
+_EXECUTION = (
+    "MLGraphBuilder.build",
+    *(f"MLContext.{name}" for name in ("createTensor", "writeTensor", "dispatch", "readTensor")),
+)
 _KINDS_OF_DATA: tuple[dict[str, Any], ...] = ({}, {"seed": 1}, {"positive": True}, {"edges": True})
 
 
@@ -24,6 +28,8 @@ class ValueComparer:
     def __init__(self, sides: tuple[Side, Side]) -> None:
         self.callers = [Caller(side.reference) for side in sides]
         self.obstacles: set[str] = set()
+        old, new = (side.footprints.of for side in sides)
+        self._is_execution_edited = any(old.get(name) != new.get(name) for name in _EXECUTION)
         self._runners = [Runner(side.reference.module) for side in sides]
 
     def may_differ(self, call: Call) -> bool:
@@ -34,16 +40,28 @@ class ValueComparer:
         """The call with data on which the two sides compute other values, and both outcomes."""
         # A graph's output cannot be a constant.
         plain = trial.case() if trial.call.tensors() else followed_by_identity(trial.case(), "y")
-        for keywords in _KINDS_OF_DATA:
+        for keywords in _EXECUTION = (
+    "MLGraphBuilder.build",
+    *(f"MLContext.{name}" for name in ("createTensor", "writeTensor", "dispatch", "readTensor")),
+)
+_KINDS_OF_DATA:
             case = with_data(plain, **keywords)
             runs = [runner.run(case, compute=output_names(case)) for runner in self._runners]
-            if problem := next(filter(None, map(_foreign_problem, runs)), None):
+            if problem := self._foreign_problem([run.error for run in runs]):
                 self.obstacles.add(f"values: {problem}")
                 return None
             old, new = (run.outcome() for run in runs)
             if kind_of_difference(_without_signed_zeros(old), _without_signed_zeros(new)):
                 return case, old, new
         return None
+
+    def _foreign_problem(self, errors: list[Exception | None]) -> str | None:
+        """A failure that need not be the operator's: of a kernel, or of the steps that run a graph."""
+        for error in errors:
+            if isinstance(error, NotImplementedError | KernelError):
+                return str(error).partition("; write")[0]
+        is_in_doubt = all(errors) or (any(errors) and self._is_execution_edited)
+        return "no graph with this call can be run on both sides" if is_in_doubt else None
 
 
 def is_cheap(trial: Trial) -> bool:
@@ -87,15 +105,6 @@ def _recorded(caller: Caller, call: Call) -> str:
         except Stuck:
             recorded.append("stuck")
     return repr(recorded)
-
-
-def _foreign_problem(run: Run) -> str | None:
-    """A failure that is not the operator's: of a kernel, or of the steps that build and run a graph."""
-    if isinstance(run.error, NotImplementedError | KernelError):
-        return str(run.error)
-    is_of_graph = isinstance(run.error, SpecError) and not isinstance(run.error, Stuck)
-    is_of_build = isinstance(run.error, Stuck) and run.error.algorithm not in (None, "MLContext.dispatch")
-    return "no graph can be built and run" if is_of_graph or is_of_build else None
 
 
 def _without_signed_zeros(value: Any) -> Any:

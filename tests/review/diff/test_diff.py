@@ -123,7 +123,7 @@ def test_an_insertion_stays_beside_a_step_that_was_edited():
     report = compare(PIN, new)
     assert match.erratum.id in new.corrected.stale
     assert match.erratum.id in report.errata.applied
-    assert [change.kind for change in report.changes] == ["error"]
+    assert [(change.kind, change.old) for change in report.changes] == [("error", {"error": "TypeError"})]
 
 
 @pytest.mark.parametrize(
