@@ -73,7 +73,7 @@ def damaged(random: Random, sections: list[str]) -> str:
         places = [n for n, line in enumerate(lines) if any(mark in line for mark in marks)] or [0]
         place, donor = random.choice(places), lines[random.choice(places)]
         pieces, start = _PIECE.findall(lines[place]), random.randrange(len(lines[place]) // 4 + 1)
-        spliced = [[], [random.choice(_ODD_PIECES)], random.sample(_PIECE.findall(f"{donor}  "), 2)]
+        spliced = [[], [random.choice(_ODD_PIECES)], random.choices(_PIECE.findall(f"{donor} "), k=2)]
         pieces[start : start + random.randint(0, 2)] = random.choice(spliced)
         whole_lines = [[], [lines[place]] * 2, [f"    {lines[place]}"], [lines[place][4:]], [donor]]
         lines[place : place + 1] = random.choice(whole_lines) if random.random() < 0.3 else ["".join(pieces)]

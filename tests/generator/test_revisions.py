@@ -11,8 +11,6 @@ from webnn_spec.specs import open_spec
 SLIPS = (
     "does not [=list/contain=] |index|, then [=list/append=]",  # names no list
     "MLGraphBuilder/calculate reduction output sizes: this step could not be parsed",
-    '"identity" |input|',  # lacks a comma
-    "MLGraphBuilder.identity: this step could not be parsed",
     "MLGraphBuilder.gruCell: the table",  # has no row for hiddenState
     "MLOperand/shape: N has no [[descriptor]]",  # gather and pad ask a list for its rank
 )

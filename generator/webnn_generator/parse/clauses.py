@@ -17,7 +17,7 @@ from webnn_generator.parse.actions import Actions
 from webnn_generator.parse.building import TOO_DEEP
 from webnn_generator.parse.earley import parse_tree
 from webnn_generator.parse.readings import NoReading, TwoReadings
-from webnn_generator.parse.tokens import Token, sentences, tokenise
+from webnn_generator.parse.tokens import WORD, Token, sentences, tokenise
 from webnn_generator.problems import MAX_STEP_DEPTH, MAX_STEP_TOKENS
 from webnn_generator.read.outline import Paragraph
 
@@ -32,8 +32,11 @@ def digest_of_tokens(tokens: Sequence[Token]) -> str:
     written = "".join(token.written for token in tokens)
     if printed := _PRINTED_UNPARSED.fullmatch(written.replace("unparsed", "unparsed ")):
         return printed[1]
-    # The ids of tables change from one revision to another.
-    kept = (token for part in sentences([*tokens]) for token in part if token.kind != "TABLE")
+    # The ids of tables change from one revision to another, and so does "the result of (running)".
+    words = (token for part in sentences([*tokens]) for token in part)
+    kept = (
+        token for token in words if token.kind != "TABLE" and (token.kind, token.value) != (WORD, "running")
+    )
     return digest(" ".join(f"{token.scope}/{token.value}" for token in kept))
 
 
