@@ -5,12 +5,12 @@ Both sides have the same kernels, so values can only differ where the steps hand
 
 from typing import Any
 
-from webnn_runtime.errors import KernelError, SpecError, Stuck
+from webnn_runtime.errors import KernelError, Stuck
 from webnn_runtime.graph import graph_of
 from webnn_runtime.probe import Listener
 from webnn_runtime.wiring import recorded_call
 from webnn_spec.cases import Case, Outcome
-from webnn_spec.cases.running import Run, Runner, output_names
+from webnn_spec.cases.running import Runner, output_names
 from webnn_spec.diff.outcomes import kind_of_difference
 from webnn_spec.diff.sides import Side
 from webnn_spec.search.calls import SMALL_NUMBER, Call
@@ -40,11 +40,7 @@ class ValueComparer:
         """The call with data on which the two sides compute other values, and both outcomes."""
         # A graph's output cannot be a constant.
         plain = trial.case() if trial.call.tensors() else followed_by_identity(trial.case(), "y")
-        for keywords in _EXECUTION = (
-    "MLGraphBuilder.build",
-    *(f"MLContext.{name}" for name in ("createTensor", "writeTensor", "dispatch", "readTensor")),
-)
-_KINDS_OF_DATA:
+        for keywords in _KINDS_OF_DATA:
             case = with_data(plain, **keywords)
             runs = [runner.run(case, compute=output_names(case)) for runner in self._runners]
             if problem := self._foreign_problem([run.error for run in runs]):
