@@ -31,7 +31,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from webnn_spec.check.checking import FAMILIES, check
+    from webnn_spec.check.checking import check
+    from webnn_spec.check.examining import FAMILIES
     from webnn_spec.check.formats import render
     from webnn_spec.check.progress import ProgressBar
     from webnn_spec.specs import open_spec

@@ -13,7 +13,7 @@ from tests.review.check.samples import (
 )
 from tests.support import PROPOSAL_KERNELS
 from webnn_generator.problems import UnusableInput
-from webnn_spec.check import checking
+from webnn_spec.check import examining, novelty
 from webnn_spec.check.checking import check
 from webnn_spec.check.known import read_known
 from webnn_spec.check.scope import changed_operations
@@ -34,7 +34,7 @@ def statically(text, **more):
 def searched(monkeypatch):
     """The operations of each search, which is not made."""
     requests = []
-    monkeypatch.setattr(checking, "_search", lambda request: requests.append(request.operations) or [])
+    monkeypatch.setattr(examining, "_search", lambda request: requests.append(request.operations) or [])
     return requests
 
 
@@ -52,6 +52,12 @@ def test_a_finding_of_the_base_is_not_new_when_it_moves_or_is_reworded():
         f"If |depth| is 7, {THROW}", f"If |blockSize| is less than 1, and |blockSize| is 0, {THROW}"
     )
     assert statically("\n\n" + reworded, base=base).findings == ()
+
+
+def test_the_base_is_not_searched_when_it_gets_the_witness_right(monkeypatch):
+    monkeypatch.delattr(novelty, "examine")
+    report = check(spec_of(replaced(*WRONG_SHAPE)), base=spec_of(SOUND), kernels=PROPOSAL_KERNELS)
+    assert rules(report.findings) == ["wrong-shape"]
 
 
 def test_a_second_finding_like_one_of_the_base_is_new():

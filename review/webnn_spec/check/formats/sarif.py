@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from webnn_spec.check.examining import rules_by_family
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.formats.parts import facts
 from webnn_spec.check.identity import identify
 from webnn_spec.check.report import Report
-from webnn_spec.check.rules import descriptions
 from webnn_spec.rendering.javascript import call_text
 from webnn_spec.specs import Spec
 
@@ -20,7 +20,8 @@ _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sa
 def as_sarif(report: Report) -> dict[str, Any]:
     rules = [
         {"id": rule, **{key: {"text": text} for key in ("shortDescription", "fullDescription", "help")}}
-        for rule, text in descriptions().items()
+        for family in rules_by_family().values()
+        for rule, text in family.items()
     ]
     notes = [{"level": "note", "message": _message(note)} for note in report.notes]
     run = {
