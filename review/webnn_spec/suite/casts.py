@@ -16,9 +16,9 @@ def numbers_to_cast(data_type: str) -> tuple[Any, ...]:
     dtype = DATA_TYPES[data_type]
     if dtype.kind == "f":
         largest = float(np.finfo(dtype).max)
-        return largest, -largest, 2 * largest, -2 * largest, -1e-60, 1.1, NAN
+        return largest, -largest, 2 * largest, -2 * largest, -1e-60, -1, 1.1, NAN
     # A tie goes to the even number, so one of these two goes up.
-    rounded = (2.5, 3.5, NEGATIVE_ZERO, NAN) if data_type == "int32" else ()
+    rounded = (2.5, 3.5, 1, -1, NEGATIVE_ZERO, NAN) if data_type == "int32" else ()
     return INFINITY, NEGATIVE_INFINITY, *rounded, *[_integer(_MOST_EXACT + 1)] * (dtype.itemsize == 8)
 
 

@@ -1,0 +1,164 @@
+"""Scores suites by mutation, and by kinds of change that the making of our suite never looks at.
+
+Run as `python -m benchmarks.mutants CASES... [--parts mutants unseen]`, with a folder for each suite.
+"""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from webnn_generator.model import actions as a
+from webnn_generator.model import expressions as x
+from webnn_generator.model.document import Algorithm
+from webnn_generator.model.walk import find, rewrite
+from webnn_runtime.webidl import types
+from webnn_spec.cases import Case
+from webnn_spec.cases.judging import judge
+from webnn_spec.cases.reading import read_cases
+from webnn_spec.cases.running import Runner
+from webnn_spec.coverage.points import own_algorithms
+from webnn_spec.loading import Reference, compile_spec
+from webnn_spec.mutation.mutants import with_clause
+from webnn_spec.mutation.patching import Patch
+from webnn_spec.mutation.reporting import as_lines, score
+from webnn_spec.mutation.testing import try_mutants
+from webnn_spec.search.exploring import Search
+from webnn_spec.specs import open_spec
+from webnn_spec.suite.bounds import Bounds
+from webnn_spec.suite.signature import choices
+
+LEAST_SCORE = 0.95
+SAMPLE, MOST_WITNESSES = 12, 300
+Change = tuple[str, str, AbstractContextManager[None]]
+
+
+def score_mutants(reference: Reference, title: str, cases: Sequence[Case]) -> bool:
+    verdicts = try_mutants(reference, cases, list(reference.api.operators))
+    *survivors, summary = as_lines(verdicts, reference.spec)
+    print(f"{title}: {summary}", *survivors[:20], sep="\n  ")
+    wrongly_listed = [verdict for verdict in verdicts if verdict.reason and verdict.killer]
+    for verdict in wrongly_listed:
+        print(
+            f"  listed, but killed: {verdict.algorithm}, {verdict.step}: {verdict.change}: {verdict.killer}"
+        )
+    tally = score(verdicts)
+    return tally.covered >= LEAST_SCORE * tally.total and not wrongly_listed
+
+
+def changed_steps(algorithm: Algorithm, random: Random) -> Iterator[tuple[str, str, Algorithm]]:
+    """One variable mistaken for another, and a new check on the variables that are set by then."""
+    known: list[x.Variable] = []
+    for step in algorithm.all_steps():
+        for action in step.clause if not step.substeps else ():
+            if not isinstance(action, a.Assign):
+                continue
+            for old in (v for v in dict.fromkeys(find(action.value, x.Variable)) if v in known):
+                new = random.choice(known)
+                value = rewrite(action.value, lambda node, old=old, new=new: new if node == old else node)  # type: ignore[misc]
+                clause = tuple(
+                    replace(action, value=value) if each is action else each for each in step.clause
+                )
+                yield (
+                    "mistaken variable",
+                    f"{step.number}: {old.name} → {new.name}",
+                    with_clause(algorithm, step, clause),
+                )
+            targets = action.target.items if isinstance(action.target, x.ListOf) else (action.target,)
+            for target in (target for target in targets if isinstance(target, x.Variable)):
+                for other in (x.Number(random.choice((1, 2))), random.choice(known or [target])):
+                    test = x.Compare(random.choice(("<", ">", "==")), target, other)
+                    check = a.If(test, (a.Throw(x.Error("TypeError")),))
+                    yield (
+                        "added check",
+                        f"{step.number}: {test}",
+                        with_clause(algorithm, step, (*step.clause, check)),
+                    )
+                known.append(target)
+
+
+@contextmanager
+def with_member(dictionary: Any, old: types.Member, new: types.Member) -> Iterator[None]:
+    members = dictionary.__members__
+    dictionary.__members__ = tuple(new if member is old else member for member in members)
+    try:
+        yield
+    finally:
+        dictionary.__members__ = members
+
+
+def changed_options(reference: Reference, operator: str) -> Iterator[Change]:
+    """Another default, and an integer that wraps where it was refused."""
+    options = reference.api.operators[operator].signature.arguments[-1].type
+    assert isinstance(options, types.Dictionary)
+    for member in options.kind.__members__:
+        others = [other for other in choices(member.type) if other != member.default]
+        if type(member.default) in (int, float):
+            others = [member.default * 2 or 1]
+        for other in others:
+            change = with_member(options.kind, member, replace(member, default=other))
+            yield "other default", f"{member.name} = {other}", change
+        item = member.type.item if isinstance(member.type, types.Sequence) else member.type
+        if isinstance(item, types.Integer):
+            wrapping = types.Integer(item.name)
+            type_ = wrapping if item is member.type else types.Sequence(wrapping)
+            yield (
+                "no EnforceRange",
+                member.name,
+                with_member(options.kind, member, replace(member, type=type_)),
+            )
+
+
+def score_unseen(reference: Reference, suites: dict[str, list[Case]]) -> None:
+    """A change of the steps counts if a search with another seed finds a call that shows it."""
+    runner, bounds, model = Runner(reference.module), Bounds(reference), reference.spec.resolved
+    totals: Counter[str] = Counter()
+    caught: Counter[tuple[str, str]] = Counter()
+    for operator in reference.api.operators:
+        random, search = Random(operator), Search(reference, operator, seed=1)
+        names = sorted(own_algorithms(model, [operator]))
+        found = [change for name in names for change in changed_steps(model.by_name[name], random)]
+        accepted = [t for t in search.explore().accepted if t.is_small and bounds.can_assert(t)]
+        witnesses = random.sample(accepted, min(len(accepted), MOST_WITNESSES))
+        changes = list(changed_options(reference, operator))
+        for kind, text, algorithm in random.sample(found, min(len(found), SAMPLE)):
+            patch = Patch(reference, algorithm)
+            with patch.applied():
+                again = ((trial, search.caller.attempt(trial.call)) for trial in witnesses)
+                differing = next((new for old, new in again if new.outcome() != old.outcome()), None)
+            if differing and (differing.is_accepted or differing.is_rejected):
+                changes.append((kind, text, patch.applied()))
+        own = {t: [c for c in cases if c["calls"][-1]["method"] == operator] for t, cases in suites.items()}
+        for kind, text, applied in changes:
+            totals[kind] += 1
+            with applied:
+                for position, (title, cases) in enumerate(own.items()):
+                    is_caught = any(judge(runner, case) for case in cases)
+                    caught[title, kind] += is_caught
+                    if not (is_caught or position):
+                        print(f"  missed: {operator}: {kind}: {text}", flush=True)
+    for title in suites:
+        print(f"{title}:", ", ".join(f"{kind} {caught[title, kind]} of {n}" for kind, n in totals.items()))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", metavar="CASES", nargs="+", type=Path, help="the first is held to the goal")
+    parser.add_argument("--parts", nargs="+", choices=["mutants", "unseen"], default=["mutants", "unseen"])
+    options = parser.parse_args()
+    reference = compile_spec(open_spec(), instrumented=True)
+    suites = {str(path): [c for _, c in read_cases(path) if "skip" not in c] for path in options.suites}
+    scored = suites.items() if "mutants" in options.parts else ()
+    results = [score_mutants(reference, title, cases) for title, cases in scored]
+    if "unseen" in options.parts:
+        score_unseen(reference, suites)
+    return 0 if all(results[:1]) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,64 @@
+import json
+
+import pytest
+
+from tests.review.suite.sample import call, cases, reference
+from tests.support import run_command
+from webnn_spec.cases.running import Runner
+from webnn_spec.coverage.reasons import read_reasons
+from webnn_spec.mutation.mutants import mutants_of
+from webnn_spec.mutation.patching import Patch
+from webnn_spec.mutation.reporting import score, survivors
+from webnn_spec.mutation.testing import try_mutants
+
+
+def mutants(name):
+    algorithm = reference().spec.resolved.by_name[name]
+    return {(m.step.number, m.change): m for m in mutants_of(algorithm, reference().package.layout)}
+
+
+def test_each_comparison_constant_and_operator_is_changed():
+    found = mutants("MLGraphBuilder.slice")
+    assert {change for step, change in found if step == "9.5"} == {
+        "the check is removed", "stride < 1 → stride <= 1", "stride < 1 → stride >= 1", "1 → 0", "1 → 2",
+    }  # fmt: skip
+    assert ("9.9", "floor(input_slice_size / stride) → ceil(input_slice_size / stride)") in found
+    assert {("4", "or → and"), ("4", "without len(sizes) != rank(input)")} <= found.keys()
+    assert len({mutant.mutated for mutant in found.values()}) == len(found)
+
+
+def test_a_patch_holds_only_while_it_is_applied():
+    mutant = mutants("MLGraphBuilder.softmax")["4", "axis >= rank(input) → axis > rank(input)"]
+    runner, case = Runner(reference().module), call("softmax", [[2]], 1)
+    with Patch(reference(), mutant.mutated).applied():
+        assert "outputs" in runner.observe(case)
+    assert runner.observe(case) == {"error": "TypeError"}
+
+
+@pytest.mark.parametrize("operator", ["gatherND", "tile"])
+def test_the_suite_kills_all_but_the_listed_mutants(operator):
+    verdicts = try_mutants(reference(), cases(operator), [operator])
+    assert survivors(verdicts) == [] and score(verdicts).total > 15
+    assert [verdict for verdict in verdicts if verdict.reason and verdict.killer] == []
+
+
+def test_a_weak_suite_has_survivors_and_a_failing_case_kills_nothing(tmp_path, capsys):
+    passing = call("softmax", [[2]], 0, expect={"outputs": {"y": {"dataType": "float32", "shape": [2]}}})
+    failing = call("softmax", [[2]], 0, expect={"error": "TypeError"})
+    (tmp_path / "cases.json").write_text(json.dumps({"cases": [passing, failing]}))
+    status, out, _ = run_command(capsys, "run", tmp_path, "--mutants", "--only", "softmax")
+    assert status == 1
+    assert "step 4: axis >= rank(input) → axis > rank(input)\n" in out
+    assert "axis < rank(input)" not in out
+
+
+def test_each_listed_mutant_exists():
+    listed = read_reasons("webnn_spec.mutation", "equivalent.toml", reference().spec)
+    existing = {(name, *key) for name in {place[0] for place in listed} for key in mutants(name)}
+    assert listed and listed.keys() <= existing
+
+
+@pytest.mark.parametrize("arguments", [["--only", "relu"], ["--mutants", "--limits", "required"]])
+def test_options_that_make_no_sense_together(tmp_path, capsys, arguments):
+    status, _, error = run_command(capsys, "run", tmp_path, *arguments)
+    assert status == 2 and arguments[0] in error
