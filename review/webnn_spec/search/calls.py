@@ -90,7 +90,9 @@ class Call:
     @cached_property
     def parts(self) -> tuple[tuple[Path, Any], ...]:
         """Every value with its path, parents first. Of a long list, only the first items."""
-        return tuple(part for n, value in enumerate(self.arguments) for part in _parts(value, (n,)))
+        parts: list[tuple[Path, Any]] = []
+        _collect(enumerate(self.arguments), (), parts)
+        return tuple(parts)
 
     def tensors(self) -> list[Tensor]:
         return list(dict.fromkeys(_tensors(self.arguments)))
@@ -212,10 +214,13 @@ def _children(value: Any) -> tuple[tuple[int | str, Any], ...]:
     return value.entries if kind is Options else ()
 
 
-def _parts(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
-    yield path, value
-    for key, child in _children(value[:SMALL_LENGTH] if type(value) is tuple else value):
-        yield from _parts(child, (*path, key))
+def _collect(children: Iterable[tuple[int | str, Any]], parent: Path, parts: list[tuple[Path, Any]]) -> None:
+    for key, value in children:
+        parts.append((path := (*parent, key), value))
+        if type(value) is tuple:
+            _collect(enumerate(value[:SMALL_LENGTH]), path, parts)
+        elif type(value) in (Tensor, Options):
+            _collect(_children(value), path, parts)
 
 
 def _is_small(values: Iterable[Any]) -> bool:

@@ -39,9 +39,10 @@ def small_values(data_type: str, shape: list[int], random: Random, positive: boo
         pool += [0] * (dtype.kind != "f") + [-number for number in pool] * (dtype.kind != "u")
     values = _edge_values(dtype) if edges else []
     random.shuffle(values)
+    values = [encode_number(value) for value in values]
     while len(values) < count:
         values += random.sample(pool, len(pool))
-    return [encode_number(value) for value in values[:count]]
+    return values[:count]
 
 
 def _edge_values(dtype: np.dtype[Any]) -> list[Any]:

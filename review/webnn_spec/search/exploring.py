@@ -99,7 +99,7 @@ class Search:
             self._enlarge(plain, fullest)
         return Exploration(tuple(trial for trial in self._trials.values() if trial.is_made))
 
-    def _phase(self, effort: int = 1) -> Iterator[None]:
+    def _phase(self, effort: float = 1) -> Iterator[None]:
         """Goes on until a share of the budget is spent."""
         end = self._work + _PHASE_STEPS * effort
         while self._work < end:
@@ -198,7 +198,7 @@ class Search:
             for step in ((1, -1) if type(value) is int else ())
             if value + step >= ("shape" in path)
         )
-        for _, call in zip(self._phase(effort), nudged, strict=False):
+        for _, call in zip(self._phase(effort / 2), nudged, strict=False):
             self.attempt(call)
 
     def _probe_boundaries(self) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 from webnn_spec.search.calls import SMALL_LENGTH, SMALL_NUMBER, Call, Path, Tagged, Tensor
@@ -38,7 +39,8 @@ def _simpler(call: Call) -> Iterator[Call]:
         elif type(value) is Tensor and value.foreign:
             yield call.with_value(path, replace(value, foreign=False))
     for value, paths in alike.items():
-        for group in [paths, *([path] for path in paths)]:
+        pairs = combinations(paths, 2) if len(paths) <= SMALL_LENGTH else ()
+        for group in [paths, *([path] for path in paths), *pairs]:
             for new in _smaller(value):
                 yield _with_values(call, dict.fromkeys(group, new))
     yield from _halved_together(call, alike)

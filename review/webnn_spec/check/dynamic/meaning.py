@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from random import Random
 from typing import Any
 
@@ -80,7 +80,7 @@ def data_for(tensor: Tensor, edges: bool) -> Any:
     return small_values(tensor.data_type, list(tensor.shape), Random(tensor.name), False, edges)
 
 
-@cache
+@lru_cache(maxsize=2048)
 def array_for(tensor: Tensor, edges: bool) -> Array:
     array = to_array(tensor.descriptor() | {"data": data_for(tensor, edges)})
     array.flags.writeable = False

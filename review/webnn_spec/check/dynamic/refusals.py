@@ -1,8 +1,8 @@
 """Finds what the IDL and the table offer, the kernel can compute, and the steps always reject."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from webnn_spec.check.dynamic.meaning import Oracle
 from webnn_spec.search.calls import Call, Path, Tensor
@@ -13,8 +13,7 @@ from webnn_spec.search.trials import Trial
 _MOST_CANDIDATES = 400
 
 
-@dataclass(frozen=True)
-class Offer:
+class Offer(NamedTuple):
     """Something that some call should be able to do. `row` and `column` are set if the table says so."""
 
     description: str
@@ -34,8 +33,8 @@ def offers_in(call: Call) -> Iterator[Offer]:
         yield Offer(f"that gives only {options[0][-1]}", options[0])
     for path, value in call.parts:
         if type(value) is Tensor:
-            yield from _table_offers(path, value)
-        elif path in options and isinstance(value, bool | str):
+            yield from _table_offers(path, value.name, value.data_type, len(value.shape))
+        elif type(value) in (bool, str) and path in options:
             yield Offer(f"with {path[-1]} = {_spelled(value)}", path)
 
 
@@ -68,11 +67,14 @@ def is_valid(call: Call, search: Search, oracle: Oracle) -> bool:
     return bool(outputs) and search.domain.is_within_table([*call.tensors(), *search.domain.named(outputs)])
 
 
-def _table_offers(path: Path, tensor: Tensor) -> Iterator[Offer]:
+@lru_cache(maxsize=1024)
+def _table_offers(path: Path, name: str, data_type: str, rank: int) -> tuple[Offer, Offer]:
     is_item = isinstance(path[-1], int) and len(path) > 1
-    name, rank = tensor.name.rstrip("0123456789") if is_item else tensor.name, len(tensor.shape)
-    yield Offer(f"in which {name} is {tensor.data_type}", (*path, "data_type"), name, "allowed data types")
-    yield Offer(f"in which {name} has rank {rank}", (*path, "shape"), name, "allowed ranks")
+    row = name.rstrip("0123456789") if is_item else name
+    return (
+        Offer(f"in which {row} is {data_type}", (*path, "data_type"), row, "allowed data types"),
+        Offer(f"in which {row} has rank {rank}", (*path, "shape"), row, "allowed ranks"),
+    )
 
 
 def _spelled(value: Any) -> str:

@@ -122,22 +122,25 @@ def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Ora
             )
         return
     if recorded != direct:
-        yield from _other_values(direct, recorded, stage, oracle)
+        yield from _other_values(direct, recorded, stage, oracle, meaning)
 
 
 def _other_values(
-    direct: KernelCall, recorded: KernelCall, stage: Stage, oracle: Oracle
+    direct: KernelCall, recorded: KernelCall, stage: Stage, oracle: Oracle, meaning: Meaning
 ) -> Iterator[Symptom]:
-    direct = _rounded_alike(direct, recorded, stage)
+    given, direct = direct, _rounded_alike(direct, recorded, stage)
     if direct == recorded:
         return
-    meant, made = (oracle.run(call, stage, edges=True) for call in (direct, recorded))
+    # A bound or a fill value may matter only at the limits of a type.
+    edges = any(is_number(v) and direct.keywords.get(name) != v for name, v in recorded.keywords.items())
+    meant = meaning if direct is given and not edges else oracle.run(direct, stage, edges=edges)
+    made = oracle.run(recorded, stage, edges=edges)
     if not made.arrays or not (meant.arrays or meant.refusal) or _is_same(meant, made):
         return
 
     def matters(name: str) -> bool:
         changed = replace(direct, keywords=direct.keywords | {name: recorded.keywords[name]})
-        return not _is_same(meant, oracle.run(changed, stage, edges=True))
+        return not _is_same(meant, oracle.run(changed, stage, edges=edges))
 
     changed = (name for name, value in recorded.keywords.items() if direct.keywords.get(name) != value)
     name = next(filter(matters, changed), "")
@@ -151,7 +154,7 @@ def _other_values(
         _shown(made),
         _with_values(meant) if meant.arrays else TYPE_ERROR,
         lambda blame: blame.option(name, is_given=not is_default),
-        needs_edge_data=True,
+        needs_edge_data=edges,
     )
 
 
@@ -166,7 +169,7 @@ def _rounded_alike(direct: KernelCall, recorded: KernelCall, stage: Stage) -> Ke
         for data_type in types
         if np.array(float(value), data_type).item() == recorded.keywords[name]
     }
-    return replace(direct, keywords=direct.keywords | rounded)
+    return replace(direct, keywords=direct.keywords | rounded) if rounded else direct
 
 
 def _is_same(first: Meaning, second: Meaning) -> bool:
