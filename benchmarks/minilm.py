@@ -30,7 +30,8 @@ def main() -> int:
     first = embed()  # It may have to download the model.
     seconds = statistics.median(embed()["seconds"] for _ in range(runs))
     print(
-        f"MiniLM: {seconds:.2f} s for one sentence, with the graph build (median of {runs}, limit {MOST_SECONDS} s); "
+        f"MiniLM: {seconds:.2f} s for one sentence, with the graph build "
+        f"(median of {runs}, limit {MOST_SECONDS} s); "
         f"{sum(first['computed'].values())} operators; at most {first['difference']:.1e} from wasm"
     )
     return int(seconds > MOST_SECONDS or first["difference"] > MOST_DIFFERENCE)

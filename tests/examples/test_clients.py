@@ -1,4 +1,4 @@
-"""Real frameworks on the binding. `computed` counts what our kernels ran, so it shows where the nodes went."""
+"""Real frameworks on the binding. `computed` counts what our kernels ran."""
 
 import json
 import subprocess

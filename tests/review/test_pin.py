@@ -30,6 +30,7 @@ def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
+@pytest.mark.slow
 def test_a_move_regenerates_and_reports_what_is_left_to_do(copy, pin_source, capsys):
     text = pin_source.replace("double alpha = 0.01;", "double slope = 0.01;")
     text = text.replace("If |inputs| [=list/size=]", "If |inputs|'s [=list/size=]")

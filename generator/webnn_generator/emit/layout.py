@@ -83,7 +83,10 @@ class Layout:
             return "Any"
         if algorithm.name not in self._result_types:
             self._result_types[algorithm.name] = "Any"
-            found = {self._type_of(returned.value, algorithm, depth) for returned in find(algorithm.steps, a.Return)}
+            found = {
+                self._type_of(returned.value, algorithm, depth)
+                for returned in find(algorithm.steps, a.Return)
+            }
             self._result_types[algorithm.name] = (
                 "None" if not found else found.pop() if len(found) == 1 else "Any"
             )

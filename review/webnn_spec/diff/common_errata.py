@@ -44,7 +44,12 @@ def with_common_errata(old: Spec, new: Spec) -> tuple[Spec, Spec, ErrataUse]:
     matching = {erratum.id for erratum in (*old.corrected.applied, *new.corrected.applied)}
     use = ErrataUse(tuple(applied), tuple(fixed_ids), tuple(sorted(matching - {*applied, *fixed_ids})))
     for_old, for_new = ([erratum for pair in pairs if (erratum := pair[side])] for side in (0, 1))
-    return old.with_errata(for_old), new.with_errata(for_new), use
+    return _with_only(for_old, old), _with_only(for_new, new), use
+
+
+def _with_only(errata: list[Erratum], spec: Spec) -> Spec:
+    """Mostly the spec itself, which is corrected and resolved already."""
+    return spec if tuple(errata) == spec.corrected.applied else spec.with_errata(errata)
 
 
 def _is_about_absent(erratum: Erratum | None, spec: Spec) -> bool:

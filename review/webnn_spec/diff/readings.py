@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from webnn_generator.errata.correcting import Corrected
 from webnn_generator.errata.matching import without_articles
 from webnn_generator.model import expressions as x
 from webnn_generator.model.document import Algorithm, Model
 from webnn_generator.model.idl_index import BUILDER
 from webnn_generator.model.walk import find, rewrite, walk
-from webnn_generator.resolve.model import resolve
 from webnn_generator.resolve.terms import Terms
 from webnn_spec.specs import Spec
 
@@ -25,9 +25,14 @@ class Reading:
 
 @dataclass(frozen=True, eq=False)
 class ReadSpec(Spec):
-    """`readings` replace phrases of the resolved model, by algorithm."""
+    """`readings` replace phrases of `literal`, the resolved model of `base`, by algorithm."""
 
+    base: Spec = field(kw_only=True)
     readings: dict[str, dict[x.Expr, Reading]] = field(default_factory=dict)
+
+    @cached_property
+    def corrected(self) -> Corrected:
+        return self.base.corrected
 
     @cached_property
     def resolved(self) -> Model:
@@ -41,9 +46,9 @@ class ReadSpec(Spec):
 
         return replace(self.literal, algorithms=tuple(map(read, self.literal.algorithms)))
 
-    @cached_property
+    @property
     def literal(self) -> Model:
-        return resolve(self.corrected.model)
+        return self.base.resolved
 
     def assumptions_at(self, algorithm: str, number: str) -> list[str]:
         readings = self.readings.get(algorithm, {})
@@ -55,7 +60,9 @@ def read_alike(old: Spec, new: Spec, *, mends: bool) -> tuple[ReadSpec, ReadSpec
     """With `mends`, a slip that both sides have is read as it was plainly meant."""
     slips = [list(_slips(spec.resolved)) if mends else [] for spec in (old, new)]
     before, after = ({(without_articles(name), how.assumption) for name, _, how in side} for side in slips)
-    specs = [ReadSpec(spec.written, spec.errata, spec.source, spec.is_proposal) for spec in (old, new)]
+    specs = [
+        ReadSpec(spec.written, spec.errata, spec.source, spec.is_proposal, base=spec) for spec in (old, new)
+    ]
     for spec, found in zip(specs, slips, strict=True):
         for name, slip, reading in found:
             if (without_articles(name), reading.assumption) in before & after:

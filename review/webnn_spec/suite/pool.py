@@ -11,7 +11,7 @@ from webnn_spec.search.domain import with_rank
 from webnn_spec.search.exploring import Search
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.bounds import MOST_RANK, Bounds
-from webnn_spec.suite.signature import Signature, choices, names_data_type
+from webnn_spec.suite.signature import Signature, choices, item_type, names_data_type
 
 _SIZES = range(2, 8)
 _PATIENCE = 16
@@ -57,10 +57,14 @@ class Pool:
         return sorted(found, key=lambda trial: trial.call.size)
 
     def _is_ordinary(self, call: Call) -> bool:
-        return len(call.arguments) == len(self.signature.arguments) and all(
-            not isinstance(member.type, types.Integer) or type(call.at(path)) in (int, type(None))
-            for path, member in self.signature.members.items()
-        )
+        for path, member in self.signature.members.items():
+            value = call.at(path)
+            items = value if type(value) is tuple else [value] * (value is not None)
+            if isinstance(item_type(member.type, value), types.Integer) and any(
+                type(n) is not int for n in items
+            ):
+                return False
+        return len(call.arguments) == len(self.signature.arguments)
 
     def with_distinct_sizes(self, trial: Trial) -> Trial:
         """A call like this one whose numbers differ wherever they can, so that no two can be confused."""

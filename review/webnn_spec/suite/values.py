@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Hashable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
+
+import numpy as np
 
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member
@@ -21,6 +23,7 @@ from webnn_spec.suite.signature import choices, takes_any_number
 
 _GIVEN = "given"
 _CANDIDATES = 16
+_SCREENED = 150
 _READABLE_ELEMENTS = 150
 _MOST_READABLE = 400
 _RANKS_WITH_VALUES = (0, 5)
@@ -80,12 +83,16 @@ class ValueChooser:
             counts = [math.prod(tensor.shape) for tensor in trial.call.tensors()]
             room = min(counts if self._computer.numerics.every_operand else counts[:1], default=0)
             results = math.prod(trial.outputs[0].shape)
-            enough = min(results, _SEVERAL_RESULTS), min(room, least_room)
+            enough = min(results, _SEVERAL_RESULTS), min(room, least_room), min(counts, default=0) > 1
             return *enough, variety(trial)[0], -len(trial.call.options()), -element_count(trial)
 
         readable = [trial for trial in self._usable if element_count(trial) <= _MOST_READABLE]
-        roomy = sorted(readable or self._usable, key=roominess, reverse=True)[:_CANDIDATES]
-        return next((self._pool.vary_types(trial) for trial in roomy if self._computer.ordinary(trial)), [])
+        roomy = sorted(readable or self._usable, key=roominess, reverse=True)[:_SCREENED]
+        computed = filter(None, map(self._computer.ordinary, roomy))
+        first = next(computed, None)
+        if first is None:
+            return []
+        return self._pool.vary_types(next(filter(_has_effect, chain([first], computed)), first).trial)
 
     def _for_member(self, path: Path, member: Member) -> Iterator[tuple[Values, bool]]:
         """For each setting of a member, the case that tells it best from the other settings."""
@@ -97,11 +104,19 @@ class ValueChooser:
             value = trial.call.at(path)
             by_setting.setdefault(value if is_choice or value is None else _GIVEN, []).append(trial)
         for setting, candidates in by_setting.items():
-            best = self._most_telling(candidates[:_CANDIDATES], path, member)
+            # First those in which the member plainly matters, since it changes the shape.
+            reshaping = (trial for trial in candidates[:_SCREENED] if self._reshapes(trial, path, member))
+            screened = [*islice(reshaping, _CANDIDATES // 2), *candidates[:_CANDIDATES]]
+            best = self._most_telling(screened, path, member)
             if best:
                 yield best
             if best and takes_any_number(member) and setting == _GIVEN:
                 yield from ((values, False) for values in self._cast_numbers(best[0].trial, path))
+
+    def _reshapes(self, trial: Trial, path: Path, member: Member) -> bool:
+        calls = (trial.call.with_value(path, rival) for rival in _rivals(member, trial.call.at(path)))
+        rivals = map(self._pool.search.attempt, calls)
+        return any(rival.is_accepted and rival.outputs != trial.outputs for rival in rivals)
 
     def _most_telling(
         self, candidates: list[Trial], path: Path, member: Member
@@ -151,6 +166,10 @@ class ValueChooser:
 
 def _types(trial: Trial) -> tuple[str, ...]:
     return tuple(dict.fromkeys(tensor.data_type for tensor in (*trial.call.tensors(), *trial.outputs)))
+
+
+def _has_effect(values: Values) -> bool:
+    return not any(np.array_equal(values.outputs[0], array) for array in values.data.values())
 
 
 def _with_constants(case: Case) -> Case:

@@ -41,6 +41,7 @@ def test_rewording_is_identical():
     assert (report.verdict, report.calls) == ("identical", 0)
 
 
+@pytest.mark.slow
 def test_a_check_that_never_fails_is_no_change():
     report = compare(PIN, softmax_with(f"If |input|'s [=MLOperand/rank=] is 0, then {THROW}"))
     assert (report.verdict, [found.operation for found in report.comparisons]) == (
@@ -113,6 +114,7 @@ def test_a_fix_shows_even_though_its_erratum_still_matches():
     assert (report.errata.fixed, named(report)) == (("expand-output-size",), {"expand"})
 
 
+@pytest.mark.slow
 def test_an_insertion_stays_beside_a_step_that_was_edited():
     (match,) = [match for match in PIN.corrected.matches if match.erratum.id == "gemm-foreign-c"]
     lines = steps_of("MLGraphBuilder.gemm").split("\n")

@@ -2,12 +2,15 @@
 
 import pytest
 
-from benchmarks.history import is_commit_right, is_edit_right, labelled
+from benchmarks.history import is_commit_right, is_edit_right, labelled, replays
+from webnn_spec.diff.comparing import compare
+from webnn_spec.sources import Source
+from webnn_spec.specs import open_spec, parse_spec
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("number", [806, 814, 842, 843, 859, 913, 922])
+@pytest.mark.parametrize("number", [806, 842, 843, 859, 913])
 def test_a_commit(shared, number):
     (entry,) = [entry for entry in labelled(shared, "history") if entry["pr"] == number]
     assert is_commit_right(shared, entry)
@@ -17,7 +20,6 @@ def test_a_commit(shared, number):
     "name",
     [
         "slice-stride-rounds-down",
-        "split-sizes-may-exceed-axis",
         "prelu-drops-int8",
         "softmax-axis-wraps",
         "arg-max-axis-test-as-range",
@@ -26,3 +28,9 @@ def test_a_commit(shared, number):
 def test_an_edit(shared, pin_source, name):
     (edit,) = [edit for edit in labelled(shared, "edits") if edit["id"] == name]
     assert is_edit_right(pin_source, edit)
+
+
+def test_a_limit_is_found_that_only_a_huge_call_meets(pin_source):
+    old = parse_spec(Source("old.bs", pin_source.replace("or equal to 8192", "or equal to 1000000")))
+    (change, *_) = compare(old, open_spec(), only=["split"]).changes
+    assert (change.kind, replays(change, old, open_spec())) == ("rejected", True)

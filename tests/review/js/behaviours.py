@@ -11,7 +11,8 @@ BEHAVIOURS = {
         [True, 3, -4],
     ),
     "a bigint keeps every bit": (
-        """return computed(builder.identity(builder.constant("int64", -(2n ** 62n) - 1n)), BigInt64Array);""",
+        """const large = builder.constant("int64", -(2n ** 62n) - 1n);
+        return computed(builder.identity(large), BigInt64Array);""",
         [str(-(2**62) - 1)],
     ),
     "numbers that JSON lacks arrive": (
@@ -20,7 +21,8 @@ BEHAVIOURS = {
         ["-Infinity", "NaN", "0"],
     ),
     "a Uint16Array carries float16": (
-        """const half = builder.constant({dataType: "float16", shape: [2]}, new Uint16Array([0x3c00, 0xc100]));
+        """const bits = new Uint16Array([0x3c00, 0xc100]);
+        const half = builder.constant({dataType: "float16", shape: [2]}, bits);
         return computed(builder.cast(half, "float32"));""",
         ["1", "-2.5"],
     ),
@@ -46,23 +48,27 @@ BEHAVIOURS = {
     ),
     "errors have their JavaScript classes": (
         """let message;
-        try { builder.reshape(x, [3], {label: "mine"}); } catch (e) { message = e instanceof TypeError && e.message; }
+        try { builder.reshape(x, [3], {label: "mine"}); }
+        catch (e) { message = e instanceof TypeError && e.message; }
         await builder.build({y: builder.relu(x)});
         return [message.slice(0, 6), await thrown(() => builder.relu(x))];""",
         ["[mine]", "DOMException InvalidStateError"],
     ),
     "a method that returns a promise never throws": (
-        """const results = [builder.build(), context.createTensor({get dataType() { throw new RangeError(); }}),
+        """const results = [builder.build(),
+          context.createTensor({get dataType() { throw new RangeError(); }}),
           MLContext.prototype.readTensor.call({})];
         return Promise.all(results.map((promise) => thrown(() => promise)));""",
         ["TypeError", "RangeError", "TypeError"],
     ),
     "arguments are read as Web IDL says": (
         """const loop = {}; loop.loop = loop;
-        const inherited = Object.create({dataType: {toString: () => "int8"}, shape: new Set([{valueOf: () => 3}, "4"])});
+        const inherited = Object.create({
+          dataType: {toString: () => "int8"}, shape: new Set([{valueOf: () => 3}, "4"])});
         Object.defineProperty(inherited, "unknown", {enumerable: true, get() { throw new Error("read"); }});
         const a = builder.input("a", Object.assign(inherited, {loop}), "one too many");
-        return [a.dataType, a.shape, builder.input("b", a).shape, builder.reshape(a, new Uint32Array([6, 2])).shape];""",
+        return [a.dataType, a.shape, builder.input("b", a).shape,
+          builder.reshape(a, new Uint32Array([6, 2])).shape];""",
         ["int8", [3, 4], [3, 4], [6, 2]],
     ),
     "what Web IDL refuses is a TypeError": (
@@ -78,8 +84,9 @@ BEHAVIOURS = {
     ),
     "interfaces look like a browser's": (
         """class Mine extends MLGraphBuilder {}
-        return [String(x), x instanceof MLOperand, Object.keys(x), Object.isFrozen(x.shape), x.shape === x.shape,
-          context.lost === context.lost, navigator.ml === navigator.ml, builder.slice.length, builder.slice.name,
+        return [String(x), x instanceof MLOperand, Object.keys(x), Object.isFrozen(x.shape),
+          x.shape === x.shape, context.lost === context.lost, navigator.ml === navigator.ml,
+          builder.slice.length, builder.slice.name,
           new Mine(context) instanceof Mine, context.opSupportLimits().relu.input.rankRange.min];""",
         ["[object MLOperand]", True, [], True, True, True, True, 3, "slice", True, 0],
     ),

@@ -35,7 +35,8 @@ def in_quickjs(body, host=None):
     """What the body of an async function returns, through JSON."""
     realm = Realm(host or Host(webnn_ref), 2**28)
     realm.evaluate(
-        f"(async () => {{{PRELUDE}{body}}})().then((value) => ({{value}}), (error) => ({{error: `${{error}}`}}))"
+        f"(async () => {{{PRELUDE}{body}}})()"
+        ".then((value) => ({value}), (error) => ({error: String(error)}))"
         ".then((ending) => (globalThis.ending = JSON.stringify(ending)))"
     )
     realm.run_until()

@@ -61,7 +61,7 @@ def test_a_bad_request_gets_an_error_as_its_reply(request_text):
 
 
 def test_a_realm_has_no_way_out():
-    body = 'return ["transport", "require", "process", "std", "os", "fetch"].filter((name) => name in globalThis);'
+    body = 'return ["transport", "require", "process", "std", "os", "fetch"].filter((n) => n in self);'
     assert in_quickjs(body) == []
 
 

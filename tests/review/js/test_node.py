@@ -26,7 +26,8 @@ def test_a_buffer_of_many_pipe_chunks_arrives_whole():
     body = """const data = Int32Array.from({length: 3e6}, (_, n) => n);
         const large = await tensor({dataType: "int32", shape: [data.length]});
         context.writeTensor(large, data);
-        return [Buffer.from(await context.readTensor(large)).equals(Buffer.from(data.buffer)), data.length];"""
+        const read = Buffer.from(await context.readTensor(large));
+        return [read.equals(Buffer.from(data.buffer)), data.length];"""
     assert in_node(body) == [True, 3_000_000]
 
 
@@ -62,7 +63,8 @@ def test_closing_loses_the_contexts():
 
 def test_a_proposal_s_operator_needs_no_change_to_the_binding():
     options = {"spec": str(PROPOSAL), "kernels": str(PROPOSAL_KERNELS)}
-    body = """const image = builder.constant({dataType: "float32", shape: [1, 1, 2, 2]}, new Float32Array([1, 2, 3, 4]));
+    body = """const image = builder.constant(
+          {dataType: "float32", shape: [1, 1, 2, 2]}, new Float32Array([1, 2, 3, 4]));
         const y = builder.spaceToDepth(image, 2);
         return [y.shape, await computed(y), reference.computed()];"""
     assert in_node(body, json.dumps(options)) == [[1, 4, 1, 1], ["1", "2", "3", "4"], {"spaceToDepth": 1}]

@@ -1,7 +1,5 @@
 """The generated pages, before MkDocs has them."""
 
-import re
-
 import markdown
 import pytest
 from bs4 import BeautifulSoup
@@ -19,7 +17,7 @@ MARKUP = "&lt;img src=x onerror=alert(1)&gt; [link](https://example.org) **bold*
 AS_TEXT = "<img src=x onerror=alert(1)> [link](https://example.org) **bold**"
 HELPER = f"""
 <details open algorithm>
-  <summary>To <dfn>frob {MARKUP}</dfn> given |x|, perform the following steps.</summary>
+  <summary>To <dfn>frob &lt;b&gt;it&lt;/b&gt; **bold**</dfn> given |x|, perform the following steps.</summary>
     1. Wibble {MARKUP} with |x|.
 </details>
 """
@@ -76,9 +74,9 @@ def test_the_matrix_tells_required_from_allowed(page):
 @pytest.mark.parametrize("path", ["reference/helpers.md", "reference/findings.md"])
 def test_markup_in_a_title_or_a_step_stays_text(page, path):
     shown = page(path)
-    assert re.search(r"frob .*\[link\]\(https://example.org\) \*\*bold", shown.get_text())
+    assert "frob <b>it</b> **bold**" in shown.get_text()
     assert f"Wibble {AS_TEXT}" in shown.get_text()
-    assert not shown.select("img, strong, a[href*='example.org']")
+    assert not shown.select("img, strong, h2 b, a b, a[href*='example.org']")
 
 
 def test_without_the_playground_nothing_links_to_it(page):

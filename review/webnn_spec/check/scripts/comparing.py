@@ -9,6 +9,7 @@ from webnn_runtime.kernels.arguments import Array
 from webnn_spec.cases import Case
 from webnn_spec.cases.values import encode_data, to_array
 from webnn_spec.check.scripts.faults import DIFFERS, NAMES, Fault
+from webnn_spec.check.scripts.mending import tensor_of
 from webnn_spec.search.data import with_data
 
 Feeds = dict[str, Array]
@@ -22,20 +23,20 @@ _LARGE = [130, -130, 6.5, -6.5, 300, -300, 20, -20]
 
 
 class Computation:
-    """The graph of some operands."""
+    """The graph of some operands. It runs without dispatch(), which would take most of the time."""
 
-    def __init__(self, context: Any, builder: Any, outputs: list[Any]) -> None:
-        self._context = context
+    def __init__(self, builder: Any, outputs: list[Any]) -> None:
         # An input or a constant cannot itself be an output.
-        computed = (
-            output if hasattr(output, "_operator") else builder.identity(output) for output in outputs
-        )
+        computed = (o if hasattr(o, "_operator") else builder.identity(o) for o in outputs)
         self._graph = builder.build({str(position): output for position, output in enumerate(computed)})
+        self._outputs = list(map(tensor_of, outputs))
 
     def __call__(self, feeds: Feeds) -> list[Array]:
-        needed = {name: feeds[name] for name in self._graph._input_descriptors}
-        results = self._context.compute(self._graph, needed)
-        return [results[str(position)] for position in range(len(results))]
+        results = self._graph._implementation.run({name: array.tobytes() for name, array in feeds.items()})
+        return [
+            np.frombuffer(results[str(position)], output.data_type).reshape(output.shape)
+            for position, output in enumerate(self._outputs)
+        ]
 
 
 def differences(operator: Computation, emulation: Computation, witness: Case, line: int) -> Iterator[Fault]:

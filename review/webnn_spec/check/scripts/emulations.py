@@ -76,16 +76,12 @@ class _Stage:
     """A fresh builder, with a call's operands and its arguments as a script has them."""
 
     def __init__(self, webnn: Any, call: Call) -> None:
-        self.context = webnn.ml.create_context()
-        self.builder = webnn.MLGraphBuilder(self.context)
+        self.builder = webnn.MLGraphBuilder(webnn.ml.create_context())
         names = call.operand_names()
         operands = {
             name: self.builder.input(name, data_type=t.data_type, shape=t.shape) for t, name in names.items()
         }
         self.arguments = decode(encoded(call.arguments, names), operands)
-
-    def computation(self, outputs: list[Any]) -> Computation:
-        return Computation(self.context, self.builder, outputs)
 
 
 class _Emulation:
@@ -128,8 +124,8 @@ class _Emulation:
             if any(tensor.data_type == "float16" for tensor in (*call.tensors(), *map(tensor_of, expected))):
                 return Run(tuple(faults), is_complete=False)
             try:
-                operator = theirs.computation(expected)
-                emulation = ours.computation(list(operands_in(returned)))
+                operator = Computation(theirs.builder, expected)
+                emulation = Computation(ours.builder, list(operands_in(returned)))
                 faults += differences(operator, emulation, witness, self._line)
             except _NO_RESULT as error:
                 self._channel.report(Omission(str(error)))

@@ -51,14 +51,14 @@ def operator_calls(reference: Reference, operator: str, claim: Claim) -> list[Ca
         if not seen.issuperset(marks[call]):
             chosen.add(call)
             seen.update(marks[call])
-    pairs = {call: set(combinations(marks[call], 2)) for call in calls}
-    covered = set[Hashable]().union(*(pairs[call] for call in chosen))
-    for _ in range(_MOST_FOR_PAIRS if calls else 0):
-        best = max(calls, key=lambda call: len(pairs[call] - covered))
-        if pairs[best] <= covered:
-            break
-        chosen.add(best)
-        covered |= pairs[best]
+    unseen = {call: set(combinations(marks[call], 2)) for call in calls}
+    covered = set[Hashable]().union(*(unseen[call] for call in chosen))
+    for _ in range(_MOST_FOR_PAIRS):
+        unseen = {call: rest for call, pairs in unseen.items() if (rest := pairs - covered)}
+        if unseen:
+            best = max(unseen, key=lambda call: len(unseen[call]))
+            chosen.add(best)
+            covered = set(unseen[best])
     return [call for call in calls if call in chosen]
 
 

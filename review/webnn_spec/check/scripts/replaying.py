@@ -15,8 +15,7 @@ from webnn_spec.check.scripts.recording import RecordingHost
 
 def value_of(host: RecordingHost, operand: Interface, given: Mapping[Interface, Array]) -> Array | None:
     """None if it depends on an input. The operands in `given` get those values in place of their own."""
-    context = host.webnn.ml.create_context()
-    builder = host.webnn.MLGraphBuilder(context)
+    builder = host.webnn.MLGraphBuilder(host.webnn.ml.create_context())
     copies = {original: builder.constant(array) for original, array in given.items()}
     for entry in host.entries:
         if operand in copies:
@@ -25,7 +24,7 @@ def value_of(host: RecordingHost, operand: Interface, given: Mapping[Interface, 
         if called.method != "input" and all(source in copies for source in operands_in(called.values)):
             result = host.api.invoke(builder, called.method, _mapped(called.values, copies.__getitem__))
             copies = dict(zip(operands_in(entry.result), operands_in(result), strict=True)) | copies
-    return Computation(context, builder, [copies[operand]])({})[0] if operand in copies else None
+    return Computation(builder, [copies[operand]])({})[0] if operand in copies else None
 
 
 def as_case(host: RecordingHost, called: Arguments) -> Case | None:

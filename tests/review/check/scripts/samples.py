@@ -1,4 +1,4 @@
-"""Scripts of our own, right and wrong. Each has the rule and a piece of the message of every finding it must give.
+"""Scripts of our own, each with the rule and a piece of the message of every finding that it must give.
 
 A finding must be on the line that ends in `// here`, where there is one.
 """
@@ -23,7 +23,8 @@ EMULATIONS = {
     "reads-defaults": emulation(
         "leakyRelu",
         "x, {alpha}",
-        "const k = (n) => b.constant(x.dataType, n);\nreturn b.where(b.lesser(x, k(0)), b.mul(x, k(alpha)), x);",
+        "const k = (n) => b.constant(x.dataType, n);\n"
+        "return b.where(b.lesser(x, k(0)), b.mul(x, k(alpha)), x);",
     ),
     "wrong-below-zero": emulation("abs", "x", "return x;", (DIFFERS, "gives other float32, int32")),
     "ignores-an-option": emulation("elu", "x", "return b.elu(x);", (DIFFERS, "gives other float32 values")),
@@ -108,7 +109,7 @@ GRID = (
     "const grid = builder.constant({dataType: 'float32', shape: [2, 2]}, new Float32Array([1, 2, 3, 4]));\n"
 )
 PROGRAM = """const context = await navigator.ml.createContext(), builder = new MLGraphBuilder(context);
-const graph = await builder.build({y: builder.div(builder.constant('float32', 1), builder.constant('float32', 3))});
+const graph = await builder.build({y: builder.reciprocal(builder.constant('float32', 3))});
 const y = await context.createTensor({dataType: 'float32', shape: [], readable: true});
 context.dispatch(graph, {}, {y});
 console.log('y:', new Float32Array(await context.readTensor(y))); // """
@@ -126,7 +127,8 @@ EXAMPLES = {
         (("example-differs", "in shape"),),
     ),
     "wrong-argument": Sample(
-        f"// input: [[1, 2], [3, 5]]\n// output: [[-1, -2], [-3, -5]]\n{GRID.strip()} // here\nbuilder.neg(grid);",
+        f"// input: [[1, 2], [3, 5]]\n// output: [[-1, -2], [-3, -5]]\n{GRID.strip()} // here\n"
+        "builder.neg(grid);",
         (("example-differs", "other values for input"),),
     ),
     "goes-on-after-a-throw": Sample(

@@ -27,7 +27,8 @@ class Notes(Observer):
 def section(name, sample):
     return (
         f'## {name} ## {{#{name}}}\n<div class="{"example" if name in EXAMPLES else "note"}">\n'
-        f'{sample.introduction}\n<pre highlight="js">\n{html.escape(sample.code, quote=False)}\n</pre>\n</div>\n'
+        f'{sample.introduction}\n<pre highlight="js">\n'
+        f"{html.escape(sample.code, quote=False)}\n</pre>\n</div>\n"
     )
 
 
