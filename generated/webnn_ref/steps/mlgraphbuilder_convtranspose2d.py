@@ -94,6 +94,9 @@ def conv_transpose2d_steps(
         )  # 18.1
     if options.groups == 0:  # 19
         raise invalid("options.groups == 0")  # 19
+    padding = options.padding  # 19a
+    strides = options.strides  # 19b
+    dilations = options.dilations  # 19c
     input_shape = mloperand.shape(input)  # 20.1
     if options.input_layout == "nchw":  # 20.2.1
         batches, input_channels, input_height, input_width = unpacked(input_shape, 4)  # 20.2.1.1
@@ -122,9 +125,6 @@ def conv_transpose2d_steps(
             raise invalid("not equal(shape(options.bias), [output_channels])")  # 20.8.1
         if mloperand.data_type(options.bias) != mloperand.data_type(input):  # 20.8.2
             raise invalid("data_type(options.bias) != data_type(input)")  # 20.8.2
-    padding = options.padding  # 20.8a
-    strides = options.strides  # 20.8b
-    dilations = options.dilations  # 20.8c
     calculated_output_height = calculate_convtranspose_output_size(
         input_height, filter_height, padding[0], padding[1], strides[0], dilations[0]
     )  # 20.9

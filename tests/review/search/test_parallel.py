@@ -11,7 +11,8 @@ from webnn_spec.search.parallel import spread
 
 
 def interrupt_parent(parent, item):
-    if item == 0:
+    if item == 1:  # Both workers are at work by then.
+        time.sleep(0.2)
         os.kill(parent, signal.SIGINT)
     time.sleep(60)
 
