@@ -5,7 +5,6 @@ Run as `python -m benchmarks.diff SHARED`. It fails if a median is above its tar
 
 import argparse
 import os
-import signal
 import statistics
 import subprocess
 import sys
@@ -56,7 +55,7 @@ def time_watch(shared: Path, command: str) -> float:
                     next(answers)
                     seconds.append(time.monotonic() - start)
             finally:
-                process.send_signal(signal.SIGINT)
+                process.terminate()
     print(f"{command} --watch: median {statistics.median(seconds):.1f} s, at most {max(seconds):.1f} s")
     return statistics.median(seconds)
 

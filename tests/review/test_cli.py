@@ -45,7 +45,6 @@ def test_ctrl_c_ends_quietly_and_writes_nothing(tmp_path):
     process = subprocess.Popen(
         [*COMMAND, "generate", tmp_path, "--out", tmp_path / "out"],
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     with (tmp_path / "index.bs").open("w"):  # opens once the command is reading
         process.send_signal(signal.SIGINT)
