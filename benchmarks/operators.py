@@ -13,6 +13,7 @@ os.environ.update(ORT_DISABLE_TELEMETRY="1")
 
 import argparse
 import statistics
+import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ import onnx
 import onnxruntime
 from numpy.typing import NDArray
 from onnx.reference import ReferenceEvaluator
+from threadpoolctl import threadpool_info
 
 import webnn_ref as webnn
 
@@ -30,6 +32,7 @@ Tensor = NDArray[np.float32]
 Tensors = dict[str, Tensor]
 Run = Callable[[], Tensor]
 TURNS = 10
+MOST_RATIO = 4.5
 
 
 @dataclass(frozen=True)
@@ -124,7 +127,7 @@ def seconds_per_call(runs: Sequence[Run], budget: float) -> list[float]:
     return [statistics.median(taken) for taken in times]
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=1.0, help="time spent on each figure")
     parser.add_argument(
@@ -155,7 +158,10 @@ def main() -> None:
         )
     ours, reference = map(statistics.geometric_mean, zip(*ratios, strict=True))
     print(f"| geometric mean | | | {ours:.2f} | {reference:.1f} |")
+    kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
+    print(f"\nThe goal is {MOST_RATIO}. BLAS runs its kernels for: {', '.join(sorted(kernels))}")
+    return int(ours > MOST_RATIO)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

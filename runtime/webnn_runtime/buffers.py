@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from webnn_runtime.errors import ValidationError
 
@@ -23,6 +23,22 @@ VIEW_TYPES: dict[str, np.dtype[Any]] = {
 }
 _VIEW_NAMES = {(dtype.kind, dtype.itemsize): name for name, dtype in VIEW_TYPES.items()}
 _WHOLE_BUFFERS = ("ArrayBuffer", "SharedArrayBuffer")
+
+# A byte sequence, which nothing changes. A view lets a tensor hold a kernel's result without a copy.
+Bytes = bytes | memoryview
+
+
+def zero_bytes(count: int) -> Bytes:
+    """They take no memory, since most tensors are written before they are read."""
+    return np.broadcast_to(np.uint8(0), count).data
+
+
+def bytes_of(array: NDArray[Any]) -> Bytes:
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8).data.toreadonly()
+
+
+def items_in(contents: Bytes, dtype: DTypeLike) -> NDArray[Any]:
+    return np.ascontiguousarray(memoryview(contents)).view(dtype)
 
 
 @dataclass(eq=False, repr=False)
@@ -46,10 +62,10 @@ class Buffer:
         native = self.array.astype(self.array.dtype.newbyteorder("="), copy=False)
         return b"" if self.is_detached else native.tobytes()
 
-    def write(self, contents: bytes) -> None:
+    def write(self, contents: Bytes) -> None:
         if not self.array.flags.writeable:
             raise ValidationError("the buffer to write to is read-only")
-        items = np.frombuffer(contents, self.array.dtype.newbyteorder("="))
+        items = items_in(contents, self.array.dtype.newbyteorder("="))
         self.array[...] = items.reshape(self.array.shape)
 
     def __repr__(self) -> str:
@@ -69,5 +85,5 @@ def as_buffer(value: object) -> Buffer | None:
     return None
 
 
-def array_buffer(contents: bytes, _realm: object = None) -> bytearray:
-    return bytearray(memoryview(contents))
+def array_buffer(contents: Bytes, _realm: object = None) -> bytearray:
+    return bytearray(items_in(contents, np.uint8).data)

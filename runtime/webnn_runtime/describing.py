@@ -21,7 +21,7 @@ def describe(value: object, depth: int = 0) -> str:
             return str(value)
         case int() if value.bit_length() > 256:
             return f"an integer of {value.bit_length()} bits"
-        case bytes() | bytearray():
+        case bytes() | bytearray() | memoryview():
             return f"{len(value)} bytes"
         case str():
             return repr(value[:_MOST_CHARACTERS]) + "..." * (len(value) > _MOST_CHARACTERS)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from webnn_runtime.buffers import Bytes, bytes_of, items_in
 from webnn_runtime.errors import Stuck
 from webnn_runtime.graph import Graph, Operator
 from webnn_runtime.kernels.arguments import Array, Meaningless
@@ -33,7 +34,7 @@ class Program:
             if operand in self._uses
         }
 
-    def run(self, inputs: Mapping[str, bytes]) -> dict[str, bytes]:
+    def run(self, inputs: Mapping[str, Bytes]) -> dict[str, Bytes]:
         retain_freed_memory()
         values = dict(self._constants)
         for name, data in inputs.items():
@@ -52,7 +53,7 @@ class Program:
                 uses[operand] -= 1
                 if not uses[operand]:
                     values.pop(operand, None)
-        return {name: _value_of(operand, values).tobytes() for name, operand in self._outputs.items()}
+        return {name: bytes_of(_value_of(operand, values)) for name, operand in self._outputs.items()}
 
     def _results(self, operator: Operator, values: dict[Any, Array]) -> list[Array]:
         call = recorded_call(self._api, operator)
@@ -97,8 +98,8 @@ def _dtype(operand: Any) -> np.dtype[Any]:
     return DATA_TYPES[data_type]
 
 
-def _from_bytes(operand: Any, data: bytes) -> Array:
-    return np.frombuffer(data, _dtype(operand)).reshape(operand._descriptor.shape)
+def _from_bytes(operand: Any, data: Bytes) -> Array:
+    return items_in(data, _dtype(operand)).reshape(operand._descriptor.shape)
 
 
 def _constant(operand: Any, value: Any) -> Array:
@@ -106,7 +107,7 @@ def _constant(operand: Any, value: Any) -> Array:
         value = vars(value).get("_data")
     if value is None:
         raise Stuck(f"the data of the constant {operand!r} has been released")
-    if isinstance(value, bytes):
+    if isinstance(value, Bytes):
         return _from_bytes(operand, value)
     scalar = np.array(value, _dtype(operand))
     scalar.flags.writeable = False

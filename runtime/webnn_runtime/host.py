@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from webnn_runtime import profiles
-from webnn_runtime.buffers import VIEW_TYPES, Buffer
+from webnn_runtime.buffers import VIEW_TYPES, Buffer, Bytes, zero_bytes
 from webnn_runtime.errors import Stuck
 from webnn_runtime.execution import Program
 from webnn_runtime.graph import Graph
@@ -59,13 +59,13 @@ def queue_task(_source: str, global_and_steps: Sequence[Any]) -> None:
     enqueue(steps)
 
 
-def allocate(descriptor: Any) -> bytes:
+def allocate(descriptor: Any) -> Bytes:
     if descriptor.data_type not in DATA_TYPES:
         raise NotImplementedError(f"no kernel knows the data type {descriptor.data_type}")
     byte_length = math.prod(descriptor.shape) * DATA_TYPES[descriptor.data_type].itemsize
     if is_byte_length_unsupported(byte_length):
         raise MemoryError(f"a tensor may have at most {MAX_BYTE_LENGTH:,} bytes")
-    return bytes(byte_length)
+    return zero_bytes(byte_length)
 
 
 def release() -> Any:

@@ -107,7 +107,7 @@ def clone(value: Any) -> Any:
             return List(each(value))
         case OrderedSet():
             return OrderedSet(value)
-        case bytes():
+        case bytes() | memoryview():
             return value
         case Dictionary() | dict():
             return copy(value)
