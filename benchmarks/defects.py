@@ -17,6 +17,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from webnn_spec.cases import Case
 from webnn_spec.cases.judging import judge
 from webnn_spec.cases.running import Runner
 from webnn_spec.check.checking import check
@@ -86,11 +87,18 @@ def edited(source: str, edit: Label) -> str:
 
 
 def unproved(spec: Spec, findings: Sequence[Finding]) -> list[Finding]:
-    """Those with a witness that the spec passes. A script's witness shows a fault of the script."""
+    """Those whose witness does not show the fault. A script's witness shows a fault of the script."""
     runner = Runner(compile_spec(spec).module)
+
+    def shows_fault(finding: Finding, witness: Case) -> bool:
+        if "expect" in witness:
+            return bool(judge(runner, witness))
+        # Where the steps and a table disagree, either may be right, so the witness expects nothing.
+        return (runner.run(witness).error is None) == (finding.rule == "beyond-table")
+
     in_scripts = {line for s in spec.written.scripts for line in range(s.span.line, s.span.end_line + 1)}
     return [
-        f for f in findings if f.witness and f.span.line not in in_scripts and not judge(runner, f.witness)
+        f for f in findings if f.witness and f.span.line not in in_scripts and not shows_fault(f, f.witness)
     ]
 
 

@@ -71,8 +71,12 @@ def _unmasked(edit: Edit, side: int, searches: Searches, calls: Iterable[Call]) 
     for call in calls if edit.steps[side] else ():
         trial = own.attempt(call)
         errors = [trial.error if n == side else None for n in (0, 1)]
-        if trial.is_rejected and edit.deciding_step(errors) and other.attempt(call).is_rejected:
-            way = frozenset(found for found in trial.record.features if abs(found[1]) in edit.sites[side])
+        if not (trial.is_rejected and other.attempt(call).is_rejected):
+            continue
+        way = frozenset(found for found in trial.record.features if abs(found[1]) in edit.sites[side])
+        # An edited helper that only answers a question has returned by the time its caller throws.
+        ends_sooner = way and len(trial.record.steps) < len(other.attempt(call).record.steps)
+        if ends_sooner or edit.deciding_step(errors):
             masked[way] = min(call, masked.get(way, call), key=simplicity)
     for call in sorted(masked.values(), key=simplicity)[:_MOST_MASKED]:
         numbers = [(value, path) for path, value in call.parts if type(value) is int]
