@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from webnn_spec.check.edits import blamed_on_edits
 from webnn_spec.check.examining import FAMILIES, examine
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.known import errata_as_findings
@@ -47,9 +48,12 @@ def check(
     elif findings:
         findings, _ = split_off_base(request, base, findings, families)
     known = [] if base or since else [*known, *filter(is_wanted, errata_as_findings(spec))]
-    return Report(
-        spec, tuple(without_echoes(findings)), tuple(sorted(known, key=order)), tuple(notes.messages)
-    )
+    if base or (spec.errata and spec.source):
+        earlier = base or with_same_errata(Spec(pinned_model(), spec.errata), spec)
+        findings = blamed_on_edits(findings, earlier, spec, kernels)
+    # Scripts run on the corrected steps, so a defect of the text as written is no excuse for them.
+    findings = without_echoes(findings) if spec.errata else findings
+    return Report(spec, tuple(findings), tuple(sorted(known, key=order)), tuple(notes.messages))
 
 
 @dataclass

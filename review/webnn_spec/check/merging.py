@@ -29,7 +29,7 @@ _ANYWHERE = {
 }
 # A bad value goes wrong where it is used, which may be in another algorithm.
 _ELSEWHERE = {"type-mismatch": ("stuck",), "unset-slot": ("stuck",)}
-_WRONG_RESULTS = ("wrong-shape", "wrong-type", "not-computable")
+_WRONG_RESULTS = ("wrong-shape", "wrong-type", "wrong-values", "rejects-valid", "not-computable")
 
 
 def merged(static: Iterable[Finding], dynamic: Iterable[Finding]) -> list[Finding]:
@@ -47,12 +47,11 @@ def merged(static: Iterable[Finding], dynamic: Iterable[Finding]) -> list[Findin
 
 
 def without_echoes(findings: Sequence[Finding]) -> list[Finding]:
-    """An emulation cannot agree with an operator whose steps go wrong, and is not to blame for that."""
+    """A script cannot agree with an operator whose steps go wrong, and is not to blame for that."""
     causes = [finding for finding in findings if finding.rule in _WRONG_RESULTS]
     faulty = {name for cause in causes for name in cause.operations}
-    return [
-        f for f in findings if not (f.rule.startswith("emulation-") and faulty.intersection(f.operations))
-    ]
+    echoes = ("emulation-", "example-")
+    return [f for f in findings if not (f.rule.startswith(echoes) and faulty.intersection(f.operations))]
 
 
 def order(finding: Finding) -> tuple[bool, int, str, str]:

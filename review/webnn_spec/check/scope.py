@@ -5,9 +5,10 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from webnn_generator.model.document import Model
+from webnn_generator.model.idl_index import BUILDER
 from webnn_generator.problems import UnusableInput
 from webnn_runtime.objects import folded
-from webnn_spec.diff.footprints import Footprint, Footprints
+from webnn_spec.diff.footprints import Footprints, StepName, edited_steps
 from webnn_spec.specs import Spec
 
 
@@ -33,7 +34,7 @@ def named_operations(spec: Spec, names: Sequence[str]) -> list[str]:
 
 def changed_operations(old: Spec, new: Spec) -> list[str]:
     """Those whose steps, IDL, table or emulation differ, or that are new."""
-    before, after = _footprints(old), _footprints(new)
+    before, after = _footprints(old).of, _footprints(new).of
     changed = {name.partition(".")[2] for name, footprint in after.items() if before.get(name) != footprint}
     changed |= {
         name
@@ -47,9 +48,19 @@ def changed_operations(old: Spec, new: Spec) -> list[str]:
     return [name for name in all_operations(new) if name in changed]
 
 
+def edited_steps_of(old: Spec, new: Spec, operator: str) -> tuple[set[StepName], set[StepName]] | None:
+    """Those that only the old text has, and only the new. None if its IDL or its table differs too."""
+    sides, operation = (_footprints(old), _footprints(new)), f"{BUILDER}.{operator}"
+    before, after = (side.of.get(operation) for side in sides)
+    if not (before and after and before.idl == after.idl):
+        return None
+    is_table_kept = _rows(old.resolved, operator) == _rows(new.resolved, operator)
+    return edited_steps(*sides, operation) if is_table_kept else None
+
+
 @lru_cache(maxsize=3)
-def _footprints(spec: Spec) -> dict[str, Footprint]:
-    return Footprints(spec.resolved).of
+def _footprints(spec: Spec) -> Footprints:
+    return Footprints(spec.resolved)
 
 
 def _rows(model: Model, operator: str) -> object:

@@ -1,0 +1,92 @@
+"""Moves findings to the edit that caused them.
+
+The rules blame the step where a call goes wrong, and an edited helper goes wrong in many places. If an
+earlier text gets a witness right, and the witness meets only one edit, that edit is the cause.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from webnn_runtime.errors import Place
+from webnn_spec.cases import Case
+from webnn_spec.cases.running import Runner
+from webnn_spec.check.dynamic.places import location_of
+from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.merging import order
+from webnn_spec.check.scope import edited_steps_of
+from webnn_spec.coverage.recording import judge_and_record
+from webnn_spec.diff.footprints import StepName
+from webnn_spec.loading import Kernels, compile_spec
+from webnn_spec.specs import Spec
+
+# The rules that blame by following a call. Of two findings for one edit, the earlier rule says more.
+_RULES = (
+    "wrong-shape",
+    "wrong-type",
+    "wrong-values",
+    "rejects-valid",
+    "stuck",
+    "not-computable",
+    "invalid-output",
+)
+
+
+def blamed_on_edits(findings: Sequence[Finding], base: Spec, spec: Spec, kernels: Kernels) -> list[Finding]:
+    suspects = [finding for finding in findings if finding.rule in _RULES and finding.witness]
+    edits = _Edits(base, spec, kernels) if suspects else None
+    by_cause: dict[Location, list[Finding]] = {}
+    others = []
+    for finding in findings:
+        if edits and finding.witness and finding in suspects and (cause := edits.met_by(finding.witness)):
+            by_cause.setdefault(cause, []).append(finding)
+        else:
+            others.append(finding)
+    return sorted([*others, *(_joined(cause, found) for cause, found in by_cause.items())], key=order)
+
+
+class _Edits:
+    def __init__(self, base: Spec, spec: Spec, kernels: Kernels) -> None:
+        self._base, self._spec = base, spec
+        self._references = [compile_spec(side, instrumented=True, kernels=kernels) for side in (base, spec)]
+
+    def met_by(self, witness: Case) -> Location | None:
+        """The one edit that a witness runs into. For a removed step, the step that came after it."""
+        edited = edited_steps_of(self._base, self._spec, witness["calls"][0]["method"])
+        (base_fails, old), (fails, new) = (self._run(side, witness) for side in (0, 1))
+        if edited is None or base_fails or not (fails or "expect" not in witness):
+            return None
+        gone, added = old & edited[0], new & edited[1]
+        if len(added) == 1 and len(gone) <= 1 and len(edited[0]) <= len(edited[1]):
+            return location_of(self._spec.resolved, Place(*added.pop()))
+        if len(gone) == 1 and not edited[1]:
+            return self._in_place_of(gone.pop(), edited[0])
+        return None
+
+    def _run(self, side: int, witness: Case) -> tuple[bool, set[StepName]]:
+        reference = self._references[side]
+        failure, hits = judge_and_record(reference, Runner(reference.module), witness)
+        return bool(failure), {(reference.sites[n].algorithm, reference.sites[n].step) for n, _ in hits}
+
+    def _in_place_of(self, step: StepName, removed: set[StepName]) -> Location | None:
+        name, number = step
+        if name not in self._spec.resolved.by_name:
+            return None
+        before, after = (
+            [s.number for s in x.resolved.by_name[name].all_steps()] for x in (self._base, self._spec)
+        )
+        position = sum((name, earlier) not in removed for earlier in before[: before.index(number)])
+        following = after[position:] or after[-1:]
+        return location_of(self._spec.resolved, Place(name, following[0])) if following else None
+
+
+def _joined(cause: Location, findings: list[Finding]) -> Finding:
+    first = min(findings, key=lambda finding: _RULES.index(finding.rule))
+    places = (p for f in findings for p in (Location(f.span, f.algorithm, f.step), *f.related) if p != cause)
+    return replace(
+        first,
+        **vars(cause),
+        operations=tuple(
+            dict.fromkeys(name for finding in (first, *findings) for name in finding.operations)
+        ),
+        related=tuple(dict.fromkeys(places)),
+    )
