@@ -1,7 +1,7 @@
 """Moves findings to the edit that caused them.
 
 The rules blame the step where a call goes wrong, and an edited helper goes wrong in many places. If an
-earlier text gets a witness right, and the witness meets only one edit, that edit is the cause.
+earlier text gives a witness another outcome, and the witness meets only one edit, that edit is the cause.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from webnn_spec.check.dynamic.places import location_of
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.merging import order
 from webnn_spec.check.scope import edited_steps_of
-from webnn_spec.coverage.recording import judge_and_record
+from webnn_spec.coverage.recording import Recorder
 from webnn_spec.diff.footprints import StepName
 from webnn_spec.loading import Kernels, compile_spec
 from webnn_spec.specs import Spec
@@ -52,8 +52,8 @@ class _Edits:
     def met_by(self, witness: Case) -> Location | None:
         """The one edit that a witness runs into. For a removed step, the step that came after it."""
         edited = edited_steps_of(self._base, self._spec, witness["calls"][0]["method"])
-        (base_fails, old), (fails, new) = (self._run(side, witness) for side in (0, 1))
-        if edited is None or base_fails or not (fails or "expect" not in witness):
+        (before, old), (after, new) = (self._run(side, witness) for side in (0, 1))
+        if edited is None or before == after:
             return None
         gone, added = old & edited[0], new & edited[1]
         if len(added) == 1 and len(gone) <= 1 and len(edited[0]) <= len(edited[1]):
@@ -62,10 +62,16 @@ class _Edits:
             return self._in_place_of(gone.pop(), edited[0])
         return None
 
-    def _run(self, side: int, witness: Case) -> tuple[bool, set[StepName]]:
-        reference = self._references[side]
-        failure, hits = judge_and_record(reference, Runner(reference.module), witness)
-        return bool(failure), {(reference.sites[n].algorithm, reference.sites[n].step) for n, _ in hits}
+    def _run(self, side: int, witness: Case) -> tuple[object, set[StepName]]:
+        """What a witness gives, and the steps that it takes."""
+        reference, recorder = self._references[side], Recorder()
+        outputs = witness.get("expect", {}).get("outputs", {})
+        with reference.probe.listening(recorder):
+            run = Runner(reference.module).run(witness, [name for name in outputs if "data" in outputs[name]])
+        sites = (reference.sites[number] for number, _ in recorder.hits)
+        # The reason for being stuck has a step's number, which another edit may have changed.
+        outcome = "stuck" if "stuck" in run.outcome() else run.outcome()
+        return outcome, {(site.algorithm, site.step) for site in sites}
 
     def _in_place_of(self, step: StepName, removed: set[StepName]) -> Location | None:
         name, number = step
