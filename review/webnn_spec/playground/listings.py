@@ -1,13 +1,17 @@
 """An algorithm's Python, with the step that each line comes from."""
 
 import re
+from ast import literal_eval
 from dataclasses import dataclass
 
 from webnn_generator.emit.functions import emit_function
 from webnn_generator.emit.layout import Layout
+from webnn_generator.emit.naming import string
 from webnn_generator.emit.scope import Imports
 
 _NUMBERED = re.compile(r"(.*)  # (\d[\w.]*)")
+_STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+_STRING_IN_PIECES = re.compile(f"{_STRING}(?: {_STRING})*")
 
 
 @dataclass(frozen=True)
@@ -20,5 +24,12 @@ class Line:
 
 def listing(layout: Layout, algorithm: str) -> list[Line]:
     function = emit_function(layout.model.by_name[algorithm], layout, Imports(), None)
-    matches = ((line, _NUMBERED.fullmatch(line)) for line in function.split("\n"))
+    lines = (_STRING_IN_PIECES.sub(_in_one_piece, line) for line in function.split("\n"))
+    matches = ((line, _NUMBERED.fullmatch(line)) for line in lines)
     return [Line(*match.groups()) if match else Line(line, "") for line, match in matches]
+
+
+def _in_one_piece(literal: re.Match[str]) -> str:
+    """The pieces and the escaped quotes are meant for the formatter, which a listing does without."""
+    text = literal_eval(literal[0])
+    return ascii(text) if '"' in text else string(text)

@@ -7,7 +7,9 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from webnn_spec.cases import Case
-from webnn_spec.check.known import ERRATUM
+from webnn_spec.check.finding import Finding
+from webnn_spec.check.identity import identify
+from webnn_spec.check.known import ERRATUM, listed_findings
 from webnn_spec.check.report import Report
 from webnn_spec.coverage.measuring import Tally
 from webnn_spec.playground.links import fragment
@@ -36,13 +38,18 @@ def generated_pages(results: Results, *, has_playground: bool) -> dict[str, str]
         return environment.get_template(f"{template}.md.jinja").render(shared | more)
 
     known = [finding for finding in results.report.known if finding.rule != ERRATUM]
+    reasons = {listed.identity: listed.reason for listed in listed_findings()}
+
+    def reason_for(finding: Finding) -> str:
+        return reasons.get(identify(results.report.spec, finding), "")
+
     return {
         "operators/index.md": page("operators"),
         **{f"operators/{facts.page_of(name)}.md": page("operator", name=name) for name in facts.operators},
         "reference/helpers.md": page("algorithms", are_helpers=True),
         "reference/members.md": page("algorithms", are_helpers=False),
         "reference/errata.md": page("errata"),
-        "reference/findings.md": page("findings", known=known),
+        "reference/findings.md": page("findings", known=known, reason_for=reason_for),
         "reference/python-api.md": page("python-api", python_api=python_api(facts.layout)),
     }
 

@@ -53,6 +53,11 @@ def test_an_operator_has_its_signatures_example_limits_steps_and_errata(page):
     assert "transpose-output-shape" in texts(transpose.select("li a"))
 
 
+def test_a_long_message_is_listed_as_one_string(page):
+    message = 'raise invalid("any(item not in Between(0, rank(input) - 1) for item in options.permutation)")'
+    assert message in page("operators/transpose.md").get_text()
+
+
 def test_an_operator_that_only_delegates_shows_its_helper(page):
     assert "create an element-wise binary operation" in texts(page("operators/add.md").select("h3"))
 
