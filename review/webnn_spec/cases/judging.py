@@ -21,6 +21,8 @@ def judge(runner: Runner, case: Case) -> str | None:
         return _judge_error(run, expected["error"], len(case["calls"]) - 1)
     if run.error and (expected or not is_thrown):
         return f"{'it throws' if is_thrown else 'stuck'}: {run.error}"
+    if case.get("outputCount", run.output_count) != run.output_count and not run.error:
+        return f"the last call's number of outputs is {run.output_count}, not {case['outputCount']}"
     problems = (
         _judge_output(run, name, output, expected.get("tolerance")) for name, output in outputs.items()
     )

@@ -75,6 +75,8 @@ def _check_case(case: Case) -> None:
         )
         outputs = _typed(call.get("outputs", []), list, f"{field}.outputs")
         names.update(_typed(name, str, f"each of {field}.outputs") for name in outputs)
+    if type(case.get("outputCount", 0)) is not int:
+        raise _BadField("outputCount", "must be an integer")
     if "expect" in case:
         _check_expectation(_typed(case["expect"], dict, "expect"), names)
 

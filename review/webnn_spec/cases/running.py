@@ -29,6 +29,7 @@ class Run:
     values: dict[str, Array] = field(default_factory=dict)
     error: SpecError | NotImplementedError | KernelError | None = None
     stage: str | int = "inputs"
+    output_count: int = 0
 
     def outcome(self) -> Outcome:
         if isinstance(self.error, ValidationError | DOMException):
@@ -84,6 +85,7 @@ class Runner:
             result = self.api.call(builder, call["method"], *arguments)
             graph = result if isinstance(result, self.api.interfaces["MLGraph"]) else graph
             results = result if isinstance(result, list | tuple) else [result]
+            run.output_count = len(results)
             for name, operand in zip(call.get("outputs", []), results, strict=False):
                 run.operands[name], run.outputs[name] = operand, self._described(operand)
         if wanted := {name: run.operands[name] for name in compute if name in run.outputs}:

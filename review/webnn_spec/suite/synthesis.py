@@ -57,11 +57,13 @@ def synthesise(reference: Reference, operator: str) -> Synthesised:
     accepted = _acceptances(pool, [*names, *gathered.bases, *gathered.casts, *_neighbours(refusals)])
     sharper = sharpen(reference, pool, [*accepted, *(refusal.trial for refusal in refusals)])
     refusals += (chooser.described(trial) for trial in sharper if trial.is_rejected)
-    cases = [case for _, case in valued]
+    passing = list(valued)
     for trial in sorted({*accepted, *sharper, *_neighbours(refusals)} - names.keys(), key=_order):
         if trial.is_accepted:
-            cases.append(_acceptance(trial))
-            names[trial] = cases[-1]["name"]
+            passing.append((trial, _acceptance(trial)))
+            names[trial] = passing[-1][1]["name"]
+    is_counted = any(len(trial.outputs) != 1 for trial, _ in passing)
+    cases = [case | {"outputCount": len(trial.outputs)} if is_counted else case for trial, case in passing]
     refusals.sort(key=lambda refusal: (refusal.check.site or 0, _order(refusal.trial)))
     cases += (_refusal(refusal, names) for refusal in refusals)
     return Synthesised(list(_passing(reference, runner, operator, cases)), problem)
@@ -110,8 +112,7 @@ def _acceptances(pool: Pool, taken: list[Trial]) -> list[Trial]:
 def _acceptance(trial: Trial) -> Case:
     case = trial.call.case(min(len(trial.outputs), _MOST_NAMED_OUTPUTS))
     outputs = dict(list(trial.outcome()["outputs"].items())[:_MOST_NAMED_OUTPUTS])
-    count = {"outputCount": len(trial.outputs)} if len(outputs) < len(trial.outputs) else {}
-    return case | {"name": name_of(trial.call, "is accepted"), "expect": {"outputs": outputs}, **count}
+    return case | {"name": name_of(trial.call, "is accepted"), "expect": {"outputs": outputs}}
 
 
 def _refusal(refusal: Refusal, names: dict[Trial, str]) -> Case:

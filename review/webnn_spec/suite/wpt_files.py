@@ -92,7 +92,9 @@ def _body(case: Case, signature: Signature) -> Iterator[str]:
         if "tolerance" in expected:
             yield f"await graph.assertComputes({text}, expected, {literal(expected['tolerance'], {})});"
         else:
-            count = f", {case['outputCount']}" if "outputCount" in case else ""
+            count = (
+                f", {case['outputCount']}" if case.get("outputCount", 0) > len(expected["outputs"]) else ""
+            )
             yield f"graph.assertDescribes({text}, expected{count});"
 
 

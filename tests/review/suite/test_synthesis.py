@@ -116,3 +116,9 @@ def test_the_coverage_per_operator_leaves_out_only_what_is_listed():
     assert tallies.keys() == reference().api.operators.keys()
     assert tallies["relu"].total - tallies["relu"].covered == 1  # the lost context
     assert tallies["slice"].total - tallies["slice"].covered == 2
+
+
+def test_an_output_too_many_fails_a_case():
+    case = next(case for case in cases("split") if case.get("outputCount") == 2)
+    assert judge(Runner(webnn_ref), case) is None
+    assert "outputs is 2, not 1" in judge(Runner(webnn_ref), case | {"outputCount": 1})
