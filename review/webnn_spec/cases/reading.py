@@ -99,8 +99,9 @@ def _check_expectation(expected: dict[str, Any], names: set[str]) -> None:
 def _check_tensor(tensor: Any, field: str) -> None:
     _typed(_typed(tensor, dict, field).get("dataType"), str, f"{field}.dataType")
     shape = _typed(tensor.get("shape"), list, f"{field}.shape")
-    if not all(type(size) is int for size in shape):
+    if not all(type(size) is int or (type(size) is float and size.is_integer()) for size in shape):
         raise _BadField(f"{field}.shape", "must be a list of integers")
+    shape[:] = map(int, shape)  # In JSON, 4.0 is 4.
     for flag in ("constant", "foreign"):
         _typed(tensor.get(flag, False), bool, f"{field}.{flag}")
     data = tensor.get("data", 0)

@@ -108,3 +108,12 @@ def test_what_is_no_case_file_gets_one_line(tmp_path, capsys, text):
     (tmp_path / "a.json").write_text(text)
     status, output, errors = run_command(capsys, "run", tmp_path / "a.json")
     assert (status, output, errors.count("\n")) == (2, "", 1)
+
+
+def test_whole_numbers_may_be_written_with_a_point(tmp_path, capsys):
+    (tmp_path / "case.json").write_text(
+        """{"inputs": {"x": {"dataType": "int32", "shape": [2.0], "data": [5.0, 6.0]}},
+        "calls": [{"method": "tile", "arguments": [{"operand": "x"}, [2.0]], "outputs": ["y"]}],
+        "expect": {"outputs": {"y": {"dataType": "int32", "shape": [4.0], "data": [5.0, 6.0, 5.0, 6.0]}}}}"""
+    )
+    assert run_command(capsys, "run", tmp_path)[:2] == (0, "1 passed, 0 failed, 0 skipped\n")
