@@ -4,31 +4,25 @@ Run as `python -m benchmarks.defects SHARED [known] [edits] [revision] [time]`.
 """
 
 import argparse
-import json
 import os
 import resource
 import subprocess
 import sys
 import tempfile
 import time
-import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+from benchmarks.labels import Label, edited_spec, edited_text, labels
 from webnn_spec.cases import Case
 from webnn_spec.cases.judging import judge
 from webnn_spec.cases.running import Runner
 from webnn_spec.check.checking import check
 from webnn_spec.check.finding import Finding
 from webnn_spec.loading import compile_spec
-from webnn_spec.sources import Source
-from webnn_spec.specs import Spec, open_spec, parse_spec
+from webnn_spec.specs import Spec, open_spec
 
-Label = dict[str, Any]
-
-WRONG_LABELS = Path(__file__).parent.parent / "tests/wrong_labels.toml"
 PULL_REQUEST_805 = "spec/revisions/2025-02-26-658d493.bs", "spec/revisions/2025-03-09-80eb279.bs"
 UNSCORED_KINDS = ("emulation", "example", "markup", "other")
 # The rules whose findings can be for a defect of each kind. Any rule may find one of the other kinds.
@@ -45,16 +39,6 @@ RULES_FOR = {
     "wrong-result": ("wrong-shape", "wrong-type", "wrong-values", "stalled-loop", "unhandled-failure"),
 }
 _WORKERS = os.cpu_count() or 1
-
-
-def labels(shared: Path, file: str) -> list[Label]:
-    (listed,) = json.loads((shared / "defects" / file).read_text("utf-8")).values()
-    return list(listed)
-
-
-def wrong_labels(file: str) -> dict[str, str]:
-    listed = tomllib.loads(WRONG_LABELS.read_text("utf-8")).get("label", [])
-    return {label["id"]: label["reason"] for label in listed if label["file"] == file}
 
 
 def is_scored(defect: Label) -> bool:
@@ -77,13 +61,6 @@ def matched(defects: Sequence[Label], findings: Sequence[Finding]) -> dict[str, 
         if identifier not in found and position not in found.values():
             found[identifier] = position
     return {identifier: findings[position] for identifier, position in found.items()}
-
-
-def edited(source: str, edit: Label) -> str:
-    lines = source.split("\n")
-    assert edit["find"] in lines[edit["line"] - 1]
-    lines[edit["line"] - 1] = lines[edit["line"] - 1].replace(edit["find"], edit["replace"], 1)
-    return "\n".join(lines)
 
 
 def unproved(spec: Spec, findings: Sequence[Finding]) -> list[Finding]:
@@ -132,7 +109,7 @@ def score_edits(shared: Path) -> bool:
     assert pin.source
     flagged: dict[str, list[bool]] = {"faulty": [], "neutral": [], "other": []}
     for edit in labels(shared, "edits.json"):
-        spec = parse_spec(Source("index.bs", edited(pin.source.text, edit)))
+        spec = edited_spec(pin.source.text, edit)
         findings = check(spec, base=pin, workers=_WORKERS).findings
         group = "faulty" if edit["faulty"] else "neutral" if edit["kind"] == "neutral" else "other"
         flagged[group].append(bool(findings))
@@ -155,7 +132,7 @@ def time_runs(shared: Path) -> bool:
     pin, edit = shared / "spec/index.bs", labels(shared, "edits.json")[0]
     with tempfile.TemporaryDirectory() as folder:
         changed = Path(folder, "index.bs")
-        changed.write_text(edited(pin.read_text("utf-8"), edit), "utf-8")
+        changed.write_text(edited_text(pin.read_text("utf-8"), edit), "utf-8")
         return all(
             [
                 _timed("the pin", 60, 0, pin),

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.history import edited, labelled
+from benchmarks.labels import edited_text, labels
 
 COMMAND = [sys.executable, "-m", "webnn_spec"]
 DIFF_SECONDS, WATCH_SECONDS = 10, 3
@@ -21,7 +21,7 @@ WATCHED_EDITS = 5
 
 def time_diffs(shared: Path) -> float:
     walls, cpus = [], []
-    for entry in labelled(shared, "history"):
+    for entry in labels(shared, "history.json"):
         files = [shared / "spec/revisions" / entry[side] for side in ("before", "after")]
         start = os.times()
         cold = os.environ | {"WEBNN_SPEC_NO_CACHE": "1"}
@@ -47,11 +47,10 @@ def time_watch(shared: Path, command: str) -> float:
             answers = (line for line in process.stderr if line.startswith(b"watching"))
             try:
                 next(answers)
-                for edit in labelled(shared, "edits")[:WATCHED_EDITS]:
-                    saved = edited(source, edit).source
-                    assert saved
+                for edit in labels(shared, "edits.json")[:WATCHED_EDITS]:
+                    saved = edited_text(source, edit)
                     start = time.monotonic()
-                    path.write_text(saved.text, "utf-8")
+                    path.write_text(saved, "utf-8")
                     next(answers)
                     seconds.append(time.monotonic() - start)
             finally:

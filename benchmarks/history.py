@@ -4,31 +4,17 @@ Run as `python -m benchmarks.history --labels SHARED`, or `python -m benchmarks.
 """
 
 import argparse
-import json
 import subprocess
 from collections import Counter
 from contextlib import chdir
 from pathlib import Path
-from typing import Any
 
+from benchmarks.labels import Label, edited_spec, labels
 from webnn_spec.cases.running import Runner, output_names
 from webnn_spec.diff.comparing import compare
 from webnn_spec.diff.report import Change, Report, member_of
 from webnn_spec.loading import compile_spec
-from webnn_spec.sources import Source
-from webnn_spec.specs import Spec, open_spec, parse_spec
-
-
-def labelled(shared: Path, name: str) -> list[dict[str, Any]]:
-    stored = json.loads((shared / f"defects/{name}.json").read_text("utf-8"))
-    return next(entries for entries in stored.values() if isinstance(entries, list))
-
-
-def edited(source: str, edit: dict[str, Any]) -> Spec:
-    lines = source.split("\n")
-    assert edit["find"] in lines[edit["line"] - 1]
-    lines[edit["line"] - 1] = lines[edit["line"] - 1].replace(edit["find"], edit["replace"], 1)
-    return parse_spec(Source("edited.bs", "\n".join(lines)))
+from webnn_spec.specs import Spec, open_spec
 
 
 def named(report: Report) -> set[str]:
@@ -47,14 +33,14 @@ def replays(change: Change, old: Spec, new: Spec) -> bool:
     return outcomes == [change.old, change.new] and change.old != change.new
 
 
-def is_commit_right(shared: Path, entry: dict[str, Any]) -> bool:
+def is_commit_right(shared: Path, entry: Label) -> bool:
     old, new = (open_spec(shared / "spec/revisions" / entry[side]) for side in ("before", "after"))
     found = named(compare(old, new))
     return not found if entry["behaviour"] == "none" else bool(found & set(entry["operations"]))
 
 
-def is_edit_right(source: str, edit: dict[str, Any]) -> bool:
-    old, new = open_spec(), edited(source, edit)
+def is_edit_right(source: str, edit: Label) -> bool:
+    old, new = open_spec(), edited_spec(source, edit)
     changes = compare(old, new).changes
     if edit["kind"] == "neutral":
         return not changes
@@ -70,9 +56,9 @@ def score(shared: Path) -> None:
         totals[group, is_right] += 1
         print(f"{'right' if is_right else 'WRONG'}  {group}: {name}", flush=True)
 
-    for entry in labelled(shared, "history"):
+    for entry in labels(shared, "history.json"):
         count(f"commits labelled {entry['behaviour']}", entry["pr"], is_commit_right(shared, entry))
-    for edit in labelled(shared, "edits"):
+    for edit in labels(shared, "edits.json"):
         group = "neutral edits" if edit["kind"] == "neutral" else "behavioural edits"
         count(group, edit["id"], is_edit_right(source, edit))
     for group in dict.fromkeys(group for group, _ in totals):

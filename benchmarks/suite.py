@@ -14,14 +14,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from benchmarks.labels import Label, edited_spec, labels
 from webnn_spec.cases import Case
 from webnn_spec.cases.judging import judge
 from webnn_spec.cases.reading import read_cases
 from webnn_spec.cases.running import Runner
 from webnn_spec.coverage.measuring import Coverage
 from webnn_spec.loading import compile_spec
-from webnn_spec.sources import Source
-from webnn_spec.specs import Spec, open_spec, parse_spec
+from webnn_spec.specs import open_spec
 
 MOST_CASES, MOST_SECONDS, LEAST_SHARE = 5000, 300, 0.98
 
@@ -66,15 +66,8 @@ def covers_enough(folder: Path) -> bool:
     return is_exact and is_enough and not report["failed"] and report["passed"] <= MOST_CASES
 
 
-def behavioural_edits(shared: Path) -> list[dict[str, Any]]:
-    edits = json.loads((shared / "defects/edits.json").read_bytes())["edits"]
-    return [edit for edit in edits if edit["kind"] not in ("neutral", "new-operator")]
-
-
-def edited(source: str, edit: dict[str, Any]) -> Spec:
-    lines = source.split("\n")
-    lines[edit["line"] - 1] = lines[edit["line"] - 1].replace(edit["find"], edit["replace"], 1)
-    return parse_spec(Source("index.bs", "\n".join(lines)))
+def behavioural_edits(shared: Path) -> list[Label]:
+    return [edit for edit in labels(shared, "edits.json") if edit["kind"] not in ("neutral", "new-operator")]
 
 
 def catches(cases: Sequence[Case], runner: Runner, operator: str) -> bool:
@@ -89,7 +82,7 @@ def catches_every_edit(shared: Path, folder: Path) -> bool:
     }
     missed: dict[str, list[str]] = {title: [] for title in suites}
     for edit in edits:
-        runner = Runner(compile_spec(edited(source, edit)).module)
+        runner = Runner(compile_spec(edited_spec(source, edit)).module)
         for title, cases in suites.items():
             missed[title] += [edit["id"]] * (not catches(cases, runner, edit["operation"]))
     for title, names in missed.items():

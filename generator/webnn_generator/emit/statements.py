@@ -41,7 +41,6 @@ class Context:
 
     condition: str = ""
     in_loop: bool = False
-    in_closure: bool = False
 
 
 def indented(lines: Sequence[str]) -> list[str]:
@@ -183,7 +182,7 @@ class StatementEmitter:
         declarations = (
             [_line(f"    nonlocal {', '.join(map(scope.variable, shared))}", step)] if shared else []
         )
-        body = self._body(actions, step, Context(context.condition, in_closure=True))
+        body = self._body(actions, step, Context(context.condition))
         scope.step = step.number
         return name, ["", _line(f"def {name}() -> None:", step), *declarations, *body, ""]
 

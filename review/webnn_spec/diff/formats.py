@@ -12,6 +12,7 @@ from webnn_spec.rendering.github import annotation
 from webnn_spec.rendering.javascript import literal
 from webnn_spec.rendering.terminal import counted, printable
 
+_MOST_OUTPUTS = 8
 _LONGEST_LINE = 300
 _LONGEST_PROGRAM = 4000
 _MOST_MARKDOWN = 60_000  # GitHub refuses a pull request's text above 65,536 characters
@@ -142,11 +143,12 @@ def _outcome_text(outcome: Outcome) -> str:
         case {"stuck": reason}:
             return f"no answer: {reason}"
         case {"outputs": outputs}:
-            return ", ".join(
+            shown = ", ".join(
                 f"{tensor['dataType']}{tensor['shape']}"
                 + (f" = {literal(tensor['data'], {})}" if "data" in tensor else "")
-                for tensor in outputs.values()
+                for tensor in list(outputs.values())[:_MOST_OUTPUTS]
             )
+            return shown + f" and {len(outputs) - _MOST_OUTPUTS} more" * (len(outputs) > _MOST_OUTPUTS)
     return f"returns {'undefined' if outcome['returns'] is None else literal(outcome['returns'], {})}"
 
 

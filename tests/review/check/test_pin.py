@@ -3,6 +3,7 @@
 import pytest
 
 from benchmarks import defects
+from benchmarks.labels import edited_spec, edited_text, labels, wrong_labels
 from webnn_spec.check.checking import check
 from webnn_spec.check.known import listed_findings
 from webnn_spec.sources import Source
@@ -20,9 +21,9 @@ def test_the_corrected_pin_has_exactly_the_known_findings(shared):
 def test_the_pin_as_written_gives_up_its_defects_and_every_witness_replays(shared):
     spec = open_spec(shared / "spec", errata=False)
     findings = check(spec, workers=2, families=["static", "dynamic"]).findings
-    scored = list(filter(defects.is_scored, defects.labels(shared, "known.json")))
+    scored = list(filter(defects.is_scored, labels(shared, "known.json")))
     missed = {defect["id"] for defect in scored} - defects.matched(scored, findings).keys()
-    assert missed <= defects.wrong_labels("known.json").keys()
+    assert missed <= wrong_labels("known.json").keys()
     assert defects.unproved(spec, findings) == []
 
 
@@ -34,8 +35,8 @@ def test_the_slips_of_pull_request_805_are_caught(shared):
 @pytest.mark.slow
 @pytest.mark.parametrize("identifier", ["tile-adds-repetitions", "prelu-broadcast-operands-reordered"])
 def test_an_edit_is_flagged_if_it_is_faulty(shared, pin_source, identifier):
-    (edit,) = (edit for edit in defects.labels(shared, "edits.json") if edit["id"] == identifier)
-    spec = parse_spec(Source("index.bs", "\n" + defects.edited(pin_source, edit)))
+    (edit,) = (edit for edit in labels(shared, "edits.json") if edit["id"] == identifier)
+    spec = parse_spec(Source("index.bs", "\n" + edited_text(pin_source, edit)))
     findings = check(spec, base=open_spec(shared / "spec")).findings
     assert [finding.span.line - 1 for finding in findings] == [edit["line"]] * edit["faulty"]
 
@@ -55,7 +56,7 @@ def test_the_static_rules_find_nothing_new_on_the_stored_pin():
 @pytest.mark.slow
 def test_a_defect_stays_known_when_its_erratum_no_longer_matches(pin_source):
     edit = {"line": 10566, "find": "|options|", "replace": "|input| and |options|"}
-    spec = parse_spec(Source("index.bs", defects.edited(pin_source, edit)))
+    spec = edited_spec(pin_source, edit)
     assert list(spec.corrected.stale) == ["tile-repetitions"]
     report = check(spec, only=["tile"], families=["static"])
     assert report.findings == ()

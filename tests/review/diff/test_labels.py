@@ -2,7 +2,8 @@
 
 import pytest
 
-from benchmarks.history import is_commit_right, is_edit_right, labelled, replays
+from benchmarks.history import is_commit_right, is_edit_right, replays
+from benchmarks.labels import labels
 from webnn_spec.diff.comparing import compare
 from webnn_spec.sources import Source
 from webnn_spec.specs import open_spec, parse_spec
@@ -12,7 +13,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.mark.parametrize("number", [806, 842, 843, 859, 913])
 def test_a_commit(shared, number):
-    (entry,) = [entry for entry in labelled(shared, "history") if entry["pr"] == number]
+    (entry,) = [entry for entry in labels(shared, "history.json") if entry["pr"] == number]
     assert is_commit_right(shared, entry)
 
 
@@ -26,7 +27,7 @@ def test_a_commit(shared, number):
     ],
 )
 def test_an_edit(shared, pin_source, name):
-    (edit,) = [edit for edit in labelled(shared, "edits") if edit["id"] == name]
+    (edit,) = [edit for edit in labels(shared, "edits.json") if edit["id"] == name]
     assert is_edit_right(pin_source, edit)
 
 

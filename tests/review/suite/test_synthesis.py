@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 import webnn_ref
-from benchmarks.suite import behavioural_edits, catches, edited
+from benchmarks.labels import edited_spec
+from benchmarks.suite import behavioural_edits, catches
 from tests.review.suite.sample import cases, made, reference, values
 from tests.support import PROPOSAL, PROPOSAL_KERNELS
 from webnn_spec.cases.judging import judge
@@ -83,7 +84,7 @@ def test_the_labelled_edits_are_caught(shared, pin_source, operator):
     edits = [edit for edit in behavioural_edits(shared) if edit["operation"] == operator]
     assert edits
     for edit in edits:
-        runner = Runner(compile_spec(edited(pin_source, edit)).module)
+        runner = Runner(compile_spec(edited_spec(pin_source, edit)).module)
         assert catches(cases(operator), runner, operator), edit["id"]
 
 
