@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from webnn_runtime.buffers import as_buffer
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import DOMException, ValidationError
 from webnn_runtime.kernels.arguments import Array
@@ -43,7 +44,7 @@ def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> 
         sources = {name: create(wanted[name], "writable") for name in arrays}
         results = {name: create(descriptor, "readable") for name, descriptor in promised.items()}
         for name, array in arrays.items():
-            api.call(context, "writeTensor", sources[name], array)
+            api.call(context, "writeTensor", sources[name], as_buffer(array, is_lent=True))
         api.call(context, "dispatch", graph, sources, results)
         return {
             name: np.frombuffer(api.call(context, "readTensor", results[name]), descriptor.data_type).reshape(

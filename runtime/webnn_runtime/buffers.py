@@ -43,11 +43,15 @@ def items_in(contents: Bytes, dtype: DTypeLike) -> NDArray[Any]:
 
 @dataclass(eq=False, repr=False)
 class Buffer:
-    """`kind` is the JavaScript class. `array` shares the caller's memory."""
+    """`kind` is the JavaScript class. `array` shares the caller's memory.
+
+    `is_lent` promises that the array stays as it is for as long as anything made from it is in use.
+    """
 
     kind: str
     array: NDArray[Any]
     is_detached: bool = False
+    is_lent: bool = False
 
     @property
     def byte_length(self) -> int:
@@ -58,8 +62,10 @@ class Buffer:
             return self.kind not in _WHOLE_BUFFERS
         return type_name in (self.kind, "AllowSharedBufferSource", "BufferSource")
 
-    def copy_of_bytes(self) -> bytes:
+    def copy_of_bytes(self) -> Bytes:
         native = self.array.astype(self.array.dtype.newbyteorder("="), copy=False)
+        if self.is_lent:
+            return bytes_of(np.require(native, requirements="A"))
         return b"" if self.is_detached else native.tobytes()
 
     def write(self, contents: Bytes) -> None:
@@ -72,7 +78,7 @@ class Buffer:
         return f"<{self.kind} of {self.byte_length} bytes>"
 
 
-def as_buffer(value: object) -> Buffer | None:
+def as_buffer(value: object, *, is_lent: bool = False) -> Buffer | None:
     match value:
         case Buffer():
             return value
@@ -81,7 +87,7 @@ def as_buffer(value: object) -> Buffer | None:
         case np.ndarray() | memoryview():
             array = np.asarray(value)
             kind = _VIEW_NAMES.get((array.dtype.kind, array.dtype.itemsize))
-            return Buffer(kind, array) if kind else None
+            return Buffer(kind, array, is_lent=is_lent) if kind else None
     return None
 
 

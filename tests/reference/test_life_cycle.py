@@ -175,3 +175,12 @@ def test_losing_a_context_destroys_what_is_its_own_and_no_more(context):
         webnn.MLGraphBuilder(context)
     assert ending_of(write_after_loss, webnn) == "TypeError"
     assert other.compute(graph, {"x": np.float32([1, 2])})["y"].tolist() == [2, 4]
+
+
+def test_a_tensor_keeps_what_was_written_when_the_arrays_change(context):
+    tensor = context.create_tensor(**VECTOR, readable=True, writable=True)
+    source = np.float32([1, 2])
+    context.write_tensor(tensor, source)
+    source[:] = 7
+    context.read_tensor(tensor)[:] = bytes(8)
+    assert np.frombuffer(context.read_tensor(tensor), np.float32).tolist() == [1, 2]

@@ -7,7 +7,7 @@ from typing import Any
 
 from webnn_spec.js.host import Host
 
-NEEDS_EXTRA = 'JavaScript needs the js extra: run pip install ".[js]" in a clone of webnn-spec'
+NEEDS_EXTRA = 'JavaScript needs the js extra: run pip install "webnn-spec[js]"'
 _STACK_BYTES = 2**19
 
 

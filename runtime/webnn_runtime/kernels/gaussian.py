@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from .arguments import Array
+from .memory import aligned_empty
 
 # The table has 2^16 nodes, 2^-11 apart, from -16 upwards.
 _NODES = 2**16
@@ -36,13 +37,14 @@ class _GaussianIntegral:
         return np.fromiter(map(self.scalar_function, nodes.tolist()), np.float64)
 
     def __call__(self, x: Array) -> Array:
-        # Three buffers are reused throughout, to stay in the cache.
-        position = x.clip(-15.0, 15.0)
-        rounded = position + _ROUNDER
-        index = rounded.view(np.int64) & (_NODES - 1)
-        value: Array = self._table.take(index.astype(np.intp, copy=False), mode="wrap")
+        # Four buffers are reused throughout, to stay in the cache.
+        position, rounded, spare, value = aligned_empty(4 * x.size).reshape(4, -1)
+        x.ravel().clip(-15.0, 15.0, out=position)
+        np.add(position, _ROUNDER, out=rounded)
+        index = np.bitwise_and(rounded.view(np.int64), _NODES - 1, out=spare.view(np.int64))
+        self._table.take(index.astype(np.intp, copy=False), mode="wrap", out=value)
         node = np.subtract(rounded, _ROUNDER, out=rounded)
-        gap = np.subtract(position, node, out=index.view(np.float64))
+        gap = np.subtract(position, node, out=spare)
 
         # The two exponents add up to (4m² - 4v) (d² - 12v) / 96v² - 1/2.
         exponent = np.add(position, node, out=position)
@@ -56,7 +58,7 @@ class _GaussianIntegral:
         integral *= gap
         integral *= self.height * math.exp(-0.5)
         value += integral
-        return value
+        return np.reshape(value, x.shape)
 
 
 _erf = _GaussianIntegral(math.erf, height=2 / math.sqrt(math.pi), variance=0.5)

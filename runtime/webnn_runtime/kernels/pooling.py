@@ -36,6 +36,13 @@ class _Pool:
             values = _reduce_axis(operation, values, neutral, axis, window, places)
         return values
 
+    def stays_inside(self, input: Array) -> bool:
+        """Whether every window starts on an element of the input."""
+        return all(
+            not window.before and (places - 1) * window.stride < input.shape[axis]
+            for axis, window, places in zip(self.axes, self.windows, self.places, strict=True)
+        )
+
     def counts(self, input: Array) -> Array:
         """How many elements of the input each window covers."""
         rows, columns = (
@@ -150,5 +157,6 @@ def max_pool2d(
         input, window_dimensions, padding, strides, dilations, layout, output_shape_rounding, output_sizes
     )
     output = pool.reduce(np.maximum, input, -np.inf if is_float(input) else np.iinfo(input.dtype).min)
-    covered = pool.counts(input) > 0
-    return output if covered.all() else np.where(covered, output, input.dtype.type(0))
+    return (
+        output if pool.stays_inside(input) else np.where(pool.counts(input) > 0, output, input.dtype.type(0))
+    )

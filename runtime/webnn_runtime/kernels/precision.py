@@ -15,7 +15,7 @@ _Result = TypeVar("_Result")
 # Elements widened at a time, so that they stay in the processor's cache. Formulas on single elements
 # make more temporaries than those on rows.
 _ROW_BLOCK = 98_304
-_ELEMENT_BLOCK = 16_384
+_ELEMENT_BLOCK = 24_576
 # NumPy copies rows that are shorter than its buffer into it. From this length on, that is a loss.
 _LONG_ROW = 256
 

@@ -75,7 +75,7 @@ def test_bad_input_gets_one_line(checkout, monkeypatch, capsys, arguments, cause
 def test_without_the_extra_the_install_command_is_named(checkout, monkeypatch, capsys):
     monkeypatch.setattr("webnn_spec.js.realm.has_engine", lambda: False)
     assert main(["wpt", str(checkout)]) == 2
-    assert 'pip install ".[js]"' in capsys.readouterr().err
+    assert 'pip install "webnn-spec[js]"' in capsys.readouterr().err
 
 
 def test_an_expectation_excuses_only_the_subtests_that_it_names(checkout):

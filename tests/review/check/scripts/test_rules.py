@@ -85,4 +85,4 @@ def test_without_the_extra_it_names_the_install_command(spec, monkeypatch):
     monkeypatch.setattr("webnn_spec.check.scripts.has_engine", lambda: False)
     notes = Notes()
     assert find_defects(Request(spec, ("elu",), observer=notes)) == []
-    assert ['pip install ".[js]"' in message for message in notes.messages] == [True]
+    assert ['pip install "webnn-spec[js]"' in message for message in notes.messages] == [True]
