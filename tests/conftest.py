@@ -1,5 +1,6 @@
 """Fixtures for the shared data, and the Hypothesis profiles."""
 
+import gc
 import os
 import signal
 from pathlib import Path
@@ -14,6 +15,7 @@ settings.load_profile("quick")
 
 # A shell's background job ignores Ctrl-C, and so would the commands that tests start and interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+gc.set_threshold(20_000, 100, 100)  # as the command does: the default rescans every model that tests keep
 
 
 @pytest.fixture(scope="session")

@@ -27,7 +27,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 is clean, 1 is findings, changes or failures, and 2 is a wrong call or unusable input."""
-    gc.set_threshold(2000, 500, 100)  # by default it rescans the model and the grammar again and again
+    gc.set_threshold(20_000, 100, 100)  # by default it rescans the model and the grammar again and again
     try:
         status = _run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()

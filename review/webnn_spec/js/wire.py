@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from webnn_runtime.buffers import VIEW_TYPES, Buffer
+from webnn_runtime.buffers import VIEW_TYPES, Buffer, Bytes, items_in
 from webnn_runtime.errors import DOMException, ValidationError
 from webnn_runtime.objects import Interface, Record
 from webnn_runtime.promises import Promise
@@ -25,8 +25,8 @@ class RemoteBuffer(Buffer):
 
     written: bytes | None = None
 
-    def write(self, contents: bytes) -> None:
-        self.written = contents
+    def write(self, contents: Bytes) -> None:
+        self.written = items_in(contents, "uint8").tobytes()
 
 
 class Reader:

@@ -40,6 +40,12 @@ BEHAVIOURS = {
         return [[...whole], String(await reading), [...whole]];""",
         [[7, 7, 7, 7], "undefined", [7, 1, 2, 7]],
     ),
+    "a tensor that was never written reads as zeros": (
+        """const [source, view] = [await tensor(), new Float32Array([7, 7])];
+        await context.readTensor(source, view);
+        return [...view, ...new Float32Array(await context.readTensor(source))];""",
+        [0, 0, 0, 0],
+    ),
     "destroying a tensor rejects its reads": (
         """const source = await tensor(), reading = context.readTensor(source);
         source.destroy();
