@@ -39,7 +39,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     except (UnusableInput, OSError) as error:
-        print(f"webnn-spec: {error}", file=sys.stderr)
+        reason = (
+            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        )
+        print(f"webnn-spec: {reason}", file=sys.stderr)
         return 2
 
 

@@ -121,7 +121,8 @@ def _functions_in(kernels: Kernels) -> Mapping[str, Any]:
     try:
         names = vars(kernels) if isinstance(kernels, ModuleType) else runpy.run_path(fspath(kernels))
     except Exception as error:
-        raise UnusableInput(f"{kernels}: the kernels cannot be loaded: {error}") from error
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise UnusableInput(f"{kernels}: the kernels cannot be loaded: {reason}") from error
     # What the file only imports, such as NumPy's `floor`, and its private helpers are no kernels.
     return {
         name: value

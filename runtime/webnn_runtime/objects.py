@@ -97,7 +97,9 @@ def set_up(instance: _Object) -> _Object:
 
 
 def instances_of(interface: type[_Object]) -> Iterator[_Object]:
-    return iter(list((interface.__instances__ or {}).values()))
+    # valuerefs() copies in one go, while another thread may be adding an instance.
+    alive = (ref() for ref in interface.__instances__.valuerefs()) if interface.__instances__ else ()
+    return iter([instance for instance in alive if instance is not None])
 
 
 def clone(value: Any) -> Any:

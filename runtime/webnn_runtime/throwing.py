@@ -1,5 +1,6 @@
 """The errors that steps make. Each names its step, and the condition that led to it with its values."""
 
+import math
 import re
 import sys
 from types import FrameType, TracebackType
@@ -7,6 +8,10 @@ from typing import Any, NoReturn
 
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import DOMException, Stuck, ValidationError
+from webnn_runtime.infra import FAILURE
+from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.limits import MAX_BYTE_LENGTH, MAX_RANK
+from webnn_runtime.objects import Dictionary, Interface
 from webnn_runtime.places import stack_at
 
 _PATH = re.compile(r'"[^"]*"|(?<![\w.])([a-z]\w*(?:\.\w+)*)')
@@ -63,6 +68,24 @@ def _with_values(condition: str, frame: FrameType) -> str:
         for member in members:
             value = getattr(value, member, _ABSENT)
         if value is not _ABSENT and name != "this" and not callable(value):
-            values[path] = describe(value)
+            values[path] = describe(value) + _limit_passed_by(value)
+        if value is FAILURE:  # which says nothing, so show what the algorithm was given
+            given = frame.f_code.co_varnames[: frame.f_code.co_argcount]
+            values |= {
+                n: describe(variables[n]) for n in given if isinstance(variables.get(n), Interface | list)
+            }
+            values.pop("this", None)
     listed = ", ".join(f"{path} = {value}" for path, value in values.items())
     return f"{condition}, where {listed}" if listed else condition or "the steps end in this error"
+
+
+def _limit_passed_by(value: object) -> str:
+    """The steps only learn that a descriptor is unsupported. Its reader also wants to know our limit."""
+    members = vars(value) if isinstance(value, Dictionary) else {}
+    shape, dtype = members.get("shape"), DATA_TYPES.get(str(members.get("data_type")))
+    if not (isinstance(shape, list) and dtype is not None):
+        return ""
+    if len(shape) > MAX_RANK:
+        return f", whose rank is above the limit of {MAX_RANK}"
+    is_large = math.prod(size for size in shape if type(size) is int) * dtype.itemsize > MAX_BYTE_LENGTH
+    return f", whose size is above the limit of {MAX_BYTE_LENGTH:,} bytes" if is_large else ""

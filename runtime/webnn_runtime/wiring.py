@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
+from webnn_runtime.describing import describe
 from webnn_runtime.errors import KernelError, SpecError, Stuck
 from webnn_runtime.graph import Operator
 from webnn_runtime.infra import MISSING
@@ -41,7 +42,10 @@ class KernelCall:
             raise
         except Exception as error:
             self._after_crash(entry, kernel, positional, keywords, error)
-        return [np.asarray(item) for item in (result if isinstance(result, list | tuple) else [result])]
+        arrays = [np.asarray(item) for item in (result if isinstance(result, list | tuple) else [result])]
+        if any(array.dtype.kind not in "biuf" for array in arrays):
+            raise KernelError(f"the kernel of {self.name} returns {describe(result)}, which holds no numbers")
+        return arrays
 
     def _after_crash(
         self,

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 import tracemalloc
+from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -136,3 +138,30 @@ def test_the_reference_imports_only_numpy():
     )
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
     assert loaded.stdout.split() == ["numpy", "webnn_ref", "webnn_runtime"]
+
+
+@pytest.mark.parametrize("half", [Fraction(1, 2), Decimal("0.5"), np.float32([0.5]), np.array(0.5)], ids=repr)
+def test_any_real_number_is_a_number(half):
+    assert evaluate(lambda builder, x: builder.clamp(x, max_value=half), np.float32([1])).tolist() == [0.5]
+
+
+def test_an_integer_array_without_dimensions_keeps_every_bit():
+    large = np.array(2**62 + 1)
+    assert evaluate(lambda builder: builder.identity(builder.constant("int64", large))) == large
+
+
+def test_a_failed_helper_is_explained_by_the_operands():
+    builder = new_builder()
+    with pytest.raises(webnn.ValidationError, match=r"a = <MLOperand float32 \[2\]>, b = .* \[3\]>"):
+        builder.add(operand(builder, [2]), operand(builder, [3], name="y"))
+
+
+@pytest.mark.parametrize(("shape", "limit"), [([1] * 33, "32"), ([2**30], "2,147,483,647 bytes")])
+def test_a_refusal_names_our_limit(shape, limit):
+    with pytest.raises(webnn.ValidationError, match=f"above the limit of {limit}"):
+        operand(new_builder(), shape)
+
+
+def test_a_list_where_a_tensor_belongs_is_named_as_the_argument():
+    with pytest.raises(webnn.ValidationError, match=r"tensor: \[1.0, 2.0\] is not an MLTensor"):
+        new_builder().constant([1.0, 2.0])

@@ -76,6 +76,7 @@ def test_the_patched_spec_is_the_reference_as_written(shared, tmp_path, capsys):
     assert (status, patched.resolved) == (0, open_spec().resolved)
     runner = Runner(compile_spec(patched).module)
     assert [e.id for e in listed_errata() if e.witness and judge(runner, e.witness)] == []
+    assert open_spec(tmp_path).corrected.applied == ()
 
 
 def test_one_erratum_is_a_patch_of_its_own_for_a_windows_file(pin_source, tmp_path, capsys):

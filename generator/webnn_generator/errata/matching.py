@@ -28,6 +28,8 @@ from webnn_generator.resolve.variables import bound_names
 
 Target = Step | Entry | IdlMember
 
+ALREADY_CORRECTED = "the text already has its correction"
+
 
 @dataclass(frozen=True)
 class Match:
@@ -110,12 +112,25 @@ def _match_step(erratum: Erratum, change: Change, model: Model) -> Match:
         if digest_of(step) == change.digest
         and (not change.parent or (parent and digest_of(parent) == change.parent))
     ]
-    if len(candidates) < max(change.nth, 1) or (len(candidates) > 1 and not change.nth):
-        raise Mismatch(f"{algorithm.name} has {len(candidates)} steps named {change.digest}")
     correction = _parse_correction(change.text, algorithm.name)
     if problem := next(find(correction, Unparsed), None):
         raise UnusableInput(f"erratum {erratum.id}: {problem.problem}")
-    return Match(erratum, change, candidates[max(change.nth, 1) - 1], correction, algorithm.name)
+    if not candidates and _is_in(correction, algorithm.steps):
+        raise Mismatch(ALREADY_CORRECTED)
+    if len(candidates) < max(change.nth, 1) or (len(candidates) > 1 and not change.nth):
+        raise Mismatch(f"{algorithm.name} has {len(candidates)} steps named {change.digest}")
+    target = candidates[max(change.nth, 1) - 1]
+    # The step that an insertion points at is still there once the text has taken the insertion over.
+    if change.verb in ("precede", "follow"):
+        parent = next(parent for step, parent in steps_with_parents(algorithm.steps) if step is target)
+        if _is_in(correction, parent.substeps if parent else algorithm.steps):
+            raise Mismatch(ALREADY_CORRECTED)
+    return Match(erratum, change, target, correction, algorithm.name)
+
+
+def _is_in(correction: Sequence[Step], steps: Sequence[Step]) -> bool:
+    wanted, present = ([digest_of(s) for s, _ in steps_with_parents(part)] for part in (correction, steps))
+    return bool(wanted) and any(present[n : n + len(wanted)] == wanted for n in range(len(present)))
 
 
 @lru_cache(maxsize=512)

@@ -62,7 +62,9 @@ def _typed(value: Any, kind: type, field: str) -> Any:
 
 
 def _check_case(case: Case) -> None:
-    if "skip" in case:
+    if case.get("skip") in (False, None):
+        case.pop("skip", None)
+    else:
         return
     names = set(_typed(case.get("inputs", {}), dict, "inputs"))
     for name in names:

@@ -73,7 +73,9 @@ def _closeness(cause: Finding, symptom: Finding) -> int:
         return 3
     if not symptom.operations or not set(symptom.operations) <= set(cause.operations):
         return 0
-    if symptom.rule in _ANYWHERE.get(cause.rule, ()):
+    if symptom.rule in _ANYWHERE.get(cause.rule, ()) or (
+        cause.rule == "idl-mismatch" and not symptom.span.line
+    ):
         return 2
     return int(symptom.algorithm != cause.algorithm and symptom.rule in _ELSEWHERE.get(cause.rule, ()))
 

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from webnn_spec.commands.options import add_format, add_kernels, add_spec, spec_from
+from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, spec_from
 
 if TYPE_CHECKING:
     from webnn_spec.check.report import Report
@@ -13,13 +13,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_spec(parser)
-    parser.add_argument(
-        "--only",
-        metavar="OP",
-        action="append",
-        default=[],
-        help="only this operation; repeat it, or use commas",
-    )
+    add_only(parser, "only this operation")
     parser.add_argument("--base", metavar="SPEC", help="report only what this spec does not have")
     parser.add_argument("--static", action="store_true", help="only the rules that run nothing")
     parser.add_argument("--watch", action="store_true", help="check again whenever SPEC is saved")
@@ -49,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
         with ProgressBar() as observer:
             report = check(
                 spec_from(options),
-                only=[name.strip() for listed in options.only for name in listed.split(",")],
+                only=options.only,
                 base=base,
                 since=latest.get(kernels),
                 kernels=options.kernels,

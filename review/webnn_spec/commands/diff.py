@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from webnn_generator.problems import UnusableInput
-from webnn_spec.commands.options import add_format, add_kernels, add_no_errata
+from webnn_spec.commands.options import add_format, add_kernels, add_no_errata, add_only
 
 _MOST_EFFORT = 100
 
@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("new", metavar="NEW", nargs="?", help="likewise; given one spec, the pin is OLD")
     add_no_errata(parser)
     add_kernels(parser)
-    parser.add_argument("--only", metavar="OP", action="append", help="only this method; may be repeated")
+    add_only(parser, "only this method")
     parser.add_argument("--effort", metavar="N", type=int, default=1, help="try about N times as many calls")
     parser.add_argument(
         "--summary", metavar="FILE", type=Path, help="also append the Markdown report to FILE"
@@ -34,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
     names = (None, options.old) if options.new is None else (options.old, options.new)
     old, new = (open_spec(name, errata=options.errata) for name in names)
     report = compare(
-        old, new, only=options.only or (), effort=options.effort, kernels=options.kernels, parallel=True
+        old, new, only=options.only, effort=options.effort, kernels=options.kernels, parallel=True
     )
     if options.format == "json":
         print(json.dumps(as_json(report), indent=2))

@@ -24,12 +24,24 @@ def add_kernels(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--kernels", metavar="FILE.py", help="a file with kernels for a proposal's operators")
 
 
+def add_only(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument(
+        "--only",
+        metavar="OP",
+        action="extend",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        default=[],
+        help=f"{meaning}; repeat it, or use commas",
+    )
+
+
 def add_format(parser: argparse.ArgumentParser, *more: str) -> None:
     parser.add_argument("--format", choices=["text", "json", *more], default="text", help="default: text")
 
 
 def spec_from(options: argparse.Namespace) -> "Spec":
     """Opens the spec, and reports the errata that do not match it. On the pin, one is an error."""
+    from webnn_generator.errata.matching import ALREADY_CORRECTED
     from webnn_generator.problems import UnusableInput
     from webnn_spec.specs import open_spec, pinned_model
 
@@ -37,5 +49,8 @@ def spec_from(options: argparse.Namespace) -> "Spec":
     for identifier, reason in spec.corrected.stale.items():
         if spec.written == pinned_model():
             raise UnusableInput(f"the erratum {identifier} does not match the pin: {reason}")
-        print(f"note: the erratum {identifier} is left out: {reason}", file=sys.stderr)
+        if reason != ALREADY_CORRECTED:
+            print(f"note: the erratum {identifier} is left out: {reason}", file=sys.stderr)
+    if count := list(spec.corrected.stale.values()).count(ALREADY_CORRECTED):
+        print(f"note: errata that the text already has, which are left out: {count}", file=sys.stderr)
     return spec

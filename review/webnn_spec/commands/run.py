@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from webnn_spec.commands.options import add_format, add_kernels, add_spec, spec_from
+from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, spec_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,9 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mutants", action="store_true", help="show the small changes to the steps that no case notices"
     )
-    parser.add_argument(
-        "--only", metavar="OP", action="append", help="measure only this operator's steps (repeatable)"
-    )
+    add_only(parser, "measure only this operator's steps")
     add_format(parser)
 
 

@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from webnn_spec.commands.options import add_format, add_kernels, add_spec, spec_from
+from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, spec_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         default="cases",
         help="case files (the default), or files for the folder webnn/ of web-platform-tests",
     )
-    parser.add_argument("--only", metavar="OP", action="append", help="only this operator (repeatable)")
+    add_only(parser, "only this operator")
     parser.add_argument(
         "--missing-from",
         metavar="CASES",

@@ -19,6 +19,8 @@ from webnn_spec.cases.judging import judge
 from webnn_spec.cases.running import Runner
 from webnn_spec.diff.report import ErrataUse, member_of
 from webnn_spec.loading import compile_spec
+from webnn_spec.search.exploring import Search
+from webnn_spec.search.trials import Caller
 from webnn_spec.specs import Spec
 
 _WITNESS_ITERATIONS = 100_000
@@ -30,7 +32,7 @@ def with_common_errata(old: Spec, new: Spec) -> tuple[Spec, Spec, ErrataUse]:
     fixed = [erratum for erratum in edited if _is_written_in(erratum, old, new)]
     passing = _passing_without([e for e in edited if e.witness and e not in fixed], new)
     passed_before = _passing_without(passing, old)
-    fixed += [erratum for erratum in passing if erratum not in passed_before]
+    fixed += [e for e in passing if e not in passed_before and not _is_refused_with_the_rest(e, old, new)]
     fitted = (
         (_fitted(e, new, old), _fitted(e, old, new, is_forward=True)) for e in old.errata if e not in fixed
     )
@@ -115,6 +117,16 @@ def _passing_without(errata: Iterable[Erratum], spec: Spec) -> list[Erratum]:
                 erratum for erratum in batch if erratum.witness and not judge(runner, erratum.witness)
             ]
     return passing
+
+
+def _is_refused_with_the_rest(erratum: Erratum, old: Spec, new: Spec) -> bool:
+    """A witness that must throw also does so in a text that now refuses the operator's plainest call."""
+    assert erratum.witness
+    method = erratum.witness["calls"][-1]["method"]
+    if "error" not in erratum.witness.get("expect", {}) or method not in old.resolved.index.operators:
+        return False
+    plainest = Search(compile_spec(old, instrumented=True), method).plainest()
+    return plainest is not None and Caller(compile_spec(new)).attempt(plainest.call).is_rejected
 
 
 def _fitted(erratum: Erratum, origin: Spec, spec: Spec, *, is_forward: bool = False) -> Erratum | None:

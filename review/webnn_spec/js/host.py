@@ -40,7 +40,9 @@ class Host:
         self.webnn = webnn
         self.api: Api = webnn.ml.__api__
         self.services: dict[str, Callable[..., Any]] = {}
-        self._limits = limits and webnn.with_limits(webnn.ml.create_context(), limits).op_support_limits()
+        self._limits = None
+        if limits is not None:
+            self._limits = webnn.with_limits(webnn.ml.create_context(), limits).op_support_limits()
         self._instances: dict[int, Interface] = {}
         self._promises: dict[int, Promise] = {}
         self._handles: dict[Interface | Promise, int] = {}

@@ -30,7 +30,7 @@ class Watcher(Recorder):
         self._arguments: list[tuple[Any, ...]] = []
         self._last_call: tuple[str, dict[str, Any], Any] | None = None
         self._focus: int | None = None
-        self._reads: list[tuple[Any, Promise]] = []
+        self._reads: list[tuple[Any, Promise, Any]] = []
 
     def enter(self, site: int, arguments: tuple[Any, ...]) -> None:
         super().enter(site, arguments)
@@ -51,7 +51,7 @@ class Watcher(Recorder):
             for step in frame.steps[-1:]:
                 step.error = frame.error
         elif isinstance(result, Promise) and algorithm.title == "readTensor":
-            self._reads.append((arguments[1], result))
+            self._reads.append((arguments[1], result, arguments[-1]))
 
     def summary(self) -> Json:
         """`focus` is the call whose trace matters most: the last that failed, or the last operator's."""
@@ -61,9 +61,9 @@ class Watcher(Recorder):
             "focus": failed[-1] if failed else len(self.roots) - 1 if self._focus is None else self._focus,
             "isCutShort": self.is_cut_short,
             "reads": [
-                _tensor("readTensor", tensor, promise.value)
-                for tensor, promise in self._reads[-8:]
-                if promise.value is not None
+                _tensor("readTensor", tensor, data)
+                for tensor, promise, buffer in self._reads[-8:]
+                if (data := getattr(buffer, "written", promise.value)) is not None
             ],
             **self._operands(),
         }
@@ -114,8 +114,10 @@ class Watcher(Recorder):
 
     def _computed(self, builder: Any, outputs: dict[str, Any]) -> tuple[dict[str, Any], Json]:
         """Builds and runs the graph, unless the code has built it itself."""
-        if not outputs or vars(builder).get("_has_built"):
+        if not outputs:
             return {}, {}
+        if vars(builder).get("_has_built"):
+            return {}, {} if self._reads else {"note": "To see values, dispatch the graph and read a tensor."}
         try:
             if any(math.prod(operand._descriptor.shape) > MOST_COMPUTED for operand in outputs.values()):
                 return {}, {"note": f"The page computes at most {MOST_COMPUTED:,} values."}

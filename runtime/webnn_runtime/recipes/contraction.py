@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any, TypeVar
 
+from webnn_runtime.errors import ValidationError
 from webnn_runtime.recipes.equations import read_equation
 from webnn_runtime.recipes.refusals import RecipeError, shape_of
 
@@ -35,7 +36,12 @@ def einsum(builder: Any, equation: str, *operands: Operand) -> Operand:
         _Term(operand, [label for label, size in zip(labels, shape, strict=True) if size > 1])
         for operand, labels, shape in zip(operands, parsed.inputs, shapes, strict=True)
     ]
-    result: Operand = _Contraction(builder, parsed.sizes, parsed.output).of(terms)
+    try:
+        result: Operand = _Contraction(builder, parsed.sizes, parsed.output).of(terms)
+    except ValidationError as error:
+        raise RecipeError(
+            f"einsum: {equation!r} on {types[0]} needs a call that is refused: {error}"
+        ) from error
     return result
 
 

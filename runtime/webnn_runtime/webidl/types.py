@@ -20,6 +20,7 @@ from webnn_runtime.webidl.values import BigInt, as_iterable, is_nullish, is_obje
 
 MAX_SEQUENCE_LENGTH = 2**20
 _MAX_SAFE_INTEGER = 2**53 - 1
+_PLACE_INSIDE = re.compile(r"\.|\[.*?\][:.[]")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 
 Category = Literal["interface", "sequence", "dictionary", "boolean", "numeric", "bigint", "string", "other"]
@@ -56,7 +57,7 @@ class Member:
 
 def within(place: str, error: ValidationError) -> ValidationError:
     """The error, told where in an argument it arose."""
-    separator = "" if error.reason.startswith(("[", ".")) else ": "
+    separator = "" if _PLACE_INSIDE.match(error.reason) else ": "
     error.reason = f"{place}{separator}{error.reason}"
     return error
 
@@ -295,6 +296,8 @@ class Union(Type):
         return tuple(inner for member in self.members for inner in member.alternatives())
 
     def convert(self, value: Any) -> Any:
+        if isinstance(value, np.ndarray) and not value.ndim:
+            value = value[()]
         chosen = distinguish(value, self.alternatives())
         if chosen is None:
             raise ValidationError(f"{describe(value)} is of none of the union's types")

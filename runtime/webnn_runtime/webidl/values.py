@@ -6,6 +6,8 @@ None is undefined, a mapping is a plain object, and any other iterable is an arr
 import math
 import re
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -54,8 +56,10 @@ def to_number(value: Any) -> int | float:
             return int(value)
         case int() | float():
             return value
-        case np.generic() | np.ndarray(ndim=0):
+        case np.generic() | np.ndarray(size=1):
             return to_number(value.item())
+        case Fraction() | Decimal():
+            return float(value)
         case None:
             return math.nan
     text = "" if value is NULL else to_string(value).strip()

@@ -117,3 +117,10 @@ def test_whole_numbers_may_be_written_with_a_point(tmp_path, capsys):
         "expect": {"outputs": {"y": {"dataType": "int32", "shape": [4.0], "data": [5.0, 6.0, 5.0, 6.0]}}}}"""
     )
     assert run_command(capsys, "run", tmp_path)[:2] == (0, "1 passed, 0 failed, 0 skipped\n")
+
+
+def test_a_case_whose_skip_is_false_runs(tmp_path, capsys):
+    (tmp_path / "case.json").write_text(
+        '{"skip": false, "calls": [{"method": "nope"}], "expect": {"error": "TypeError"}}'
+    )
+    assert run_command(capsys, "run", tmp_path)[:2] == (0, "1 passed, 0 failed, 0 skipped\n")

@@ -105,3 +105,15 @@ def test_an_unknown_operation_is_refused_with_the_nearest_name():
 def test_a_broken_list_of_known_findings_is_refused(text, cause):
     with pytest.raises(UnusableInput, match=cause):
         read_known(text)
+
+
+@pytest.mark.parametrize("kernel", [lambda x, size, layout: x.shap, lambda x, size, layout: None])
+def test_a_bug_in_a_kernel_is_no_defect_of_the_spec(kernel):
+    report = check(spec_of(SOUND), kernels={"spaceToDepth": kernel})
+    assert report.findings == ()
+    assert "did not run: the kernel of spaceToDepth" in report.notes[0]
+
+
+def test_a_method_without_steps_is_one_finding_in_its_own_file():
+    report = check(spec_of(replaced("<details open algorithm>", "<details open>")))
+    assert [(f.rule, f.span.in_proposal) for f in report.findings] == [("idl-mismatch", True)]

@@ -180,3 +180,10 @@ def test_the_command_reports_a_new_operator(capsys, tmp_path):
 def test_a_wrong_call_gets_one_line(capsys, arguments):
     status, output, errors = run_command(capsys, "diff", *arguments)
     assert (status, output, errors.count("\n")) == (2, "", 1)
+
+
+def test_an_erratum_is_not_fixed_by_refusing_valid_calls_along_with_its_witness():
+    refusing = with_step(
+        "MLGraphBuilder.tile", "*Make", f"If |input|'s [=MLOperand/rank=] is not 0, then {THROW}"
+    )
+    assert compare(PIN, refusing).errata.fixed == ()

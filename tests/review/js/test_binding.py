@@ -83,3 +83,8 @@ def test_timers_fire_in_the_order_of_their_delays_without_waiting():
 def test_the_declarations_are_fresh():
     expected = declarations(open_spec().corrected.model)
     assert DECLARATIONS.read_text("utf-8") == expected, "run python -m webnn_spec.js.declarations"
+
+
+def test_empty_limits_are_refused_and_not_taken_for_none():
+    with pytest.raises(ValueError, match="no member is known"):
+        Host(webnn_ref, {})

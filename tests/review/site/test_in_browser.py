@@ -252,6 +252,22 @@ def test_a_runaway_can_be_stopped(visitor):
     visitor.expect_output("int32 [3]")
 
 
+def test_an_error_that_nothing_awaits_is_shown(visitor):
+    visitor.call("async function main() { await 0; buidler.neg(); } main();")
+    visitor.expect_in("#result", "buidler is not defined")
+    visitor.call("setTimeout(() => later(), 50);")
+    visitor.expect_in("#result", "later is not defined")
+
+
+def test_what_is_read_into_a_buffer_is_shown_with_its_true_digits(visitor):
+    visitor.call("""const context = await navigator.ml.createContext();
+const tensor = await context.createTensor({dataType: "float32", shape: [2], readable: true, writable: true});
+context.writeTensor(tensor, new Float32Array([16777215, 1.0000001]));
+await context.readTensor(tensor, new Float32Array(2));""")
+    visitor.expect_output("readTensor float32 [2]")
+    assert visitor.page.locator(".tensor.output td").all_inner_texts() == ["16777215", "1.0000"]
+
+
 def test_a_helper_and_a_method_have_a_call_too(visitor):
     visitor.pick("bidirectionally broadcast the shapes")
     visitor.expect_in("#python", "def bidirectionally_broadcast_the_shapes")

@@ -112,3 +112,10 @@ def test_operands_share_a_data_type():
     builder = new_builder()
     with pytest.raises(webnn.ValidationError, match="float16 and float32"):
         einsum(builder, "i,i", operand(builder, [2]), operand(builder, [2], "float16", "h"))
+
+
+def test_a_contraction_of_integers_is_refused_in_einsums_name():
+    builder = new_builder()
+    x = operand(builder, [2, 2], "int32")
+    with pytest.raises(ValueError, match=r"einsum: 'ij,jk' on int32 needs a call that is refused: .*matmul"):
+        einsum(builder, "ij,jk", x, x)

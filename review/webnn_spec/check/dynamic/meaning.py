@@ -16,6 +16,9 @@ from webnn_spec.search.calls import SMALL_ELEMENTS, SMALL_LENGTH, SMALL_NUMBER, 
 from webnn_spec.search.data import small_values
 from webnn_spec.search.trials import Caller, Stage
 
+# A proposal's kernel seldom tests its arguments: it refuses them by failing so. Anything else is its own bug.
+_REFUSALS = (ArithmeticError, AssertionError, LookupError, ValueError)
+
 
 @dataclass(frozen=True)
 class Meaning:
@@ -69,9 +72,11 @@ class Oracle:
                 return Meaning(tuple(kernel_call.run(self._caller.api, arrays.__getitem__)))
         except TooLarge:
             return Meaning()
-        except (Meaningless, KernelError) as refusal:
-            # A proposal's kernel seldom tests its arguments: it refuses them by failing.
+        except Meaningless as refusal:
             return Meaning(refusal=str(refusal))
+        except KernelError as failure:
+            is_refusal = isinstance(failure.__cause__, _REFUSALS)
+            return Meaning(refusal=str(failure)) if is_refusal else Meaning(gap=str(failure))
         except NotImplementedError as gap:
             return Meaning(gap=str(gap))
 

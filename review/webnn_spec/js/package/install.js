@@ -20,7 +20,11 @@ export function install({ python = process.env.WEBNN_SPEC_PYTHON || "python3", .
   const { ask, lose } = bind((text, blobs) => child.exchange(text, blobs), { schedule: setImmediate });
   child.onEnd = lose;
   // Clients tell the overloads of createContext() apart by this name.
-  globalThis.GPUDevice ??= class GPUDevice {};
+  globalThis.GPUDevice ??= class GPUDevice {
+    constructor() {
+      throw new TypeError("webnn-spec has no WebGPU");
+    }
+  };
   return {
     pid: child.pid,
     computed: () => ask("computed"),

@@ -53,12 +53,18 @@ function Matrices({ shape, values }) {
 
 function Cell({ value, largest }) {
   const weight = Math.min(Math.abs(value) / largest, 1) || 0;
-  const isLong = /[.e]/.test(value) && value.length > 7;
   return (
     <td class={value < 0 ? "negative" : ""} style={{ "--weight": weight }} title={value} data-value={value}>
-      {isLong ? Number(Number(value).toPrecision(5)) : value}
+      {shortened(value)}
     </td>
   );
+}
+
+/** A rounded value keeps its trailing zeros, so that it is not taken for an exact one. */
+function shortened(value) {
+  if (!/[.e]/.test(value) || value.length <= 7) return value;
+  const number = Number(value);
+  return Number.isInteger(number) && Math.abs(number) <= 2 ** 24 ? String(number) : number.toPrecision(5);
 }
 
 const upTo = (count) => Array.from({ length: Math.ceil(count) }, (_, n) => n);

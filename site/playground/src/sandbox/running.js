@@ -31,6 +31,17 @@ export async function runCode(code, exchange) {
     event.preventDefault?.();
     return true;
   };
+  const timers = new Set();
+  scope.setTimeout = (action, ...rest) => {
+    const timer = setTimeout(async (...values) => {
+      timers.delete(timer);
+      isActive = true;
+      await (async () => action(...values))().catch(fail);
+    }, ...rest);
+    timers.add(timer);
+    return timer;
+  };
+  scope.clearTimeout = (timer) => timers.delete(timer) && clearTimeout(timer);
   // The binding's interfaces are not enumerable, as in a browser.
   const names = Object.getOwnPropertyNames(scope);
   try {
@@ -41,9 +52,10 @@ export async function runCode(code, exchange) {
     fail(thrown);
   }
   // Queued steps, and code that nothing awaits, go on in later tasks.
-  while (isActive) {
+  while (isActive || timers.size) {
     isActive = false;
-    await new Promise((resolve) => setTimeout(resolve));
+    // A rejection that nothing handles is announced in a task of its own, which may come after one timer.
+    for (const delay of [0, 1]) await new Promise((resolve) => setTimeout(resolve, delay));
   }
   isOver = true;
   return { log, error };
