@@ -23,7 +23,7 @@ from webnn_generator.model.walk import find, holds, map_children, walk
 from webnn_generator.resolve.variables import bindings, is_place
 
 _PLAIN_RETHROW = (a.If(x.Outcome("throws"), (a.Jump("rethrow"),)),)
-_METHODS = {"remove at": "remove_at"}
+_METHODS = {"remove at": "remove_at", "remove all": "remove"}
 
 
 @dataclass(frozen=True)

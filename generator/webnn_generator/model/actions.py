@@ -20,9 +20,9 @@ class Assign:
 
 @dataclass(frozen=True)
 class Change:
-    """Append item to collection, and the other changes in place."""
+    """Append item to collection, and the other changes in place. "remove all" never names a place."""
 
-    verb: Literal["append", "prepend", "extend", "remove", "remove at", "write"]
+    verb: Literal["append", "prepend", "extend", "remove", "remove all", "remove at", "write"]
     collection: Expr
     item: Expr
 
@@ -193,6 +193,8 @@ class Unparsed:
     is_ambiguous: bool = field(default=False, compare=False)
     binds: tuple[str, ...] = field(default=(), compare=False)
 
+
+REPETITION = Variable("unnamed repetition")  # the variable of "Repeat n times"
 
 Action = (
     Assign | Change | Reverse | Dequeue | If | Otherwise | ForEach | ForEachInstance | While | Switch

@@ -216,10 +216,10 @@ class In:
 
 @dataclass(frozen=True)
 class Is:
-    """subject exists, is given, is empty, contains duplicate values"""
+    """subject exists, is given, is empty, contains duplicate values. Resolving replaces "set"."""
 
     subject: Expr
-    quality: Literal["existing", "given", "empty", "negative", "detached", "settled", "duplicated"]
+    quality: Literal["existing", "given", "set", "empty", "negative", "detached", "settled", "duplicated"]
 
 
 @dataclass(frozen=True)

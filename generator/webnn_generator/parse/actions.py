@@ -91,6 +91,14 @@ class Actions(Conditions):
     def for_each_instance(self, kind: Token, name: Token, condition: Expr, body: Body) -> Body:
         return (a.ForEachInstance(kind.value, x.Variable(name.value), condition, body),)
 
+    def repeat(self, count: Expr, body: Body) -> Body:
+        return (a.ForEach((a.REPETITION,), self.range(x.Number(0), count), body),)
+
+    def countdown(self, start: Expr, stop: Expr, bound: str = "inclusive") -> Expr:
+        lowest = stop if bound == "inclusive" else x.Arithmetic("+", stop, x.Number(1))
+        # From -1 down to 0 is empty, and an inclusive range cannot be.
+        return self.reversed(self.range(lowest, x.Arithmetic("+", start, x.Number(1))))
+
     def while_(self, condition: Expr, body: Body) -> Body:
         return (a.While(condition, body),)
 
@@ -197,11 +205,24 @@ class Actions(Conditions):
     def append_items(self, items: Expr, collection: Expr) -> Body:
         return self.extend(collection, items)
 
-    def insert(self, item: Expr, collection: Expr, index: Expr) -> Body:
+    def side(self, token: Token) -> str:
+        return token.value
+
+    def insert(self, item: Expr, collection: Expr, side: str, index: Expr) -> Body:
+        index = x.Arithmetic("+", index, x.Number(1)) if side == "after" else index
         return (a.Insert(collection, item, index),)
 
-    def insert_at(self, item: Expr, index: Expr, collection: Expr) -> Body:
-        return self.insert(item, collection, index)
+    def insert_at(self, item: Expr, side: str, index: Expr, collection: Expr) -> Body:
+        return self.insert(item, collection, side, index)
+
+    def insert_beside(self, item: Expr, collection: Expr, side: str, place: Expr) -> Body:
+        """An item of the same list stands for its place. Infra's "before" takes anything else as an index."""
+        if isinstance(place, x.Index) and place.base == collection:
+            return self.insert(item, collection, side, place.index)
+        may_be_own_item = isinstance(place, x.Index) and x.IT in walk((collection, place.base))
+        if side == "after" or place == x.IT or may_be_own_item:
+            raise TwoReadings(f'an item or an index could follow "{side}"; write "index", or list[index]')
+        return self.insert(item, collection, side, place)
 
     def sort(self, collection: Expr, order: str) -> Body:
         return (a.Sort(collection), *self.reverse(collection) * (order == "descending"))
@@ -219,6 +240,12 @@ class Actions(Conditions):
         if isinstance(item, x.Index) and item.base == collection:
             return self.remove_at(item.index, collection)
         return (a.Change("remove", collection, item),)
+
+    def remove_all(self, item: Expr, collection: Expr) -> Body:
+        return (a.Change("remove all", collection, item),)
+
+    def remove_all_from(self, collection: Expr, item: Expr) -> Body:
+        return self.remove_all(item, collection)
 
     def remove_at(self, index: Expr, collection: Expr) -> Body:
         return (a.Change("remove at", collection, index),)

@@ -105,11 +105,25 @@ class Conditions(Predicates):
     def group_compares(self, group: Group, operator: str | None, right: Expr) -> Expr:
         return self.symbolic(operator or "==", right).of(x.Several("each", group))
 
+    def group_is_not(self, group: Group, number: Expr) -> Expr:
+        # "Are not 0" is a way to say "are non-zero". "Are not 2" is as often said for "are not both 2".
+        if number != x.Number(0):
+            raise TwoReadings('"are not" may deny one or all; write "are not both" or "neither"')
+        return self.both_are_not(group, self.equals(number))
+
+    def both_are_not(self, group: Group, complement: Expr) -> Expr:
+        return self.is_(True, complement).of(x.Several("each", group))
+
+    def group_does(self, group: Group, negation: object, verb: Expr) -> Expr:
+        return self.all_of_group(group, negation, verb)
+
     def each_of_two(self, first: Expr, second: Expr, predicate: Predicate) -> Expr:
+        self._refuse_shared((first, second))
         return predicate.of(x.Several("each", (first, second)))
 
     def none_of(self, *parts: Any) -> Expr:
         *subjects, predicate = parts
+        self._refuse_shared(subjects)
         return negate(predicate.of(x.Several("each", tuple(subjects))))
 
     def group(self, first: Expr, *others: Expr) -> Group:
@@ -120,7 +134,11 @@ class Conditions(Predicates):
             and not any(isinstance(o, x.Property) for o in others)
         ):
             return first, *(x.Property(other, first.term) for other in others)
+        self._refuse_shared((first, *others))
         return first, *others
+
+    def group_of_sizes(self, *lists: Expr) -> Group:
+        return tuple(map(self.size, lists))
 
     def group_of_properties(self, term: Token, *owners: Expr) -> Group:
         return tuple(self.property_of(term, owner) for owner in owners)
@@ -152,6 +170,9 @@ class Conditions(Predicates):
     def have_alike(self, group: Group, having: tuple[bool, Token | None], term: Token) -> Expr:
         return self.related(self.group_of_properties(term, *group), having)
 
+    def have_alike_sizes(self, group: Group, having: tuple[bool, Token | None]) -> Expr:
+        return self.related(self.group_of_sizes(*group), having)
+
     def any_have(self, _type: Token, collection: Expr, name: Token, operator: str, value: Expr) -> Expr:
         return self.symbolic(operator, value).of(self.member(x.ItemsOf("any", collection), name))
 
@@ -179,10 +200,16 @@ class Conditions(Predicates):
     def shared_property(self, first: Expr, second: Expr, term: Token) -> Expr:
         return x.Property(x.Several("any", (first, second)), term_of(term))
 
+    def any_subject(self, *items: Expr) -> Expr:
+        self._refuse_shared(items)
+        return x.Several("any", items)
+
     def any_of(self, *items: Expr) -> Expr:
+        self._refuse_shared_of(items)
         return x.Several("any", items)
 
     def each_of(self, *items: Expr) -> Expr:
+        self._refuse_shared_of(items)
         return x.Several("each", items)
 
     def any_item(self, *collections: Expr) -> Expr:

@@ -14,7 +14,7 @@ from webnn_generator.host import HOLE, primitives
 from webnn_generator.parse.forest import tree_of
 from webnn_generator.parse.lookahead import Lookahead
 from webnn_generator.parse.readings import NoReading
-from webnn_generator.parse.tokens import WORD, Token, tokenise
+from webnn_generator.parse.tokens import WORD, Token, depth_change, tokenise
 from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_STEP_TOKENS
 
 _GRAMMARS = ("values.lark", "lists.lark", "predicates.lark", "conditions.lark", "steps.lark", "cells.lark")
@@ -62,8 +62,7 @@ def _refuse_oversized(tokens: Sequence[Token]) -> None:
         raise NoReading(f"the sentence is longer than the limit of {MAX_STEP_TOKENS} words")
     depth = 0
     for token in tokens:
-        if token.kind == WORD:
-            depth += (token.value in "([«⌊⌈") - (token.value in ")]»⌋⌉")
+        depth += depth_change(token)
         if depth > MAX_BRACKET_DEPTH:
             raise NoReading(f"brackets are nested deeper than the limit of {MAX_BRACKET_DEPTH}")
 

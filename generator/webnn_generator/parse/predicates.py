@@ -134,6 +134,10 @@ class Predicates(Lists):
     def contains(self, item: Expr) -> Expr:
         return x.In(item, _SUBJECT)
 
+    def contains_any(self, *items: Expr) -> Expr:
+        self._refuse_shared_of(items)
+        return self.contains(x.Several("any", items))
+
     def contains_such(self, predicate: Predicate) -> Expr:
         return predicate.of(x.ItemsOf("any", _SUBJECT))
 
@@ -236,7 +240,7 @@ class Predicates(Lists):
         return _SYMBOLS.get(token.value, token.value)
 
     def quality(self, token: Token) -> str:
-        return "given" if token.value == "set" else token.value
+        return token.value
 
     def type_name(self, name: Token) -> tuple[str, ...]:
         return (name.value,)

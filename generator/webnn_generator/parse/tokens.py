@@ -33,7 +33,7 @@ _TOKEN = re.compile(
     | ^(?:\*\*?|_)(?P<TITLE>[^*\s][^*]*)(?:\*\*?|_):?$
     | (?P<gloss>\((?:i\.e\.|e\.g\.)(?:[^()]|\([^()]*\))*\))
     | (?P<denied>is|are|was|does|do)n['’]t\b
-    | (?P<NUMBER>[0-9]+(?:\.[0-9]+)?(?:e-?[0-9]+)?)
+    | (?P<NUMBER>(?:(?<![0-9],)[1-9][0-9]{0,2}(?:,[0-9]{3})+(?!,?[0-9])|[0-9]+)(?:\.[0-9]+)?(?:e-?[0-9]+)?)
     | (?P<STOP>\.(?=\s|$)|:$)
     | \ue000(?P<DFN>\d+)\ue001
     | (?P<word>and\ then\b|['’]s\b|(?<=s\|)['’](?=\ )|[^\W\d_]\w*(?:-[^\W\d_]+)*|[!<>=]=|->|\*\*|[^\s`\u200b])
@@ -60,7 +60,7 @@ _PLAIN_TERMS = {
     "a new promise", "rejected", "reject", "resolve", "in parallel", "implementation-defined", "detached",
     "getter steps", "allowed to use", "element size", "element type", "equally close values",
     "queue a global task", "any rank", "any data type", "same type as", "same rank as",
-    "size", "item", "items", "exist", "exists", "contain", "contains", "append", "prepend", "extend",
+    "size", "sizes", "item", "items", "exist", "exists", "contain", "contains", "append", "prepend", "extend",
     "remove", "clone", "empty", "is empty", "is not empty", "throw", "throws", "indices", "range",
     "insert", "slice", "replace", "sort", "with default",
 }  # fmt: skip
@@ -79,6 +79,11 @@ def sentences(tokens: list[Token]) -> list[list[Token]]:
         else:
             found[-1].append(token)
     return [sentence for sentence in found if sentence]
+
+
+def depth_change(token: Token) -> int:
+    """1 for an opening bracket, -1 for a closing one."""
+    return (token.value in "([«⌊⌈") - (token.value in ")]»⌋⌉") if token.kind == WORD else 0
 
 
 def _tokens_of(match: re.Match[str]) -> Iterator[Token]:

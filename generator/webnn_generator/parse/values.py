@@ -3,7 +3,8 @@
 import re
 from dataclasses import replace
 from functools import reduce
-from typing import Any, Literal, cast
+from itertools import takewhile
+from typing import Any, cast
 
 import lark
 
@@ -11,9 +12,9 @@ from webnn_generator.model import expressions as x
 from webnn_generator.model.expressions import Expr
 from webnn_generator.model.idl_index import OPERAND
 from webnn_generator.model.walk import rewrite
-from webnn_generator.parse.building import Builder
-from webnn_generator.parse.readings import NoReading
-from webnn_generator.parse.tokens import Token
+from webnn_generator.parse.reach import Reach
+from webnn_generator.parse.readings import NoReading, TwoReadings
+from webnn_generator.parse.tokens import Token, depth_change
 from webnn_generator.problems import MAX_DIGITS
 
 _NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight"]
@@ -44,12 +45,19 @@ def denial_of(condition: Expr) -> Expr:
 
 
 @lark.v_args(inline=True)
-class Values(Builder):
+class Values(Reach):
     def _word(self, first: Token, *_rest: Token) -> str:
         return _SPELLINGS.get(first.value, first.value)
 
-    inclusion = opening = closing = extreme = fold = additive = multiplicative = function = _word
-    named_function = direction = end = _word
+    inclusion = opening = closing = extreme = fold = function = named_function = direction = _word
+
+    def _first(self, first: Token, *_rest: Token) -> Token:
+        return first
+
+    additive = multiplicative = spoken_additive = spoken_multiplicative = _first
+
+    def end(self, first: Token, *rest: Token) -> str:
+        return "second-to-last" if rest else first.value
 
     def unlinked(self, *tokens: Token) -> Token:
         words = " ".join(token.value for token in tokens)
@@ -136,6 +144,10 @@ class Values(Builder):
             return self.raised(arguments[0], x.Number(0.5) if function == "sqrt" else arguments[1])
         return self.clamped(*arguments) if function == "clamp" else x.Apply(function, arguments)
 
+    def extreme_of(self, function: str, *arguments: Expr) -> Expr:
+        self._refuse_spoken_end(arguments[-1])
+        return self.apply(function, *arguments)
+
     def clamped(self, number: Expr, low: Expr, high: Expr) -> Expr:
         return x.Apply("min", (x.Apply("max", (number, low)), high))
 
@@ -149,21 +161,33 @@ class Values(Builder):
         return self.rounded(number, "ceil")
 
     def sum_of(self, *terms: Expr) -> Expr:
+        self._refuse_spoken_end(terms[-1], harmless="+-")
         return reduce(lambda left, right: x.Arithmetic("+", left, right), terms)
 
     def product_of(self, *factors: Expr) -> Expr:
+        self._refuse_spoken_end(factors[-1], harmless="*/")
         return reduce(lambda left, right: x.Arithmetic("*", left, right), factors)
 
     def added_to(self, right: Expr, left: Expr) -> Expr:
+        self._refuse_spoken_end(left, harmless="+-")
         return x.Arithmetic("+", left, right)
 
     def difference(self, left: Expr, right: Expr) -> Expr:
+        self._refuse_spoken_end(right)
         return x.Arithmetic("-", left, right)
 
+    def difference_between(self, _left: Expr, _right: Expr) -> Expr:
+        raise TwoReadings('"difference between" may have a sign or not; write "-" or "absolute difference"')
+
+    def distance(self, left: Expr, right: Expr) -> Expr:
+        return self.apply("abs", self.difference(left, right))
+
     def subtracted_from(self, right: Expr, left: Expr) -> Expr:
+        self._refuse_spoken_end(left, harmless="+-")
         return x.Arithmetic("-", left, right)
 
     def quotient(self, left: Expr, right: Expr) -> Expr:
+        self._refuse_spoken_end(right)
         return x.Arithmetic("/", left, right)
 
     def remainder(self, left: Expr, right: Expr) -> Expr:
@@ -176,6 +200,9 @@ class Values(Builder):
         return x.Arithmetic("/", number, x.Number(2))
 
     def squared(self, number: Expr) -> Expr:
+        return self._opened(self.square_of(number))
+
+    def square_of(self, number: Expr) -> Expr:
         return self.raised(number, x.Number(2))
 
     def fold_of(self, function: str, items: Expr) -> Expr:
@@ -186,6 +213,9 @@ class Values(Builder):
 
     def size(self, items: Expr) -> Expr:
         return x.Apply("size", (items,))
+
+    def size_of(self, items: Expr) -> Expr:
+        return self._opened(self.size(items))
 
     def end_index(self, end: str, items: Expr) -> Expr:
         index = _ORDINALS[end]
@@ -201,7 +231,7 @@ class Values(Builder):
         return x.Index(items, index)
 
     def property_of(self, term: Token, base: Expr) -> Expr:
-        return x.Property(base, term_of(term))
+        return self._opened(x.Property(base, term_of(term)))
 
     def counterpart(self, collection: Expr) -> Expr:
         return x.Counterpart(collection)
@@ -212,8 +242,10 @@ class Values(Builder):
     def output_limit(self, column: Token, table: Token | None) -> Expr:
         return x.Limit(cast(x.Column, column.value), table.value if table else "", of_output=True)
 
-    def arithmetic(self, left: Expr, operator: Literal["+", "-", "*", "/", "%"], right: Expr) -> Expr:
-        return x.Arithmetic(operator, left, right)
+    def arithmetic(self, left: Expr, operator: Token, right: Expr) -> Expr:
+        node = x.Arithmetic(cast(Any, self._word(operator)), left, right)
+        is_spoken = operator.value.isalpha() or self._is_spoken(left) or self._is_spoken(right)
+        return self._opened(node) if is_spoken else node
 
     def negative(self, number: Expr) -> Expr:
         return x.Apply("negative", (number,))
@@ -255,9 +287,15 @@ class Values(Builder):
     def number(self, token: Token) -> Expr:
         if token.value in _NUMBER_WORDS:
             return x.Number(_NUMBER_WORDS.index(token.value))
-        if len(token.value) > MAX_DIGITS or float(token.value) == float("inf"):
+        digits = token.value.replace(",", "")
+        if digits != token.value and ",0" not in token.value and self._is_in_brackets(token):
+            raise TwoReadings(f"{token.value} may be one number or several; drop the comma or add a space")
+        if len(digits) > MAX_DIGITS or float(digits) == float("inf"):
             raise NoReading(f"a number is larger than the limit of {MAX_DIGITS} digits")
-        return x.Number(int(token.value) if token.value.isdigit() else float(token.value))
+        return x.Number(int(digits) if digits.isdigit() else float(digits))
+
+    def _is_in_brackets(self, token: Token) -> bool:
+        return sum(map(depth_change, takewhile(lambda other: other is not token, self._tokens))) > 0
 
     def constant(self, token: Token) -> Expr:
         return x.Constant(cast(Any, _CONSTANTS.get(token.value, token.value)))

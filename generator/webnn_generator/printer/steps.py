@@ -26,6 +26,7 @@ _CHANGES = {
     "prepend": "[=list/prepend=] {item} to {collection}",
     "extend": "[=list/extend=] {collection} with {item}",
     "remove": "[=list/remove=] {item} from {collection}",
+    "remove all": "[=list/remove=] all items equal to {item} from {collection}",
     "remove at": "[=list/remove=] the item at index {item} from {collection}",
     "write": "[=ArrayBuffer/write=] {item} to {collection}",
 }
@@ -118,7 +119,7 @@ def _action(action: Action) -> str:
         case a.Reverse(collection):
             return f"reverse the order of the [=list/items=] in {show(collection, POSTFIX)}"
         case a.Insert(collection, item, index):
-            place = f"{show(collection, POSTFIX)} before {show(index, SUM)}"
+            place = f"{show(collection, POSTFIX)} before index {show(index, SUM)}"
             return f"[=list/insert=] {show(item, OPERAND)} into {place}"
         case a.Sort(collection):
             return f"[=list/sort=] {show(collection, POSTFIX)} in ascending order"

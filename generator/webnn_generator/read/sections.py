@@ -8,7 +8,9 @@ _HEADING = re.compile(
     r"^#{1,6} (?P<atx>.*)$|^(?P<setext>.*\{#[\w-]+\}) *\n(?:=+|-+) *$",
     re.MULTILINE,
 )
-_COMMENT = re.compile(r"<!--.*?(-->|\Z)", re.DOTALL)
+_COMMENT_OR_STRUCK = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(del|s|strike)(?=[\s>]).*?(?:</\1\s*>|\Z)", re.DOTALL | re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,10 @@ def plain_lines(source: str) -> str:
 
 
 def normalise(source: str) -> str:
-    """The same lines also without tabs or comments."""
+    """The same lines also without tabs, comments or text that is struck out."""
     text = plain_lines(source).expandtabs(4)
     # An invisible character keeps a commented-out line from ending the paragraph around it.
-    return _COMMENT.sub(lambda comment: "\u200b\n" * comment[0].count("\n") + "\u200b", text)
+    return _COMMENT_OR_STRUCK.sub(lambda comment: "\u200b\n" * comment[0].count("\n") + "\u200b", text)
 
 
 def split_sections(source: str) -> Iterator[SectionText]:

@@ -11,6 +11,7 @@ from webnn_generator.model.idl import Operation, Type
 from webnn_generator.model.idl_index import BUILDER, IdlIndex
 from webnn_generator.model.walk import find, map_actions, map_children, rewrite
 from webnn_generator.resolve.distribution import distribute
+from webnn_generator.resolve.kinds import KindReader
 from webnn_generator.resolve.limits import LimitReader
 from webnn_generator.resolve.pronouns import resolve_pronouns
 from webnn_generator.resolve.references import ReferenceReader
@@ -98,6 +99,7 @@ def _resolve_algorithm(algorithm: Algorithm, surroundings: Surroundings) -> Algo
     algorithm = replace(
         algorithm, steps=map_actions(regularise(algorithm.steps), distribute, x.Several, x.ItemsOf)
     )
+    algorithm = replace(algorithm, steps=KindReader(surroundings, algorithm).steps())
     limits = LimitReader(surroundings, algorithm)
     algorithm = replace(algorithm, steps=map_actions(algorithm.steps, limits.visit, x.Limit))
     return map_children(algorithm, ReferenceReader(surroundings, algorithm).visit)

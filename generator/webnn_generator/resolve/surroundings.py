@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 from webnn_generator.model.document import Algorithm, Model
 from webnn_generator.model.expressions import Term
-from webnn_generator.model.idl import Operation
+from webnn_generator.model.idl import Field, Operation
 from webnn_generator.model.tables import LimitsTable
 from webnn_generator.resolve.terms import Link, Terms
 
@@ -59,6 +59,10 @@ class Surroundings:
     @_recorded
     def members(self, dictionary: str) -> list[str]:
         return [field.name for field in self._model.index.fields(dictionary)]
+
+    @_recorded
+    def member(self, dictionary: str, name: str) -> Field | None:
+        return next((field for field in self._model.index.fields(dictionary) if field.name == name), None)
 
     @_recorded
     def overloads(self, interface: str, method: str) -> list[Operation]:

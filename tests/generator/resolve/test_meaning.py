@@ -29,16 +29,47 @@ PAIRS = [
         "1. Let |v| be 2.\n1. *Look:*\n    1. Let |w| be 3.\n    1. If it is 0, return.",
         "1. Let |v| be 2.\n1. *Look:*\n    1. Let |w| be 3.\n    1. If |w| is 0, return.",
     ),
-    ("1. If any of |s| or |n| is not 0, return.", "1. If |s| is not 0 or |n| is not 0, return."),
+    ("1. If any of |s|[0] or |n| is not 0, return.", "1. If |s|[0] is not 0 or |n| is not 0, return."),
     ("1. If |n| is not 1 or 2, return.", "1. If |n| is not 1 and |n| is not 2, return."),
     ("1. If |n| differs from either 1 or 2, return.", "1. If |n| is not 1 and |n| is not 2, return."),
-    ("1. If |s| and |n| are not both 0, return.", "1. If |s| is not 0 or |n| is not 0, return."),
-    ("1. Return unless |s| or |n| is 0.", "1. If |s| is not 0 and |n| is not 0, return."),
+    ("1. If |s|[0] and |n| are not both 0, return.", "1. If |s|[0] is not 0 or |n| is not 0, return."),
+    ("1. Return unless |s|[0] or |n| is 0.", "1. If |s|[0] is not 0 and |n| is not 0, return."),
     (
         "1. If |n| is 1, return 1.\n1. Otherwise, return 2.",
         "1. If |n| equals 1, return 1.\n1. Else return 2.",
     ),
     ("1. Return the result of [=halving=] |n|.", "1. Return [=halve=](|n|)."),
+    ("1. If |n| exists and |s|'s SIZE < it, return.", "1. If |n| exists and |s|'s SIZE < |n|, return."),
+    ("1. If |s| exists and |n| is its SIZE, return.", "1. If |s| exists and |n| is |s|'s SIZE, return."),
+    ("1. If |n| exists and 0 < it < 4, return it.", "1. If |n| exists and 0 < |n| < 4, return |n|."),
+    ("1. If |s|[0] is its SIZE, return.", "1. If |s|[0] is |s|'s SIZE, return."),
+    ("1. If |n| is odd or it is 0, return.", "1. If |n| is odd or |n| is 0, return."),
+    (
+        "1. If |n| is greater than |s|'s SIZE or equal to it, return.",
+        "1. If |n| > |s|'s SIZE or |n| is |s|'s SIZE, return.",
+    ),
+    (
+        "1. If |s| exists:\n    1. If « 1 »'s SIZE is not its SIZE, return.",
+        "1. If |s| exists:\n    1. If « 1 »'s SIZE is not |s|'s SIZE, return.",
+    ),
+    (
+        "1. If |s|[|n|] is 1, remove it from |s|.",
+        "1. If |s|[|n|] is 1, remove the item at index |n| from |s|.",
+    ),
+    (
+        "1. If |n| is 1:\n    1. Repeat 2 times, return it.",
+        "1. If |n| is 1:\n    1. Repeat 2 times, return |n|.",
+    ),
+    ("1. If |s| does not contain |n| or 1, return.", "1. If |n| is not in |s| and 1 is not in |s|, return."),
+    (
+        "1. If the SIZE of either |s| or « » is 0, return.",
+        "1. If |s|'s SIZE is 0 or « »'s SIZE is 0, return.",
+    ),
+    ("1. Return |n| <del>+ 1</del><ins>- 1</ins>.", "1. Return |n| - 1."),
+    (
+        "1. Set |n| to 1.\n<s>1. Set |n| to 2.\n1. Set |n| to 3.</s>\n1. Return.",
+        "1. Set |n| to 1.\n1. Return.",
+    ),
 ]
 
 
@@ -66,6 +97,11 @@ def test_a_helper_that_uses_this_gets_it_from_its_caller():
         ("1. If that returns failure, return.", "no-antecedent"),
         ("1. Return the item at the same index in |s|.", "no-antecedent"),
         ("1. If |n| is not one of its [=/allowed ranks=], return.", "no-limit"),
+        ("1. If |n| exists and |n| is less than it, return.", "no-antecedent"),
+        ("1. If |n| < |s|[0] and |s|[1] < it, return.", "no-antecedent"),
+        ("1. If |n| exists and |s|[0] is its SIZE, return.", "no-antecedent"),
+        ("1. If |n| divides |s|[0], return it.", "no-antecedent"),
+        ("1. Let |t| be « ».\n1. If |t|[0] is 1, remove it from |s|.", "no-antecedent"),
         ("1. Otherwise, return.", "structure"),
         ("1. [=iteration/Break=].", "structure"),
         ("1. If |n| is 0, then:", "structure"),

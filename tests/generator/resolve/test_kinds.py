@@ -1,0 +1,58 @@
+"""Words whose meaning depends on whether a value is an operand, a list or a boolean."""
+
+import pytest
+
+from tests.generator.support import helper
+from webnn_generator.model.actions import Unparsed
+from webnn_generator.model.expressions import Invalid
+from webnn_generator.model.walk import find
+from webnn_generator.parse.document import parse_document
+from webnn_generator.resolve.model import resolve
+
+SURROUNDINGS = """
+<script type=idl>
+dictionary MLO { boolean keep = false; boolean maybe; long axis; long step = 1; };
+</script>
+
+An {{MLOperand}}'s <dfn for=MLOperand>rank</dfn> is 1.
+
+"""
+GIVEN = "{{MLOperand}} |x|, {{MLOperand}} |y|, [=/list=] |s|, [=/boolean=] |flag| and {{MLO}} |o|"
+
+
+def resolved(steps):
+    algorithm = resolve(parse_document(SURROUNDINGS + helper(f"1. {steps}", given=GIVEN))).by_name["probe"]
+    assert not any(find(algorithm, Unparsed))
+    return algorithm
+
+
+@pytest.mark.parametrize(
+    ("short", "spelled_out"),
+    [
+        ("|flag| is set", "|flag| is true"),
+        ("|o|.{{MLO/keep}} is not set", "|o|.{{MLO/keep}} is not true"),
+        ("|o|.{{MLO/axis}} is set", "|o|.{{MLO/axis}} is given"),
+    ],
+)
+def test_a_flag_is_set_when_true_and_anything_else_when_given(short, spelled_out):
+    assert resolved(f"If {short}, return.") == resolved(f"If {spelled_out}, return.")
+
+
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [
+        ("If |o|.{{MLO/maybe}} is set, return.", "two senses"),
+        ("If |o|.{{MLO/step}} is set, return.", "two senses"),
+        ("Let |t| be a clone of |s|. Add 1 to |t|.", "|t| is a list, not a number"),
+        ("Return the number of elements in |x|.", "|x| is an operand, not a list"),
+        ("Return the maximum of the RANK of |x| and |y|.", "|y| is an operand, not a number"),
+        ("If any of |x| or |y|'s RANK is 0, return.", "|x| is an operand, not a number"),
+        ("If |s| is not |x|'s RANK, return.", "|s| is a list, not a number"),
+    ],
+)
+def test_a_word_that_does_not_fit_its_value_is_marked(steps, cause):
+    assert cause in next(find(resolved(steps), Invalid)).message
+
+
+def test_a_variable_with_values_of_two_kinds_is_not_checked():
+    assert not any(find(resolved("Let |t| be |s|. Set |t| to 1. Add 1 to |t|."), Invalid))
