@@ -73,8 +73,8 @@ def _filled(node: Any, subject: Expr) -> Any:
             return subject
         case _ThatOf(owner), x.Property():
             return replace(subject, base=owner)
-        case _ThatOf(owner), x.Apply("size"):
-            return x.Apply("size", (owner,))
+        case _ThatOf(owner), x.Apply("size" | "number_of_elements" | "number_of_dimensions" as function):
+            return x.Apply(function, (owner,))
         case _ThatOf(), _:
             raise NoReading('"that of" follows no property')
     return node

@@ -22,7 +22,7 @@ def _could_have(owner: Expr, phrase: Expr) -> bool:
     """Whether the property that `phrase` names could be said of `owner` too."""
     is_named = isinstance(owner, x.Variable | x.Member | x.Pronoun)
     match phrase:
-        case x.Apply("size"):
+        case x.Apply("size" | "number_of_elements" | "number_of_dimensions"):
             return is_named or (isinstance(owner, x.Property) and owner.term.text == "shape")
         case x.Property():
             return is_named or (isinstance(owner, x.Index) and not isinstance(owner.base, x.Property))

@@ -49,7 +49,7 @@ class Values(Reach):
     def _word(self, first: Token, *_rest: Token) -> str:
         return _SPELLINGS.get(first.value, first.value)
 
-    inclusion = opening = closing = extreme = fold = function = named_function = direction = _word
+    inclusion = opening = closing = extreme = fold = function = named_function = direction = counted = _word
 
     def _first(self, first: Token, *_rest: Token) -> Token:
         return first
@@ -216,6 +216,11 @@ class Values(Reach):
 
     def size_of(self, items: Expr) -> Expr:
         return self._opened(self.size(items))
+
+    def count_of(self, counted: str, whole: Expr) -> Expr:
+        """For a list these are its size, but not for an operand, so resolving decides."""
+        function = "number_of_dimensions" if counted == "dimensions" else "number_of_elements"
+        return self._opened(x.Apply(function, (whole,)))
 
     def end_index(self, end: str, items: Expr) -> Expr:
         index = _ORDINALS[end]

@@ -19,6 +19,8 @@ _FUNCTIONS = {
     "clone": (OPERAND, "a [=list/clone=] of {0}"),
     "sum": (OPERAND, "the sum of the [=list/items=] in {0}"),
     "product": (OPERAND, "the product of the [=list/items=] in {0}"),
+    "number_of_elements": (SIGNED, "the number of elements in {0}"),
+    "number_of_dimensions": (SIGNED, "the number of dimensions of {0}"),
     "indices": (OPERAND, "all indices for {0}"),
     "reversed": (VALUE, "the reversed sequence of {0}"),
     "drop_last": (VALUE, "a [=list/clone=] of {0} with the last {1} items [=list/removed=]"),

@@ -1,6 +1,7 @@
 """Reads the words whose meaning depends on the kind of a value, and marks those that do not fit it.
 
-A kind is known only from the IDL, a heading, or assignments that all agree. Other values pass unchecked.
+A kind is known only from the IDL, a heading, or assignments that all agree. Other values pass unchecked,
+and so does a misfit that is stuck when it runs.
 """
 
 from collections import defaultdict
@@ -55,14 +56,15 @@ class KindReader:
                 return self._is_set(subject)
             case x.Not(x.Compare(right=x.TRUE) as test):
                 return x.negate(test)
-            case x.Apply("size", (items,)) if self._kind(items) == "operand":
-                advice = "take the size of its shape, or the product of the items in its shape"
-                return _misfit(items, f"is an operand, not a list; {advice}", node)
-            case x.Arithmetic(_, left, right):
-                return self._numeric(node, (left, right))
-            case x.Apply("min" | "max", (_, _, *_) as numbers):
-                return self._numeric(node, numbers)
-            case x.Compare(_, left, right):
+            case x.Apply("number_of_elements" | "number_of_dimensions" as function, (items,)):
+                if self._kind(items) != "operand":
+                    return x.Apply("size", (items,))
+                shape = x.Property(items, x.Term(OPERAND, "shape"))
+                return x.Apply("product" if function == "number_of_elements" else "size", (shape,))
+            case a.Assign(target, x.Arithmetic("+", left)) if left == target and self._kind(left) == "list":
+                problem = "is a list; append to it, or add to each item in a loop"
+                return a.Perform(_misfit(target, problem, node.value))
+            case x.Compare("==" | "!=", left, right):
                 return self._compared(node, left, right) or self._compared(node, right, left) or node
         return node
 
@@ -77,12 +79,6 @@ class KindReader:
         if may_be_absent == (self._kind(subject) == "boolean"):
             return _misfit(subject, 'could be "set" in two senses; write "is true" or "exists"', subject)
         return x.Is(subject, "given") if may_be_absent else x.Compare("==", subject, x.TRUE)
-
-    def _numeric(self, node: Expr, numbers: tuple[Expr, ...]) -> Expr:
-        for number in numbers:
-            if (kind := self._kind(number)) in _ADVICE:
-                return _misfit(number, _ADVICE[kind].format("number"), node)
-        return node
 
     def _compared(self, node: Expr, one: Expr, other: Expr) -> Expr | None:
         """Such a test would never hold, or always, and nothing would show it."""
@@ -107,7 +103,7 @@ class KindReader:
                 return "list"
             case x.ListOf():
                 return "list"
-            case x.Number() | x.Arithmetic() | x.Apply("size"):
+            case x.Number() | x.Arithmetic() | x.Apply("size" | "sum" | "product"):
                 return "number"
             case x.Constant("true" | "false"):
                 return "boolean"

@@ -196,6 +196,8 @@ class _Reader:
                 return x.Invalid("no-antecedent", '"its" refers to nothing', x.IT)
             case x.Apply("size", (base,)) | x.Index(base) if scope == "list":
                 return base
+            case x.Apply("number_of_elements" | "number_of_dimensions", (base,)):
+                return base
             case x.Property(base, term) | x.Index(x.Property(base, term)) if term.scope == scope:
                 return base
         return self._topic

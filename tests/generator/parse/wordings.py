@@ -37,6 +37,7 @@ VALUES = [
     ["|p| + |q| / 2", "the sum of |p| and (|q| divided by 2)", "the sum of |p| and |q| / 2"],
     ["|p| * |q| + 1", "the product of |p| and |q|, plus 1"],
     ["abs(|p| - |q|)", "the absolute difference between |p| and |q|"],
+    ["the number of elements in |x|", "the number of values in |x|"],
     ["65535", "65,535"],
     ["max(1000, |p|)", "max(1,000, |p|)"],
     ["« 1, 224, 224, 3 »", "«1,224,224,3»"],

@@ -16,6 +16,8 @@ dictionary MLO { boolean keep = false; boolean maybe; long axis; long step = 1; 
 
 An {{MLOperand}}'s <dfn for=MLOperand>rank</dfn> is 1.
 
+An {{MLOperand}}'s <dfn for=MLOperand>shape</dfn> is « 1 ».
+
 """
 GIVEN = "{{MLOperand}} |x|, {{MLOperand}} |y|, [=/list=] |s|, [=/boolean=] |flag| and {{MLO}} |o|"
 
@@ -32,9 +34,12 @@ def resolved(steps):
         ("|flag| is set", "|flag| is true"),
         ("|o|.{{MLO/keep}} is not set", "|o|.{{MLO/keep}} is not true"),
         ("|o|.{{MLO/axis}} is set", "|o|.{{MLO/axis}} is given"),
+        ("the number of elements in |x| is 1", "the product of the items in |x|'s SHAPE is 1"),
+        ("the number of dimensions of |x| is 1", "|x|'s SHAPE's SIZE is 1"),
+        ("the number of elements in |s| is 1", "|s|'s SIZE is 1"),
     ],
 )
-def test_a_flag_is_set_when_true_and_anything_else_when_given(short, spelled_out):
+def test_the_kind_of_a_value_decides_what_a_word_means(short, spelled_out):
     assert resolved(f"If {short}, return.") == resolved(f"If {spelled_out}, return.")
 
 
@@ -43,9 +48,7 @@ def test_a_flag_is_set_when_true_and_anything_else_when_given(short, spelled_out
     [
         ("If |o|.{{MLO/maybe}} is set, return.", "two senses"),
         ("If |o|.{{MLO/step}} is set, return.", "two senses"),
-        ("Let |t| be a clone of |s|. Add 1 to |t|.", "|t| is a list, not a number"),
-        ("Return the number of elements in |x|.", "|x| is an operand, not a list"),
-        ("Return the maximum of the RANK of |x| and |y|.", "|y| is an operand, not a number"),
+        ("Let |t| be a clone of |s|. Add 1 to |t|.", "|t| is a list; append to it"),
         ("If any of |x| or |y|'s RANK is 0, return.", "|x| is an operand, not a number"),
         ("If |s| is not |x|'s RANK, return.", "|s| is a list, not a number"),
     ],

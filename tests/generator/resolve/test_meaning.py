@@ -43,6 +43,10 @@ PAIRS = [
     ("1. If |s| exists and |n| is its SIZE, return.", "1. If |s| exists and |n| is |s|'s SIZE, return."),
     ("1. If |n| exists and 0 < it < 4, return it.", "1. If |n| exists and 0 < |n| < 4, return |n|."),
     ("1. If |s|[0] is its SIZE, return.", "1. If |s|[0] is |s|'s SIZE, return."),
+    (
+        "1. If the number of elements in |s| is 1 or any of its items is 0, return.",
+        "1. If |s|'s SIZE is 1 or any item in |s| is 0, return.",
+    ),
     ("1. If |n| is odd or it is 0, return.", "1. If |n| is odd or |n| is 0, return."),
     (
         "1. If |n| is greater than |s|'s SIZE or equal to it, return.",
