@@ -73,8 +73,8 @@ def _filled(node: Any, subject: Expr) -> Any:
             return subject
         case _ThatOf(owner), x.Property():
             return replace(subject, base=owner)
-        case _ThatOf(owner), x.Apply("size"):
-            return x.Apply("size", (owner,))
+        case _ThatOf(owner), x.Apply("size" | "number_of_elements" | "number_of_dimensions" as function):
+            return x.Apply(function, (owner,))
         case _ThatOf(), _:
             raise NoReading('"that of" follows no property')
     return node
@@ -133,6 +133,10 @@ class Predicates(Lists):
 
     def contains(self, item: Expr) -> Expr:
         return x.In(item, _SUBJECT)
+
+    def contains_any(self, *items: Expr) -> Expr:
+        self._refuse_shared_of(items)
+        return self.contains(x.Several("any", items))
 
     def contains_such(self, predicate: Predicate) -> Expr:
         return predicate.of(x.ItemsOf("any", _SUBJECT))
@@ -236,7 +240,7 @@ class Predicates(Lists):
         return _SYMBOLS.get(token.value, token.value)
 
     def quality(self, token: Token) -> str:
-        return "given" if token.value == "set" else token.value
+        return token.value
 
     def type_name(self, name: Token) -> tuple[str, ...]:
         return (name.value,)
