@@ -365,7 +365,9 @@ class Allowed:
 class Invalid:
     """A phrase that parses but refers to nothing. Evaluating it is `Stuck`."""
 
-    kind: Literal["undefined-name", "unknown-term", "arity", "no-antecedent", "no-limit", "structure"]
+    kind: Literal[
+        "undefined-name", "unknown-term", "arity", "no-antecedent", "no-limit", "structure", "misfit"
+    ]
     message: str
     written: Expr | None = None
 

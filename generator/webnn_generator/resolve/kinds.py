@@ -136,4 +136,4 @@ class KindReader:
 
 
 def _misfit(value: Expr, problem: str, written: Expr) -> Expr:
-    return x.Invalid("structure", f"{print_expression(value)} {problem}", written)
+    return x.Invalid("misfit", f"{print_expression(value)} {problem}", written)

@@ -29,6 +29,8 @@ _Demand = tuple[x.Expr, Type | None, str]
 def type_mismatches(review: Review) -> Iterator[Finding]:
     types = Types(review)
     for statement in review.own_statements():
+        if any(node.kind == "misfit" for node in statement.find(x.Invalid)):
+            continue  # The resolver has said so already, with advice.
         for value, wanted, purpose in dict.fromkeys(_demands(review, types, statement)):
             actual = types.of(value, statement.algorithm)
             if actual and wanted and not types.fits(actual, wanted):

@@ -16,6 +16,7 @@ _RULE_OF = {
     "arity": "arity",
     "no-antecedent": "undefined-name",
     "structure": "misplaced-step",
+    "misfit": "type-mismatch",
 }
 
 

@@ -99,7 +99,8 @@ def has_gaps(statements: Iterable[Statement]) -> bool:
     return any(
         isinstance(statement.action, a.Unparsed)
         or any(
-            node.kind in ("unknown-term", "structure", "no-antecedent") for node in statement.find(x.Invalid)
+            node.kind in ("unknown-term", "structure", "misfit", "no-antecedent")
+            for node in statement.find(x.Invalid)
         )
         for statement in statements
     )

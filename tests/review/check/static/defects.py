@@ -28,6 +28,7 @@ def switch(**arms):
 # The text, the rule, a part of the line at fault, and a part of the message.
 DEFECTS = [
     (with_steps("Ponder |depth| deeply."), "unparsed", "Ponder", "parsing stopped"),
+    (with_steps("Add 1 to |outputShape|."), "type-mismatch", "Add 1", "ppend"),
     (replaced("<td>4</td>", "<td>a handful</td>"), "unparsed", "handful", ""),
     (with_steps(f"If |depth| is 1 and |width| is 2 or |height| is 3, {THROW}"), "ambiguous", "is 3", ""),
     (with_steps("If |depth| is 7, then [=iteration/break=]."), "misplaced-step", "break", "no loop"),
