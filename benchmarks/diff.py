@@ -16,7 +16,7 @@ from benchmarks.labels import edited_text, labels
 
 COMMAND = [sys.executable, "-m", "webnn_spec"]
 DIFF_SECONDS, WATCH_SECONDS = 10, 3
-WATCHED_EDITS = 5
+WATCHED_EDITS = 10
 
 
 def time_diffs(shared: Path) -> float:
