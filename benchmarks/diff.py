@@ -53,6 +53,8 @@ def time_watch(shared: Path, command: str) -> float:
                     path.write_text(saved, "utf-8")
                     next(answers)
                     seconds.append(time.monotonic() - start)
+                    path.write_text(source, "utf-8")  # so that the next save changes one thing only
+                    next(answers)
             finally:
                 process.terminate()
     print(f"{command} --watch: median {statistics.median(seconds):.1f} s, at most {max(seconds):.1f} s")
