@@ -21,7 +21,8 @@ from webnn_generator.parse.tokens import WORD, Token, sentences, tokenise
 from webnn_generator.problems import MAX_STEP_DEPTH, MAX_STEP_TOKENS
 from webnn_generator.read.outline import Paragraph
 
-_PRINTED_UNPARSED = re.compile(r"\(unparsed ([0-9a-f]{8})\)")
+# The x keeps the hash one word: after digits, an "a" would be dropped as an article.
+_PRINTED_UNPARSED = re.compile(r"\(unparsed x([0-9a-f]{8})\)")
 
 
 def digest(text: str) -> str:

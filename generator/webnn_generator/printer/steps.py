@@ -171,6 +171,6 @@ def _action(action: Action) -> str:
         case a.Substeps():
             return ""
         case a.Unparsed(digest):
-            return f"(unparsed {digest})"
+            return f"(unparsed x{digest})"
         case _:
             assert_never(action)

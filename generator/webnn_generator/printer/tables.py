@@ -53,7 +53,7 @@ def print_cell(cell: t.Cell, column: Column) -> str:
         case t.LeftToSteps():
             return "specified as part of operation steps"
         case t.UnparsedCell(digest):
-            return f"(unparsed {digest})"
+            return f"(unparsed x{digest})"
         case _:
             assert_never(cell)
 

@@ -4,8 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from webnn_generator.model.actions import Unparsed
+from webnn_generator.parse.clauses import parse_clause
 from webnn_generator.parse.document import parse_document
 from webnn_generator.printer.document import print_document
+from webnn_generator.printer.steps import print_clause
 from webnn_spec.specs import open_spec, pinned_model
 
 
@@ -42,3 +45,9 @@ def test_idl_keeps_every_detail():
         </script>""")
     assert len(model.idl[0].definitions) == 7
     assert parse_document(print_document(model)) == model
+
+
+@pytest.mark.parametrize("digest", ["1345167a", "00000001", "1e345678", "abcdefab"])
+def test_an_unparsed_step_keeps_its_name_whatever_the_hash_looks_like(digest):
+    (again,) = parse_clause(print_clause([Unparsed(digest)]))
+    assert again.digest == digest
