@@ -15,7 +15,7 @@ def judge(runner: Runner, case: Case) -> str | None:
     """Why the case fails, or None. Without an expectation, it fails only if the text gives no answer."""
     expected = case.get("expect", {})
     outputs = expected.get("outputs", {})
-    run = runner.run(case, compute=[name for name, output in outputs.items() if "data" in output])
+    run = runner.run(case, compute=outputs_with_values(case))
     is_thrown = isinstance(run.error, ValidationError | DOMException)
     if "error" in expected:
         return _judge_error(run, expected["error"], len(case["calls"]) - 1)
@@ -27,6 +27,10 @@ def judge(runner: Runner, case: Case) -> str | None:
         _judge_output(run, name, output, expected.get("tolerance")) for name, output in outputs.items()
     )
     return next(filter(None, problems), None)
+
+
+def outputs_with_values(case: Case) -> list[str]:
+    return [name for name, output in case.get("expect", {}).get("outputs", {}).items() if "data" in output]
 
 
 def _judge_error(run: Run, name: str, last_call: int) -> str | None:

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from webnn_runtime.errors import Place
 from webnn_spec.cases import Case
+from webnn_spec.cases.judging import outputs_with_values
 from webnn_spec.cases.running import Runner
 from webnn_spec.check.dynamic.places import location_of
 from webnn_spec.check.finding import Finding, Location
@@ -52,8 +53,10 @@ class _Edits:
     def met_by(self, witness: Case) -> Location | None:
         """The one edit that a witness runs into. For a removed step, the step that came after it."""
         edited = edited_steps_of(self._base, self._spec, witness["calls"][0]["method"])
+        if edited is None:
+            return None
         (before, old), (after, new) = (self._run(side, witness) for side in (0, 1))
-        if edited is None or before == after:
+        if before == after:
             return None
         gone, added = old & edited[0], new & edited[1]
         if len(added) == 1 and len(gone) <= 1 and len(edited[0]) <= len(edited[1]):
@@ -65,13 +68,11 @@ class _Edits:
     def _run(self, side: int, witness: Case) -> tuple[object, set[StepName]]:
         """What a witness gives, and the steps that it takes."""
         reference, recorder = self._references[side], Recorder()
-        outputs = witness.get("expect", {}).get("outputs", {})
         with reference.probe.listening(recorder):
-            run = Runner(reference.module).run(witness, [name for name in outputs if "data" in outputs[name]])
+            outcome = Runner(reference.module).run(witness, outputs_with_values(witness)).outcome()
         sites = (reference.sites[number] for number, _ in recorder.hits)
         # The reason for being stuck has a step's number, which another edit may have changed.
-        outcome = "stuck" if "stuck" in run.outcome() else run.outcome()
-        return outcome, {(site.algorithm, site.step) for site in sites}
+        return "stuck" if "stuck" in outcome else outcome, {(site.algorithm, site.step) for site in sites}
 
     def _in_place_of(self, step: StepName, removed: set[StepName]) -> Location | None:
         name, number = step
