@@ -15,13 +15,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.labels import Label, edited_spec, edited_text, labels
-from webnn_spec.cases import Case
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.running import Runner
-from webnn_spec.check.checking import check
+from webnn_generator.specs import Spec, open_spec
+from webnn_spec.check.checker import check
 from webnn_spec.check.finding import Finding
-from webnn_spec.loading import compile_spec
-from webnn_spec.specs import Spec, open_spec
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 
 PULL_REQUEST_805 = "spec/revisions/2025-02-26-658d493.bs", "spec/revisions/2025-03-09-80eb279.bs"
 UNSCORED_KINDS = ("emulation", "example", "markup", "other")

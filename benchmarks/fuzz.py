@@ -20,14 +20,14 @@ from tqdm import trange
 
 from webnn_generator.parse.document import parse_document
 from webnn_generator.parse.earley import english_parser
-from webnn_generator.printer.document import print_document, print_section
 from webnn_generator.problems import UnusableInput
 from webnn_generator.read.sections import normalise, split_sections
-from webnn_spec.cases.running import Runner
-from webnn_spec.generating import unread_parts
-from webnn_spec.loading import compile_spec
-from webnn_spec.sources import Source
-from webnn_spec.specs import Spec, open_spec, parse_spec
+from webnn_generator.sources import Source
+from webnn_generator.specs import Spec, open_spec, parse_spec
+from webnn_generator.syntax.printer.document import print_document, print_section
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.generation import unread_parts
 
 HANG_SECONDS = 120
 _PIECE = re.compile(r"\[=.*?=\]|\{\{.*?\}\}|\|\w+\||</?\w+|\w+|\s+|.", re.DOTALL)

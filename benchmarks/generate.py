@@ -16,9 +16,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from webnn_spec.loading import compile_spec
-from webnn_spec.sources import Source
-from webnn_spec.specs import parse_spec
+from webnn_generator.sources import Source
+from webnn_generator.specs import parse_spec
+from webnn_spec.engine.reference import compile_spec
 
 MOST_SECONDS, MOST_MEGABYTES = 5, 500
 

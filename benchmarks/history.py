@@ -10,11 +10,11 @@ from contextlib import chdir
 from pathlib import Path
 
 from benchmarks.labels import Label, edited_spec, labels
-from webnn_spec.cases.running import Runner, output_names
-from webnn_spec.diff.comparing import compare
+from webnn_generator.specs import Spec, open_spec
+from webnn_spec.diff.comparison import compare
 from webnn_spec.diff.report import Change, Report, member_of
-from webnn_spec.loading import compile_spec
-from webnn_spec.specs import Spec, open_spec
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner, output_names
 
 
 def named(report: Report) -> set[str]:

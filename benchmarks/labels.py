@@ -5,8 +5,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from webnn_spec.sources import Source
-from webnn_spec.specs import Spec, parse_spec
+from webnn_generator.sources import Source
+from webnn_generator.specs import Spec, parse_spec
 
 Label = dict[str, Any]
 

@@ -13,23 +13,23 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm
-from webnn_generator.model.walk import find, rewrite
+from webnn_generator.specs import open_spec
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Algorithm
+from webnn_generator.syntax.walk import find, rewrite
 from webnn_runtime.webidl import types
-from webnn_spec.cases import Case
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.reading import read_cases
-from webnn_spec.cases.running import Runner
-from webnn_spec.coverage.points import own_algorithms
-from webnn_spec.loading import Reference, compile_spec
-from webnn_spec.mutation.mutants import with_clause
-from webnn_spec.mutation.patching import Patch
-from webnn_spec.mutation.reporting import as_lines, score
-from webnn_spec.mutation.testing import try_mutants
-from webnn_spec.search.exploring import Search
-from webnn_spec.specs import open_spec
+from webnn_spec.analysis.coverage.points import own_algorithms
+from webnn_spec.analysis.mutation.mutants import with_clause
+from webnn_spec.analysis.mutation.recompiled import Patch
+from webnn_spec.analysis.mutation.report import as_lines, score
+from webnn_spec.analysis.mutation.scores import try_mutants
+from webnn_spec.engine.case_files import read_cases
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Reference, compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
+from webnn_spec.search.explorer import Search
 from webnn_spec.suite.bounds import Bounds
 from webnn_spec.suite.signature import choices
 

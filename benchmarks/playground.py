@@ -13,9 +13,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.review.playground.driving import Visitor, chromium, served
+from webnn_generator.specs import open_spec
 from webnn_spec.playground.assets import asset_folders
-from webnn_spec.playground.building import operator_examples, write_playground
-from webnn_spec.specs import open_spec
+from webnn_spec.playground.builder import operator_examples, write_playground
 
 TARGETS = {"ready, cold": 12.0, "edit to result": 1.0}
 EDITS = 5

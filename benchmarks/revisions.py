@@ -11,16 +11,16 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from webnn_generator.model.expressions import Invalid
-from webnn_generator.model.walk import find
 from webnn_generator.problems import UnusableInput
+from webnn_generator.specs import Spec, open_spec
+from webnn_generator.syntax.expressions import Invalid
+from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Stuck
-from webnn_spec.cases import Case
-from webnn_spec.cases.reading import read_cases
-from webnn_spec.cases.running import Runner, output_names
-from webnn_spec.generating import counts, unread_parts
-from webnn_spec.loading import compile_spec
-from webnn_spec.specs import Spec, open_spec
+from webnn_spec.engine.case_files import read_cases
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner, output_names
+from webnn_spec.generation import counts, unread_parts
 
 LARGEST_CASE = 3000  # characters
 Problem = tuple[str, str]

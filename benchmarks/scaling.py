@@ -11,10 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.generate import cold_cost
-from webnn_generator.model.actions import Unparsed
-from webnn_generator.model.walk import find
 from webnn_generator.parse.document import parse_document
 from webnn_generator.read.sections import normalise, split_sections
+from webnn_generator.syntax.actions import Unparsed
+from webnn_generator.syntax.walk import find
 
 FACTORS = (1, 2, 5, 10)
 SLACK = 1.2  # how much faster than the text the costs may grow

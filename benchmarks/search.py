@@ -2,10 +2,10 @@
 
 import time
 
+from webnn_generator.specs import open_spec
 from webnn_spec.check.dynamic.places import algorithms_of
-from webnn_spec.loading import compile_spec
-from webnn_spec.search.exploring import Search
-from webnn_spec.specs import open_spec
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.search.explorer import Search
 
 
 def main() -> None:

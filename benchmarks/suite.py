@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.labels import Label, edited_spec, labels
-from webnn_spec.cases import Case
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.reading import read_cases
-from webnn_spec.cases.running import Runner
-from webnn_spec.coverage.measuring import Coverage
-from webnn_spec.loading import compile_spec
-from webnn_spec.specs import open_spec
+from webnn_generator.specs import open_spec
+from webnn_spec.analysis.coverage.measures import Coverage
+from webnn_spec.engine.case_files import read_cases
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 
 MOST_CASES, MOST_SECONDS, LEAST_SHARE = 5000, 300, 0.98
 

@@ -6,9 +6,9 @@ import numpy as np
 
 import webnn_ref
 from webnn_generator.errata.erratum import listed_errata
+from webnn_generator.specs import open_spec
 from webnn_spec.cli import main
-from webnn_spec.loading import compile_spec
-from webnn_spec.specs import open_spec
+from webnn_spec.engine.reference import compile_spec
 
 ROOT = Path(__file__).parent.parent
 PROPOSAL = ROOT / "spec/proposals/space-to-depth.bs"

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from webnn_generator.model.document import Model
-from webnn_generator.model.idl import Container, Definition
 from webnn_generator.parse.document import name_overloads
 from webnn_generator.problems import UnusableInput
+from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.idl import Container, Definition
 
 
 def add_proposal(base: Model, proposal: Model) -> Model:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Hashable
 from typing import Generic, TypeVar
 
-from webnn_generator.model.document import Algorithm
+from webnn_generator.syntax.document import Algorithm
 
 T = TypeVar("T")
 

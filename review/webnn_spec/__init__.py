@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from webnn_spec.loading import load
+    from webnn_spec.engine.reference import load
 
 __all__ = ["load"]
 
@@ -12,6 +12,6 @@ def __getattr__(name: str) -> Any:
     # Imported on first use, so that `--help` does not wait for the compiler.
     if name != "load":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from webnn_spec.loading import load
+    from webnn_spec.engine.reference import load
 
     return load

@@ -3,11 +3,11 @@
 import re
 import textwrap
 
+from webnn_generator.core.resolve.model import resolve
 from webnn_generator.parse.document import parse_document
-from webnn_generator.resolve.model import resolve
-from webnn_spec.loading import compile_spec
-from webnn_spec.sources import Source
-from webnn_spec.specs import parse_spec
+from webnn_generator.sources import Source
+from webnn_generator.specs import parse_spec
+from webnn_spec.engine.reference import compile_spec
 
 _SHORTHANDS = {
     "RANK": "[=MLOperand/rank=]",

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from benchmarks.fuzz import exercise, mutant, sections_of
-from webnn_spec.specs import open_spec
+from webnn_generator.specs import open_spec
 
 
 def test_each_mutant_gives_a_model_or_a_located_message():

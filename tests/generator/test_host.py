@@ -1,12 +1,12 @@
 """The host primitives are few, all in use, and stand in no operator."""
 
+from webnn_generator.core.resolve.model import reachable
 from webnn_generator.host import primitives
-from webnn_generator.model.expressions import Host
-from webnn_generator.model.walk import find
-from webnn_generator.resolve.model import reachable
+from webnn_generator.specs import open_spec, pinned_model
+from webnn_generator.syntax.expressions import Host
+from webnn_generator.syntax.walk import find
 from webnn_runtime import host
-from webnn_spec.generating import counts
-from webnn_spec.specs import open_spec, pinned_model
+from webnn_spec.generation import counts
 
 # Creating any operand checks its size against the implementation, and an option's number may be cast.
 SHARED_WITH_THE_API = {

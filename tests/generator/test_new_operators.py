@@ -6,13 +6,13 @@ import pytest
 
 from tests.generator.operators import CALLS, SECTIONS
 from tests.generator.support import proposal
-from webnn_generator.model.expressions import Invalid
-from webnn_generator.model.walk import find
 from webnn_generator.parse.document import parse_document
-from webnn_generator.printer.document import print_document
-from webnn_spec.cases.running import Runner
-from webnn_spec.generating import unread_parts
-from webnn_spec.loading import compile_spec
+from webnn_generator.syntax.expressions import Invalid
+from webnn_generator.syntax.printer.document import print_document
+from webnn_generator.syntax.walk import find
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.generation import unread_parts
 
 TEXT = "\n".join(SECTIONS)
 

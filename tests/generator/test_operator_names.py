@@ -8,7 +8,7 @@ import pytest
 from tests.support import ROOT
 from webnn_generator.parse.earley import english_parser
 from webnn_generator.parse.tokens import sentences, tokenise
-from webnn_spec.specs import pinned_model
+from webnn_generator.specs import pinned_model
 
 # Operators whose names are also words of English, mathematics or Python.
 ORDINARY_WORDS = {

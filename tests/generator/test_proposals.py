@@ -5,8 +5,8 @@ import pytest
 from tests.generator.operators import SECTIONS
 from tests.generator.support import load, proposal
 from tests.support import new_builder, operand
-from webnn_generator.printer.document import print_section
-from webnn_spec.specs import pinned_model
+from webnn_generator.specs import pinned_model
+from webnn_generator.syntax.printer.document import print_section
 
 
 def section_of(operator):

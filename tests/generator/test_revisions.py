@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from benchmarks.revisions import sample, static_problems, stuck_calls
-from webnn_spec.specs import open_spec
+from webnn_generator.specs import open_spec
 
 # The slips of these texts, as the algorithm or the words that hold each.
 SLIPS = (

@@ -4,9 +4,9 @@ import pytest
 
 import webnn_ref
 from benchmarks.labels import edited_spec, labels
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.running import Runner
-from webnn_spec.loading import compile_spec
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 
 SHARES = 4
 

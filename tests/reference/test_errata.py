@@ -3,9 +3,9 @@ import pytest
 import webnn_ref
 from tests.support import load_without
 from webnn_generator.errata.erratum import listed_errata
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.running import Runner
-from webnn_spec.specs import open_spec
+from webnn_generator.specs import open_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 
 WITNESSED = [erratum for erratum in listed_errata() if erratum.witness]
 

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import webnn_ref
-from webnn_spec.cases.running import Runner, output_names
-from webnn_spec.loading import compile_spec
+from webnn_generator.specs import open_spec
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.search.data import with_data
-from webnn_spec.search.exploring import Search
-from webnn_spec.specs import open_spec
+from webnn_spec.search.explorer import Search
 
 
 @cache

@@ -1,9 +1,9 @@
 import pytest
 
 import webnn_ref
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.reading import read_cases
-from webnn_spec.cases.running import Runner
+from webnn_spec.engine.case_files import read_cases
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 
 
 @pytest.mark.parametrize(("folder", "least"), [("conformance", 1700), ("validation", 23_000)])

@@ -5,13 +5,13 @@ import pytest
 
 from tests.support import PROPOSAL, run_command
 from webnn_generator.errata.erratum import listed_errata, read_erratum
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.running import Runner
-from webnn_spec.loading import compile_spec
-from webnn_spec.patching.naming import changes_at
+from webnn_generator.sources import Source
+from webnn_generator.specs import open_spec, parse_spec
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 from webnn_spec.patching.patches import errata_patch
-from webnn_spec.sources import Source
-from webnn_spec.specs import open_spec, parse_spec
+from webnn_spec.patching.pointers import changes_at
 
 SMALL = """<script type=idl>
 interface MLGraphBuilder {

@@ -8,12 +8,12 @@ import pytest
 
 import webnn_ref
 from tests.support import PROPOSAL, ROOT, run_command
-from webnn_generator.model.idl import IdlBlock
-from webnn_generator.model.idl_index import IdlIndex
-from webnn_generator.model.span import NOWHERE
 from webnn_generator.parse.idl import parse_idl
 from webnn_generator.pin import Pin, read_pin
-from webnn_spec.loading import api_of
+from webnn_generator.syntax.idl import IdlBlock
+from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.span import NOWHERE
+from webnn_spec.engine.reference import api_of
 from webnn_spec.pinning import project
 from webnn_spec.pinning.compatibility import kernel_problems, lost_names
 

@@ -5,9 +5,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tests.support import PROPOSAL, run_command
+from webnn_generator import sources
 from webnn_generator.problems import UnusableInput
-from webnn_spec import sources
-from webnn_spec.sources import commit_of, read_source
+from webnn_generator.sources import commit_of, read_source
 
 TEXT = "«ünïcode»\r\n"
 

@@ -8,8 +8,8 @@ import pytest
 
 from tests.support import PROPOSAL, run_command
 from webnn_generator.problems import UnusableInput
-from webnn_spec.sources import read_source
-from webnn_spec.watching import watch
+from webnn_generator.sources import read_source
+from webnn_spec.watcher import watch
 
 PATIENCE = 120
 

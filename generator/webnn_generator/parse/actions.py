@@ -6,16 +6,16 @@ from typing import Any
 import lark
 
 from webnn_generator.host import primitives
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.actions import Action
-from webnn_generator.model.expressions import Expr
-from webnn_generator.model.walk import walk
 from webnn_generator.parse.conditions import Conditions
 from webnn_generator.parse.predicates import Predicate
 from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token
 from webnn_generator.parse.values import denial_of, term_of
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.actions import Action
+from webnn_generator.syntax.expressions import Expr
+from webnn_generator.syntax.walk import walk
 
 Body = tuple[Action, ...]
 

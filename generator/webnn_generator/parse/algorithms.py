@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from webnn_generator.model.actions import Action, Return, Step
-from webnn_generator.model.document import Algorithm, AlgorithmKind, Parameter
-from webnn_generator.model.span import Span
 from webnn_generator.parse.clauses import keep_host_to_its_steps, parse_phrase, parse_steps, unparsed
 from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import WORD, Token, sentences, tokenise
 from webnn_generator.read.blocks import AlgorithmBlock
 from webnn_generator.read.lines import Dfn
+from webnn_generator.syntax.actions import Action, Return, Step
+from webnn_generator.syntax.document import Algorithm, AlgorithmKind, Parameter
+from webnn_generator.syntax.span import Span
 
 _KINDS: dict[str, AlgorithmKind] = {"method": "method", "constructor": "constructor", "attribute": "getter"}
 _TYPE_WORDS = {

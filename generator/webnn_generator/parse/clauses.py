@@ -9,17 +9,17 @@ from typing import Any
 import lark
 
 from webnn_generator.host import primitives
-from webnn_generator.model.actions import Action, Step, Unparsed
-from webnn_generator.model.expressions import Host
-from webnn_generator.model.span import Span
-from webnn_generator.model.walk import find
 from webnn_generator.parse.actions import Actions
-from webnn_generator.parse.building import TOO_DEEP
+from webnn_generator.parse.builder import TOO_DEEP
 from webnn_generator.parse.earley import parse_tree
 from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import WORD, Token, sentences, tokenise
 from webnn_generator.problems import MAX_STEP_DEPTH, MAX_STEP_TOKENS
 from webnn_generator.read.outline import Paragraph
+from webnn_generator.syntax.actions import Action, Step, Unparsed
+from webnn_generator.syntax.expressions import Host
+from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.walk import find
 
 # The x keeps the hash one word: after digits, an "a" would be dropped as an article.
 _PRINTED_UNPARSED = re.compile(r"\(unparsed x([0-9a-f]{8})\)")

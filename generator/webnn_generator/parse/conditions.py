@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 import lark
 
-from webnn_generator.model import expressions as x
-from webnn_generator.model.expressions import Expr, join, negate
 from webnn_generator.parse.predicates import Predicate, Predicates, spreads_in
 from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token
 from webnn_generator.parse.values import denial_of, term_of
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.expressions import Expr, join, negate
 
 Connective = Literal["and", "or"]
 Group = tuple[Expr, ...]

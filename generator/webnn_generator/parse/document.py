@@ -7,11 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from webnn_generator.model.document import Algorithm, Model, Script, Section, Slot
-from webnn_generator.model.idl import IdlBlock, Type
-from webnn_generator.model.idl_index import IdlIndex
-from webnn_generator.model.span import Span
-from webnn_generator.model.walk import field_names
 from webnn_generator.parse.algorithms import parse_algorithm
 from webnn_generator.parse.idl import parse_idl
 from webnn_generator.parse.reuse import reused
@@ -22,6 +17,11 @@ from webnn_generator.read.blocks import SlotBlock, TextBlock, read_blocks
 from webnn_generator.read.health import refuse_cut_off, refuse_damaged, refuse_oversized
 from webnn_generator.read.sections import SectionText, normalise, plain_lines, split_sections
 from webnn_generator.reuse import is_turned_off
+from webnn_generator.syntax.document import Algorithm, Model, Script, Section, Slot
+from webnn_generator.syntax.idl import IdlBlock, Type
+from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.walk import field_names
 
 _FUNCTION = re.compile(r"^(?:async )?function (\w+)", re.MULTILINE)
 _BUILDER = re.compile(r"interface\s+MLGraphBuilder\s*\{")

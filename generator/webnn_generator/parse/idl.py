@@ -8,11 +8,11 @@ from typing import Any
 
 import lark
 
-from webnn_generator.model import idl
-from webnn_generator.model.idl import Type
-from webnn_generator.model.span import Span
-from webnn_generator.model.walk import find
 from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_DIGITS, UnusableInput
+from webnn_generator.syntax import idl
+from webnn_generator.syntax.idl import Type
+from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.walk import find
 
 Attributes = tuple[str, ...]
 

@@ -5,11 +5,11 @@ from functools import reduce
 
 import lark
 
-from webnn_generator.model import expressions as x
-from webnn_generator.model.expressions import Expr
 from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import Token
 from webnn_generator.parse.values import Values
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.expressions import Expr
 
 Dropping = Callable[[Expr], Expr]
 

@@ -5,14 +5,14 @@ from typing import Any, cast
 
 import lark
 
-from webnn_generator.model import expressions as x
-from webnn_generator.model.expressions import Expr, join, negate
-from webnn_generator.model.idl_index import OPERAND
-from webnn_generator.model.walk import rewrite, walk
 from webnn_generator.parse.lists import Lists
 from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import Token
 from webnn_generator.parse.values import term_of
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.expressions import Expr, join, negate
+from webnn_generator.syntax.idl_index import OPERAND
+from webnn_generator.syntax.walk import rewrite, walk
 
 _SYMBOLS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">="}
 _COMPARISONS = {

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import lark
 
-from webnn_generator.model import expressions as x
-from webnn_generator.model.expressions import Expr
-from webnn_generator.model.walk import find
-from webnn_generator.parse.building import Builder
+from webnn_generator.parse.builder import Builder
 from webnn_generator.parse.readings import TwoReadings
 from webnn_generator.parse.tokens import Token
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.expressions import Expr
+from webnn_generator.syntax.walk import find
 
 _SHARED = "a property may belong to one of these or to all; give each its own, or test them one by one"
 

@@ -20,15 +20,15 @@ from typing import Any
 import bs4
 import lark
 
-from webnn_generator.model.actions import Step
-from webnn_generator.model.document import Model
-from webnn_generator.model.span import Span
-from webnn_generator.model.storage import model_from_json, model_to_json
-from webnn_generator.model.walk import map_children
 from webnn_generator.read.sections import SectionText
 from webnn_generator.reuse import MAX_ENTRIES, Recent
+from webnn_generator.syntax.actions import Step
+from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.storage import model_from_json, model_to_json
+from webnn_generator.syntax.walk import map_children
 
-_PARSER_PACKAGES = ("", ".grammar", ".model", ".parse", ".read")
+_PARSER_PACKAGES = ("", ".grammar", ".syntax", ".parse", ".read")
 _in_memory: Recent[tuple[int, Model]] = Recent()
 
 

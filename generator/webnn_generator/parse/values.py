@@ -8,14 +8,14 @@ from typing import Any, cast
 
 import lark
 
-from webnn_generator.model import expressions as x
-from webnn_generator.model.expressions import Expr
-from webnn_generator.model.idl_index import OPERAND
-from webnn_generator.model.walk import rewrite
 from webnn_generator.parse.reach import Reach
 from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token, depth_change
 from webnn_generator.problems import MAX_DIGITS
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.expressions import Expr
+from webnn_generator.syntax.idl_index import OPERAND
+from webnn_generator.syntax.walk import rewrite
 
 _NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight"]
 _CONSTANTS = {"nan": "NaN", "infinity": "Infinity"}

@@ -7,18 +7,18 @@ earlier text gives a witness another outcome, and the witness meets only one edi
 from collections.abc import Sequence
 from dataclasses import replace
 
+from webnn_generator.specs import Spec
 from webnn_runtime.errors import Place
-from webnn_spec.cases import Case
-from webnn_spec.cases.judging import outputs_with_values
-from webnn_spec.cases.running import Runner
+from webnn_spec.analysis.coverage.recorder import Recorder
+from webnn_spec.analysis.footprints import StepName
+from webnn_spec.check.causes import order
 from webnn_spec.check.dynamic.places import location_of
 from webnn_spec.check.finding import Finding, Location
-from webnn_spec.check.merging import order
 from webnn_spec.check.scope import edited_steps_of
-from webnn_spec.coverage.recording import Recorder
-from webnn_spec.diff.footprints import StepName
-from webnn_spec.loading import Kernels, compile_spec
-from webnn_spec.specs import Spec
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Kernels, compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import outputs_with_values
 
 # The rules that blame by following a call. Of two findings for one edit, the earlier rule says more.
 _RULES = (

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from webnn_generator.model.span import Span
-from webnn_spec.cases import Case
+from webnn_generator.syntax.span import Span
+from webnn_spec.engine.cases import Case
 
 
 @dataclass(frozen=True)

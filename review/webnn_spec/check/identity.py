@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from webnn_generator.errata.matching import digest_of, without_articles
+from webnn_generator.errata.targets import digest_of, without_articles
 from webnn_generator.parse.clauses import digest
+from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding
-from webnn_spec.specs import Spec
 
 
 @dataclass(frozen=True)

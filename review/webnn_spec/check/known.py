@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from webnn_generator.errata.matching import Match
-from webnn_generator.model.actions import Step
+from webnn_generator.core.resolve.model import reachable
+from webnn_generator.errata.targets import Match
 from webnn_generator.problems import UnusableInput
-from webnn_generator.resolve.model import reachable
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.actions import Step
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.identity import Identity
-from webnn_spec.specs import Spec
 
 FORMAT = 1
 ERRATUM = "erratum"

@@ -3,17 +3,17 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.running import Runner
-from webnn_spec.check.examining import examine, rules_by_family
+from webnn_generator.specs import Spec, pinned_model
+from webnn_spec.check.causes import order, without_echoes
+from webnn_spec.check.families import examine, rules_by_family
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.identity import Identity, identify, recognise
 from webnn_spec.check.known import errata_as_findings, listed_findings
-from webnn_spec.check.merging import order, without_echoes
 from webnn_spec.check.request import Observer, Request
 from webnn_spec.check.scope import all_operations
-from webnn_spec.loading import compile_spec
-from webnn_spec.specs import Spec, pinned_model
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 
 # The findings that are new, and the others.
 Split = tuple[list[Finding], list[Finding]]

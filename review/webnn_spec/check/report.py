@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding
-from webnn_spec.specs import Spec
 
 
 @dataclass(frozen=True)

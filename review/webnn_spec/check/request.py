@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from webnn_spec.loading import Kernels
-from webnn_spec.specs import Spec
+from webnn_generator.specs import Spec
+from webnn_spec.engine.reference import Kernels
 
 
 class Observer:

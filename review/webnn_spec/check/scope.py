@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 
-from webnn_generator.model.document import Model
-from webnn_generator.model.idl_index import BUILDER
 from webnn_generator.problems import UnusableInput
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.idl_index import BUILDER
 from webnn_runtime.objects import folded
-from webnn_spec.diff.footprints import Footprints, StepName, edited_steps
-from webnn_spec.specs import Spec
+from webnn_spec.analysis.footprints import Footprints, StepName, edited_steps
 
 
 def all_operations(spec: Spec) -> list[str]:

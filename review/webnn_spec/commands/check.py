@@ -25,12 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from webnn_spec.check.checking import check
-    from webnn_spec.check.examining import FAMILIES
+    from webnn_generator.specs import open_spec
+    from webnn_spec.check.checker import check
+    from webnn_spec.check.families import FAMILIES
     from webnn_spec.check.formats import render
     from webnn_spec.check.progress import ProgressBar
-    from webnn_spec.specs import open_spec
-    from webnn_spec.watching import watch
+    from webnn_spec.watcher import watch
 
     base = open_spec(options.base, errata=options.errata) if options.base else None
     if options.summary:

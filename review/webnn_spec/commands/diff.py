@@ -25,9 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from webnn_spec.diff.comparing import compare
+    from webnn_generator.specs import open_spec
+    from webnn_spec.diff.comparison import compare
     from webnn_spec.diff.formats import as_annotations, as_json, as_markdown, as_text
-    from webnn_spec.specs import open_spec
 
     if not 1 <= options.effort <= _MOST_EFFORT:
         raise UnusableInput(f"--effort must be from 1 to {_MOST_EFFORT}")

@@ -11,7 +11,7 @@ from webnn_spec.commands.options import SPEC_HELP, add_format, spec_from
 
 if TYPE_CHECKING:
     from webnn_generator.errata.erratum import Erratum
-    from webnn_spec.specs import Spec
+    from webnn_generator.specs import Spec
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,9 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from webnn_spec.patching.naming import changes_at
+    from webnn_generator.specs import open_spec
     from webnn_spec.patching.patches import errata_patch
-    from webnn_spec.specs import open_spec
+    from webnn_spec.patching.pointers import changes_at
 
     if options.format == "json" and (options.patch or options.at is not None):
         raise UnusableInput("--format json is for the list, not for --patch or --at")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from webnn_spec.commands.options import add_format, add_spec, spec_from
 
 if TYPE_CHECKING:
-    from webnn_spec.specs import Spec
+    from webnn_generator.specs import Spec
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,14 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from webnn_spec.watching import watch
+    from webnn_spec.watcher import watch
 
     return watch(options.spec, lambda: _generate(options)) if options.watch else _generate(options)
 
 
 def _generate(options: argparse.Namespace) -> int:
     from webnn_spec.folders import stale_files, write_folder
-    from webnn_spec.generating import counts, package_files, unread_parts
+    from webnn_spec.generation import counts, package_files, unread_parts
 
     spec = spec_from(options)
     files, folder, unread = package_files(spec), options.out / "webnn_ref", unread_parts(spec)
@@ -62,7 +62,7 @@ def _generate(options: argparse.Namespace) -> int:
 
 
 def _own_modules(spec: "Spec") -> list[str]:
-    from webnn_generator.emit.layout import Layout
+    from webnn_generator.python.layout import Layout
 
     return [
         f"steps/{module}.py"

@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from webnn_spec.specs import Spec
+    from webnn_generator.specs import Spec
 
 SPEC_HELP = "a .bs file, a folder with index.bs, a URL, or REV:PATH (default: the pin)"
 
@@ -41,9 +41,9 @@ def add_format(parser: argparse.ArgumentParser, *more: str) -> None:
 
 def spec_from(options: argparse.Namespace) -> "Spec":
     """Opens the spec, and reports the errata that do not match it. On the pin, one is an error."""
-    from webnn_generator.errata.matching import ALREADY_CORRECTED
+    from webnn_generator.errata.targets import ALREADY_CORRECTED
     from webnn_generator.problems import UnusableInput
-    from webnn_spec.specs import open_spec, pinned_model
+    from webnn_generator.specs import open_spec, pinned_model
 
     spec = open_spec(options.spec, errata=options.errata)
     for identifier, reason in spec.corrected.stale.items():

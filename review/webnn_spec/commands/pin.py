@@ -12,7 +12,7 @@ from webnn_generator.problems import UnusableInput
 from webnn_spec.commands.options import add_format
 
 if TYPE_CHECKING:
-    from webnn_spec.pinning.moving import Move
+    from webnn_spec.pinning.move import Move
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,10 +28,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from webnn_generator.pin import UNKNOWN_COMMIT
-    from webnn_spec.pinning.moving import plan_move
+    from webnn_generator.sources import commit_of
+    from webnn_generator.specs import open_spec
+    from webnn_spec.pinning.move import plan_move
     from webnn_spec.pinning.project import Project
-    from webnn_spec.sources import commit_of
-    from webnn_spec.specs import open_spec
 
     if options.commit is not None and not re.fullmatch(r"[0-9a-f]{7,64}", options.commit):
         raise UnusableInput("--commit must be a commit's hash, in lower-case hexadecimal")
@@ -48,7 +48,7 @@ def run(options: argparse.Namespace) -> int:
 
 def _rendered(move: "Move", form: str, is_dry_run: bool) -> str:
     from webnn_spec.diff import formats
-    from webnn_spec.pinning.moving import TITLES
+    from webnn_spec.pinning.move import TITLES
     from webnn_spec.rendering.markdown import escape, fenced
     from webnn_spec.rendering.terminal import printable
 

@@ -19,8 +19,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from webnn_spec.playground.assets import asset_folders
-    from webnn_spec.playground.building import operator_examples, write_playground
-    from webnn_spec.playground.serving import LOOPBACK, local_server
+    from webnn_spec.playground.builder import operator_examples, write_playground
+    from webnn_spec.playground.server import LOOPBACK, local_server
 
     spec = spec_from(options)
     with TemporaryDirectory() as folder, local_server(Path(folder), options.port) as server:

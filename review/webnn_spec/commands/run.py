@@ -27,12 +27,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from webnn_generator.problems import UnusableInput
-    from webnn_spec.cases.judging import judge
-    from webnn_spec.cases.reading import read_cases
-    from webnn_spec.cases.running import Runner
-    from webnn_spec.coverage.points import Hit, chosen_operators
-    from webnn_spec.coverage.recording import judge_and_record
-    from webnn_spec.loading import compile_spec
+    from webnn_spec.analysis.coverage.points import Hit, chosen_operators
+    from webnn_spec.analysis.coverage.recorder import judge_and_record
+    from webnn_spec.engine.case_files import read_cases
+    from webnn_spec.engine.reference import compile_spec
+    from webnn_spec.engine.runner import Runner
+    from webnn_spec.engine.verdicts import judge
     from webnn_spec.rendering.terminal import printable
 
     is_measured = options.coverage or options.mutants
@@ -62,15 +62,15 @@ def run(options: argparse.Namespace) -> int:
     report: dict[str, Any] = {**totals, "failures": failures}
     lines: list[str] = []
     if options.coverage:
-        from webnn_spec.coverage import reporting as coverage_report
-        from webnn_spec.coverage.measuring import Coverage
+        from webnn_spec.analysis.coverage import report as coverage_report
+        from webnn_spec.analysis.coverage.measures import Coverage
 
         coverage = Coverage(reference, hits, operators)
         report["coverage"] = coverage_report.as_json(coverage)
         lines += coverage_report.as_lines(coverage)
     if options.mutants:
-        from webnn_spec.mutation import reporting as mutation_report
-        from webnn_spec.mutation.testing import try_mutants
+        from webnn_spec.analysis.mutation import report as mutation_report
+        from webnn_spec.analysis.mutation.scores import try_mutants
 
         verdicts = try_mutants(reference, [case for _, case in live], operators, options.kernels)
         report["mutants"] = mutation_report.as_json(verdicts)

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     require_modules("mkdocs", "material")
     from webnn_spec.folders import write_folder
-    from webnn_spec.site.building import site_files
+    from webnn_spec.site.builder import site_files
 
     if options.out.exists() and not options.out.is_dir():
         raise UnusableInput(f"{options.out} is not a folder")

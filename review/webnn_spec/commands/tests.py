@@ -32,16 +32,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from webnn_generator.problems import UnusableInput
-    from webnn_spec.cases.reading import read_cases
-    from webnn_spec.coverage.measuring import Coverage
-    from webnn_spec.coverage.points import chosen_operators
-    from webnn_spec.coverage.reporting import point_as_json, point_as_line
+    from webnn_spec.analysis.coverage.measures import Coverage
+    from webnn_spec.analysis.coverage.points import chosen_operators
+    from webnn_spec.analysis.coverage.report import point_as_json, point_as_line
+    from webnn_spec.engine.case_files import read_cases
+    from webnn_spec.engine.reference import compile_spec
     from webnn_spec.folders import write_folder
-    from webnn_spec.loading import compile_spec
     from webnn_spec.rendering.terminal import counted, printable
     from webnn_spec.suite.case_files import case_files
     from webnn_spec.suite.errata import with_errata_noted
-    from webnn_spec.suite.making import hits_of, make_suite, reached_by, unreached
+    from webnn_spec.suite.suites import hits_of, make_suite, reached_by, unreached
     from webnn_spec.suite.wpt_files import wpt_files
 
     if options.out.exists() and not options.out.is_dir():

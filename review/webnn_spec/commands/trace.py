@@ -21,13 +21,13 @@ def run(options: argparse.Namespace) -> int:
     from dataclasses import asdict
 
     from webnn_generator.problems import UnusableInput
-    from webnn_spec.cases.judging import judge
-    from webnn_spec.cases.reading import parse_cases, read_cases
-    from webnn_spec.cases.running import Runner
-    from webnn_spec.loading import compile_spec
+    from webnn_spec.analysis.trace.recorder import trace_case
+    from webnn_spec.analysis.trace.text import as_text
+    from webnn_spec.engine.case_files import parse_cases, read_cases
+    from webnn_spec.engine.reference import compile_spec
+    from webnn_spec.engine.runner import Runner
+    from webnn_spec.engine.verdicts import judge
     from webnn_spec.rendering.terminal import printable
-    from webnn_spec.trace.printing import as_text
-    from webnn_spec.trace.recording import trace_case
 
     if options.case == "-":
         cases = parse_cases(sys.stdin.buffer.read(), "standard input")

@@ -45,8 +45,8 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.js.realm import NEEDS_EXTRA, has_engine
     from webnn_spec.wpt.checkout import select_tests
     from webnn_spec.wpt.expectations import LISTED, read_expectations, verdicts
+    from webnn_spec.wpt.harness import run_tests
     from webnn_spec.wpt.report import wptreport
-    from webnn_spec.wpt.running import run_tests
 
     if not has_engine():
         raise UnusableInput(NEEDS_EXTRA)

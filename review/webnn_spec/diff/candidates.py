@@ -4,8 +4,8 @@ from collections.abc import Hashable, Iterable, Iterator
 
 from webnn_spec.diff.sides import Edit
 from webnn_spec.search.calls import Call, Tensor
-from webnn_spec.search.exploring import Search
-from webnn_spec.search.recording import Feature
+from webnn_spec.search.explorer import Search
+from webnn_spec.search.recorder import Feature
 
 _MOST_MASKED = 12
 _PATIENCE = 20

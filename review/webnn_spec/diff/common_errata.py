@@ -6,22 +6,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import SequenceMatcher
 
+from webnn_generator.core.resolve.model import reachable
 from webnn_generator.errata.erratum import Change, Erratum
-from webnn_generator.errata.matching import Match, Mismatch, algorithm_named, digest_of, match_erratum
-from webnn_generator.model.actions import Step
-from webnn_generator.model.document import Model
-from webnn_generator.model.idl_index import BUILDER
-from webnn_generator.model.tables import Entry
-from webnn_generator.model.walk import find
-from webnn_generator.resolve.model import reachable
+from webnn_generator.errata.targets import Match, Mismatch, algorithm_named, digest_of, match_erratum
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.actions import Step
+from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.idl_index import BUILDER
+from webnn_generator.syntax.tables import Entry
+from webnn_generator.syntax.walk import find
 from webnn_runtime.budget import iteration_limit
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.running import Runner
 from webnn_spec.diff.report import ErrataUse, member_of
-from webnn_spec.loading import compile_spec
-from webnn_spec.search.exploring import Search
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
+from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Caller
-from webnn_spec.specs import Spec
 
 _WITNESS_ITERATIONS = 100_000
 

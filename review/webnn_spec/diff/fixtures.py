@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from webnn_generator.model.idl import Type
-from webnn_generator.model.idl_index import BUILDER, OPERAND, IdlIndex
+from webnn_generator.syntax.idl import Type
+from webnn_generator.syntax.idl_index import BUILDER, OPERAND, IdlIndex
 from webnn_spec.diff.programs import ROOT, Statement
 
 BUFFER = "AllowSharedBufferSource"

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Any
 
-from webnn_generator.model.idl import Attribute, Operation, Type
-from webnn_generator.model.walk import find
-from webnn_spec.cases import Outcome
+from webnn_generator.syntax.idl import Attribute, Operation, Type
+from webnn_generator.syntax.walk import find
 from webnn_spec.diff import fixtures
 from webnn_spec.diff.fixtures import RESULT, TYPE_OF, fixtures_for, values_of
 from webnn_spec.diff.outcomes import kind_of_difference, obstacle_in
 from webnn_spec.diff.programs import Ending, Session, Statement
 from webnn_spec.diff.report import Change, Comparison, member_of
 from webnn_spec.diff.sides import Edit, Side
+from webnn_spec.engine.cases import Outcome
 
 _MOST_COMBINATIONS = 300
 _MOST_PLAIN_CALLS = 6

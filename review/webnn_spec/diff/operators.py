@@ -6,17 +6,17 @@ from itertools import islice
 
 from webnn_runtime.budget import iteration_limit
 from webnn_runtime.errors import SpecError, Stuck
-from webnn_spec.cases import Case, Outcome
-from webnn_spec.cases.running import Runner
 from webnn_spec.diff.candidates import candidates, has_zero_option, simplicity
 from webnn_spec.diff.outcomes import kind_of_difference, obstacle_in
 from webnn_spec.diff.report import Change, Comparison, member_of
 from webnn_spec.diff.sides import Edit
 from webnn_spec.diff.values import ValueComparer, followed_by_identity, is_cheap
+from webnn_spec.engine.cases import Case, Outcome
+from webnn_spec.engine.runner import Runner
 from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.search.calls import Call
-from webnn_spec.search.exploring import Search
-from webnn_spec.search.shrinking import shrink
+from webnn_spec.search.explorer import Search
+from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Trial
 
 _REPLAY_ITERATIONS = 400_000

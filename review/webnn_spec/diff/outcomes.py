@@ -1,8 +1,8 @@
 """Names the way in which two outcomes differ."""
 
 from webnn_runtime.errors import SpecError, Stuck
-from webnn_spec.cases import Outcome
 from webnn_spec.diff.sides import Side
+from webnn_spec.engine.cases import Outcome
 
 
 class NoKernel(SpecError):

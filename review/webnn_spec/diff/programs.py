@@ -13,13 +13,13 @@ from webnn_runtime.errors import KernelError, SpecError
 from webnn_runtime.objects import Interface
 from webnn_runtime.promises import Promise, pending_tasks
 from webnn_runtime.webidl.types import exported
-from webnn_spec.cases import Outcome
-from webnn_spec.cases.running import Run
-from webnn_spec.cases.values import decode, tag_of
 from webnn_spec.diff.outcomes import NoKernel
-from webnn_spec.loading import Reference
+from webnn_spec.engine.case_values import decode, tag_of
+from webnn_spec.engine.cases import Outcome
+from webnn_spec.engine.reference import Reference
+from webnn_spec.engine.runner import Run
 from webnn_spec.rendering.javascript import literal
-from webnn_spec.search.recording import Recorder
+from webnn_spec.search.recorder import Recorder
 
 ROOT = "ml"
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from webnn_generator.errata.correcting import Corrected
-from webnn_generator.errata.matching import without_articles
-from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm, Model
-from webnn_generator.model.idl_index import BUILDER
-from webnn_generator.model.walk import find, rewrite, walk
-from webnn_generator.resolve.terms import Terms
-from webnn_spec.specs import Spec
+from webnn_generator.core.resolve.terms import Terms
+from webnn_generator.errata.corrections import Corrected
+from webnn_generator.errata.targets import without_articles
+from webnn_generator.specs import Spec
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Algorithm, Model
+from webnn_generator.syntax.idl_index import BUILDER
+from webnn_generator.syntax.walk import find, rewrite, walk
 
 SIZE_LIMIT = "is_byte_length_unsupported"
 

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from webnn_spec.cases import Case, Outcome
+from webnn_spec.analysis.declarations import Declaration
+from webnn_spec.engine.cases import Case, Outcome
 
 SideName = Literal["old", "new"]
 Verdict = Literal["identical", "different", "no-difference-found"]
@@ -73,16 +74,6 @@ class Comparison:
     calls: int = 0
     changes: list[Change] = field(default_factory=list)
     obstacles: set[str] = field(default_factory=set)
-
-
-@dataclass(frozen=True)
-class Declaration:
-    """A piece of IDL, or a table cell with the operators that share it. None is absent."""
-
-    name: str
-    old: str | None
-    new: str | None
-    operators: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

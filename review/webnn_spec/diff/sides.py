@@ -4,16 +4,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from webnn_generator.emit.sites import Site
-from webnn_generator.model import expressions as x
-from webnn_generator.model.actions import Unparsed
-from webnn_generator.model.walk import find
+from webnn_generator.python.sites import Site
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.actions import Unparsed
+from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import SpecError, Stuck
-from webnn_spec.diff.declarations import Line, cell_lines
-from webnn_spec.diff.footprints import Footprints, StepName, edited_steps
+from webnn_spec.analysis.declarations import Line, cell_lines
+from webnn_spec.analysis.footprints import Footprints, StepName, edited_steps
 from webnn_spec.diff.readings import ReadSpec
 from webnn_spec.diff.report import Cause, SideName, member_of
-from webnn_spec.loading import Kernels, Reference, compile_spec
+from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.rendering.steps import step_text
 
 _SLIPS = ("undefined-name", "arity")

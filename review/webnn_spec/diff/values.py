@@ -9,10 +9,10 @@ from webnn_runtime.errors import KernelError, Stuck
 from webnn_runtime.graph import graph_of
 from webnn_runtime.probe import Listener
 from webnn_runtime.wiring import recorded_call
-from webnn_spec.cases import Case, Outcome
-from webnn_spec.cases.running import Runner, output_names
 from webnn_spec.diff.outcomes import kind_of_difference
 from webnn_spec.diff.sides import Side
+from webnn_spec.engine.cases import Case, Outcome
+from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.search.calls import SMALL_NUMBER, Call
 from webnn_spec.search.data import with_data
 from webnn_spec.search.trials import Caller, Trial

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from webnn_generator.model.document import Model
-from webnn_generator.model.idl import Attribute, Container, Field, Includes, Operation, Type
+from webnn_generator.specs import open_spec
+from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.idl import Attribute, Container, Field, Includes, Operation, Type
 from webnn_runtime.numbers import INTEGER_RANGES
-from webnn_spec.specs import open_spec
 
 DECLARATIONS = Path(__file__).with_name("package") / "webnn.d.ts"
 

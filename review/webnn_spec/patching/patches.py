@@ -6,13 +6,13 @@ from dataclasses import replace
 from difflib import unified_diff
 from typing import Any
 
-from webnn_generator.model.document import Model
-from webnn_generator.model.expressions import Limit
-from webnn_generator.model.walk import rewrite
 from webnn_generator.parse.document import parse_document
 from webnn_generator.problems import UnusableInput
-from webnn_spec.patching.editing import corrected_text
-from webnn_spec.specs import Spec
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.expressions import Limit
+from webnn_generator.syntax.walk import rewrite
+from webnn_spec.patching.edits import corrected_text
 
 _GIT_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _NO_NEWLINE = "\n\\ No newline at end of file\n"

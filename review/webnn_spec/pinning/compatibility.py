@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from inspect import Parameter, signature
 
-from webnn_generator.model.idl import Field, Operation, Type
-from webnn_generator.model.idl_index import IdlIndex
-from webnn_generator.model.walk import find
+from webnn_generator.syntax.idl import Field, Operation, Type
+from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.walk import find
 from webnn_runtime.api import Api
 from webnn_runtime.wiring import kernel_signature
-from webnn_spec.diff.declarations import member_paths, outermost
+from webnn_spec.analysis.declarations import member_paths, outermost
 
 _DEEPEST_DICTIONARY = 4
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from webnn_generator.problems import UnusableInput
-from webnn_spec.playground.caching import cached_folder
+from webnn_spec.playground.built_folders import cached_folder
 from webnn_spec.playground.extra import require_modules
 
 FRONT_END = Path(str(files("webnn_spec.site_files"))) / "playground"

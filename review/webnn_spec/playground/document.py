@@ -8,17 +8,17 @@ from itertools import accumulate
 from typing import Any
 
 from webnn_generator.errata.erratum import Erratum
-from webnn_generator.model.document import Model
-from webnn_generator.model.span import Span
-from webnn_generator.model.walk import field_names
 from webnn_generator.parse.document import is_proposal, parse_document
 from webnn_generator.parse.reuse import reused
-from webnn_generator.printer.document import print_document
 from webnn_generator.problems import UnusableInput
 from webnn_generator.proposals import add_proposal
 from webnn_generator.read.sections import SectionText, normalise, split_sections
-from webnn_spec.sources import Source
-from webnn_spec.specs import PIN_NAME, Spec, pinned_model
+from webnn_generator.sources import Source
+from webnn_generator.specs import PIN_NAME, Spec, pinned_model
+from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.printer.document import print_document
+from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.walk import field_names
 
 PROPOSAL = "proposal"
 

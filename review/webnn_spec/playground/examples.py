@@ -13,13 +13,13 @@ import numpy as np
 
 from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.limits import MAX_RANK
-from webnn_spec.cases import Case
-from webnn_spec.cases.running import Runner, output_names
-from webnn_spec.cases.values import to_array
-from webnn_spec.loading import Reference
+from webnn_spec.engine.case_values import to_array
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Reference
+from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.rendering.javascript import as_javascript
 from webnn_spec.search.data import with_data
-from webnn_spec.search.exploring import Search
+from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Trial
 
 _ROUNDS = 8

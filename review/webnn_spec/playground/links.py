@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Sequence
 from urllib.parse import urlencode
 
-from webnn_spec.cases import Case
+from webnn_spec.engine.cases import Case
 from webnn_spec.playground.examples import call_code
 
 FORMAT = 1

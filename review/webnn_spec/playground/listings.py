@@ -4,10 +4,10 @@ import re
 from ast import literal_eval
 from dataclasses import dataclass
 
-from webnn_generator.emit.functions import emit_function
-from webnn_generator.emit.layout import Layout
-from webnn_generator.emit.naming import string
-from webnn_generator.emit.scope import Imports
+from webnn_generator.python.functions import emit_function
+from webnn_generator.python.layout import Layout
+from webnn_generator.python.names import string
+from webnn_generator.python.scope import Imports
 
 _NUMBERED = re.compile(r"(.*)  # (\d[\w.]*)")
 _STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""

@@ -7,16 +7,16 @@ from functools import cached_property
 from importlib.resources import files
 
 from webnn_generator.errata.erratum import listed_errata
-from webnn_generator.model.span import Span
-from webnn_generator.model.storage import model_from_json
 from webnn_generator.problems import UnusableInput
+from webnn_generator.sources import Source
+from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.storage import model_from_json
+from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.js.host import Host
-from webnn_spec.loading import Reference, compile_spec
 from webnn_spec.playground import views
 from webnn_spec.playground.document import BrokenSection, Document
 from webnn_spec.playground.views import Json
-from webnn_spec.playground.watching import Watcher
-from webnn_spec.sources import Source
+from webnn_spec.playground.watcher import Watcher
 
 EXAMPLE_KERNELS = str(files("webnn_generator.spec").joinpath("proposals/space_to_depth.py"))
 _LINE = re.compile(r"(?: on )?\bline (\d+)(?:: )?")
@@ -108,12 +108,12 @@ class Session:
         return self._watcher.trace(call)
 
     def check(self, operators: Sequence[str]) -> Json:
-        from webnn_spec.playground.reviewing import findings
+        from webnn_spec.playground.review import findings
 
         return findings(self._draft.document, self._draft.spec, operators, EXAMPLE_KERNELS)
 
     def diff(self) -> Json:
-        from webnn_spec.playground.reviewing import changes
+        from webnn_spec.playground.review import changes
 
         return changes(self._draft.spec, EXAMPLE_KERNELS, self._progress)
 

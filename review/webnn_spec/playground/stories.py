@@ -4,13 +4,13 @@ import tomllib
 from typing import Any
 
 from webnn_generator.errata.erratum import Change, Erratum, listed_errata
-from webnn_generator.errata.matching import Mismatch, match_erratum
-from webnn_spec.patching.editing import corrected_text
+from webnn_generator.errata.targets import Mismatch, match_erratum
+from webnn_generator.sources import Source
+from webnn_spec.patching.edits import corrected_text
 from webnn_spec.playground.assets import FRONT_END
 from webnn_spec.playground.document import PROPOSAL, Document
 from webnn_spec.playground.examples import call_code
 from webnn_spec.playground.views import Json
-from webnn_spec.sources import Source
 
 
 def stories(document: Document) -> list[Json]:

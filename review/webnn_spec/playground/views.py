@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from webnn_generator.emit.layout import Layout
 from webnn_generator.errata.erratum import listed_errata
-from webnn_generator.errata.matching import Match, Mismatch, match_erratum
-from webnn_generator.model.document import Algorithm, Model
-from webnn_generator.model.idl_index import BUILDER
-from webnn_spec.generating import unread_parts
+from webnn_generator.errata.targets import Match, Mismatch, match_erratum
+from webnn_generator.python.layout import Layout
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.document import Algorithm, Model
+from webnn_generator.syntax.idl_index import BUILDER
+from webnn_spec.generation import unread_parts
 from webnn_spec.playground.document import Document
 from webnn_spec.playground.listings import listing
-from webnn_spec.specs import Spec
 
 Json = dict[str, Any]
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
 
-from webnn_spec.cases import Case
-from webnn_spec.cases.values import SPECIAL_NUMBERS, tag_of
-from webnn_spec.specs import pinned_model
+from webnn_generator.specs import pinned_model
+from webnn_spec.engine.case_values import SPECIAL_NUMBERS, tag_of
+from webnn_spec.engine.cases import Case
 
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _UNAVAILABLE = re.compile(

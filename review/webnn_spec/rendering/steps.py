@@ -3,11 +3,11 @@
 import html
 import re
 
-from webnn_generator.model.actions import Step
-from webnn_generator.model.expressions import Expr
-from webnn_generator.printer.expressions import print_expression
-from webnn_generator.printer.steps import print_clause
-from webnn_spec.specs import Spec
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.actions import Step
+from webnn_generator.syntax.expressions import Expr
+from webnn_generator.syntax.printer.expressions import print_expression
+from webnn_generator.syntax.printer.steps import print_clause
 
 _MARKUP = [
     (re.compile(pattern), replacement)

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any, Literal
 
 from webnn_runtime.kernels.casting import DATA_TYPES
-from webnn_spec.cases import Case
-from webnn_spec.cases.values import tag_of
+from webnn_spec.engine.case_values import tag_of
+from webnn_spec.engine.cases import Case
 
 Path = tuple[int | str, ...]
 BuilderState = Literal["open", "built", "lost"]

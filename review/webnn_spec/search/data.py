@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from webnn_runtime.kernels.casting import DATA_TYPES
-from webnn_spec.cases import Case
-from webnn_spec.cases.values import encode_number
+from webnn_spec.engine.case_values import encode_number
+from webnn_spec.engine.cases import Case
 from webnn_spec.search.calls import SMALL_ELEMENTS
 
 # Quarters are exact in every floating-point type, and so are their sums and products.

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Any
 
-from webnn_generator.model.expressions import Column
-from webnn_generator.model.idl_index import BUILDER, OPERAND
+from webnn_generator.syntax.expressions import Column
+from webnn_generator.syntax.idl_index import BUILDER, OPERAND
 from webnn_runtime.api import Api
 from webnn_runtime.infra import Between
 from webnn_runtime.limits import MAX_RANK, TensorLimits

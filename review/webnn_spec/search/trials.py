@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
-from webnn_generator.model.idl_index import BUILDER, OPERAND
+from webnn_generator.syntax.idl_index import BUILDER, OPERAND
 from webnn_runtime.budget import iteration_limit
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import DOMException, SpecError, Stuck, ValidationError
@@ -13,11 +13,11 @@ from webnn_runtime.graph import graph_of
 from webnn_runtime.infra import OrderedSet
 from webnn_runtime.numbers import is_integer
 from webnn_runtime.probe import Listener
-from webnn_spec.cases import Case, Outcome
-from webnn_spec.cases.values import decode
-from webnn_spec.loading import Reference
+from webnn_spec.engine.case_values import decode
+from webnn_spec.engine.cases import Case, Outcome
+from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import BuilderState, Call, Options, Tagged, Tensor, output_names
-from webnn_spec.search.recording import Recorder
+from webnn_spec.search.recorder import Recorder
 
 # Enough for a small call, and for the longest list that the steps allow.
 _SMALL_ITERATIONS = 3_000

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from webnn_runtime.kernels.arguments import Array
-from webnn_spec.cases import Case
-from webnn_spec.cases.running import Runner, output_names
-from webnn_spec.cases.values import to_array
+from webnn_spec.engine.case_values import to_array
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.playground.examples import call_code
-from webnn_spec.playground.watching import shown_number
+from webnn_spec.playground.watcher import shown_number
 
 
 @dataclass(frozen=True)

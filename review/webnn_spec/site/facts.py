@@ -3,28 +3,28 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from webnn_generator.emit.api import interfaces
-from webnn_generator.emit.naming import Namer, snake_case
+from webnn_generator.core.resolve.model import THIS_PARAMETER, callees, reachable
 from webnn_generator.errata.erratum import Erratum
-from webnn_generator.errata.matching import Match, Target
-from webnn_generator.model.actions import Step
-from webnn_generator.model.document import Algorithm
-from webnn_generator.model.idl_index import BUILDER
-from webnn_generator.model.tables import Entry
-from webnn_generator.printer.idl import print_member
-from webnn_generator.printer.steps import print_clause
-from webnn_generator.printer.tables import print_cell
-from webnn_generator.resolve.model import THIS_PARAMETER, callees, reachable
+from webnn_generator.errata.targets import Match, Target
+from webnn_generator.python.api import interfaces
+from webnn_generator.python.names import Namer, snake_case
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.actions import Step
+from webnn_generator.syntax.document import Algorithm
+from webnn_generator.syntax.idl_index import BUILDER
+from webnn_generator.syntax.printer.idl import print_member
+from webnn_generator.syntax.printer.steps import print_clause
+from webnn_generator.syntax.printer.tables import print_cell
+from webnn_generator.syntax.tables import Entry
 from webnn_runtime.limits import TensorLimits
-from webnn_spec.cases import Case
-from webnn_spec.cases.running import Runner
-from webnn_spec.loading import compile_spec
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
 from webnn_spec.playground.listings import listing
 from webnn_spec.playground.views import entry_name
 from webnn_spec.rendering.steps import plain
 from webnn_spec.site.computed import Example, computed_example
 from webnn_spec.site.signatures import idl_of, python_of
-from webnn_spec.specs import Spec
 
 _VERBS = {"replace": "Replaces", "delete": "Deletes", "precede": "Adds before", "follow": "Adds after"}
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from webnn_spec.cases import Case
+from webnn_spec.analysis.coverage.measures import Tally
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.identity import identify
 from webnn_spec.check.known import ERRATUM, listed_findings
 from webnn_spec.check.report import Report
-from webnn_spec.coverage.measuring import Tally
+from webnn_spec.engine.cases import Case
 from webnn_spec.playground.links import fragment
 from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.site import markup

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import webnn_ref
-from webnn_generator.emit import api
-from webnn_generator.emit.layout import Layout
-from webnn_generator.model.idl import Container, Enum, Field, Operation, Type
-from webnn_generator.model.idl_index import BUILDER, IdlIndex
-from webnn_generator.model.walk import find
-from webnn_generator.printer.idl import print_definition, print_member
-from webnn_spec.loading import load
+from webnn_generator.python import api
+from webnn_generator.python.layout import Layout
+from webnn_generator.syntax.idl import Container, Enum, Field, Operation, Type
+from webnn_generator.syntax.idl_index import BUILDER, IdlIndex
+from webnn_generator.syntax.printer.idl import print_definition, print_member
+from webnn_generator.syntax.walk import find
+from webnn_spec.engine.reference import load
 
 _WIDTH = 56
 

@@ -1,8 +1,8 @@
 """Keeps the suite clear of the limits that each implementation sets for itself."""
 
-from webnn_generator.model.expressions import Host
-from webnn_generator.model.walk import find
-from webnn_spec.loading import Reference
+from webnn_generator.syntax.expressions import Host
+from webnn_generator.syntax.walk import find
+from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Tensor
 from webnn_spec.search.trials import Trial
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from webnn_spec.search.calls import Path
-from webnn_spec.search.enlarging import growth
+from webnn_spec.search.largest import growth
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.casts import alike_when_cast
-from webnn_spec.suite.choosing import cover
+from webnn_spec.suite.cover import cover
 from webnn_spec.suite.edits import Edit, edits_of, overlong
 from webnn_spec.suite.goals import ways
-from webnn_spec.suite.growing import inflate, scale_up
+from webnn_spec.suite.oversized import inflate, scale_up
 from webnn_spec.suite.pool import Pool, variety
 from webnn_spec.suite.signature import takes_any_number
 

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import Any
 
-from webnn_generator.emit.naming import Namer, snake_case
-from webnn_spec.cases import Case
+from webnn_generator.python.names import Namer, snake_case
+from webnn_spec.engine.cases import Case
 from webnn_spec.suite.synthesis import Test
 
 FORMAT = 1

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from webnn_generator.model import expressions as x
-from webnn_generator.model.walk import rewrite
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.walk import rewrite
 from webnn_runtime.errors import Place
-from webnn_spec.loading import Reference
-from webnn_spec.mutation.mutants import with_clause
-from webnn_spec.mutation.patching import Patch
+from webnn_spec.analysis.mutation.mutants import with_clause
+from webnn_spec.analysis.mutation.recompiled import Patch
+from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.repairing import repair
 from webnn_spec.search.trials import Caller, Trial

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 
 from webnn_generator.errata.erratum import Erratum
-from webnn_generator.model.idl_index import BUILDER
-from webnn_spec.cases import Case
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.running import Runner
-from webnn_spec.loading import Kernels, Reference, compile_spec
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.idl_index import BUILDER
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Kernels, Reference, compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 from webnn_spec.search.parallel import spread
-from webnn_spec.specs import Spec
 from webnn_spec.suite.synthesis import Test
 
 

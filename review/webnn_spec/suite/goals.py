@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
-from webnn_generator.model import tables as t
+from webnn_generator.syntax import tables as t
 from webnn_runtime.webidl import types
 from webnn_spec.search.calls import SMALL_NUMBER, Call, Path, Tagged, Tensor
 from webnn_spec.search.domain import NEGATIVE_ZERO

@@ -5,10 +5,10 @@ from itertools import product
 from random import Random
 
 from webnn_runtime.webidl import types
-from webnn_spec.loading import Reference
+from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call, Path, Tensor
 from webnn_spec.search.domain import with_rank
-from webnn_spec.search.exploring import Search
+from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.bounds import MOST_RANK, Bounds
 from webnn_spec.suite.signature import Signature, choices, item_type, names_data_type

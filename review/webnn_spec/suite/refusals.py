@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
-from webnn_spec.loading import Reference
+from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.checks import Check, Checks
-from webnn_spec.suite.choosing import cover
+from webnn_spec.suite.cover import cover
 from webnn_spec.suite.edits import Edit
 from webnn_spec.suite.goals import beyond_the_table
 from webnn_spec.suite.pool import Pool

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from webnn_generator.model import tables as t
-from webnn_generator.model.expressions import Column
-from webnn_generator.model.idl_index import DATA_TYPE
+from webnn_generator.syntax import tables as t
+from webnn_generator.syntax.expressions import Column
+from webnn_generator.syntax.idl_index import DATA_TYPE
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member, Type
-from webnn_spec.loading import Reference
+from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call, Path, Tensor
 
 

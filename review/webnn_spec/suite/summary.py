@@ -1,10 +1,10 @@
 """The suite's coverage of each operator, without making the suite again where it is known."""
 
-from webnn_spec.coverage.measuring import Coverage, Tally
-from webnn_spec.coverage.points import algorithms_of
-from webnn_spec.loading import compile_spec
-from webnn_spec.specs import Spec, open_spec
-from webnn_spec.suite.making import hits_of, make_suite
+from webnn_generator.specs import Spec, open_spec
+from webnn_spec.analysis.coverage.measures import Coverage, Tally
+from webnn_spec.analysis.coverage.points import algorithms_of
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.suite.suites import hits_of, make_suite
 
 
 def branches_by_operator(spec: Spec) -> dict[str, Tally]:

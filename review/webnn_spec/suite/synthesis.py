@@ -4,20 +4,20 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from webnn_spec.cases import Case
-from webnn_spec.cases.running import Runner
-from webnn_spec.coverage.points import Hit
-from webnn_spec.coverage.recording import judge_and_record
-from webnn_spec.loading import Reference
+from webnn_spec.analysis.coverage.points import Hit
+from webnn_spec.analysis.coverage.recorder import judge_and_record
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Reference
+from webnn_spec.engine.runner import Runner
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite import goals
 from webnn_spec.suite.calls import Gathered, gather
-from webnn_spec.suite.choosing import cover
-from webnn_spec.suite.computing import Computer
-from webnn_spec.suite.naming import name_of
+from webnn_spec.suite.cover import cover
+from webnn_spec.suite.killers import sharpen
+from webnn_spec.suite.names import name_of
 from webnn_spec.suite.pool import Pool, variety
 from webnn_spec.suite.refusals import Refusal, RefusalChooser
-from webnn_spec.suite.sharpening import sharpen
+from webnn_spec.suite.results import Computer
 from webnn_spec.suite.signature import Signature
 from webnn_spec.suite.values import ValueChooser
 

@@ -9,16 +9,16 @@ import numpy as np
 
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member
-from webnn_spec.cases import Case
+from webnn_spec.engine.cases import Case
 from webnn_spec.search.calls import Path
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.calls import Gathered
 from webnn_spec.suite.casts import numbers_to_cast
-from webnn_spec.suite.choosing import cover
-from webnn_spec.suite.computing import Computer, Values, element_count
+from webnn_spec.suite.cover import cover
 from webnn_spec.suite.data import STYLES, TINY
 from webnn_spec.suite.goals import data_types, ranks, settings, ways
 from webnn_spec.suite.pool import Pool, variety
+from webnn_spec.suite.results import Computer, Values, element_count
 from webnn_spec.suite.signature import choices, takes_any_number
 
 _GIVEN = "given"

@@ -7,8 +7,8 @@ from importlib.resources import files
 from typing import Any
 
 from webnn_runtime.errors import SPEC_URL
-from webnn_spec.cases import Case
-from webnn_spec.loading import Reference
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Reference
 from webnn_spec.rendering.javascript import literal
 from webnn_spec.search.calls import SMALL_LENGTH, Call
 from webnn_spec.suite.case_files import by_file

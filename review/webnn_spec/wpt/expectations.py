@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from webnn_generator.problems import UnusableInput
-from webnn_spec.wpt.running import Result, Subtest
+from webnn_spec.wpt.harness import Result, Subtest
 
 FORMAT = 1
 LISTED = Path(__file__).with_name("expectations.toml")

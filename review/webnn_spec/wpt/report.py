@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
-from webnn_spec.wpt.running import Result
+from webnn_spec.wpt.harness import Result
 
 
 def wptreport(results: Sequence[Result], started: float, ended: float) -> dict[str, Any]:

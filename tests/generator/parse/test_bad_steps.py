@@ -6,13 +6,13 @@ from tests.generator.operators import ANY_RANK, ANY_TYPE, LIMITS, operator
 from tests.generator.support import algorithm, expanded, helper, proposal
 from tests.support import new_builder, operand
 from webnn_generator import problems
-from webnn_generator.model.actions import Unparsed
-from webnn_generator.model.walk import find
 from webnn_generator.parse.clauses import parse_clause
 from webnn_generator.parse.document import parse_document
+from webnn_generator.syntax.actions import Unparsed
+from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Stuck
-from webnn_spec.generating import unread_parts
-from webnn_spec.loading import compile_spec
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.generation import unread_parts
 
 KEEP_SHAPE = "\n    1. Let |shape| be |input|'s SHAPE.\n"
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from webnn_generator.model import tables as t
 from webnn_generator.parse.tables import parse_cell
-from webnn_generator.printer.tables import print_cell
+from webnn_generator.syntax import tables as t
+from webnn_generator.syntax.printer.tables import print_cell
 
 TYPES, RANKS = "allowed data types", "allowed ranks"
 CELLS = [

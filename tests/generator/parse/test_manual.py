@@ -3,8 +3,8 @@
 import re
 
 from tests.support import ROOT
-from webnn_generator.model.actions import Unparsed
 from webnn_generator.parse.clauses import parse_clause
+from webnn_generator.syntax.actions import Unparsed
 
 
 def test_every_example_has_one_reading():

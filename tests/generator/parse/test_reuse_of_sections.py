@@ -3,10 +3,10 @@
 import pytest
 
 from tests.generator.operators import SECTIONS
-from webnn_generator.model.storage import model_to_json
 from webnn_generator.parse import document, reuse
 from webnn_generator.parse.document import parse_document
 from webnn_generator.reuse import Recent
+from webnn_generator.syntax.storage import model_to_json
 
 EXAMPLE = '<pre highlight="js">\nfunction f() {}\n</pre>\n'
 TEXT = "\n".join([SECTIONS[1], SECTIONS[2], EXAMPLE])

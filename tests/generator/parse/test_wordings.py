@@ -4,13 +4,13 @@ import pytest
 
 from tests.generator.parse.wordings import GROUPS
 from tests.generator.support import helper
-from webnn_generator.model.actions import Unparsed
 from webnn_generator.parse import earley
 from webnn_generator.parse.actions import Actions
 from webnn_generator.parse.clauses import parse_clause, parse_phrase
 from webnn_generator.parse.document import parse_document
 from webnn_generator.parse.tokens import sentences, tokenise
-from webnn_generator.printer.steps import print_clause
+from webnn_generator.syntax.actions import Unparsed
+from webnn_generator.syntax.printer.steps import print_clause
 
 
 @pytest.mark.parametrize("group", GROUPS, ids=lambda group: group[0])

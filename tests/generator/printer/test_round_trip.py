@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from webnn_generator.model.actions import Unparsed
 from webnn_generator.parse.clauses import parse_clause
 from webnn_generator.parse.document import parse_document
-from webnn_generator.printer.document import print_document
-from webnn_generator.printer.steps import print_clause
-from webnn_spec.specs import open_spec, pinned_model
+from webnn_generator.specs import open_spec, pinned_model
+from webnn_generator.syntax.actions import Unparsed
+from webnn_generator.syntax.printer.document import print_document
+from webnn_generator.syntax.printer.steps import print_clause
 
 
 @pytest.fixture(scope="module")

@@ -3,11 +3,11 @@
 import pytest
 
 from tests.generator.support import helper
-from webnn_generator.model.actions import Unparsed
-from webnn_generator.model.expressions import Invalid
-from webnn_generator.model.walk import find
+from webnn_generator.core.resolve.model import resolve
 from webnn_generator.parse.document import parse_document
-from webnn_generator.resolve.model import resolve
+from webnn_generator.syntax.actions import Unparsed
+from webnn_generator.syntax.expressions import Invalid
+from webnn_generator.syntax.walk import find
 
 SURROUNDINGS = """
 <script type=idl>

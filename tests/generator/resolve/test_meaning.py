@@ -3,8 +3,8 @@
 import pytest
 
 from tests.generator.support import helper, resolved_helper
-from webnn_generator.model.expressions import Invalid, Invoke
-from webnn_generator.model.walk import find
+from webnn_generator.syntax.expressions import Invalid, Invoke
+from webnn_generator.syntax.walk import find
 
 HALVE = helper("1. Return |n| / 2.", title="halve", given="integer |n|")
 

@@ -4,8 +4,8 @@ import pytest
 
 from tests.generator.operators import SECTIONS
 from tests.generator.support import proposal
-from webnn_generator.model.storage import model_to_json
-from webnn_generator.resolve.model import resolve
+from webnn_generator.core.resolve.model import resolve
+from webnn_generator.syntax.storage import model_to_json
 
 TEXT = "\n".join([SECTIONS[6], SECTIONS[7]])
 EDITS = {

@@ -1,10 +1,10 @@
 """The example proposal, with defects put into it."""
 
 from tests.support import PROPOSAL
-from webnn_spec.check.merging import merged
+from webnn_generator.sources import Source
+from webnn_generator.specs import parse_spec
+from webnn_spec.check.causes import merged
 from webnn_spec.check.static import check_statically
-from webnn_spec.sources import Source
-from webnn_spec.specs import parse_spec
 
 SOUND = PROPOSAL.read_text("utf-8")
 THROW = "then [=exception/throw=] a {{TypeError}}."

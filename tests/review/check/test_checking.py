@@ -13,11 +13,11 @@ from tests.review.check.samples import (
 )
 from tests.support import PROPOSAL_KERNELS
 from webnn_generator.problems import UnusableInput
-from webnn_spec.check import examining, novelty
-from webnn_spec.check.checking import check
+from webnn_generator.specs import open_spec
+from webnn_spec.check import families, novelty
+from webnn_spec.check.checker import check
 from webnn_spec.check.known import read_known
 from webnn_spec.check.scope import changed_operations
-from webnn_spec.specs import open_spec
 
 REPEATED = f"If |blockSize| is 0, {THROW} "
 
@@ -34,7 +34,7 @@ def statically(text, **more):
 def searched(monkeypatch):
     """The operations of each search, which is not made."""
     requests = []
-    monkeypatch.setattr(examining, "_search", lambda request: requests.append(request.operations) or [])
+    monkeypatch.setattr(families, "_search", lambda request: requests.append(request.operations) or [])
     return requests
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from tests.review.check.samples import SOUND, replaced, spec_of, with_helper, without_line
 from tests.support import PROPOSAL_KERNELS
-from webnn_spec.check.checking import check
-from webnn_spec.sources import Source
-from webnn_spec.specs import parse_spec
+from webnn_generator.sources import Source
+from webnn_generator.specs import parse_spec
+from webnn_spec.check.checker import check
 
 WITH_HELPER = with_helper(
     "To <dfn>measure a block</dfn> given |side|, perform the following steps.",

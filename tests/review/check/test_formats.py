@@ -7,11 +7,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.review.check.samples import SOUND, spec_of
-from webnn_spec.cases.reading import parse_cases
+from webnn_generator.sources import Source
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.formats import markdown, render
 from webnn_spec.check.report import Report
-from webnn_spec.sources import Source
+from webnn_spec.engine.case_files import parse_cases
 
 ALGORITHM = "MLGraphBuilder.spaceToDepth"
 WITNESS = {

@@ -1,8 +1,8 @@
 """Which findings have one cause."""
 
-from webnn_generator.model.span import Span
+from webnn_generator.syntax.span import Span
+from webnn_spec.check.causes import merged, without_echoes
 from webnn_spec.check.finding import Finding, Location
-from webnn_spec.check.merging import merged, without_echoes
 
 WITNESS = {"calls": []}
 

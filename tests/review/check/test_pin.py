@@ -4,10 +4,10 @@ import pytest
 
 from benchmarks import defects
 from benchmarks.labels import edited_spec, edited_text, labels, wrong_labels
-from webnn_spec.check.checking import check
+from webnn_generator.sources import Source
+from webnn_generator.specs import open_spec, parse_spec
+from webnn_spec.check.checker import check
 from webnn_spec.check.known import listed_findings
-from webnn_spec.sources import Source
-from webnn_spec.specs import open_spec, parse_spec
 
 
 @pytest.mark.slow

@@ -3,11 +3,11 @@ import tomllib
 
 from tests.review.suite.sample import call, reference
 from tests.support import ROOT, run_command
-from webnn_spec.coverage.measuring import Coverage, Tally
-from webnn_spec.coverage.points import measured_algorithms
-from webnn_spec.coverage.reasons import read_reasons
-from webnn_spec.coverage.reporting import as_lines
-from webnn_spec.specs import open_spec
+from webnn_generator.specs import open_spec
+from webnn_spec.analysis.coverage.measures import Coverage, Tally
+from webnn_spec.analysis.coverage.points import measured_algorithms
+from webnn_spec.analysis.coverage.reasons import read_reasons
+from webnn_spec.analysis.coverage.report import as_lines
 
 
 def test_run_shows_steps_branches_and_single_conditions(tmp_path, capsys):
@@ -55,11 +55,11 @@ def test_a_shared_helper_counts_only_with_all_its_users():
 
 
 def test_each_listed_branch_exists_and_holds_only_for_the_pinned_text():
-    stored = tomllib.loads((ROOT / "review/webnn_spec/coverage/unreached.toml").read_text("utf-8"))
+    stored = tomllib.loads((ROOT / "review/webnn_spec/analysis/coverage/unreached.toml").read_text("utf-8"))
     coverage = Coverage(reference(), set(), list(reference().api.operators))
     listed = [point for point in (*coverage.points, *coverage.open) if coverage.reason(point)]
     assert len(listed) == sum(len(entry["places"]) for entry in stored["entry"])
-    as_written = read_reasons("webnn_spec.coverage", "unreached.toml", open_spec(errata=False))
+    as_written = read_reasons("webnn_spec.analysis.coverage", "unreached.toml", open_spec(errata=False))
     assert ("MLGraphBuilder.reshape", "3", "true") not in as_written
 
 

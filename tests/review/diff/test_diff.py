@@ -7,12 +7,12 @@ import pytest
 
 from benchmarks.history import named, replays
 from tests.support import PROPOSAL, run_command
-from webnn_generator.printer.idl import print_definition
-from webnn_generator.printer.steps import print_algorithm
-from webnn_spec.diff.comparing import compare
+from webnn_generator.sources import Source
+from webnn_generator.specs import open_spec, parse_spec, pinned_model
+from webnn_generator.syntax.printer.idl import print_definition
+from webnn_generator.syntax.printer.steps import print_algorithm
+from webnn_spec.diff.comparison import compare
 from webnn_spec.diff.formats import as_annotations, as_json, as_markdown, as_text
-from webnn_spec.sources import Source
-from webnn_spec.specs import open_spec, parse_spec, pinned_model
 
 THROW = "[=exception/throw=] a {{TypeError}}."
 PIN = open_spec()

@@ -4,9 +4,9 @@ import pytest
 
 from benchmarks.history import is_commit_right, is_edit_right, replays
 from benchmarks.labels import labels
-from webnn_spec.diff.comparing import compare
-from webnn_spec.sources import Source
-from webnn_spec.specs import open_spec, parse_spec
+from webnn_generator.sources import Source
+from webnn_generator.specs import open_spec, parse_spec
+from webnn_spec.diff.comparison import compare
 
 pytestmark = pytest.mark.slow
 

@@ -5,10 +5,10 @@ import pytest
 import webnn_ref
 from tests.review.js.behaviours import BEHAVIOURS
 from tests.review.js.support import in_quickjs
+from webnn_generator.specs import open_spec
 from webnn_spec.js.declarations import DECLARATIONS, declarations
 from webnn_spec.js.host import Host
 from webnn_spec.js.realm import Realm, ScriptError
-from webnn_spec.specs import open_spec
 
 
 @pytest.mark.parametrize("name", BEHAVIOURS)

@@ -4,12 +4,12 @@ import pytest
 
 from tests.review.suite.sample import call, cases, reference
 from tests.support import run_command
-from webnn_spec.cases.running import Runner
-from webnn_spec.coverage.reasons import read_reasons
-from webnn_spec.mutation.mutants import mutants_of
-from webnn_spec.mutation.patching import Patch
-from webnn_spec.mutation.reporting import score, survivors
-from webnn_spec.mutation.testing import try_mutants
+from webnn_spec.analysis.coverage.reasons import read_reasons
+from webnn_spec.analysis.mutation.mutants import mutants_of
+from webnn_spec.analysis.mutation.recompiled import Patch
+from webnn_spec.analysis.mutation.report import score, survivors
+from webnn_spec.analysis.mutation.scores import try_mutants
+from webnn_spec.engine.runner import Runner
 
 
 def mutants(name):
@@ -53,7 +53,7 @@ def test_a_weak_suite_has_survivors_and_a_failing_case_kills_nothing(tmp_path, c
 
 
 def test_each_listed_mutant_exists():
-    listed = read_reasons("webnn_spec.mutation", "equivalent.toml", reference().spec)
+    listed = read_reasons("webnn_spec.analysis.mutation", "equivalent.toml", reference().spec)
     existing = {(name, *key) for name in {place[0] for place in listed} for key in mutants(name)}
     assert listed and listed.keys() <= existing
 

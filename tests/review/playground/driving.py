@@ -6,7 +6,7 @@ from threading import Thread
 
 from playwright.sync_api import expect, sync_playwright
 
-from webnn_spec.playground.serving import LOOPBACK, local_server
+from webnn_spec.playground.server import LOOPBACK, local_server
 
 PATIENCE = 120_000  # milliseconds
 

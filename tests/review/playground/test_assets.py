@@ -7,14 +7,14 @@ import sys
 import pytest
 
 from tests.support import run_command
-from webnn_spec.playground import assets, caching
-from webnn_spec.playground.caching import cached_folder
+from webnn_spec.playground import assets, built_folders
+from webnn_spec.playground.built_folders import cached_folder
 
 
 @pytest.fixture
 def cache(tmp_path, monkeypatch):
     (tmp_path / "cache").mkdir()
-    monkeypatch.setattr(caching, "user_cache_path", lambda *_, **__: tmp_path / "cache")
+    monkeypatch.setattr(built_folders, "user_cache_path", lambda *_, **__: tmp_path / "cache")
     return tmp_path / "cache/playground"
 
 

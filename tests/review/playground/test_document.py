@@ -4,10 +4,10 @@ import pytest
 
 from tests.support import PROPOSAL as PROPOSAL_FILE
 from webnn_generator.problems import UnusableInput
+from webnn_generator.sources import Source
+from webnn_generator.specs import pinned_model
 from webnn_spec.playground.document import PROPOSAL, Document
 from webnn_spec.playground.views import entries
-from webnn_spec.sources import Source
-from webnn_spec.specs import pinned_model
 
 
 @pytest.fixture(scope="module")

@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from webnn_generator.model.storage import model_to_json
 from webnn_generator.parse import document as parsing
 from webnn_generator.parse import reuse
+from webnn_generator.sources import Source
+from webnn_generator.syntax.storage import model_to_json
 from webnn_spec.playground.document import Document
 from webnn_spec.playground.session import Session
 from webnn_spec.playground.stories import stories
 from webnn_spec.playground.views import outline
-from webnn_spec.sources import Source
 
 SLICE = "api-mlgraphbuilder-slice"
 

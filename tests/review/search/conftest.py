@@ -1,7 +1,7 @@
 import pytest
 
-from webnn_spec.loading import compile_spec
-from webnn_spec.specs import open_spec
+from webnn_generator.specs import open_spec
+from webnn_spec.engine.reference import compile_spec
 
 
 @pytest.fixture(scope="session")

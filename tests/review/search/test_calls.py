@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from webnn_spec.cases.values import to_array
+from webnn_spec.engine.case_values import to_array
 from webnn_spec.search.calls import Call, Options, Tagged, Tensor
 from webnn_spec.search.data import with_data
-from webnn_spec.search.shrinking import shrink
+from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Caller
 
 DATA_TYPES = ["float32", "float16", "int64", "uint64", "int8", "uint8"]

@@ -5,11 +5,11 @@ from functools import cache
 import pytest
 
 from tests.support import PROPOSAL
-from webnn_spec.cases.running import Runner
-from webnn_spec.loading import compile_spec
+from webnn_generator.specs import open_spec
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
 from webnn_spec.search.calls import Call, Options, Tagged, Tensor
-from webnn_spec.search.exploring import Search
-from webnn_spec.specs import open_spec
+from webnn_spec.search.explorer import Search
 
 # The steps whose condition cannot hold, since earlier ones have refused whatever would meet it.
 DEAD = {
@@ -99,6 +99,6 @@ def test_repair_keeps_what_it_is_told_to(reference):
 
 
 def test_the_search_and_its_rules_import_nothing_that_a_browser_lacks():
-    script = "import sys, webnn_spec.check.dynamic.running; print(*sys.modules)"
+    script = "import sys, webnn_spec.check.dynamic.rules; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert not {"multiprocessing", "tqdm"} & set(modules.stdout.split())

@@ -17,11 +17,11 @@ import webnn_ref
 from tests.review.playground.driving import Visitor, chromium, served
 from tests.support import PROPOSAL
 from webnn_generator.errata.erratum import listed_errata
-from webnn_spec.cases.running import Runner, output_names
+from webnn_generator.specs import open_spec
 from webnn_spec.cli import main
-from webnn_spec.playground.building import operator_examples
+from webnn_spec.engine.runner import Runner, output_names
+from webnn_spec.playground.builder import operator_examples
 from webnn_spec.playground.document import Document
-from webnn_spec.specs import open_spec
 
 pytestmark = pytest.mark.slow
 

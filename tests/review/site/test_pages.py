@@ -5,13 +5,13 @@ import pytest
 from bs4 import BeautifulSoup
 
 from tests.support import PROPOSAL
-from webnn_spec.check.checking import check
-from webnn_spec.loading import compile_spec
+from webnn_generator.sources import Source
+from webnn_generator.specs import parse_spec
+from webnn_spec.check.checker import check
+from webnn_spec.engine.reference import compile_spec
 from webnn_spec.playground.examples import example_case
 from webnn_spec.site.navigation import fitted
 from webnn_spec.site.pages import Results, generated_pages
-from webnn_spec.sources import Source
-from webnn_spec.specs import parse_spec
 
 MARKUP = "&lt;img src=x onerror=alert(1)&gt; [link](https://example.org) **bold**"
 AS_TEXT = "<img src=x onerror=alert(1)> [link](https://example.org) **bold**"

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from webnn_spec.cases.values import to_array
-from webnn_spec.loading import compile_spec
-from webnn_spec.specs import open_spec
+from webnn_generator.specs import open_spec
+from webnn_spec.engine.case_values import to_array
+from webnn_spec.engine.reference import compile_spec
 from webnn_spec.suite.synthesis import synthesise
 
 

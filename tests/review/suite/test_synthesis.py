@@ -12,16 +12,16 @@ from benchmarks.labels import edited_spec
 from benchmarks.suite import behavioural_edits, catches
 from tests.review.suite.sample import cases, made, reference, values
 from tests.support import PROPOSAL, PROPOSAL_KERNELS
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.reading import parse_cases
-from webnn_spec.cases.running import Runner
-from webnn_spec.coverage.measuring import Coverage
-from webnn_spec.loading import compile_spec
-from webnn_spec.specs import open_spec
+from webnn_generator.specs import open_spec
+from webnn_spec.analysis.coverage.measures import Coverage
+from webnn_spec.engine.case_files import parse_cases
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 from webnn_spec.suite.bounds import MOST_BYTES, MOST_RANK
 from webnn_spec.suite.case_files import case_files
-from webnn_spec.suite.making import hits_of
 from webnn_spec.suite.numerics import listed_numerics
+from webnn_spec.suite.suites import hits_of
 from webnn_spec.suite.summary import branches_by_operator
 from webnn_spec.suite.synthesis import synthesise
 

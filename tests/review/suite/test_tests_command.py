@@ -5,7 +5,7 @@ import pytest
 from tests.review.suite.sample import call, made, reference
 from tests.review.wpt.support import harness_root as harness_root
 from tests.support import run_command
-from webnn_spec.cases.reading import read_cases
+from webnn_spec.engine.case_files import read_cases
 from webnn_spec.folders import write_folder
 from webnn_spec.suite.synthesis import Test as SuiteTest
 from webnn_spec.suite.wpt_files import wpt_files

@@ -4,7 +4,7 @@ from webnn_generator.problems import UnusableInput
 from webnn_spec.cli import main
 from webnn_spec.wpt.checkout import select_tests
 from webnn_spec.wpt.expectations import LISTED, WHOLE_FILE, Expectation, read_expectations, verdicts
-from webnn_spec.wpt.running import Result, Subtest
+from webnn_spec.wpt.harness import Result, Subtest
 
 HEAD = """// META: title=Mine
 // META: variant=?cpu

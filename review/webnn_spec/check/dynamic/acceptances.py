@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from webnn_generator.model.expressions import Column
+from webnn_generator.syntax.expressions import Column
 from webnn_runtime.errors import Place
-from webnn_spec.cases import Case
 from webnn_spec.check.dynamic.blame import Blame
 from webnn_spec.check.dynamic.history import History
 from webnn_spec.check.dynamic.obstacles import stuck_calls
 from webnn_spec.check.dynamic.places import in_table, location_of
 from webnn_spec.check.dynamic.survey import Survey, Suspicion
 from webnn_spec.check.dynamic.symptoms import DEFAULT, Symptom, listed, symptoms_of
+from webnn_spec.engine.cases import Case
 from webnn_spec.search.calls import Call, Tensor
-from webnn_spec.search.enlarging import growth
-from webnn_spec.search.shrinking import shrink
+from webnn_spec.search.largest import growth
+from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Trial
 
 _MOST_COMPLAINTS = 8

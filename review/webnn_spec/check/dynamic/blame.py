@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from webnn_generator.model import expressions as x
-from webnn_generator.model.walk import find
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
 from webnn_runtime.infra import FAILURE
 from webnn_runtime.numbers import is_integer

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm
-from webnn_generator.model.walk import find, walk
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Algorithm
+from webnn_generator.syntax.walk import find, walk
 from webnn_runtime.errors import Place, SpecError
 from webnn_runtime.objects import Dictionary
 from webnn_runtime.probe import Listener

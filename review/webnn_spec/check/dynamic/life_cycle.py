@@ -6,18 +6,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from webnn_generator.model import actions as a
-from webnn_generator.model.document import Algorithm, Model
-from webnn_generator.model.idl_index import BUILDER
-from webnn_generator.model.walk import find
-from webnn_generator.resolve.model import operation_of
+from webnn_generator.core.resolve.model import operation_of
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax.document import Algorithm, Model
+from webnn_generator.syntax.idl_index import BUILDER
+from webnn_generator.syntax.walk import find
 from webnn_runtime.budget import iteration_limit
 from webnn_runtime.errors import Place, Stuck
 from webnn_runtime.objects import folded
 from webnn_runtime.probe import Listener
-from webnn_spec.cases import Case
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.running import Runner
 from webnn_spec.check.dynamic.misuse import PROPER, Misuse, Play, misuses, play
 from webnn_spec.check.dynamic.operators import Examination
 from webnn_spec.check.dynamic.places import finding_at, is_check, is_definition, step_at
@@ -25,7 +22,10 @@ from webnn_spec.check.dynamic.recovery import Guess, guarding, guesses, initiali
 from webnn_spec.check.dynamic.scenarios import DESCRIPTOR, Scenario, scenarios
 from webnn_spec.check.dynamic.survey import Suspicion
 from webnn_spec.check.finding import Finding
-from webnn_spec.loading import Reference
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Reference
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 
 _MOST_REPAIRS = 24
 _DEPTH = 6

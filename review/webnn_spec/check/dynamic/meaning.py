@@ -11,7 +11,7 @@ from webnn_runtime.kernels.arguments import Array, Meaningless, TooLarge, elemen
 from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.objects import Dictionary
 from webnn_runtime.wiring import KernelCall, direct_call
-from webnn_spec.cases.values import to_array
+from webnn_spec.engine.case_values import to_array
 from webnn_spec.search.calls import SMALL_ELEMENTS, SMALL_LENGTH, SMALL_NUMBER, Call, Tensor
 from webnn_spec.search.data import small_values
 from webnn_spec.search.trials import Caller, Stage

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from webnn_generator.model.idl_index import BUILDER
+from webnn_generator.syntax.idl_index import BUILDER
 from webnn_runtime.boundary import run_tasks
 from webnn_runtime.budget import iteration_limit
 from webnn_runtime.errors import SpecError, Stuck
@@ -12,7 +12,7 @@ from webnn_runtime.objects import new
 from webnn_runtime.promises import Promise, pending_tasks
 from webnn_runtime.webidl import types
 from webnn_spec.check.dynamic.scenarios import BAD_SHAPES, DESCRIPTOR, Scenario, World, is_descriptor
-from webnn_spec.loading import Reference
+from webnn_spec.engine.reference import Reference
 
 _ITERATIONS = 20_000
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm
-from webnn_generator.model.walk import find, walk
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Algorithm
+from webnn_generator.syntax.walk import find, walk
 from webnn_runtime.errors import Place, Stuck
 from webnn_spec.check.dynamic.acceptances import accepted_calls, beyond_table
 from webnn_spec.check.dynamic.blame import Blame
@@ -23,7 +23,7 @@ from webnn_spec.check.dynamic.places import is_check, is_definition, makes_opera
 from webnn_spec.check.dynamic.recovery import Guess, guesses, mended, skipping
 from webnn_spec.check.dynamic.refusals import PLAIN, refused_offers
 from webnn_spec.check.dynamic.survey import Survey, Suspicion
-from webnn_spec.loading import Reference
+from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Caller, Trial
 

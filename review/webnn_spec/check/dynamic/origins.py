@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.walk import find, walk
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.walk import find, walk
 from webnn_runtime.errors import Place
 from webnn_runtime.numbers import is_number
 from webnn_runtime.objects import Dictionary, Interface

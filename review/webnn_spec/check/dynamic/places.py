@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm, Model
-from webnn_generator.model.idl_index import BUILDER
-from webnn_generator.model.span import NOWHERE
-from webnn_generator.model.walk import find
-from webnn_generator.resolve.model import reachable
+from webnn_generator.core.resolve.model import reachable
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Algorithm, Model
+from webnn_generator.syntax.idl_index import BUILDER
+from webnn_generator.syntax.span import NOWHERE
+from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
 from webnn_spec.check.finding import Finding, Location
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
-from webnn_generator.emit.package import emit_package
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm, Model, Slot
-from webnn_generator.model.idl_index import OPERAND
-from webnn_generator.model.walk import find, rewrite, walk
-from webnn_generator.resolve.model import reachable
-from webnn_generator.resolve.variables import bound_names
+from webnn_generator.core.resolve.model import reachable
+from webnn_generator.core.resolve.variables import bound_names
+from webnn_generator.python.package import emit_package
+from webnn_generator.specs import Spec
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Algorithm, Model, Slot
+from webnn_generator.syntax.idl_index import OPERAND
+from webnn_generator.syntax.walk import find, rewrite, walk
 from webnn_runtime.errors import Place
 from webnn_spec.check.dynamic.places import step_at
-from webnn_spec.loading import Reference, import_files
-from webnn_spec.specs import Spec
+from webnn_spec.engine.reference import Reference, import_files
 
 _EMPTY = {"record": "map", "map": "map", "set": "set", "list": "list", "promise": "promise"}
 

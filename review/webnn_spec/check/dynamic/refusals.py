@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from webnn_spec.check.dynamic.meaning import Oracle
 from webnn_spec.search.calls import Call, Path, Tensor
 from webnn_spec.search.corpus import Exploration
-from webnn_spec.search.exploring import Search
+from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Trial
 
 _MOST_CANDIDATES = 400

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from webnn_generator.model.idl_index import BUILDER, OPERAND
+from webnn_generator.syntax.idl_index import BUILDER, OPERAND
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload
 from webnn_runtime.webidl.types import Type
-from webnn_spec.loading import Reference
+from webnn_spec.engine.reference import Reference
 
 DESCRIPTOR = {"dataType": "float32", "shape": [2]}
 BAD_SHAPES = ([2, 0], [2**31], [2**16, 2**16])

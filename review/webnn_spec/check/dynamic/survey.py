@@ -4,16 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from webnn_runtime.errors import Place
-from webnn_spec.cases import Case, Outcome
 from webnn_spec.check.dynamic.meaning import Oracle, data_for
 from webnn_spec.check.dynamic.places import algorithms_of, finding_at, makes_operator
 from webnn_spec.check.dynamic.refusals import is_valid
 from webnn_spec.check.finding import Finding
-from webnn_spec.loading import Reference
+from webnn_spec.engine.cases import Case, Outcome
+from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call
 from webnn_spec.search.corpus import Exploration
-from webnn_spec.search.exploring import Search
-from webnn_spec.search.shrinking import shrink
+from webnn_spec.search.explorer import Search
+from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Caller, Trial
 
 _MAY_BE_THE_CALLERS = ("wrong-shape", "not-computable")

@@ -10,10 +10,10 @@ from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.numbers import is_number
 from webnn_runtime.probe import Listener
 from webnn_runtime.wiring import KernelCall, recorded_call
-from webnn_spec.cases import Outcome
-from webnn_spec.cases.values import encode_data
 from webnn_spec.check.dynamic.blame import Blame
 from webnn_spec.check.dynamic.meaning import Meaning, Oracle
+from webnn_spec.engine.case_values import encode_data
+from webnn_spec.engine.cases import Outcome
 from webnn_spec.search.calls import Tensor
 from webnn_spec.search.trials import Caller, Stage, Trial, outcome_of
 

@@ -2,13 +2,13 @@
 
 import json
 
+from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.formats.parts import facts, position, totals
 from webnn_spec.check.report import Report
 from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.rendering.markdown import code, details, escape, fenced
 from webnn_spec.rendering.terminal import counted
-from webnn_spec.specs import Spec
 
 # GitHub takes 65,536 characters in a comment.
 MAX_CHARACTERS = 60_000

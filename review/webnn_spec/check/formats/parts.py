@@ -1,10 +1,10 @@
 """The pieces that every format says of a finding."""
 
+from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.report import Report
 from webnn_spec.rendering.steps import plain, step_text
 from webnn_spec.rendering.terminal import counted
-from webnn_spec.specs import Spec
 
 _MOST_OPERATIONS = 8
 _LONGEST_QUOTE = 400

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from webnn_spec.check.examining import rules_by_family
+from webnn_generator.specs import Spec
+from webnn_spec.check.families import rules_by_family
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.formats.parts import facts
 from webnn_spec.check.identity import identify
 from webnn_spec.check.report import Report
 from webnn_spec.rendering.javascript import call_text
-from webnn_spec.specs import Spec
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 

@@ -3,13 +3,13 @@
 import json
 from collections.abc import Iterator
 
+from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.formats.parts import facts, position, totals
 from webnn_spec.check.report import Report
 from webnn_spec.rendering.github import annotation
 from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.rendering.terminal import printable
-from webnn_spec.specs import Spec
 
 _MARGIN = 12
 

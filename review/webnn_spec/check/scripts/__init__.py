@@ -23,7 +23,7 @@ def find_defects(request: Request) -> list[Finding]:
         request.observer.note(f"the emulations and examples did not run. {NEEDS_EXTRA}")
     else:
         # It starts processes, which a browser cannot even import.
-        from webnn_spec.check.scripts.running import run_scripts
+        from webnn_spec.check.scripts.rules import run_scripts
 
         return run_scripts(request)
     return []

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from webnn_generator.model.document import Script
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.document import Script
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload
 from webnn_runtime.webidl.types import Member
 from webnn_spec.search.calls import Call, Path, Tensor
 from webnn_spec.search.domain import with_rank
-from webnn_spec.specs import Spec
 
 _LINES_OF_INTRODUCTION = 12
 _CONDITION = re.compile(r"\b(?:when|if|where|assuming)\b(.*)", re.IGNORECASE | re.DOTALL)

@@ -4,19 +4,19 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from webnn_generator.model.document import Script
+from webnn_generator.syntax.document import Script
 from webnn_runtime.errors import KernelError, SpecError
 from webnn_runtime.webidl import types
-from webnn_spec.cases import Case
-from webnn_spec.cases.values import decode
 from webnn_spec.check.scripts.claims import read_claim
-from webnn_spec.check.scripts.comparing import Computation, differences
+from webnn_spec.check.scripts.comparison import Computation, differences
 from webnn_spec.check.scripts.faults import DIFFERS, LIMIT, Attempt, Fault, Omission, Run
 from webnn_spec.check.scripts.inputs import facts_of, operator_calls, recipe_calls
 from webnn_spec.check.scripts.mending import operands_in, tensor_of
 from webnn_spec.check.scripts.sandbox import CPU_SECONDS, NoAnswer, Sandbox
+from webnn_spec.engine.case_values import decode
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Reference
 from webnn_spec.js.isolation import Channel
-from webnn_spec.loading import Reference
 from webnn_spec.rendering.javascript import call_text
 from webnn_spec.search.calls import Call, Tensor, encoded
 from webnn_spec.search.trials import outcome_of

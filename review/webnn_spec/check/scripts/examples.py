@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from webnn_generator.model.document import Script
+from webnn_generator.syntax.document import Script
 from webnn_runtime.errors import KernelError, SpecError
 from webnn_runtime.kernels.arguments import Array
 from webnn_spec.check.scripts.faults import DIFFERS, LIMIT, Attempt, Fault, Omission, Run
 from webnn_spec.check.scripts.mending import operands_in
 from webnn_spec.check.scripts.printed import Printed, printed_above, printed_after_logs
-from webnn_spec.check.scripts.recording import Entry
-from webnn_spec.check.scripts.replaying import as_case, value_of
+from webnn_spec.check.scripts.recorder import Entry
+from webnn_spec.check.scripts.replay import as_case, value_of
 from webnn_spec.check.scripts.sandbox import CPU_SECONDS, Ending, NoAnswer, Sandbox
+from webnn_spec.engine.reference import Reference
 from webnn_spec.js.isolation import Channel
-from webnn_spec.loading import Reference
 
 _MOST_ROUNDS = 30
 _MOST_SHOWN = 24

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from webnn_spec.cases import Case
+from webnn_spec.engine.cases import Case
 
 THROWS, DIFFERS, SYNTAX, LIMIT = "throws", "differs", "script-syntax", "script-limit"
 NAMES = "\0"

@@ -9,11 +9,11 @@ from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload
 from webnn_spec.check.scripts.claims import Claim
 from webnn_spec.check.scripts.mending import takes_operand
-from webnn_spec.loading import Reference
+from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call, Options, Tagged, Tensor
 from webnn_spec.search.corpus import Exploration, traits
 from webnn_spec.search.domain import Change, Domain
-from webnn_spec.search.exploring import Search
+from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Trial
 
 _MOST_ELEMENTS = 600

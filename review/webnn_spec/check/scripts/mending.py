@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, islice, product
 from typing import Any
 
-from webnn_generator.model.idl_index import BUILDER, OPERAND
+from webnn_generator.syntax.idl_index import BUILDER, OPERAND
 from webnn_runtime.api import Api
 from webnn_runtime.buffers import Buffer
 from webnn_runtime.kernels.casting import DATA_TYPES

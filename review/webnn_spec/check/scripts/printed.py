@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from webnn_generator.model.document import Script
+from webnn_generator.syntax.document import Script
 from webnn_runtime.kernels.arguments import Array
 
 _COMMENT = re.compile(r"\s*//(.*)")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from webnn_spec.check.scripts.faults import LIMIT, SYNTAX, THROWS, Fault
-from webnn_spec.check.scripts.recording import MEMORY_BYTES, TOO_LARGE, Abandoned, Frame, RecordingHost
+from webnn_spec.check.scripts.recorder import MEMORY_BYTES, TOO_LARGE, Abandoned, Frame, RecordingHost
 from webnn_spec.js.realm import Realm, ScriptError, source_of
 
 CPU_SECONDS = 2

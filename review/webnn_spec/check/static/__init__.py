@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static import (
     dead,
@@ -11,15 +12,14 @@ from webnn_spec.check.static import (
     mismatches,
     names,
     prose,
-    reading,
     results,
     siblings,
     tables,
+    unread,
     wiring,
 )
 from webnn_spec.check.static.operators import methods_of
 from webnn_spec.check.static.review import Review
-from webnn_spec.specs import Spec
 
 RULES = {
     "unparsed": "A step or a table cell has no reading.",
@@ -51,7 +51,7 @@ RULES = {
     "prose-mismatch": "A description or a link disagrees with the IDL.",
 }
 _ON_ALGORITHMS = (
-    reading.unparsed, reading.unresolved, reading.misindented,
+    unread.unparsed, unread.unresolved, unread.misindented,
     names.undefined, names.without_this, names.unused, names.redeclared,
     members.unknown_members, members.unset_slots,
     mismatches.type_mismatches, mismatches.indices_past_the_end,

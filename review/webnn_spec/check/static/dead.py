@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.walk import find, rewrite
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.walk import find, rewrite
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.formulas import ITEM, Formulas
 from webnn_spec.check.static.logic import Term, conjuncts, is_impossible, negation, substituted, subterms

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.host import primitives
-from webnn_generator.model.expressions import Invalid
-from webnn_generator.model.idl import Operation
-from webnn_generator.model.idl_index import SUPPORT_LIMITS
-from webnn_generator.model.tables import LimitsTable, UnparsedCell
-from webnn_generator.model.walk import find
-from webnn_generator.resolve.model import operation_of
+from webnn_generator.syntax.expressions import Invalid
+from webnn_generator.syntax.idl import Operation
+from webnn_generator.syntax.idl_index import SUPPORT_LIMITS
+from webnn_generator.syntax.tables import LimitsTable, UnparsedCell
+from webnn_generator.syntax.walk import find
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.static.operators import Method
 from webnn_spec.check.static.review import Review, heading_of

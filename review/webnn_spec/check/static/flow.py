@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.walk import find
-from webnn_generator.resolve.variables import bound_by
+from webnn_generator.core.resolve.variables import bound_by
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.walk import find
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.static.inference import Types
 from webnn_spec.check.static.review import Review

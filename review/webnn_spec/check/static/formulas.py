@@ -6,11 +6,11 @@ from dataclasses import fields, is_dataclass
 from itertools import count, islice, pairwise
 from typing import Any
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model import tables as t
-from webnn_generator.model.walk import walk
-from webnn_generator.resolve.variables import bound_by
+from webnn_generator.core.resolve.variables import bound_by
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax import tables as t
+from webnn_generator.syntax.walk import walk
 from webnn_spec.check.static.logic import FALSE, TRUE, Term, negation, subterms, value
 from webnn_spec.check.static.review import Review
 from webnn_spec.check.static.statements import Statement, with_action

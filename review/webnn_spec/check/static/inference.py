@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm
-from webnn_generator.model.idl import Attribute, Type
-from webnn_generator.printer.expressions import is_condition
-from webnn_generator.resolve.model import THIS_PARAMETER, operation_of
-from webnn_generator.resolve.variables import bound_by
+from webnn_generator.core.resolve.model import THIS_PARAMETER, operation_of
+from webnn_generator.core.resolve.variables import bound_by
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Algorithm
+from webnn_generator.syntax.idl import Attribute, Type
+from webnn_generator.syntax.printer.expressions import is_condition
 from webnn_runtime.numbers import INTEGER_RANGES
 from webnn_spec.check.static.review import Review
 from webnn_spec.check.static.statements import with_action

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Model
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Model
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.review import Review, has_gaps
 from webnn_spec.check.static.statements import Block, Statement, with_action

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.idl import Type
-from webnn_generator.resolve.model import operation_of
+from webnn_generator.core.resolve.model import operation_of
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.idl import Type
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.inference import (
     BOOLEAN,

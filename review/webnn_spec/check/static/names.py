@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm
-from webnn_generator.model.idl_index import BUILDER
-from webnn_generator.resolve.model import THIS_PARAMETER
-from webnn_generator.resolve.variables import bound_by
+from webnn_generator.core.resolve.model import THIS_PARAMETER
+from webnn_generator.core.resolve.variables import bound_by
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Algorithm
+from webnn_generator.syntax.idl_index import BUILDER
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.review import Review, has_gaps, heading_of
 from webnn_spec.check.static.statements import Statement, with_action

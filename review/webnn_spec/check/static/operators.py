@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm
-from webnn_generator.model.idl import Field, Operation
-from webnn_generator.model.idl_index import BUILDER
-from webnn_generator.model.walk import rewrite
-from webnn_generator.resolve.model import operation_of
+from webnn_generator.core.resolve.model import operation_of
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Algorithm
+from webnn_generator.syntax.idl import Field, Operation
+from webnn_generator.syntax.idl_index import BUILDER
+from webnn_generator.syntax.walk import rewrite
 from webnn_spec.check.static.review import Review
 from webnn_spec.check.static.statements import Statement, statements_of
 

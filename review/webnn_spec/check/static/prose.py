@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from webnn_generator.model.span import Span
-from webnn_generator.model.walk import walk
 from webnn_generator.read.sections import normalise
+from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.walk import walk
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.static.members import member_names
 from webnn_spec.check.static.review import Review

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.printer.idl import print_type
-from webnn_generator.resolve.model import operation_of
+from webnn_generator.core.resolve.model import operation_of
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.printer.idl import print_type
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.review import Review, has_gaps
 from webnn_spec.check.static.statements import Statement, with_action

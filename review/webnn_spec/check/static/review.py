@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.document import Algorithm
-from webnn_generator.model.span import Span
+from webnn_generator.specs import Spec
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Algorithm
+from webnn_generator.syntax.span import Span
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.static.statements import Statement, statements_of
-from webnn_spec.specs import Spec
 
 
 class Review:

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from webnn_generator.model import expressions as x
-from webnn_generator.model.idl import Field, Type
-from webnn_generator.model.idl_index import OPERAND
-from webnn_generator.model.walk import walk
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.idl import Field, Type
+from webnn_generator.syntax.idl_index import OPERAND
+from webnn_generator.syntax.walk import walk
 from webnn_runtime.numbers import INTEGER_RANGES
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.static.inference import BOOLEAN, Types

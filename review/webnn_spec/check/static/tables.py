@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from webnn_generator.model import expressions as x
-from webnn_generator.model import tables as t
-from webnn_generator.model.idl_index import DATA_TYPE, OPERAND
-from webnn_generator.model.walk import find
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax import tables as t
+from webnn_generator.syntax.idl_index import DATA_TYPE, OPERAND
+from webnn_generator.syntax.walk import find
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.static.formulas import Formulas
 from webnn_spec.check.static.logic import Term, is_impossible, negation, substituted, subterms, value

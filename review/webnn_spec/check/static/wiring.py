@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from webnn_generator.model import actions as a
-from webnn_generator.model import expressions as x
-from webnn_generator.model.idl_index import OPERAND
-from webnn_generator.model.walk import find, walk
+from webnn_generator.syntax import actions as a
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.idl_index import OPERAND
+from webnn_generator.syntax.walk import find, walk
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.inference import Types
 from webnn_spec.check.static.operators import Method

@@ -4,10 +4,10 @@ import pytest
 
 from tests.review.check.samples import SOUND, THROW, WRONG_SHAPE, replaced, spec_of, with_steps, without_line
 from tests.support import PROPOSAL_KERNELS
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.running import Runner
-from webnn_spec.check.dynamic.running import check_dynamically
-from webnn_spec.loading import compile_spec
+from webnn_spec.check.dynamic.rules import check_dynamically
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 
 NHWC = '{{MLInputOperandLayout/"nhwc"}}'
 LAYOUT = "|options|.{{MLSpaceToDepthOptions/layout}}"

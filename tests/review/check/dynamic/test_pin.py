@@ -3,14 +3,14 @@
 import pytest
 
 import webnn_ref
+from webnn_generator.sources import Source
+from webnn_generator.specs import open_spec, parse_spec
 from webnn_runtime.budget import iteration_limit
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.running import Runner
-from webnn_spec.check.dynamic.running import RULES, check_dynamically
-from webnn_spec.loading import compile_spec
+from webnn_spec.check.dynamic.rules import RULES, check_dynamically
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 from webnn_spec.search.parallel import spread
-from webnn_spec.sources import Source
-from webnn_spec.specs import open_spec, parse_spec
 
 AS_WRITTEN = {
     "gather": [

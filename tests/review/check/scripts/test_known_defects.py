@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from webnn_generator.specs import open_spec
 from webnn_spec.check.request import Request
 from webnn_spec.check.scope import all_operations
 from webnn_spec.check.scripts import find_defects
-from webnn_spec.specs import open_spec
 
 pytestmark = pytest.mark.slow
 # A finding in the same lines is not enough: it must be for the same cause.

@@ -5,13 +5,13 @@ import pytest
 import webnn_ref
 from tests.review.check.scripts.samples import EMULATIONS, EXAMPLES
 from tests.support import PROPOSAL, PROPOSAL_KERNELS
-from webnn_spec.cases.judging import judge
-from webnn_spec.cases.running import Runner
+from webnn_generator.sources import Source
+from webnn_generator.specs import open_spec, parse_spec
 from webnn_spec.check.request import Observer, Request
 from webnn_spec.check.scope import all_operations
 from webnn_spec.check.scripts import RULES, find_defects
-from webnn_spec.sources import Source
-from webnn_spec.specs import open_spec, parse_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
 
 SAMPLES = EMULATIONS | EXAMPLES
 

@@ -1,0 +1,148 @@
+"""What the templates need to know of the IDL: classes, their members, and the steps behind each."""
+
+from dataclasses import dataclass
+
+from webnn_generator.core.resolve.model import operation_of
+from webnn_generator.host import method_primitive
+from webnn_generator.python.attributes import member_names
+from webnn_generator.python.idl_types import annotation, converter, member
+from webnn_generator.python.layout import Layout
+from webnn_generator.python.names import Namer, class_name, snake_case, string
+from webnn_generator.python.signatures import Signature, method_signature
+from webnn_generator.syntax.actions import ForEachInstance
+from webnn_generator.syntax.document import Algorithm
+from webnn_generator.syntax.idl import Attribute, Field, Operation
+from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.walk import find
+
+
+@dataclass(frozen=True)
+class Overload:
+    signature: Signature
+    arguments: list[str]
+    returns: str
+    steps: str
+    section: str
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    python: str
+    overloads: list[Overload]
+
+
+@dataclass(frozen=True)
+class Getter:
+    name: str
+    python: str
+    annotation: str
+    converter: str
+    steps: str
+
+
+@dataclass(frozen=True)
+class Interface:
+    name: str
+    python: str
+    slots: dict[str, str]
+    platform_slots: list[str]
+    tracks_instances: bool
+    getters: list[Getter]
+    methods: list[Method]
+
+
+@dataclass(frozen=True)
+class Dictionary:
+    python: str
+    parent: str
+    annotations: dict[str, str]
+    members: list[str]
+
+
+def interfaces(layout: Layout) -> list[Interface]:
+    model, index = layout.model, layout.model.index
+    tracked = {loop.type for loop in find(model.algorithms, ForEachInstance)}
+    algorithms = {id(operation_of(a, index)): a for a in model.by_name.values() if a.kind != "getter"}
+    result = []
+    for name, container in index.interfaces.items():
+        names = Namer({"property", "overload", "enums", "additions", "compute"})
+        slots = [slot for slot in model.slots if slot.interface == name]
+        attributes = {found.name: found for found in container.members if isinstance(found, Attribute)}
+        getters = [_getter(name, attribute, names, layout) for attribute in attributes.values()]
+        methods = [
+            Method(
+                method,
+                names.fresh(snake_case(method)),
+                [
+                    _overload(name, operation, algorithms.get(id(operation)), layout)
+                    for operation in overloads
+                ],
+            )
+            for method, overloads in index.operations(name).items()
+        ]
+        declared = {
+            layout.attribute(slot.name, True): class_name(slot.type.name)
+            if slot.type and slot.type.name in index.interfaces
+            else "Any"
+            for slot in slots
+        }
+        platform = [layout.attribute(slot.name, True) for slot in slots if slot.type is None]
+        result.append(
+            Interface(name, class_name(name), declared, platform, name in tracked, getters, methods)
+        )
+    return result
+
+
+def dictionaries(index: IdlIndex) -> list[Dictionary]:
+    """Parents come before their children."""
+    result = []
+    for name in dict.fromkeys(found.name for child in index.dictionaries for found in index.ancestry(child)):
+        ancestry = index.ancestry(name)
+        own = [field for field in ancestry[-1].members if isinstance(field, Field)]
+        # Web IDL converts the least derived members first, and those of one dictionary alphabetically.
+        in_order = {
+            field.name: field
+            for container in ancestry
+            for field in sorted(container.members, key=lambda field: field.name)
+            if isinstance(field, Field)
+        }
+        result.append(
+            Dictionary(
+                class_name(name),
+                class_name(ancestry[-2].name) if len(ancestry) > 1 else "Dictionary",
+                {member_names(index)[field.name]: annotation(field.type, index, "steps") for field in own},
+                [member(field, member_names(index)[field.name], index) for field in in_order.values()],
+            )
+        )
+    return result
+
+
+def _overload(interface: str, operation: Operation, algorithm: Algorithm | None, layout: Layout) -> Overload:
+    index, name = layout.model.index, f"{interface}.{operation.name}"
+    names = Namer()
+    if algorithm:
+        steps = layout.qualified(algorithm.name)
+    elif primitive := method_primitive(name):
+        steps = f"host.{snake_case(primitive.name)}"
+    else:
+        steps = f"without_steps({string(name)})"
+    return Overload(
+        method_signature(operation, index),
+        [member(argument, names.fresh(snake_case(argument.name)), index) for argument in operation.arguments],
+        converter(operation.returns, index),
+        steps,
+        algorithm.section if algorithm else "",
+    )
+
+
+def _getter(interface: str, attribute: Attribute, names: Namer, layout: Layout) -> Getter:
+    index, name = layout.model.index, f"{interface}.{attribute.name}"
+    is_promise = attribute.type.name == "Promise"
+    return Getter(
+        attribute.name,
+        names.fresh(snake_case(attribute.name)),
+        "Promise" if is_promise else annotation(attribute.type, index, "result"),
+        converter(attribute.type, index),
+        layout.qualified(name) if name in layout.module_of else f"without_steps({string(name)})",
+    )

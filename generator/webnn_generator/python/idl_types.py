@@ -1,0 +1,104 @@
+"""An IDL type as the runtime's converter, and as an annotation for each kind of reader."""
+
+from typing import Literal
+
+from webnn_generator.python.names import class_name, number, string
+from webnn_generator.syntax.idl import Field, Type
+from webnn_generator.syntax.idl_index import IdlIndex
+
+Reader = Literal["caller", "result", "steps", "kernel"]
+
+_INTEGERS = {
+    "byte",
+    "octet",
+    "short",
+    "long",
+    "long long",
+    "unsigned short",
+    "unsigned long",
+    "unsigned long long",
+}
+_FLOATS = {"float", "double", "unrestricted float", "unrestricted double"}
+_STRINGS = {"DOMString", "USVString", "ByteString"}
+_BUFFERS = {"AllowSharedBufferSource", "BufferSource", "ArrayBufferView", "ArrayBuffer"}
+_WORDS = {"true": "True", "false": "False", "null": "NULL", "[]": "()", "{}": "{}", "undefined": "None"}
+
+
+def converter(written: Type, index: IdlIndex) -> str:
+    type_ = index.expand(written)
+    name, inner = type_.name, [converter(parameter, index) for parameter in type_.parameters]
+    if name in _INTEGERS:
+        modes = [string(mode) for mode in ("EnforceRange", "Clamp") if mode in type_.attributes]
+        code = f"idl.Integer({', '.join([string(name), *modes[:1]])})"
+    elif name in _FLOATS or name in _STRINGS:
+        code = f"idl.{'Floating' if name in _FLOATS else 'String'}({string(name)})"
+    elif name in ("boolean", "bigint", "undefined", "any", "object"):
+        code = {"boolean": "idl.Boolean()", "bigint": "idl.BigInteger()"}.get(name, "idl.Type()")
+    elif name in ("sequence", "FrozenArray") and len(inner) == 1:
+        code = f"idl.Sequence({inner[0]}{', is_frozen=True' * (name == 'FrozenArray')})"
+    elif (name, len(inner)) in (("record", 2), ("Promise", 1)):
+        code = f"idl.{name.title()}({', '.join(inner)})"
+    elif name == "or":
+        code = f"idl.Union(({', '.join(inner)}))"
+    elif name in index.enums:
+        code = f"idl.Enum({string(name)}, get_args(enums.{class_name(name)}))"
+    elif name in index.interfaces:
+        code = f"idl.Interface(interfaces.{class_name(name)})"
+    elif name in index.dictionaries:
+        code = f"idl.Dictionary(dictionaries.{class_name(name)})"
+    else:
+        code = f"idl.External({string(name)})"
+    return f"idl.Nullable({code})" if type_.nullable else code
+
+
+def member(field: Field, attribute: str, index: IdlIndex) -> str:
+    arguments = [string(field.name), string(attribute), converter(field.type, index)]
+    if field.required:
+        arguments.append("required=True")
+    elif field.default is not None:
+        arguments.append(f"default={default_value(field.default)}")
+    return f"idl.Member({', '.join(arguments)})"
+
+
+def default_value(literal: str) -> str:
+    if literal.startswith('"'):
+        return string(literal[1:-1])
+    if (word := "".join(literal.split())) in _WORDS:
+        return _WORDS[word]
+    digits = literal.lstrip("-")
+    if digits[:2].lower() == "0x" or digits.isdigit():
+        return number(int(literal, 16 if "x" in digits.lower() else 8 if digits.startswith("0") else 10))
+    return number(float(literal))
+
+
+def annotation(written: Type, index: IdlIndex, reader: Reader) -> str:
+    type_ = index.expand(written)
+    name, inner = type_.name, [annotation(parameter, index, reader) for parameter in type_.parameters]
+    if name in _INTEGERS or name == "bigint":
+        code = "int"
+    elif name in _FLOATS:
+        code = "Any" if reader == "steps" else "float"
+    elif name in _STRINGS or name == "boolean":
+        code = "bool" if name == "boolean" else "str"
+    elif name in index.enums:
+        code = f"enums.{class_name(name)}" if reader == "result" else "str"
+    elif name in index.interfaces:
+        code = "Array" if reader == "kernel" else class_name(name)
+    elif reader == "steps":
+        code = "List" if name in ("sequence", "FrozenArray") else "Any"
+    elif name in ("sequence", "FrozenArray") and inner:
+        as_result = f"list[{inner[0]}]" if name == "sequence" else f"tuple[{inner[0]}, ...]"
+        code = as_result if reader == "result" else f"Sequence[{inner[0]}]"
+    elif name == "record" and len(inner) == 2:
+        code = f"Mapping[str, {inner[1]}]"
+    elif name == "Promise" and inner:
+        code = inner[0]
+    elif name == "or":
+        code = " | ".join(dict.fromkeys(inner))
+    elif name in index.dictionaries:
+        code = "Record" if reader == "result" else "Mapping[str, Any]"
+    elif name in _BUFFERS:
+        code = "bytearray" if reader == "result" else "Array | bytes | bytearray | memoryview"
+    else:
+        code = "None" if name == "undefined" else "Any"
+    return f"{code} | None" if type_.nullable else code

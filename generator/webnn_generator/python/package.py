@@ -1,0 +1,57 @@
+"""The files of `webnn_ref`, as text."""
+
+from dataclasses import dataclass
+
+from webnn_generator.python import api
+from webnn_generator.python.attributes import kernel_names
+from webnn_generator.python.environment import HEADER, render
+from webnn_generator.python.layout import Layout
+from webnn_generator.python.modules import emit_module
+from webnn_generator.python.signatures import kernel_signature
+from webnn_generator.python.sites import Site
+from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.idl_index import DATA_TYPE
+
+_API_FILES = (
+    "__init__",
+    "bindings",
+    "dictionaries",
+    "enums",
+    "interfaces",
+    "kernel_stubs",
+    "recipes",
+    "tables",
+)
+
+
+@dataclass(frozen=True)
+class Package:
+    """`files` are by their paths in the package. `sites` is empty unless the code is instrumented."""
+
+    files: dict[str, str]
+    sites: tuple[Site, ...]
+    layout: Layout
+
+
+def emit_package(resolved: Model, *, instrumented: bool = False) -> Package:
+    """Correct Python, though its imports and line breaks are not tidied yet."""
+    layout, index = Layout(resolved), resolved.index
+    files = {"steps/__init__.py": HEADER + '"""One module for each section of the spec that has steps."""\n'}
+    sites: list[Site] = []
+    first_sites = {}
+    for name in layout.modules:
+        module = emit_module(name, layout, instrumented=instrumented)
+        files[f"steps/{name}.py"], first_sites[name] = module.code, len(sites)
+        sites += module.sites
+    context = {
+        "model": resolved,
+        "layout": layout,
+        "first_sites": first_sites if instrumented else None,
+        "interfaces": api.interfaces(layout),
+        "dictionaries": api.dictionaries(index),
+        "data_types": index.enums[DATA_TYPE].values if DATA_TYPE in index.enums else (),
+        "kernel_names": kernel_names(index),
+        "kernels": {name: kernel_signature(operation, index) for name, operation in index.operators.items()},
+    }
+    files |= {f"{name}.py": render(f"{name}.py", **context) for name in _API_FILES}
+    return Package(files, tuple(sites), layout)

@@ -1,0 +1,81 @@
+"""A spec as the commands work with it: as written, corrected, and resolved."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.util import find_spec
+from os import PathLike
+from pathlib import Path
+
+from webnn_generator.core.resolve.model import resolve
+from webnn_generator.errata.corrections import Corrected, apply_errata
+from webnn_generator.errata.erratum import Erratum, listed_errata
+from webnn_generator.parse.document import is_proposal, parse_document
+from webnn_generator.problems import UnusableInput
+from webnn_generator.proposals import add_proposal
+from webnn_generator.sources import Source, read_source
+from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.storage import model_from_json
+
+MODEL_FILE = "model.json"
+PIN_NAME = "index.bs"
+
+
+@dataclass(frozen=True, eq=False)
+class Spec:
+    """`source` is None for the pin's stored model. `errata` are those to try, whether or not they match."""
+
+    written: Model
+    errata: tuple[Erratum, ...] = ()
+    source: Source | None = None
+    is_proposal: bool = False
+
+    @cached_property
+    def corrected(self) -> Corrected:
+        return apply_errata(self.written, self.errata)
+
+    @cached_property
+    def resolved(self) -> Model:
+        return resolve(self.corrected.model)
+
+    def with_errata(self, errata: Iterable[Erratum]) -> "Spec":
+        return Spec(self.written, tuple(errata), self.source, self.is_proposal)
+
+    def file_of(self, span: Span) -> str:
+        """The name of the file that a node's lines count in."""
+        return self.source.name if self.source and span.in_proposal == self.is_proposal else PIN_NAME
+
+    def text_of(self, span: Span) -> str | None:
+        """A node's lines, if their source is at hand."""
+        if self.source is None or span.in_proposal != self.is_proposal or not span.line:
+            return None
+        return "\n".join(self._lines[span.line - 1 : span.end_line])
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.source.text.replace("\r\n", "\n").replace("\r", "\n").split("\n") if self.source else []
+
+
+def open_spec(spec: str | PathLike[str] | None = None, *, errata: bool = True) -> Spec:
+    """What a SPEC argument names; None is the pin. Raises `UnusableInput`."""
+    if spec is None:
+        return Spec(pinned_model(), listed_errata() if errata else ())
+    return parse_spec(read_source(spec), errata=errata)
+
+
+def parse_spec(source: Source, *, errata: bool = True) -> Spec:
+    try:
+        model, adds = parse_document(source.text), is_proposal(source.text)
+        model = add_proposal(pinned_model(), model) if adds else model
+    except UnusableInput as error:
+        raise UnusableInput(f"{source.name}: {error}") from None
+    return Spec(model, listed_errata() if errata else (), source, adds)
+
+
+@cache
+def pinned_model() -> Model:
+    # Found without an import, so that a broken `generated/` can still be regenerated.
+    package = find_spec("webnn_ref")
+    assert package and package.origin
+    return model_from_json(Path(package.origin).with_name(MODEL_FILE).read_text("utf-8"))

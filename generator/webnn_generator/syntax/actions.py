@@ -1,0 +1,214 @@
+"""The phrases that do something, each beside its surface form, and the steps that hold them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from webnn_generator.syntax.expressions import Error, Expr, Variable
+from webnn_generator.syntax.span import NOWHERE, Span
+
+
+@dataclass(frozen=True)
+class Assign:
+    """Let target be value, or Set target to value. A list as target unpacks."""
+
+    target: Expr
+    value: Expr
+    declares: bool = False
+
+
+@dataclass(frozen=True)
+class Change:
+    """Append item to collection, and the other changes in place. "remove all" never names a place."""
+
+    verb: Literal["append", "prepend", "extend", "remove", "remove all", "remove at", "write"]
+    collection: Expr
+    item: Expr
+
+
+@dataclass(frozen=True)
+class Insert:
+    """Insert item into collection before index."""
+
+    collection: Expr
+    item: Expr
+    index: Expr
+
+
+@dataclass(frozen=True)
+class Sort:
+    """Sort collection in ascending order."""
+
+    collection: Expr
+
+
+@dataclass(frozen=True)
+class Reverse:
+    """Reverse the order of the items in collection."""
+
+    collection: Expr
+
+
+@dataclass(frozen=True)
+class Dequeue:
+    """Dequeue variable from queue."""
+
+    variable: Variable
+    queue: Expr
+
+
+@dataclass(frozen=True)
+class If:
+    condition: Expr
+    body: tuple[Action, ...]
+
+
+@dataclass(frozen=True)
+class Otherwise:
+    """The other branch of the `If` before it, which may stand in an earlier step."""
+
+    body: tuple[Action, ...]
+
+
+@dataclass(frozen=True)
+class ForEach:
+    """For each variable of collection; with two variables, for each key → value of a map."""
+
+    variables: tuple[Variable, ...]
+    collection: Expr
+    body: tuple[Action, ...]
+
+
+@dataclass(frozen=True)
+class ForEachInstance:
+    """For each {{type}} variable where condition."""
+
+    type: str
+    variable: Variable
+    condition: Expr
+    body: tuple[Action, ...]
+
+
+@dataclass(frozen=True)
+class While:
+    condition: Expr
+    body: tuple[Action, ...]
+
+
+@dataclass(frozen=True)
+class Switch:
+    """Switch on (the type of) subject. Each substep is a `Case`."""
+
+    subject: Expr
+    on_type: bool = False
+
+
+@dataclass(frozen=True)
+class Case:
+    """One arm of a switch. A type is a `Text`, and no label stands for "otherwise"."""
+
+    label: Expr | None
+
+
+@dataclass(frozen=True)
+class Return:
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Throw:
+    error: Error
+
+
+@dataclass(frozen=True)
+class Assert:
+    condition: Expr
+
+
+@dataclass(frozen=True)
+class Jump:
+    """The actions without an operand."""
+
+    kind: Literal["break", "continue", "abort", "rethrow", "nothing"]
+
+
+@dataclass(frozen=True)
+class Settle:
+    """Resolve promise with value, or reject it with an error."""
+
+    verb: Literal["resolve", "reject"]
+    promise: Expr
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Enqueue:
+    """Enqueue the substeps to timeline; without one, run them in parallel."""
+
+    timeline: Expr | None
+
+
+@dataclass(frozen=True)
+class AbortWhen:
+    """Run the substeps, but abort when condition."""
+
+    condition: Expr
+
+
+@dataclass(frozen=True)
+class RunMethod:
+    """Run the {{interface/method()}} method steps for target."""
+
+    interface: str
+    method: str
+    target: Expr
+
+
+@dataclass(frozen=True)
+class Perform:
+    """A call made for its effect."""
+
+    call: Expr
+
+
+@dataclass(frozen=True)
+class Heading:
+    """*A title over substeps:*"""
+
+    title: str
+
+
+@dataclass(frozen=True)
+class Substeps:
+    """The place in a clause where the step's substeps run."""
+
+
+@dataclass(frozen=True)
+class Unparsed:
+    """A clause with no reading, or with two. Reaching it is `Stuck`."""
+
+    digest: str
+    problem: str = field(default="", compare=False)
+    is_ambiguous: bool = field(default=False, compare=False)
+    binds: tuple[str, ...] = field(default=(), compare=False)
+
+
+REPETITION = Variable("unnamed repetition")  # the variable of "Repeat n times"
+
+Action = (
+    Assign | Change | Reverse | Dequeue | If | Otherwise | ForEach | ForEachInstance | While | Switch
+    | Case | Return | Throw | Assert | Jump | Settle | Enqueue | AbortWhen | RunMethod | Perform
+    | Insert | Sort | Heading | Substeps | Unparsed
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Step:
+    """`clause` is what the step itself says. `span` covers the clause, not the substeps."""
+
+    clause: tuple[Action, ...]
+    substeps: tuple[Step, ...] = ()
+    number: str = field(default="", compare=False)
+    span: Span = field(default=NOWHERE, compare=False)
+    erratum: str = field(default="", compare=False)

@@ -1,0 +1,107 @@
+"""Algorithms, and the model of a whole document."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from webnn_generator.syntax.actions import Step
+from webnn_generator.syntax.idl import IdlBlock, Type
+from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.span import NOWHERE, Span
+from webnn_generator.syntax.tables import LimitsTable, PairTable
+
+AlgorithmKind = Literal["method", "constructor", "getter", "helper"]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """`type` is what the heading says: an IDL name, list, string, boolean, number, integer, or ""."""
+
+    name: str
+    type: str = ""
+    optional: bool = False
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """Numbered steps, or a definition in one sentence, which is a single step.
+
+    `title` is the text of its <dfn> without arguments, `scope` what the <dfn> is for, and `aliases`
+    its other link texts. `name` is unique in a model: `Interface.member` for the API, with the
+    parameters after it where the method is overloaded, and `scope/title` for a helper.
+    """
+
+    name: str
+    kind: AlgorithmKind
+    scope: str
+    title: str
+    parameters: tuple[Parameter, ...]
+    steps: tuple[Step, ...]
+    aliases: tuple[str, ...] = ()
+    section: str = field(default="", compare=False)
+    span: Span = field(default=NOWHERE, compare=False)
+
+    def all_steps(self) -> Iterator[Step]:
+        """Every step at every depth, in the order of the text."""
+        pending = list(reversed(self.steps))
+        while pending:
+            step = pending.pop()
+            yield step
+            pending.extend(reversed(step.substeps))
+
+    def step(self, number: str) -> Step | None:
+        return next((step for step in self.all_steps() if step.number == number), None)
+
+
+@dataclass(frozen=True)
+class Slot:
+    """An internal slot. One with no `type` belongs to the platform."""
+
+    interface: str
+    name: str
+    type: Type | None
+    span: Span = field(default=NOWHERE, compare=False)
+
+
+@dataclass(frozen=True)
+class Script:
+    """JavaScript in the spec. `code` is empty in a stored model; its first line is `span.line`."""
+
+    kind: Literal["emulation", "example"]
+    functions: tuple[str, ...]
+    code: str = field(default="", compare=False)
+    section: str = field(default="", compare=False)
+    span: Span = field(default=NOWHERE, compare=False)
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str
+    title: str
+    span: Span = field(default=NOWHERE, compare=False)
+
+
+@dataclass(frozen=True)
+class Model:
+    idl: tuple[IdlBlock, ...] = ()
+    algorithms: tuple[Algorithm, ...] = ()
+    tables: tuple[LimitsTable, ...] = ()
+    pair_tables: tuple[PairTable, ...] = ()
+    slots: tuple[Slot, ...] = ()
+    scripts: tuple[Script, ...] = ()
+    sections: tuple[Section, ...] = field(default=(), compare=False)
+
+    @cached_property
+    def index(self) -> IdlIndex:
+        return IdlIndex(self.idl)
+
+    @cached_property
+    def by_name(self) -> dict[str, Algorithm]:
+        return {algorithm.name: algorithm for algorithm in self.algorithms}
+
+    def table_for(self, operator: str) -> LimitsTable | None:
+        # A proposal's table comes last, and wins.
+        return next((table for table in reversed(self.tables) if operator in table.operators), None)

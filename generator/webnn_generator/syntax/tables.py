@@ -1,0 +1,103 @@
+"""Tensor limits tables, and the plain two-column tables that steps link to."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from webnn_generator.syntax.expressions import Column, Expr
+from webnn_generator.syntax.span import NOWHERE, Span
+
+
+@dataclass(frozen=True)
+class AnyType:
+    """any"""
+
+
+@dataclass(frozen=True)
+class DataTypes:
+    """ "float32", "float16" """
+
+    names: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Ranks:
+    """4; 1 to 5; 1 to N, which has no `high`"""
+
+    low: int
+    high: int | None
+
+
+@dataclass(frozen=True)
+class SameAs:
+    """same as row"""
+
+    row: str
+
+
+@dataclass(frozen=True)
+class RankFormula:
+    """Ranks that are worked out from other arguments, which stand in it as variables."""
+
+    low: Expr
+    high: Expr
+
+
+@dataclass(frozen=True)
+class LeftToSteps:
+    """The cell says that the steps decide."""
+
+
+@dataclass(frozen=True)
+class UnparsedCell:
+    digest: str
+    problem: str = field(default="", compare=False)
+
+
+Cell = AnyType | DataTypes | Ranks | SameAs | RankFormula | LeftToSteps | UnparsedCell
+
+
+@dataclass(frozen=True)
+class Entry:
+    column: Column
+    cell: Cell
+    span: Span = field(default=NOWHERE, compare=False)
+
+
+@dataclass(frozen=True)
+class Row:
+    """`name` is as `MLOpSupportLimits` spells it: *outputs[0]* is output0.
+
+    `owner` is the dictionary that the row links to, and `only_if` the option that a result needs.
+    """
+
+    name: str
+    entries: tuple[Entry, ...]
+    is_output: bool = False
+    owner: str = ""
+    only_if: str = ""
+    span: Span = field(default=NOWHERE, compare=False)
+
+    def cell(self, column: Column) -> Cell | None:
+        return next((entry.cell for entry in self.entries if entry.column == column), None)
+
+
+@dataclass(frozen=True)
+class LimitsTable:
+    id: str
+    operators: tuple[str, ...]
+    rows: tuple[Row, ...]
+    section: str = field(default="", compare=False)
+    span: Span = field(default=NOWHERE, compare=False)
+
+    def row(self, name: str) -> Row | None:
+        return next((row for row in self.rows if row.name == name), None)
+
+
+@dataclass(frozen=True)
+class PairTable:
+    """Pairs of IDL names. Steps link to it by the id of its section."""
+
+    section: str
+    pairs: tuple[tuple[str, str], ...]
+    span: Span = field(default=NOWHERE, compare=False)

@@ -1,0 +1,45 @@
+"""Runs the families of rules. Some are imported late, since a browser has no processes and no QuickJS."""
+
+from collections.abc import Collection
+
+from webnn_spec.check import static
+from webnn_spec.check.causes import merged
+from webnn_spec.check.finding import Finding
+from webnn_spec.check.request import Request
+
+FAMILIES = ("static", "dynamic", "scripts")
+
+
+def examine(request: Request, focus: Collection[str] | None, families: Collection[str]) -> list[Finding]:
+    """The static rules may leave out what affects no operation in `focus`."""
+    read = static.check_statically(request.spec, focus) if "static" in families else []
+    run: list[Finding] = []
+    if "dynamic" in families and request.operations:
+        run += _search(request)
+    if "scripts" in families and request.operations:
+        from webnn_spec.check import scripts
+
+        run += scripts.find_defects(request)
+    return merged(read, run)
+
+
+def rules_by_family() -> dict[str, dict[str, str]]:
+    """The description of each rule, by its id."""
+    from webnn_spec.check import scripts
+    from webnn_spec.check.dynamic import rules
+
+    return {"static": static.RULES, "dynamic": rules.RULES, "scripts": scripts.RULES}
+
+
+def _search(request: Request) -> list[Finding]:
+    from webnn_spec.check.dynamic.rules import check_dynamically
+
+    if request.workers > 1:
+        from webnn_spec.search.parallel import spread
+
+        result = check_dynamically(request.spec, request.operations, request.kernels, spread)
+    else:
+        result = check_dynamically(request.spec, request.operations, request.kernels)
+    for reason in result.not_run.values():
+        request.observer.note(reason)
+    return result.findings

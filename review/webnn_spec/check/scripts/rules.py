@@ -1,0 +1,100 @@
+"""Chooses the scripts to run, runs each where it can be stopped, and gathers the findings."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from webnn_generator.errata.erratum import listed_errata
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.document import Script
+from webnn_spec.check.finding import Finding
+from webnn_spec.check.request import Request
+from webnn_spec.check.scripts.causes import findings_of
+from webnn_spec.check.scripts.emulations import examine_emulation, line_of
+from webnn_spec.check.scripts.examples import examine_example
+from webnn_spec.check.scripts.faults import LIMIT, Attempt, Fault, Omission, Run
+from webnn_spec.check.scripts.inputs import RECIPES
+from webnn_spec.check.scripts.sandbox import CPU_SECONDS
+from webnn_spec.engine.reference import Kernels, compile_spec
+from webnn_spec.js.isolation import Channel, Stopped, run_isolated
+
+
+@dataclass(frozen=True)
+class _Job:
+    """`function` is empty for an example."""
+
+    script: Script
+    function: str
+    operations: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return (
+            f"the emulation {self.function}()" if self.function else f"an example in #{self.script.section}"
+        )
+
+
+def run_scripts(request: Request) -> list[Finding]:
+    # As written, the steps cannot build a graph.
+    spec = request.spec if request.spec.errata else request.spec.with_errata(listed_errata())
+    jobs = list(_jobs(spec, {*request.operations}))
+    findings: dict[tuple[Any, ...], Finding] = {}
+    results = run_isolated(partial(_Examiner, spec, request.kernels), jobs, request.workers)
+    for done, (job, reports) in enumerate(zip(jobs, results, strict=True), 1):
+        if reasons := [report.reason for report in reports if isinstance(report, Omission)]:
+            request.observer.note(f"{job} was not fully examined: {reasons[0]}")
+        for finding in findings_of(list(_runs(job, reports)), job.script, job.function, spec.written.scripts):
+            # The functions that use a helper each come upon its defects.
+            key = finding.rule, finding.span, finding.message.partition(", when ")[0]
+            earlier = findings.get(key, finding)
+            own = finding if finding.message.startswith(str(job)) else earlier
+            findings[key] = replace(own, operations=tuple(dict.fromkeys(earlier.operations + job.operations)))
+        request.observer.progress(done, len(jobs), str(job))
+    return list(findings.values())
+
+
+def _jobs(spec: Spec, wanted: set[str]) -> Iterator[_Job]:
+    model = spec.resolved
+    for script in (script for script in spec.written.scripts if script.code):
+        if script.kind == "emulation":
+            named = [name for name in script.functions if name in model.index.operators or name in RECIPES]
+            helpers = {*script.functions} - {*named}
+            yield from (_Job(script, name, (name,)) for name in named if wanted & {name, *helpers})
+            continue
+        methods = [algorithm for algorithm in model.algorithms if algorithm.kind == "method"]
+        own = [method.title for method in methods if method.section == script.section]
+        called = [method.title for method in methods if f".{method.title}(" in script.code]
+        if wanted & {*(own or called)} or not (own or called):
+            operations = [name for name in own if name in called] or own or called
+            yield _Job(script, "", tuple(dict.fromkeys(operations)))
+
+
+def _runs(job: _Job, reports: list[Any]) -> Iterator[Run]:
+    attempt = Attempt()
+    for report in reports:
+        match report:
+            case Run():
+                yield report
+            case Attempt():
+                attempt = report
+            case Stopped(is_out_of_time):
+                statement = (
+                    f"does not end within {CPU_SECONDS} s"
+                    if is_out_of_time
+                    else "crashes the process that runs it"
+                )
+                yield Run(
+                    (Fault(LIMIT, line_of(job.script, job.function), statement, witness=attempt.witness),)
+                )
+
+
+class _Examiner:
+    def __init__(self, spec: Spec, kernels: Kernels, channel: Channel) -> None:
+        self._reference = compile_spec(spec, instrumented=True, kernels=kernels)
+        self._channel = channel
+
+    def __call__(self, job: _Job) -> None:
+        if job.function:
+            examine_emulation(self._reference, job.script, job.function, self._channel)
+        else:
+            examine_example(self._reference, job.script, self._channel)

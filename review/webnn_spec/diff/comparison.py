@@ -1,0 +1,156 @@
+"""Compares two specs: their models first, and then by calls, only what can differ."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from webnn_generator.problems import UnusableInput
+from webnn_generator.specs import Spec
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.idl import Operation
+from webnn_generator.syntax.idl_index import BUILDER
+from webnn_generator.syntax.walk import find
+from webnn_spec.analysis.declarations import changed_declarations, member_paths, outermost
+from webnn_spec.diff.common_errata import with_common_errata
+from webnn_spec.diff.methods import MethodComparer
+from webnn_spec.diff.operators import OperatorComparer
+from webnn_spec.diff.readings import SIZE_LIMIT, read_alike, without_size_limit
+from webnn_spec.diff.report import Change, Comparison, Report, member_of
+from webnn_spec.diff.sides import Edit, Side
+from webnn_spec.engine.reference import Kernels
+
+Progress = Callable[[int, int, str], None]
+Sides = tuple[Side, Side]
+
+_GRAPH_ENDS = (f"{BUILDER}.input", f"{BUILDER}.constant")
+_NEEDED = ("ML.createContext", f"{BUILDER}.constructor", f"{BUILDER}.input")
+_FEW_OPERATIONS = 4
+_SECOND_EFFORT = 2
+
+
+def compare(
+    old: Spec,
+    new: Spec,
+    *,
+    only: Sequence[str] = (),
+    effort: int = 1,
+    kernels: Kernels = None,
+    progress: Progress | None = None,
+    parallel: bool = False,
+) -> Report:
+    """`only` names methods. Unless `parallel`, no process or thread is started. Raises `UnusableInput`."""
+    mends = bool(old.errata or new.errata)
+    common_old, common_new, errata = with_common_errata(old, new)
+    before, after = read_alike(common_old, common_new, mends=mends)
+    sides = Side("old", before, kernels), Side("new", after, kernels)
+    operations = _edited_operations(sides, only)
+    work = partial(_compare_operation, effort=effort, is_patient=len(operations) <= _FEW_OPERATIONS)
+    if parallel and len(operations) > 1:
+        from webnn_spec.search.parallel import spread
+
+        comparisons = spread(partial(_as_they_are, sides), work, operations, "comparing")
+    else:
+        comparisons = []
+        for operation in operations:
+            comparisons.append(work(sides, operation))
+            if progress:
+                progress(len(comparisons), len(operations), member_of(operation))
+    return Report(tuple(comparisons), changed_declarations(old.written, new.written), _reach(sides), errata)
+
+
+def _as_they_are(sides: Sides) -> Sides:
+    return sides
+
+
+def _edited_operations(sides: Sides, only: Sequence[str]) -> list[str]:
+    old, new = (side.footprints.of for side in sides)
+    for side in sides:
+        if missing := [name for name in _NEEDED if name not in side.footprints.of]:
+            raise UnusableInput(f"the {side.name} spec has no {missing[0]}, so no call can be made")
+    if unknown := set(only) - set(map(member_of, old | new)):
+        raise UnusableInput(f"neither spec has a method {min(unknown)!r}")
+    edited = [name for name in new | old if old.get(name) != new.get(name)]
+    return [name for name in edited if not only or member_of(name) in only]
+
+
+def _reach(sides: Sides) -> dict[str, tuple[str, ...]]:
+    old, new = (side.footprints for side in sides)
+    reach: dict[str, dict[str, None]] = defaultdict(dict)
+    for key, algorithm in (old.algorithms | new.algorithms).items():
+        if old.outlines.get(key) != new.outlines.get(key):
+            footprints = [*new.of.items(), *old.of.items()]
+            reach[algorithm.name] |= {name: None for name, found in footprints if key in found.algorithms}
+    return {name: tuple(operations) for name, operations in reach.items()}
+
+
+def _compare_operation(sides: Sides, operation: str, *, effort: int, is_patient: bool) -> Comparison:
+    edit = Edit(*sides, operation)
+    having = [side for side in sides if operation in side.footprints.of]
+    is_operator = all(
+        operation == f"{BUILDER}.{member_of(operation)}"
+        and member_of(operation) in side.spec.resolved.index.operators
+        for side in having
+    )
+    if is_operator:
+        comparison = OperatorComparer(edit).compare(effort)
+        if is_patient and not comparison.changes:
+            second = OperatorComparer(edit, seed=1).compare(effort * _SECOND_EFFORT, is_thorough=True)
+            return _joined(comparison, second)
+        return comparison
+    if len(having) == 1:
+        kind = "removed" if having[0] is sides[0] else "added"
+        change = Change(operation, kind, causes=edit.causes([None, None], [(), ()]))
+        return Comparison(operation, changes=[change])
+    if not any(side.footprints.of[operation].algorithms for side in sides):
+        return _compare_members(edit)
+    comparison = _compare_method(edit, effort)
+    if not comparison.changes and _is_size_test_edited(edit):
+        old, new = (Side(side.name, without_size_limit(side.spec), side.kernels) for side in sides)
+        return _joined(comparison, _compare_method(Edit(old, new, operation), effort))
+    return comparison
+
+
+def _compare_method(edit: Edit, effort: int) -> Comparison:
+    """A case can call input() and constant() too, and makes the better witness."""
+    by_programs = MethodComparer(edit).compare()
+    if edit.operation not in _GRAPH_ENDS:
+        return by_programs
+    by_cases = OperatorComparer(edit).compare(effort)
+    shown = {change.kind for change in by_cases.changes}
+    by_programs.changes = [change for change in by_programs.changes if change.kind not in shown]
+    return _joined(by_cases, by_programs)
+
+
+def _compare_members(edit: Edit) -> Comparison:
+    """For a method without steps, such as opSupportLimits(), only the form of the result is the text's."""
+    interface, _, name = edit.operation.partition(".")
+    paths = []
+    for index in (side.spec.resolved.index for side in edit.sides):
+        methods: list[Operation] = index.operations(interface).get(name, [])
+        paths.append(
+            dict.fromkeys(path for method in methods for path in member_paths(method.returns, index))
+        )
+    gone, added = (
+        outermost(path for path in own if path not in other) for own, other in (paths, paths[::-1])
+    )
+    if not (gone or added):
+        return Comparison(edit.operation, obstacles={"the text has no steps for it"})
+    causes = edit.causes([None, None], [(), ()])
+    change = Change(
+        edit.operation, "members", f"{name}()", old={"members": gone}, new={"members": added}, causes=causes
+    )
+    return Comparison(edit.operation, changes=[change])
+
+
+def _is_size_test_edited(edit: Edit) -> bool:
+    return any(
+        host.primitive == SIZE_LIMIT
+        for side, edited in zip(edit.sides, edit.steps, strict=True)
+        for algorithm, _ in edited
+        for host in find(side.spec.resolved.by_name[algorithm].steps, x.Host)
+    )
+
+
+def _joined(first: Comparison, second: Comparison) -> Comparison:
+    changes, obstacles = first.changes + second.changes, first.obstacles | second.obstacles
+    return Comparison(first.operation, first.calls + second.calls, changes, obstacles)

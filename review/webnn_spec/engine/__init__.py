@@ -1,0 +1,1 @@
+"""Runs programs on a compiled spec, and says how they end."""

@@ -1,0 +1,130 @@
+"""Reads case files. An error names the file, the case and the field."""
+
+import json
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from webnn_generator.problems import UnusableInput
+from webnn_spec.engine.case_values import SPECIAL_NUMBERS, tag_of
+from webnn_spec.engine.cases import Case
+from webnn_spec.folders import MANIFEST
+
+MAX_CASE_FILE_BYTES = 256 * 2**20
+MAX_VALUE_DEPTH = 32
+_KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
+
+
+class _BadField(Exception):
+    def __init__(self, field: str, problem: str) -> None:
+        super().__init__(f"{field} {problem}")
+
+
+def read_cases(path: Path) -> Iterator[tuple[Path, Case]]:
+    """The cases of a file, or of every .json file under a folder, each with its file."""
+    paths = sorted(p for p in path.rglob("*.json") if p.name != MANIFEST) if path.is_dir() else [path]
+    if not paths:
+        raise UnusableInput(f"{path}: the folder has no .json files")
+    for file in paths:
+        try:
+            if file.stat().st_size > MAX_CASE_FILE_BYTES:
+                raise UnusableInput(f"{file}: larger than the limit of {MAX_CASE_FILE_BYTES // 2**20} MiB")
+            yield from ((file, case) for case in parse_cases(file.read_bytes(), str(file)))
+        except OSError as error:
+            raise UnusableInput(f"{file}: {error.strerror}") from None
+
+
+def parse_cases(text: str | bytes, origin: str) -> list[Case]:
+    """A case file, or one case by itself, as a witness is printed."""
+    try:
+        stored = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UnusableInput(f"{origin}: this is not JSON: {error}") from None
+    cases = stored.get("cases", [stored] if "calls" in stored else None) if isinstance(stored, dict) else None
+    if not isinstance(cases, list):
+        raise UnusableInput(f'{origin}: a case file is {{"cases": [...]}}')
+    for position, case in enumerate(cases, 1):
+        try:
+            _typed(case, dict, "it").setdefault("name", f"case {position}")
+            _check_case(case)
+        except _BadField as error:
+            name = f" ({json.dumps(case['name'], ensure_ascii=False)})" if isinstance(case, dict) else ""
+            raise UnusableInput(f"{origin}: case {position}{name}: {error}") from None
+    return cases
+
+
+def _typed(value: Any, kind: type, field: str) -> Any:
+    if not isinstance(value, kind):
+        raise _BadField(field, "is missing" if value is None else f"must be {_KINDS[kind]}")
+    return value
+
+
+def _check_case(case: Case) -> None:
+    if case.get("skip") in (False, None):
+        case.pop("skip", None)
+    else:
+        return
+    names = set(_typed(case.get("inputs", {}), dict, "inputs"))
+    for name in names:
+        _check_tensor(case["inputs"][name], f"inputs.{name}")
+    for position, call in enumerate(_typed(case.get("calls"), list, "calls")):
+        field = f"calls[{position}]"
+        _typed(_typed(call, dict, field).get("method"), str, f"{field}.method")
+        _check_value(
+            _typed(call.get("arguments", []), list, f"{field}.arguments"), f"{field}.arguments", names
+        )
+        outputs = _typed(call.get("outputs", []), list, f"{field}.outputs")
+        names.update(_typed(name, str, f"each of {field}.outputs") for name in outputs)
+    if type(case.get("outputCount", 0)) is not int:
+        raise _BadField("outputCount", "must be an integer")
+    if "expect" in case:
+        _check_expectation(_typed(case["expect"], dict, "expect"), names)
+
+
+def _check_expectation(expected: dict[str, Any], names: set[str]) -> None:
+    if ("error" in expected) == ("outputs" in expected):
+        raise _BadField("expect", 'needs either "error" or "outputs"')
+    _typed(expected.get("error", ""), str, "expect.error")
+    for name, tensor in _typed(expected.get("outputs", {}), dict, "expect.outputs").items():
+        if name not in names:
+            raise _BadField(f"expect.outputs.{name}", "is the output of no call")
+        _check_tensor(tensor, f"expect.outputs.{name}")
+    if (tolerance := expected.get("tolerance")) is not None:
+        if _typed(tolerance, dict, "expect.tolerance").get("metric") not in ("ULP", "ATOL"):
+            raise _BadField("expect.tolerance.metric", 'must be "ULP" or "ATOL"')
+        if not (isinstance(tolerance.get("value"), int | float) and tolerance["value"] >= 0):
+            raise _BadField("expect.tolerance.value", "must be a number, and not negative")
+
+
+def _check_tensor(tensor: Any, field: str) -> None:
+    _typed(_typed(tensor, dict, field).get("dataType"), str, f"{field}.dataType")
+    shape = _typed(tensor.get("shape"), list, f"{field}.shape")
+    if not all(type(size) is int or (type(size) is float and size.is_integer()) for size in shape):
+        raise _BadField(f"{field}.shape", "must be a list of integers")
+    shape[:] = map(int, shape)  # In JSON, 4.0 is 4.
+    for flag in ("constant", "foreign"):
+        _typed(tensor.get(flag, False), bool, f"{field}.{flag}")
+    data = tensor.get("data", 0)
+    if isinstance(data, list) and len(data) != math.prod(shape):
+        raise _BadField(f"{field}.data", f"has {len(data)} values, and the shape needs {math.prod(shape)}")
+    for item in data if isinstance(data, list) else [data]:
+        if isinstance(item, dict) and tag_of(item) in ("bigint", "number"):
+            _check_value(item, f"{field}.data", set())
+        elif not isinstance(item, int | float):
+            raise _BadField(f"{field}.data", "must be a number or a flat list of numbers")
+
+
+def _check_value(value: Any, field: str, operands: set[str], depth: int = 0) -> None:
+    if depth > MAX_VALUE_DEPTH:
+        raise _BadField(field, f"is nested deeper than the limit of {MAX_VALUE_DEPTH}")
+    tag = tag_of(value) if isinstance(value, dict) else None
+    if tag == "operand" and value[tag] not in operands:
+        raise _BadField(field, f"names the operand {value[tag]!r}, which is no input or earlier output")
+    if tag == "bigint" and not re.fullmatch(r"-?[0-9]{1,4000}", value[tag]):
+        raise _BadField(field, "has a bigint that is not an integer")
+    if tag == "number" and value[tag] not in SPECIAL_NUMBERS:
+        raise _BadField(field, f"has a number that is none of {', '.join(SPECIAL_NUMBERS)}")
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _check_value(item, field, operands, depth + 1)

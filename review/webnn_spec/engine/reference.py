@@ -1,0 +1,131 @@
+"""Compiles a spec in memory, into a package with the interface of `webnn_ref`."""
+
+import importlib
+import runpy
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.abc import InspectLoader, MetaPathFinder
+from importlib.machinery import ModuleSpec
+from itertools import count
+from os import PathLike, fspath
+from types import CodeType, ModuleType
+from typing import Any
+
+from webnn_generator.problems import UnusableInput
+from webnn_generator.python.package import Package, emit_package
+from webnn_generator.python.sites import Site
+from webnn_generator.specs import Spec, open_spec
+from webnn_runtime.api import Api
+from webnn_runtime.probe import Probe
+
+Kernels = Mapping[str, Callable[..., Any]] | ModuleType | str | PathLike[str] | None
+
+_serial_numbers = count(1)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A compiled spec. `sites` and `probe` are only there if it is instrumented."""
+
+    spec: Spec
+    package: Package
+    module: Any
+
+    @property
+    def api(self) -> Api:
+        return api_of(self.module)
+
+    @property
+    def sites(self) -> tuple[Site, ...]:
+        return self.package.sites
+
+    @property
+    def probe(self) -> Probe:
+        probe: Probe = self.module._probe
+        return probe
+
+
+def load(spec: str | PathLike[str] | None = None, errata: bool = True, kernels: Kernels = None) -> Any:
+    """A fresh module with the interface of `webnn_ref`, compiled from `spec` (None is the pin).
+
+    `kernels` adds or replaces kernels: a mapping from operator names to functions, a module, or
+    the path of a Python file. Input that is no spec raises a ValueError that names the cause.
+    """
+    return compile_spec(open_spec(spec, errata=errata), kernels=kernels).module
+
+
+def compile_spec(spec: Spec, *, instrumented: bool = False, kernels: Kernels = None) -> Reference:
+    package = emit_package(spec.resolved, instrumented=instrumented)
+    module = import_files(package.files)
+    api = api_of(module)
+    kernel_names = {entry.kernel: entry.kernel for entry in api.operators.values()}
+    kernel_names |= {name: entry.kernel for name, entry in api.operators.items()}
+    for name, kernel in _functions_in(kernels).items():
+        if name in kernel_names and callable(kernel):
+            api.kernels[kernel_names[name]] = kernel
+        elif isinstance(kernels, Mapping):
+            raise UnusableInput(f"kernels: {name} is not a function for an operator of this spec")
+    return Reference(spec, package, module)
+
+
+def api_of(module: Any) -> Api:
+    api: Api = module.bindings.API
+    return api
+
+
+def import_files(files: Mapping[str, str]) -> ModuleType:
+    """Imports a package from its files' text. It leaves nothing in `sys.modules`, so it can be freed."""
+    finder = _MemoryFinder(f"webnn_ref_{next(_serial_numbers)}", files)
+    sys.meta_path.insert(0, finder)
+    try:
+        return importlib.import_module(finder.package)
+    finally:
+        sys.meta_path.remove(finder)
+        for name in finder.paths:
+            sys.modules.pop(name, None)
+
+
+class _MemoryFinder(MetaPathFinder, InspectLoader):
+    def __init__(self, package: str, files: Mapping[str, str]) -> None:
+        self.package = package
+        self.paths = {
+            f"{package}/{path}".removesuffix(".py").removesuffix("/__init__").replace("/", "."): path
+            for path in files
+        }
+        self._files = files
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if fullname not in self.paths:
+            return None
+        return ModuleSpec(fullname, self, is_package=self.paths[fullname].endswith("__init__.py"))
+
+    def get_source(self, fullname: str) -> str:
+        return self._files[self.paths[fullname]]
+
+    def get_code(self, fullname: str) -> CodeType:
+        return _compiled(self.get_source(fullname), self.paths[fullname])
+
+
+@lru_cache(maxsize=512)
+def _compiled(source: str, path: str) -> CodeType:
+    return compile(source, f"<webnn_ref>/{path}", "exec", dont_inherit=True)
+
+
+def _functions_in(kernels: Kernels) -> Mapping[str, Any]:
+    if kernels is None or isinstance(kernels, Mapping):
+        return kernels or {}
+    try:
+        names = vars(kernels) if isinstance(kernels, ModuleType) else runpy.run_path(fspath(kernels))
+    except Exception as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise UnusableInput(f"{kernels}: the kernels cannot be loaded: {reason}") from error
+    # What the file only imports, such as NumPy's `floor`, and its private helpers are no kernels.
+    return {
+        name: value
+        for name, value in names.items()
+        if not name.startswith("_") and getattr(value, "__module__", None) == names["__name__"]
+    }

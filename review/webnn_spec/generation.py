@@ -1,0 +1,62 @@
+"""What `generate` writes, and how much of a spec it has compiled."""
+
+from dataclasses import dataclass
+
+from webnn_generator.python.formatter import tidy
+from webnn_generator.python.package import emit_package
+from webnn_generator.specs import MODEL_FILE, Spec
+from webnn_generator.syntax.actions import Unparsed
+from webnn_generator.syntax.expressions import Host
+from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.storage import model_to_json
+from webnn_generator.syntax.tables import UnparsedCell
+from webnn_generator.syntax.walk import find
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A step or a table cell that has no reading."""
+
+    algorithm: str
+    step: str | None
+    span: Span
+    problem: str
+
+
+def package_files(spec: Spec) -> dict[str, str]:
+    code = tidy(emit_package(spec.resolved).files)
+    return {**code, MODEL_FILE: model_to_json(spec.written), "py.typed": ""}
+
+
+def unread_parts(spec: Spec) -> list[Unread]:
+    model = spec.corrected.model
+    steps = [
+        Unread(algorithm.name, step.number, step.span, action.problem or "this step has no reading")
+        for algorithm in model.algorithms
+        for step in algorithm.all_steps()
+        for action in find(step.clause, Unparsed)
+    ]
+    cells = [
+        Unread(f"the table for {', '.join(table.operators)}", None, entry.span, entry.cell.problem)
+        for table in model.tables
+        for row in table.rows
+        for entry in row.entries
+        if isinstance(entry.cell, UnparsedCell)
+    ]
+    return sorted(steps + cells, key=lambda part: part.span.line)
+
+
+def counts(spec: Spec) -> dict[str, int]:
+    """Each step is compiled, unparsed, or one that uses a host primitive."""
+    model = spec.corrected.model
+    steps = [step for algorithm in model.algorithms for step in algorithm.all_steps()]
+    parsed = [step for step in steps if not any(find(step.clause, Unparsed))]
+    host = sum(any(find(step.clause, Host)) for step in parsed)
+    return {
+        "operators": len(model.index.operators),
+        "algorithms": len(model.algorithms),
+        "steps": len(steps),
+        "compiled": len(parsed) - host,
+        "host": host,
+        "errata": len(spec.corrected.applied),
+    }

@@ -1,0 +1,78 @@
+"""Writes the playground for one spec as static files."""
+
+import json
+import shutil
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from pathlib import Path
+
+from webnn_generator.core.resolve.model import reachable
+from webnn_generator.errata.erratum import listed_errata
+from webnn_generator.pin import current_pin
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.storage import model_to_json
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.playground.assets import FRONT_END
+from webnn_spec.playground.document import Document
+from webnn_spec.playground.examples import call_code, example_case
+from webnn_spec.playground.stories import stories
+from webnn_spec.playground.views import Json, entry_name, outline
+
+_DOWNLOADS = (
+    "worker.js",
+    "python.wasm",
+    "stdlib.zip",
+    "libraries.zip",
+    "packages.zip",
+    "document.json",
+    "model.json",
+)
+
+
+def operator_examples(spec: Spec) -> dict[str, Case]:
+    """They are found with every erratum on, since few calls get through the text as written."""
+    reference = compile_spec(spec.with_errata(listed_errata()), instrumented=True)
+    found = {name: example_case(reference, name) for name in reference.api.operators}
+    return {name: case for name, case in found.items() if case}
+
+
+def write_playground(
+    folder: Path, assets: Iterable[Path], spec: Spec, examples: Mapping[str, Case], *, manual: str = ""
+) -> None:
+    """`manual` is the address of the manual, seen from `folder`, if there is one."""
+    for built in assets:
+        shutil.copytree(built, folder, dirs_exist_ok=True)
+    document = Document.of(spec.source)
+    (folder / "model.json").write_text(model_to_json(document.without_proposal), "utf-8")
+    (folder / "document.json").write_text(json.dumps(outline(document)), "utf-8")
+    site = {
+        "pin": current_pin().commit,
+        "manual": manual,
+        "downloads": {name: (folder / name).stat().st_size for name in _DOWNLOADS},
+        "off": [] if spec.errata else [erratum.id for erratum in listed_errata()],
+        "errata": [
+            {"id": e.id, "reason": e.reason, "witness": call_code(e.witness) if e.witness else None}
+            for e in listed_errata()
+        ],
+        "examples": {name: call_code(case) for name, case in examples.items()},
+        "callers": _callers(spec),
+        "program": (FRONT_END / "program.js").read_text("utf-8"),
+        "proposal": files("webnn_generator.spec").joinpath("proposals/space-to-depth.bs").read_text("utf-8"),
+        "stories": stories(document),
+    }
+    (folder / "site.json").write_text(json.dumps(site), "utf-8")
+
+
+def _callers(spec: Spec) -> Json:
+    """For each helper, an operator that uses it: the one that uses the least else."""
+    model = spec.resolved
+    operators = [found for found in model.algorithms if entry_name(found, model) != found.name]
+    reached = {found.title: reachable(model, found.name) for found in operators}
+    by_reach = sorted(reached, key=lambda name: -len(reached[name]))
+    return {
+        helper: name
+        for name in by_reach
+        for helper in reached[name]
+        if model.by_name[helper].kind == "helper"
+    }

@@ -1,0 +1,71 @@
+"""Builds the whole site."""
+
+import logging
+import os
+import shutil
+import sys
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mkdocs.commands.build import build
+from mkdocs.config import load_config
+from mkdocs.exceptions import MkDocsException
+
+from webnn_generator.problems import UnusableInput
+from webnn_generator.specs import Spec
+from webnn_spec.check.checker import check
+from webnn_spec.check.progress import ProgressBar
+from webnn_spec.playground.assets import FRONT_END, asset_folders
+from webnn_spec.playground.builder import operator_examples, write_playground
+from webnn_spec.site.navigation import fitted
+from webnn_spec.site.pages import Results, generated_pages
+from webnn_spec.suite.summary import branches_by_operator
+
+SOURCES = Path(str(files("webnn_spec.site_files")))
+
+
+def site_files(spec: Spec, *, with_playground: bool, url: str | None = None) -> dict[str, bytes]:
+    """Each file of the site, by its path. Only the page for a wrong address, and the site map, need `url`."""
+    assets = asset_folders() if with_playground else []
+    results = _results(spec)
+    with TemporaryDirectory() as scratch:
+        docs, built = Path(scratch, "docs"), Path(scratch, "built")
+        shutil.copytree(SOURCES / "docs", docs)
+        shutil.copyfile(FRONT_END / "src/icon.svg", docs / "assets/icon.svg")
+        for path, text in generated_pages(results, has_playground=with_playground).items():
+            (docs / path).parent.mkdir(exist_ok=True)
+            (docs / path).write_text(text, "utf-8")
+        if with_playground:
+            write_playground(docs / "play", assets, spec, results.examples, manual="../playground/")
+        print("site: writing the pages", file=sys.stderr)
+        _run_mkdocs(docs, built, url)
+        return {name: (built / name).read_bytes() for name in _paths_in(built)}
+
+
+def _results(spec: Spec) -> Results:
+    print("site: checking the spec", file=sys.stderr)
+    with ProgressBar() as observer:
+        report = check(spec, workers=os.cpu_count() or 1, observer=observer)
+    print("site: finding each operator's example and coverage", file=sys.stderr)
+    return Results(report, operator_examples(spec), branches_by_operator(spec))
+
+
+def _run_mkdocs(docs: Path, built: Path, url: str | None) -> None:
+    # Strict mode counts warnings with a handler of its own, which keeps them from being printed.
+    printer = logging.StreamHandler()
+    logging.getLogger("mkdocs").addHandler(printer)
+    try:
+        config = load_config(
+            str(SOURCES / "mkdocs.yml"), docs_dir=str(docs), site_dir=str(built), site_url=url, strict=True
+        )
+        config.nav = fitted(config.nav or [], _paths_in(docs))
+        build(config)
+    except MkDocsException as error:
+        raise UnusableInput(f"MkDocs: {error}") from None
+    finally:
+        logging.getLogger("mkdocs").removeHandler(printer)
+
+
+def _paths_in(folder: Path) -> list[str]:
+    return [path.relative_to(folder).as_posix() for path in sorted(folder.rglob("*")) if path.is_file()]

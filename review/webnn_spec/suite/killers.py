@@ -1,0 +1,50 @@
+"""Adds the calls that tell an operator's steps from a mutant of them, where the chosen calls do not."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from webnn_spec.analysis.coverage.points import own_algorithms
+from webnn_spec.analysis.mutation.mutants import mutants_of
+from webnn_spec.analysis.mutation.recompiled import Patch
+from webnn_spec.engine.reference import Reference
+from webnn_spec.search.trials import Trial
+from webnn_spec.suite.pool import Pool, variety
+
+_MOST_TRIED = 60
+
+
+def sharpen(reference: Reference, pool: Pool, chosen: Sequence[Trial]) -> list[Trial]:
+    names = own_algorithms(reference.spec.resolved, [pool.signature.operator])
+    step_sites = {(s.algorithm, s.step): n for n, s in enumerate(reference.sites) if s.kind == "step"}
+    spare = sorted(
+        (t for t in pool.trials.values() if t.is_small and t not in chosen), key=variety, reverse=True
+    )
+    known = sorted(chosen, key=lambda trial: trial.record.work)
+    added: list[Trial] = []
+
+    def differing(trials: Iterable[Trial]) -> Trial | None:
+        return next((t for t in trials if pool.search.caller.attempt(t.call).outcome() != t.outcome()), None)
+
+    for algorithm in (found for found in reference.spec.resolved.algorithms if found.name in names):
+        for mutant in mutants_of(algorithm, reference.package.layout):
+            site = step_sites.get((algorithm.name, mutant.step.number))
+            with Patch(reference, mutant.mutated).applied():
+                if killer := differing(t for t in known if site in t.record.steps):
+                    known.remove(killer)
+                elif killer := differing(_likely_killers(spare, site, (algorithm.name, mutant.step.number))):
+                    added.append(killer)
+            # What kills one mutant of a step often kills the next.
+            known[:0] = filter(None, [killer])
+    return added
+
+
+def _likely_killers(spare: list[Trial], site: int | None, place: tuple[str, str]) -> Iterator[Trial]:
+    """Some accepted calls that reach a step, and some rejected ones, first those that it rejects itself."""
+    reaching = [trial for trial in spare if site in trial.record.steps]
+    reaching.sort(key=lambda trial: not trial.error or (trial.error.algorithm, trial.error.step) != place)
+    # Many checks repeat another, so that no call can kill their mutants. A formula is worth more tries.
+    is_check = any(
+        trial.error and (trial.error.algorithm, trial.error.step) == place for trial in reaching[:1]
+    )
+    yield from islice((t for t in reaching if t.is_accepted), _MOST_TRIED * (1 if is_check else 4))
+    yield from islice((t for t in reaching if t.is_rejected), _MOST_TRIED)

@@ -1,0 +1,45 @@
+"""The suite for several operators, and the part of it that another suite lacks."""
+
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass
+from functools import partial
+
+from webnn_spec.analysis.coverage.points import Hit, points_of
+from webnn_spec.analysis.coverage.recorder import judge_and_record
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Kernels, Reference, compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.search.parallel import spread
+from webnn_spec.suite.synthesis import Test, synthesise
+
+
+@dataclass(frozen=True)
+class Suite:
+    """`problems` says, for each operator without value cases, why it has none."""
+
+    tests: list[Test]
+    problems: dict[str, str]
+
+
+def make_suite(reference: Reference, operators: Sequence[str], kernels: Kernels = None) -> Suite:
+    prepare = partial(compile_spec, reference.spec, instrumented=True, kernels=kernels)
+    results = dict(zip(operators, spread(prepare, synthesise, operators, "finding cases"), strict=True))
+    return Suite(
+        [test for result in results.values() for test in result.tests],
+        {operator: result.problem for operator, result in results.items() if result.problem},
+    )
+
+
+def hits_of(tests: Iterable[Test]) -> set[Hit]:
+    return {hit for test in tests for hit in test.hits}
+
+
+def reached_by(reference: Reference, cases: Iterable[Case]) -> set[Hit]:
+    """Of an existing suite. A case that fails on this spec tests nothing of it."""
+    runner = Runner(reference.module)
+    results = (judge_and_record(reference, runner, case) for case in cases if "skip" not in case)
+    return {hit for problem, hits in results if not problem for hit in hits}
+
+
+def unreached(reference: Reference, operators: Sequence[str], reached: Set[Hit]) -> set[Hit]:
+    return {point.hit for point in points_of(reference, operators)} - reached
