@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
-from webnn_spec.diff.report import SUMMARIES, Cause, Change, Declaration, Report, member_of, short_name
+from webnn_spec.analysis.declarations import Declaration
+from webnn_spec.diff.report import SUMMARIES, Cause, Change, Report, member_of, short_name
 from webnn_spec.engine.cases import Outcome
 from webnn_spec.rendering import markdown
 from webnn_spec.rendering.github import annotation
