@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from webnn_generator.specs import Spec, pinned_model
+from webnn_spec.analysis.gaps import Gap
 from webnn_spec.check.causes import order, without_echoes
 from webnn_spec.check.edits import blamed_on_edits
 from webnn_spec.check.families import FAMILIES, examine
@@ -53,20 +54,20 @@ def check(
         findings = blamed_on_edits(findings, earlier, spec, kernels)
     # Scripts run on the corrected steps, so a defect of the text as written is no excuse for them.
     findings = without_echoes(findings) if spec.errata else findings
-    return Report(spec, tuple(findings), tuple(sorted(known, key=order)), tuple(notes.messages))
+    return Report(spec, tuple(findings), tuple(sorted(known, key=order)), tuple(notes.gaps))
 
 
 @dataclass
 class _Notes(Observer):
     inner: Observer
-    messages: dict[str, None] = field(default_factory=dict)
+    gaps: dict[Gap, None] = field(default_factory=dict)
 
     def progress(self, done: int, total: int, subject: str) -> None:
         self.inner.progress(done, total, subject)
 
-    def note(self, message: str) -> None:
-        self.messages[message] = None
-        self.inner.note(message)
+    def not_examined(self, gap: Gap) -> None:
+        self.gaps[gap] = None
+        self.inner.not_examined(gap)
 
 
 def _focus(spec: Spec, only: Sequence[str]) -> list[str] | None:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from webnn_generator.ratings import Rating
 from webnn_generator.syntax.span import Span
+from webnn_spec.check.ratings import RATINGS
 from webnn_spec.engine.cases import Case
 
 
@@ -18,7 +20,7 @@ class Finding:
     """`span`, `algorithm` and `step` are the place of the cause; `operations` are the methods it affects.
 
     A `witness` whose intended outcome is known has it as `expect`. `related` are the other places where
-    the same cause shows.
+    the same cause shows. `rated` is for a finding that is not rated as its rule's are.
     """
 
     rule: str
@@ -32,3 +34,8 @@ class Finding:
     witness: Case | None = field(default=None, compare=False)
     erratum: str | None = None
     related: tuple[Location, ...] = ()
+    rated: Rating | None = None
+
+    @property
+    def rating(self) -> Rating:
+        return self.rated or RATINGS[self.rule]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from webnn_generator.specs import Spec
+from webnn_spec.analysis.gaps import Gap
 from webnn_spec.check.finding import Finding
 
 
@@ -13,4 +14,8 @@ class Report:
     spec: Spec
     findings: tuple[Finding, ...]
     known: tuple[Finding, ...] = ()
-    notes: tuple[str, ...] = ()
+    not_examined: tuple[Gap, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return tuple(gap.message for gap in self.not_examined)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from webnn_generator.specs import Spec
+from webnn_spec.analysis.gaps import Gap
 from webnn_spec.engine.reference import Kernels
 
 
@@ -12,7 +13,7 @@ class Observer:
     def progress(self, done: int, total: int, subject: str) -> None:
         """`done` of `total` pieces of work are finished, the last of them `subject`."""
 
-    def note(self, message: str) -> None:
+    def not_examined(self, gap: Gap) -> None:
         """Something was left out, such as a rule that needs a kernel which is not there."""
 
 

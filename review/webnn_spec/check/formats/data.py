@@ -17,6 +17,7 @@ def as_json(report: Report) -> dict[str, Any]:
     return {
         "findings": [_finding(report.spec, finding) for finding in (*report.findings, *errata)],
         "known": [_finding(report.spec, finding) for finding in report.known if not finding.erratum],
+        "not_examined": [gap.as_json(report.spec) for gap in report.not_examined],
         "notes": list(report.notes),
     }
 
@@ -24,6 +25,8 @@ def as_json(report: Report) -> dict[str, Any]:
 def _finding(spec: Spec, finding: Finding) -> dict[str, Any]:
     return {
         "rule": finding.rule,
+        "severity": finding.rating.severity.value,
+        "theme": finding.rating.theme.value,
         "operation": _operation(finding),
         "algorithm": finding.algorithm,
         "step": finding.step,

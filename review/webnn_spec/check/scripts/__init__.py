@@ -1,5 +1,6 @@
 """Runs the spec's own JavaScript: emulations against their operators, examples against what they print."""
 
+from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.request import Request
 from webnn_spec.js.realm import NEEDS_EXTRA, has_engine
@@ -16,11 +17,11 @@ RULES = {
 
 def find_defects(request: Request) -> list[Finding]:
     if request.spec.source is None:
-        request.observer.note(
-            "the emulations and examples did not run: their text is not stored, so give SPEC"
-        )
+        message = "the emulations and examples did not run: their text is not stored, so give SPEC"
+        request.observer.not_examined(Gap(Reason.NO_SOURCE, message))
     elif not has_engine():
-        request.observer.note(f"the emulations and examples did not run. {NEEDS_EXTRA}")
+        message = f"the emulations and examples did not run. {NEEDS_EXTRA}"
+        request.observer.not_examined(Gap(Reason.NOT_INSTALLED, message))
     else:
         # It starts processes, which a browser cannot even import.
         from webnn_spec.check.scripts.rules import run_scripts

@@ -8,6 +8,7 @@ from typing import Any
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Script
+from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.request import Request
 from webnn_spec.check.scripts.causes import findings_of
@@ -42,7 +43,9 @@ def run_scripts(request: Request) -> list[Finding]:
     results = run_isolated(partial(_Examiner, spec, request.kernels), jobs, request.workers)
     for done, (job, reports) in enumerate(zip(jobs, results, strict=True), 1):
         if reasons := [report.reason for report in reports if isinstance(report, Omission)]:
-            request.observer.note(f"{job} was not fully examined: {reasons[0]}")
+            request.observer.not_examined(
+                Gap(Reason.UNSUPPORTED, f"{job} was not fully examined: {reasons[0]}")
+            )
         for finding in findings_of(list(_runs(job, reports)), job.script, job.function, spec.written.scripts):
             # The functions that use a helper each come upon its defects.
             key = finding.rule, finding.span, finding.message.partition(", when ")[0]

@@ -20,8 +20,8 @@ class Notes(Observer):
     def __init__(self):
         self.messages = []
 
-    def note(self, message):
-        self.messages.append(message)
+    def not_examined(self, gap):
+        self.messages.append(gap.message)
 
 
 def section(name, sample):
