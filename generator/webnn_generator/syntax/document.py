@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -51,6 +51,11 @@ class Algorithm:
             step = pending.pop()
             yield step
             pending.extend(reversed(step.substeps))
+
+    @cached_property
+    def content(self) -> Hashable:
+        """All of it but its lines, as a key for the cache. `==` ignores the section and step numbers too."""
+        return self, self.section, tuple((step.number, step.erratum) for step in self.all_steps())
 
     def step(self, number: str) -> Step | None:
         return next((step for step in self.all_steps() if step.number == number), None)
