@@ -43,3 +43,10 @@ def load_without(identifier):
     others = [erratum for erratum in listed_errata() if erratum.id != identifier]
     assert len(others) < len(listed_errata())
     return compile_spec(open_spec().with_errata(others)).module
+
+
+def webnn_browser():
+    """The path of the locked Chromium, which has a WebNN back end."""
+    path = ROOT / ".tools/chromium/chromium"
+    assert path.exists(), "this needs the locked Chromium: npm ci && npm run chromium"
+    return path
