@@ -4,10 +4,11 @@ import codecs
 import os
 import re
 import subprocess
-import time
+from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path, PurePosixPath
+from threading import Thread
 from urllib.parse import unquote, urlsplit
 
 from webnn_generator.problems import MAX_SOURCE_BYTES, UnusableInput
@@ -80,6 +81,22 @@ def _read_file(path: Path) -> Source:
 
 
 def _download(url: str) -> Source:
+    """In a thread, since a server that drips its answer never lets a socket's own timeout come."""
+    source: Future[Source] = Future()
+
+    def fetch() -> None:
+        try:
+            source.set_result(_fetched(url))
+        except Exception as error:
+            source.set_exception(error)
+
+    Thread(target=fetch, daemon=True).start()
+    if not wait([source], DOWNLOAD_SECONDS).done:
+        raise UnusableInput(f"{url}: the download took more than {DOWNLOAD_SECONDS:g} s")
+    return source.result()
+
+
+def _fetched(url: str) -> Source:
     # Imported here because they bring in TLS, which is slow to load and absent from a browser.
     from http.client import HTTPException
     from urllib.error import HTTPError, URLError
@@ -87,15 +104,13 @@ def _download(url: str) -> Source:
 
     if not url.lower().startswith(("http://", "https://")):
         raise UnusableInput(f"{url}: only http and https URLs can be read")
-    data, deadline = bytearray(), time.monotonic() + DOWNLOAD_SECONDS
+    data = bytearray()
     try:
         with urlopen(url, timeout=SILENCE_SECONDS) as response:
             _refuse_oversized(url, response.length or 0)
             while chunk := response.read1(2**16):
                 data += chunk
                 _refuse_oversized(url, len(data))
-                if time.monotonic() > deadline:
-                    raise UnusableInput(f"{url}: the download took more than {DOWNLOAD_SECONDS:g} s")
             if response.length:
                 raise UnusableInput(f"{url}: the download broke off after {len(data):,} bytes")
             if data.lstrip()[:14].lower() == b"<!doctype html":
@@ -131,13 +146,22 @@ def _read_from_git(name: str) -> Source:
             found = _git_object(f"{found.id}:{SPEC_FILE}")
         if found is None or found.kind != "blob":
             is_known = not revision or _git_object(revision)
-            raise UnusableInput(
-                f"that revision has no file {path}" if is_known else "git knows no such revision"
-            )
+            raise UnusableInput(f"that revision has no file {path}" if is_known else _unknown(revision))
     except UnusableInput as error:
         raise UnusableInput(f"{name}: there is no such file, and as REV:PATH: {error}") from None
     _refuse_oversized(name, found.size)
     return _decoded(name, PurePosixPath(path).name, _git("cat-file", "blob", found.id))
+
+
+def _unknown(revision: str) -> str:
+    if _git_object(f"origin/{revision}"):
+        return f"git knows no such revision, but knows origin/{revision}"
+    if _git("rev-parse", "--is-shallow-repository").strip() == b"true":
+        return (
+            "git knows no such revision, and this checkout is shallow: fetch that branch, or run "
+            "`git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
+        )
+    return "git knows no such revision"
 
 
 def _git_object(name: str, folder: Path | None = None) -> _GitObject | None:

@@ -44,6 +44,10 @@ class Handler(BaseHTTPRequestHandler):
                 self.wfile.write(b"not\nHTTP\n")
             case "/silent":
                 self.server.ended.wait()
+            case "/dripping":
+                self.wfile.write(b"HTTP/1.0 200 OK\r\nSlow: ")
+                while not self.server.ended.wait(0.01):
+                    self.wfile.write(b"x")
             case _:
                 self.answer(404)
 
@@ -120,8 +124,9 @@ def test_a_failed_download_names_its_cause(server, monkeypatch, path, cause):
 
 
 def test_a_download_ends_at_either_time_limit(server, monkeypatch):
-    monkeypatch.setattr(sources, "DOWNLOAD_SECONDS", -1)
-    assert "took more than" in refusal(f"{server}/large")
+    with monkeypatch.context() as patch:
+        patch.setattr(sources, "DOWNLOAD_SECONDS", 0.2)
+        assert "took more than 0.2 s" in refusal(f"{server}/dripping")
     monkeypatch.setattr(sources, "SILENCE_SECONDS", 0.05)
     assert "no answer for 0.05 s" in refusal(f"{server}/silent")
 
@@ -145,6 +150,14 @@ def test_a_bad_revision_names_its_cause(repository, tmp_path_factory, monkeypatc
     assert "has no file other.bs" in refusal("HEAD:other.bs")
     monkeypatch.chdir(tmp_path_factory.mktemp("plain"))
     assert "not a git repository" in refusal("HEAD:index.bs")
+
+
+def test_a_revision_that_a_clone_lacks_has_a_remedy(repository, tmp_path_factory, monkeypatch):
+    git("branch", "base")
+    monkeypatch.chdir(tmp_path_factory.mktemp("shallow"))
+    git("clone", "--quiet", "--depth=1", "--no-single-branch", repository.as_uri(), ".")
+    assert "git fetch --unshallow" in refusal("HEAD~1:index.bs")
+    assert "but knows origin/base" in refusal("base:index.bs")
 
 
 @pytest.mark.parametrize("revision", ["--output=written", "-p", "--help"])
