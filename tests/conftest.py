@@ -15,6 +15,7 @@ settings.load_profile("quick")
 
 # A shell's background job ignores Ctrl-C, and so would the commands that tests start and interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+os.environ["WEBNN_SPEC_TRACEBACK"] = "1"  # so that a test which fails on status 3 shows why
 gc.set_threshold(20_000, 100, 100)  # as the command does: the default rescans every model that tests keep
 
 

@@ -3,17 +3,22 @@
 import argparse
 import gc
 import os
+import signal
 import sys
+import traceback
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 from importlib import import_module
+from io import TextIOWrapper
 
 from webnn_generator.problems import UnusableInput
+from webnn_spec.signals import StopRequest, stopping_on_request
 
 COMMANDS = {
     "generate": "compile a spec into the package webnn_ref",
     "run": "run case files",
     "trace": "show every step that a case takes",
-    "check": "find defects, each with a call that proves it",
+    "check": "find defects in a spec",
     "diff": "show what behaves differently between two specs",
     "tests": "make a conformance suite",
     "wpt": "run web-platform-tests files",
@@ -22,18 +27,21 @@ COMMANDS = {
     "play": "serve the playground",
     "site": "build the documentation site",
 }
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
+_UNUSABLE, _OUR_FAULT, _SIGNALLED, _PIPE_CLOSED = 2, 3, 128, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """0 is clean, 1 is findings, changes or failures, and 2 is a wrong call or unusable input."""
+    """0 is clean, 1 is findings, changes or failures, 2 is a wrong call or unusable input, 3 is our fault."""
     gc.set_threshold(20_000, 100, 100)  # by default it rescans the model and the grammar again and again
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = _run(list(sys.argv[1:] if arguments is None else arguments))
-        sys.stdout.flush()
+        with stopping_on_request():
+            status = _run(list(sys.argv[1:] if arguments is None else arguments))
+            sys.stdout.flush()
         return status
-    except KeyboardInterrupt:
-        return _INTERRUPTED
+    except KeyboardInterrupt as stop:
+        return _SIGNALLED + (stop.number if isinstance(stop, StopRequest) else signal.SIGINT)
     except BrokenPipeError:
         # Python flushes again as it exits, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -43,7 +51,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
             f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         )
         print(f"webnn-spec: {reason}", file=sys.stderr)
-        return 2
+        return _UNUSABLE
+    except Exception as error:
+        if os.environ.get("WEBNN_SPEC_TRACEBACK"):
+            traceback.print_exc()
+        print(f"webnn-spec: no answer, which says nothing of the spec: {_fault(error)}", file=sys.stderr)
+        return _OUR_FAULT
+
+
+def _fault(error: Exception) -> str:
+    if isinstance(error, MemoryError):
+        return "memory ran out"
+    if isinstance(error, BrokenExecutor):
+        return "a worker process was killed, perhaps for lack of memory"
+    return f"our bug, {error!r} (WEBNN_SPEC_TRACEBACK=1 shows where)"
 
 
 def _run(arguments: list[str]) -> int:

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from webnn_generator.problems import UnusableInput
+from webnn_spec.signals import uninterrupted
 
 MANIFEST = "manifest.json"
 
@@ -26,7 +27,7 @@ def write_folder(folder: Path, files: Mapping[str, str | bytes]) -> None:
     for name in stale:
         if name not in ours and os.path.lexists(folder / name):
             raise UnusableInput(f"{folder / name} is in the way, and webnn-spec did not write it")
-    with ExitStack() as undo:
+    with uninterrupted(), ExitStack() as undo:
         _make_folder(folder, undo)
         with TemporaryDirectory(dir=folder, prefix=".writing-") as scratch, ExitStack() as restore:
             for position, name in enumerate(stale):
@@ -51,7 +52,12 @@ def _with_manifest(files: Mapping[str, str | bytes]) -> dict[str, str | bytes]:
 def _written_before(folder: Path) -> set[str]:
     try:
         names = [PurePosixPath(name) for name in json.loads((folder / MANIFEST).read_bytes())["files"]]
-    except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+    except ValueError as error:
+        raise UnusableInput(
+            f"{folder / MANIFEST} is not JSON, as after a merge conflict ({error}). Keep the file names of "
+            "both sides and run again, or delete the folder if it holds nothing of yours"
+        ) from None
+    except (FileNotFoundError, NotADirectoryError, KeyError, TypeError):
         return set()
     inside = (name for name in names if not name.is_absolute() and ".." not in name.parts)
     return {MANIFEST, *(str(name) for name in inside if (folder / name).is_file())}

@@ -3,7 +3,6 @@
 import math
 import multiprocessing
 import os
-import signal
 import threading
 import time
 import traceback
@@ -12,6 +11,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any
+
+from webnn_spec.signals import leave_requests_to_parent
 
 _WATCH_SECONDS = 0.1
 _OUT_OF_TIME = 124
@@ -116,8 +117,7 @@ class _Child:
 
 
 def _serve(start: Start, connection: Connection) -> None:
-    # The parent gets the same Ctrl-C, and ends this process.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    leave_requests_to_parent()
     channel = Channel(connection)
     threading.Thread(target=channel.watch, daemon=True).start()
     try:

@@ -13,6 +13,7 @@ from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import MODEL_FILE, Spec
 from webnn_generator.syntax.storage import model_from_json
 from webnn_spec.folders import write_folder
+from webnn_spec.signals import uninterrupted
 
 RETIRED = "spec/errata/retired"
 
@@ -46,6 +47,7 @@ class Project:
     def move(self, pin: Pin, files: Mapping[str, str], retired: Iterable[str]) -> None:
         """Changes everything or nothing. `retired` are the errata to set aside."""
         with (
+            uninterrupted(),
             TemporaryDirectory(dir=self._pin_file.parent, prefix=".writing-") as scratch,
             ExitStack() as undo,
         ):

@@ -2,13 +2,15 @@
 
 import multiprocessing
 import os
-import signal
+import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from functools import cache, partial
 from typing import Any, TypeVar
 
 from tqdm import tqdm
+
+from webnn_spec.signals import leave_requests_to_parent
 
 State = TypeVar("State")
 Item = TypeVar("Item")
@@ -47,9 +49,17 @@ def spread(
 
 
 def _start(prepare: Callable[[], Any]) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    leave_requests_to_parent()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     # Prepared with the first item, so that an error reaches the caller as it is.
     _worker["state"] = cache(prepare)
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed outright cannot end its workers."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run(work: Callable[[Any, Any], Result], item: Any) -> Result:
