@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from tests.review.check.samples import SOUND, spec_of
 from webnn_generator.sources import Source
+from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.formats import markdown, render
 from webnn_spec.check.report import Report
@@ -38,7 +39,7 @@ def report():
         related=(Location(span),),
     )
     known = (Finding("erratum", "a reason", span, erratum="an-id"), Finding("dead-step", "idle", span))
-    return Report(spec, (finding,), known, ("a note",))
+    return Report(spec, (finding,), known, (Gap(Reason.LIMIT, "a note"),))
 
 
 def line_of(report):
