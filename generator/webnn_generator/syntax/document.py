@@ -10,6 +10,7 @@ from typing import Literal
 from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.idl import IdlBlock, Type
 from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.roles import Roles
 from webnn_generator.syntax.span import NOWHERE, Span
 from webnn_generator.syntax.tables import LimitsTable, PairTable
 
@@ -102,6 +103,10 @@ class Model:
     @cached_property
     def index(self) -> IdlIndex:
         return IdlIndex(self.idl)
+
+    @cached_property
+    def roles(self) -> Roles:
+        return Roles(self)
 
     @cached_property
     def by_name(self) -> dict[str, Algorithm]:
