@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, get_args
 
 from webnn_runtime import host, kernels
 from webnn_runtime.api import Api
+from webnn_runtime.roles import Roles
 from webnn_runtime.webidl import types as idl
 from webnn_runtime.webidl.overloads import Overload
 
@@ -89,7 +90,21 @@ if TYPE_CHECKING:
 
     _typed_kernels: Kernels = kernels
 
-API = Api()
+API = Api(
+    Roles(
+        builder="MLGraphBuilder",
+        context="MLContext",
+        graph="MLGraph",
+        operand="MLOperand",
+        descriptor="_descriptor",
+        data_type="dataType",
+        shape="shape",
+        attributes=(
+            "data_type",
+            "shape",
+        ),
+    )
+)
 API.data_types = tables.DATA_TYPES
 
 API.add_dictionary(

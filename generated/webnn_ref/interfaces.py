@@ -221,7 +221,7 @@ class MLGraphBuilder(Interface):
     def constant(self, *arguments: Any, **keywords: Any) -> MLOperand:
         """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-constant-buffer"""
         if additions.is_array_call(arguments, keywords):
-            arguments = additions.descriptor_and_buffer(arguments[0])
+            arguments = additions.descriptor_and_buffer(self, arguments[0])
         returned: MLOperand = self.__api__.call_python(self, "constant", arguments, keywords)
         return returned
 

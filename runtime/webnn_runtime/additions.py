@@ -11,21 +11,22 @@ from webnn_runtime.describing import describe
 from webnn_runtime.errors import DOMException, ValidationError
 from webnn_runtime.kernels.arguments import Array
 from webnn_runtime.objects import Interface
+from webnn_runtime.roles import data_type_of, shape_of, type_and_shape
 
 
 def is_array_call(arguments: tuple[Any, ...], keywords: Mapping[str, Any]) -> bool:
     return len(arguments) == 1 and not keywords and isinstance(arguments[0], np.ndarray | np.generic)
 
 
-def descriptor_and_buffer(values: ArrayLike) -> tuple[dict[str, Any], Array]:
+def descriptor_and_buffer(builder: Interface, values: ArrayLike) -> tuple[dict[str, Any], Array]:
     array = np.asarray(values)
-    return {"dataType": array.dtype.name, "shape": array.shape}, array
+    return builder.__roles__.describing(array.dtype.name, array.shape), array
 
 
 def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> dict[str, Array]:
     api = context.__api__
-    if not isinstance(graph, api.interfaces["MLGraph"]):
-        raise ValidationError(f"graph: {describe(graph)} is not an MLGraph")
+    if not isinstance(graph, api.interfaces[api.roles.graph]):
+        raise ValidationError(f"graph: {describe(graph)} is not an {api.roles.graph}")
     if not isinstance(inputs, Mapping):
         raise ValidationError("inputs must map each input's name to an array")
     slots = vars(graph)
@@ -36,7 +37,7 @@ def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> 
     tensors: list[Interface] = []
 
     def create(descriptor: Any, usage: str) -> Any:
-        fields = {"dataType": descriptor.data_type, "shape": descriptor.shape, usage: True}
+        fields = api.roles.describing(*type_and_shape(descriptor)) | {usage: True}
         tensors.append(api.call(context, "createTensor", fields))
         return tensors[-1]
 
@@ -47,9 +48,9 @@ def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> 
             api.call(context, "writeTensor", sources[name], as_buffer(array, is_lent=True))
         api.call(context, "dispatch", graph, sources, results)
         return {
-            name: np.frombuffer(api.call(context, "readTensor", results[name]), descriptor.data_type).reshape(
-                descriptor.shape
-            )
+            name: np.frombuffer(
+                api.call(context, "readTensor", results[name]), data_type_of(descriptor)
+            ).reshape(shape_of(descriptor))
             for name, descriptor in promised.items()
         }
     finally:
@@ -70,7 +71,7 @@ def _checked_inputs(inputs: Mapping[str, ArrayLike], wanted: Mapping[str, Any]) 
             array = arrays[name] = np.asarray(inputs[name])
         except ValueError as error:
             raise ValidationError(f"the input {name!r} is not an array: {error}") from None
-        data_type, shape = descriptor.data_type, list(descriptor.shape)
+        data_type, shape = data_type_of(descriptor), list(shape_of(descriptor))
         if array.dtype.name != data_type and (array.dtype.name, data_type) != ("uint16", "float16"):
             raise ValidationError(f"the input {name!r} must be {data_type}, and is {array.dtype.name}")
         if list(array.shape) != shape:

@@ -11,6 +11,7 @@ from webnn_runtime.errors import Place, SpecError, Stuck, ValidationError
 from webnn_runtime.limits import Table, declared_limits
 from webnn_runtime.objects import Dictionary, Interface, Record, new, set_up
 from webnn_runtime.promises import Promise, pending_tasks, rejected
+from webnn_runtime.roles import Roles
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload, choose_overload, with_idl_keys
 from webnn_runtime.webidl.types import Member, Type
@@ -32,7 +33,8 @@ class OperatorEntry:
 
 
 class Api:
-    def __init__(self) -> None:
+    def __init__(self, roles: Roles) -> None:
+        self.roles = roles
         self.interfaces: dict[str, type[Interface]] = {}
         self.dictionaries: dict[str, type[Dictionary]] = {}
         self.methods: dict[tuple[str, str], list[Overload]] = {}
@@ -42,12 +44,12 @@ class Api:
         self.kernels: dict[str, Callable[..., Any]] = {n: getattr(kernels, n) for n in kernels.__all__}
 
     def add_interface(self, interface: type[Interface]) -> None:
-        interface.__api__ = self
+        interface.__api__, interface.__roles__ = self, self.roles
         self.interfaces[interface.__name__] = interface
 
     def add_dictionary(self, dictionary: type[Dictionary], *members: Member) -> None:
         """`members` are in Web IDL's order of conversion, inherited ones included."""
-        dictionary.__members__ = members
+        dictionary.__members__, dictionary.__roles__ = members, self.roles
         self.dictionaries[dictionary.__name__] = dictionary
 
     def add_method(self, interface: str, name: str, overload: Overload) -> None:
@@ -57,7 +59,7 @@ class Api:
         self.getters[interface, name] = Getter(type_, steps)
 
     def add_operator(self, name: str, kernel: str, table: Table) -> None:
-        self.operators[name] = OperatorEntry(kernel, self.methods["MLGraphBuilder", name][0], table)
+        self.operators[name] = OperatorEntry(kernel, self.methods[self.roles.builder, name][0], table)
 
     @cached_property
     def allowed_limits(self) -> Record:

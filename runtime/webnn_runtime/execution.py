@@ -14,6 +14,7 @@ from webnn_runtime.kernels.arguments import Array, Meaningless
 from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.kernels.memory import retain_freed_memory
 from webnn_runtime.objects import Interface
+from webnn_runtime.roles import data_type_of, shape_of
 from webnn_runtime.wiring import recorded_call
 
 
@@ -61,7 +62,7 @@ class Program:
             results = call.run(self._api, lambda operand: _value_of(operand, values))
         except Meaningless as refusal:
             raise Stuck(f"the steps accept a call of {operator.name} that has no result: {refusal}") from None
-        promised = [(o._descriptor.data_type, list(o._descriptor.shape)) for o in operator.outputs]
+        promised = [(data_type_of(o), list(shape_of(o))) for o in operator.outputs]
         computed = [(result.dtype.name, list(result.shape)) for result in results]
         if promised != computed:
             raise Stuck(
@@ -92,14 +93,14 @@ def _value_of(operand: Any, values: dict[Any, Array]) -> Array:
 
 
 def _dtype(operand: Any) -> np.dtype[Any]:
-    data_type = operand._descriptor.data_type
+    data_type = data_type_of(operand)
     if data_type not in DATA_TYPES:
         raise NotImplementedError(f"no kernel knows the data type {data_type}")
     return DATA_TYPES[data_type]
 
 
 def _from_bytes(operand: Any, data: Bytes) -> Array:
-    return items_in(data, _dtype(operand)).reshape(operand._descriptor.shape)
+    return items_in(data, _dtype(operand)).reshape(shape_of(operand))
 
 
 def _constant(operand: Any, value: Any) -> Array:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from webnn_runtime.errors import Stuck
 from webnn_runtime.infra import MISSING, List, Map, OrderedSet
 from webnn_runtime.objects import Dictionary, Interface
+from webnn_runtime.roles import shape_of
 
 if TYPE_CHECKING:
     from webnn_runtime.api import Api
@@ -71,5 +72,5 @@ def named_dimensions(first: str, second: str, operand: Any, layout: str) -> List
     """The sizes of two dimensions that a layout such as "nchw" names by their initials."""
     if first[:1] not in layout or second[:1] not in layout:
         raise Stuck(f"the layout {layout} has no {first} and {second}")
-    shape = operand._descriptor.shape
+    shape = shape_of(operand)
     return List([shape[layout.index(first[0])], shape[layout.index(second[0])]])

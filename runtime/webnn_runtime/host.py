@@ -18,6 +18,7 @@ from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.limits import MAX_BYTE_LENGTH, MAX_RANK
 from webnn_runtime.objects import Interface, Record
 from webnn_runtime.promises import enqueue
+from webnn_runtime.roles import type_and_shape
 
 _FLOAT_FORMATS: dict[str, Any] = {"binary16": np.float16, "binary32": np.float32, "binary64": np.float64}
 
@@ -60,9 +61,10 @@ def queue_task(_source: str, global_and_steps: Sequence[Any]) -> None:
 
 
 def allocate(descriptor: Any) -> Bytes:
-    if descriptor.data_type not in DATA_TYPES:
-        raise NotImplementedError(f"no kernel knows the data type {descriptor.data_type}")
-    byte_length = math.prod(descriptor.shape) * DATA_TYPES[descriptor.data_type].itemsize
+    data_type, shape = type_and_shape(descriptor)
+    if data_type not in DATA_TYPES:
+        raise NotImplementedError(f"no kernel knows the data type {data_type}")
+    byte_length = math.prod(shape) * DATA_TYPES[data_type].itemsize
     if is_byte_length_unsupported(byte_length):
         raise MemoryError(f"a tensor may have at most {MAX_BYTE_LENGTH:,} bytes")
     return zero_bytes(byte_length)

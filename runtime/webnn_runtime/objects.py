@@ -15,6 +15,7 @@ from webnn_runtime.describing import describe
 from webnn_runtime.errors import ValidationError
 from webnn_runtime.infra import List, OrderedSet, each
 from webnn_runtime.numbers import INTEGER_RANGES, in_range_of, is_integer, is_number
+from webnn_runtime.roles import Roles, type_and_shape
 
 if TYPE_CHECKING:
     from webnn_runtime.api import Api
@@ -28,6 +29,7 @@ class Interface:
     """An internal slot [[name]] is the attribute `_name`."""
 
     __api__: ClassVar["Api"]
+    __roles__: ClassVar[Roles]
     __platform_slots__: ClassVar[tuple[str, ...]] = ()
     # Only for the interfaces whose instances some step goes through.
     __instances__: ClassVar[WeakValueDictionary[int, Any] | None] = None
@@ -36,13 +38,13 @@ class Interface:
         raise ValidationError(f"{type(self).__name__} has no constructor")
 
     def __repr__(self) -> str:
-        descriptor = getattr(self, "_descriptor", None)
-        data_type, shape = getattr(descriptor, "data_type", None), getattr(descriptor, "shape", None)
+        data_type, shape = type_and_shape(self)
         return f"<{type(self).__name__}{f' {data_type} {describe(shape, 3)}' if data_type else ''}>"
 
 
 class Dictionary:
     __members__: ClassVar[tuple["Member", ...]] = ()
+    __roles__: ClassVar[Roles]
 
     def __eq__(self, other: object) -> bool:
         """A dictionary and one that inherits from it are compared by the members that both have."""

@@ -13,6 +13,7 @@ from webnn_runtime.graph import graph_of
 from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.limits import GRAPH_ENDS, as_record
 from webnn_runtime.objects import Dictionary, Interface, Record
+from webnn_runtime.roles import type_and_shape
 from webnn_runtime.webidl.overloads import Overload
 
 _Context = TypeVar("_Context", bound=Interface)
@@ -25,7 +26,7 @@ def with_limits(context: _Context, limits: str | PathLike[str] | Mapping[str, An
     `limits` is "required" (what every implementation must support), the result of some context's
     `opSupportLimits()`, or the path of a JSON file that holds one.
     """
-    if type(context).__name__ != "MLContext":
+    if not isinstance(context, Interface) or type(context).__name__ != context.__roles__.context:
         raise TypeError(f"limits are for an MLContext, not {context!r}")
     if limits == "required":
         profile: Any = context.__api__.required_limits
@@ -47,7 +48,8 @@ def limits_of(context: Interface) -> Record:
 
 
 def is_held_to_profile(target: Interface) -> bool:
-    return hasattr(getattr(target, "_context", None), _PROFILE) and type(target).__name__ == "MLGraphBuilder"
+    has_profile = hasattr(getattr(target, "_context", None), _PROFILE)
+    return has_profile and type(target).__name__ == target.__roles__.builder
 
 
 def run_checked(builder: Any, method: str, overload: Overload, arguments: list[Any]) -> Any:
@@ -80,6 +82,8 @@ def _named_operands(
         named += [(member.name, getattr(options, member.attribute, None)) for member in options.__members__]
     if isinstance(result, list):
         named += [(f"output{n}" if f"output{n}" in limits else "outputs", o) for n, o in enumerate(result)]
+    elif isinstance(result, Dictionary):
+        named += [(member.name, getattr(result, member.attribute, None)) for member in result.__members__]
     else:
         named.append(("output", result))
     for name, value in named:
@@ -92,7 +96,7 @@ def _check(profile: Mapping[str, Any], path: tuple[str, ...], operand: Any) -> N
     for name in path:
         limits = limits.get(name, {})
     place = ".".join(path)
-    data_type, shape = operand._descriptor.data_type, operand._descriptor.shape
+    data_type, shape = type_and_shape(operand)
     if data_type not in limits.get("dataTypes", [data_type]):
         listed = ", ".join(limits["dataTypes"]) or "none"
         raise ValidationError(f"{data_type} is not in the context's limit {place}.dataTypes: {listed}")

@@ -27,7 +27,7 @@ class Roles:
 
 
 def type_and_shape(holder: Any) -> tuple[Any, Any]:
-    """Of a descriptor, an operand or a tensor. Each is None if no step has set it, and for any other value."""
+    """Of a descriptor, an operand or a tensor. None for what no step has set, and for other values."""
     roles: Roles | None = getattr(holder, "__roles__", None)
     if roles is None:
         return None, None

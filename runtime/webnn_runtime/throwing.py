@@ -13,6 +13,7 @@ from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.limits import MAX_BYTE_LENGTH, MAX_RANK
 from webnn_runtime.objects import Dictionary, Interface
 from webnn_runtime.places import stack_at
+from webnn_runtime.roles import type_and_shape
 
 _PATH = re.compile(r'"[^"]*"|(?<![\w.])([a-z]\w*(?:\.\w+)*)')
 _ABSENT = object()
@@ -81,8 +82,8 @@ def _with_values(condition: str, frame: FrameType) -> str:
 
 def _limit_passed_by(value: object) -> str:
     """The steps only learn that a descriptor is unsupported. Its reader also wants to know our limit."""
-    members = vars(value) if isinstance(value, Dictionary) else {}
-    shape, dtype = members.get("shape"), DATA_TYPES.get(str(members.get("data_type")))
+    data_type, shape = type_and_shape(value if isinstance(value, Dictionary) else None)
+    dtype = DATA_TYPES.get(str(data_type))
     if not (isinstance(shape, list) and dtype is not None):
         return ""
     if len(shape) > MAX_RANK:

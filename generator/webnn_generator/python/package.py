@@ -10,7 +10,6 @@ from webnn_generator.python.modules import emit_module
 from webnn_generator.python.signatures import kernel_signature
 from webnn_generator.python.sites import Site
 from webnn_generator.syntax.document import Model
-from webnn_generator.syntax.idl_index import DATA_TYPE
 
 _API_FILES = (
     "__init__",
@@ -49,7 +48,7 @@ def emit_package(resolved: Model, *, instrumented: bool = False) -> Package:
         "first_sites": first_sites if instrumented else None,
         "interfaces": api.interfaces(layout),
         "dictionaries": api.dictionaries(index),
-        "data_types": index.enums[DATA_TYPE].values if DATA_TYPE in index.enums else (),
+        "data_types": resolved.roles.data_types,
         "kernel_names": kernel_names(index),
         "kernels": {name: kernel_signature(operation, index) for name, operation in index.operators.items()},
     }

@@ -110,13 +110,18 @@ class IdlIndex:
             expanded.name == "sequence" and expanded.parameters[0].name == OPERAND
         )
 
+    def operand_members(self, type_: Type) -> list[str]:
+        """The names of the operands in a dictionary; none for another type."""
+        return [m.name for m in self.fields(self.expand(type_).name) if self.expand(m.type).name == OPERAND]
+
     @cached_property
     def operators(self) -> dict[str, Operation]:
         """The builder's methods that make operands, other than the graph's own inputs and constants."""
         return {
             name: overloads[0]
             for name, overloads in self.operations(BUILDER).items()
-            if name not in ("input", "constant") and self.holds_operands(overloads[0].returns)
+            if name not in ("input", "constant")
+            and (self.holds_operands(overloads[0].returns) or self.operand_members(overloads[0].returns))
         }
 
 

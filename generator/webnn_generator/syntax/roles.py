@@ -104,7 +104,8 @@ class Roles:
 
     def _result(self, operation: Operation) -> str:
         returns = self._index.expand(operation.returns)
-        return returns.parameters[0].name if returns.name == "Promise" else returns.name
+        inner = returns.parameters[0].name if returns.name == "Promise" else "undefined"
+        return returns.name if inner == "undefined" else inner
 
     def _is_descriptor(self, type_: Type) -> bool:
         return _NO_FIELD not in self._descriptor_members(type_.name)
