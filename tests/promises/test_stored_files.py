@@ -1,0 +1,68 @@
+"""What users stored with a release opens whole. The playground's tests hold its links to the same."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from tests.promises.surface import SAMPLES
+from tests.support import evaluate, run_command
+from webnn_generator.errata.erratum import errata_in
+from webnn_generator.proposals import add_proposal
+from webnn_generator.specs import open_spec
+from webnn_generator.syntax.storage import model_from_json, model_to_json
+from webnn_spec.check.identity import identify
+from webnn_spec.check.known import read_known
+from webnn_spec.check.static import check_statically
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.folders import write_folder
+
+
+def test_cases_end_as_they_did(capsys):
+    status, output, errors = run_command(capsys, "run", SAMPLES / "cases.json", "--format", "json")
+    report = json.loads(output)
+    assert (status, errors, report["passed"], report["skipped"]) == (1, "", 5, 1)
+    assert [failure["name"] for failure in report["failures"]] == ["a wrong expectation"]
+
+
+def test_errata_still_correct_their_step_cell_or_member():
+    stored = errata_in(SAMPLES / "errata")
+    spec = open_spec().with_errata(stored)
+    assert (len(stored), spec.corrected.applied) == (4, stored)
+    webnn = compile_spec(spec).module
+    builder = webnn.MLGraphBuilder(webnn.ml.create_context())
+    x = builder.input("x", data_type="int8", shape=[2, 3])
+    assert builder.transpose(x).shape == (3, 2)
+    for call in (lambda: builder.is_nan(x), lambda: builder.tile(x, [1, 2**32 + 1])):
+        with pytest.raises(webnn.ValidationError):
+            call()
+
+
+def test_known_findings_still_name_their_findings(shared):
+    spec = open_spec(shared / "spec/index.bs")
+    found = {identify(spec, finding) for finding in check_statically(spec, ["gather", "reverse"])}
+    known = read_known((SAMPLES / "known.toml").read_text("utf-8"))
+    assert [entry.identity in found for entry in known] == [True, True]
+
+
+def test_a_model_still_compiles_and_can_be_stored_again():
+    model, pin = model_from_json((SAMPLES / "model.json").read_text("utf-8")), open_spec()
+    assert model_from_json(model_to_json(model)) == model
+    spec = replace(pin, written=add_proposal(pin.written, model))
+    kernels = {"spaceToDepth": lambda x, size, *, layout: x.reshape(1, 4, 1, 1)}
+    webnn = compile_spec(spec, kernels=kernels).module
+    result = evaluate(lambda builder, x: builder.space_to_depth(x, 2), [[[[1, 2], [3, 4]]]], webnn=webnn)
+    assert result.tolist() == [[[[1]], [[2]], [[3]], [[4]]]]
+
+
+def test_a_manifest_still_says_which_files_are_ours(tmp_path):
+    shutil.copy(SAMPLES / "manifest.json", tmp_path)
+    (tmp_path / "steps").mkdir()
+    for name in ("kept.py", "steps/gone.py", "mine.py"):
+        (tmp_path / name).write_text("old")
+    write_folder(tmp_path, {"kept.py": "new"})
+    assert {path.name: path.read_text() for path in tmp_path.rglob("*.py")} == {
+        "kept.py": "new",
+        "mine.py": "old",
+    }
