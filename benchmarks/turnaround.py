@@ -1,0 +1,111 @@
+"""Times what an editor waits for, with an empty cache, beside the Bikeshed that they wait for anyway.
+
+Run as `python -m benchmarks.turnaround SHARED`, with `bikeshed` on the PATH. It fails if a goal is missed.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from benchmarks.labels import edited_text, labels
+from webnn_generator.specs import open_spec
+
+COMMAND = [sys.executable, "-m", "webnn_spec"]
+COLD = os.environ | {"WEBNN_SPEC_NO_CACHE": "1"}
+GENERATE_SHARE, REVIEW_SHARE, WATCH_SECONDS = 0.15, 0.2, 2
+PARTS = ("generate", "diff", "check", "watch", "history")
+
+
+def seconds(*command: object, folder: Path) -> float:
+    started = time.monotonic()
+    ended = subprocess.run(list(map(str, command)), cwd=folder, env=COLD, capture_output=True, text=True)
+    if ended.returncode not in (0, 1):
+        sys.exit(f"{command} gave no answer: {ended.stderr}")
+    return time.monotonic() - started
+
+
+def bikeshed_seconds(pin: Path, folder: Path) -> float:
+    command = ["bikeshed", "--no-update", "--die-on=nothing", "spec", pin, folder / "index.html"]
+    taken = median(seconds(*command, folder=folder) for _ in range(3))
+    assert (folder / "index.html").exists()
+    return taken
+
+
+def one_step_changes(shared: Path, command: str, folder: Path) -> Iterator[tuple[str, float]]:
+    pin, edited = shared / "spec/index.bs", folder / "edited.bs"
+    arguments = [pin, edited] if command == "diff" else [edited, "--base", pin]
+    for edit in labels(shared, "edits.json"):
+        if "\n" not in edit["replace"].strip():
+            edited.write_text(edited_text(pin.read_text("utf-8"), edit), "utf-8")
+            yield edit["id"], seconds(*COMMAND, command, *arguments, folder=folder)
+
+
+def watched_saves(pin: Path, folder: Path) -> Iterator[tuple[str, float]]:
+    """Each save adds a step to one more operator, so it differs from the last in that operator alone."""
+    model, path = open_spec(pin, errata=False).written, folder / "watched.bs"
+    lines = pin.read_text("utf-8").split("\n")
+    path.write_text("\n".join(lines), "utf-8")
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "check", path, "--watch"], env=COLD, **streams) as process:
+        answers = (line for line in process.stderr if line.startswith(b"watching"))
+        try:
+            next(answers)
+            for operator in model.index.operators:
+                first = model.by_name[f"{model.roles.builder}.{operator}"].steps[0].span
+                lines[first.line - 1] = f"{' ' * first.column}1. Let |spare| be 1.\n{lines[first.line - 1]}"
+                started = time.monotonic()
+                path.write_text("\n".join(lines), "utf-8")
+                next(answers)
+                yield operator, time.monotonic() - started
+        finally:
+            process.terminate()
+
+
+def pull_requests(shared: Path, folder: Path) -> Iterator[tuple[str, float]]:
+    for entry in labels(shared, "history.json"):
+        files = [shared / "spec/revisions" / entry[side] for side in ("before", "after")]
+        yield str(entry["pr"]), seconds(*COMMAND, "diff", *files, folder=folder)
+
+
+def meets(title: str, times: dict[str, float], unit: float, goal: float) -> bool:
+    slow = {name: f"{taken:.1f}" for name, taken in times.items() if taken > goal}
+    middle, most = median(times.values()), max(times.values())
+    print(
+        f"{title}: median {middle:.2f} s ({middle / unit:.2f} of Bikeshed), at most {most:.2f} s "
+        f"({most / unit:.2f}); {len(slow)} of {len(times)} over {goal:.2f} s {slow or ''}",
+        flush=True,
+    )
+    return not slow
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shared", type=Path, help="the folder that holds defects/ and spec/")
+    parser.add_argument("--only", choices=PARTS, action="append")
+    options = parser.parse_args()
+    shared, parts, met = options.shared.resolve(), options.only or PARTS, []
+    with TemporaryDirectory() as scratch:
+        pin, folder = shared / "spec/index.bs", Path(scratch)
+        unit = bikeshed_seconds(pin, folder)
+        print(f"Bikeshed: {unit:.2f} s", flush=True)
+        if "generate" in parts:
+            runs = [seconds(*COMMAND, "generate", pin, "--out", run, folder=folder) for run in range(5)]
+            met.append(meets("generate", {"the pin": median(runs)}, unit, GENERATE_SHARE * unit))
+        for command in (part for part in parts if part in ("diff", "check")):
+            times = dict(one_step_changes(shared, command, folder))
+            met.append(meets(f"{command}, one step", times, unit, REVIEW_SHARE * unit))
+        if "watch" in parts:
+            met.append(meets("check --watch", dict(watched_saves(pin, folder)), unit, WATCH_SECONDS))
+        if "history" in parts:
+            meets("diff, real pull requests", dict(pull_requests(shared, folder)), unit, unit)
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
