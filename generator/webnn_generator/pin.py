@@ -5,10 +5,13 @@ import tomllib
 from dataclasses import asdict, dataclass
 from functools import cache
 from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
 
 from webnn_generator.problems import UnusableInput
 
 UNKNOWN_COMMIT = "unknown"
+MODEL_FILE = "model.json"
 
 
 @dataclass(frozen=True)
@@ -31,3 +34,10 @@ def read_pin(text: str) -> Pin:
 @cache
 def current_pin() -> Pin:
     return read_pin(files("webnn_generator.spec").joinpath("pin.toml").read_text("utf-8"))
+
+
+def generated_text(name: str) -> str:
+    # Found without an import, so that a broken `generated/` can still be regenerated.
+    package = find_spec("webnn_ref")
+    assert package and package.origin
+    return Path(package.origin).with_name(name).read_text("utf-8")

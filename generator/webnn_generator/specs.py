@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from importlib.util import find_spec
 from os import PathLike
-from pathlib import Path
 
 from webnn_generator.core.resolve.model import resolve
 from webnn_generator.errata.corrections import Corrected, apply_errata
 from webnn_generator.errata.erratum import Erratum, listed_errata
 from webnn_generator.parse.document import is_proposal, parse_document
+from webnn_generator.pin import MODEL_FILE, generated_text
 from webnn_generator.problems import UnusableInput
 from webnn_generator.proposals import add_proposal
 from webnn_generator.sources import Source, read_source
@@ -18,7 +17,6 @@ from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.storage import model_from_json
 
-MODEL_FILE = "model.json"
 PIN_NAME = "index.bs"
 
 
@@ -75,7 +73,4 @@ def parse_spec(source: Source, *, errata: bool = True) -> Spec:
 
 @cache
 def pinned_model() -> Model:
-    # Found without an import, so that a broken `generated/` can still be regenerated.
-    package = find_spec("webnn_ref")
-    assert package and package.origin
-    return model_from_json(Path(package.origin).with_name(MODEL_FILE).read_text("utf-8"))
+    return model_from_json(generated_text(MODEL_FILE))

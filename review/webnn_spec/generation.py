@@ -2,9 +2,13 @@
 
 from dataclasses import dataclass
 
+from webnn_generator.cache import CACHE_FILE, built_in_file, sealed_entries
+from webnn_generator.parse.document import first_lines, fragment_entry
+from webnn_generator.parse.earley import grammar_entry
+from webnn_generator.pin import MODEL_FILE
 from webnn_generator.python.formatter import tidy
 from webnn_generator.python.package import emit_package
-from webnn_generator.specs import MODEL_FILE, Spec
+from webnn_generator.specs import Spec
 from webnn_generator.syntax.actions import Unparsed
 from webnn_generator.syntax.expressions import Host
 from webnn_generator.syntax.span import Span
@@ -25,7 +29,19 @@ class Unread:
 
 def package_files(spec: Spec) -> dict[str, str]:
     code = tidy(emit_package(spec.resolved).files)
-    return {**code, MODEL_FILE: model_to_json(spec.written), "py.typed": ""}
+    model = model_to_json(spec.written)
+    return {**code, MODEL_FILE: model, CACHE_FILE: _cache_file(spec, model), "py.typed": ""}
+
+
+def _cache_file(spec: Spec, model: str) -> str:
+    """Saves whoever has this package from parsing its sections, the errata and the grammar."""
+    if spec.source is None:
+        sections = sealed_entries()[0]
+    else:
+        sections = {} if spec.is_proposal else first_lines(spec.source.text)
+    changes = (change for erratum in spec.errata for change in erratum.changes if change.algorithm)
+    others = [grammar_entry(), *(fragment_entry(change.text, change.algorithm) for change in changes)]
+    return built_in_file(model, sections, dict(others))
 
 
 def unread_parts(spec: Spec) -> list[Unread]:

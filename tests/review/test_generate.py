@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import PROPOSAL, ROOT, run_command
+from webnn_generator import cache
 from webnn_generator.pin import current_pin
 from webnn_spec import folders
 
@@ -20,6 +21,7 @@ def test_generated_is_fresh_from_its_stored_model(capsys):
 
 def test_generated_is_fresh_from_the_text(shared, capsys, monkeypatch):
     monkeypatch.setenv("WEBNN_SPEC_NO_CACHE", "1")
+    monkeypatch.setattr(cache, "built_in", dict)  # so that all of it is really parsed
     arguments = ["generate", shared / "spec", "--check", "--out", ROOT / "generated", "--format", "json"]
     status, output, errors = run_command(capsys, *arguments)
     counts = json.loads(output)

@@ -8,13 +8,11 @@ from typing import Any
 
 from webnn_generator.core.resolve.variables import bound_names
 from webnn_generator.errata.erratum import Change, Erratum
-from webnn_generator.parse.clauses import digest, parse_steps
+from webnn_generator.parse.clauses import digest
+from webnn_generator.parse.document import parse_fragment
 from webnn_generator.parse.idl import parse_idl
 from webnn_generator.parse.tables import parse_cell
 from webnn_generator.problems import UnusableInput
-from webnn_generator.read.blocks import read_html
-from webnn_generator.read.lines import flatten
-from webnn_generator.read.outline import outline
 from webnn_generator.syntax.actions import Step, Unparsed
 from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.expressions import Limit, TableLink, Variable
@@ -22,7 +20,7 @@ from webnn_generator.syntax.idl import Container, IdlMember
 from webnn_generator.syntax.printer.idl import print_member
 from webnn_generator.syntax.printer.steps import print_clause
 from webnn_generator.syntax.printer.tables import print_cell
-from webnn_generator.syntax.span import NOWHERE, Span
+from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.tables import Entry, UnparsedCell
 from webnn_generator.syntax.walk import find, rewrite
 
@@ -112,7 +110,9 @@ def _match_step(erratum: Erratum, change: Change, model: Model) -> Match:
         if digest_of(step) == change.digest
         and (not change.parent or (parent and digest_of(parent) == change.parent))
     ]
-    correction = _parse_correction(change.text, algorithm.name)
+    correction = parse_fragment(change.text, algorithm.name)
+    if change.text and not correction:
+        raise UnusableInput(f'a correction of {algorithm.name} does not start with "1. "')
     if problem := next(find(correction, Unparsed), None):
         raise UnusableInput(f"erratum {erratum.id}: {problem.problem}")
     if not candidates and _is_in(correction, algorithm.steps):
@@ -131,14 +131,6 @@ def _match_step(erratum: Erratum, change: Change, model: Model) -> Match:
 def _is_in(correction: Sequence[Step], steps: Sequence[Step]) -> bool:
     wanted, present = ([digest_of(s) for s, _ in steps_with_parents(part)] for part in (correction, steps))
     return bool(wanted) and any(present[n : n + len(wanted)] == wanted for n in range(len(present)))
-
-
-@lru_cache(maxsize=512)
-def _parse_correction(text: str, algorithm: str) -> tuple[Step, ...]:
-    _, paragraphs = outline(flatten(read_html(text)).lines)
-    if text and not paragraphs:
-        raise UnusableInput(f'a correction of {algorithm} does not start with "1. "')
-    return parse_steps(paragraphs, algorithm, NOWHERE)
 
 
 def _match_cell(erratum: Erratum, change: Change, model: Model) -> Match:

@@ -10,10 +10,12 @@ from typing import Any
 import lark
 from lark.parse_tree_builder import ParseTreeBuilder
 
+from webnn_generator.cache import stored
 from webnn_generator.host import HOLE, primitives
 from webnn_generator.parse.forest import tree_of
 from webnn_generator.parse.lookahead import Lookahead
 from webnn_generator.parse.readings import NoReading
+from webnn_generator.parse.rules import StoredGrammar, rules_to_json
 from webnn_generator.parse.tokens import WORD, Token, depth_change, tokenise
 from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_STEP_TOKENS
 
@@ -117,12 +119,21 @@ def _tree_builders() -> Any:
     ).create_callback()
 
 
+def grammar_entry() -> tuple[str, str]:
+    """The grammar as plain rules, which take longer to make than an edited section takes to parse."""
+
+    def compiled() -> str:
+        folder = files("webnn_generator.grammar")
+        grammar = [folder.joinpath(name).read_text("utf-8") for name in _GRAMMARS]
+        return rules_to_json("\n".join([*grammar, *_host_rules(), ""]), _STARTS)
+
+    return "grammar", stored("grammar", compiled)
+
+
 @cache
 def english_parser() -> lark.Lark:
-    folder = files("webnn_generator.grammar")
-    grammar = [folder.joinpath(name).read_text("utf-8") for name in _GRAMMARS]
     return lark.Lark(
-        "\n".join([*grammar, *_host_rules(), ""]),
+        StoredGrammar(grammar_entry()[1]),
         parser="earley",
         lexer=_ShapeLexer,
         ambiguity="forest",

@@ -1,5 +1,6 @@
 """Finds the blocks that matter in the HTML of one section. Lines count from the section's start."""
 
+import html
 import re
 import textwrap
 import warnings
@@ -61,6 +62,12 @@ def read_html(text: str) -> BeautifulSoup:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Beautiful Soup warns when a short text looks like a file name
         return BeautifulSoup(f"<body>{text}", "html5lib")
+
+
+def code_between(text: str, first: int, last: int) -> str:
+    """What these lines of a <pre> show."""
+    lines = "\n".join(text.split("\n")[first - 1 : last])
+    return textwrap.dedent(html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", lines))).rstrip()
 
 
 def read_blocks(text: str) -> Blocks:

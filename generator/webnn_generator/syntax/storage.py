@@ -1,16 +1,21 @@
 """The model as JSON: a node is `{"Class": [fields]}`. JavaScript is left out."""
 
 import json
+import re
+from bisect import bisect_right
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from webnn_generator.problems import UnusableInput
 from webnn_generator.syntax import actions, document, expressions, idl, span, tables
 from webnn_generator.syntax.document import Model, Script
+from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import field_names
 
 FORMAT = 1
 
+_SPAN = re.compile(r'\{"Span":\[(\d+)')
 _CLASSES = {
     name: value
     for module in (actions, document, expressions, idl, span, tables)
@@ -23,16 +28,44 @@ def model_to_json(model: Model) -> str:
     """One line for each algorithm, table and IDL block."""
     parts = [f'"format":{FORMAT}']
     for name in field_names(Model) or ():
-        nodes = (json.dumps(node, default=_encode, separators=(",", ":")) for node in getattr(model, name))
-        parts.append(f'"{name}":[\n' + ",\n".join(nodes) + "\n]")
+        parts.append(f'"{name}":[\n' + ",\n".join(map(to_json, getattr(model, name))) + "\n]")
     return "{" + ",\n".join(parts) + "}\n"
 
 
 def model_from_json(text: str) -> Model:
-    stored = json.loads(text, object_hook=_decode)
+    stored = from_json(text)
     if (version := stored.pop("format", None)) != FORMAT:
         raise UnusableInput(f"the stored model has format {version}; this version reads format {FORMAT}")
     return Model(**{name: tuple(nodes) for name, nodes in stored.items()})
+
+
+def to_json(nodes: object) -> str:
+    return json.dumps(nodes, default=_encode, separators=(",", ":"))
+
+
+def from_json(text: str, origin: int = 0) -> Any:
+    """The stored lines count from `origin`."""
+
+    def decode(stored: dict[str, Any]) -> Any:
+        if len(stored) != 1:
+            return stored
+        ((name, values),) = stored.items()
+        if name == "Span" and values[0]:
+            return Span(values[0] + origin, values[1] + origin, *values[2:])
+        return _CLASSES[name](*[_as_tuples(v) if type(v) is list else v for v in values])
+
+    return _as_tuples(json.loads(text, object_hook=decode))
+
+
+def split_stored(model: str, sections: Mapping[str, int]) -> dict[str, str]:
+    """For each section of a stored model, its first line and its nodes. A node ends in its span."""
+    ordered = sorted(sections, key=sections.__getitem__)
+    starts = [sections[key] for key in ordered]
+    nodes: list[list[str]] = [[] for _ in ordered]
+    for line in model.split("\n"):
+        if place := _SPAN.match(line, max(line.rfind('{"Span"'), 0)):
+            nodes[bisect_right(starts, int(place[1])) - 1].append(line.rstrip(","))
+    return {key: f"{sections[key]} [{','.join(own)}]" for key, own in zip(ordered, nodes, strict=True)}
 
 
 def _encode(node: Any) -> dict[str, list[Any]]:
@@ -40,13 +73,6 @@ def _encode(node: Any) -> dict[str, list[Any]]:
         node = replace(node, code="")
     kind: type = type(node)
     return {kind.__name__: [getattr(node, name) for name in field_names(kind) or ()]}
-
-
-def _decode(stored: dict[str, Any]) -> Any:
-    if len(stored) != 1:
-        return stored
-    ((name, values),) = stored.items()
-    return _CLASSES[name](*map(_as_tuples, values)) if name in _CLASSES else stored
 
 
 def _as_tuples(value: Any) -> Any:

@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from webnn_generator.errata.erratum import errata_in
-from webnn_generator.pin import Pin, read_pin
+from webnn_generator.pin import MODEL_FILE, Pin, read_pin
 from webnn_generator.problems import UnusableInput
-from webnn_generator.specs import MODEL_FILE, Spec
+from webnn_generator.specs import Spec
 from webnn_generator.syntax.storage import model_from_json
 from webnn_spec.folders import write_folder
 from webnn_spec.signals import uninterrupted

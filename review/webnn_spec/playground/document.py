@@ -7,18 +7,18 @@ from functools import cached_property
 from itertools import accumulate
 from typing import Any
 
+from webnn_generator.cache import built_in
 from webnn_generator.errata.erratum import Erratum
-from webnn_generator.parse.document import is_proposal, parse_document
-from webnn_generator.parse.reuse import reused
+from webnn_generator.parse.document import first_lines, is_proposal, parse_document
 from webnn_generator.problems import UnusableInput
 from webnn_generator.proposals import add_proposal
-from webnn_generator.read.sections import SectionText, normalise, split_sections
+from webnn_generator.read.sections import normalise, split_sections
 from webnn_generator.sources import Source
 from webnn_generator.specs import PIN_NAME, Spec, pinned_model
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.printer.document import print_document
 from webnn_generator.syntax.span import Span
-from webnn_generator.syntax.walk import field_names
+from webnn_generator.syntax.storage import split_stored
 
 PROPOSAL = "proposal"
 
@@ -74,16 +74,9 @@ class Document:
     def spec(self, errata: Iterable[Erratum]) -> Spec:
         return Spec(self.written, tuple(errata), Source(self.name, self.text))
 
-    def remember(self, parsed: Model) -> None:
-        """Tells the parser the model of this text, so that it only ever reads sections that are edited."""
-
-        def part(section: SectionText, _in_proposal: bool) -> Model:
-            lines = range(section.line, section.line + section.text.count("\n"))
-            nodes = {name: getattr(parsed, name) for name in field_names(Model) or ()}
-            return Model(**{name: tuple(n for n in nodes[name] if n.span.line in lines) for name in nodes})
-
-        for section in split_sections(normalise(self.text)):
-            reused(section, False, part)
+    def remember(self, model: str) -> None:
+        """Tells the parser the stored model of this text, so that it only reads sections that are edited."""
+        built_in().update(split_stored(model, first_lines(self.text)))
 
     @cached_property
     def _lines_before(self) -> list[int]:

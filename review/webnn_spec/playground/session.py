@@ -10,7 +10,6 @@ from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.problems import UnusableInput
 from webnn_generator.sources import Source
 from webnn_generator.syntax.span import Span
-from webnn_generator.syntax.storage import model_from_json
 from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.js.host import Host
 from webnn_spec.playground import views
@@ -40,7 +39,7 @@ class Session:
     def __init__(self, built_in: str, model: str, progress: Callable[[int, int, str], None]) -> None:
         stored = json.loads(built_in)
         self._base = self._built_in = Document(stored["name"], dict(stored["sections"]), stored["isPrinted"])
-        self._built_in.remember(model_from_json(model))
+        self._built_in.remember(model)
         self._progress = progress
         self._state: object = None
 

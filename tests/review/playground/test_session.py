@@ -5,7 +5,6 @@ import json
 import pytest
 
 from webnn_generator.parse import document as parsing
-from webnn_generator.parse import reuse
 from webnn_generator.sources import Source
 from webnn_generator.syntax.storage import model_to_json
 from webnn_spec.playground.document import Document
@@ -52,7 +51,7 @@ def test_only_an_edited_section_is_parsed(document, monkeypatch):
         {key: f"{text}Not seen before." for key, text in document.sections.items() if text}
     )
     document.__dict__["without_proposal"] = model
-    monkeypatch.setattr(reuse, "_folder", lambda: None)
+    monkeypatch.setenv("WEBNN_SPEC_NO_CACHE", "1")
     parsed, parse = [], parsing._parse_section
     monkeypatch.setattr(
         parsing, "_parse_section", lambda part, *more: parsed.append(part.id) or parse(part, *more)

@@ -1,0 +1,42 @@
+"""A grammar's compiled rules as JSON. Lark can store only its LALR parsers."""
+
+import json
+from typing import Any
+
+from lark.grammar import NonTerminal, Rule, RuleOptions, Terminal
+from lark.lexer import PatternStr, TerminalDef
+from lark.load_grammar import Grammar, load_grammar
+
+
+def rules_to_json(grammar: str, starts: list[str]) -> str:
+    loaded, _ = load_grammar(grammar, "grammar", [], False)  # type: ignore[no-untyped-call]
+    terminals, rules, _ = loaded.compile(starts, set())
+    rows = [
+        [
+            rule.origin.name,
+            [[s.name, s.filter_out] if isinstance(s, Terminal) else s.name for s in rule.expansion],
+            rule.order,
+            rule.alias,
+            [getattr(rule.options, name) for name in RuleOptions.__serialize_fields__],
+        ]
+        for rule in rules
+    ]
+    return json.dumps([{word.name: word.pattern.value for word in terminals}, rows], separators=(",", ":"))
+
+
+class StoredGrammar(Grammar):
+    def __init__(self, text: str) -> None:
+        self._words, self._rows = json.loads(text)
+
+    def compile(self, start: object, terminals_to_keep: object) -> Any:
+        rules = [
+            Rule(
+                NonTerminal(origin),
+                [NonTerminal(s) if isinstance(s, str) else Terminal(*s) for s in symbols],
+                order,
+                alias,
+                RuleOptions(*options),
+            )
+            for origin, symbols, order, alias, options in self._rows
+        ]
+        return [TerminalDef(name, PatternStr(word)) for name, word in self._words.items()], rules, []
