@@ -1,7 +1,9 @@
+import tomllib
+
 import pytest
 
 import webnn_ref
-from tests.support import load_without
+from tests.support import ROOT, load_without
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.specs import open_spec
 from webnn_spec.engine.runner import Runner
@@ -12,6 +14,11 @@ WITNESSED = [erratum for erratum in listed_errata() if erratum.witness]
 
 def test_every_erratum_matches_the_pin():
     assert open_spec().corrected.stale == {}
+
+
+def test_every_listed_erratum_says_its_severity_and_theme():
+    for path in (ROOT / "spec/errata").glob("*.toml"):
+        assert {"severity", "theme"} <= tomllib.loads(path.read_text("utf-8")).keys(), path.name
 
 
 @pytest.mark.parametrize("erratum", WITNESSED, ids=lambda erratum: erratum.id)

@@ -49,7 +49,8 @@ def erratum_at(spec, line, verb, text, position=0):
 def test_the_list_has_each_erratum_with_its_place(capsys):
     status, output, _ = run_command(capsys, "errata", "--format", "json")
     entries = json.loads(output)["errata"]
-    assert (status, [entry["id"] for entry in entries]) == (0, [erratum.id for erratum in listed_errata()])
+    assert (status, {entry["id"] for entry in entries}) == (0, {erratum.id for erratum in listed_errata()})
+    assert [entries[0]["severity"], entries[-1]["severity"]] == ["blocker", "editorial"]
     assert all(entry["changes"][0]["line"] and not entry["stale"] for entry in entries)
     assert "replace MLGraphBuilder.gemm, step" in run_command(capsys, "errata", "--only", "gemm-c-shape")[1]
 

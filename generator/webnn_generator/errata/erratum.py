@@ -9,12 +9,14 @@ from importlib.resources.abc import Traversable
 from typing import Any, Literal
 
 from webnn_generator.problems import UnusableInput
+from webnn_generator.ratings import Rating, Severity, Theme
 
 FORMAT = 1
 
 Verb = Literal["replace", "delete", "precede", "follow"]
 _VERBS: tuple[Verb, ...] = ("replace", "delete", "precede", "follow")
 _PLACES = ("algorithm", "table", "idl")
+_UNRATED = Rating(Severity.MAJOR, Theme.RESULTS)
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Erratum:
     reason: str
     changes: tuple[Change, ...]
     witness: dict[str, Any] | None = field(default=None, compare=False)
+    rating: Rating = field(default=_UNRATED, compare=False)
 
 
 @cache
@@ -69,9 +72,11 @@ def read_erratum(identifier: str, text: str) -> Erratum:
         if stored["format"] != FORMAT:
             raise ValueError(f"it has format {stored['format']}; this version reads format {FORMAT}")
         witness = json.loads(stored["witness"]) if "witness" in stored else None
-        return Erratum(
-            identifier, " ".join(stored["reason"].split()), tuple(map(_change, stored["change"])), witness
+        rating = Rating(
+            Severity(stored.get("severity", _UNRATED.severity)), Theme(stored.get("theme", _UNRATED.theme))
         )
+        changes = tuple(map(_change, stored["change"]))
+        return Erratum(identifier, " ".join(stored["reason"].split()), changes, witness, rating)
     except KeyError as error:
         raise UnusableInput(f"erratum {identifier}: the key {error} is missing") from None
     except (ValueError, TypeError) as error:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spec", metavar="SPEC", nargs="?", help=SPEC_HELP)
-    parser.add_argument("--only", metavar="ID", action="append", help="only this erratum; may be repeated")
+    parser.add_argument("--only", metavar="ID", action="append", help="only these errata, with commas")
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--patch", action="store_true", help="print a patch of SPEC for `git apply`")
     instead.add_argument("--at", metavar="LINE", type=int, help="print how an erratum points at this line")
@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> int:
     if options.format == "json" and (options.patch or options.at is not None):
         raise UnusableInput("--format json is for the list, not for --patch or --at")
     spec = spec_from(options) if options.patch and not options.only else open_spec(options.spec)
-    spec = _narrowed(spec, options.only) if options.only else spec
+    spec = _narrowed(spec, ",".join(options.only).split(",")) if options.only else spec
     if options.at is not None:
         if not (changes := changes_at(spec.written, options.at, spec.is_proposal)):
             raise UnusableInput(f"line {options.at} holds no step, table cell or IDL member")
@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
         # Bytes, so that no platform changes the line breaks or the encoding.
         sys.stdout.buffer.write(errata_patch(spec).encode())
     elif options.format == "json":
-        print(json.dumps({"errata": [_entry(erratum, spec) for erratum in spec.errata]}, indent=2))
+        print(json.dumps({"errata": _entries(spec)}, indent=2))
     else:
         _print_list(spec)
     return 0
@@ -58,6 +58,10 @@ def _narrowed(spec: "Spec", identifiers: list[str]) -> "Spec":
             hints = "".join(f"; did you mean {name}?" for name in get_close_matches(identifier, known, 1))
             raise UnusableInput(f"there is no erratum {identifier!r}{hints}")
     return spec.with_errata(erratum for erratum in spec.errata if erratum.id in identifiers)
+
+
+def _entries(spec: "Spec") -> list[dict[str, Any]]:
+    return [_entry(erratum, spec) for erratum in sorted(spec.errata, key=lambda found: found.rating.rank)]
 
 
 def _entry(erratum: "Erratum", spec: "Spec") -> dict[str, Any]:
@@ -75,6 +79,8 @@ def _entry(erratum: "Erratum", spec: "Spec") -> dict[str, Any]:
     ]
     return {
         "id": erratum.id,
+        "severity": erratum.rating.severity,
+        "theme": erratum.rating.theme,
         "reason": erratum.reason,
         "stale": spec.corrected.stale.get(erratum.id),
         "changes": changes,
@@ -85,8 +91,8 @@ def _entry(erratum: "Erratum", spec: "Spec") -> dict[str, Any]:
 def _print_list(spec: "Spec") -> None:
     from webnn_spec.rendering.terminal import printable
 
-    for entry in (_entry(erratum, spec) for erratum in spec.errata):
-        print(entry["id"])
+    for entry in _entries(spec):
+        print(f"{entry['id']} ({entry['severity']}, {entry['theme']})")
         print(textwrap.fill(entry["reason"], 100, initial_indent="  ", subsequent_indent="  "))
         for change in entry["changes"]:
             step = f", step {change['step']}" if change["step"] else ""
