@@ -1,1 +1,1 @@
-"""The small typed language that steps are lowered to, after errata."""
+"""The small typed language that the steps are lowered to. Python, proofs and mutants are made from it."""

@@ -29,7 +29,8 @@ def _child_fields(kind: type) -> tuple[str, ...] | None:
     """The fields that can hold nodes."""
     if not is_dataclass(kind):
         return None
-    return tuple(field.name for field in fields(kind) if not str(field.type).startswith(_PLAIN_ANNOTATIONS))
+    own = (field for field in fields(kind) if not field.kw_only and field.name != "misfits")
+    return tuple(field.name for field in own if not str(field.type).startswith(_PLAIN_ANNOTATIONS))
 
 
 def children(node: object) -> list[Any]:

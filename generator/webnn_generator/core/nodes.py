@@ -1,0 +1,344 @@
+"""The nodes of the core. `syntax.walk`'s `walk`, `find` and `rewrite` work on them too.
+
+Operands are evaluated from left to right, and an assignment's value before its target. A variable's
+scope is its whole function. Collections, dictionaries and objects are shared, not copied. An operand is
+always of the kind that its node needs: where the types do not show that, it is wrapped in `Expect`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from fractions import Fraction
+from typing import Any, Literal
+
+from webnn_generator.core.types import UNDEFINED, Type
+
+THIS = "[=this=]"  # a parameter like any other
+
+
+@dataclass(frozen=True, kw_only=True)
+class Node:
+    """`step` is its step's number. `source` is the resolved phrase, if the node stands for a whole one."""
+
+    type: Type = field(default=UNDEFINED, compare=False, repr=False)
+    step: str = field(default="", compare=False, repr=False)
+    source: Any = field(default=None, compare=False, repr=False)
+
+
+class Word(Enum):
+    FAILURE = auto()
+    ABSENT = auto()
+    UNDEFINED = auto()
+
+
+class Op(Enum):
+    """What has no effect. Arithmetic is exact, also on floats, and stuck on NaN and the infinities."""
+
+    ADD = "+"
+    SUBTRACT = "-"
+    MULTIPLY = "*"
+    DIVIDE = "/"  # obligation: the divisor is not 0
+    REMAINDER = "%"  # the same; the result has the divisor's sign
+    POWER = "^"  # obligation: the exponent is an integer, and not negative if the base is 0
+    NEGATE = "negative"
+    ABS = "abs"
+    FLOOR = "floor"  # obligation, as for the next two: the number is finite
+    CEIL = "ceil"
+    ROUND = "round"  # ties go to even
+    MIN = "min"  # of two or more numbers, or of one collection, which must not be empty
+    MAX = "max"
+    EQUAL = "=="  # any two values; lists and dictionaries by content, objects by identity
+    NOT_EQUAL = "!="
+    LESS = "<"
+    AT_MOST = "<="
+    GREATER = ">"
+    AT_LEAST = ">="
+    NOT = "not"
+    AND = "and"  # two or more, each evaluated only while the answer is open
+    OR = "or"
+    IN = "in"  # (item, collection); a map holds its keys
+    BETWEEN = "between"  # (value, low, high): it is an integer from low to high, inclusive
+    IS_A = "is a"  # (value, a type's name[, its items' type]); "integer" and "long" go by the value
+    IN_RANGE_OF = "in the range of"  # (number, an integer type's name)
+    TYPE_MIN = "type_min"  # obligation, as for the one before and after: it names an integer type
+    TYPE_MAX = "type_max"
+    IS_NAN = "is NaN"
+    IS_NEGATIVE = "is negative"  # -0 is
+    IS_NEGATIVE_ZERO = "is -0"
+    SIZE = "size"
+    SUM = "sum"
+    PRODUCT = "product"
+    HAS_DUPLICATES = "has duplicates"
+    # Each of the rest makes a new collection.
+    CLONE = "clone"  # shallow; also of a dictionary
+    RANGE = "range"  # (start, stop), without stop. Obligation: integers, and start <= stop
+    RANGE_THROUGH = "range through"  # the same, with stop
+    CONCATENATED = "concatenated"  # the items of one or more collections; of a map, its keys
+    VALUES = "map_values"
+    REVERSED = "reversed"
+    SORTED = "sorted"
+    SLICE = "slice"  # (list, start, stop): list[i] for each i of RANGE(start, stop)
+    REPEATED = "repeated"  # (count, item). Obligation: that of RANGE(0, count)
+    WITHOUT_LAST = "drop_last"  # (list, count). Obligation: an integer from 0 to the size
+    NAMED_DIMENSIONS = "named_dimensions"  # (name, name, list, layout): the items at the names' initials
+    OPERANDS = "operands"  # its arguments in one flat list, without those that are absent
+
+
+class Effect(Enum):
+    """What makes or changes an object, or deals with the platform. The object comes first."""
+
+    NEW = auto()  # of the node's type; a set or a queue may be given its items, an object its realm
+    NEW_OPERATOR = auto()  # (operation's name, *values), with a label for each value
+    APPEND = auto()  # a set that has the item stays as it is
+    PREPEND = auto()
+    EXTEND = auto()
+    INSERT = auto()  # (list, index, item). Obligation: an integer from 0 to the size
+    REMOVE = auto()  # every equal item, if any
+    REMOVE_AT = auto()  # obligation: that of `Index`
+    SORT = auto()
+    REVERSE = auto()
+    DEQUEUE = auto()  # obligation: the queue is not empty
+    ERROR = auto()  # `name` is "TypeError" or a DOMException's
+    REJECTED = auto()  # (error[, realm]): a new promise
+    RESOLVE = auto()
+    REJECT = auto()
+    IS_SETTLED = auto()
+    ENQUEUE = auto()  # (task[, timeline])
+    HAS_FAILED = auto()  # whether the latest `Attempt` held an error back
+    RETHROW = auto()
+    INSTANCES = auto()  # all that are alive of the interface `name`
+    REALM = auto()
+    BYTE_LENGTH = auto()
+    IS_DETACHED = auto()
+    COPY_OF_BYTES = auto()
+    WRITE = auto()
+    ARRAY_BUFFER = auto()
+    PAIR_TABLE = auto()  # the map in the section `name`
+    HOST = auto()  # the primitive `name` of `spec/host.toml`
+
+
+class Reason(Enum):
+    """Why a phrase has no meaning."""
+
+    UNPARSED = "unparsed"
+    UNDEFINED_NAME = "undefined-name"
+    UNKNOWN_TERM = "unknown-term"
+    ARITY = "arity"
+    NO_ANTECEDENT = "no-antecedent"
+    NO_LIMIT = "no-limit"
+    STRUCTURE = "structure"
+    MISFIT = "misfit"
+    ASSERTION = "assertion"  # stands in an `If` that tests the opposite
+    NO_RESULT = "no-result"  # the end of steps that return a value elsewhere
+
+
+@dataclass(frozen=True)
+class Constant(Node):
+    value: bool | int | Fraction | float | str | Word
+
+
+@dataclass(frozen=True)
+class Variable(Node):
+    """Obligation, if it `may_be_unset`: it has a value. Names of our own are in [brackets]."""
+
+    name: str
+    may_be_unset: bool = field(default=False, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Field(Node):
+    """Obligation, if it `may_be_absent`: it has a value.
+
+    A part is one of the programming model: a builder's graph, a graph's inputs and constants, and an
+    operator's inputs, outputs, activations and label.
+    """
+
+    base: Expr
+    name: str
+    role: Literal["member", "slot", "part"] = "member"
+    may_be_absent: bool = field(default=False, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Index(Node):
+    """Obligation: it `Exists`, unless a map's entry is being set."""
+
+    base: Expr
+    index: Expr
+
+
+@dataclass(frozen=True)
+class Exists(Node):
+    """Whether a `Field` or an `Index` has a value. The place itself is not read."""
+
+    place: Field | Index
+
+
+@dataclass(frozen=True)
+class ListOf(Node):
+    """As a target it unpacks. Obligation: the value has as many items."""
+
+    items: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Primitive(Node):
+    op: Op
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Intrinsic(Node):
+    effect: Effect
+    arguments: tuple[Expr, ...] = ()
+    name: str = ""
+    labels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Call(Node):
+    function: str
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Conditional(Node):
+    test: Expr
+    then: Expr
+    otherwise: Expr
+
+
+@dataclass(frozen=True)
+class Quantifier(Node):
+    """Whether any, or else each, item passes. `item` and `position` name variables of `test`."""
+
+    is_any: bool
+    item: str
+    position: str
+    collection: Expr
+    test: Expr
+
+
+@dataclass(frozen=True)
+class Allowed(Node):
+    """Whether a table's cell allows a value: one of `names` or, without them, a rank within the bounds."""
+
+    value: Expr
+    names: tuple[str, ...] | None
+    low: int = 0
+    high: int | None = None
+    cell: tuple[str, str, str] = field(default=("", "", ""), compare=False)  # table, row, column
+
+
+@dataclass(frozen=True)
+class Expect(Node):
+    """Obligation: the value is of a kind in `wanted`, and so are its items. `problem` says what needs it."""
+
+    value: Expr
+    wanted: Type
+    problem: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Task(Node):
+    """Steps that run later. They share the function's variables."""
+
+    body: Block
+
+
+@dataclass(frozen=True)
+class Stuck(Node):
+    """Both an expression and a statement."""
+
+    reason: Reason
+    message: str
+
+
+@dataclass(frozen=True)
+class Begin(Node):
+    """Its step starts here. It does nothing."""
+
+
+@dataclass(frozen=True)
+class Assign(Node):
+    target: Expr
+    value: Expr
+
+
+@dataclass(frozen=True)
+class Do(Node):
+    value: Expr
+
+
+@dataclass(frozen=True)
+class If(Node):
+    test: Expr
+    then: Block
+    otherwise: Block = ()
+
+
+@dataclass(frozen=True)
+class For(Node):
+    """Through the items as they are at the start; with two variables, a map's keys and values."""
+
+    variables: tuple[Variable, ...]
+    collection: Expr
+    body: Block
+
+
+@dataclass(frozen=True)
+class While(Node):
+    test: Expr
+    body: Block
+
+
+@dataclass(frozen=True)
+class Jump(Node):
+    word: Literal["break", "continue"]
+
+
+@dataclass(frozen=True)
+class Return(Node):
+    value: Expr | None = None
+
+
+@dataclass(frozen=True)
+class Throw(Node):
+    error: Expr
+
+
+@dataclass(frozen=True)
+class Attempt(Node):
+    """Holds back what the body throws or, if `of_platform`, a failure of the platform."""
+
+    body: Block
+    of_platform: bool
+
+
+Expr = (
+    Constant | Variable | Field | Index | Exists | ListOf | Primitive | Intrinsic | Call | Conditional
+    | Quantifier | Allowed | Expect | Task | Stuck
+)  # fmt: skip
+Statement = Begin | Assign | Do | If | For | While | Jump | Return | Throw | Attempt | Stuck
+Block = tuple[Statement, ...]
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """A value that is never of the type that `purpose` needs, whether or not that stops the steps."""
+
+    value: Expr
+    wanted: Type
+    purpose: str
+
+
+@dataclass(frozen=True)
+class Function:
+    """An algorithm of the same name. A method's parameters have the IDL's types, a helper's its callers'."""
+
+    name: str
+    parameters: tuple[Variable, ...]
+    body: Block
+    result: Type = field(default=UNDEFINED, compare=False)
+    misfits: tuple[Misfit, ...] = field(default=(), compare=False)
