@@ -7,6 +7,7 @@ import numpy as np
 import webnn_ref
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.specs import open_spec
+from webnn_runtime.data_types import name_of
 from webnn_spec.cli import main
 from webnn_spec.engine.reference import compile_spec
 
@@ -20,7 +21,7 @@ def evaluate(build, *arrays, webnn=webnn_ref):
     context = webnn.ml.create_context()
     builder = webnn.MLGraphBuilder(context)
     named = {f"x{position}": np.asarray(array) for position, array in enumerate(arrays)}
-    operands = [builder.input(name, data_type=x.dtype.name, shape=x.shape) for name, x in named.items()]
+    operands = [builder.input(name, data_type=name_of(x.dtype), shape=x.shape) for name, x in named.items()]
     return context.compute(builder.build({"y": build(builder, *operands)}), named)["y"]
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, get_args
 from webnn_runtime import host, kernels
 from webnn_runtime.api import Api
 from webnn_runtime.roles import Roles
+from webnn_runtime.storage import Storage
 from webnn_runtime.webidl import types as idl
 from webnn_runtime.webidl.overloads import Overload
 
@@ -81,6 +82,7 @@ from .steps import (
     mlgraphbuilder_unary,
     mlgraphbuilder_where,
     mloperand,
+    mloperanddescriptor,
     mltensor,
     mltensor_destroy,
 )
@@ -103,7 +105,12 @@ API = Api(
             "data_type",
             "shape",
         ),
-    )
+    ),
+    Storage(
+        dictionaries.MLOperandDescriptor,
+        mloperanddescriptor.byte_length,
+        mloperanddescriptor.check_dimensions,
+    ),
 )
 API.data_types = tables.DATA_TYPES
 

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from webnn_runtime.buffers import as_buffer
+from webnn_runtime.boundary import run_steps
+from webnn_runtime.buffers import as_buffer, items_in
+from webnn_runtime.data_types import DATA_TYPES, Array, data_type_named, name_of
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import DOMException, ValidationError
-from webnn_runtime.kernels.arguments import Array
 from webnn_runtime.objects import Interface
 from webnn_runtime.roles import data_type_of, shape_of, type_and_shape
+from webnn_runtime.storage import Storage
 
 
 def is_array_call(arguments: tuple[Any, ...], keywords: Mapping[str, Any]) -> bool:
@@ -19,8 +21,17 @@ def is_array_call(arguments: tuple[Any, ...], keywords: Mapping[str, Any]) -> bo
 
 
 def descriptor_and_buffer(builder: Interface, values: ArrayLike) -> tuple[dict[str, Any], Array]:
-    array = np.asarray(values)
-    return builder.__roles__.describing(array.dtype.name, array.shape), array
+    array, api = np.asarray(values), builder.__api__
+    data_type = name_of(array.dtype, api.data_types)
+    buffer = buffer_for(api.storage, data_type, array) if data_type in api.data_types else array
+    return api.roles.describing(data_type, array.shape), buffer
+
+
+def buffer_for(storage: Storage, data_type: str, array: Array) -> Array:
+    """What a method takes for an array of that type: the array itself, unless its elements need packing."""
+    if data_type not in DATA_TYPES or not DATA_TYPES[data_type].ml_dtype:
+        return array
+    return items_in(run_steps(storage.to_bytes, data_type, array), np.uint8)
 
 
 def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> dict[str, Array]:
@@ -45,12 +56,15 @@ def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> 
         sources = {name: create(wanted[name], "writable") for name in arrays}
         results = {name: create(descriptor, "readable") for name, descriptor in promised.items()}
         for name, array in arrays.items():
-            api.call(context, "writeTensor", sources[name], as_buffer(array, is_lent=True))
+            buffer = buffer_for(api.storage, data_type_of(wanted[name]), array)
+            api.call(context, "writeTensor", sources[name], as_buffer(buffer, is_lent=True))
         api.call(context, "dispatch", graph, sources, results)
         return {
-            name: np.frombuffer(
-                api.call(context, "readTensor", results[name]), data_type_of(descriptor)
-            ).reshape(shape_of(descriptor))
+            name: run_steps(
+                api.storage.from_bytes,
+                *type_and_shape(descriptor),
+                api.call(context, "readTensor", results[name]),
+            )
             for name, descriptor in promised.items()
         }
     finally:
@@ -72,7 +86,9 @@ def _checked_inputs(inputs: Mapping[str, ArrayLike], wanted: Mapping[str, Any]) 
         except ValueError as error:
             raise ValidationError(f"the input {name!r} is not an array: {error}") from None
         data_type, shape = data_type_of(descriptor), list(shape_of(descriptor))
-        if array.dtype.name != data_type and (array.dtype.name, data_type) != ("uint16", "float16"):
+        kind = data_type_named(data_type)
+        is_bits = kind.is_float and kind.bits == 16 and array.dtype.name == "uint16"
+        if array.dtype.name != kind.dtype.name and not is_bits:
             raise ValidationError(f"the input {name!r} must be {data_type}, and is {array.dtype.name}")
         if list(array.shape) != shape:
             raise ValidationError(f"the input {name!r} must have shape {shape}, and has {list(array.shape)}")

@@ -12,6 +12,7 @@ from webnn_runtime.limits import Table, declared_limits
 from webnn_runtime.objects import Dictionary, Interface, Record, new, set_up
 from webnn_runtime.promises import Promise, pending_tasks, rejected
 from webnn_runtime.roles import Roles
+from webnn_runtime.storage import Storage
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload, choose_overload, with_idl_keys
 from webnn_runtime.webidl.types import Member, Type
@@ -33,8 +34,8 @@ class OperatorEntry:
 
 
 class Api:
-    def __init__(self, roles: Roles) -> None:
-        self.roles = roles
+    def __init__(self, roles: Roles, storage: Storage) -> None:
+        self.roles, self.storage = roles, storage
         self.interfaces: dict[str, type[Interface]] = {}
         self.dictionaries: dict[str, type[Dictionary]] = {}
         self.methods: dict[tuple[str, str], list[Overload]] = {}
@@ -50,6 +51,7 @@ class Api:
     def add_dictionary(self, dictionary: type[Dictionary], *members: Member) -> None:
         """`members` are in Web IDL's order of conversion, inherited ones included."""
         dictionary.__members__, dictionary.__roles__ = members, self.roles
+        dictionary.__storage__ = self.storage
         self.dictionaries[dictionary.__name__] = dictionary
 
     def add_method(self, interface: str, name: str, overload: Overload) -> None:

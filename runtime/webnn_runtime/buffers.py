@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from webnn_runtime.data_types import DATA_TYPES, name_of
 from webnn_runtime.errors import ValidationError
 
 VIEW_TYPES: dict[str, np.dtype[Any]] = {
@@ -86,6 +87,9 @@ def as_buffer(value: object, *, is_lent: bool = False) -> Buffer | None:
             return Buffer("ArrayBuffer", np.frombuffer(value, np.uint8))
         case np.ndarray() | memoryview():
             array = np.asarray(value)
+            known = DATA_TYPES.get(name_of(array.dtype))
+            if known and known.ml_dtype and known.is_float:  # JavaScript has only their bits
+                array = array.view(f"u{array.itemsize}")
             kind = _VIEW_NAMES.get((array.dtype.kind, array.dtype.itemsize))
             return Buffer(kind, array, is_lent=is_lent) if kind else None
     return None

@@ -66,25 +66,31 @@ class DataType:
     def lowest(self) -> int | float:
         return 0 if self.kind == "u" else -self.highest - (self.kind == "i")
 
-    @np.errstate(all="ignore")
     def stored(self, values: Array) -> Array:
         """Numbers in this type: rounded once to a float type, or whole ones wrapped into an integer type."""
-        if values.dtype == self.dtype:
-            return values
-        values = plain(values)
+        return (
+            values
+            if values.dtype == self.dtype
+            else self._rounded(plain(values)).astype(self.dtype, copy=False)
+        )
+
+    def nearest(self, number: int | float) -> Array:
+        """The value nearest to an MLNumber, ties to even, in 0-d and plain. NaN is 0 in an integer type."""
+        if self.is_float:
+            return self._rounded(np.array(_as_double(number, to_odd=self.bits < 64)))
+        whole = 0 if number != number else round(min(max(number, self.lowest), self.highest))
+        return np.array(whole, self.plain_dtype)
+
+    @np.errstate(all="ignore")
+    def _rounded(self, values: Array) -> Array:
         if self.ml_dtype and self.is_float:
             # ml_dtypes converts through float32, which would round twice.
             values = _rounded_to_odd(values)
             spacing = np.maximum(np.frexp(values)[1] - 1, self.least_exponent) - self.fraction_bits
             values = np.ldexp(np.rint(np.ldexp(values, -spacing)), spacing)
-        return np.asarray(values, self.plain_dtype).astype(self.dtype, copy=False)
-
-    def nearest(self, number: int | float) -> Array:
-        """The value nearest to an MLNumber, ties to even, as a 0-d array. NaN is 0 in an integer type."""
-        if self.is_float:
-            return self.stored(np.array(_as_double(number, to_odd=self.bits < 64)))
-        whole = 0 if number != number else round(min(max(number, self.lowest), self.highest))
-        return self.stored(np.array(whole, self.plain_dtype))
+            overflow = values * math.inf if self.has_infinity else math.nan
+            values = np.where(np.abs(values) > self.highest, overflow, values)
+        return np.asarray(values, self.plain_dtype)
 
     def distances(self, first: Array, second: Array) -> Array:
         """How many steps from one value of the type to the next lie between the items, as uint64."""

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from webnn_runtime.buffers import Bytes, bytes_of, items_in
+from webnn_runtime.buffers import Bytes
+from webnn_runtime.data_types import Array, data_type_named, name_of
 from webnn_runtime.errors import Stuck
 from webnn_runtime.graph import Graph, Operator
-from webnn_runtime.kernels.arguments import Array, Meaningless
-from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.kernels.arguments import Meaningless
 from webnn_runtime.kernels.memory import retain_freed_memory
 from webnn_runtime.objects import Interface
-from webnn_runtime.roles import data_type_of, shape_of
+from webnn_runtime.roles import data_type_of, shape_of, type_and_shape
 from webnn_runtime.wiring import recorded_call
 
 
@@ -22,7 +22,7 @@ class Program:
     """A graph in the order of execution. It holds only the operators that the steps collected."""
 
     def __init__(self, graph: Graph, operators: Iterable[Operator], outputs: Mapping[str, Any]) -> None:
-        self._api = graph.api
+        self._graph, self._api = graph, graph.api
         self._outputs = dict(outputs)
         self._order = _in_order(list(operators))
         self._uses = Counter(operand for operator in self._order for operand in operator.inputs)
@@ -30,17 +30,22 @@ class Program:
         self._inputs = {operand._name: operand for operand in graph.inputs if operand in self._uses}
         # Read now, since a constant tensor may be destroyed once the graph is built.
         self._constants = {
-            operand: _constant(operand, value)
-            for operand, value in graph.constants.items()
-            if operand in self._uses
+            operand: _contents(value) for operand, value in graph.constants.items() if operand in self._uses
         }
+        for operand, contents in self._constants.items():
+            if contents is None:
+                raise Stuck(f"the data of the constant {operand!r} has been released")
+
+    def release(self) -> None:
+        """Drops the constants. Their builder lives on in a cycle with its operands, so it drops them too."""
+        self._constants.clear()
+        self._graph.constants.update(dict.fromkeys(self._graph.constants))
 
     def run(self, inputs: Mapping[str, Bytes]) -> dict[str, Bytes]:
         retain_freed_memory()
-        values = dict(self._constants)
-        for name, data in inputs.items():
-            if name in self._inputs:
-                values[self._inputs[name]] = _from_bytes(self._inputs[name], data)
+        values = self._constants | {
+            self._inputs[name]: inputs[name] for name in inputs if name in self._inputs
+        }
         uses = self._uses.copy()
         for operator in self._order:
             try:
@@ -54,16 +59,33 @@ class Program:
                 uses[operand] -= 1
                 if not uses[operand]:
                     values.pop(operand, None)
-        return {name: bytes_of(_value_of(operand, values)) for name, operand in self._outputs.items()}
+        return {
+            name: self._api.storage.to_bytes(data_type_of(operand), self._value_of(operand, values))
+            for name, operand in self._outputs.items()
+        }
 
-    def _results(self, operator: Operator, values: dict[Any, Array]) -> list[Array]:
+    def _value_of(self, operand: Any, values: dict[Any, Any]) -> Array:
+        """Bytes are read only now, so that packed weights are never all unpacked at once."""
+        if operand not in values:
+            raise Stuck(f"nothing in the graph gives {operand!r} a value")
+        value = values[operand]
+        if isinstance(value, Bytes):
+            return self._api.storage.from_bytes(*type_and_shape(operand), value)
+        if isinstance(value, np.ndarray):
+            return value
+        data_type = data_type_named(data_type_of(operand))
+        return data_type.stored(data_type.nearest(value))
+
+    def _results(self, operator: Operator, values: dict[Any, Any]) -> list[Array]:
         call = recorded_call(self._api, operator)
+        promised = [
+            (name_of(data_type_named(data_type_of(o)).dtype), list(shape_of(o))) for o in operator.outputs
+        ]
         try:
-            results = call.run(self._api, lambda operand: _value_of(operand, values))
+            results = call.run(self._api, lambda operand: self._value_of(operand, values))
         except Meaningless as refusal:
             raise Stuck(f"the steps accept a call of {operator.name} that has no result: {refusal}") from None
-        promised = [(data_type_of(o), list(shape_of(o))) for o in operator.outputs]
-        computed = [(result.dtype.name, list(result.shape)) for result in results]
+        computed = [(name_of(result.dtype), list(result.shape)) for result in results]
         if promised != computed:
             raise Stuck(
                 f"the steps of {operator.name} promise {_listed(promised)}, "
@@ -86,33 +108,9 @@ def _in_order(operators: list[Operator]) -> list[Operator]:
         raise Stuck("the steps made an operator that is its own input") from None
 
 
-def _value_of(operand: Any, values: dict[Any, Array]) -> Array:
-    if operand not in values:
-        raise Stuck(f"nothing in the graph gives {operand!r} a value")
-    return values[operand]
-
-
-def _dtype(operand: Any) -> np.dtype[Any]:
-    data_type = data_type_of(operand)
-    if data_type not in DATA_TYPES:
-        raise NotImplementedError(f"no kernel knows the data type {data_type}")
-    return DATA_TYPES[data_type]
-
-
-def _from_bytes(operand: Any, data: Bytes) -> Array:
-    return items_in(data, _dtype(operand)).reshape(shape_of(operand))
-
-
-def _constant(operand: Any, value: Any) -> Array:
-    if isinstance(value, Interface):
-        value = vars(value).get("_data")
-    if value is None:
-        raise Stuck(f"the data of the constant {operand!r} has been released")
-    if isinstance(value, Bytes):
-        return _from_bytes(operand, value)
-    scalar = np.array(value, _dtype(operand))
-    scalar.flags.writeable = False
-    return scalar
+def _contents(value: Any) -> Any:
+    """A constant's bytes, or its one number."""
+    return vars(value).get("_data") if isinstance(value, Interface) else value
 
 
 def _listed(results: list[tuple[str, list[int]]]) -> str:

@@ -1,26 +1,21 @@
 """The host primitives: what the spec leaves to the platform. `spec/host.toml` ties each to its steps."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 from webnn_runtime import profiles
 from webnn_runtime.buffers import VIEW_TYPES, Buffer, Bytes, zero_bytes
+from webnn_runtime.data_types import DATA_TYPES, data_type_named
 from webnn_runtime.errors import Stuck
 from webnn_runtime.execution import Program
 from webnn_runtime.graph import Graph
 from webnn_runtime.infra import MapValues
-from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.limits import MAX_BYTE_LENGTH, MAX_RANK
 from webnn_runtime.objects import Interface, Record
 from webnn_runtime.promises import enqueue
 from webnn_runtime.roles import type_and_shape
-
-_FLOAT_FORMATS: dict[str, Any] = {"binary16": np.float16, "binary32": np.float32, "binary64": np.float64}
 
 
 def is_blocked_by_policy(_document: object, _feature: str) -> bool:
@@ -61,10 +56,7 @@ def queue_task(_source: str, global_and_steps: Sequence[Any]) -> None:
 
 
 def allocate(descriptor: Any) -> Bytes:
-    data_type, shape = type_and_shape(descriptor)
-    if data_type not in DATA_TYPES:
-        raise NotImplementedError(f"no kernel knows the data type {data_type}")
-    byte_length = math.prod(shape) * DATA_TYPES[data_type].itemsize
+    byte_length = descriptor.__storage__.byte_length(*type_and_shape(descriptor))
     if is_byte_length_unsupported(byte_length):
         raise MemoryError(f"a tensor may have at most {MAX_BYTE_LENGTH:,} bytes")
     return zero_bytes(byte_length)
@@ -75,7 +67,12 @@ def release() -> Any:
 
 
 def free_graph(timeline: object, graph: Any) -> None:
-    enqueue(lambda: vars(graph).update(_implementation=None), timeline)
+    def free() -> None:
+        if program := vars(graph).get("_implementation"):
+            program.release()
+        graph._implementation = None
+
+    enqueue(free, timeline)
 
 
 def compile_graph(graph: Graph, parts: Sequence[Any], _preferences: object = None) -> Program:
@@ -101,8 +98,10 @@ class FloatValues:
 
 
 def float_values(_standard: str, format_name: str, _excluded: float, bounds: Sequence[Any]) -> FloatValues:
-    info = np.finfo(_FLOAT_FORMATS[format_name])
-    return FloatValues(int(info.nmant), int(info.minexp), tuple(bounds))
+    known = DATA_TYPES.get(format_name.replace("binary", "float"))
+    if not (known and known.is_float):
+        raise Stuck(f"{format_name} is no floating-point format")
+    return FloatValues(known.fraction_bits, known.least_exponent, tuple(bounds))
 
 
 def closest_float(values: FloatValues, number: Any) -> float:
@@ -111,6 +110,10 @@ def closest_float(values: FloatValues, number: Any) -> float:
     exponent = exact.numerator.bit_length() - exact.denominator.bit_length()
     spacing = Fraction(2) ** (max(exponent, values.least_exponent) - values.precision)
     return float(round(exact / spacing) * spacing)
+
+
+def closest_of_type(data_type: str, number: Any) -> Any:
+    return data_type_named(data_type).nearest(number).item()
 
 
 def treat_as_even(_bounds: Sequence[Any]) -> None:

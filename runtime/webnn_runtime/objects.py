@@ -16,6 +16,7 @@ from webnn_runtime.errors import ValidationError
 from webnn_runtime.infra import List, OrderedSet, each
 from webnn_runtime.numbers import INTEGER_RANGES, in_range_of, is_integer, is_number
 from webnn_runtime.roles import Roles, type_and_shape
+from webnn_runtime.storage import Storage
 
 if TYPE_CHECKING:
     from webnn_runtime.api import Api
@@ -45,6 +46,7 @@ class Interface:
 class Dictionary:
     __members__: ClassVar[tuple["Member", ...]] = ()
     __roles__: ClassVar[Roles]
+    __storage__: ClassVar[Storage]
 
     def __eq__(self, other: object) -> bool:
         """A dictionary and one that inherits from it are compared by the members that both have."""

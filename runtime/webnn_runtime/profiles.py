@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from webnn_runtime.boundary import run_steps
 from webnn_runtime.errors import ValidationError
 from webnn_runtime.graph import graph_of
-from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.limits import GRAPH_ENDS, as_record
 from webnn_runtime.objects import Dictionary, Interface, Record
 from webnn_runtime.roles import type_and_shape
@@ -106,7 +105,7 @@ def _check(profile: Mapping[str, Any], path: tuple[str, ...], operand: Any) -> N
         raise ValidationError(
             f"rank {len(shape)} is not in the context's limit {place}.rankRange: {low} to {high}"
         )
-    byte_length = math.prod(shape) * (DATA_TYPES[data_type].itemsize if data_type in DATA_TYPES else 1)
+    byte_length = operand.__api__.storage.byte_length(data_type, shape)
     if byte_length > (most := profile.get("maxTensorByteLength", math.inf)):
         raise ValidationError(f"{place} has {byte_length} bytes; the context's maxTensorByteLength is {most}")
 

@@ -6,10 +6,10 @@ import sys
 from types import FrameType, TracebackType
 from typing import Any, NoReturn
 
+from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import DOMException, Stuck, ValidationError
 from webnn_runtime.infra import FAILURE
-from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.limits import MAX_BYTE_LENGTH, MAX_RANK
 from webnn_runtime.objects import Dictionary, Interface
 from webnn_runtime.places import stack_at
@@ -83,10 +83,10 @@ def _with_values(condition: str, frame: FrameType) -> str:
 def _limit_passed_by(value: object) -> str:
     """The steps only learn that a descriptor is unsupported. Its reader also wants to know our limit."""
     data_type, shape = type_and_shape(value if isinstance(value, Dictionary) else None)
-    dtype = DATA_TYPES.get(str(data_type))
-    if not (isinstance(shape, list) and dtype is not None):
+    known = DATA_TYPES.get(str(data_type))
+    if not (isinstance(shape, list) and known is not None):
         return ""
     if len(shape) > MAX_RANK:
         return f", whose rank is above the limit of {MAX_RANK}"
-    is_large = math.prod(size for size in shape if type(size) is int) * dtype.itemsize > MAX_BYTE_LENGTH
+    is_large = math.prod(size for size in shape if type(size) is int) * known.bits > 8 * MAX_BYTE_LENGTH
     return f", whose size is above the limit of {MAX_BYTE_LENGTH:,} bytes" if is_large else ""

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 
+from webnn_runtime.data_types import plain
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import KernelError, SpecError, Stuck
 from webnn_runtime.graph import Operator
 from webnn_runtime.infra import MISSING
-from webnn_runtime.kernels.arguments import Array, Meaningless
+from webnn_runtime.kernels.arguments import Array, Meaningless, impossible_shape
 from webnn_runtime.objects import Dictionary, Interface
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member
@@ -43,8 +44,11 @@ class KernelCall:
         except Exception as error:
             self._after_crash(entry, kernel, positional, keywords, error)
         arrays = [np.asarray(item) for item in (result if isinstance(result, list | tuple) else [result])]
-        if any(array.dtype.kind not in "biuf" for array in arrays):
+        if any(plain(array).dtype.kind not in "biuf" for array in arrays):
             raise KernelError(f"the kernel of {self.name} returns {describe(result)}, which holds no numbers")
+        for array in arrays:
+            if not array.size and not api.storage.allows_empty(api.data_types[0]):
+                raise impossible_shape(array.shape)
         return arrays
 
     def _after_crash(

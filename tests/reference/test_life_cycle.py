@@ -1,3 +1,6 @@
+import gc
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -184,3 +187,27 @@ def test_a_tensor_keeps_what_was_written_when_the_arrays_change(context):
     source[:] = 7
     context.read_tensor(tensor)[:] = bytes(8)
     assert np.frombuffer(context.read_tensor(tensor), np.float32).tolist() == [1, 2]
+
+
+@pytest.mark.parametrize("destroyed", ["each", "context"])
+def test_destroying_frees_without_the_cycle_collector(destroyed):
+    size = 2**18
+    descriptor, ones = {"data_type": "float32", "shape": [size]}, np.ones(size, np.float32)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        context = webnn.ml.create_context()
+        builder = webnn.MLGraphBuilder(context)
+        weights = context.create_constant_tensor(descriptor, ones)
+        builder.constant(ones)  # which no output needs
+        graph = builder.build({"y": builder.add(builder.constant(ones), builder.constant(weights))})
+        result = context.create_tensor(**descriptor, readable=True)
+        context.dispatch(graph, {}, {"y": result})
+        context.read_tensor(result)
+        assert tracemalloc.get_traced_memory()[0] > 4 * ones.nbytes
+        for holder in [graph, weights, result] if destroyed == "each" else [context]:
+            holder.destroy()
+        assert tracemalloc.get_traced_memory()[0] < ones.nbytes / 2
+    finally:
+        tracemalloc.stop()
+        gc.enable()

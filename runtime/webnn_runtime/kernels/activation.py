@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from webnn_runtime.data_types import type_of
+
 from .arguments import Array, Meaningless, broadcast_shape, require_axis, require_float, require_same_type
-from .casting import cast_number
 from .gaussian import normal_distribution
-from .precision import kernel, map_elements, map_rows, row_sums
+from .precision import kernel, map_elements, map_exactly, map_rows, row_sums
 
 
 def logistic(x: Array) -> Array:
@@ -21,15 +22,15 @@ def clamp(
     input: Array, *, min_value: int | float | None = None, max_value: int | float | None = None
 ) -> Array:
     """A bound that is absent or NaN excludes nothing."""
-    low = None if min_value is None else cast_number(min_value, input.dtype)
-    high = None if max_value is None else cast_number(max_value, input.dtype)
+    low = None if min_value is None else type_of(input).nearest(min_value)
+    high = None if max_value is None else type_of(input).nearest(max_value)
     if low is not None and high is not None and low > high:
         raise Meaningless(f"min_value {low} is above max_value {high}")
     output = input
     if low is not None and not np.isnan(low):
-        output = np.maximum(output, low)
+        output = map_exactly(lambda x: np.maximum(x, low), output)
     if high is not None and not np.isnan(high):
-        output = np.minimum(output, high)
+        output = map_exactly(lambda x: np.minimum(x, high), output)
     return output
 
 
@@ -68,12 +69,12 @@ def prelu(input: Array, slope: Array) -> Array:
     """One of the two terms is zero, so the operands' own type rounds only once."""
     require_same_type(input=input, slope=slope)
     broadcast_shape(input.shape, slope.shape)
-    return np.asarray(rectify(input) + slope * np.minimum(input, input.dtype.type(0)))
+    return map_exactly(lambda x, factor: rectify(x) + factor * np.minimum(x, x.dtype.type(0)), input, slope)
 
 
 @kernel
 def relu(input: Array) -> Array:
-    return rectify(input)
+    return map_exactly(rectify, input)
 
 
 @kernel

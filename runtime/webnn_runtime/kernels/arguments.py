@@ -1,17 +1,16 @@
 """What every kernel asks of its arguments, and how it refuses them."""
 
 import math
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from itertools import zip_longest
-from typing import Any, TypeAlias, TypeVar
+from typing import TypeAlias, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
+from webnn_runtime.data_types import Array as Array
+from webnn_runtime.data_types import type_of
 
-Array: TypeAlias = NDArray[Any]
-DataType: TypeAlias = np.dtype[Any]
 Shape: TypeAlias = tuple[int, ...]
 _Choice = TypeVar("_Choice")
 
@@ -39,13 +38,19 @@ def element_limit(count: int) -> Iterator[None]:
 
 def result_shape(sizes: Sequence[int]) -> Shape:
     """Checks the shape of a result before anything is allocated for it."""
-    if any(size < 1 for size in sizes):
-        raise Meaningless(f"the output would be empty: its shape is {list(sizes)}")
+    if any(size < 0 for size in sizes):
+        raise impossible_shape(sizes)
     if len(sizes) > MAX_RANK:
         raise TooLarge(f"the output would have rank {len(sizes)}, and the limit is {MAX_RANK}")
     if math.prod(sizes) > _max_elements.get():
         raise TooLarge(f"an output of shape {list(sizes)} has more than {_max_elements.get()} elements")
+    if 0 in sizes and math.prod(filter(None, sizes)) > sys.maxsize // 16:
+        raise TooLarge(f"NumPy has no array of shape {list(sizes)}, though it is empty")
     return tuple(sizes)
+
+
+def impossible_shape(sizes: Sequence[int]) -> Meaningless:
+    return Meaningless(f"the output would have the shape {list(sizes)}, which no operand can have")
 
 
 def broadcast_shape(*shapes: Shape) -> Shape:
@@ -54,7 +59,7 @@ def broadcast_shape(*shapes: Shape) -> Shape:
     for aligned in zip_longest(*map(reversed, shapes), fillvalue=1):
         if len(set(aligned) - {1}) > 1:
             raise Meaningless(f"shapes {' and '.join(str(list(s)) for s in shapes)} do not broadcast")
-        sizes.append(max(aligned))
+        sizes.append(max(aligned) if all(aligned) else 0)
     return result_shape(sizes[::-1])
 
 
@@ -84,7 +89,7 @@ def require_integer(name: str, operand: Array) -> None:
 
 
 def is_float(operand: Array) -> bool:
-    return operand.dtype.kind == "f"
+    return type_of(operand).is_float
 
 
 def require_rank(name: str, operand: Array, rank: int) -> None:
@@ -111,6 +116,11 @@ def require_length(name: str, items: Sequence[object], length: int) -> None:
 def require_axis(axis: int, rank: int) -> None:
     if not 0 <= axis < rank:
         raise Meaningless(f"a tensor of rank {rank} has no axis {axis}")
+
+
+def require_elements(operand: Array, axes: Sequence[int], wanted: str) -> None:
+    if any(operand.shape[axis] == 0 for axis in axes):
+        raise Meaningless(f"an empty axis has no {wanted}")
 
 
 def distinct_axes(axes: Sequence[int] | None, rank: int, *, default: Sequence[int]) -> Shape:

@@ -1,7 +1,6 @@
 """Convolution and its transpose, as matrix products."""
 
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 
@@ -17,8 +16,9 @@ from .arguments import (
     require_shape,
     result_shape,
 )
+from .memory import blocks
 from .patches import patches_of
-from .precision import kernel, narrow, widen
+from .precision import kernel, narrow, store, wide_type, widen
 from .windows import INPUT_LAYOUTS, Window, permutations_to, windows_2d
 
 _FILTER_LAYOUTS = permutations_to("oihw", "oihw", "hwio", "ohwi", "ihwo")
@@ -55,29 +55,32 @@ def conv2d(
     shape = result_shape((batches, output_channels, down.places(height), across.places(width)))
 
     output = np.empty((batches, groups, output_channels // groups, *shape[2:]), input.dtype)
-    matrices = widen(weights).reshape(groups, output_channels // groups, -1)
-    offsets = None if bias is None else widen(bias).reshape(groups, -1, 1)
-    for image, result in zip(images, output, strict=True):
-        patches = patches_of(image, down, across, shape[2:])
-        _multiply(matrices, patches.reshape(groups, -1, *patches.shape[1:]), offsets, result)
+    if output.size:
+        grouped = images.reshape(batches, groups, group_channels, height, width)
+        _convolve(grouped, weights, bias, down, across, output)
     return output.reshape(shape).transpose(np.argsort(to_nchw))
 
 
-def _multiply(matrices: Array, patches: Array, offsets: Array | None, output: Array) -> None:
-    """Fills `output`, which is [group, channel, row, column], a few groups or rows at a time."""
-    groups, channels, rows, columns = output.shape
-    depth, pitch = matrices.shape[2], patches.shape[-1]
-    # Each block reads its weights anew, so it is worth making it as large as they are.
-    budget = max(_PATCH_ELEMENTS, 2 * channels * depth)
-    row_step = max(1, min(rows, budget // (depth * pitch)))
-    group_step = max(1, budget // (depth * pitch * row_step))
-    for group, row in product(range(0, groups, group_step), range(0, rows, row_step)):
-        chosen, band = slice(group, group + group_step), slice(row, row + row_step)
-        block = patches[chosen, ..., band, :]
-        sums = matrices[chosen] @ np.ascontiguousarray(block).reshape(len(block), depth, -1)
-        if offsets is not None:
-            sums += offsets[chosen]
-        output[chosen, :, band] = sums.reshape(len(block), channels, -1, pitch)[..., :columns]
+def _convolve(
+    images: Array, weights: Array, bias: Array | None, down: Window, across: Window, output: Array
+) -> None:
+    """Fills `output` a tile at a time. Like `images`, it is [batch, group, channel, row, column]."""
+    batches, groups, channels, *places = output.shape
+    depth = weights[0].size
+    matrices = widen(weights).reshape(groups, channels, depth)
+    # Each tile reads its weights anew, so it is worth making it as large as they are.
+    budget = max(_PATCH_ELEMENTS, min(2 * channels * depth, 8 * _PATCH_ELEMENTS))
+    for batch, group, rows, columns in blocks((batches, groups, *places), budget // max(depth, channels)):
+        tile = output[batch, group, :, rows, columns]
+        windows = down.from_place(rows.start), across.from_place(columns.start)
+        patches = patches_of(images[batch, group], *windows, tile.shape[3:])
+        pitch = patches.shape[-1]
+        sums = matrices[group] @ np.ascontiguousarray(patches).reshape(
+            *tile.shape[:2], depth, tile.shape[3] * pitch
+        )
+        if bias is not None:
+            sums += widen(bias.reshape(groups, channels, 1)[group])
+        store(tile, sums.reshape(*tile.shape[:4], pitch)[..., : tile.shape[4]])
 
 
 @kernel
@@ -108,17 +111,19 @@ def conv_transpose2d(
     require_shape((output_channels,), bias=bias)
     down, across = windows_2d(weights.shape[2:], padding, strides, dilations)
     sizes = _transposed_sizes((down, across), (height, width), output_padding, output_sizes)
-    output = np.zeros(result_shape((batches, output_channels, *sizes)))
+    output = np.zeros(result_shape((batches, output_channels, *sizes)), wide_type(input))
 
-    pixels = widen(images).reshape(batches, groups, -1, height * width)
-    for i, j in product(range(down.taps), range(across.taps)):
+    pixels = images.reshape(batches, groups, channels // groups, height, width)
+    matrices = weights.reshape(groups, channels // groups, *weights.shape[1:]).swapaxes(1, 2)
+    for i in range(down.taps if input.size and output.size else 0):
         from_rows, to_rows = down.read_by_tap(i, height, sizes[0])
-        from_columns, to_columns = across.read_by_tap(j, width, sizes[1])
-        matrices = widen(weights[:, :, i, j]).reshape(groups, channels // groups, -1).swapaxes(1, 2)
-        terms = (matrices @ pixels).reshape(batches, output_channels, height, width)
-        output[:, :, to_rows, to_columns] += terms[:, :, from_rows, from_columns]
+        for j in range(across.taps if from_rows.stop else 0):
+            from_columns, to_columns = across.read_by_tap(j, width, sizes[1])
+            read = widen(pixels[..., from_rows, from_columns])
+            terms = widen(matrices[..., i, j]) @ read.reshape(*pixels.shape[:3], -1)
+            output[:, :, to_rows, to_columns] += terms.reshape(batches, output_channels, *read.shape[3:])
     if bias is not None:
-        output += bias[:, None, None]
+        output += widen(bias)[:, None, None]
     return narrow(output.transpose(np.argsort(to_nchw)), input)
 
 
@@ -131,7 +136,7 @@ def _transposed_sizes(
         extra = optional_integers("output_padding", padding, 2, least=0)
         sizes = [smallest[0] + extra[0], smallest[1] + extra[1]]
     else:
-        sizes = integers("output_sizes", sizes, 2, least=1)
+        sizes = integers("output_sizes", sizes, 2, least=0)
     for window, least, size in zip(windows, smallest, sizes, strict=True):
         if not least <= size < least + window.stride:
             raise Meaningless(f"output size {size} is not between {least} and {least + window.stride - 1}")

@@ -1,4 +1,4 @@
-"""Integrals of a Gaussian to float64 precision, on whole arrays. NumPy has no erf of its own."""
+"""Integrals of a Gaussian to the wide type's precision, on whole arrays. NumPy has no erf of its own."""
 
 import math
 from collections.abc import Callable
@@ -64,7 +64,7 @@ class _GaussianIntegral:
 _erf = _GaussianIntegral(math.erf, height=2 / math.sqrt(math.pi), variance=0.5)
 
 # Through erfc, since 1 + erf cancels in the left tail. From -15 down, even x times it is 0 in float32.
-normal_distribution = _GaussianIntegral(
+_normal_distribution = _GaussianIntegral(
     lambda x: math.erfc(-x / math.sqrt(2)) / 2 if x > -15 else 0.0,
     height=1 / math.sqrt(2 * math.pi),
     variance=1.0,
@@ -73,4 +73,24 @@ normal_distribution = _GaussianIntegral(
 
 def error_function(x: Array) -> Array:
     """erf, with the sign of zero kept."""
-    return np.asarray(np.copysign(_erf(x), x))
+    return np.asarray(np.copysign(_erf(x) if x.dtype.char == "d" else _long_erf(np.abs(x))[0], x))
+
+
+def normal_distribution(x: Array) -> Array:
+    if x.dtype.char == "d":
+        return _normal_distribution(x)
+    tail = _long_erf(np.abs(x) / np.sqrt(x.dtype.type(2)))[1] / 2
+    return np.where(x < 0, tail, 1 - tail)
+
+
+def _long_erf(x: Array) -> tuple[Array, Array]:
+    """erf and erfc of long doubles that are not negative: by a series near 0, else a continued fraction."""
+    is_small = x < 1.5
+    series, fraction = np.ones_like(x), x
+    for n in range(32, 0, -1):
+        series = 1 + series * 2 * x * x / (2 * n + 1)
+    for n in range(128, 0, -1):
+        fraction = x + n / 2 / fraction
+    density = np.exp(-x * x) / np.sqrt(np.arccos(x.dtype.type(-1)))
+    erf, erfc = 2 * density * x * series, density / fraction
+    return np.where(is_small, erf, 1 - erfc), np.where(is_small, 1 - erf, erfc)

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 
+from webnn_runtime.data_types import type_of
+
 from .arguments import (
     Array,
     Meaningless,
@@ -16,7 +18,8 @@ from .arguments import (
     require_shape,
     result_shape,
 )
-from .precision import kernel
+from .memory import blocks
+from .precision import ELEMENT_BLOCK, kernel
 
 
 @kernel
@@ -36,7 +39,7 @@ def gather_elements(input: Array, indices: Array, *, axis: int) -> Array:
 def gather_nd(input: Array, indices: Array) -> Array:
     offsets, slice_shape = _slice_offsets(input, indices)
     shape = result_shape((*offsets.shape, *slice_shape))
-    return input.reshape(-1, math.prod(slice_shape))[offsets.ravel()].reshape(shape)
+    return _as_slices(input, slice_shape)[offsets.ravel()].reshape(shape)
 
 
 @kernel
@@ -53,20 +56,30 @@ def scatter_nd(input: Array, indices: Array, updates: Array) -> Array:
 def _scatter(input: Array, offsets: Array, slice_shape: Shape, updates: Array) -> Array:
     require_same_type(input=input, updates=updates)
     require_shape((*offsets.shape, *slice_shape), updates=updates)
-    slice_size = math.prod(slice_shape)
-    # The last update of a place wins. NumPy promises no order, so the others are dropped first.
-    targets, from_end = np.unique(offsets.ravel()[::-1], return_index=True)
-    output = input.flatten().reshape(-1, slice_size)
-    output[targets] = updates.reshape(-1, slice_size)[::-1][from_end]
+    output, slices = _as_slices(input.copy(), slice_shape), _as_slices(updates, slice_shape)
+    for block in blocks([offsets.size], ELEMENT_BLOCK):
+        # The last update of a place wins. NumPy promises no order, so the others are dropped first.
+        targets, from_end = np.unique(offsets.ravel()[block][::-1], return_index=True)
+        output[targets] = slices[block][::-1][from_end]
     return output.reshape(input.shape)
+
+
+def _as_slices(operand: Array, slice_shape: Shape) -> Array:
+    """One row for each slice."""
+    count = math.prod(operand.shape[: operand.ndim - len(slice_shape)])
+    return operand.reshape(count, math.prod(slice_shape))
 
 
 def _positions(indices: Array, size: int) -> Array:
     """Indices as positions from 0 to size - 1."""
     require_integer("indices", indices)
-    if indices.dtype.kind == "u":
-        return np.asarray(np.minimum(indices.astype(np.uint64), size - 1), dtype=np.intp)
-    return np.asarray(indices.astype(np.int64).clip(-size, size - 1) % size, dtype=np.intp)
+    if indices.size and not size:
+        raise Meaningless("an empty axis has no element to index")
+    is_signed = type_of(indices).kind == "i"
+    positions = indices.astype(np.int64 if is_signed else np.uint64)
+    positions.clip(-size if is_signed else 0, max(0, size - 1), out=positions)
+    positions %= max(1, size)
+    return positions.view(np.int64).astype(np.intp, copy=False)
 
 
 def _element_offsets(input: Array, indices: Array, axis: int) -> Array:
@@ -88,10 +101,11 @@ def _element_offsets(input: Array, indices: Array, axis: int) -> Array:
 def _slice_offsets(input: Array, indices: Array) -> tuple[Array, Shape]:
     """The row-major number of the slice that each coordinate tuple names, and the shape of a slice."""
     require_min_rank("indices", indices, 1)
+    require_integer("indices", indices)
     depth = indices.shape[-1]
     if depth > input.ndim:
         raise Meaningless(f"indices holds {depth} coordinates for an input of rank {input.ndim}")
-    offsets = np.zeros(indices.shape[:-1], np.intp)
+    offsets = np.zeros(result_shape(indices.shape[:-1]), np.intp)
     for dimension, size in enumerate(input.shape[:depth]):
         offsets *= size
         offsets += _positions(indices[..., dimension], size)

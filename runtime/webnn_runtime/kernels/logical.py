@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from webnn_runtime.data_types import plain
+
 from .arguments import Array, broadcast_shape, require_same_type
-from .arithmetic import combine
+from .arithmetic import require_pair
 from .precision import kernel
 
 
@@ -11,68 +13,73 @@ def _as_uint8(truth: Array) -> Array:
     return np.asarray(truth, dtype=np.uint8)
 
 
+def _compare(test: np.ufunc, a: Array, b: Array) -> Array:
+    require_pair(a, b)
+    return _as_uint8(test(plain(a), plain(b)))
+
+
 @kernel
 def equal(a: Array, b: Array) -> Array:
-    return _as_uint8(combine(np.equal, a, b))
+    return _compare(np.equal, a, b)
 
 
 @kernel
 def not_equal(a: Array, b: Array) -> Array:
-    return _as_uint8(combine(np.not_equal, a, b))
+    return _compare(np.not_equal, a, b)
 
 
 @kernel
 def greater(a: Array, b: Array) -> Array:
-    return _as_uint8(combine(np.greater, a, b))
+    return _compare(np.greater, a, b)
 
 
 @kernel
 def greater_or_equal(a: Array, b: Array) -> Array:
-    return _as_uint8(combine(np.greater_equal, a, b))
+    return _compare(np.greater_equal, a, b)
 
 
 @kernel
 def lesser(a: Array, b: Array) -> Array:
-    return _as_uint8(combine(np.less, a, b))
+    return _compare(np.less, a, b)
 
 
 @kernel
 def lesser_or_equal(a: Array, b: Array) -> Array:
-    return _as_uint8(combine(np.less_equal, a, b))
+    return _compare(np.less_equal, a, b)
 
 
 @kernel
 def logical_and(a: Array, b: Array) -> Array:
-    return _as_uint8(combine(np.logical_and, a, b))
+    return _compare(np.logical_and, a, b)
 
 
 @kernel
 def logical_or(a: Array, b: Array) -> Array:
-    return _as_uint8(combine(np.logical_or, a, b))
+    return _compare(np.logical_or, a, b)
 
 
 @kernel
 def logical_xor(a: Array, b: Array) -> Array:
-    return _as_uint8(combine(np.logical_xor, a, b))
+    return _compare(np.logical_xor, a, b)
 
 
 @kernel
 def logical_not(a: Array) -> Array:
-    return _as_uint8(np.logical_not(a))
+    return _as_uint8(np.logical_not(plain(a)))
 
 
 @kernel
 def is_nan(a: Array) -> Array:
-    return _as_uint8(np.isnan(a))
+    return _as_uint8(np.isnan(plain(a)))
 
 
 @kernel
 def is_infinite(a: Array) -> Array:
-    return _as_uint8(np.isinf(a))
+    return _as_uint8(np.isinf(plain(a)))
 
 
 @kernel
 def where(condition: Array, true_value: Array, false_value: Array) -> Array:
     require_same_type(true_value=true_value, false_value=false_value)
     broadcast_shape(condition.shape, true_value.shape, false_value.shape)
-    return np.where(condition != 0, true_value, false_value)
+    return np.where(plain(condition) != 0, true_value, false_value)

@@ -1,5 +1,7 @@
 """Matrix products."""
 
+from webnn_runtime.data_types import plain
+
 from .arguments import (
     Array,
     Meaningless,
@@ -28,7 +30,7 @@ def matmul(a: Array, b: Array) -> Array:
     require_min_rank("a", a, 2)
     require_min_rank("b", b, 2)
     _product_shape(a, b)
-    return narrow(widen(a) @ widen(b) if is_float(a) else a @ b, a)
+    return narrow(widen(a) @ widen(b) if is_float(a) else plain(a) @ plain(b), a)
 
 
 @kernel
@@ -48,8 +50,11 @@ def gemm(
     left = widen(a).T if a_transpose else widen(a)
     right = widen(b).T if b_transpose else widen(b)
     shape = _product_shape(left, right)
-    output = alpha * (left @ right)
+    output = left @ right
+    output *= alpha
     if c is not None:
         require_stretches_to("c", c, shape)
-        output += beta * widen(c)
+        addend = widen(c)
+        addend *= beta
+        output += addend
     return narrow(output, a)

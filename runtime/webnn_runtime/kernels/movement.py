@@ -8,9 +8,12 @@ from typing import Literal
 
 import numpy as np
 
+from webnn_runtime.data_types import type_of
+
 from .arguments import (
     Array,
     Meaningless,
+    TooLarge,
     choose,
     distinct_axes,
     integers,
@@ -22,14 +25,15 @@ from .arguments import (
     require_stretches_to,
     result_shape,
 )
-from .casting import cast_number
-from .precision import kernel
+from .memory import blocks
+from .precision import ELEMENT_BLOCK, kernel
 
 _PADDING_MODES: dict[str, Literal["constant", "edge", "reflect"]] = {
     "constant": "constant",
     "edge": "edge",
     "reflection": "reflect",
 }
+_MOST_EMPTY_PARTS = 2**16
 
 
 @kernel
@@ -67,16 +71,18 @@ def pad(
     after = integers("ending_padding", ending_padding, input.ndim, least=0)
     widths = list(zip(before, after, strict=True))
     for size, width in zip(input.shape, widths, strict=True):
-        if numpy_mode == "reflect" and max(width) >= size:
+        if numpy_mode != "constant" and max(width) and not size:
+            raise Meaningless("an empty axis has no element to pad with")
+        if numpy_mode == "reflect" and max(width) >= size > 0:
             raise Meaningless(
                 f"an axis of size {size} has only {size - 1} elements to mirror, not {max(width)}"
             )
     shape = result_shape([size + sum(width) for size, width in zip(input.shape, widths, strict=True)])
     if shape == input.shape:
         return input
-    if numpy_mode != "constant":
+    if numpy_mode != "constant" and input.size:
         return np.pad(input, widths, numpy_mode)
-    output = np.full(shape, cast_number(value, input.dtype))
+    output = np.full(shape, type_of(input).nearest(value), input.dtype)
     output[tuple(np.s_[start : start + size] for start, size in zip(before, input.shape, strict=True))] = (
         input
     )
@@ -104,13 +110,13 @@ def slice(
     for limit, start, size, stride in zip(
         input.shape,
         integers("starts", starts, input.ndim, least=0),
-        integers("sizes", sizes, input.ndim, least=1),
+        integers("sizes", sizes, input.ndim, least=0),
         optional_integers("strides", strides, input.ndim, least=1),
         strict=True,
     ):
         if start + size > limit:
             raise Meaningless(f"{size} elements from {start} run past an axis of size {limit}")
-        ranges.append(builtins.slice(start, start + size, min(stride, size)))
+        ranges.append(builtins.slice(start, start + size, min(stride, size + 1)))
     return input[tuple(ranges)]
 
 
@@ -121,17 +127,19 @@ def split(input: Array, splits: int | Sequence[int], *, axis: int) -> list[Array
     if isinstance(splits, int):
         if splits < 1 or size % splits:
             raise Meaningless(f"an axis of size {size} does not divide into {splits} equal parts")
+        if splits > max(size, _MOST_EMPTY_PARTS):
+            raise TooLarge(f"there would be more than {_MOST_EMPTY_PARTS} empty parts")
         return np.split(input, splits, axis)
-    if sum(splits) != size or min(splits) < 1:
+    if sum(splits) != size or min(splits, default=-1) < 0:
         raise Meaningless(f"an axis of size {size} does not divide into parts of sizes {list(splits)}")
     return np.split(input, list(accumulate(splits[:-1])), axis)
 
 
 @kernel
 def tile(input: Array, repetitions: Sequence[int]) -> Array:
-    counts = integers("repetitions", repetitions, input.ndim, least=1)
-    result_shape([size * count for size, count in zip(input.shape, counts, strict=True)])
-    return np.tile(input, counts)
+    counts = integers("repetitions", repetitions, input.ndim, least=0)
+    shape = result_shape([size * count for size, count in zip(input.shape, counts, strict=True)])
+    return np.empty(shape, input.dtype) if 0 in shape else np.tile(input, counts)
 
 
 @kernel
@@ -145,5 +153,9 @@ def transpose(input: Array, *, permutation: Sequence[int] | None = None) -> Arra
 def triangular(input: Array, *, upper: bool, diagonal: int) -> Array:
     require_min_rank("input", input, 2)
     rows, columns = input.shape[-2:]
-    above_main = np.arange(columns) - np.arange(rows)[:, None]
-    return np.where(above_main >= diagonal if upper else above_main <= diagonal, input, input.dtype.type(0))
+    output = input.copy()
+    for down, across in blocks((rows, columns) if input.size else (0, 0), ELEMENT_BLOCK):
+        above_main = np.r_[across] - np.r_[down][:, None]
+        is_dropped = above_main < diagonal if upper else above_main > diagonal
+        np.copyto(output[..., down, across], input.dtype.type(0), where=is_dropped)
+    return output

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from types import EllipsisType
 
 import numpy as np
 
 from .arguments import Array, choose, distinct_axes, require_axis, require_float, require_rank, require_shape
-from .precision import kernel, map_rows, narrow, row_sums, widen
+from .memory import blocks
+from .precision import ROW_BLOCK, kernel, map_rows, row_sums, store, widen
 from .windows import INPUT_LAYOUTS
 
 
@@ -41,12 +43,16 @@ def batch_normalization(
     require_float(input=input, mean=mean, variance=variance, scale=scale, bias=bias)
     require_axis(axis, input.ndim)
     require_shape((input.shape[axis],), mean=mean, variance=variance, scale=scale, bias=bias)
-    wide = widen(input)
-    features_last = wide.swapaxes(axis, -1)
-    features_last -= widen(mean)
-    features_last /= np.sqrt(widen(variance) + epsilon)
-    _rescale(features_last, _flat(scale), _flat(bias))
-    return narrow(wide, input)
+    output = np.empty(input.shape, input.dtype)
+    for block in blocks(input.shape, ROW_BLOCK):
+        features = block[axis]
+        wide = widen(input[block])
+        features_last = wide.swapaxes(axis, -1)
+        features_last -= widen(mean[features])
+        features_last /= np.sqrt(widen(variance[features]) + epsilon)
+        _rescale(features_last, _flat(scale, features), _flat(bias, features))
+        store(output[block], wide)
+    return output
 
 
 @kernel
@@ -56,12 +62,18 @@ def instance_normalization(
     to_nchw = choose("layout", layout, INPUT_LAYOUTS)
     require_float(input=input, scale=scale, bias=bias)
     require_rank("input", input, 4)
-    images = widen(input.transpose(to_nchw))
-    batches, channels = images.shape[:2]
+    output = np.empty(input.shape, input.dtype)
+    images, results = input.transpose(to_nchw), output.transpose(to_nchw)
+    batches, channels, height, width = images.shape
     require_shape((channels,), scale=scale, bias=bias)
-    rows = _standardize_rows(images.reshape(batches, channels, -1), epsilon)
-    _rescale(rows.swapaxes(1, 2), _flat(scale), _flat(bias))
-    return narrow(rows.reshape(images.shape).transpose(np.argsort(to_nchw)), input)
+    if not input.size:
+        return output
+    for block in blocks((batches, channels), ROW_BLOCK // (height * width)):
+        wide = widen(images[block])
+        rows = _standardize_rows(wide.reshape(*wide.shape[:2], -1), epsilon)
+        _rescale(rows.swapaxes(1, 2), _flat(scale, block[1]), _flat(bias, block[1]))
+        store(results[block], wide)
+    return output
 
 
 @kernel
@@ -88,5 +100,5 @@ def layer_normalization(
     return np.moveaxis(output, last, reduced)
 
 
-def _flat(factors: Array | None) -> Array | None:
-    return None if factors is None else widen(factors).ravel()
+def _flat(factors: Array | None, features: slice | EllipsisType = ...) -> Array | None:
+    return None if factors is None else widen(factors[features]).ravel()

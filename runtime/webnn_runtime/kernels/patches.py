@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from .arguments import Array, Shape
+from .precision import wide_type
 from .windows import Window
 
 
@@ -23,35 +24,36 @@ class _Layout:
 def _lay_out(window: Window, places: int, size: int) -> _Layout:
     """The padded axis itself or, if the window skips most of that, each tap's elements in turn."""
     span = window.span(places)
-    if span < window.taps * places:
+    if span <= window.taps * places:
         return _Layout(span, window.dilation, window.stride, [window.read_densely(span, size)])
     copies = []
     for tap in range(window.taps):
         where, elements = window.read_by_tap(tap, places, size)
-        copies.append((slice(tap * places + where.start, tap * places + where.stop), elements))
+        if where.stop:
+            copies.append((slice(tap * places + where.start, tap * places + where.stop), elements))
     return _Layout(window.taps * places, places, 1, copies)
 
 
-def patches_of(image: Array, down: Window, across: Window, places: Shape) -> Array:
-    """A [channel, row, column] image as float64 [channel, tap row, tap column, place row, place column].
+def patches_of(images: Array, down: Window, across: Window, places: Shape) -> Array:
+    """[..., row, column] images as wide [..., tap row, tap column, place row, place column].
 
     Padding reads as zero. The last axis may end in a few extra columns, whose values mean nothing.
     """
-    channels, height, width = image.shape
+    *leading, height, width = images.shape
     rows, columns = _lay_out(down, places[0], height), _lay_out(across, places[1], width)
     # If rows of places run on to the buffer's edge, they join up and are copied in one piece.
     # The last one then runs into a spare row.
     run_on = rows.place_step == columns.place_step == 1 and columns.length <= 1.125 * places[1]
     spare_rows = int(run_on and across.taps > 1)
-    buffer = np.zeros((channels, rows.length + spare_rows, columns.length))
+    buffer = np.zeros((*leading, rows.length + spare_rows, columns.length), wide_type(images))
     for (to_rows, from_rows), (to_columns, from_columns) in product(rows.copies, columns.copies):
-        buffer[:, to_rows, to_columns] = image[:, from_rows, from_columns]
-    channel, row, column = buffer.strides
+        buffer[..., to_rows, to_columns] = images[..., from_rows, from_columns]
+    *outer, row, column = buffer.strides
     return as_strided(
         buffer,
-        (channels, down.taps, across.taps, places[0], columns.length if run_on else places[1]),
+        (*leading, down.taps, across.taps, places[0], columns.length if run_on else places[1]),
         (
-            channel,
+            *outer,
             row * rows.tap_step,
             column * columns.tap_step,
             row * rows.place_step,

@@ -1,9 +1,13 @@
 """Pooling. Padding contributes nothing, and a window that covers only padding gives 0."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+
+from webnn_runtime.data_types import plain, type_of
 
 from .arguments import (
     Array,
@@ -16,7 +20,8 @@ from .arguments import (
     require_rank,
     result_shape,
 )
-from .precision import kernel, narrow, widen
+from .memory import blocks
+from .precision import ROW_BLOCK, kernel, store, widen
 from .windows import INPUT_LAYOUTS, Window, windows_2d
 
 _ALLOWS_PARTIAL_WINDOW = {"floor": False, "ceil": True}
@@ -24,32 +29,41 @@ _ALLOWS_PARTIAL_WINDOW = {"floor": False, "ceil": True}
 
 @dataclass(frozen=True)
 class _Pool:
-    """The windows along the two spatial axes of a tensor, and the number of places of each."""
+    """The windows along the rows and columns of a tensor, and the number of places of each."""
 
-    axes: Shape
+    to_nchw: Shape
+    sizes: Shape
     windows: tuple[Window, Window]
     places: Shape
 
-    def reduce(self, operation: np.ufunc, values: Array, neutral: float) -> Array:
-        """A rectangle's sum or maximum is that of its columns' sums or maxima."""
-        for axis, window, places in zip(self.axes, self.windows, self.places, strict=True):
-            values = _reduce_axis(operation, values, neutral, axis, window, places)
-        return values
+    def map(self, formula: Callable[[Array], Array], input: Array) -> Array:
+        """Applies `formula` to a few [batch, channel, row, column] images at a time."""
+        images = input.transpose(self.to_nchw)
+        shape = result_shape((*images.shape[:2], *self.places))
+        output = np.empty([shape[axis] for axis in np.argsort(self.to_nchw)], input.dtype)
+        if output.size:
+            results = output.transpose(self.to_nchw)
+            area = max(math.prod(self.sizes), math.prod(self.places))
+            for block in blocks(shape[:2], ROW_BLOCK // area):
+                store(results[block], formula(images[block]))
+        return output
 
-    def stays_inside(self, input: Array) -> bool:
-        """Whether every window starts on an element of the input."""
-        return all(
-            not window.before and (places - 1) * window.stride < input.shape[axis]
-            for axis, window, places in zip(self.axes, self.windows, self.places, strict=True)
-        )
+    def reduce(self, operation: np.ufunc, images: Array, neutral: float) -> Array:
+        """A rectangle's sum or maximum is that of its columns' sums or maxima, or of its rows'."""
+        (height, width), (rows, columns) = self.sizes, self.places
+        # Rows first is faster, but must not leave more than both the input and the output have.
+        for side in (0, 1) if rows * width <= max(height * width, rows * columns) else (1, 0):
+            images = _reduce_axis(operation, images, neutral, 2 + side, self.windows[side], self.places[side])
+        return images
 
-    def counts(self, input: Array) -> Array:
-        """How many elements of the input each window covers."""
+    @cached_property
+    def counts(self) -> tuple[Array, Array]:
+        """How many rows each row of windows covers, as a column, and how many columns each column does."""
         rows, columns = (
-            _reduce_axis(np.add, np.ones(input.shape[axis]), 0, 0, window, places)
-            for axis, window, places in zip(self.axes, self.windows, self.places, strict=True)
+            _reduce_axis(np.add, np.broadcast_to(np.uint32(1), size), 0, 0, window, places)
+            for size, window, places in zip(self.sizes, self.windows, self.places, strict=True)
         )
-        return np.expand_dims(np.outer(rows, columns), [axis for axis in range(4) if axis not in self.axes])
+        return rows[:, None], columns
 
 
 def _reduce_axis(
@@ -85,7 +99,7 @@ def _pool(
     to_nchw = choose("layout", layout, INPUT_LAYOUTS)
     partial = choose("rounding", rounding, _ALLOWS_PARTIAL_WINDOW)
     require_rank("input", input, 4)
-    batches, channels, *sizes = (input.shape[axis] for axis in to_nchw)
+    sizes = tuple(input.shape[axis] for axis in to_nchw[2:])
     taps = (
         sizes if window_dimensions is None else integers("window_dimensions", window_dimensions, 2, least=1)
     )
@@ -95,12 +109,11 @@ def _pool(
             window.places(size, partial=partial) for window, size in zip(windows, sizes, strict=True)
         )
     else:
-        places = integers("output_sizes", output_sizes, 2, least=1)
+        places = integers("output_sizes", output_sizes, 2, least=0)
         for window, size, count in zip(windows, sizes, places, strict=True):
             if count not in (window.places(size), window.places(size, partial=True)):
                 raise Meaningless(f"output size {count} is not the number of windows, rounded either way")
-    result_shape((batches, channels, *places))
-    return _Pool(to_nchw[2:], windows, places)
+    return _Pool(to_nchw, sizes, windows, places)
 
 
 @kernel
@@ -119,7 +132,14 @@ def average_pool2d(
         input, window_dimensions, padding, strides, dilations, layout, output_shape_rounding, output_sizes
     )
     require_float(input=input)
-    return narrow(pool.reduce(np.add, widen(input), 0) / np.maximum(pool.counts(input), 1), input)
+
+    def mean(images: Array) -> Array:
+        sums = pool.reduce(np.add, widen(images), 0)
+        counts = np.multiply(*pool.counts)
+        sums /= np.maximum(counts, 1, out=counts)
+        return sums
+
+    return pool.map(mean, input)
 
 
 @kernel
@@ -138,7 +158,13 @@ def l2_pool2d(
         input, window_dimensions, padding, strides, dilations, layout, output_shape_rounding, output_sizes
     )
     require_float(input=input)
-    return narrow(np.sqrt(pool.reduce(np.add, np.square(widen(input)), 0)), input)
+
+    def norm(images: Array) -> Array:
+        wide = widen(images)
+        sums = pool.reduce(np.add, np.square(wide, out=wide), 0)
+        return np.asarray(np.sqrt(sums, out=sums))
+
+    return pool.map(norm, input)
 
 
 @kernel
@@ -156,7 +182,13 @@ def max_pool2d(
     pool = _pool(
         input, window_dimensions, padding, strides, dilations, layout, output_shape_rounding, output_sizes
     )
-    output = pool.reduce(np.maximum, input, -np.inf if is_float(input) else np.iinfo(input.dtype).min)
-    return (
-        output if pool.stays_inside(input) else np.where(pool.counts(input) > 0, output, input.dtype.type(0))
-    )
+    neutral = -np.inf if is_float(input) else type_of(input).lowest
+
+    def largest(images: Array) -> Array:
+        maxima = pool.reduce(np.maximum, plain(images), neutral)
+        for counts in pool.counts:
+            if not counts.all():
+                np.copyto(maxima, 0, where=counts == 0)
+        return maxima
+
+    return pool.map(largest, input)

@@ -1,61 +1,79 @@
 """Linear quantization, with one scale and zero point for each block of the input."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from .arguments import (
-    Array,
-    Meaningless,
-    Shape,
-    require_float,
-    require_integer,
-    require_rank,
-    require_same_type,
-    require_shape,
-)
-from .precision import kernel, narrow, widen
+from webnn_runtime.data_types import DataType, plain, type_of
+
+from .arguments import Array, Meaningless, require_float, require_rank, require_same_type, require_shape
+from .precision import kernel, map_blocks, widen
 
 
 @kernel
 def quantize_linear(input: Array, scale: Array, zero_point: Array) -> Array:
-    """Saturates at the limits of the zero point's type. NaN becomes the zero point."""
+    """Saturates at the limits of the zero point's type. As an integer, NaN becomes the zero point."""
     require_float(input=input, scale=scale)
-    require_integer("zero_point", zero_point)
-    _require_blocks(input, scale, zero_point)
-    quotient = np.rint(widen(input) / _spread(widen(scale), input.shape))
-    limits = np.iinfo(zero_point.dtype)
-    span = 2.0**limits.bits
-    levels = _exact(np.nan_to_num(quotient).clip(-span, span), limits.bits)
-    levels += _exact(_spread(zero_point, input.shape), limits.bits)
-    return levels.clip(limits.min, limits.max).astype(zero_point.dtype).reshape(input.shape)
+    source, target = type_of(input), _quantized_type("zero_point", zero_point)
+
+    def quantize(x: Array, step: Array, zero: Array) -> Array:
+        quotient = widen(source.stored(np.asarray(plain(x) / plain(step))))
+        if target.is_float:
+            return np.asarray(np.clip(quotient + widen(zero), target.lowest, target.highest))
+        span = 2.0**target.bits
+        levels = _exact(np.nan_to_num(np.rint(quotient)).clip(-span, span), target) + _exact(zero, target)
+        return np.asarray(np.clip(levels, target.lowest, target.highest), target.plain_dtype)
+
+    return _map_by_block(quantize, target, input, scale, zero_point)
 
 
 @kernel
 def dequantize_linear(input: Array, scale: Array, zero_point: Array) -> Array:
-    require_integer("input", input)
+    source = _quantized_type("input", input)
     require_same_type(input=input, zero_point=zero_point)
     require_float(scale=scale)
-    _require_blocks(input, scale, zero_point)
-    bits = np.iinfo(input.dtype).bits
-    levels = _exact(input, bits) - _exact(_spread(zero_point, input.shape), bits)
-    return narrow(widen(levels).reshape(input.shape) * _spread(scale, input.shape), scale)
+    target = type_of(scale)
+    # The product has the bits of both factors.
+    wide = np.float64 if source.bits <= 16 and target.bits <= 32 else np.longdouble
+
+    def dequantize(x: Array, step: Array, zero: Array) -> Array:
+        levels = widen(x) - widen(zero) if source.is_float else _exact(x, source) - _exact(zero, source)
+        return np.asarray(np.asarray(levels, wide) * plain(step))
+
+    return _map_by_block(dequantize, target, input, scale, zero_point)
 
 
-def _exact(whole: Array, bits: int) -> Array:
-    """Whole numbers, flat, in a type that can add two of them: int64, or Python's integers past 32 bits."""
-    flat = whole.ravel()
-    return flat.astype(np.int64) if bits <= 32 else np.asarray(np.frompyfunc(int, 1, 1)(flat))
+def _quantized_type(name: str, operand: Array) -> DataType:
+    data_type = type_of(operand)
+    if data_type.is_float and data_type.bits > 8:
+        raise Meaningless(f"{name} must hold integers or 8-bit floats, not {operand.dtype}")
+    return data_type
 
 
-def _require_blocks(input: Array, scale: Array, zero_point: Array) -> None:
+def _exact(whole: Array, data_type: DataType) -> Array:
+    """Whole numbers in a type that can add two of them: int64, or Python's integers past 32 bits."""
+    if data_type.bits <= 32:
+        return np.asarray(whole, np.int64)
+    return np.asarray(np.frompyfunc(int, 1, 1)(whole), object)
+
+
+def _map_by_block(
+    formula: Callable[[Array, Array, Array], Array],
+    target: DataType,
+    input: Array,
+    scale: Array,
+    zero_point: Array,
+) -> Array:
     require_rank("scale", scale, input.ndim)
     require_shape(scale.shape, zero_point=zero_point)
-    if any(size % blocks for size, blocks in zip(input.shape, scale.shape, strict=True)):
+    sizes = list(zip(input.shape, scale.shape, strict=True))
+    if any(size % blocks if blocks else size for size, blocks in sizes):
         raise Meaningless(f"shape {list(input.shape)} does not divide into {list(scale.shape)} blocks")
-
-
-def _spread(per_block: Array, shape: Shape) -> Array:
-    """Repeats each value over its block."""
-    for axis, size in enumerate(shape):
-        if 1 < per_block.shape[axis] < size:
-            per_block = per_block.repeat(size // per_block.shape[axis], axis)
-    return np.broadcast_to(per_block, shape)
+    if not input.size:
+        return np.empty(input.shape, target.dtype)
+    # Each axis becomes two, of blocks and of places in a block. The scales broadcast along the second.
+    axes = [(size, blocks) for size, blocks in sizes if size > 1] or [(1, 1)]
+    split = [count for size, blocks in axes for count in (blocks, size // blocks)]
+    once = [count for _, blocks in axes for count in (blocks, 1)]
+    output = map_blocks(formula, target, input.reshape(split), scale.reshape(once), zero_point.reshape(once))
+    return output.reshape(input.shape)

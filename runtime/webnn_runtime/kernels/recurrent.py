@@ -1,5 +1,6 @@
-"""GRU and LSTM. States stay in float64 from one time step to the next."""
+"""GRU and LSTM. States stay in the wide type from one time step to the next."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -7,8 +8,18 @@ from typing import TypeAlias
 import numpy as np
 
 from .activation import logistic, rectify
-from .arguments import Array, Shape, choose, require_float, require_length, require_rank, require_shape
-from .precision import kernel, narrow, widen
+from .arguments import (
+    Array,
+    Shape,
+    choose,
+    require_float,
+    require_length,
+    require_rank,
+    require_shape,
+    result_shape,
+)
+from .memory import blocks
+from .precision import ROW_BLOCK, kernel, store, widen
 
 _Activation: TypeAlias = Callable[[Array], Array]
 # From a direction, one input of the sequence and the states (hidden first) to the next states.
@@ -42,34 +53,39 @@ class _Sizes:
     batch: int
     input: int
     hidden: int
+    zero: Array
 
-    def wide(self, name: str, operand: Array | None, *shape: int) -> Array:
-        """An operand in float64 with an axis of directions; zeros if it is absent."""
+    def directed(self, name: str, operand: Array | None, *shape: int) -> Array:
+        """An operand with an axis of directions; zeros if it is absent."""
         require_shape((*self.directions, *shape), **{name: operand})
-        values = np.zeros((*self.directions, *shape)) if operand is None else widen(operand)
-        return values.reshape(-1, *shape)
+        whole = result_shape((math.prod(self.directions), *shape))
+        return np.broadcast_to(self.zero, whole) if operand is None else operand.reshape(whole)
 
     def state(self, name: str, operand: Array | None) -> Array:
-        return self.wide(name, operand, self.batch, self.hidden)
+        return self.directed(name, operand, self.batch, self.hidden)
+
+    def by_gate(self, name: str, operand: Array | None, gates: int, *shape: int) -> Array:
+        """A wide [direction, gate, hidden, ...] operand."""
+        wide = widen(self.directed(name, operand, gates * self.hidden, *shape))
+        return wide.reshape(len(wide), gates, self.hidden, *shape)
 
     def gates(self, letters: str, prefix: str, weight: Array, bias: Array | None, width: int) -> _Gates:
-        rows = len(letters) * self.hidden
         return _Gates(
             letters,
-            self.wide(f"{prefix}weight", weight, rows, width).reshape(-1, len(letters), self.hidden, width),
-            self.wide(f"{prefix}bias", bias, rows).reshape(-1, len(letters), self.hidden),
+            self.by_gate(f"{prefix}weight", weight, len(letters), width),
+            self.by_gate(f"{prefix}bias", bias, len(letters)),
         )
 
 
 def _cell_sizes(input: Array, hidden_size: int) -> _Sizes:
     require_rank("input", input, 2)
-    return _Sizes((), input.shape[0], input.shape[1], hidden_size)
+    return _Sizes((), input.shape[0], input.shape[1], hidden_size, np.zeros((), input.dtype))
 
 
 def _sequence_sizes(input: Array, steps: int, hidden_size: int, time_orders: Shape) -> _Sizes:
     require_rank("input", input, 3)
     require_shape((steps, *input.shape[1:]), input=input)
-    return _Sizes((len(time_orders),), input.shape[1], input.shape[2], hidden_size)
+    return _Sizes((len(time_orders),), input.shape[1], input.shape[2], hidden_size, np.zeros((), input.dtype))
 
 
 def _activations(names: Sequence[str] | None, default: Sequence[str]) -> list[_Activation]:
@@ -121,7 +137,7 @@ def _lstm_step(
     gate, candidate, squash = _activations(activations, ("sigmoid", "tanh", "tanh"))
     from_input = sizes.gates(letters, "", weight, bias, sizes.input).feed
     from_hidden = sizes.gates(letters, "recurrent_", recurrent_weight, recurrent_bias, sizes.hidden).feed
-    peepholes = sizes.wide("peephole_weight", peephole_weight, 3 * sizes.hidden).reshape(-1, 3, sizes.hidden)
+    peepholes = sizes.by_gate("peephole_weight", peephole_weight, 3)
 
     def step(direction: int, x: Array, states: Sequence[Array]) -> list[Array]:
         hidden, cell = states
@@ -139,25 +155,26 @@ def _lstm_step(
 
 
 def _step_once(step: _Step, input: Array, states: Sequence[Array]) -> list[Array]:
-    return [narrow(state, input) for state in step(0, widen(input), [state[0] for state in states])]
+    return [state[0] for state in _unroll(step, input[None], (1,), states, return_sequence=False)]
 
 
 def _unroll(
     step: _Step, input: Array, time_orders: Shape, states: Sequence[Array], return_sequence: bool
 ) -> list[Array]:
     """The final states and, on request, every hidden state, filed under the time step that made it."""
-    wide = widen(input)
-    history = np.empty((len(input) if return_sequence else 0, *states[0].shape), input.dtype)
-    finals = []
-    for direction, order in enumerate(time_orders):
-        current = [state[direction] for state in states]
-        for time in range(len(input))[::order]:
-            current = step(direction, wide[time], current)
-            if return_sequence:
-                history[time, direction] = current[0]
-        finals.append(current)
-    outputs = [narrow(np.stack(state), input) for state in zip(*finals, strict=True)]
-    return [*outputs, history] if return_sequence else outputs
+    _, batch, hidden = shape = states[0].shape
+    finals = [np.empty(shape, input.dtype) for _ in states]
+    history = np.empty(result_shape((len(input) if return_sequence else 0, *shape)), input.dtype)
+    for direction, order in enumerate(time_orders if hidden else ()):
+        for (rows,) in blocks([batch], ROW_BLOCK // max(hidden, input.shape[2])):
+            current = [widen(state[direction, rows]) for state in states]
+            for time in range(len(input))[::order]:
+                current = step(direction, widen(input[time, rows]), current)
+                if return_sequence:
+                    store(history[time, direction, rows], current[0])
+            for final, state in zip(finals, current, strict=True):
+                store(final[direction, rows], state)
+    return [*finals, history] if return_sequence else finals
 
 
 @kernel

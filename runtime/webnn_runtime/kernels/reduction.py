@@ -1,51 +1,99 @@
 """Operators that combine the values along axes. Integer sums and products wrap around."""
 
+import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from .arguments import Array, Meaningless, Shape, choose, distinct_axes, is_float, require_axis, require_float
-from .casting import DATA_TYPES
-from .precision import kernel, narrow, widen
+from webnn_runtime.data_types import data_type_named, plain
+
+from .arguments import (
+    Array,
+    Meaningless,
+    distinct_axes,
+    is_float,
+    require_axis,
+    require_elements,
+    require_float,
+    result_shape,
+)
+from .memory import blocks
+from .precision import ROW_BLOCK, kernel, narrow, store, widen
+
+# A product of so many numbers from 1/2 to 1 is still a normal float64.
+_MOST_FACTORS = 1000
 
 
 def _reduce(
-    formula: Callable[[Array, Shape], Array], input: Array, axes: Sequence[int] | None, keep_dimensions: bool
+    formula: Callable[[Array], Array],
+    input: Array,
+    axes: Sequence[int] | None,
+    keep_dimensions: bool,
+    undefined: str = "",
 ) -> Array:
-    """`formula` takes float64 or integers, and leaves each reduced axis with size 1."""
+    """`formula` gives a number for each row, and may overwrite it. An empty row has nothing `undefined`."""
     reduced = distinct_axes(axes, input.ndim, default=range(input.ndim))
-    output = narrow(formula(widen(input) if is_float(input) else input, reduced), input)
-    return output if keep_dimensions else output.squeeze(reduced)
+    if undefined:
+        require_elements(input, reduced, undefined)
+    terms = np.moveaxis(input, sorted(reduced), range(input.ndim - len(reduced), input.ndim))
+    output = np.empty(result_shape(terms.shape[: input.ndim - len(reduced)]), input.dtype)
+    length = math.prod(input.shape[axis] for axis in reduced)
+    for block in blocks(output.shape, ROW_BLOCK // max(1, length)):
+        results, rows = output[*block, ...], _terms(terms[*block, ...])
+        store(results, formula(rows.reshape(results.size, length)).reshape(results.shape))
+    return np.expand_dims(output, reduced) if keep_dimensions else output
 
 
-def _sum(x: Array, axes: Shape) -> Array:
-    return np.asarray(x.sum(axes, dtype=x.dtype, keepdims=True))
+def _terms(operand: Array) -> Array:
+    """A copy to compute in."""
+    return widen(operand) if is_float(operand) else np.array(plain(operand), order="C")
 
 
-def _log_sum_exp(x: Array, axes: Shape) -> Array:
-    peak = x.max(axes, keepdims=True)
+def _sum(rows: Array) -> Array:
+    return np.asarray(rows.sum(1, dtype=rows.dtype))
+
+
+def _sum_of_squares(rows: Array) -> Array:
+    return _sum(np.square(rows, out=rows))
+
+
+def _product(rows: Array) -> Array:
+    if rows.dtype.kind != "f":
+        return np.asarray(rows.prod(1, rows.dtype))
+    # The exponents are added apart, so that only the whole product can overflow or underflow.
+    exponents = np.zeros(len(rows), np.int64)
+    while rows.shape[1] > 1:
+        exponents += np.frexp(rows, rows)[1].sum(1, np.int64)
+        rows = np.multiply.reduceat(rows, np.arange(0, rows.shape[1], _MOST_FACTORS), axis=1)
+    return np.asarray(np.ldexp(rows.prod(1), exponents.clip(-(2**20), 2**20).astype(np.intc)))
+
+
+def _log_sum_exp(rows: Array) -> Array:
+    peak = rows.max(1, initial=-np.inf)
     shift = np.where(np.isfinite(peak), peak, 0.0)
+    rows -= shift[:, None]
     # Summing the peak's own term, 1, apart from the rest keeps results near zero accurate.
-    at_peak = x == shift
-    rest = _sum(np.where(at_peak, 0.0, np.exp(x - shift)), axes)
-    return np.asarray(shift + np.log1p(rest + (at_peak.sum(axes, keepdims=True) - 1)))
+    at_peak = rows == 0
+    np.exp(rows, out=rows)
+    rows[at_peak] = 0
+    return np.asarray(shift + np.log1p(_sum(rows) + (at_peak.sum(1) - 1)))
 
 
 @kernel
 def reduce_l1(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
-    return _reduce(lambda x, over: _sum(np.abs(x), over), input, axes, keep_dimensions)
+    return _reduce(lambda rows: _sum(np.abs(rows, out=rows)), input, axes, keep_dimensions)
 
 
 @kernel
 def reduce_l2(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
     require_float(input=input)
-    return _reduce(lambda x, over: np.sqrt(_sum(x * x, over)), input, axes, keep_dimensions)
+    return _reduce(lambda rows: np.sqrt(_sum_of_squares(rows)), input, axes, keep_dimensions)
 
 
 @kernel
 def reduce_log_sum(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
     require_float(input=input)
-    return _reduce(lambda x, over: np.log(_sum(x, over)), input, axes, keep_dimensions)
+    return _reduce(lambda rows: np.log(_sum(rows)), input, axes, keep_dimensions)
 
 
 @kernel
@@ -56,23 +104,23 @@ def reduce_log_sum_exp(input: Array, *, axes: Sequence[int] | None = None, keep_
 
 @kernel
 def reduce_max(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
-    return _reduce(lambda x, over: x.max(over, keepdims=True), input, axes, keep_dimensions)
+    return _reduce(lambda rows: rows.max(1), input, axes, keep_dimensions, "maximum")
 
 
 @kernel
 def reduce_mean(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
     require_float(input=input)
-    return _reduce(lambda x, over: x.mean(over, keepdims=True), input, axes, keep_dimensions)
+    return _reduce(lambda rows: rows.mean(1), input, axes, keep_dimensions, "mean")
 
 
 @kernel
 def reduce_min(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
-    return _reduce(lambda x, over: x.min(over, keepdims=True), input, axes, keep_dimensions)
+    return _reduce(lambda rows: rows.min(1), input, axes, keep_dimensions, "minimum")
 
 
 @kernel
 def reduce_product(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
-    return _reduce(lambda x, over: x.prod(over, x.dtype, keepdims=True), input, axes, keep_dimensions)
+    return _reduce(_product, input, axes, keep_dimensions)
 
 
 @kernel
@@ -82,17 +130,18 @@ def reduce_sum(input: Array, *, axes: Sequence[int] | None = None, keep_dimensio
 
 @kernel
 def reduce_sum_square(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
-    return _reduce(lambda x, over: _sum(x * x, over), input, axes, keep_dimensions)
+    return _reduce(_sum_of_squares, input, axes, keep_dimensions)
 
 
 def _position(
     find: Callable[..., Array], input: Array, axis: int, keep_dimensions: bool, output_data_type: str
 ) -> Array:
-    target = choose("data type", output_data_type, DATA_TYPES)
+    target = data_type_named(output_data_type)
     require_axis(axis, input.ndim)
-    if target.kind == "f" or np.iinfo(target).max < input.shape[axis] - 1:
-        raise Meaningless(f"{target} cannot index an axis of size {input.shape[axis]}")
-    return np.asarray(find(input, axis, keepdims=keep_dimensions), dtype=target)
+    require_elements(input, [axis], "position")
+    if target.is_float or target.highest < input.shape[axis] - 1:
+        raise Meaningless(f"{target.name} cannot index an axis of size {input.shape[axis]}")
+    return target.stored(np.asarray(find(plain(input), axis, keepdims=keep_dimensions)))
 
 
 @kernel
@@ -112,5 +161,6 @@ def cumulative_sum(input: Array, axis: int, *, exclusive: bool, reversed: bool) 
     terms = input.swapaxes(0, axis)[::direction]
     if exclusive:
         terms = np.concatenate([np.zeros_like(terms[:1]), terms[:-1]])
-    sums = terms.cumsum(0, dtype=np.float64 if is_float(input) else input.dtype)
+    sums = _terms(terms)
+    sums.cumsum(0, sums.dtype, out=sums)
     return narrow(sums[::direction].swapaxes(0, axis), input)

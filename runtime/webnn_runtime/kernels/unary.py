@@ -1,10 +1,10 @@
-"""Element-wise functions of one operand."""
+"""Element-wise functions of one operand. IEEE 754 rounds a reciprocal and a square root correctly."""
 
 import numpy as np
 
-from .arguments import Array, is_float
+from .arguments import Array, is_float, require_float
 from .gaussian import error_function
-from .precision import kernel, map_elements
+from .precision import kernel, map_elements, map_exactly
 
 
 @kernel
@@ -14,33 +14,33 @@ def identity(input: Array) -> Array:
 
 @kernel
 def abs(input: Array) -> Array:
-    return np.asarray(np.abs(input))
+    return map_exactly(np.abs, input)
 
 
 @kernel
 def neg(input: Array) -> Array:
-    return np.asarray(np.negative(input))
+    return map_exactly(np.negative, input)
 
 
 @kernel
 def sign(input: Array) -> Array:
     """NaN is neither above nor below zero, so its sign is 0."""
-    return np.asarray(np.subtract(input > 0, input < 0, dtype=input.dtype))
+    return map_exactly(lambda x: np.subtract(x > 0, x < 0, dtype=x.dtype), input)
 
 
 @kernel
 def ceil(input: Array) -> Array:
-    return np.ceil(input) if is_float(input) else input
+    return map_exactly(np.ceil, input) if is_float(input) else input
 
 
 @kernel
 def floor(input: Array) -> Array:
-    return np.floor(input) if is_float(input) else input
+    return map_exactly(np.floor, input) if is_float(input) else input
 
 
 @kernel
 def round_even(input: Array) -> Array:
-    return np.rint(input) if is_float(input) else input
+    return map_exactly(np.rint, input) if is_float(input) else input
 
 
 @kernel
@@ -65,7 +65,8 @@ def log(input: Array) -> Array:
 
 @kernel
 def reciprocal(input: Array) -> Array:
-    return map_elements(np.reciprocal, input)
+    require_float(input=input)
+    return map_exactly(np.reciprocal, input)
 
 
 @kernel
@@ -75,7 +76,8 @@ def sin(input: Array) -> Array:
 
 @kernel
 def sqrt(input: Array) -> Array:
-    return map_elements(np.sqrt, input)
+    require_float(input=input)
+    return map_exactly(np.sqrt, input)
 
 
 @kernel

@@ -4,9 +4,9 @@ Positions are Python integers and padding is only counted, so huge options cost 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from .arguments import Shape, optional_integers
+from .arguments import Meaningless, Shape, optional_integers
 
 
 def permutations_to(order: str, *layouts: str) -> dict[str, Shape]:
@@ -44,6 +44,10 @@ class Window:
         """The smallest axis on which it has that many places."""
         return self.span(places) - self.before - self.after
 
+    def from_place(self, place: int) -> "Window":
+        """The window whose place 0 is that place of this one."""
+        return replace(self, before=self.before - place * self.stride)
+
     def read_by_tap(self, tap: int, places: int, size: int) -> tuple[slice, slice]:
         """The places at which a tap misses the padding, and the elements that it reads there."""
         return _within(size, tap * self.dilation - self.before, self.stride, places)
@@ -73,6 +77,8 @@ def windows_2d(
     dilations: Sequence[int] | None,
 ) -> tuple[Window, Window]:
     """The vertical and the horizontal window."""
+    if not all(taps):
+        raise Meaningless(f"a window of size {list(taps)} covers nothing")
     top, bottom, left, right = optional_integers("padding", padding, 4, least=0)
     strides = optional_integers("strides", strides, 2, least=1)
     dilations = optional_integers("dilations", dilations, 2, least=1)

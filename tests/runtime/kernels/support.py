@@ -1,12 +1,14 @@
 """Operands and comparisons for the kernels' tests."""
 
+import math
+
 import numpy as np
 from hypothesis import strategies as st
 
-from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.data_types import DATA_TYPES, plain
 
 ALL_TYPES = list(DATA_TYPES)
-FLOAT_TYPES = ["float32", "float16"]
+FLOAT_TYPES = [name for name in ALL_TYPES if DATA_TYPES[name].is_float]
 INTEGER_TYPES = [name for name in ALL_TYPES if name not in FLOAT_TYPES]
 HUGE = 2**32 - 1
 
@@ -21,8 +23,14 @@ def normal(*shape, seed=0):
 
 def random_bits(shape, data_type, seed=0):
     """Any bit patterns: for floats that includes subnormals and NaNs with payloads."""
-    count = int(np.prod(shape)) * np.dtype(data_type).itemsize
-    return np.frombuffer(np.random.default_rng(seed).bytes(count), data_type).reshape(shape)
+    known = DATA_TYPES[data_type]
+    octets = np.frombuffer(np.random.default_rng(seed).bytes(math.prod(shape) * known.dtype.itemsize), "u1")
+    return (octets & 15 if known.bits == 4 else octets).view(known.dtype).reshape(shape)
+
+
+def array_of(numbers, data_type):
+    """Numbers that the type holds exactly."""
+    return np.array(numbers, DATA_TYPES[data_type].plain_dtype).astype(DATA_TYPES[data_type].dtype)
 
 
 def lists_of(length, low, high):
@@ -49,7 +57,8 @@ def assert_same_bits(actual, expected):
 
 
 def assert_equal(actual, expected):
-    np.testing.assert_array_equal(actual, expected, strict=True)
+    assert actual.dtype == expected.dtype
+    np.testing.assert_array_equal(plain(actual), plain(expected), strict=True)
 
 
 def assert_close(actual, expected):

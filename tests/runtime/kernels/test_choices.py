@@ -2,6 +2,7 @@
 
 from math import inf, nan
 
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -23,7 +24,7 @@ POOLS = [kernels.average_pool2d, kernels.l2_pool2d, kernels.max_pool2d]
 
 @pytest.mark.parametrize("data_type", INTEGER_TYPES)
 def test_float_to_integer_truncates_and_saturates(data_type):
-    limits = np.iinfo(data_type)
+    limits = ml_dtypes.iinfo(data_type)
     x = f32([2.9, -2.9, nan, inf, -inf, limits.max + 1, 1e30])
     expected = [2, max(-2, limits.min), 0, limits.max, limits.min, limits.max, limits.max]
     assert_equal(kernels.cast(x, data_type), np.array(expected, data_type))
@@ -130,9 +131,9 @@ def test_resampling_ties():
 
 @pytest.mark.parametrize("data_type", INTEGER_TYPES)
 def test_quantization_rounds_to_even_and_saturates(data_type):
-    limits = np.iinfo(data_type)
-    y = kernels.quantize_linear(f32([1, 3, nan, inf, -inf]), f32([2]), np.array([7], data_type))
-    assert_equal(y, np.array([7, 9, 7, limits.max, limits.min], data_type))
+    limits = ml_dtypes.iinfo(data_type)
+    y = kernels.quantize_linear(f32([1, 3, nan, inf, -inf]), f32([2]), np.array([3], data_type))
+    assert_equal(y, np.array([3, 5, 3, limits.max, limits.min], data_type))
     extremes = np.array([limits.min, limits.max], data_type)
     assert_equal(
         kernels.dequantize_linear(extremes[:1], f32([1]), extremes[1:]), f32([limits.min - limits.max])

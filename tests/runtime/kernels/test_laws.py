@@ -21,6 +21,7 @@ from tests.runtime.kernels.support import (
     tensors,
 )
 from webnn_runtime import kernels
+from webnn_runtime.data_types import name_of
 
 
 def relaid(tensor, source, target):
@@ -66,7 +67,7 @@ def test_gather_nd_reads_what_was_scattered(x, data):
     depth = data.draw(st.integers(1, x.ndim))
     coordinates = st.sampled_from(list(np.ndindex(x.shape[:depth])))
     indices = np.uint32(data.draw(st.lists(coordinates, min_size=1, unique=True)))
-    updates = random_bits((len(indices), *x.shape[depth:]), x.dtype, seed=100)
+    updates = random_bits((len(indices), *x.shape[depth:]), name_of(x.dtype), seed=100)
     scattered = kernels.scatter_nd(x, indices, updates)
     assert_same_bits(kernels.gather_nd(scattered, indices), updates)
     assert_same_bits(kernels.scatter_nd(scattered, indices, kernels.gather_nd(x, indices)), x)

@@ -1,19 +1,14 @@
 """Kernels refuse what has no meaning, and fail in no other way."""
 
-import inspect
-import random
-import typing
-import warnings
-from collections.abc import Sequence
-from types import NoneType, UnionType
-
 import numpy as np
 import pytest
 from hypothesis import settings
 
-from tests.runtime.kernels.support import ALL_TYPES, CONV, CONV_TRANSPOSE, HUGE, POOL, normal, random_bits
+from tests.runtime.kernels.calls import ArbitraryCall, results_of
+from tests.runtime.kernels.support import ALL_TYPES, CONV, CONV_TRANSPOSE, HUGE, POOL, normal
 from webnn_runtime import kernels
-from webnn_runtime.kernels.arguments import Array, Meaningless, TooLarge, element_limit
+from webnn_runtime.data_types import name_of
+from webnn_runtime.kernels.arguments import Meaningless, TooLarge, element_limit
 
 IMAGE, FILTER, MATRIX, ROW = normal(1, 2, 4, 4), normal(2, 2, 3, 3), normal(2, 3), normal(3)
 INDICES = np.zeros((2, 3), np.int32)
@@ -38,7 +33,7 @@ REFUSALS = [
     ("conv2d", [IMAGE, normal(3, 1, 1, 1)], CONV | {"groups": 2}, "do not divide into 2 groups"),
     ("conv2d", [IMAGE, FILTER], CONV | {"strides": [0, 1]}, "strides must all be 1 or more"),
     ("conv2d", [IMAGE, FILTER], CONV | {"padding": [1, 1]}, "padding must have length 4"),
-    ("conv2d", [IMAGE, FILTER], CONV | {"dilations": [2, 1]}, "would be empty"),
+    ("conv2d", [IMAGE, FILTER], CONV | {"dilations": [3, 1]}, "no operand can have"),
     ("conv2d", [IMAGE, FILTER], CONV | {"bias": normal(1)}, "bias must have shape"),
     ("conv_transpose2d", [IMAGE, FILTER], CONV_TRANSPOSE | {"groups": 3}, "do not divide into 3 groups"),
     ("conv_transpose2d", [IMAGE, FILTER], CONV_TRANSPOSE | {"output_padding": [1, 0]}, "not between 6 and 6"),
@@ -62,21 +57,29 @@ REFUSALS = [
     ),
     ("matmul", [MATRIX, ROW], {}, "rank 2 or more"),
     ("matmul", [MATRIX, MATRIX], {}, "3 columns"),
-    ("max_pool2d", [IMAGE], POOL | {"window_dimensions": [5, 1]}, "would be empty"),
+    ("max_pool2d", [IMAGE], POOL | {"window_dimensions": [6, 1]}, "no operand can have"),
     ("max_pool2d", [IMAGE], POOL | {"output_sizes": [2, 1]}, "not the number of windows"),
     ("pad", [ROW, [3], [0]], {"mode": "reflection", "value": 0}, "to mirror"),
     ("quantize_linear", [MATRIX, ROW, INDICES[0]], {}, "scale must have rank 2"),
     ("reduce_sum", [MATRIX], {"axes": [1, 1], "keep_dimensions": False}, "twice"),
-    ("resample2d", [IMAGE], {"mode": "linear", "scales": [0.1, 1]}, "cannot be scaled"),
+    ("resample2d", [IMAGE], {"mode": "linear", "scales": [0.0, 1]}, "cannot be scaled"),
     ("reshape", [MATRIX, [5]], {}, "do not fill"),
     ("scatter_nd", [MATRIX, INDICES[:, :1], ROW], {}, "updates must have shape"),
     ("slice", [ROW, [1], [3]], {}, "run past"),
     ("softmax", [MATRIX, 2], {}, "no axis 2"),
     ("split", [ROW, 2], {"axis": 0}, "equal parts"),
-    ("split", [ROW, [3, 0]], {"axis": 0}, "parts of sizes"),
+    ("split", [ROW, [3, 1]], {"axis": 0}, "parts of sizes"),
     ("tile", [MATRIX, [2]], {}, "must have length 2"),
     ("transpose", [MATRIX], {"permutation": [0]}, "must have length 2"),
     ("triangular", [ROW], {"upper": True, "diagonal": 0}, "rank 2 or more"),
+    ("arg_max", [normal(2, 0), 1], {"keep_dimensions": False, "output_data_type": "int32"}, "no position"),
+    ("average_pool2d", [normal(1, 1, 0, 2)], POOL, "covers nothing"),
+    ("dequantize_linear", [INDICES, normal(2, 0), INDICES[:, :0]], {}, "does not divide"),
+    ("gather", [normal(0), INDICES], {"axis": 0}, "no element to index"),
+    ("pad", [normal(0), [1], [0]], {"mode": "edge", "value": 0}, "no element to pad with"),
+    ("reduce_max", [normal(0)], {"keep_dimensions": False}, "no maximum"),
+    ("reduce_mean", [normal(0)], {"keep_dimensions": False}, "no mean"),
+    ("resample2d", [normal(1, 1, 0, 1)], {"mode": "linear", "sizes": [1, 1]}, "no element to sample"),
 ]
 
 
@@ -107,71 +110,11 @@ def test_kernels_leave_numpy_settings_alone():
     assert (np.geterr(), np.getbufsize()) == before
 
 
-def enum_values(kernel, parameter):
-    if parameter.endswith("data_type"):
-        return ALL_TYPES
-    if parameter == "layout" and kernel.startswith(("gru", "lstm")):
-        return ["zrn", "rzn"] if kernel.startswith("gru") else ["iofg", "ifgo"]
-    return {
-        "activations": ["relu", "sigmoid", "tanh"],
-        "direction": ["forward", "backward", "both"],
-        "filter_layout": ["oihw", "hwio", "ohwi", "ihwo"] if kernel == "conv2d" else ["iohw", "hwoi", "ohwi"],
-        "mode": ["constant", "edge", "reflection"] if kernel == "pad" else ["nearest-neighbor", "linear"],
-        "output_shape_rounding": ["floor", "ceil"],
-    }.get(parameter, ["nchw", "nhwc"])
-
-
-class ArbitraryCall:
-    """Arguments of the annotated types. Most share one shape and type, so that some calls get far."""
-
-    def __init__(self, name, seed):
-        self.name, self.random = name, random.Random(seed)
-        self.shape = self.any_shape(4 if "2d" in name else self.random.randint(0, 4))
-        self.data_type = self.random.choice([*ALL_TYPES, *["float32", "float16"] * 3])
-
-    def any_shape(self, rank):
-        return [self.random.choice([1, 1, 2, 3]) for _ in range(rank)]
-
-    def operand(self, parameter):
-        usual_type = "int32" if parameter in ("indices", "zero_point") else self.data_type
-        data_type = usual_type if self.random.random() < 0.9 else self.random.choice(ALL_TYPES)
-        shape = self.shape if self.random.random() < 0.7 else self.any_shape(self.random.randint(0, 4))
-        return random_bits(shape, data_type, self.random.randrange(1000))  # read-only
-
-    def value(self, parameter, annotation):
-        pick, origin = self.random.choice, typing.get_origin(annotation)
-        if annotation == Array:
-            return self.operand(parameter)
-        if origin in (UnionType, typing.Union):
-            return self.value(parameter, pick(typing.get_args(annotation)))
-        if origin is Sequence:
-            usual = 2 if "2d" in self.name and parameter != "padding" else len(self.shape)
-            length = usual if self.random.random() < 0.9 else self.random.randint(0, 4)
-            return [self.value(parameter, *typing.get_args(annotation)) for _ in range(length)]
-        return pick(
-            {
-                NoneType: [None],
-                bool: [False, True],
-                int: [0, 1, 1, 1, 1, 2, 2, 3, 2**31 - 1, HUGE],
-                float: [0.0, -1.5, 0.5, 2.0, 1e-300, 1e300],
-                str: enum_values(self.name, parameter),
-            }[annotation]
-        )
-
-
 @pytest.mark.parametrize("name", kernels.__all__)
 def test_arbitrary_arguments_give_arrays_or_a_refusal(name):
-    kernel = getattr(kernels, name)
-    parameters = inspect.signature(kernel).parameters
     # A call is far cheaper than a Hypothesis example, but the profile still sets how many are made.
     for seed in range(4 * settings().max_examples):
-        call = ArbitraryCall(name, seed)
-        arguments = {key: call.value(key, parameter.annotation) for key, parameter in parameters.items()}
-        try:
-            with warnings.catch_warnings(action="error"), element_limit(100_000):
-                result = kernel(**arguments)
-        except Meaningless:
-            continue
-        for output in result if isinstance(result, list) else [result]:
+        call = ArbitraryCall(name, seed, sizes=(1, 1, 2, 3) if seed % 3 else (0, 1, 2))
+        for output in results_of(name, call.arguments):
             assert type(output) is np.ndarray, seed
-            assert output.dtype.name in ALL_TYPES and output.size > 0, seed
+            assert name_of(output.dtype) in ALL_TYPES, seed
