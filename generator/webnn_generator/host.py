@@ -16,6 +16,7 @@ class Primitive:
     role: Literal["test", "value", "operand", "action", "store", "method"]
     algorithms: list[str]
     phrases: list[str]
+    gives: str = ""
 
     def belongs_to(self, algorithm: str) -> bool:
         return algorithm.partition("(")[0] in self.algorithms

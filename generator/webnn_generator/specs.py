@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from os import PathLike
 
+from webnn_generator.core.lowering import Core, lower
 from webnn_generator.core.resolve.model import resolve
 from webnn_generator.errata.corrections import Corrected, apply_errata
 from webnn_generator.errata.erratum import Erratum, listed_errata
@@ -36,6 +37,10 @@ class Spec:
     @cached_property
     def resolved(self) -> Model:
         return resolve(self.corrected.model)
+
+    @cached_property
+    def core(self) -> Core:
+        return lower(self.resolved)
 
     def with_errata(self, errata: Iterable[Erratum]) -> "Spec":
         return Spec(self.written, tuple(errata), self.source, self.is_proposal)

@@ -105,7 +105,8 @@ def union(*types: Type) -> Type:
 
 
 NUMBER = union(RATIONAL, FLOAT)
-LIST, MAP = holding(UNKNOWN), holding(UNKNOWN, Kind.MAP)
+LIST, SET, QUEUE, MAP = (holding(UNKNOWN, kind) for kind in COLLECTIONS)
+COLLECTION = union(LIST, SET, QUEUE, MAP)
 
 
 def family(type_: Type) -> Kind:
@@ -113,9 +114,28 @@ def family(type_: Type) -> Kind:
     return Kind.RATIONAL if type_.kind in NUMBERS else Kind.STRING if type_.kind is Kind.ENUM else type_.kind
 
 
+@lru_cache(maxsize=4096)
+def narrowed(actual: Type, wanted: Type) -> Type:
+    """The part of a type that is of the wanted kinds. All dictionaries are of one kind."""
+    if UNKNOWN in (actual, wanted):
+        return wanted if actual == UNKNOWN else actual
+    return union(*(
+        holding(narrowed(one.item, other.item), one.kind) if one.parts else one
+        for one in actual.alternatives
+        for other in wanted.alternatives
+        if family(one) is family(other) and (one.kind is not Kind.REFERENCE or other.name in ("", one.name))
+    ))  # fmt: skip
+
+
+def fits(actual: Type, wanted: Type) -> bool:
+    return narrowed(actual, wanted) == actual
+
+
 def described(type_: Type) -> str:
     """In the words of a message: "a list of numbers"."""
-    nouns = dict.fromkeys(map(_noun, type_.alternatives))
+    is_any_collection = type_.only(Kind.LIST) != NEVER and type_.may_be(Kind.SET, Kind.MAP)
+    listed = type_.only(Kind.LIST) if is_any_collection else type_
+    nouns = dict.fromkeys(map(_noun, listed.alternatives))
     bare = (Kind.FAILURE, Kind.ABSENT, Kind.UNDEFINED, Kind.BYTES)
     return " or ".join(
         noun if noun in bare else f"{'an' if noun.startswith(('ML', 'o', 'e')) else 'a'} {noun}"

@@ -1,0 +1,110 @@
+"""The types that the IDL, the slots' definitions and the algorithms' headings declare."""
+
+from collections.abc import Container
+from functools import cache
+
+from webnn_generator.core import types as t
+from webnn_generator.core.types import Kind, Type
+from webnn_generator.syntax import idl
+from webnn_generator.syntax.document import Model
+
+_WIDTHS = ("short", "long", "long long")
+INTEGER_NAMES = ("byte", "octet", *_WIDTHS, *(f"unsigned {width}" for width in _WIDTHS))
+_PLAIN = {
+    **{name: Type(Kind.INTEGER, name) for name in INTEGER_NAMES},
+    **dict.fromkeys(("integer", "bigint"), t.INTEGER),
+    **dict.fromkeys(("float", "double", "unrestricted float", "unrestricted double"), t.FLOAT),
+    **dict.fromkeys(("string", "DOMString", "USVString", "ByteString"), t.STRING),
+    **dict.fromkeys(("AllowSharedBufferSource", "BufferSource", "ArrayBufferView", "ArrayBuffer"), t.BUFFER),
+    **dict.fromkeys(("Promise", "promise"), t.PROMISE),
+    **{"number": t.NUMBER, "boolean": t.BOOLEAN, "operator": t.OPERATOR, "undefined": t.UNDEFINED},
+}
+_COLLECTIONS = {
+    **dict.fromkeys(("sequence", "FrozenArray", "list"), Kind.LIST),
+    **{"record": Kind.MAP, "map": Kind.MAP, "set": Kind.SET, "queue": Kind.QUEUE},
+}
+
+
+class Declarations:
+    """Holds nothing that depends on steps or lines, so models that declare the same can share one."""
+
+    def __init__(self, model: Model) -> None:
+        self.index, self.operand = model.index, Type(Kind.REFERENCE, model.roles.operand)
+        self.data_types = model.roles.data_types
+        self.pair_tables = {table.section for table in model.pair_tables}
+        self._slots = {(slot.interface, slot.name): slot.type for slot in model.slots}
+        self.fields = cache(lambda name: {field.name: field for field in self.index.fields(name)})
+        self.held = cache(self._held)
+
+    def named(self, name: str) -> Type:
+        return self.declared(idl.Type(name))
+
+    def declared(self, written: idl.Type | None, *, is_argument: bool = False) -> Type:
+        """An argument of a type that is defined elsewhere comes from the platform."""
+        if written is None or (type_ := self.index.expand(written)).nullable:
+            return t.UNKNOWN
+        name, inner = type_.name, [self.declared(part, is_argument=is_argument) for part in type_.parameters]
+        if name == "or":
+            return t.union(*inner)
+        if name in _COLLECTIONS:
+            return t.holding(inner[-1] if inner else t.UNKNOWN, _COLLECTIONS[name])
+        index = self.index
+        defined: dict[Kind, Container[str]] = {
+            Kind.REFERENCE: index.interfaces,
+            Kind.RECORD: index.dictionaries,
+            Kind.ENUM: index.enums,
+        }
+        if kind := next((kind for kind, names in defined.items() if name in names), None):
+            return Type(kind, name)
+        is_foreign = is_argument and name not in ("any", "object")
+        return _PLAIN.get(name, Type(Kind.PLATFORM, name) if is_foreign else t.UNKNOWN)
+
+    def _held(self, owner: Type, name: str) -> Type:
+        """What a member or slot can hold; `NEVER` where it is not declared.
+
+        Dictionaries are only maps, so one that has all the required members of another can stand in for it.
+        """
+        if owner.kind is Kind.REFERENCE:
+            is_declared = (owner.name, name) in self._slots
+            return self.declared(self._slots[owner.name, name]) if is_declared else t.NEVER
+        own = self.fields(owner.name)
+        if name not in own:
+            return t.NEVER
+        required = {field.name for field in own.values() if field.required}
+        others = map(self.fields, self.index.dictionaries) if name in required else [own]
+        return t.union(*(self.declared(fields[name].type) for fields in others if required <= fields.keys()))
+
+    def overlaps(self, actual: Type, wanted: Type) -> bool:
+        """Whether a reader could take a value of the one type for one of the other."""
+        pairs = [(one, other) for one in actual.alternatives for other in wanted.alternatives]
+        return not pairs or any(self._overlaps(one, other) for one, other in pairs)
+
+    def _overlaps(self, actual: Type, wanted: Type) -> bool:
+        kinds = {t.family(actual), t.family(wanted)}
+        if kinds & {Kind.UNKNOWN, Kind.PLATFORM}:
+            return True
+        if kinds <= {Kind.LIST, Kind.SET, Kind.QUEUE} or kinds == {Kind.MAP}:
+            return self.overlaps(actual.item, wanted.item)
+        if len(kinds) > 1 or kinds == {Kind.RATIONAL} or not (actual.name and wanted.name):
+            return len(kinds) == 1
+        return wanted.name in (actual.name, *(parent.name for parent in self.index.ancestry(actual.name)))
+
+    def split(self, type_: Type, name: str, item: str = "") -> tuple[Type, Type]:
+        """What is left of a type where its value "is a" `name`, and where it is not."""
+        tested = t.holding(self.named(item)) if item else self.named(name)
+        tested = Type(Kind.PLATFORM, name) if tested == t.UNKNOWN else tested
+
+        def always(one: Type, wanted: Type) -> bool:
+            if wanted.kind is Kind.INTEGER:
+                return one.kind is Kind.INTEGER and wanted.name in ("", one.name)
+            if one.parts:
+                return one.kind is wanted.kind and (not item or always(one.item, wanted.item))
+            is_vague = one.kind in (Kind.BUFFER, Kind.UNKNOWN) or wanted.kind is Kind.ENUM
+            return not is_vague and one.name == wanted.name and t.fits(one, wanted)
+
+        inside = tested if type_ == t.UNKNOWN else t.narrowed(type_, tested)
+        if tested.kind is Kind.PLATFORM:  # such as one kind of buffer
+            inside = type_.only(Kind.PLATFORM, Kind.BUFFER)
+        elif tested.kind is Kind.RECORD:
+            inside = tested
+        return inside, t.union(*(one for one in type_.alternatives if not always(one, tested)))

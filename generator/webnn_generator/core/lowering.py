@@ -1,0 +1,131 @@
+"""Lowers a whole resolved model.
+
+A helper's parameters have the types that its callers give it, and a call has the type that its callee
+returns, so an algorithm is lowered again whenever either has grown.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+from webnn_generator.cache import remembered
+from webnn_generator.core import nodes as n
+from webnn_generator.core import types as t
+from webnn_generator.core.declarations import Declarations
+from webnn_generator.core.resolve.model import operation_of
+from webnn_generator.core.statements import Statements
+from webnn_generator.core.types import Type
+from webnn_generator.core.values import Callee
+from webnn_generator.syntax import expressions as x
+from webnn_generator.syntax.document import Algorithm, Model
+from webnn_generator.syntax.idl import Attribute
+from webnn_generator.syntax.walk import find
+
+
+@dataclass(frozen=True, eq=False)
+class Core:
+    """`model` is the resolved model. While an algorithm lowers as before, its function is the same object."""
+
+    model: Model
+    functions: dict[str, n.Function]
+    declarations: Declarations
+
+
+class _Text(NamedTuple):
+    """One object for all algorithms of equal content, so that it is hashed only once."""
+
+    key: Hashable
+    calls: list[x.Invoke]
+
+
+def lower(model: Model) -> Core:
+    sections = tuple(table.section for table in model.pair_tables)
+    declared = remembered(("declarations", model.idl, model.slots, sections), lambda: Declarations(model))
+    algorithms = model.by_name
+    texts = {
+        name: remembered(("text", found.content), partial(_text, found)) for name, found in algorithms.items()
+    }
+    shape = f"{model.roles.operand}/{model.roles.shape_term.text}"
+    shape = shape if shape in algorithms else ""
+    callees = {name: {shape, *(call.algorithm for call in text.calls)} - {""} for name, text in texts.items()}
+    takes = {
+        name: _parameters(algorithms[name], text.calls, algorithms, declared) for name, text in texts.items()
+    }
+    given = {
+        name: tuple(map(_at_least, takes[name])) if found.kind == "helper" else takes[name]
+        for name, found in algorithms.items()
+    }
+    results = dict.fromkeys(algorithms, t.NEVER)
+    functions: dict[str, n.Function] = {}
+    # Helpers come first, and of those the ones that call least, so that most results are known in time.
+    order = sorted(algorithms, key=lambda name: (algorithms[name].kind != "helper", len(callees[name])))
+    pending = set(order)
+    while pending:
+        name = next(name for name in order if name in pending)
+        pending.remove(name)
+        known = {one: Callee(algorithms[one].title, takes[one], results[one]) for one in callees[name]}
+        key = "core", declared, texts[name].key, given[name], shape, frozenset(known.items())
+        functions[name], passed = remembered(
+            key, partial(_lowered, algorithms[name], declared, known, shape, given[name])
+        )
+        for callee, types in passed:
+            if (wider := tuple(map(t.union, given[callee], types))) != given[callee]:
+                given[callee] = wider
+                pending.add(callee)
+        if (result := t.union(results[name], functions[name].result)) != results[name]:
+            results[name] = result
+            pending |= {caller for caller, called in callees.items() if name in called}
+    return Core(model, {name: functions[name] for name in algorithms}, declared)
+
+
+def _text(algorithm: Algorithm) -> _Text:
+    return _Text(object(), list(find(algorithm.steps, x.Invoke)))
+
+
+def _lowered(
+    algorithm: Algorithm,
+    declared: Declarations,
+    callees: Mapping[str, Callee],
+    shape: str,
+    given: tuple[Type, ...],
+) -> tuple[n.Function, list[tuple[str, tuple[Type, ...]]]]:
+    """With the types that it passes to each callee."""
+    operation = operation_of(algorithm, declared.index)
+    result = operation.returns if operation else None
+    if algorithm.kind == "getter" and (interface := declared.index.interfaces.get(algorithm.scope)):
+        attributes = (one for one in interface.members if isinstance(one, Attribute))
+        result = next((one.type for one in attributes if one.name == algorithm.title), None)
+    lowering = Statements(algorithm, declared, callees, shape)
+    function = lowering.function(given, declared.declared(result))
+    return function, [(call.function, tuple(one.type for one in call.arguments)) for call in lowering.calls]
+
+
+def _parameters(
+    algorithm: Algorithm, calls: list[x.Invoke], algorithms: Mapping[str, Algorithm], declared: Declarations
+) -> tuple[Type, ...]:
+    """One without a type has that of the parameter which it is handed on to."""
+    written = [parameter.type for parameter in algorithm.parameters]
+    if not all(written):
+        handed = {
+            argument: parameter.type
+            for call in calls
+            for argument, parameter in zip(
+                call.arguments, algorithms[call.algorithm].parameters, strict=False
+            )
+        }
+        written = [one.type or handed.get(x.Variable(one.name), "") for one in algorithm.parameters]
+    types = list(map(declared.named, written))
+    if operation := operation_of(algorithm, declared.index):
+        types[1:] = (declared.declared(argument.type, is_argument=True) for argument in operation.arguments)
+    pairs = zip(types, algorithm.parameters, strict=True)
+    return tuple(t.union(type_, t.ABSENT) if parameter.optional else type_ for type_, parameter in pairs)
+
+
+def _at_least(declared: Type) -> Type:
+    """What a heading leaves open, the callers fill in."""
+    if declared == t.UNKNOWN:
+        return t.NEVER
+    return t.union(
+        *(t.holding(_at_least(one.item), one.kind) if one.parts else one for one in declared.alternatives)
+    )
