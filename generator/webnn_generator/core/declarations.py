@@ -17,11 +17,17 @@ _PLAIN = {
     **dict.fromkeys(("string", "DOMString", "USVString", "ByteString"), t.STRING),
     **dict.fromkeys(("AllowSharedBufferSource", "BufferSource", "ArrayBufferView", "ArrayBuffer"), t.BUFFER),
     **dict.fromkeys(("Promise", "promise"), t.PROMISE),
-    **{"number": t.NUMBER, "boolean": t.BOOLEAN, "operator": t.OPERATOR, "undefined": t.UNDEFINED},
+    "number": t.NUMBER,
+    "boolean": t.BOOLEAN,
+    "operator": t.OPERATOR,
+    "undefined": t.UNDEFINED,
 }
 _COLLECTIONS = {
     **dict.fromkeys(("sequence", "FrozenArray", "list"), Kind.LIST),
-    **{"record": Kind.MAP, "map": Kind.MAP, "set": Kind.SET, "queue": Kind.QUEUE},
+    "record": Kind.MAP,
+    "map": Kind.MAP,
+    "set": Kind.SET,
+    "queue": Kind.QUEUE,
 }
 
 
