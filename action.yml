@@ -1,5 +1,5 @@
 name: Review a change of the WebNN spec
-description: Finds the defects that a pull request adds, and shows which calls behave differently.
+description: Shows what a pull request changes for callers, what it breaks and what it fixes.
 
 inputs:
   spec:
@@ -8,6 +8,14 @@ inputs:
   base:
     description: The revision to compare with. In a pull request's checkout, HEAD^ is its base.
     default: HEAD^
+  strict:
+    description: With "true", the job also fails if something could not be examined, or a waiver is stale.
+    default: "false"
+  trust:
+    description: >-
+      Whose webnn-spec.toml may name kernels, which are run as Python: "base", "none", or "spec" for
+      the pull request's own.
+    default: base
 
 runs:
   using: composite
@@ -26,20 +34,13 @@ runs:
       run: |
         "$PYTHON" -I -m venv "$RUNNER_TEMP/webnn-spec"
         "$RUNNER_TEMP/webnn-spec/bin/pip" install --quiet "${GITHUB_ACTION_PATH}[js]"
-    - name: Find new defects
+    - name: Review the change
       shell: bash
       env:
         SPEC: ${{ inputs.spec }}
         BASE: ${{ inputs.base }}
+        TRUST: ${{ inputs.trust }}
+        STRICT: ${{ inputs.strict == 'true' && 'yes' || '' }}
       run: >-
-        "$RUNNER_TEMP/webnn-spec/bin/webnn-spec" check --format github --summary "$GITHUB_STEP_SUMMARY"
-        --base="$BASE:$SPEC" -- "$SPEC"
-    - name: Show what behaves differently
-      if: ${{ !cancelled() && steps.install.outcome == 'success' }}
-      shell: bash
-      env:
-        SPEC: ${{ inputs.spec }}
-        BASE: ${{ inputs.base }}
-      run: >-
-        "$RUNNER_TEMP/webnn-spec/bin/webnn-spec" diff --format github --summary "$GITHUB_STEP_SUMMARY"
-        --exit-zero -- "$BASE:$SPEC" "$SPEC"
+        "$RUNNER_TEMP/webnn-spec/bin/webnn-spec" review --format github --summary "$GITHUB_STEP_SUMMARY"
+        --trust="$TRUST" ${STRICT:+--strict} --base="$BASE:$SPEC" -- "$SPEC"

@@ -48,7 +48,7 @@ nav:
       - Extending the project: guides/extending.md
   - Manual:
       - Running WebNN: [python.md, recipes.md, javascript.md, numerics.md, cases.md]
-      - Reviewing the spec: [playground.md, check.md, diff.md, trace.md, proposals.md, action.md]
+      - Reviewing the spec: [playground.md, check.md, diff.md, trace.md, proposals.md, action.md, settings.md]
       - Rules: rules/*
       - Conformance: [wpt.md, suite.md]
       - The project: [architecture.md, grammar.md, search.md, errata.md, pin.md, limits.md, figures.md]

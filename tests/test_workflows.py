@@ -51,13 +51,11 @@ def test_the_actions_commands_annotate_a_pull_request(pin_source, tmp_path, monk
         git("add", name)
         git("commit", "--quiet", "--message", "Edit")
     given = {"SPEC": name, "BASE": ACTION["inputs"]["base"]["default"], "GITHUB_STEP_SUMMARY": "summary.md"}
-    environment = os.environ | given | {"RUNNER_TEMP": str(tmp_path)}
-    check, diff = (
-        subprocess.run(["bash", "-e", "-c", step["run"]], env=environment, capture_output=True, text=True)
-        for step in ACTION["runs"]["steps"][-2:]
-    )
+    given |= {"RUNNER_TEMP": str(tmp_path), "TRUST": ACTION["inputs"]["trust"]["default"], "STRICT": "yes"}
+    command = ["bash", "-e", "-c", ACTION["runs"]["steps"][-1]["run"]]
+    done = subprocess.run(command, env=os.environ | given, capture_output=True, text=True)
     line = pin_source[: pin_source.index(edit)].count("\n") + 1
-    assert (check.returncode, diff.returncode) == (1, 0)
-    assert f"::error file={name},line=" in check.stdout
-    assert f"::notice file={name},line={line}," in diff.stdout
+    assert done.returncode == 1
+    assert f"::error file={name},line=" in done.stdout
+    assert f"::notice file={name},line={line}," in done.stdout
     assert "slice now gives another shape" in Path("summary.md").read_text("utf-8")

@@ -2,10 +2,11 @@
 
 import codecs
 import os
+import posixpath
 import re
 import subprocess
 from concurrent.futures import Future, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from threading import Thread
@@ -23,12 +24,17 @@ _COMMIT_IN_URL = re.compile(r"/([0-9a-f]{40})/")
 
 @dataclass(frozen=True)
 class Source:
-    """`name` is what messages call it, and `file_name` what the file is called in its own folder."""
+    """`name` is what messages call it, and `file_name` what the file is called in its own folder.
+
+    `path` is where it lies on disk or, with a `revision`, in the repository. It is empty for a download.
+    """
 
     name: str
     text: str
     file_name: str = SPEC_FILE
     has_byte_order_mark: bool = False
+    path: str = ""
+    revision: str | None = None
 
     @property
     def exact_text(self) -> str:
@@ -40,6 +46,17 @@ def read_source(spec: str | PathLike[str]) -> Source:
         return _read_file(path)
     name = os.fspath(spec)
     return _download(name) if _URL.match(name) else _read_from_git(name)
+
+
+def read_beside(source: Source, relative_path: str) -> Source | None:
+    """Another file of the same folder and revision. None if there is no such file."""
+    if not source.path:
+        return None
+    if source.revision is None:
+        path = Path(source.path).parent / relative_path
+        return _read_file(path) if os.path.isfile(path) else None
+    name = f"{source.revision}:{posixpath.normpath(PurePosixPath(source.path).parent / relative_path)}"
+    return _read_from_git(name) if _git_object(name) else None
 
 
 def local_path(spec: str | PathLike[str]) -> Path | None:
@@ -75,7 +92,7 @@ def commit_of(spec: str) -> str | None:
 def _read_file(path: Path) -> Source:
     try:
         with path.open("rb") as file:
-            return _decoded(str(path), path.name, file.read(MAX_SOURCE_BYTES + 1))
+            return replace(_decoded(str(path), path.name, file.read(MAX_SOURCE_BYTES + 1)), path=str(path))
     except OSError as error:
         raise UnusableInput(f"{path}: {error.strerror}") from None
 
@@ -150,7 +167,10 @@ def _read_from_git(name: str) -> Source:
     except UnusableInput as error:
         raise UnusableInput(f"{name}: there is no such file, and as REV:PATH: {error}") from None
     _refuse_oversized(name, found.size)
-    return _decoded(name, PurePosixPath(path).name, _git("cat-file", "blob", found.id))
+    source = _decoded(name, PurePosixPath(path).name, _git("cat-file", "blob", found.id))
+    is_relative = name.partition(":")[2].partition("/")[0] in (".", "..")
+    folder = os.fsdecode(_git("rev-parse", "--show-prefix")).removesuffix("\n") if is_relative else ""
+    return replace(source, path=posixpath.normpath(folder + path), revision=revision)
 
 
 def _unknown(revision: str) -> str:

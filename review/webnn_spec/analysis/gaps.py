@@ -30,6 +30,10 @@ class Gap:
     algorithm: str | None = None
     step: str | None = None
 
+    @property
+    def fails_strict(self) -> bool:
+        return self.reason is not Reason.NOT_ASKED
+
     def as_json(self, spec: Spec) -> dict[str, Any]:
         return {
             "reason": self.reason.value,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.finding import Finding, Location, by_place
 
 # For a static rule, the dynamic rules that show its defect at the same step.
 _AT_THE_STEP = {
@@ -43,7 +43,7 @@ def merged(static: Iterable[Finding], dynamic: Iterable[Finding]) -> list[Findin
             causes[position] = _with_witness(causes[position], symptom)
         else:
             others.append(symptom)
-    return sorted(causes + others, key=order)
+    return sorted(causes + others, key=by_place)
 
 
 def without_echoes(findings: Sequence[Finding]) -> list[Finding]:
@@ -52,10 +52,6 @@ def without_echoes(findings: Sequence[Finding]) -> list[Finding]:
     faulty = {name for cause in causes for name in cause.operations}
     echoes = ("emulation-", "example-")
     return [f for f in findings if not (f.rule.startswith(echoes) and faulty.intersection(f.operations))]
-
-
-def order(finding: Finding) -> tuple[bool, int, str, str]:
-    return finding.span.in_proposal, finding.span.line, finding.rule, finding.message
 
 
 def _without_repeats(findings: Iterable[Finding]) -> list[Finding]:

@@ -1,20 +1,25 @@
 """Checks a spec."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from webnn_generator.specs import Spec, pinned_model
-from webnn_spec.analysis.gaps import Gap
-from webnn_spec.check.causes import order, without_echoes
+from webnn_spec.analysis.gaps import Gap, Reason
+from webnn_spec.check.blockers import with_blockers_marked
+from webnn_spec.check.causes import without_echoes
 from webnn_spec.check.edits import blamed_on_edits
 from webnn_spec.check.families import FAMILIES, examine
-from webnn_spec.check.finding import Finding
+from webnn_spec.check.finding import Finding, worst_first
 from webnn_spec.check.known import errata_as_findings
-from webnn_spec.check.novelty import split_off_base, split_off_displaced, split_off_listed, with_same_errata
+from webnn_spec.check.novelty import Base, split_off_displaced, split_off_listed, with_same_errata
 from webnn_spec.check.report import Report
 from webnn_spec.check.request import Observer, Request
 from webnn_spec.check.scope import all_operations, changed_operations, named_operations
+from webnn_spec.check.waivers import stale_waivers, waiver_for
 from webnn_spec.engine.reference import Kernels
+from webnn_spec.settings import Waiver
+
+_UNREAD = ("unparsed", "ambiguous")
 
 
 def check(
@@ -27,47 +32,90 @@ def check(
     workers: int = 1,
     observer: Observer | None = None,
     families: Sequence[str] = FAMILIES,
+    waivers: Sequence[Waiver] = (),
+    lists_fixed: bool = False,
 ) -> Report:
     """With `base`, only what that spec does not have is reported. With one worker, no process is started.
 
     `since` is the report on an earlier state of the same file; what it found sound is not searched again.
     A spec without errata is checked without the list of known findings, too.
+    `lists_fixed` examines the base in full, for what only it has.
     """
     base = base and with_same_errata(base, spec)
     focus = _focus(spec, only)
-    notes = _Notes(observer or Observer())
-    request = Request(spec, _to_search(spec, focus, base, since), kernels, workers, notes)
+    gaps = _Gaps(observer or Observer())
+    request = Request(spec, _to_search(spec, focus, base, since), kernels, workers, gaps)
 
-    def is_wanted(finding: Finding) -> bool:
-        is_proposed = finding.span.in_proposal and not only
-        return focus is None or is_proposed or any(name in focus for name in finding.operations)
+    def wanted(findings: Iterable[Finding]) -> list[Finding]:
+        return [
+            finding
+            for finding in findings
+            if focus is None or (finding.span.in_proposal and not only) or {*focus} & {*finding.operations}
+        ]
 
-    findings, known = split_off_listed(spec, list(filter(is_wanted, examine(request, focus, families))))
+    found = wanted(examine(request, focus, families))
+    for gap in _left_out(request, found, families):
+        gaps.not_examined(gap)
+    examined = set(request.operations) - {name for gap in gaps.met for name in gap.operations}
+    known: list[Finding] = []
+    fixed: list[Finding] = []
     if base is None:
-        findings, displaced = split_off_displaced(request, findings, families)
-        known += displaced
-    elif findings:
-        findings, _ = split_off_base(request, base, findings, families)
-    known = [] if base or since else [*known, *filter(is_wanted, errata_as_findings(spec))]
+        new, listed = split_off_listed(spec, found)
+        new, displaced = split_off_displaced(request, new, families)
+        known = [] if since else [*listed, *displaced, *wanted(errata_as_findings(spec))]
+    else:
+        earlier = Base(base, request, families)
+        if lists_fixed:
+            # A finding that is gone with its operator, or that could not be looked for, is not fixed.
+            doubtful = (
+                set(all_operations(base)) - set(all_operations(spec)) | {*request.operations} - examined
+            )
+            fixed = [f for f in wanted(earlier.only_has(found, focus)) if doubtful.isdisjoint(f.operations)]
+        new = [*earlier.lacks(found), *wanted(earlier.returned_defects())]
     if base or (spec.errata and spec.source):
-        earlier = base or with_same_errata(Spec(pinned_model(), spec.errata), spec)
-        findings = blamed_on_edits(findings, earlier, spec, kernels)
+        new = blamed_on_edits(
+            new, base or with_same_errata(Spec(pinned_model(), spec.errata), spec), spec, kernels
+        )
     # Scripts run on the corrected steps, so a defect of the text as written is no excuse for them.
-    findings = without_echoes(findings) if spec.errata else findings
-    return Report(spec, tuple(findings), tuple(sorted(known, key=order)), tuple(notes.gaps))
+    new = without_echoes(new) if spec.errata else new
+    new = worst_first(with_blockers_marked(spec, new) if "dynamic" in families else new)
+    waived = [(finding, waiver) for finding in new if (waiver := waiver_for(spec, finding, waivers))]
+    is_whole = all(gap.operations for gap in gaps.met)
+    return Report(
+        spec,
+        tuple(finding for finding in new if finding not in dict(waived)),
+        tuple(worst_first(known)),
+        tuple(gaps.met),
+        tuple(waived),
+        tuple(stale_waivers(spec, waivers, [*found, *new], read=focus, run=examined if is_whole else ())),
+        tuple(worst_first(fixed)),
+    )
 
 
 @dataclass
-class _Notes(Observer):
+class _Gaps(Observer):
     inner: Observer
-    gaps: dict[Gap, None] = field(default_factory=dict)
+    met: list[Gap] = field(default_factory=list)
 
     def progress(self, done: int, total: int, subject: str) -> None:
         self.inner.progress(done, total, subject)
 
     def not_examined(self, gap: Gap) -> None:
-        self.gaps[gap] = None
-        self.inner.not_examined(gap)
+        steps = [(met.reason, met.algorithm, met.step) for met in self.met if met.step]
+        if gap not in self.met and (gap.reason, gap.algorithm, gap.step) not in steps:
+            self.met.append(gap)
+            self.inner.not_examined(gap)
+
+
+def _left_out(request: Request, findings: Sequence[Finding], families: Sequence[str]) -> Iterator[Gap]:
+    if unasked := [family for family in FAMILIES if family not in families]:
+        yield Gap(Reason.NOT_ASKED, f"the {' and '.join(unasked)} rules were not asked for")
+    for finding in findings:
+        affected = tuple(name for name in finding.operations if name in request.operations)
+        if finding.rule in _UNREAD and (affected or not finding.operations):
+            place = f"step {finding.step} of {finding.algorithm}" if finding.step else "a table cell"
+            message = f"{place} cannot be read, so what it demands was not examined"
+            yield Gap(Reason.UNPARSED, message, affected, finding.span, finding.algorithm, finding.step)
 
 
 def _focus(spec: Spec, only: Sequence[str]) -> list[str] | None:
@@ -85,7 +133,8 @@ def _to_search(
         changed = changed_operations(base, spec)
         operations = [name for name in operations if name in changed]
     if since is not None:
-        doubtful = {name for finding in since.findings for name in finding.operations}
+        unsettled: list[Finding | Gap] = [*since.findings, *dict(since.waived), *since.not_examined]
+        doubtful = {name for entry in unsettled for name in entry.operations}
         doubtful.update(changed_operations(since.spec, spec))
         operations = [name for name in operations if name in doubtful]
     return tuple(operations)

@@ -11,7 +11,6 @@ from webnn_generator.specs import Spec
 from webnn_runtime.errors import Place
 from webnn_spec.analysis.coverage.recorder import Recorder
 from webnn_spec.analysis.footprints import StepName
-from webnn_spec.check.causes import order
 from webnn_spec.check.dynamic.places import location_of
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.scope import edited_steps_of
@@ -42,7 +41,7 @@ def blamed_on_edits(findings: Sequence[Finding], base: Spec, spec: Spec, kernels
             by_cause.setdefault(cause, []).append(finding)
         else:
             others.append(finding)
-    return sorted([*others, *(_joined(cause, found) for cause, found in by_cause.items())], key=order)
+    return [*others, *(_joined(cause, found) for cause, found in by_cause.items())]
 
 
 class _Edits:

@@ -9,6 +9,7 @@ from webnn_spec.check.finding import Finding
 from webnn_spec.check.request import Request
 
 FAMILIES = ("static", "dynamic", "scripts")
+RETURNED_DEFECT = "returned-defect"
 
 
 def examine(request: Request, focus: Collection[str] | None, families: Collection[str]) -> list[Finding]:
@@ -29,7 +30,8 @@ def rules_by_family() -> dict[str, dict[str, str]]:
     from webnn_spec.check import scripts
     from webnn_spec.check.dynamic import rules
 
-    return {"static": static.RULES, "dynamic": rules.RULES, "scripts": scripts.RULES}
+    on_base = {RETURNED_DEFECT: "A change brings back the defect of an erratum."}
+    return {"static": static.RULES, "dynamic": rules.RULES, "scripts": scripts.RULES, "base": on_base}
 
 
 def _search(request: Request) -> list[Finding]:

@@ -1,5 +1,6 @@
 """A defect that a rule has found."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from webnn_generator.ratings import Rating
@@ -39,3 +40,11 @@ class Finding:
     @property
     def rating(self) -> Rating:
         return self.rated or RATINGS[self.rule]
+
+
+def by_place(finding: Finding) -> tuple[bool, int, str, str]:
+    return finding.span.in_proposal, finding.span.line, finding.rule, finding.message
+
+
+def worst_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: (finding.rating.rank, by_place(finding)))

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from webnn_generator.core.resolve.model import reachable
 from webnn_generator.errata.targets import Match
 from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.actions import Step
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.identity import Identity
+from webnn_spec.check.scope import operations_reaching
 
 FORMAT = 1
 ERRATUM = "erratum"
@@ -48,13 +48,9 @@ def read_known(text: str) -> tuple[KnownFinding, ...]:
 
 
 def errata_as_findings(spec: Spec) -> Iterator[Finding]:
-    methods = [algorithm for algorithm in spec.resolved.algorithms if algorithm.kind == "method"]
-    reached = {method.name: reachable(spec.resolved, method.name) for method in methods}
     for erratum in spec.corrected.applied:
         matches = [match for match in spec.corrected.matches if match.erratum is erratum]
-        operations = [
-            m.title for m in methods if any(match.algorithm in reached[m.name] for match in matches)
-        ]
+        operations = operations_reaching(spec, [match.algorithm for match in matches])
         operations += [match.change.table or match.change.idl.partition(".")[2] for match in matches]
         first, *others = map(_location, matches)
         yield Finding(
@@ -67,6 +63,7 @@ def errata_as_findings(spec: Spec) -> Iterator[Finding]:
             witness=erratum.witness,
             erratum=erratum.id,
             related=tuple(others),
+            rated=erratum.rating,
         )
 
 

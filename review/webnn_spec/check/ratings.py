@@ -8,8 +8,8 @@ _RULES = {
         "wrong-shape wrong-type wrong-values changes-argument copied-arm stalled-loop"
     ),
     (Severity.MAJOR, Theme.UNDEFINED): (
-        "erratum stuck unparsed ambiguous misplaced-step undefined-name unknown-term unknown-member arity "
-        "type-mismatch index-past-end missing-return incomplete-switch"
+        "erratum returned-defect stuck unparsed ambiguous misplaced-step undefined-name unknown-term "
+        "unknown-member arity type-mismatch index-past-end missing-return incomplete-switch"
     ),
     (Severity.MAJOR, Theme.REFUSALS): "rejects-valid",
     (Severity.MAJOR, Theme.WIRING): "not-wired not-recorded wrong-operator-name",

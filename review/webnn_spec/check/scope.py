@@ -1,13 +1,15 @@
 """Chooses the operations to examine."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 
+from webnn_generator.core.resolve.model import reachable
 from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
-from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.document import Model, Script
 from webnn_generator.syntax.idl_index import BUILDER
+from webnn_generator.syntax.span import Span
 from webnn_runtime.objects import folded
 from webnn_spec.analysis.footprints import Footprints, StepName, edited_steps
 
@@ -48,6 +50,16 @@ def changed_operations(old: Spec, new: Spec) -> list[str]:
     return [name for name in all_operations(new) if name in changed]
 
 
+def operations_reaching(spec: Spec, algorithms: Iterable[str]) -> list[str]:
+    wanted = set(algorithms)
+    return [title for title, reached in _reached(spec) if wanted & reached]
+
+
+def script_at(spec: Spec, span: Span) -> Script | None:
+    scripts = (script for script in spec.written.scripts if script.span.in_proposal == span.in_proposal)
+    return next((s for s in scripts if s.span.line <= span.line <= s.span.end_line), None)
+
+
 def edited_steps_of(old: Spec, new: Spec, operator: str) -> tuple[set[StepName], set[StepName]] | None:
     """Those that only the old text has, and only the new. None if its IDL or its table differs too."""
     sides, operation = (_footprints(old), _footprints(new)), f"{BUILDER}.{operator}"
@@ -61,6 +73,12 @@ def edited_steps_of(old: Spec, new: Spec, operator: str) -> tuple[set[StepName],
 @lru_cache(maxsize=3)
 def _footprints(spec: Spec) -> Footprints:
     return Footprints(spec.resolved)
+
+
+@lru_cache(maxsize=3)
+def _reached(spec: Spec) -> list[tuple[str, set[str]]]:
+    methods = (found for found in spec.resolved.algorithms if found.kind == "method")
+    return [(method.title, set(reachable(spec.resolved, method.name))) for method in methods]
 
 
 def _rows(model: Model, operator: str) -> object:

@@ -5,7 +5,17 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, spec_from
+from webnn_spec.commands.options import (
+    add_format,
+    add_kernels,
+    add_only,
+    add_spec,
+    add_strict,
+    add_summary,
+    append_summary,
+    kernels_from,
+    spec_from,
+)
 
 if TYPE_CHECKING:
     from webnn_spec.check.report import Report
@@ -17,11 +27,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--base", metavar="SPEC", help="report only what this spec does not have")
     parser.add_argument("--static", action="store_true", help="only the rules that run nothing")
     parser.add_argument("--watch", action="store_true", help="check again whenever SPEC is saved")
-    add_kernels(parser)
+    add_strict(parser)
+    add_kernels(parser, has_base=True)
     add_format(parser, "sarif", "github", "markdown")
-    parser.add_argument(
-        "--summary", metavar="FILE", type=Path, help="also append the Markdown report to FILE"
-    )
+    add_summary(parser)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -30,33 +39,46 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.check.families import FAMILIES
     from webnn_spec.check.formats import render
     from webnn_spec.check.progress import ProgressBar
+    from webnn_spec.settings import settings_of
     from webnn_spec.watcher import watch
 
     base = open_spec(options.base, errata=options.errata) if options.base else None
-    if options.summary:
-        options.summary.touch()  # so that a bad path is refused before the work
+    append_summary(options, "")  # so that a bad path is refused before the work
     # By the kernels' text, since new kernels make an earlier report void.
     latest: dict[bytes, Report] = {}
 
     def answer() -> int:
-        kernels = Path(options.kernels).read_bytes() if options.kernels else b""
+        spec = spec_from(options)
+        kernels = kernels_from(options, spec, base)
+        code = Path(kernels).read_bytes() if kernels else b""
         with ProgressBar() as observer:
             report = check(
-                spec_from(options),
+                spec,
                 only=options.only,
                 base=base,
-                since=latest.get(kernels),
-                kernels=options.kernels,
+                since=latest.get(code),
+                kernels=kernels,
                 workers=os.cpu_count() or 1,
                 observer=observer,
                 families=["static"] if options.static else FAMILIES,
+                waivers=settings_of(spec.source).waivers,
             )
         latest.clear()
-        latest[kernels] = report
+        latest[code] = report
         if options.summary:
-            with options.summary.open("a", encoding="utf-8") as summary:
-                summary.write(render(report, "markdown") + "\n\n")
+            append_summary(options, render(report, "markdown"))
         print(render(report, options.format))
-        return 1 if report.findings else 0
+        return 0 if report.passes(strict=options.strict) else 1
 
-    return watch(options.spec, answer, also=[options.kernels]) if options.watch else answer()
+    return watch(options.spec, answer, also=_watched(options)) if options.watch else answer()
+
+
+def _watched(options: argparse.Namespace) -> list[str | None]:
+    """The kernels and the settings."""
+    from webnn_generator.sources import Source, local_path
+    from webnn_spec.settings import SETTINGS_FILE, settings_of
+
+    if (path := local_path(options.spec) if options.spec else None) is None:
+        return []
+    named = settings_of(Source(str(path), "", path=str(path))).kernels
+    return [options.kernels, *(str(path.parent / name) for name in (SETTINGS_FILE, named) if name)]

@@ -18,10 +18,17 @@ def add_spec(parser: argparse.ArgumentParser, name: str = "spec") -> None:
 
 def add_no_errata(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-errata", dest="errata", action="store_false", help="take the text as written")
+    parser.add_argument("--verbose", action="store_true", help="also say why each erratum is left out")
 
 
-def add_kernels(parser: argparse.ArgumentParser) -> None:
+def add_kernels(parser: argparse.ArgumentParser, *, has_base: bool = False) -> None:
     parser.add_argument("--kernels", metavar="FILE.py", help="a file with kernels for a proposal's operators")
+    parser.add_argument(
+        "--trust",
+        choices=["none", "spec", *["base"] * has_base],
+        default="none",
+        help="whose webnn-spec.toml may name kernels, which are run as Python (default: none)",
+    )
 
 
 def add_only(parser: argparse.ArgumentParser, meaning: str) -> None:
@@ -39,9 +46,22 @@ def add_format(parser: argparse.ArgumentParser, *more: str) -> None:
     parser.add_argument("--format", choices=["text", "json", *more], default="text", help="default: text")
 
 
+def add_strict(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--strict", action="store_true", help="also fail if something could not be examined")
+
+
+def add_summary(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--summary", metavar="FILE", help="also append the Markdown report to FILE")
+
+
+def append_summary(options: argparse.Namespace, markdown: str) -> None:
+    if options.summary:
+        with open(options.summary, "a", encoding="utf-8") as summary:
+            summary.write(markdown and f"{markdown}\n\n")
+
+
 def spec_from(options: argparse.Namespace) -> "Spec":
-    """Opens the spec, and reports the errata that do not match it. On the pin, one is an error."""
-    from webnn_generator.errata.targets import ALREADY_CORRECTED
+    """Opens the spec, and if asked reports the errata that do not match it. On the pin, one is an error."""
     from webnn_generator.problems import UnusableInput
     from webnn_generator.specs import open_spec, pinned_model
 
@@ -49,8 +69,20 @@ def spec_from(options: argparse.Namespace) -> "Spec":
     for identifier, reason in spec.corrected.stale.items():
         if spec.written == pinned_model():
             raise UnusableInput(f"the erratum {identifier} does not match the pin: {reason}")
-        if reason != ALREADY_CORRECTED:
+        if getattr(options, "verbose", True):
             print(f"note: the erratum {identifier} is left out: {reason}", file=sys.stderr)
-    if count := list(spec.corrected.stale.values()).count(ALREADY_CORRECTED):
-        print(f"note: errata that the text already has, which are left out: {count}", file=sys.stderr)
     return spec
+
+
+def kernels_from(options: argparse.Namespace, spec: "Spec", base: "Spec | None" = None) -> str | None:
+    """The file of kernels. One that the settings name is code from a repository, and needs `--trust`."""
+    from webnn_spec.settings import settings_of
+
+    if options.kernels:
+        return str(options.kernels)
+    trusted = {"spec": spec, "base": base}.get(options.trust)
+    settings, own = settings_of(trusted.source if trusted else None), settings_of(spec.source)
+    if own.file and own.kernels and not settings.kernels:
+        print(f"note: the kernels that {own.file.name} names run only with --trust spec", file=sys.stderr)
+    path = settings.kernels_file()
+    return str(path) if path else None

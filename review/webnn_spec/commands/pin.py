@@ -66,6 +66,6 @@ def _rendered(move: "Move", form: str, is_dry_run: bool) -> str:
     if form == "markdown":
         sections = (f"## {title}\n\n" + fenced("\n".join(items)) for title, items in lists.items())
         head = "\n\n".join([escape(headline), *sections])
-        return f"{head}\n\n{formats.as_markdown(move.report, already_used=len(head))}"
+        return formats.as_markdown(move.report, head)
     sections = ("\n  ".join([f"{title}:", *items]) for title, items in lists.items())
     return "\n\n".join([formats.as_text(move.report), *sections, headline])

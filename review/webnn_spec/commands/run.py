@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, spec_from
+from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +44,9 @@ def run(options: argparse.Namespace) -> int:
         )
     cases = [(path, case) for named in options.cases for path, case in read_cases(named)]
     live = [(path, case) for path, case in cases if "skip" not in case]
-    reference = compile_spec(spec_from(options), instrumented=is_measured, kernels=options.kernels)
+    spec = spec_from(options)
+    kernels = kernels_from(options, spec)
+    reference = compile_spec(spec, instrumented=is_measured, kernels=kernels)
     operators = chosen_operators(reference.spec, options.only)
     runner = Runner(reference.module, options.limits)
     failures = []
@@ -72,7 +74,7 @@ def run(options: argparse.Namespace) -> int:
         from webnn_spec.analysis.mutation import report as mutation_report
         from webnn_spec.analysis.mutation.scores import try_mutants
 
-        verdicts = try_mutants(reference, [case for _, case in live], operators, options.kernels)
+        verdicts = try_mutants(reference, [case for _, case in live], operators, kernels)
         report["mutants"] = mutation_report.as_json(verdicts)
         lines += mutation_report.as_lines(verdicts, reference.spec)
     lines.append(", ".join(f"{count} {word}" for word, count in totals.items()))

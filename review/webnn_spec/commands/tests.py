@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, spec_from
+from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -48,13 +48,14 @@ def run(options: argparse.Namespace) -> int:
         raise UnusableInput(f"{options.out} is not a folder")
     existing = [case for path in options.missing_from or () for _, case in read_cases(path)]
     spec = spec_from(options)
+    kernels = kernels_from(options, spec)
     operators = chosen_operators(spec, options.only)
-    reference = compile_spec(spec, instrumented=True, kernels=options.kernels)
+    reference = compile_spec(spec, instrumented=True, kernels=kernels)
     reached = reached_by(reference, existing)
-    suite = make_suite(reference, operators, options.kernels)
+    suite = make_suite(reference, operators, kernels)
     wanted = unreached(reference, operators, reached)
     tests = [test for test in suite.tests if not (options.missing_from and wanted.isdisjoint(test.hits))]
-    tests = with_errata_noted(reference, tests, options.kernels)
+    tests = with_errata_noted(reference, tests, kernels)
     write_folder(options.out, wpt_files(reference, tests) if options.form == "wpt" else case_files(tests))
 
     for operator, problem in suite.problems.items():

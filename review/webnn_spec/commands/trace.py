@@ -5,7 +5,7 @@ import json
 import sys
 from pathlib import Path
 
-from webnn_spec.commands.options import add_format, add_kernels, add_spec, spec_from
+from webnn_spec.commands.options import add_format, add_kernels, add_spec, kernels_from, spec_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +37,8 @@ def run(options: argparse.Namespace) -> int:
     if not cases:
         named = f" whose name contains {options.name!r}" if options.name else ""
         raise UnusableInput(f"{options.case}: there is no case to run{named}")
-    reference = compile_spec(spec_from(options), instrumented=True, kernels=options.kernels)
+    spec = spec_from(options)
+    reference = compile_spec(spec, instrumented=True, kernels=kernels_from(options, spec))
     runner, traces, has_failed = Runner(reference.module), [], False
     for position, case in enumerate(cases):
         trace, problem = trace_case(reference, case, with_setup=options.setup), judge(runner, case)

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from webnn_generator.problems import UnusableInput
-from webnn_spec.commands.options import add_format, add_kernels, add_spec, spec_from
+from webnn_spec.commands.options import add_format, add_kernels, add_spec, kernels_from, spec_from
 
 if TYPE_CHECKING:
     from webnn_spec.wpt.expectations import Verdict
@@ -62,8 +62,9 @@ def run(options: argparse.Namespace) -> int:
         _note(f"{file} needs a browser, and did not run")
 
     started, workers = time.time(), os.cpu_count() or 1
+    spec = spec_from(options)
     running = run_tests(
-        selection.tests, spec_from(options), options.kernels, cpu_seconds=options.timeout, workers=workers
+        selection.tests, spec, kernels_from(options, spec), cpu_seconds=options.timeout, workers=workers
     )
     results = list(tqdm(running, total=len(selection.tests), unit="file", leave=False, disable=None))
     if options.report:

@@ -10,6 +10,7 @@ from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.idl_index import BUILDER
 from webnn_generator.syntax.walk import find
+from webnn_spec.analysis.callers import effects_on_callers
 from webnn_spec.analysis.declarations import changed_declarations, member_paths, outermost
 from webnn_spec.diff.common_errata import with_common_errata
 from webnn_spec.diff.methods import MethodComparer
@@ -55,7 +56,10 @@ def compare(
             comparisons.append(work(sides, operation))
             if progress:
                 progress(len(comparisons), len(operations), member_of(operation))
-    return Report(tuple(comparisons), changed_declarations(old.written, new.written), _reach(sides), errata)
+    declarations = changed_declarations(old.written, new.written)
+    effects = effects_on_callers(old.written.index, new.written.index) if declarations else []
+    wanted = tuple(effect for effect in effects if not only or set(only) & set(effect.methods))
+    return Report(tuple(comparisons), declarations, _reach(sides), errata, wanted)
 
 
 def _as_they_are(sides: Sides) -> Sides:

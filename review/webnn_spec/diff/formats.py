@@ -1,28 +1,34 @@
 """A report as JSON, as text and as Markdown."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from webnn_generator.sources import Source
 from webnn_spec.analysis.declarations import Declaration
-from webnn_spec.diff.report import SUMMARIES, Cause, Change, Report, member_of, short_name
+from webnn_spec.diff.report import Cause, Change, Report, member_of, short_name
 from webnn_spec.engine.cases import Outcome
 from webnn_spec.rendering import markdown
-from webnn_spec.rendering.github import annotation
+from webnn_spec.rendering.github import Annotation, commands, gap_annotations
 from webnn_spec.rendering.javascript import literal
+from webnn_spec.rendering.markdown import Block
 from webnn_spec.rendering.terminal import counted, printable
 
-_MOST_OUTPUTS = 8
+_MOST_LISTED = 8
 _LONGEST_LINE = 300
 _LONGEST_PROGRAM = 4000
-_MOST_MARKDOWN = 60_000  # GitHub refuses a pull request's text above 65,536 characters
+_SILENT = ("value", "shape", "type", "outputs", "result", "effect")
+_ALLOWING = ("added", "accepted", "answered")
+
+Group = list[Change]
 
 
 def as_json(report: Report) -> dict[str, Any]:
     return {
         "verdict": report.verdict,
         "calls": report.calls,
+        "for_callers": [{"summary": str(e), "operations": list(e.methods)} for e in report.effects],
         "changes": [_change_as_json(change) for change in report.changes],
         "unchanged": [
             {"operation": member_of(found.operation), "calls": found.calls}
@@ -44,42 +50,115 @@ def as_json(report: Report) -> dict[str, Any]:
 
 
 def as_text(report: Report) -> str:
-    lines = []
-    for change, others in _grouped(report):
-        lines.append(_title(change, others))
-        lines += [f"  {_cut(line)}" for line in _evidence(change)]
-        lines += [f"  {_cut(_cause_text(cause))}" for cause in change.causes]
-        lines.append("")
-    for title, items in _lists(report):
-        lines += [f"{title}:", *(f"  {item}" for item in items), ""]
-    return "\n".join(map(printable, [*lines, _verdict(report)]))
-
-
-def as_markdown(report: Report, already_used: int = 0) -> str:
-    """`already_used` is the length of what stands before it in the same comment."""
-    parts = ["## What behaves differently", markdown.escape(_verdict(report))]
-    blocks = [_change_as_markdown(change, others) for change, others in _grouped(report)]
-    blocks += [
-        markdown.details(f"{title} ({len(items)})", markdown.fenced("\n".join(items)))
-        for title, items in _lists(report)
+    felt, allowed = grouped_changes(report)
+    parts = [
+        [f"not examined: {reason}" for reason in not_compared(report)],
+        effect_lines(report),
+        *map(change_lines, felt + allowed),
+        *list_lines(report),
+        [verdict(report)],
     ]
-    for block in blocks:
-        if already_used + sum(map(len, parts)) + len(block) > _MOST_MARKDOWN:
-            parts.append("The rest is left out here. `--format text` prints all of it.")
-            break
-        parts.append(block)
-    return "\n\n".join(parts)
+    return "\n\n".join("\n".join(map(printable, lines)) for lines in parts if lines)
 
 
-def as_annotations(report: Report) -> str:
-    """Workflow commands that mark the new text's line for each change."""
-    commands = []
-    for change, others in _grouped(report):
-        cause = next((cause for cause in change.causes if cause.side == "new"), None)
+def as_markdown(report: Report, head: str = "") -> str:
+    """`head` is Markdown that stands before it in the same comment."""
+    felt, allowed = grouped_changes(report)
+    blocks = [
+        Block(
+            "\n\n".join(filter(None, [head, "## What behaves differently", markdown.escape(verdict(report))]))
+        ),
+        *markdown.gap_blocks(not_compared(report)),
+        *effect_blocks(report),
+        *change_blocks(felt + allowed, "###"),
+        *list_blocks(report),
+    ]
+    return markdown.fitted(blocks, "`--format text` prints all of it.")
+
+
+def as_annotations(report: Report, new: Source | None = None) -> str:
+    listed = [*gap_annotations(not_compared(report)), *annotations(report, new)]
+    return "\n".join([*commands(listed), verdict(report)])
+
+
+def annotations(report: Report, new: Source | None) -> Iterator[Annotation]:
+    """They mark the new text's line for each change."""
+    for effect, text in zip(report.effects, effect_lines(report), strict=True):
+        line = effect.span.line if new and new.path else 0
+        yield Annotation("notice", text, new.path if new else "", line, title=str(effect))
+    felt, allowed = grouped_changes(report)
+    for group in felt + allowed:
+        cause = next((cause for cause in group[0].causes if cause.side == "new"), None)
         file, line = (cause.file, cause.line) if cause else ("", 0)
-        message = "\n".join(map(_cut, _evidence(change))) or change.summary
-        commands.append(annotation("notice", message, file=file, line=line, title=_title(change, others)))
-    return "\n".join([*commands, _verdict(report)])
+        file = new.path if new and new.path and new.name == file else file
+        message = "\n".join(map(_cut, _evidence(group[0]))) or group[0].summary
+        yield Annotation("notice", message, file, line, title=_title(group))
+
+
+def not_compared(report: Report) -> list[str]:
+    return [
+        f"{reason} (calls of {_names(operations)})" if operations else reason
+        for reason, operations in _obstacles(report).items()
+    ]
+
+
+def grouped_changes(report: Report) -> tuple[list[Group], list[Group]]:
+    """Those that existing callers can feel, the worst first, and those that only allow more.
+
+    One witness stands for all the operations in which the same steps have the same effect.
+    """
+    groups: dict[object, Group] = defaultdict(list)
+    for change in sorted(report.changes, key=lambda change: change.kind not in _SILENT):
+        groups[change.kind, tuple(map(_place, change.causes)) or change.operation].append(change)
+    allowed = [group for group in groups.values() if _only_allows(group[0])]
+    return [group for group in groups.values() if not _only_allows(group[0])], allowed
+
+
+def _place(cause: Cause) -> tuple[object, ...]:
+    """Operators that share a table cell each call it their own."""
+    return (cause,) if cause.algorithm else (cause.side, cause.file, cause.line)
+
+
+def _only_allows(change: Change) -> bool:
+    is_growth = change.kind == "members" and not (change.old or {}).get("members")
+    return is_growth or change.kind in _ALLOWING
+
+
+def effect_lines(report: Report) -> list[str]:
+    return [f"{effect} ({_some(effect.methods)})" for effect in report.effects]
+
+
+def effect_blocks(report: Report) -> Iterator[Block]:
+    for effect in report.effects:
+        rest = markdown.escape(f"{effect.statement} ({_some(effect.methods)})")
+        yield Block(f"- {markdown.code(effect.code)} {rest}", noun="change")
+
+
+def change_lines(group: Group) -> list[str]:
+    details = [*_evidence(group[0]), *map(_cause_text, group[0].causes)]
+    return [_title(group), *(f"  {_cut(line)}" for line in details)]
+
+
+def change_blocks(groups: Iterable[Group], level: str) -> Iterator[Block]:
+    for group in groups:
+        change, title = group[0], markdown.escape(_title(group))
+        parts = [f"{level} {title}"]
+        if evidence := [_cut(line) for line in _evidence(change)]:
+            parts.append(markdown.fenced("\n".join(evidence)))
+        parts.append(markdown.bullets(markdown.escape(_cut(_cause_text(cause))) for cause in change.causes))
+        if 0 < len(change.javascript) <= _LONGEST_PROGRAM:
+            parts.append(markdown.details("As JavaScript", markdown.fenced(change.javascript, "js")))
+        yield Block(f"- {title}", "\n\n".join(filter(None, parts)), "change")
+
+
+def list_lines(report: Report) -> list[list[str]]:
+    return [[f"{title}:", *(f"  {item}" for item in items)] for title, items in _lists(report)]
+
+
+def list_blocks(report: Report) -> Iterator[Block]:
+    for title, items in _lists(report):
+        summary = f"{title} ({len(items)})"
+        yield Block(markdown.escape(summary), markdown.details(summary, markdown.fenced("\n".join(items))))
 
 
 def _change_as_json(change: Change) -> dict[str, Any]:
@@ -99,27 +178,11 @@ def _change_as_json(change: Change) -> dict[str, Any]:
     }
 
 
-def _change_as_markdown(change: Change, others: list[str]) -> str:
-    parts = [f"### {markdown.escape(_title(change, others))}"]
-    if evidence := [_cut(line) for line in _evidence(change)]:
-        parts.append(markdown.fenced("\n".join(evidence)))
-    parts.append("\n".join(f"- {markdown.escape(_cut(_cause_text(cause)))}" for cause in change.causes))
-    if 0 < len(change.javascript) <= _LONGEST_PROGRAM:
-        parts.append(markdown.details("As JavaScript", markdown.fenced(change.javascript, "js")))
-    return "\n\n".join(filter(None, parts))
-
-
-def _grouped(report: Report) -> list[tuple[Change, list[str]]]:
-    """One witness stands for all the operations in which the same steps have the same effect."""
-    groups: dict[object, list[Change]] = defaultdict(list)
-    for change in report.changes:
-        groups[change.kind, change.causes or change.operation].append(change)
-    return [(first, [other.operation for other in others]) for first, *others in groups.values()]
-
-
-def _title(change: Change, others: list[str]) -> str:
-    title = f"{short_name(change.operation)} {SUMMARIES[change.kind]}"
-    return f"{title} (also {_names(others)})" if others else title
+def _title(group: Group) -> str:
+    first, *others = group
+    return (
+        f"{first.summary} (also {_names(other.operation for other in others)})" if others else first.summary
+    )
 
 
 def _evidence(change: Change) -> Iterator[str]:
@@ -147,9 +210,9 @@ def _outcome_text(outcome: Outcome) -> str:
             shown = ", ".join(
                 f"{tensor['dataType']}{tensor['shape']}"
                 + (f" = {literal(tensor['data'], {})}" if "data" in tensor else "")
-                for tensor in list(outputs.values())[:_MOST_OUTPUTS]
+                for tensor in list(outputs.values())[:_MOST_LISTED]
             )
-            return shown + f" and {len(outputs) - _MOST_OUTPUTS} more" * (len(outputs) > _MOST_OUTPUTS)
+            return shown + f" and {len(outputs) - _MOST_LISTED} more" * (len(outputs) > _MOST_LISTED)
     return f"returns {'undefined' if outcome['returns'] is None else literal(outcome['returns'], {})}"
 
 
@@ -167,10 +230,6 @@ def _lists(report: Report) -> list[tuple[str, list[str]]]:
         "IDL and limits": [_cut(_declaration_text(declaration)) for declaration in report.declarations],
         "No difference found": [
             f"{short_name(c.operation)} in {counted(c.calls, 'call')}" for c in unchanged
-        ],
-        "Not compared": [
-            f"{reason} (calls of {_names(operations)})" if operations else reason
-            for reason, operations in _obstacles(report).items()
         ],
         "Errata that this change fixes": list(report.errata.fixed),
         "Errata left out, since they match one side only": list(report.errata.left_out),
@@ -194,7 +253,7 @@ def _declaration_text(declaration: Declaration) -> str:
     return f"~ {name}: {declaration.old} → {declaration.new}"
 
 
-def _verdict(report: Report) -> str:
+def verdict(report: Report) -> str:
     if report.verdict == "identical":
         return "Identical after parsing. Prose and JavaScript are not compared."
     caveat = " Some calls were not compared." if _obstacles(report) else ""
@@ -208,6 +267,12 @@ def _verdict(report: Report) -> str:
 
 def _names(operations: Iterable[str]) -> str:
     return ", ".join(map(short_name, operations))
+
+
+def _some(methods: Sequence[str]) -> str:
+    return ", ".join(methods[:_MOST_LISTED]) + f" and {len(methods) - _MOST_LISTED} more" * (
+        len(methods) > _MOST_LISTED
+    )
 
 
 def _cut(line: str) -> str:

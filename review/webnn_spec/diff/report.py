@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from webnn_spec.analysis.callers import Effect
 from webnn_spec.analysis.declarations import Declaration
 from webnn_spec.engine.cases import Case, Outcome
 
@@ -93,6 +94,7 @@ class Report:
     declarations: tuple[Declaration, ...]
     reach: dict[str, tuple[str, ...]]
     errata: ErrataUse
+    effects: tuple[Effect, ...] = ()
 
     @property
     def changes(self) -> list[Change]:

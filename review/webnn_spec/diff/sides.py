@@ -138,7 +138,7 @@ class Edit:
         read = [(member_of(self.operation), limit.row, limit.column) for limit in find(steps, x.Allowed)]
         own, other = (cell_lines(found.spec.resolved) if read else {} for found in (side, self._other(side)))
         return [
-            side.line_cause(f"{cell[2]} of {cell[1]}", own[cell])
+            side.line_cause(f"{cell[2]} of {cell[1]} in {cell[0]}", own[cell])
             for cell in dict.fromkeys(read)
             if cell in own and own[cell] != other.get(cell)
         ]

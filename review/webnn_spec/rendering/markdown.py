@@ -2,13 +2,67 @@
 
 import html
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-from webnn_spec.rendering.terminal import printable
+from webnn_spec.rendering.terminal import counted, printable
 
+# GitHub takes 65,536 characters in a comment.
+MAX_CHARACTERS = 60_000
+_FEW = 10
 _SYNTAX = re.compile(r"[\\`*_{}\[\]<>()|~&!$#+=-]|(?<=\d)\.(?= )")
 # GitHub links a mention, an issue number or an address even when its punctuation is escaped.
 _LINKED = re.compile(r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=:)(?=//)|(?<=www)(?=\.)|(?<=GH-)(?=\d)", re.IGNORECASE)
 _WORD_JOINER = "\u2060"
+
+
+@dataclass(frozen=True)
+class Block:
+    """A part of a report, in `short` and, where there is room, in `full`. `noun` counts it if left out."""
+
+    short: str
+    full: str = ""
+    noun: str = ""
+
+
+def fitted(blocks: Sequence[Block], remedy: str) -> str:
+    """Text that fits in a comment. Every block is shown before any is shown in full, the first first."""
+    room, texts = MAX_CHARACTERS, []
+    for block in blocks:
+        if len(block.short) > room:
+            break
+        texts.append(block.short)
+        room -= len(block.short) + 2
+    shortened = 0
+    for position, block in enumerate(blocks[: len(texts)]):
+        if block.full and not shortened and (extra := len(block.full) - len(block.short)) <= room:
+            texts[position], room = block.full, room - extra
+        else:
+            shortened += bool(block.full)
+    if left_out := blocks[len(texts) :]:
+        nouns = Counter(block.noun or "other part" for block in left_out)
+        listed = " and ".join(counted(count, noun) for noun, count in nouns.items())
+        texts.append(f"There is no room for {listed}. {remedy}")
+    elif shortened:
+        texts.append(f"There is no room for the details of the last {shortened}. {remedy}")
+    return "\n\n".join(texts)
+
+
+def gap_blocks(messages: Sequence[str]) -> Iterator[Block]:
+    if messages:
+        first, rest = list(map(escape, messages[:_FEW])), list(map(escape, messages[_FEW:]))
+        start, more = f"**Not examined**\n\n{bullets(first)}", f"and {len(rest)} more"
+        yield (
+            Block(f"{start}\n- {more}", f"{start}\n\n{details(more, bullets(rest))}")
+            if rest
+            else Block(start)
+        )
+
+
+def bullets(items: Iterable[str]) -> str:
+    """`items` are Markdown."""
+    return "\n".join(f"- {item}" for item in items)
 
 
 def escape(text: str) -> str:

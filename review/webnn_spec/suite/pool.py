@@ -10,6 +10,7 @@ from webnn_spec.search.calls import Call, Path, Tensor
 from webnn_spec.search.domain import with_rank
 from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Trial
+from webnn_spec.settings import settings_of
 from webnn_spec.suite.bounds import MOST_RANK, Bounds
 from webnn_spec.suite.signature import Signature, choices, item_type, names_data_type
 
@@ -25,6 +26,7 @@ class Pool:
     def __init__(self, reference: Reference, signature: Signature) -> None:
         self.search = Search(reference, signature.operator)
         self.signature = signature
+        self.tolerance = settings_of(reference.spec.source).tolerances.get(signature.operator, {})
         self._data_types = reference.api.data_types
         self._bounds = Bounds(reference)
         self.trials: dict[Call, Trial] = {}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -66,9 +66,10 @@ class Computer:
     def __init__(self, runner: Runner, pool: Pool, example: Trial) -> None:
         self._runner, self._search, self._signature = runner, pool.search, pool.signature
         self.problem: str | None = None
-        self.numerics = listed_numerics(pool.signature.operator) or default_numerics(
+        numerics = listed_numerics(pool.signature.operator) or default_numerics(
             only_moves_data=self._only_moves_data(example)
         )
+        self.numerics = replace(numerics, **pool.tolerance)
 
     def can_compute(self, trial: Trial) -> bool:
         tensors = (*trial.call.tensors(), *trial.outputs)

@@ -13,7 +13,8 @@ from tests.review.check.samples import (
 )
 from tests.support import PROPOSAL_KERNELS
 from webnn_generator.problems import UnusableInput
-from webnn_generator.specs import open_spec
+from webnn_generator.specs import open_spec, pinned_model
+from webnn_generator.syntax.printer.document import print_section
 from webnn_spec.check import families, novelty
 from webnn_spec.check.checker import check
 from webnn_spec.check.known import read_known
@@ -90,7 +91,7 @@ def test_errata_and_listed_findings_are_known_unless_the_text_is_taken_as_writte
     assert report.findings == ()
     assert {"gather-nd-type-typo", "gather-nd-builder-argument", None} <= {f.erratum for f in report.known}
     report = check(open_spec(errata=False), only=["gatherND"], families=["static"])
-    assert (rules(report.findings), report.known) == (["unparsed", "dead-step", "arity"], ())
+    assert (rules(report.findings), report.known) == (["unparsed", "arity", "dead-step"], ())
 
 
 def test_an_unknown_operation_is_refused_with_the_nearest_name():
@@ -117,3 +118,40 @@ def test_a_bug_in_a_kernel_is_no_defect_of_the_spec(kernel):
 def test_a_method_without_steps_is_one_finding_in_its_own_file():
     report = check(spec_of(replaced("<details open algorithm>", "<details open>")))
     assert [(f.rule, f.span.in_proposal) for f in report.findings] == [("idl-mismatch", True)]
+
+
+def test_a_step_that_cannot_be_read_is_not_examined_also_if_the_base_has_it():
+    text = with_steps("Frobnicate |depth| gently.")
+    report = statically(replaced(*WRONG_SHAPE, text), base=spec_of(text))
+    assert report.findings == ()
+    assert [(gap.reason, gap.step) for gap in report.not_examined] == [
+        ("not-asked", None),
+        ("unparsed", "11"),
+    ]
+
+
+@pytest.mark.slow
+def test_what_stops_every_graph_comes_first():
+    report = check(open_spec(errata=False), only=["build", "transpose"], families=["static", "dynamic"])
+    ranked = [(f.rating.severity, f.operations[0]) for f in report.findings]
+    assert ranked[0] == ("blocker", "build")
+    assert ranked.index(("major", "transpose")) < ranked.index(("editorial", "build"))
+
+
+def section_of(operator):
+    return print_section(pinned_model(), pinned_model().by_name[f"MLGraphBuilder.{operator}"].section)
+
+
+def test_a_listed_finding_is_new_if_the_base_had_got_rid_of_it():
+    faulty = section_of("gather")
+    first, declaration, rest = faulty.partition("Let |dimCount| be")
+    base = spec_of(first + declaration + rest.replace(declaration, "Set |dimCount| to"))
+    assert rules(statically(faulty, base=base, only=["gather"]).findings) == ["redeclared-name"]
+
+
+def test_an_erratum_does_not_hide_a_defect_that_comes_back():
+    faulty = section_of("pad")
+    base = spec_of(replaced('"padding" operation', '"pad" operation', faulty))
+    (finding,) = statically(faulty, base=base).findings
+    assert (finding.rule, finding.erratum) == ("returned-defect", None)
+    assert "pad-operator-name" in finding.message

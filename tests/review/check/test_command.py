@@ -6,10 +6,15 @@ from tests.review.check.samples import without_line
 from tests.support import PROPOSAL, run_command
 
 
-def test_a_sound_proposal_passes_and_is_told_that_it_has_no_kernel(capsys):
-    status, out, _ = run_command(capsys, "check", PROPOSAL)
-    assert (status, out.splitlines()[-1]) == (0, "No new findings")
-    assert "did not run: spaceToDepth has no kernel" in out
+def test_strict_fails_a_sound_proposal_that_has_no_kernel(capsys):
+    status, out, _ = run_command(capsys, "check", PROPOSAL, "--strict")
+    assert (status, out.splitlines()[-1]) == (1, "No new findings; not all was examined")
+    assert out.startswith("not examined: ")
+    assert "spaceToDepth has no kernel" in out.splitlines()[0]
+
+
+def test_strict_does_not_fail_what_was_asked_to_be_left_out(capsys):
+    assert run_command(capsys, "check", PROPOSAL, "--strict", "--static")[0] == 0
 
 
 def test_a_finding_fails_the_command_and_is_added_to_the_summary(tmp_path, capsys):
@@ -19,8 +24,8 @@ def test_a_finding_fails_the_command_and_is_added_to_the_summary(tmp_path, capsy
     status, out, _ = run_command(
         capsys, "check", proposal, "--static", "--format=github", "--summary", summary
     )
-    assert (status, out.startswith("::error file=")) == (1, True)
-    assert summary.read_text("utf-8").startswith("earlier\n## Spec check\n\n1 new finding.")
+    assert (status, "\n::error file=" in out) == (1, True)
+    assert summary.read_text("utf-8").startswith("earlier\n## Spec check\n\n1 new finding (1 major).")
 
 
 @pytest.mark.parametrize(

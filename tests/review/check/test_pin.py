@@ -61,3 +61,19 @@ def test_a_defect_stays_known_when_its_erratum_no_longer_matches(pin_source):
     report = check(spec, only=["tile"], families=["static"])
     assert report.findings == ()
     assert ("not-wired", "tile-repetitions") in [(known.rule, known.erratum) for known in report.known]
+
+
+@pytest.mark.slow
+def test_known_defects_of_emulations_are_new_against_a_base_without_them(pin_source):
+    stable = {
+        "tanh": "const twice = builder.sigmoid(builder.add(input, input));"
+        "return builder.linear(twice, {alpha: 2, beta: -1});",
+        "softplus": "const tail = builder.linear(builder.exp(builder.neg(builder.abs(input))), {beta: 1});"
+        "return builder.add(builder.relu(input), builder.log(tail));",
+    }
+    mended = pin_source
+    for name, body in stable.items():
+        mended = mended.replace(start := f"function {name}(builder, input) {{", start + body)
+    spec, base = (parse_spec(Source("index.bs", text)) for text in (pin_source, mended))
+    found = [(finding.rule, finding.operations) for finding in check(spec, base=base).findings]
+    assert found == [("emulation-differs", ("softplus",)), ("emulation-differs", ("tanh",))]

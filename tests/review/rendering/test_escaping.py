@@ -7,7 +7,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from webnn_spec.rendering import markdown
-from webnn_spec.rendering.github import annotation
+from webnn_spec.rendering.github import Annotation
 from webnn_spec.rendering.steps import plain
 from webnn_spec.rendering.terminal import printable
 
@@ -51,12 +51,12 @@ def test_github_is_given_nothing_to_link(link):
 
 
 def test_an_annotation_is_one_command_whatever_it_holds():
-    line = annotation("error", "100%0A\n::stop-commands::x\r", file="a,b:c.bs", line=3, title="x::y")
+    line = str(Annotation("error", "100%0A\n::stop-commands::x\r", file="a,b:c.bs", line=3, title="x::y"))
     _, command, message = line.split("::", 2)
     assert command == "error file=a%2Cb%3Ac.bs,line=3,title=x%3A%3Ay"
     assert unquote(message) == "100%0A\n::stop-commands::x\\u000D"
     assert line.isprintable()
-    assert annotation("notice", "a") == "::notice::a"
+    assert str(Annotation("notice", "a")) == "::notice::a"
 
 
 def test_a_terminal_gets_no_control_characters():

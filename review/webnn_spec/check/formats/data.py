@@ -15,14 +15,18 @@ def as_json(report: Report) -> dict[str, Any]:
     """Among the findings, those without an erratum are new."""
     errata = [finding for finding in report.known if finding.erratum]
     return {
-        "findings": [_finding(report.spec, finding) for finding in (*report.findings, *errata)],
-        "known": [_finding(report.spec, finding) for finding in report.known if not finding.erratum],
         "not_examined": [gap.as_json(report.spec) for gap in report.not_examined],
+        "findings": [finding_as_json(report.spec, finding) for finding in (*report.findings, *errata)],
+        "waived": [
+            finding_as_json(report.spec, finding) | {"reason": w.reason} for finding, w in report.waived
+        ],
+        "stale_waivers": list(map(asdict, report.stale_waivers)),
+        "known": [finding_as_json(report.spec, finding) for finding in report.known if not finding.erratum],
         "notes": list(report.notes),
     }
 
 
-def _finding(spec: Spec, finding: Finding) -> dict[str, Any]:
+def finding_as_json(spec: Spec, finding: Finding) -> dict[str, Any]:
     return {
         "rule": finding.rule,
         "severity": finding.rating.severity.value,

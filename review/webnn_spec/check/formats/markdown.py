@@ -1,47 +1,72 @@
 """A report for a pull request."""
 
 import json
+from collections.abc import Iterator, Sequence
 
 from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding
-from webnn_spec.check.formats.parts import facts, position, totals
+from webnn_spec.check.formats.parts import facts, position, stale_text, totals, waiver_entry
 from webnn_spec.check.report import Report
 from webnn_spec.rendering.javascript import as_javascript, call_text
-from webnn_spec.rendering.markdown import code, details, escape, fenced
+from webnn_spec.rendering.markdown import Block, bullets, code, details, escape, fenced, fitted, gap_blocks
 from webnn_spec.rendering.terminal import counted
-
-# GitHub takes 65,536 characters in a comment.
-MAX_CHARACTERS = 60_000
+from webnn_spec.settings import SETTINGS_FILE
 
 
 def as_markdown(report: Report) -> str:
-    spec = report.spec
-    blocks = [_finding(spec, finding) for finding in report.findings]
-    blocks += [f"> {escape(note)}" for note in report.notes]
-    if report.known:
-        rows = (
-            f"- {code(position(spec, known))} {code(known.erratum or known.rule)}: {escape(known.message)}"
-            for known in report.known
-        )
-        blocks.append(details(counted(len(report.known), "known defect"), "\n".join(rows)))
-    text = f"## Spec check\n\n{totals(report)}."
-    for shown, block in enumerate(blocks):
-        if len(text) + len(block) > MAX_CHARACTERS:
-            left_out = counted(max(len(report.findings) - shown, 0), "more finding")
-            return (
-                f"{text}\n\nThe report is cut short, with {left_out}. Run `webnn-spec check` for all of it."
-            )
-        text += f"\n\n{block}"
-    return text
-
-
-def _finding(spec: Spec, finding: Finding) -> str:
     blocks = [
-        f"### {code(position(spec, finding))} {escape(finding.rule)}",
-        escape(finding.message),
-        "\n".join(f"- **{label}:** {escape(text)}" for label, text in facts(spec, finding).items()),
+        Block(f"## Spec check\n\n{totals(report)}."),
+        *gap_blocks(report.notes),
+        *finding_blocks(report.spec, report.findings, "###"),
+        *waiver_blocks(report),
     ]
+    if report.known:
+        title = counted(len(report.known), "known defect")
+        blocks.append(
+            Block(f"{title}.", details(title, bullets(brief(report.spec, f) for f in report.known)))
+        )
+    return fitted(blocks, "`webnn-spec check` prints all of it.")
+
+
+def finding_blocks(spec: Spec, findings: Sequence[Finding], level: str) -> Iterator[Block]:
+    """Under a heading for each severity and theme. A finding without room for more still gets a line."""
+    rating = None
+    for finding in findings:
+        heading = ""
+        if finding.rating != rating:
+            rating = finding.rating
+            heading = f"{level} {rating.severity.capitalize()}: {rating.theme.heading}\n\n"
+        yield Block(heading + bullets([brief(spec, finding)]), heading + _in_full(spec, finding), "finding")
+
+
+def waiver_blocks(report: Report) -> Iterator[Block]:
+    if report.waived:
+        rows = (f"{brief(report.spec, finding)}. *{escape(w.reason)}*" for finding, w in report.waived)
+        title = f"**Waived in {code(SETTINGS_FILE)}**"
+        yield Block(f"{title}: {counted(len(report.waived), 'finding')}.", f"{title}\n\n{bullets(rows)}")
+    if report.stale_waivers:
+        yield Block("**Stale waivers**\n\n" + bullets(escape(stale_text(w)) for w in report.stale_waivers))
+
+
+def brief(spec: Spec, finding: Finding) -> str:
+    names = finding.operations
+    where = f" in {escape(names[0])}" + f" and {len(names) - 1} more" * (len(names) > 1) if names else ""
+    name = code(finding.erratum or finding.rule)
+    return f"{code(position(spec, finding))} {name}{where}: {escape(finding.message)}"
+
+
+def _in_full(spec: Spec, finding: Finding) -> str:
+    title, folded = "How to waive it", [fenced(waiver_entry(spec, finding), "toml")]
     if witness := finding.witness:
-        body = f"{fenced(as_javascript(witness), 'js')}\n\n{fenced(json.dumps(witness), 'json')}"
-        blocks.append(details(call_text(witness), body))
-    return "\n\n".join(filter(None, blocks))
+        title = call_text(witness)
+        folded[:0] = [
+            fenced(as_javascript(witness), "js"),
+            fenced(json.dumps(witness), "json"),
+            "To waive it:",
+        ]
+    parts = [
+        f"**{code(position(spec, finding))} {escape(finding.rule)}:** {escape(finding.message)}",
+        bullets(f"**{label}:** {escape(text)}" for label, text in facts(spec, finding).items()),
+        details(title, "\n\n".join(folded)),
+    ]
+    return "\n\n".join(filter(None, parts))

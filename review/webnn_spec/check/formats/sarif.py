@@ -1,57 +1,106 @@
-"""A report as SARIF 2.1.0. What is known is left out, since GitHub would open an alert for each."""
+"""A report as SARIF 2.1.0. What is known or waived is left out, since GitHub would open an alert for each."""
 
+import re
 from dataclasses import astuple
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from webnn_generator.ratings import Severity
 from webnn_generator.specs import Spec
 from webnn_spec.check.families import rules_by_family
 from webnn_spec.check.finding import Finding, Location
-from webnn_spec.check.formats.parts import facts
+from webnn_spec.check.formats.parts import facts, path_of, stale_text
 from webnn_spec.check.identity import identify
+from webnn_spec.check.ratings import RATINGS
 from webnn_spec.check.report import Report
 from webnn_spec.rendering.javascript import call_text
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+_LEVELS = dict(zip(Severity, ("error", "error", "warning", "note"), strict=True))
+_WINDOW = 100
 
 
 def as_sarif(report: Report) -> dict[str, Any]:
     rules = [
-        {"id": rule, **{key: {"text": text} for key in ("shortDescription", "fullDescription", "help")}}
+        {
+            "id": rule,
+            **{key: {"text": text} for key in ("shortDescription", "fullDescription", "help")},
+            "defaultConfiguration": {"level": _LEVELS[RATINGS[rule].severity]},
+            "properties": {"tags": [RATINGS[rule].theme.value]},
+        }
         for family in rules_by_family().values()
         for rule, text in family.items()
     ]
-    notes = [{"level": "note", "message": _message(note)} for note in report.notes]
+    warnings = [
+        *(f"not examined: {note}" for note in report.notes),
+        *(f"stale waiver: {stale_text(waiver)}" for waiver in report.stale_waivers),
+    ]
+    notes = [{"level": "warning", "message": {"text": _escaped(warning)}} for warning in warnings]
     run = {
-        "tool": {"driver": {"name": "webnn-spec", "version": version("webnn-spec"), "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
         "results": [_result(report.spec, finding) for finding in report.findings],
+        "tool": {"driver": {"name": "webnn-spec", "version": version("webnn-spec"), "rules": rules}},
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
 def _result(spec: Spec, finding: Finding) -> dict[str, Any]:
     details = facts(spec, finding) | ({"witness": call_text(finding.witness)} if finding.witness else {})
+    lines = {label: _escaped(text) for label, text in details.items()}
+    related = list(enumerate(finding.related, 1))
+    if related:  # GitHub shows a related location only where the message links to it
+        lines["also at"] = ", ".join(f"[line {at.span.line}]({number})" for number, at in related)
+    identity = " ".join(astuple(identify(spec, finding))).strip()
+    text = spec.source.exact_text if spec.source and spec.text_of(finding.span) is not None else None
     return {
         "ruleId": finding.rule,
-        "level": "error",
-        "message": _message("\n".join([finding.message, *(f"{k}: {text}" for k, text in details.items())])),
+        "level": _LEVELS[finding.rating.severity],
+        "message": {"text": "\n".join([_escaped(finding.message), *map(": ".join, lines.items())])},
         "locations": [_location(spec, finding)],
-        "relatedLocations": [{"id": n, **_location(spec, at)} for n, at in enumerate(finding.related, 1)],
-        "partialFingerprints": {"identity/v1": " ".join(astuple(identify(spec, finding))).strip()},
-        "properties": {"operations": list(finding.operations), "witness": finding.witness},
+        "relatedLocations": [{"id": number, **_location(spec, at)} for number, at in related],
+        "partialFingerprints": {
+            "primaryLocationLineHash": line_hash(text, finding.span.line) if text else line_hash(identity, 1),
+            "identity/v1": identity,
+        },
+        "properties": {
+            "severity": finding.rating.severity.value,
+            "theme": finding.rating.theme.value,
+            "operations": list(finding.operations),
+            "witness": finding.witness,
+        },
     }
 
 
-def _message(text: str) -> dict[str, str]:
+def line_hash(text: str, line: int) -> str:
+    """The fingerprint that GitHub's upload gives a line. It warns of any other."""
+    windows = _windows(text)[:line]
+    total = 0
+    for position in range(0, 2 * _WINDOW, 2):
+        total = (total * 37 + int.from_bytes(windows[-1][position : position + 2])) % 2**64
+    return f"{total:x}:{windows.count(windows[-1])}"
+
+
+@lru_cache(maxsize=1)
+def _windows(text: str) -> list[bytes]:
+    """For each line, the UTF-16 units from its start on, without blanks. U+FFFF marks the file's end."""
+    lines = [line.encode("utf-16-be") for line in re.split(r"\r\n?|\n", re.sub("[ \t]", "", text))]
+    units = b"\0\n".join(lines) + b"\xff\xff" + bytes(2 * _WINDOW)
+    starts = [0]
+    for line in lines[:-1]:
+        starts.append(starts[-1] + len(line) + 2)
+    return [units[start : start + 2 * _WINDOW] for start in starts]
+
+
+def _escaped(text: str) -> str:
     """In a message, braces make a placeholder, and brackets before a parenthesis make a link."""
-    return {"text": text.replace("{", "{{").replace("}", "}}").replace("](", "] (")}
+    return text.replace("{", "{{").replace("}", "}}").replace("](", "] (")
 
 
 def _location(spec: Spec, place: Finding | Location) -> dict[str, Any]:
-    name, line = spec.file_of(place.span), max(place.span.line, 1)
+    name, line = path_of(spec, place), max(place.span.line, 1)
     path = Path(name)
     if path.is_absolute():
         uri = path.as_uri()

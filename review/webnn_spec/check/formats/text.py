@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding
-from webnn_spec.check.formats.parts import facts, position, totals
+from webnn_spec.check.formats.parts import facts, path_of, position, stale_text, totals, waiver_entry
 from webnn_spec.check.report import Report
-from webnn_spec.rendering.github import annotation
+from webnn_spec.rendering.github import Annotation, commands, gap_annotations
 from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.rendering.terminal import printable
 
@@ -15,44 +15,54 @@ _MARGIN = 12
 
 
 def as_text(report: Report) -> str:
-    """What is new comes last, where it stays on the screen."""
-    spec = report.spec
-    lines = [
-        f"{position(spec, known)}: known: {known.erratum or known.rule}: {known.message}"
-        for known in report.known
+    """What is known is only counted when there is something new to read."""
+    known = [] if report.findings else report.known
+    parts = [
+        [f"not examined: {note}" for note in report.notes],
+        *(finding_lines(report.spec, finding) for finding in report.findings),
+        waiver_lines(report),
+        [f"{position(report.spec, f)}: known: {f.erratum or f.rule}: {f.message}" for f in known],
+        [totals(report)],
     ]
-    lines += [""] * bool(lines)
-    for finding in report.findings:
-        lines += [
-            f"{position(spec, finding)}: {finding.rule}: {finding.message}",
-            *_details(spec, finding),
-            "",
-        ]
-    lines += [f"note: {note}" for note in report.notes]
-    return "\n".join(map(printable, [*lines, totals(report)]))
+    return "\n\n".join("\n".join(map(printable, lines)) for lines in parts if lines)
+
+
+def finding_lines(spec: Spec, finding: Finding) -> list[str]:
+    return [f"{position(spec, finding)}: {finding.rule}: {finding.message}", *_details(spec, finding)]
+
+
+def waiver_lines(report: Report) -> list[str]:
+    waived = (f"{position(report.spec, f)}: waived: {f.rule}: {w.reason}" for f, w in report.waived)
+    return [*waived, *(f"stale waiver: {stale_text(waiver)}" for waiver in report.stale_waivers)]
 
 
 def as_annotations(report: Report) -> str:
-    lines = [
-        annotation(
+    return "\n".join([*commands([*gap_annotations(report.notes), *annotations(report)]), totals(report)])
+
+
+def annotations(report: Report) -> Iterator[Annotation]:
+    for finding in report.findings:
+        yield Annotation(
             "error",
             "\n".join([finding.message, *_details(report.spec, finding)]),
-            file=report.spec.file_of(finding.span),
-            line=finding.span.line,
-            end_line=finding.span.end_line,
-            title=finding.rule,
+            path_of(report.spec, finding),
+            finding.span.line,
+            finding.span.end_line,
+            finding.rule,
         )
-        for finding in report.findings
-    ]
-    return "\n".join([*lines, *(annotation("notice", note) for note in report.notes), totals(report)])
+    if report.stale_waivers:
+        yield Annotation("warning", "\n".join(map(stale_text, report.stale_waivers)), title="Stale waivers")
 
 
 def _details(spec: Spec, finding: Finding) -> Iterator[str]:
-    details = {label: [text] for label, text in facts(spec, finding).items()}
+    rating = finding.rating
+    details = {"severity": [f"{rating.severity} ({rating.theme})"]}
+    details |= {label: [text] for label, text in facts(spec, finding).items()}
     if finding.witness:
         details["witness"] = [call_text(finding.witness)]
         details["case"] = [json.dumps(finding.witness)]
         details["JavaScript"] = as_javascript(finding.witness).split("\n")
+    details["to waive"] = [", ".join(waiver_entry(spec, finding).split("\n")[1:-1])]
     for label, (first, *others) in details.items():
         yield f"  {label + ':':<{_MARGIN}}{first}"
         yield from (f"  {'':<{_MARGIN}}{line}" for line in others)
