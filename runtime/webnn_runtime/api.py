@@ -1,68 +1,20 @@
-"""One generated package's methods by their IDL names, and the ways to call them."""
+"""The ways to call one generated package's methods."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from webnn_runtime import kernels, profiles
+from webnn_runtime import profiles
 from webnn_runtime.boundary import run_steps, run_tasks
-from webnn_runtime.errors import Place, SpecError, Stuck, ValidationError
-from webnn_runtime.limits import Table, declared_limits
-from webnn_runtime.objects import Dictionary, Interface, Record, new, set_up
+from webnn_runtime.catalog import Catalog, declared_limits
+from webnn_runtime.errors import Cause, Place, SpecError, Stuck, ValidationError
+from webnn_runtime.objects import Interface, Record, new, set_up
 from webnn_runtime.promises import Promise, pending_tasks, rejected
-from webnn_runtime.roles import Roles
-from webnn_runtime.storage import Storage
 from webnn_runtime.webidl import types
-from webnn_runtime.webidl.overloads import Overload, choose_overload, with_idl_keys
-from webnn_runtime.webidl.types import Member, Type
+from webnn_runtime.webidl.overloads import choose_overload, with_idl_keys
 
 
-@dataclass(frozen=True)
-class Getter:
-    type: Type
-    steps: Callable[[Any], Any]
-
-
-@dataclass(frozen=True)
-class OperatorEntry:
-    """What execution and the limits need to know of an operator. `kernel` is its name in Python."""
-
-    kernel: str
-    signature: Overload
-    table: Table
-
-
-class Api:
-    def __init__(self, roles: Roles, storage: Storage) -> None:
-        self.roles, self.storage = roles, storage
-        self.interfaces: dict[str, type[Interface]] = {}
-        self.dictionaries: dict[str, type[Dictionary]] = {}
-        self.methods: dict[tuple[str, str], list[Overload]] = {}
-        self.getters: dict[tuple[str, str], Getter] = {}
-        self.operators: dict[str, OperatorEntry] = {}
-        self.data_types: tuple[str, ...] = ()
-        self.kernels: dict[str, Callable[..., Any]] = {n: getattr(kernels, n) for n in kernels.__all__}
-
-    def add_interface(self, interface: type[Interface]) -> None:
-        interface.__api__, interface.__roles__ = self, self.roles
-        self.interfaces[interface.__name__] = interface
-
-    def add_dictionary(self, dictionary: type[Dictionary], *members: Member) -> None:
-        """`members` are in Web IDL's order of conversion, inherited ones included."""
-        dictionary.__members__, dictionary.__roles__ = members, self.roles
-        dictionary.__storage__ = self.storage
-        self.dictionaries[dictionary.__name__] = dictionary
-
-    def add_method(self, interface: str, name: str, overload: Overload) -> None:
-        self.methods.setdefault((interface, name), []).append(overload)
-
-    def add_getter(self, interface: str, name: str, type_: Type, steps: Callable[[Any], Any]) -> None:
-        self.getters[interface, name] = Getter(type_, steps)
-
-    def add_operator(self, name: str, kernel: str, table: Table) -> None:
-        self.operators[name] = OperatorEntry(kernel, self.methods[self.roles.builder, name][0], table)
-
+class Api(Catalog):
     @cached_property
     def allowed_limits(self) -> Record:
         return declared_limits(self, required=False)
@@ -130,7 +82,7 @@ class Api:
 
 def without_steps(member: str) -> Callable[..., Any]:
     def stuck(*_arguments: object) -> None:
-        raise Stuck(f"the text has no steps for {member}")
+        raise Stuck(f"the text has no steps for {member}", cause=Cause.NO_RESULT)
 
     return stuck
 

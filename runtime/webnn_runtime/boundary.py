@@ -6,7 +6,7 @@ from typing import Any
 
 from webnn_runtime import budget
 from webnn_runtime.describing import describe
-from webnn_runtime.errors import SpecError, Stuck
+from webnn_runtime.errors import Cause, SpecError, Stuck
 from webnn_runtime.objects import Dictionary, Interface
 from webnn_runtime.places import stack_of
 from webnn_runtime.promises import pending_tasks
@@ -29,7 +29,7 @@ def run_tasks() -> None:
             return
         _guarded(queue.popleft(), ())
     queue.clear()
-    raise Stuck(f"the steps have not ended after queuing {_MOST_TASKS:,} tasks")
+    raise Stuck(f"the steps have not ended after queuing {_MOST_TASKS:,} tasks", cause=Cause.ENDLESS)
 
 
 def _guarded(steps: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
@@ -39,7 +39,15 @@ def _guarded(steps: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         error.stack = error.stack or stack_of(error)
         raise
     except _ILL_TYPED as error:
-        raise Stuck(_reason(error), stack_of(error)) from error
+        causes = {
+            NameError: Cause.UNBOUND,
+            UnboundLocalError: Cause.UNBOUND,
+            RecursionError: Cause.ENDLESS,
+            ZeroDivisionError: Cause.ARITHMETIC,
+        }
+        raise Stuck(
+            _reason(error), stack_of(error), cause=causes.get(type(error), Cause.WRONG_KIND)
+        ) from error
 
 
 def _reason(error: Exception) -> str:

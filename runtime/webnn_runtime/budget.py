@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from webnn_runtime.errors import Stuck
+from webnn_runtime.errors import Cause, Stuck
 
 DEFAULT_ITERATIONS = 4_000_000
 
@@ -25,7 +25,7 @@ def spend(iterations: int = 1) -> bool:
     """Always true, so that it can stand in a loop's condition."""
     _budget.left -= iterations
     if _budget.left < 0:
-        raise Stuck(f"the steps have not ended after {_budget.limit:,} iterations")
+        raise Stuck(f"the steps have not ended after {_budget.limit:,} iterations", cause=Cause.ENDLESS)
     return True
 
 

@@ -1,6 +1,7 @@
 """The three ways in which a call can end badly."""
 
 from dataclasses import dataclass
+from enum import Enum, auto
 
 SPEC_URL = "https://www.w3.org/TR/webnn/"
 
@@ -17,13 +18,39 @@ class Place:
         return f"{self.algorithm}, step {self.step}" if self.step else self.algorithm
 
 
+class Cause(Enum):
+    """Why a call ends as it does. The comments say what the error's `subject` then holds."""
+
+    THROWN = auto()  # by a step
+    UNPARSED = auto()
+    UNRESOLVED = auto()  # a phrase refers to nothing: the kind of problem, such as "undefined-name"
+    UNSET = auto()  # a slot or a member is read: its class, and its attribute in Python
+    UNBOUND = auto()  # a variable is read: its name in Python
+    WRONG_KIND = auto()
+    NO_ITEM = auto()
+    NO_RANGE = auto()
+    ARITHMETIC = auto()
+    ASSERTION = auto()
+    NO_RESULT = auto()
+    ENDLESS = auto()  # past a limit on work, or on the size of a number
+    NOT_CONNECTED = auto()  # an operand is no input of its operator: the argument
+    NOT_RECORDED = auto()  # an operator was not given something: the argument, if it is one
+    OTHER = auto()  # also what Web IDL throws
+
+
 class SpecError(Exception):
     """An outcome that the text leads to. `stack` holds the steps under way, innermost last."""
 
-    def __init__(self, reason: str, stack: tuple[Place, ...] = ()) -> None:
+    def __init__(
+        self,
+        reason: str,
+        stack: tuple[Place, ...] = (),
+        *,
+        cause: Cause = Cause.OTHER,
+        subject: tuple[str, ...] = (),
+    ) -> None:
         super().__init__(reason)
-        self.reason = reason
-        self.stack = stack
+        self.reason, self.stack, self.cause, self.subject = reason, stack, cause, subject
         self.label = ""
 
     @property
@@ -53,8 +80,10 @@ class ValidationError(SpecError, TypeError):
 class DOMException(SpecError):
     """A step threw a DOMException, or rejected a promise with one."""
 
-    def __init__(self, reason: str, name: str = "Error", stack: tuple[Place, ...] = ()) -> None:
-        super().__init__(reason, stack)
+    def __init__(
+        self, reason: str, name: str = "Error", stack: tuple[Place, ...] = (), *, cause: Cause = Cause.OTHER
+    ) -> None:
+        super().__init__(reason, stack, cause=cause)
         self.name = name
 
     def __str__(self) -> str:
@@ -63,6 +92,10 @@ class DOMException(SpecError):
 
 class Stuck(SpecError):
     """The text gives no answer, or the steps and the kernel disagree."""
+
+
+class Unset(Stuck, AttributeError):
+    """Only for `hasattr`, which is how steps ask whether a slot or a member has a value."""
 
 
 class KernelError(RuntimeError):

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterable
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from webnn_runtime.errors import Stuck
+from webnn_runtime.catalog import Catalog
+from webnn_runtime.errors import Cause, Stuck
 from webnn_runtime.infra import MISSING, List, Map, OrderedSet
 from webnn_runtime.objects import Dictionary, Interface
 from webnn_runtime.roles import shape_of
-
-if TYPE_CHECKING:
-    from webnn_runtime.api import Api
 
 _serial_numbers = count()
 
@@ -18,7 +16,7 @@ _serial_numbers = count()
 class Graph:
     """`constants` maps each constant operand to its bytes, tensor or number."""
 
-    def __init__(self, api: "Api") -> None:
+    def __init__(self, api: Catalog) -> None:
         self.api = api
         self.inputs = OrderedSet()
         self.constants = Map()
@@ -71,6 +69,6 @@ def operands_in(*values: Any) -> List:
 def named_dimensions(first: str, second: str, operand: Any, layout: str) -> List:
     """The sizes of two dimensions that a layout such as "nchw" names by their initials."""
     if first[:1] not in layout or second[:1] not in layout:
-        raise Stuck(f"the layout {layout} has no {first} and {second}")
+        raise Stuck(f"the layout {layout} has no {first} and {second}", cause=Cause.NO_ITEM)
     shape = shape_of(operand)
     return List([shape[layout.index(first[0])], shape[layout.index(second[0])]])

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from webnn_runtime.budget import spend
 from webnn_runtime.describing import describe
-from webnn_runtime.errors import Stuck
+from webnn_runtime.errors import Cause, Stuck
 from webnn_runtime.numbers import is_integer
 
 
@@ -21,7 +21,7 @@ class Marker:
         return self._name
 
     def __bool__(self) -> NoReturn:
-        raise Stuck(f"{self._name} is neither true nor false")
+        raise Stuck(f"{self._name} is neither true nor false", cause=Cause.WRONG_KIND)
 
 
 FAILURE: Any = Marker("failure")
@@ -43,7 +43,7 @@ class List(list[Any]):
 
     def _checked(self, index: Any) -> int:
         if not self.has_index(index):
-            raise Stuck(f"the list {describe(self)} has no index {describe(index)}")
+            raise Stuck(f"the list {describe(self)} has no index {describe(index)}", cause=Cause.NO_ITEM)
         return int(index)
 
     def has_index(self, index: Any) -> bool:
@@ -67,7 +67,7 @@ class List(list[Any]):
         del self[self._checked(index)]
 
     def _not_a_number(self, other: object) -> NoReturn:
-        raise Stuck(f"the list {describe(self)} is used as a number")
+        raise Stuck(f"the list {describe(self)} is used as a number", cause=Cause.WRONG_KIND)
 
     __add__ = __mul__ = __rmul__ = __lt__ = __le__ = __gt__ = __ge__ = _not_a_number
 
@@ -107,7 +107,7 @@ class OrderedSet:
 
 class Map(dict[Any, Any]):
     def __missing__(self, key: object) -> NoReturn:
-        raise Stuck(f"the map has no key {describe(key)}")
+        raise Stuck(f"the map has no key {describe(key)}", cause=Cause.NO_ITEM)
 
     def remove(self, key: object) -> None:
         self.pop(key, None)
@@ -124,7 +124,7 @@ class MapValues(List):
 class Queue(deque[Any]):
     def dequeue(self) -> Any:
         if not self:
-            raise Stuck("the queue is empty")
+            raise Stuck("the queue is empty", cause=Cause.NO_ITEM)
         return self.popleft()
 
     def __repr__(self) -> str:
@@ -145,7 +145,7 @@ class Between:
 def indices_from(start: Any, stop: Any, *, inclusive: bool = False) -> List:
     """Infra defines a range only where it does not run backwards."""
     if not (is_integer(start) and is_integer(stop) and start <= stop):
-        raise Stuck(f"there is no range from {describe(start)} to {describe(stop)}")
+        raise Stuck(f"there is no range from {describe(start)} to {describe(stop)}", cause=Cause.NO_RANGE)
     spend(int(stop - start))
     return List(range(int(start), int(stop) + inclusive))
 
@@ -153,7 +153,7 @@ def indices_from(start: Any, stop: Any, *, inclusive: bool = False) -> List:
 def each(collection: Any) -> tuple[Any, ...]:
     """The items as they are now: a loop may change its own collection."""
     if isinstance(collection, str):
-        raise Stuck(f"{describe(collection)} is not a list")
+        raise Stuck(f"{describe(collection)} is not a list", cause=Cause.WRONG_KIND)
     spend(len(collection))
     return tuple(collection)
 
@@ -173,11 +173,13 @@ def concatenated(*collections: Any) -> List:
 
 def without_last(collection: Any, count: Any) -> List:
     if not (is_integer(count) and 0 <= count <= len(collection)):
-        raise Stuck(f"{describe(count)} items cannot be removed from {describe(collection)}")
+        raise Stuck(
+            f"{describe(count)} items cannot be removed from {describe(collection)}", cause=Cause.NO_ITEM
+        )
     return List(each(collection)[: len(collection) - int(count)])
 
 
 def unpacked(collection: Any, count: int) -> tuple[Any, ...]:
     if len(collection) != count:
-        raise Stuck(f"{describe(collection)} does not hold {count} items")
+        raise Stuck(f"{describe(collection)} does not hold {count} items", cause=Cause.NO_ITEM)
     return tuple(collection)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from webnn_runtime.describing import describe
-from webnn_runtime.errors import Stuck
+from webnn_runtime.errors import Cause, Stuck
 
 NAN = math.nan
 INFINITY = math.inf
@@ -53,15 +53,15 @@ def bounded(value: Any) -> Any:
     elif isinstance(value, float):
         bits = 0
     else:
-        raise Stuck(f"{describe(value)} is not a number")
+        raise Stuck(f"{describe(value)} is not a number", cause=Cause.WRONG_KIND)
     if bits > MAX_BITS:
-        raise Stuck(f"a number has grown past {MAX_BITS} bits")
+        raise Stuck(f"a number has grown past {MAX_BITS} bits", cause=Cause.ENDLESS)
     return value
 
 
 def divide(dividend: Any, divisor: Any) -> Any:
     if divisor == 0:
-        raise Stuck(f"{describe(dividend)} is divided by zero")
+        raise Stuck(f"{describe(dividend)} is divided by zero", cause=Cause.ARITHMETIC)
     if isinstance(dividend, float) or isinstance(divisor, float):
         return dividend / divisor
     return dividend // divisor if dividend % divisor == 0 else bounded(Fraction(dividend, divisor))
@@ -69,7 +69,7 @@ def divide(dividend: Any, divisor: Any) -> Any:
 
 def power(base: Any, exponent: Any) -> Any:
     if abs(exponent) > MAX_BITS:
-        raise Stuck(f"a number has grown past {MAX_BITS} bits")
+        raise Stuck(f"a number has grown past {MAX_BITS} bits", cause=Cause.ENDLESS)
     return bounded((base if isinstance(base, float) else Fraction(base)) ** exponent)
 
 
@@ -107,5 +107,5 @@ def _range_of(type_name: str) -> tuple[int, int]:
         return INTEGER_RANGES[type_name]
     sign, _, bits = type_name.partition("int")
     if sign not in ("", "u") or bits not in ("4", "8", "16", "32", "64"):
-        raise Stuck(f"{describe(type_name)} is not an integer type")
+        raise Stuck(f"{describe(type_name)} is not an integer type", cause=Cause.ARITHMETIC)
     return (0, 2 ** int(bits) - 1) if sign else (-(2 ** (int(bits) - 1)), 2 ** (int(bits) - 1) - 1)

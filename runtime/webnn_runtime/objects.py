@@ -12,15 +12,11 @@ from weakref import WeakValueDictionary
 
 from webnn_runtime.buffers import Buffer
 from webnn_runtime.describing import describe
-from webnn_runtime.errors import ValidationError
+from webnn_runtime.errors import Cause, Stuck, Unset, ValidationError
 from webnn_runtime.infra import List, OrderedSet, each
 from webnn_runtime.numbers import INTEGER_RANGES, in_range_of, is_integer, is_number
 from webnn_runtime.roles import Roles, type_and_shape
 from webnn_runtime.storage import Storage
-
-if TYPE_CHECKING:
-    from webnn_runtime.api import Api
-    from webnn_runtime.webidl.types import Member
 
 _Object = TypeVar("_Object", bound="Interface")
 _serial_numbers = count()
@@ -29,7 +25,7 @@ _serial_numbers = count()
 class Interface:
     """An internal slot [[name]] is the attribute `_name`."""
 
-    __api__: ClassVar["Api"]
+    __api__: ClassVar[Any]  # its package's `Api`, which stands above this module
     __roles__: ClassVar[Roles]
     __platform_slots__: ClassVar[tuple[str, ...]] = ()
     # Only for the interfaces whose instances some step goes through.
@@ -38,15 +34,30 @@ class Interface:
     def __init__(self, *_arguments: object) -> None:
         raise ValidationError(f"{type(self).__name__} has no constructor")
 
+    if not TYPE_CHECKING:  # or every name would pass the type check
+
+        def __getattr__(self, name: str) -> Any:
+            if name.startswith("_") and not name.startswith("__"):
+                raise _unset(self, name, f"[[{name[1:]}]]")
+            return object.__getattribute__(self, name)
+
     def __repr__(self) -> str:
         data_type, shape = type_and_shape(self)
         return f"<{type(self).__name__}{f' {data_type} {describe(shape, 3)}' if data_type else ''}>"
 
 
 class Dictionary:
-    __members__: ClassVar[tuple["Member", ...]] = ()
+    __members__: ClassVar[tuple[Any, ...]] = ()  # each a `webidl.types.Member`
     __roles__: ClassVar[Roles]
     __storage__: ClassVar[Storage]
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            raise AttributeError(name) if name.startswith("__") else _unset(self, name, name)
+
+    def __hash__(self) -> int:
+        return 0  # its members may change, and a set may hold it
 
     def __eq__(self, other: object) -> bool:
         """A dictionary and one that inherits from it are compared by the members that both have."""
@@ -60,6 +71,13 @@ class Dictionary:
     def __repr__(self) -> str:
         present = ((member.name, getattr(self, member.attribute, None)) for member in self.__members__)
         return "{" + ", ".join(f"{n}: {describe(v, 2)}" for n, v in present if v not in (None, "")) + "}"
+
+
+def _unset(owner: object, attribute: str, name: str) -> Unset:
+    kind = type(owner).__name__
+    return Unset(
+        f"{name} of this {kind} is read, but has no value", cause=Cause.UNSET, subject=(kind, attribute)
+    )
 
 
 class Record(dict[str, Any]):
@@ -117,7 +135,7 @@ def clone(value: Any) -> Any:
             return value
         case Dictionary() | dict():
             return copy(value)
-    raise TypeError(f"{describe(value)} cannot be cloned")
+    raise Stuck(f"{describe(value)} cannot be cloned", cause=Cause.WRONG_KIND)
 
 
 def is_a(value: Any, type_name: str, item_type: str = "") -> bool:

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from webnn_runtime.errors import Stuck
+from webnn_runtime.errors import Cause, Stuck
 
 Task = Callable[[], object]
 
@@ -40,7 +40,7 @@ class Promise:
     def result(self) -> Any:
         """The value, or the error raised. Nothing runs in the background, so there is no waiting."""
         if not self.is_settled:
-            raise Stuck("the promise is pending, and no step is left to settle it")
+            raise Stuck("the promise is pending, and no step is left to settle it", cause=Cause.NO_RESULT)
         if self.error is not None:
             raise self.error
         return self.value

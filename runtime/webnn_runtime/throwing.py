@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.describing import describe
-from webnn_runtime.errors import DOMException, Stuck, ValidationError
+from webnn_runtime.errors import Cause, DOMException, Stuck, ValidationError
 from webnn_runtime.infra import FAILURE
 from webnn_runtime.limits import MAX_BYTE_LENGTH, MAX_RANK
 from webnn_runtime.objects import Dictionary, Interface
@@ -21,21 +21,21 @@ _ABSENT = object()
 
 def invalid(condition: str = "") -> ValidationError:
     frame = sys._getframe(1)
-    return ValidationError(_with_values(condition, frame), stack_at(frame))
+    return ValidationError(_with_values(condition, frame), stack_at(frame), cause=Cause.THROWN)
 
 
 def dom_exception(name: str, condition: str = "") -> DOMException:
     frame = sys._getframe(1)
-    return DOMException(_with_values(condition, frame), name, stack_at(frame))
+    return DOMException(_with_values(condition, frame), name, stack_at(frame), cause=Cause.THROWN)
 
 
 def failed_assertion(condition: str) -> Stuck:
-    return Stuck(f"the assertion fails: {_with_values(condition, sys._getframe(1))}")
+    return Stuck(f"the assertion fails: {_with_values(condition, sys._getframe(1))}", cause=Cause.ASSERTION)
 
 
 def no_answer(reason: str, *_evaluated: object) -> Any:
     """Stands where a value should, for a phrase that has none."""
-    raise Stuck(reason)
+    raise Stuck(reason, cause=Cause.UNRESOLVED)
 
 
 class Attempt:

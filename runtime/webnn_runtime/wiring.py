@@ -3,22 +3,20 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from inspect import Parameter, signature
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
+from webnn_runtime.catalog import Catalog, OperatorEntry
 from webnn_runtime.data_types import plain
 from webnn_runtime.describing import describe
-from webnn_runtime.errors import KernelError, SpecError, Stuck
+from webnn_runtime.errors import Cause, KernelError, SpecError, Stuck
 from webnn_runtime.graph import Operator
 from webnn_runtime.infra import MISSING
 from webnn_runtime.kernels.arguments import Array, Meaningless, impossible_shape
 from webnn_runtime.objects import Dictionary, Interface
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member
-
-if TYPE_CHECKING:
-    from webnn_runtime.api import Api, OperatorEntry
 
 
 @dataclass(frozen=True)
@@ -29,7 +27,7 @@ class KernelCall:
     positional: tuple[Any, ...]
     keywords: dict[str, Any]
 
-    def run(self, api: "Api", value_of: Callable[[Any], Array]) -> list[Array]:
+    def run(self, api: Catalog, value_of: Callable[[Any], Array]) -> list[Array]:
         """Raises `Meaningless` where the kernel refuses, and NotImplementedError where there is none."""
         entry = api.operators[self.name]
         kernel = api.kernels.get(entry.kernel)
@@ -53,7 +51,7 @@ class KernelCall:
 
     def _after_crash(
         self,
-        entry: "OperatorEntry",
+        entry: OperatorEntry,
         kernel: Callable[..., Any],
         positional: list[Any],
         keywords: dict[str, Any],
@@ -75,20 +73,27 @@ class KernelCall:
         raise KernelError(f"the kernel of {self.name} failed: {error!r}") from error
 
 
-def direct_call(api: "Api", name: str, converted: list[Any]) -> KernelCall:
+def direct_call(api: Catalog, name: str, converted: list[Any]) -> KernelCall:
     """The kernel call for a method's own arguments, whatever its steps record."""
     arguments, options = _split(api.operators[name])
     return KernelCall(name, tuple(converted[: len(arguments)]), _keywords(converted[-1]) if options else {})
 
 
-def recorded_call(api: "Api", operator: Operator) -> KernelCall:
+def recorded_call(api: Catalog, operator: Operator) -> KernelCall:
     if operator.name not in api.operators:
-        raise Stuck(f'the steps made an operator for "{operator.name}", which is no operation of the builder')
+        raise Stuck(
+            f'the steps made an operator for "{operator.name}", which is no operation of the builder',
+            cause=Cause.NOT_RECORDED,
+        )
     arguments, options = _split(api.operators[operator.name])
     positional = _recorded_arguments(operator, arguments)
     keywords = _keywords(operator.options) if operator.options is not None else {}
     if operator.options is None and options and _kernel_options(options):
-        raise Stuck(f"the steps did not give the options to the {operator.name} operator")
+        raise Stuck(
+            f"the steps did not give the options to the {operator.name} operator",
+            cause=Cause.NOT_RECORDED,
+            subject=("options",),
+        )
     if operator.activations is not None:
         keywords["activations"] = operator.activations
     connected = set(operator.inputs)
@@ -96,11 +101,15 @@ def recorded_call(api: "Api", operator: Operator) -> KernelCall:
     for name, value in named:
         for item in value if isinstance(value, list) else [value]:
             if isinstance(item, Interface) and item not in connected:
-                raise Stuck(f"the steps did not make {name} an input of the {operator.name} operator")
+                raise Stuck(
+                    f"the steps did not make {name} an input of the {operator.name} operator",
+                    cause=Cause.NOT_CONNECTED,
+                    subject=(name,),
+                )
     return KernelCall(operator.name, tuple(positional), keywords)
 
 
-def kernel_signature(entry: "OperatorEntry") -> str:
+def kernel_signature(entry: OperatorEntry) -> str:
     arguments, options = _split(entry)
     members = _kernel_options(options) if options else []
     keywords = [m.attribute + ("=None" if m.default is None and not m.required else "") for m in members]
@@ -131,7 +140,11 @@ def _recorded_arguments(operator: Operator, arguments: tuple[Member, ...]) -> li
         elif spare and not is_operand:
             recorded.append(spare.pop(0))
         else:
-            raise Stuck(f"the steps did not give {argument.name} to the {operator.name} operator")
+            raise Stuck(
+                f"the steps did not give {argument.name} to the {operator.name} operator",
+                cause=Cause.NOT_RECORDED,
+                subject=(argument.name,),
+            )
         operands_before += is_operand
     return recorded
 
@@ -141,7 +154,7 @@ def _holds_operands(value: Any) -> bool:
     return value is MISSING or any(isinstance(item, Interface) for item in items)
 
 
-def _split(entry: "OperatorEntry") -> tuple[tuple[Member, ...], type[Dictionary] | None]:
+def _split(entry: OperatorEntry) -> tuple[tuple[Member, ...], type[Dictionary] | None]:
     arguments = entry.signature.arguments
     if arguments and isinstance(arguments[-1].type, types.Dictionary):
         return arguments[:-1], arguments[-1].type.kind
