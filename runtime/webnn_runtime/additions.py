@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from webnn_runtime.boundary import run_steps
-from webnn_runtime.buffers import as_buffer, items_in
+from webnn_runtime.buffers import Receiver, as_buffer, items_in, zero_bytes
 from webnn_runtime.data_types import DATA_TYPES, Array, data_type_named, name_of
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import DOMException, ValidationError
@@ -59,17 +59,19 @@ def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> 
             buffer = buffer_for(api.storage, data_type_of(wanted[name]), array)
             api.call(context, "writeTensor", sources[name], as_buffer(buffer, is_lent=True))
         api.call(context, "dispatch", graph, sources, results)
-        return {
-            name: run_steps(
-                api.storage.from_bytes,
-                *type_and_shape(descriptor),
-                api.call(context, "readTensor", results[name]),
-            )
-            for name, descriptor in promised.items()
-        }
+        taken: set[int] = set()
+        return {name: _read(context, tensor, taken) for name, tensor in results.items()}
     finally:
         for tensor in tensors:
             api.call(tensor, "destroy")
+
+
+def _read(context: Interface, tensor: Interface, taken: set[int]) -> Array:
+    api, described = context.__api__, type_and_shape(tensor)
+    receiver = Receiver("ArrayBuffer", np.asarray(zero_bytes(run_steps(api.storage.byte_length, *described))))
+    api.call(context, "readTensor", tensor, receiver)
+    array: Array = run_steps(api.storage.from_bytes, *described, receiver.take(taken))
+    return array
 
 
 def _checked_inputs(inputs: Mapping[str, ArrayLike], wanted: Mapping[str, Any]) -> dict[str, Array]:
@@ -87,8 +89,8 @@ def _checked_inputs(inputs: Mapping[str, ArrayLike], wanted: Mapping[str, Any]) 
             raise ValidationError(f"the input {name!r} is not an array: {error}") from None
         data_type, shape = data_type_of(descriptor), list(shape_of(descriptor))
         kind = data_type_named(data_type)
-        is_bits = kind.is_float and kind.bits == 16 and array.dtype.name == "uint16"
-        if array.dtype.name != kind.dtype.name and not is_bits:
+        is_bits = kind.is_float and kind.bits == 16 and name_of(array.dtype) == "uint16"
+        if name_of(array.dtype) != name_of(kind.dtype) and not is_bits:
             raise ValidationError(f"the input {name!r} must be {data_type}, and is {array.dtype.name}")
         if list(array.shape) != shape:
             raise ValidationError(f"the input {name!r} must have shape {shape}, and has {list(array.shape)}")

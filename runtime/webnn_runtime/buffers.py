@@ -31,7 +31,7 @@ Bytes = bytes | memoryview
 
 def zero_bytes(count: int) -> Bytes:
     """They take no memory, since most tensors are written before they are read."""
-    return np.broadcast_to(np.uint8(0), count).data
+    return np.ndarray(count, np.uint8, b"\0", strides=[0]).data
 
 
 def bytes_of(array: NDArray[Any]) -> Bytes:
@@ -77,6 +77,25 @@ class Buffer:
 
     def __repr__(self) -> str:
         return f"<{self.kind} of {self.byte_length} bytes>"
+
+
+class Receiver(Buffer):
+    """Keeps what is written to it without a copy, for a reader that then destroys the tensor."""
+
+    contents: Bytes = b""
+
+    def write(self, contents: Bytes) -> None:
+        self.contents = contents
+
+    def take(self, taken: set[int]) -> Bytes:
+        """The caller may change them. They are copied unless a kernel made them for this result alone."""
+        octets = getattr(self.contents, "obj", None)
+        owner = getattr(octets, "base", None)
+        is_whole = isinstance(owner, np.ndarray) and owner.base is None and owner.nbytes == self.byte_length
+        if isinstance(octets, np.ndarray) and octets.flags.writeable and is_whole and id(owner) not in taken:
+            taken.add(id(owner))
+            return octets.data
+        return memoryview(array_buffer(self.contents))
 
 
 def as_buffer(value: object, *, is_lent: bool = False) -> Buffer | None:

@@ -165,3 +165,22 @@ def test_a_refusal_names_our_limit(shape, limit):
 def test_a_list_where_a_tensor_belongs_is_named_as_the_argument():
     with pytest.raises(webnn.ValidationError, match=r"tensor: \[1.0, 2.0\] is not an MLTensor"):
         new_builder().constant([1.0, 2.0])
+
+
+def test_results_share_no_memory_with_inputs_constants_or_each_other():
+    context = webnn.ml.create_context()
+    builder = webnn.MLGraphBuilder(context)
+    x, constant = operand(builder, [2]), builder.constant(np.float32([3, 4]))
+    total = builder.add(x, constant)
+    outputs = {
+        "a": total,
+        "b": builder.identity(total),
+        "c": builder.identity(x),
+        "d": builder.identity(constant),
+    }
+    graph, fed = builder.build(outputs), np.float32([1, 2])
+    for _ in range(2):
+        results = context.compute(graph, {"x": fed})
+        for name, expected in {"a": [4, 6], "b": [4, 6], "c": [1, 2], "d": [3, 4]}.items():
+            assert results[name].tolist() == expected
+            results[name][:] = 0

@@ -86,17 +86,23 @@ def sigmoid(input: Array) -> Array:
 def softmax(input: Array, axis: int) -> Array:
     require_float(input=input)
     require_axis(axis, input.ndim)
+    rows, size = input.swapaxes(axis, -1), input.shape[axis]
+    is_in_range = True
 
-    return map_rows(_softmax_rows, input.swapaxes(axis, -1), input.shape[axis]).swapaxes(axis, -1)
+    def normalized(wide: Array) -> Array:
+        nonlocal is_in_range
+        sums = row_sums(np.exp(wide, out=wide))
+        is_in_range = is_in_range and 1e-130 < sums.min() <= sums.max() < 1e130
+        return np.asarray(np.multiply(wide, 1 / sums, out=wide))
 
-
-def _softmax_rows(rows: Array) -> Array:
-    # The usual shift by each row's maximum is only needed where float64 would run out of range.
-    if not -300 < rows.min() <= rows.max() < 300:
-        rows -= rows.max(axis=1, keepdims=True)
-    np.exp(rows, out=rows)
-    rows *= 1 / row_sums(rows)
-    return rows
+    # The usual shift by each row's maximum is only needed where float64 runs out of range.
+    output = map_rows(normalized, rows, size)
+    if not is_in_range:
+        del output
+        output = map_rows(
+            lambda wide: normalized(np.subtract(wide, wide.max(1)[:, None], out=wide)), rows, size
+        )
+    return output.swapaxes(axis, -1)
 
 
 @kernel

@@ -25,7 +25,7 @@ _FILTER_LAYOUTS = permutations_to("oihw", "oihw", "hwio", "ohwi", "ihwo")
 _TRANSPOSED_FILTER_LAYOUTS = permutations_to("iohw", "iohw", "hwoi", "ohwi")
 
 # Elements of the patch matrix that exist at a time. The whole is the input times the filter's area.
-_PATCH_ELEMENTS = 524_288
+_PATCH_ELEMENTS, _MOST_PATCH_ELEMENTS = 2**17, 2**22
 
 
 @kernel
@@ -68,8 +68,8 @@ def _convolve(
     batches, groups, channels, *places = output.shape
     depth = weights[0].size
     matrices = widen(weights).reshape(groups, channels, depth)
-    # Each tile reads its weights anew, so it is worth making it as large as they are.
-    budget = max(_PATCH_ELEMENTS, min(2 * channels * depth, 8 * _PATCH_ELEMENTS))
+    # Each tile reads its weights anew, so it is worth making it larger than they are.
+    budget = max(_PATCH_ELEMENTS, min(4 * channels * depth, _MOST_PATCH_ELEMENTS))
     for batch, group, rows, columns in blocks((batches, groups, *places), budget // max(depth, channels)):
         tile = output[batch, group, :, rows, columns]
         windows = down.from_place(rows.start), across.from_place(columns.start)

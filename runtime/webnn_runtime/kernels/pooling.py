@@ -57,6 +57,14 @@ class _Pool:
         return images
 
     @cached_property
+    def stays_inside(self) -> bool:
+        """Whether every window starts on an element of the input."""
+        sides = zip(self.windows, self.places, self.sizes, strict=True)
+        return all(
+            not window.before and (places - 1) * window.stride < size for window, places, size in sides
+        )
+
+    @cached_property
     def counts(self) -> tuple[Array, Array]:
         """How many rows each row of windows covers, as a column, and how many columns each column does."""
         rows, columns = (
@@ -70,6 +78,9 @@ def _reduce_axis(
     operation: np.ufunc, values: Array, neutral: float, axis: int, window: Window, places: int
 ) -> Array:
     size = values.shape[axis]
+    is_dense = window.stride <= window.taps <= places and window.span(places) <= 2 * size
+    if axis == 3 and is_dense and window.taps > 1 and values.size <= ROW_BLOCK:
+        return _reduce_joined_rows(operation, values, neutral, window, places)
     output = np.empty((*values.shape[:axis], places, *values.shape[axis + 1 :]), values.dtype)
     source, target = values.swapaxes(0, axis), output.swapaxes(0, axis)
     # Loop over whichever are fewer: a global pool has one place, a local one few taps.
@@ -84,6 +95,24 @@ def _reduce_axis(
         where, elements = window.read_by_tap(tap, places, size)
         operation(target[where], source[elements], out=target[where])
     return output
+
+
+def _reduce_joined_rows(
+    operation: np.ufunc, rows: Array, neutral: float, window: Window, places: int
+) -> Array:
+    """Slides along all rows as one, an element at a time, which vectorises. Then it picks the places."""
+    span, size = window.span(places), rows.shape[-1]
+    if window.before or span > size:
+        padded = np.full((*rows.shape[:-1], span), neutral, rows.dtype)
+        where, elements = window.read_densely(span, size)
+        padded[..., where] = rows[..., elements]
+        rows = padded
+    joined, output = rows.ravel(), np.empty(rows.shape, rows.dtype)
+    count = joined.size - window.extent + 1
+    so_far = joined[:count]
+    for start in range(window.dilation, window.extent, window.dilation):
+        so_far = operation(so_far, joined[start : start + count], out=output.ravel()[:count])
+    return output[..., : (places - 1) * window.stride + 1 : window.stride]
 
 
 def _pool(
@@ -186,9 +215,8 @@ def max_pool2d(
 
     def largest(images: Array) -> Array:
         maxima = pool.reduce(np.maximum, plain(images), neutral)
-        for counts in pool.counts:
-            if not counts.all():
-                np.copyto(maxima, 0, where=counts == 0)
+        for counts in () if pool.stays_inside else pool.counts:
+            np.copyto(maxima, 0, where=counts == 0)
         return maxima
 
     return pool.map(largest, input)
