@@ -15,7 +15,7 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.playground.assets import FRONT_END
 from webnn_spec.playground.document import Document
-from webnn_spec.playground.examples import call_code, example_case
+from webnn_spec.playground.examples import as_witness, call_code, example_case
 from webnn_spec.playground.stories import stories
 from webnn_spec.playground.views import Json, entry_name, outline
 
@@ -52,8 +52,7 @@ def write_playground(
         "downloads": {name: (folder / name).stat().st_size for name in _DOWNLOADS},
         "off": [] if spec.errata else [erratum.id for erratum in listed_errata()],
         "errata": [
-            {"id": e.id, "reason": e.reason, "witness": call_code(e.witness) if e.witness else None}
-            for e in listed_errata()
+            {"id": e.id, "reason": e.reason, "witness": as_witness(e.witness)} for e in listed_errata()
         ],
         "examples": {name: call_code(case) for name, case in examples.items()},
         "callers": _callers(spec),

@@ -17,7 +17,7 @@ from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner, output_names
-from webnn_spec.rendering.javascript import as_javascript
+from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.search.data import with_data
 from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Trial
@@ -85,6 +85,13 @@ def call_code(case: Case) -> str:
     inputs = case.get("inputs", {}) if builds else _as_constants(case)
     lines = as_javascript({"inputs": inputs, "calls": case["calls"]}).split("\n")
     return "\n".join(line for line in lines if not line.startswith("console.log(")) + "\n"
+
+
+def as_witness(case: Case | None) -> dict[str, str] | None:
+    """`entry` is the method that the case is about."""
+    if not case:
+        return None
+    return {"text": call_text(case), "code": call_code(case), "entry": case["calls"][-1]["method"]}
 
 
 def _as_constants(case: Case) -> dict[str, Any]:

@@ -8,12 +8,10 @@ from webnn_spec.check.checker import check
 from webnn_spec.check.known import ERRATUM
 from webnn_spec.diff.comparison import compare
 from webnn_spec.diff.formats import as_json
-from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Kernels
 from webnn_spec.playground.document import Document
-from webnn_spec.playground.examples import call_code
+from webnn_spec.playground.examples import as_witness
 from webnn_spec.playground.views import Json
-from webnn_spec.rendering.javascript import call_text
 
 _pin = cache(open_spec)
 
@@ -27,7 +25,7 @@ def findings(document: Document, spec: Spec, operators: Sequence[str], kernels: 
             "algorithm": finding.algorithm,
             "step": finding.step,
             "isKnown": finding in report.known,
-            "witness": _witness(finding.witness),
+            "witness": as_witness(finding.witness),
             **document.place(finding.span),
         }
         for finding in (*report.findings, *report.known)
@@ -41,9 +39,5 @@ def changes(spec: Spec, kernels: Kernels, progress: Callable[[int, int, str], No
     if new.errata != old.errata:  # `compare` would switch the same ones off on both sides
         old, new = Spec(old.corrected.model), Spec(new.corrected.model)
     report = as_json(compare(old, new, kernels=kernels, progress=progress))
-    report["changes"] = [change | {"witness": _witness(change["witness"])} for change in report["changes"]]
+    report["changes"] = [change | {"witness": as_witness(change["witness"])} for change in report["changes"]]
     return report
-
-
-def _witness(case: Case | None) -> Json | None:
-    return {"text": call_text(case), "code": call_code(case)} if case else None

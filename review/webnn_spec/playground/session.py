@@ -11,7 +11,6 @@ from webnn_generator.problems import UnusableInput
 from webnn_generator.sources import Source
 from webnn_generator.syntax.span import Span
 from webnn_spec.engine.reference import Reference, compile_spec
-from webnn_spec.js.host import Host
 from webnn_spec.playground import views
 from webnn_spec.playground.document import BrokenSection, Document
 from webnn_spec.playground.views import Json
@@ -37,7 +36,8 @@ class Session:
     """`built_in` is the site's own document, and `model` its model, both as JSON."""
 
     def __init__(self, built_in: str, model: str, progress: Callable[[int, int, str], None]) -> None:
-        stored = json.loads(built_in)
+        stored: Json = json.loads(built_in)
+        self._outline = stored
         self._base = self._built_in = Document(stored["name"], dict(stored["sections"]), stored["isPrinted"])
         self._built_in.remember(model)
         self._progress = progress
@@ -51,10 +51,10 @@ class Session:
 
     def open(self, source: Mapping[str, str] | None) -> Json:
         """Makes another file, or the built-in one, the text that edits apply to."""
-        base = (
-            Document.of(Source(source["name"], source["text"], source["name"])) if source else self._built_in
-        )
-        described = views.outline(base)
+        base, described = self._built_in, self._outline
+        if source:
+            base = Document.of(Source(source["name"], source["text"], source["name"]))
+            described = views.outline(base)
         self._base, self._state = base, None
         return described
 
@@ -87,21 +87,13 @@ class Session:
         case = example_case(reference, operator) if operator in reference.api.operators else None
         return call_code(case) if case else None
 
-    def start_run(self) -> Callable[[str], str]:
+    def start_run(self) -> Callable[[str, int | None], str]:
         """The transport for one run of the user's code."""
-        reference = self._draft.reference
-        host, watcher = Host(reference.module), Watcher(reference, self._draft.document)
-        self._watcher = watcher
+        self._watcher = Watcher(self._draft.reference, self._draft.document)
+        return self._watcher.watched_exchange
 
-        def exchange(message: str) -> str:
-            with reference.probe.listening(watcher):
-                return host.exchange_text(message)
-
-        return exchange
-
-    def end_run(self) -> Json:
-        summary = self._watcher.summary()
-        return summary | {"trace": self._watcher.trace(summary["focus"])}
+    def end_run(self, thrown: str | None) -> Json:
+        return self._watcher.summary(thrown)
 
     def trace(self, call: int) -> list[Json]:
         return self._watcher.trace(call)

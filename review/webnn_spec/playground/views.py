@@ -7,12 +7,13 @@ from typing import Any
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.errata.targets import Match, Mismatch, match_erratum
 from webnn_generator.python.layout import Layout
-from webnn_generator.specs import Spec
+from webnn_generator.specs import Spec, pinned_model
 from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.idl_index import BUILDER
 from webnn_spec.generation import unread_parts
 from webnn_spec.playground.document import Document
 from webnn_spec.playground.listings import listing
+from webnn_spec.playground.revision import Difference, differences
 
 Json = dict[str, Any]
 
@@ -33,11 +34,24 @@ def entries(document: Document, model: Model) -> list[Json]:
 
 
 def outline(document: Document) -> Json:
+    differing = [_difference(document, found) for found in differences(pinned_model(), document.written)]
     return {
         "name": document.name,
         "isPrinted": document.is_printed,
         "sections": list(document.sections.items()),
         "entries": entries(document, document.written),
+        "changed": [part for part in differing if "section" in part],
+        "gone": [part for part in differing if "section" not in part],
+    }
+
+
+def _difference(document: Document, difference: Difference) -> Json:
+    places = [document.place(span) for span in difference.spans]
+    return {
+        "subject": difference.subject,
+        "detail": difference.detail,
+        "marks": places,
+        **next(iter(places), {}),
     }
 
 

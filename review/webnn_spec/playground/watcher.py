@@ -1,84 +1,151 @@
-"""Watches a run of the user's code, to show its last operator's operands and its steps."""
+"""Watches a run of the user's code, to show its steps, its last operator's operands and what it reads."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import asdict
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from itertools import count
 from typing import Any
 
 import numpy as np
 
-from webnn_generator.syntax.idl_index import OPERAND
+from webnn_runtime.data_types import data_type_named
 from webnn_runtime.errors import KernelError, SpecError
 from webnn_runtime.graph import graph_of
-from webnn_runtime.objects import Dictionary
+from webnn_runtime.objects import Interface
 from webnn_runtime.promises import Promise
+from webnn_runtime.roles import shape_of, type_and_shape
 from webnn_spec.analysis.trace.recorder import Recorder
 from webnn_spec.analysis.trace.records import Frame
 from webnn_spec.engine.reference import Reference
+from webnn_spec.js.host import Host
 from webnn_spec.playground.document import Document
-from webnn_spec.playground.views import Json, entry_name
+from webnn_spec.playground.views import Json
+from webnn_spec.rendering.numbers import shown_numbers
 
 MOST_COMPUTED = 2**22
-MOST_SHOWN = 1024
+MOST_VALUES = 4096
+MOST_TENSORS = 32
+MOST_TRACES = 500
 _QUEUED = "steps queued by "
 
 
-class Watcher(Recorder):
+@dataclass(frozen=True)
+class _Traced:
+    """An algorithm that the code has run from a `line`, or the steps that one has queued."""
+
+    number: int
+    line: int | None
+    frame: Frame
+    is_cut_short: bool
+
+
+@dataclass
+class _Invocation:
+    target: Any
+    name: str
+    arguments: list[Any]
+    line: int | None
+    result: Any = None
+    error: Exception | None = None
+    traced: list[_Traced] = field(default_factory=list)
+
+
+class Watcher(Host):
     def __init__(self, reference: Reference, document: Document) -> None:
-        super().__init__(reference)
+        super().__init__(reference.module)
         self._reference, self._document = reference, document
-        self._arguments: list[tuple[Any, ...]] = []
-        self._last_call: tuple[str, dict[str, Any], Any] | None = None
-        self._focus: int | None = None
-        self._reads: list[tuple[Any, Promise, Any]] = []
+        self._model = reference.spec.corrected.model
+        self._roles = self._model.roles
+        self._counter = count(1)
+        self._latest: deque[_Traced] = deque(maxlen=MOST_TRACES)
+        self._failed: deque[_Invocation] = deque(maxlen=MOST_TRACES)
+        self._unsettled: list[_Invocation] = []
+        self._last_operator: _Invocation | None = None
+        self._reads: list[_Invocation] = []
+        self._tensor_names: dict[Any, str] = {}
+        self._line: int | None = None
 
-    def enter(self, site: int, arguments: tuple[Any, ...]) -> None:
-        super().enter(site, arguments)
-        self._arguments.append(arguments)
+    def watched_exchange(self, message: str, line: int | None = None) -> str:
+        """Each message has a recorder of its own, so that a long run leaves its last calls a whole trace."""
+        recorder, self._line = Recorder(self._reference), line
+        with self._reference.probe.listening(recorder):
+            reply = self.exchange_text(message)
+        traced = [_Traced(next(self._counter), line, root, recorder.is_cut_short) for root in recorder.roots]
+        self._latest += traced
+        self._unsettled = [call for call in self._unsettled if not self._has_ended(call, traced)]
+        return reply
 
-    def leave(self, site: int, result: Any, error: BaseException | None) -> None:
-        super().leave(site, result, error)
-        arguments, algorithm = self._arguments.pop(), self._reference.sites[site].node
-        if self._arguments or not self.roots:
-            return
-        name = entry_name(algorithm, self._reference.spec.resolved)
-        if name != algorithm.name:
-            named = {p.name: value for p, value in zip(algorithm.parameters, arguments, strict=False)}
-            self._last_call, self._focus = (name, named, result), len(self.roots) - 1
-        elif isinstance(result, Promise) and result.error and not self.is_cut_short:
-            frame = self.roots[-1]
-            frame.error = f"rejects with {getattr(result.error, 'name', 'an error')}"
-            for step in frame.steps[-1:]:
-                step.error = frame.error
-        elif isinstance(result, Promise) and algorithm.title == "readTensor":
-            self._reads.append((arguments[1], result, arguments[-1]))
+    def invoke(self, target: Interface, name: str, arguments: list[Any]) -> Any:
+        call = _Invocation(target, name, arguments, self._line)
+        self._unsettled.append(call)
+        if type(target).__name__ == self._roles.builder and name in self._model.index.operators:
+            self._last_operator = call
+        try:
+            call.result = super().invoke(target, name, arguments)
+        except Exception as error:
+            call.error = error
+            raise
+        if name == self._roles.read_tensor:
+            self._reads.append(call)
+        elif name == self._roles.dispatch:
+            self._tensor_names |= {tensor: key for named in arguments[1:] for key, tensor in named.items()}
+        return call.result
 
-    def summary(self) -> Json:
-        """`focus` is the call whose trace matters most: the last that failed, or the last operator's."""
-        failed = [position for position, frame in enumerate(self.roots) if frame.error]
+    def _has_ended(self, call: _Invocation, traced: list[_Traced]) -> bool:
+        """A rejection is no exception, so the step that rejects is marked here."""
+        if isinstance(call.result, Promise) and not call.result.is_settled:
+            return False
+        call.traced = [found for found in traced if self._algorithm(found.frame).title == call.name][-1:]
+        if isinstance(call.result, Promise) and call.result.error:
+            call.error = call.result.error
+            for step in (step for found in call.traced for step in found.frame.steps[-1:]):
+                step.error = step.error or f"rejects with {getattr(call.error, 'name', 'an error')}"
+        if call.error:
+            self._failed.append(call)
+        return True
+
+    def _algorithm(self, frame: Frame) -> Any:
+        return self._model.by_name[frame.algorithm.removeprefix(_QUEUED)]
+
+    def summary(self, thrown: str | None) -> Json:
+        """`thrown` is the message of the error that the code ended with, which may not be one of WebNN's."""
+        fatal = next((call for call in reversed(self._failed) if thrown in _messages(call.error)), None)
+        chosen = fatal or self._last_operator
+        kept = self._kept()
+        focus = chosen.traced[0].number if chosen and chosen.traced else max(kept, default=0)
+        trace = self.trace(focus)
+        reads, operands = self._shown_reads(), self._operands()
         return {
-            "calls": [frame.algorithm for frame in self.roots],
-            "focus": failed[-1] if failed else len(self.roots) - 1 if self._focus is None else self._focus,
-            "isCutShort": self.is_cut_short,
-            "reads": [
-                _tensor("readTensor", tensor, data)
-                for tensor, promise, buffer in self._reads[-8:]
-                if (data := getattr(buffer, "written", promise.value)) is not None
+            "calls": [
+                {"number": number, "line": traced.line, "name": traced.frame.algorithm}
+                | {"isCutShort": traced.is_cut_short}
+                for number, traced in sorted(kept.items())
             ],
-            **self._operands(),
+            "focus": focus,
+            "trace": trace,
+            "failedStep": next((s for s in reversed(trace) if s["error"]), None) if fatal else None,
+            **reads,
+            **operands,
+            "notes": reads["notes"] + operands["notes"],
         }
+
+    def _kept(self) -> dict[int, _Traced]:
+        special = (traced for call in (*self._failed, self._last_operator) if call for traced in call.traced)
+        return {traced.number: traced for traced in (*special, *self._latest)}
 
     def trace(self, call: int) -> list[Json]:
         """The steps of one call and of all that it calls, in the order taken."""
-        return list(self._flattened(self.roots[call], 0)) if 0 <= call < len(self.roots) else []
+        traced = self._kept().get(call)
+        return list(self._flattened(traced.frame, 0)) if traced else []
 
     def _flattened(self, frame: Frame, depth: int) -> Iterator[Json]:
-        name = frame.algorithm.removeprefix(_QUEUED)
-        algorithm = self._reference.spec.corrected.model.by_name[name]
+        algorithm = self._algorithm(frame)
         for position, taken in enumerate(frame.steps):
             step = algorithm.step(taken.number) or algorithm
             yield {
-                "algorithm": name,
+                "algorithm": algorithm.name,
                 "depth": depth,
                 "step": taken.number,
                 "text": taken.text,
@@ -94,75 +161,87 @@ class Watcher(Recorder):
             for called in taken.calls:
                 yield from self._flattened(called, depth + 1)
 
+    def _shown_reads(self) -> Json:
+        """A tensor goes by the name that it had in its last dispatch."""
+        done = [call for call in self._reads if call.result.is_settled and not call.error]
+        reads = []
+        for number, call in list(enumerate(done, 1))[-MOST_TENSORS:]:
+            tensor, data = call.arguments[0], getattr(call.arguments[-1], "written", call.result.value)
+            name = self._tensor_names.get(tensor, f"read {number}")
+            reads.append(_tensor(name, tensor, data) | {"line": call.line})
+        return {"reads": reads, "notes": _left_out("last", len(done), "reads")}
+
     def _operands(self) -> Json:
-        if self._last_call is None:
-            return {"operator": None, "inputs": [], "outputs": []}
-        operator, arguments, result = self._last_call
-        builder, outputs = next(iter(arguments.values())), dict(_operands_in("output", result))
-        constants = graph_of(builder).constants
-        values, remark = self._computed(builder, outputs)
+        call = self._last_operator
+        if call is None:
+            return {"operator": None, "inputs": [], "outputs": [], "notes": []}
+        names = (argument.name for argument in self._model.index.operators[call.name].arguments)
+        given = zip(names, call.arguments, strict=False)
+        inputs = [found for name, value in given for found in self._operands_in(name, value)]
+        outputs = dict(self._operands_in("output", call.result))
+        first = dict(list(outputs.items())[:MOST_TENSORS])
+        constants = graph_of(call.target).constants
+        values: dict[str, Any] = {}
+        note, failure = "", None
+        try:
+            values, note = self._computed(call.target, first) if first else ({}, "")
+        except NotImplementedError as missing:
+            note = str(missing)
+        except SpecError as error:
+            failure = error.reason
+        except (KernelError, AttributeError, TypeError, MemoryError) as error:
+            failure = str(error) or type(error).__name__
         return {
-            "operator": operator,
-            "inputs": [
-                _tensor(name, operand, constants.get(operand))
-                for argument in arguments.items()
-                for name, operand in _operands_in(*argument)
-            ][:16],
-            "outputs": [_tensor(name, operand, values.get(name)) for name, operand in outputs.items()][:16],
-            **remark,
+            "operator": call.name,
+            "inputs": [_tensor(name, found, constants.get(found)) for name, found in inputs[:MOST_TENSORS]],
+            "outputs": [_tensor(name, operand, values.get(name)) for name, operand in first.items()],
+            "failure": failure,
+            "notes": [note] * bool(note)
+            + _left_out("first", len(outputs), "outputs")
+            + _left_out("first", len(inputs), "inputs"),
         }
 
-    def _computed(self, builder: Any, outputs: dict[str, Any]) -> tuple[dict[str, Any], Json]:
-        """Builds and runs the graph, unless the code has built it itself."""
-        if not outputs:
-            return {}, {}
+    def _computed(self, builder: Any, outputs: dict[str, Any]) -> tuple[dict[str, Any], str]:
+        """Builds and runs the graph, unless the code has built it. Or else says why there are no values."""
         if vars(builder).get("_has_built"):
-            return {}, {} if self._reads else {"note": "To see values, dispatch the graph and read a tensor."}
-        try:
-            if any(math.prod(operand._descriptor.shape) > MOST_COMPUTED for operand in outputs.values()):
-                return {}, {"note": f"The page computes at most {MOST_COMPUTED:,} values."}
-            graph = self._reference.api.call(builder, "build", outputs)
-            if graph._input_descriptors:
-                return {}, {"note": "To see values, make the operands with builder.constant()."}
-            return builder._context.compute(graph, {}), {}
-        except NotImplementedError as missing:
-            return {}, {"note": str(missing)}
-        except SpecError as error:
-            return {}, {"failure": error.reason}
-        except (KernelError, AttributeError, TypeError, MemoryError) as error:
-            return {}, {"failure": str(error) or type(error).__name__}
+            return {}, "" if self._reads else "To see values, dispatch the graph and read a tensor."
+        shapes = [shape_of(operand) for operand in outputs.values()]
+        if any(
+            math.prod(size for size in shape if isinstance(size, int)) > MOST_COMPUTED for shape in shapes
+        ):
+            return {}, f"The page computes at most {MOST_COMPUTED:,} values."
+        graph = self.api.call(builder, self._roles.build, outputs)
+        if graph._input_descriptors:
+            return {}, f"To see values, make the operands with builder.{self._roles.constant}()."
+        return builder._context.compute(graph, {}), ""
+
+    def _operands_in(self, name: str, value: Any) -> Iterator[tuple[str, Any]]:
+        if type(value).__name__ == self._roles.operand:
+            yield name, value
+        elif isinstance(value, list | tuple):
+            for position, item in enumerate(value):
+                yield from self._operands_in(f"{name}[{position}]", item)
+        elif isinstance(value, dict):
+            for key, item in value.items():
+                yield from self._operands_in(f"{name}.{key}", item)
 
 
-def _operands_in(name: str, value: Any) -> Iterator[tuple[str, Any]]:
-    if type(value).__name__ == OPERAND:
-        yield name, value
-    elif isinstance(value, list):
-        for position, item in enumerate(value):
-            yield from _operands_in(f"{name}[{position}]", item)
-    elif isinstance(value, Dictionary):
-        for member in value.__members__:
-            yield from _operands_in(f"{name}.{member.name}", getattr(value, member.attribute, None))
+def _messages(error: Exception | None) -> tuple[str, str]:
+    """In JavaScript, a DOMException's message is without its name."""
+    return str(error), str(error).removeprefix(f"{getattr(error, 'name', '')}: ")
+
+
+def _left_out(which: str, total: int, things: str) -> list[str]:
+    return [f"These are the {which} {MOST_TENSORS} of {total:,} {things}."] if total > MOST_TENSORS else []
 
 
 def _tensor(name: str, holder: Any, data: Any) -> Json:
     """Edited steps can leave anything in a descriptor, so all of it is passed as text."""
-    descriptor = vars(holder).get("_descriptor")
-    data_type, shape = getattr(descriptor, "data_type", "no type"), getattr(descriptor, "shape", None)
+    data_type, shape = type_and_shape(holder)
     sizes = [str(size) for size in shape] if isinstance(shape, list) else [str(shape)]
-    return {"name": name, "dataType": str(data_type), "shape": sizes, "values": _values(data, data_type)}
-
-
-def _values(data: Any, data_type: Any) -> list[str] | None:
-    if data is None:
-        return None
-    try:
-        is_number = isinstance(data, int | float)
-        array = np.array([data], data_type) if is_number else np.frombuffer(data, data_type)
-    except (TypeError, ValueError, OverflowError):
-        return None
-    return [shown_number(number) for number in array[:MOST_SHOWN]]
-
-
-def shown_number(number: np.generic) -> str:
-    """The shortest text that names the value in its own type, spelled as in JavaScript."""
-    return str(number).removesuffix(".0").replace("nan", "NaN").replace("inf", "Infinity")
+    values = None
+    with suppress(TypeError, ValueError, NotImplementedError):
+        known = data_type_named(data_type)
+        array = known.nearest(data) if isinstance(data, int | float) else np.frombuffer(data, known.dtype)
+        values = shown_numbers(array.ravel()[:MOST_VALUES])
+    return {"name": name, "dataType": str(data_type or "no type"), "shape": sizes, "values": values}

@@ -9,7 +9,7 @@ from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.playground.examples import call_code
-from webnn_spec.playground.watcher import shown_number
+from webnn_spec.rendering.numbers import shown_numbers
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,4 @@ def _matrices(values: Array | None) -> list[tuple[tuple[int, ...], list[list[str
     if values is None:
         return []
     stack = np.atleast_2d(values)
-    return [
-        (index, [[shown_number(number) for number in row] for row in stack[index]])
-        for index in np.ndindex(stack.shape[:-2])
-    ]
+    return [(index, [shown_numbers(row) for row in stack[index]]) for index in np.ndindex(stack.shape[:-2])]

@@ -1,30 +1,38 @@
 // What the user can do.
-import { batch, computed, effect } from "@preact/signals";
-import { fragmentOf, readFragment } from "./links.js";
+import { batch } from "@preact/signals";
+import { visit } from "./address.js";
+import { compareLines } from "./editors/lines.js";
 import { fetched } from "./sandbox/engine.js";
+import { nearMiss } from "./spelling.js";
 import * as state from "./state.js";
 
 const FIRST_SHOWN = "slice";
-const ADDRESS_DELAY = 250;
 
-/** Code that is ours, or that this visitor has already run. */
-const trusted = new Set();
-let startsNewVisit = false;
+/** What a link shows, until the link's own text has been read, which may define it. */
+let sought = null;
+
+const entryNamed = (wanted) => state.entries.value.find(({ name }) => name === wanted);
 
 export function pick(name) {
   visit(() => {
-    state.story.value = null;
+    state.story.value = state.notice.value = null;
     show(name);
     if (state.entry.value?.kind === "operator") loadCode(null);
   });
 }
 
+/** Shows an algorithm from its first change, or else from its start. */
 export function show(name) {
-  const { value: entries } = state.entries;
+  const { changed } = state.outline.value;
   const entry =
-    [name, FIRST_SHOWN].map((wanted) => entries.find((e) => e.name === wanted)).find(Boolean) ?? entries[0];
+    entryNamed(name) ?? (changed[0] && entryAt(changed[0])) ?? entryNamed(FIRST_SHOWN) ?? state.entries.value[0];
+  const { section } = entry;
+  const original = state.sections.value.get(section);
+  const [edited] = original ? compareLines(original, state.textIn(state.draft.value, section)).changed : [];
+  const line = edited ?? changed.find((part) => entryAt(part) === entry)?.line;
   state.shown.value = entry.name;
-  reveal(entry, "start");
+  if (line) reveal({ section, line });
+  else reveal(entry, "start");
 }
 
 export function reveal({ section, line }, align = "center") {
@@ -35,10 +43,59 @@ export function reveal({ section, line }, align = "center") {
   });
 }
 
+/** Brings the picker, the source and the review to a place. The call stays if it has to do with the place. */
+export function goTo(place, { keepsCall = false } = {}) {
+  visit(() => {
+    const { value: code } = state.code;
+    reveal(place);
+    const entry = entryAt(place);
+    if (entry.name === state.shown.value) return;
+    state.shown.value = entry.name;
+    if (keepsCall) state.ownCode.value = code === state.example.value ? null : code;
+    else if (entry.kind === "operator") loadCode(null);
+  });
+  document.getElementById("source").scrollIntoView({ block: "nearest" });
+}
+
+function entryAt({ section, line }) {
+  const here = state.entries.value.filter((entry) => entry.section === section);
+  return (
+    here.find((entry) => entry.line <= line && line <= entry.endLine) ??
+    here.find((entry) => entry.name === state.shown.value) ??
+    here.find((entry) => entry.kind === "operator") ??
+    here[0]
+  );
+}
+
+/** Runs a witness, and shows the algorithm that it calls: at `place`, if that is in it. */
+export function loadWitness({ code, entry: name }, place) {
+  visit(() => {
+    const entry = entryNamed(name);
+    if (entry) show(name);
+    if (entry && entry.section === place?.section) reveal(place);
+    loadCode(code);
+    state.resultTab.value = "Result";
+  });
+}
+
 export function editSection(text) {
   const { [state.section.value]: _, ...others } = state.edits.value;
   const isOriginal = text === state.sections.value.get(state.section.value);
   state.edits.value = isOriginal ? others : { ...others, [state.section.value]: text };
+}
+
+export function undoEdits() {
+  const undo = () => visit(() => editSection(state.sections.value.get(state.section.value)));
+  if (state.section.value !== state.PROPOSAL) return undo();
+  state.question.value = { text: "This discards what you have written in the proposal.", act: undo };
+}
+
+/** Does what replaces all of the user's edits, but asks first if there are any. */
+function replacingEdits(doing, act) {
+  const { story, site, edits } = state;
+  const ours = [{}, { [state.PROPOSAL]: site.value.proposal }, story.value?.scenes[story.value.scene].edits];
+  if (ours.some((given) => JSON.stringify(given) === JSON.stringify(edits.value))) return visit(act);
+  state.question.value = { text: `${doing} discards your edits.`, act: () => visit(act) };
 }
 
 export function switchErrata(ids, isOn) {
@@ -46,14 +103,7 @@ export function switchErrata(ids, isOn) {
   state.off.value = isOn ? others : [...others, ...ids].sort();
 }
 
-export function loadWitness(code) {
-  visit(() => {
-    loadCode(code);
-    state.resultTab.value = "Result";
-  });
-}
-
-function loadCode(code) {
+export function loadCode(code) {
   batch(() => {
     state.ownCode.value = code;
     state.isHeld.value = false;
@@ -61,7 +111,7 @@ function loadCode(code) {
 }
 
 export function loadExample() {
-  batch(() => {
+  visit(() => {
     state.foundExamples.value = {}; // a new operator's arguments may have changed since
     loadCode(null);
   });
@@ -83,149 +133,109 @@ export function stepTo(position) {
 }
 
 export function newOperator() {
+  const start = { section: state.PROPOSAL, line: 1 };
   visit(() => {
     state.story.value = null;
-    reveal({ section: state.PROPOSAL, line: 1 }, "start");
+    reveal(start, "start");
     if (!state.sectionText.value.trim()) editSection(state.site.value.proposal);
-    state.shown.value = "";
+    state.shown.value = entryAt(start).name;
     loadCode(null);
   });
 }
 
-export function tell(id, position) {
-  const story = state.site.value.stories.find((story) => story.id === id);
-  visit(() =>
-    apply({ story: id, scene: position, show: story.show, code: story.call, ...story.scenes[position] }),
-  );
+export function sceneOf(story, scene) {
+  return { story: story.id, scene, show: story.show, code: story.call, ...story.scenes[scene] };
+}
+
+export function tell(story, scene) {
+  replacingEdits("This story", () => apply(sceneOf(story, scene)));
 }
 
 /** `source` is a file's name and text, or null for the site's own spec. */
-export function openSource(source) {
-  visit(() => apply({ source, show: state.shown.value, code: state.ownCode.value }));
+export function openSource(source, outline) {
+  replacingEdits(`Opening ${source?.name ?? outline.name}`, () => {
+    state.outline.value = { ...outline, source };
+    state.reading.value = state.view.value = null;
+    const isChanged = outline.changed.length > 0;
+    const stays = !isChanged && state.entry.value;
+    apply({ source, ...(stays && { show: state.shown.value, code: state.ownCode.value }) });
+    state.reviewTab.value = isChanged ? "Changed" : "Review";
+  });
 }
 
 export async function fetchSource(url) {
   const address = new URL(url, location.href);
   if (!/^https?:$/.test(address.protocol)) throw new Error("the address must start with https: or http:");
   const onGitHub = address.href.match(/^https:\/\/github\.com\/([^/]+\/[^/]+)\/blob\/([^?#]+)/);
-  const response = await fetched(
+  const text = await fetched(
     onGitHub ? `https://raw.githubusercontent.com/${onGitHub[1]}/${onGitHub[2]}` : address,
+    (response) => response.text(),
+    "Check the address. If its server does not let other sites read it, save the file and open it from disk.",
   );
-  return {
-    url: address.href,
-    name: address.pathname.split("/").pop() || "index.bs",
-    text: await response.text(),
-  };
+  return { url: address.href, name: address.pathname.split("/").pop() || "index.bs", text };
 }
 
-function apply({
+/**
+ * Replaces all that the user has chosen.
+ * @param {import("./types").Work} work
+ */
+export function apply({
   source = null,
   edits = {},
   off = state.site.value.off,
   code = null,
+  isHeld = false,
   story,
-  scene,
+  scene = 0,
   show: name,
 }) {
   const stories = source ? [] : state.site.value.stories;
-  const told = stories.find(({ id, scenes }) => id === story && scenes[scene ?? 0]);
-  state.notice.value = null;
-  state.source.value = source;
+  const told = stories.find(({ id, scenes }) => id === story && scenes[scene]);
+  state.notice.value = state.question.value = state.offered.value = null;
+  if (JSON.stringify(source) !== JSON.stringify(state.source.value)) state.source.value = source;
   state.edits.value = edits;
   state.off.value = off;
-  state.story.value = told ? { ...told, scene: scene ?? 0 } : null;
+  state.story.value = told ? { ...told, scene } : null;
   state.ownCode.value = code;
-  state.isHeld.value = code !== null && !trusted.has(code);
+  state.isHeld.value = isHeld;
+  sought = null;
   show(name);
-  const line = told?.scenes[scene ?? 0].line ?? state.editedLines.value[0];
-  if (line) reveal({ section: state.section.value, line });
-  // The algorithm may be one that only the edits or the other file define.
-  if (name && state.shown.value !== name && (source || Object.keys(edits).length)) state.shown.value = name;
+  if (told) reveal({ section: state.section.value, line: told.scenes[scene].line });
+  if (state.isOutlined.value && (!name || state.shown.value === name)) return;
+  if (state.isOutlined.value && !Object.keys(edits).length) return reportMissing(name);
+  state.shown.value = sought = name ?? "";
+  if (edits[state.PROPOSAL]) reveal({ section: state.PROPOSAL, line: 1 }, "start");
 }
 
-async function followLink() {
-  try {
-    const link = await readFragment(location.hash);
-    const story = link.code == null && state.site.value.stories.find(({ id }) => id === link.story);
-    if (story) Object.assign(link, { show: story.show, code: story.call, scene: 0 }, story.scenes[0]);
-    const url = link.source?.url;
-    if (url && url !== state.source.value?.url) askToFetch(link);
-    else batch(() => apply(url ? { ...link, source: state.source.value } : link));
-  } catch (error) {
-    batch(() => apply({}));
-    state.notice.value = { text: error.message };
-  }
-}
-
-function askToFetch(link) {
-  batch(() => apply({ show: link.show }));
-  const act = async () => {
-    try {
-      const source = await fetchSource(link.source.url);
-      batch(() => apply({ ...link, source }));
-    } catch (error) {
-      state.notice.value = { text: `${link.source.url} cannot be fetched: ${error.message}` };
-    }
-  };
-  state.notice.value = {
-    text: `This link is about the spec at ${link.source.url}`,
-    action: { label: "Fetch it", act },
-  };
-}
-
-const linked = computed(() => {
-  const [source, edits, off, story] = [state.source, state.edits, state.off, state.story].map(
-    ({ value }) => value,
+function reportMissing(name) {
+  const meant = nearMiss(
+    name,
+    state.entries.value.map((entry) => entry.name),
   );
-  const hasEdits = Object.keys(edits).length > 0;
-  const hasOwnErrata = String(off) !== String(state.site.value.off);
-  return {
-    show: state.shown.value,
-    story: story?.id,
-    scene: story?.scene,
-    source: source ? (source.url ? { url: source.url } : source) : undefined,
-    edits: hasEdits ? edits : undefined,
-    off: hasOwnErrata ? off : undefined,
-    // A later release may have another example, so a link that makes a point carries its call.
-    code:
-      state.ownCode.value ??
-      ((source || hasEdits || hasOwnErrata) && state.example.value ? state.example.value : undefined),
+  state.notice.value = {
+    text: `This spec has no algorithm “${name}”.`,
+    action: meant && { label: `Show ${meant}`, act: () => pick(meant) },
   };
-});
-
-export async function currentLink() {
-  return new URL(await fragmentOf(linked.value), location.href).href;
 }
 
-/** A change that the browser's Back button undoes. */
-function visit(change) {
-  startsNewVisit = true;
-  batch(change);
-}
-
-/** Reads the state from the address, and from then on keeps the two alike. */
-export async function followAddress() {
-  const { examples, errata, stories, program } = state.site.value;
-  const ours = [
-    program,
-    ...Object.values(examples),
-    ...errata.map((e) => e.witness),
-    ...stories.map((s) => s.call),
-  ];
-  for (const code of ours) trusted.add(code);
-  effect(() => {
-    if (state.run.value) trusted.add(state.run.value.code);
-  });
-  await followLink();
-  addEventListener("hashchange", followLink);
-  effect(() => {
-    linked.value;
-    if (state.notice.value && !startsNewVisit) return; // keeps a link that has not been followed
-    const timer = setTimeout(async () => {
-      const link = await currentLink();
-      if (link !== location.href) history[startsNewVisit ? "pushState" : "replaceState"](null, "", link);
-      startsNewVisit = false;
-    }, ADDRESS_DELAY);
-    return () => clearTimeout(timer);
-  });
+/** An edit can add, move, rename or delete the algorithm that is picked. `before` was its entry. */
+export function followEntry(before) {
+  const { value: entry } = state.entry;
+  const name = sought;
+  sought = null;
+  if (name === state.shown.value) {
+    show(name);
+    if (name && !entry) reportMissing(name);
+    return;
+  }
+  if (entry && !entry.isDeleted) {
+    if (entry.section !== before?.section && entry.section !== state.section.value) reveal(entry, "start");
+    return;
+  }
+  const here = state.entries.value.filter(({ section }) => section === state.section.value);
+  const isNew = ({ name }) => !state.outline.value.entries.some((old) => old.name === name);
+  const heirs = entry ? here.filter((heir) => isNew(heir) && heir.kind === entry.kind) : here;
+  const heir = heirs.findLast(({ kind }) => kind === "operator") ?? heirs[0];
+  if (heir) state.shown.value = heir.name;
+  else if (!entry) show(null);
 }

@@ -2,7 +2,7 @@
 //
 // Format 1 has the parameters v=1, show (an algorithm), story (an id), and state: deflated JSON in
 // base64url, with any of source {name, text} or {url}, edits {section id: text}, off [erratum id], code,
-// and scene (a position in the story).
+// and scene (a position in the story). A link that is written by hand, with no state, may leave out v.
 
 const FORMAT = "1";
 const MOST_BYTES = 40 * 2 ** 20;
@@ -21,15 +21,15 @@ export async function fragmentOf({ show, story, ...state }) {
 /** Throws an error whose message is for the reader. */
 export async function readFragment(fragment) {
   const parameters = new URLSearchParams(fragment.slice(1));
-  if (!parameters.size) return {};
-  if (parameters.get("v") !== FORMAT) {
+  const hasState = parameters.has("state");
+  if ((parameters.get("v") ?? (hasState ? null : FORMAT)) !== FORMAT) {
     throw new Error(
       `This link has format ${parameters.get("v") ?? "none"}, and this playground reads format ${FORMAT}.`,
     );
   }
   try {
-    const state = parameters.has("state") ? checked(JSON.parse(await inflated(parameters.get("state")))) : {};
-    return { ...state, show: parameters.get("show"), story: parameters.get("story") };
+    const state = hasState ? checked(JSON.parse(await inflated(parameters.get("state")))) : {};
+    return { ...state, hasState, show: parameters.get("show"), story: parameters.get("story") };
   } catch {
     throw new Error("This link is damaged. It may have been cut short when it was copied.");
   }

@@ -1,5 +1,5 @@
 import { render } from "preact";
-import { followAddress, requestRun } from "./actions.js";
+import { requestRun } from "./actions.js";
 import { Banners } from "./panes/Banners.jsx";
 import { CallPane } from "./panes/Call.jsx";
 import { ResultPane } from "./panes/Result.jsx";
@@ -7,7 +7,9 @@ import { ReviewPane } from "./panes/Review.jsx";
 import { PythonPane, SourcePane } from "./panes/Source.jsx";
 import { Toolbar } from "./panes/Toolbar.jsx";
 import { fetched } from "./sandbox/engine.js";
+import { followScheme } from "./scheme.js";
 import * as state from "./state.js";
+import { followAddress } from "./visits.js";
 import { startWork } from "./work.js";
 import "./styles/page.css";
 import "./styles/editors.css";
@@ -36,10 +38,14 @@ function Page() {
 }
 
 async function start() {
+  followScheme();
+  if (location.protocol === "file:") throw new Error("Serve it over HTTP.");
   if (!Uint8Array.fromBase64)
-    throw new Error("it needs Chrome 140, Firefox 133, Safari 18.2 or a later browser");
-  const read = async (name) => (await fetched(name)).json();
-  [state.site.value, state.outline.value] = await Promise.all([read("site.json"), read("document.json")]);
+    throw new Error("It needs Chrome 140, Firefox 133, Safari 18.2 or a later browser.");
+  const read = (name) => fetched(name, (response) => response.json(), "Check your connection, and reload.");
+  const [site, outline] = await Promise.all([read("site.json"), read("document.json")]);
+  state.site.value = site;
+  state.outline.value = { ...outline, source: null };
   await followAddress();
   startWork();
   addEventListener(
@@ -50,5 +56,5 @@ async function start() {
 }
 
 start().catch((error) => {
-  document.body.textContent = `The playground cannot start: ${location.protocol === "file:" ? "serve it over HTTP" : error.message}.`;
+  document.body.textContent = `The playground cannot start. ${error.message}`;
 });

@@ -1,50 +1,40 @@
 // Keeps what Python has found in step with what the user has chosen.
 // One worker compiles and runs. Another checks and compares, so that an edit never waits for it.
 import { batch, computed, effect, signal } from "@preact/signals";
-import { reveal, show } from "./actions.js";
-import { Refusal, download } from "./sandbox/engine.js";
+import { followEntry, openSource, requestRun } from "./actions.js";
+import { DownloadFailure, Refusal, downloader } from "./sandbox/engine.js";
 import { Lane } from "./sandbox/lane.js";
 import * as state from "./state.js";
 
 const TYPING_PAUSE = 120;
-const REVIEW_PAUSE = 400;
+const REVIEW_PAUSE = 250;
 
 let runner, reviewer;
-let lastRun = null;
-let outlined = null;
 
-const draft = computed(() => ({
-  source: state.source.value,
-  edits: state.edits.value,
-  off: state.off.value,
-}));
-const wantedRun = computed(() => ({
-  draft: draft.value,
-  code: state.code.value,
-  request: state.runRequests.value,
-}));
+const { draft, wantedRun } = state;
 const wantedCall = signal(null);
 const readDraft = signal(null);
 
-/** The operator that is picked, or else the last one that the code calls. */
-const reviewed = computed(() =>
-  state.entry.value?.kind === "operator" ? state.shown.value : (state.run.value?.operator ?? null),
-);
+/** What is picked. For a helper, that is the last operator that the code calls. */
+const reviewed = computed(() => {
+  const { kind, name } = state.entry.value ?? {};
+  return (kind === "helper" ? state.run.value?.operator : kind !== "section" && name) || null;
+});
 
 export function startWork() {
-  const files = download(state.site.value.downloads, (share) => (state.downloaded.value = share));
+  const files = downloader(state.site.value.downloads, (share) => (state.downloaded.value = share));
   runner = new Lane(files, { onError: reportFailure });
   reviewer = new Lane(files, {
     onProgress: (progress) => (state.review.value = { ...state.review.value, progress }),
     onError: (error) =>
       (state.review.value = { ...state.review.value, isBusy: false, failure: error.message }),
   });
-  afterPause(TYPING_PAUSE, [wantedRun, state.isHeld], () => runner.submit(refresh));
-  afterPause(0, [state.section, wantedCall], () => runner.submit(refresh));
+  afterPause(TYPING_PAUSE, [wantedRun], () => runner.submit(refresh));
+  afterPause(0, [state.section, state.offered, wantedCall], () => runner.submit(refresh));
   afterPause(REVIEW_PAUSE, [readDraft, reviewed], () => readDraft.value && reviewer.submit(review));
   effect(() => {
     (draft.value, reviewed.value);
-    state.review.value = { ...state.review.peek(), isBusy: true };
+    state.review.value = { ...state.review.peek(), isBusy: true, failure: null };
   });
 }
 
@@ -53,11 +43,11 @@ export function traceCall(call) {
 }
 
 export function stop() {
-  lastRun = wantedRun.value;
   runner.stop();
   batch(() => {
-    state.run.value = state.trace.value = null;
-    state.activity.value = "stopped";
+    state.answered.value = wantedRun.value;
+    state.run.value = state.trace.value = state.offered.value = null;
+    state.phase.value = "stopped";
   });
 }
 
@@ -75,63 +65,76 @@ function afterPause(delay, signals, act) {
 }
 
 function reportFailure(error) {
+  const isExplained = error instanceof Refusal || error instanceof DownloadFailure;
+  const act = () => {
+    state.notice.value = null;
+    requestRun();
+  };
   batch(() => {
-    state.activity.value = "failed";
+    state.phase.value = "failed";
     state.notice.value = {
-      text: error instanceof Refusal ? error.message : `The playground has failed. ${error.message}`,
+      text: isExplained ? error.message : `The playground has failed. Your edits are kept. ${error.message}`,
+      action: { label: "Try again", act },
     };
   });
 }
 
 async function refresh() {
+  const isReading = state.offered.value || !state.isOutlined.value;
+  state.phase.value = runner.hasStarted ? (isReading ? "reading" : "running") : "loading";
+  if (!runner.hasStarted && state.run.value) state.answered.value = null; // its trace went with the old worker
+  if (state.offered.value) await consider(state.offered.value);
   const current = draft.value;
-  state.activity.value = runner.hasStarted
-    ? current.source === outlined
-      ? "running"
-      : "reading"
-    : "loading";
-  if (!runner.hasStarted && state.run.value) lastRun = null; // its trace went with the old worker
-  if (!(await open(current.source)) || adoptOrphans() || !(await read(current))) return;
-  if (state.code.value === null) {
-    const operator = state.shown.value;
-    const found = await runner.call("example", { operator });
-    state.foundExamples.value = { ...state.foundExamples.value, [operator]: found };
-  }
-  const view = await runner.call("view", { section: state.section.value });
+  if (!(await open(current.source)) || adoptOrphans()) return;
+  state.phase.value = "running";
+  const isReadable = await read(current);
   if (draft.value !== current) return;
-  state.view.value = view;
-  if (state.isHeld.value || state.code.value === null) state.run.value = state.trace.value = lastRun = null;
-  else if (wantedRun.value !== lastRun) await runCode(wantedRun.value);
+  if (isReadable) {
+    const view = await runner.call("view", { section: state.section.value });
+    if (draft.value !== current) return;
+    state.view.value = { ...view, draft: current };
+    if (state.code.value === null) await findExample(current);
+  }
+  const wanted = wantedRun.value;
+  if (wanted.draft !== current) return;
+  if (!isReadable || wanted.isHeld || wanted.code === null) state.run.value = state.trace.value = null;
+  else if (wanted !== state.answered.value) await runCode(wanted);
+  state.answered.value = wanted;
   if (wantedCall.value && state.run.value) await loadTrace(wantedCall.value.call);
-  readDraft.value = current;
-  if (!runner.hasNextJob) state.activity.value = "ready";
+  if (isReadable) readDraft.value = current;
+  if (!runner.hasNextJob) state.phase.value = "ready";
+}
+
+/** Null if the file is refused. */
+async function outlineOf(source) {
+  try {
+    return await runner.open(source);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    state.notice.value = { text: `${source.name} cannot be opened: ${error.message}` };
+    return null;
+  }
+}
+
+async function consider(offer) {
+  const outline = await outlineOf(offer.source);
+  if (state.offered.value !== offer) return;
+  state.offered.value = null;
+  if (outline) openSource(offer.source, outline);
 }
 
 async function open(source) {
-  try {
-    const outline = await runner.open(source);
-    if (source !== outlined) {
-      outlined = source;
-      batch(() => {
-        state.outline.value = outline;
-        state.reading.value = state.view.value = null;
-        const proposed = source && outline.entries.find(({ section }) => section === state.PROPOSAL);
-        if (proposed) show(proposed.name);
-        else if (state.entry.value) show(state.shown.value);
-      });
+  const outline = await outlineOf(source);
+  if (source !== state.source.value) return false;
+  batch(() => {
+    if (!outline) {
+      state.source.value = state.outline.value.source;
+    } else if (!state.isOutlined.value) {
+      state.outline.value = { ...outline, source };
+      state.reading.value = state.view.value = null;
     }
-    return true;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    batch(() => {
-      const { edits = {}, off = state.off.value } = readDraft.value ?? {};
-      state.source.value = outlined;
-      state.edits.value = edits;
-      state.off.value = off;
-      state.notice.value = { text: `${source.name} cannot be opened: ${error.message}` };
-    });
-    return false;
-  }
+  });
+  return Boolean(outline);
 }
 
 /** An old link may edit a section that has since been renamed. As a proposal, its text has the same effect. */
@@ -140,53 +143,41 @@ function adoptOrphans() {
   const { own = [], orphans } = Object.groupBy(edits, ([id]) =>
     state.sections.value.has(id) ? "own" : "orphans",
   );
-  if (!orphans || state.source.value !== outlined) return false;
-  const texts = [
-    state.edits.value[state.PROPOSAL] ?? state.sections.value.get(state.PROPOSAL),
-    ...orphans.map(([, text]) => text),
-  ];
+  if (!orphans) return false;
+  const texts = [state.textIn(draft.value, state.PROPOSAL), ...orphans.map(([, text]) => text)];
   state.edits.value = { ...Object.fromEntries(own), [state.PROPOSAL]: texts.join("\n") };
   return true;
 }
 
 async function read(current) {
-  if (state.activity.value === "reading") state.activity.value = "running";
   const reading = await runner.call("edit", { edits: current.edits, off: current.off });
   if (draft.value !== current) return false;
   batch(() => {
-    state.broken.value = reading.broken ?? null;
-    if (reading.broken) {
-      state.activity.value = "ready";
-      state.run.value = state.trace.value = lastRun = null;
-      return;
-    }
-    const pickedSection = state.entry.value?.section;
-    state.reading.value = reading;
-    followRenaming(pickedSection);
+    state.broken.value = reading.broken ? { ...reading.broken, draft: current } : null;
+    if (reading.broken) return;
+    const before = state.entry.value;
+    state.reading.value = { ...reading, draft: current };
+    followEntry(before);
   });
   return !reading.broken;
 }
 
-/** An edit can add, move, rename or remove the algorithm that is picked. */
-function followRenaming(pickedSection) {
-  const { value: entry } = state.entry;
-  if (entry) {
-    if (entry.section !== pickedSection && entry.section !== state.section.value) reveal(entry, "start");
-    return;
-  }
-  const here = state.entries.value.filter(({ section }) => section === state.section.value);
-  const heir = here.findLast(({ kind }) => kind === "operator") ?? here[0];
-  if (heir) state.shown.value = heir.name;
-  else if (!state.sections.value.has(state.section.value)) show(null);
+async function findExample(current) {
+  const { kind, name } = state.entry.value;
+  if (kind !== "operator" || state.foundExamples.value[name]?.draft === current) return;
+  const code = await runner.call("example", { operator: name });
+  state.foundExamples.value = { ...state.foundExamples.value, [name]: { code, draft: current } };
 }
 
 async function runCode(wanted) {
-  state.activity.value = "running";
   const run = await runner.callWhile(() => wantedRun.value === wanted, "run", { code: wanted.code });
-  lastRun = wanted;
   batch(() => {
-    state.run.value = { ...run, code: wanted.code };
+    state.run.value = { ...run, code: wanted.code, draft: wanted.draft };
     showTrace(run.focus, run.trace);
+    // The example of an operator that is being written may no longer suit it.
+    const { [state.shown.value]: found, ...others } = state.foundExamples.value;
+    if (run.error && found?.code === wanted.code && found.draft !== wanted.draft)
+      state.foundExamples.value = others;
   });
 }
 
@@ -222,9 +213,3 @@ async function review() {
   const diff = earlier ?? (await reviewer.callWhile(() => draft.value === current, "diff"));
   if (isCurrent()) state.review.value = { draft: current, compared: current, operator, check, diff };
 }
-
-/** The findings that belong to the text as it is now. */
-export const findings = computed(() => {
-  const { draft: checked, check } = state.review.value;
-  return checked === draft.value ? (check?.findings ?? []) : [];
-});

@@ -9,6 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 from webnn_spec.playground.server import LOOPBACK, local_server
 
 PATIENCE = 120_000  # milliseconds
+KEY_PAUSE = 15
 
 
 @contextmanager
@@ -76,6 +77,33 @@ class Visitor:
     def edit(self, old, new):
         self.select(old)
         self.page.keyboard.insert_text(new)
+
+    def type(self, text):
+        """Key by key. Enter indents, as it does for a user."""
+        self.page.keyboard.type(text, delay=KEY_PAUSE)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key, delay=KEY_PAUSE)
+
+    def text_of(self, pane):
+        """All of an editor's text, which may not all be drawn."""
+        content = self.page.locator(f"#{pane} .cm-content")
+        return content.evaluate("content => content.cmTile.view.state.doc.toString()")
+
+    def settle(self):
+        """Waits until what is shown of the run is up to date."""
+        self.expect_in("[role=status]", "Ready")
+
+    def expect_shown(self, algorithm):
+        expect(self.page.get_by_label("Algorithm", exact=True)).to_have_value(algorithm)
+
+    def expect_no(self, selector, text=None):
+        expect(self.page.locator(selector).filter(has_text=text)).to_have_count(0)
+
+    def open_file(self, path):
+        self.click("Open")
+        self.page.get_by_label("From disk").set_input_files(path)
 
     def expect_in(self, selector, text):
         expect(self.page.locator(selector).filter(has_text=text).first).to_be_visible()

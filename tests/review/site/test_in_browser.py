@@ -264,15 +264,15 @@ def test_what_is_read_into_a_buffer_is_shown_with_its_true_digits(visitor):
 const tensor = await context.createTensor({dataType: "float32", shape: [2], readable: true, writable: true});
 context.writeTensor(tensor, new Float32Array([16777215, 1.0000001]));
 await context.readTensor(tensor, new Float32Array(2));""")
-    visitor.expect_output("readTensor float32 [2]")
-    assert visitor.page.locator(".tensor.output td").all_inner_texts() == ["16777215", "1.0000"]
+    visitor.expect_output("read 1 float32 [2]")
+    assert visitor.page.locator(".tensor.output td").all_inner_texts() == ["16777215", "1.0000001"]
 
 
 def test_a_helper_and_a_method_have_a_call_too(visitor):
     visitor.pick("bidirectionally broadcast the shapes")
     visitor.expect_in("#python", "def bidirectionally_broadcast_the_shapes")
     visitor.pick("MLContext.dispatch")
-    visitor.expect_output("readTensor float32 [2, 2]")
+    visitor.expect_output("y float32 [2, 2]")
     assert visitor.output_values() == ["1", "4", "9", "16"]
 
 

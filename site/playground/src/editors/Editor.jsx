@@ -2,16 +2,17 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState } from "@codemirror/state";
-import { EditorView, keymap } from "@codemirror/view";
+import { BlockType, EditorView, keymap } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import * as layers from "./decorations.js";
 
 const fromOutside = Annotation.define();
 const NONE = [];
+const LAYERS = ["marks", "underlines", "highlights", "remarks", "labels"];
 
 /**
- * A CodeMirror editor. It is read-only without `onChange`, and starts a new history when `name` changes.
+ * A CodeMirror editor. It is read-only without `onChange`, and has one history for each `name`.
  * `onPoint(line, isCursor)` follows the mouse and the cursor, and `revealed` {line, align} scrolls.
  */
 export function Editor(props) {
@@ -19,20 +20,25 @@ export function Editor(props) {
   const element = useRef();
   const editor = useRef();
   const latest = useRef();
+  const { current: left } = useRef(new Map());
   latest.current = props;
 
   useLayoutEffect(() => {
-    editor.current = new EditorView({ parent: element.current, doc: text, extensions: extensions(latest) });
-    return () => editor.current.destroy();
+    const state = left.get(name) ?? EditorState.create({ doc: text, extensions: extensions(latest) });
+    editor.current = new EditorView({ parent: element.current, state });
+    return () => {
+      left.set(name, editor.current.state);
+      editor.current.destroy();
+    };
   }, [name]);
 
   useLayoutEffect(() => {
     const old = editor.current.state.doc.toString();
     if (old !== text)
       editor.current.dispatch({ changes: difference(old, text), annotations: fromOutside.of(true) });
-  }, [text]);
+  }, [name, text]);
 
-  for (const kind of ["marks", "highlights", "remarks", "labels"]) {
+  for (const kind of LAYERS) {
     const items = props[kind] ?? NONE;
     useLayoutEffect(() => editor.current.dispatch({ effects: layers[kind].set(items) }), [name, items]);
   }
@@ -57,7 +63,8 @@ function extensions(latest) {
     EditorState.readOnly.of(!onChange),
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ "aria-label": label }),
-    [layers.marks, layers.highlights, layers.remarks, layers.labels].map(({ field }) => field),
+    LAYERS.map((kind) => layers[kind].field),
+    EditorView.scrollHandler.of(scrollWithin),
     layers.hangingIndent,
     labels ? layers.labelMargin : [],
     EditorView.updateListener.of(({ docChanged, selectionSet, transactions, state, view }) => {
@@ -88,4 +95,18 @@ function scrollTo(view, { line, align }) {
   view.dispatch({
     effects: EditorView.scrollIntoView(from, { y: align, yMargin: align === "start" ? 4 : 48 }),
   });
+}
+
+/** Only the user's own cursor may scroll the window. Anything else scrolls the editor alone. */
+function scrollWithin(view, { head }, { y: align, yMargin }) {
+  if (view.hasFocus && head === view.state.selection.main.head) return false;
+  const line = view.lineBlockAt(head);
+  const { top, bottom } = Array.isArray(line.type) ? line.type.find(({ type }) => type === BlockType.Text) : line;
+  const { scrollTop, clientHeight } = view.scrollDOM;
+  view.scrollDOM.scrollTop = {
+    start: top - yMargin,
+    center: (top + bottom - clientHeight) / 2,
+    nearest: Math.min(Math.max(scrollTop, bottom + yMargin - clientHeight), top - yMargin),
+  }[align];
+  return true;
 }

@@ -66,11 +66,21 @@ class Label extends GutterMarker {
 export const marks = layer(lineRanges, asDecorations);
 export const highlights = layer(lineRanges, asDecorations);
 
-/** Items {line, isAbove, key, content} put a component below or above a line. */
+/** Items {line, from, to} underline some columns of a line, or without `from` all of its text. */
+export const underlines = layer(({ line, from, to }, doc) => {
+  const { text, from: start } = doc.line(line);
+  const [first, last] = [from ?? text.search(/\S|$/), Math.min(to ?? text.length, text.length)];
+  return first < last ? Decoration.mark({ class: "at-fault" }).range(start + first, start + last) : [];
+}, asDecorations);
+
+/**
+ * Items {line, isAbove, key, content} put a component below or above a line. One that is below a line belongs
+ * to the start of the next: CodeMirror reads a key at the end of a line with a block as deleting the line break.
+ */
 export const remarks = layer((item, doc) => {
-  const { from, to } = doc.line(item.line);
-  const side = item.isAbove ? -1 : 1;
-  return Decoration.widget({ widget: new Remark(item), block: true, side }).range(item.isAbove ? from : to);
+  const next = item.isAbove ? item.line : item.line + 1;
+  const [at, side] = next > doc.lines ? [doc.length, 1] : [doc.line(next).from, item.isAbove ? -1 : -2];
+  return Decoration.widget({ widget: new Remark(item), block: true, side }).range(at);
 }, asDecorations);
 
 /** Items {line, text} stand in the margin. */

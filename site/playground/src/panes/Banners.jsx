@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { tell } from "../actions.js";
 import * as state from "../state.js";
 
@@ -6,6 +7,7 @@ export function Banners() {
   const { value: story } = state.story;
   return (
     <div class="banners">
+      {state.question.value && <Question {...state.question.value} />}
       {notice && (
         <aside class="notice" role="alert">
           <p>{notice.text}</p>
@@ -21,7 +23,7 @@ export function Banners() {
         <aside class="story" aria-label="Story">
           <div class="scenes">
             {story.scenes.map(({ label }, n) => (
-              <button aria-pressed={n === story.scene} onClick={() => tell(story.id, n)}>
+              <button aria-pressed={n === story.scene} onClick={() => tell(story, n)}>
                 {label}
               </button>
             ))}
@@ -33,6 +35,27 @@ export function Banners() {
         </aside>
       )}
     </div>
+  );
+}
+
+function Question({ text, act }) {
+  const dialog = useRef();
+  useLayoutEffect(() => dialog.current.showModal(), []);
+  const answer = () => {
+    state.question.value = null;
+    if (dialog.current.returnValue) act();
+  };
+  return (
+    <dialog ref={dialog} aria-labelledby="question" onClose={answer}>
+      <p id="question">{text}</p>
+      <p class="hint">The browser's Back button brings it all back.</p>
+      <form method="dialog">
+        <button>Keep</button>
+        <button class="danger" value="discard">
+          Discard
+        </button>
+      </form>
+    </dialog>
   );
 }
 

@@ -1,13 +1,13 @@
 import { computed } from "@preact/signals";
-import { loadExample, requestRun } from "../actions.js";
+import { loadCode, loadExample, requestRun } from "../actions.js";
 import { Editor } from "../editors/Editor.jsx";
 import { javascript } from "../editors/languages.js";
 import * as state from "../state.js";
 import { Pane } from "./Pane.jsx";
 
 const marks = computed(() => {
-  const line = state.run.value?.error?.line;
-  return line ? [{ line, kind: "line-failed" }] : [];
+  const { error, code } = state.run.value ?? {};
+  return error?.line && code === state.code.value ? [{ line: error.line, kind: "line-failed" }] : [];
 });
 
 export function CallPane() {
@@ -26,7 +26,7 @@ export function CallPane() {
         label="Call in JavaScript"
         language={javascript}
         text={state.code.value ?? ""}
-        onChange={(text) => (state.ownCode.value = text)}
+        onChange={loadCode}
         marks={marks.value}
       />
     </Pane>

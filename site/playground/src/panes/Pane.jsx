@@ -11,7 +11,8 @@ export function Pane({ id, title, tools, children }) {
 }
 
 /** `tabs` are {name, badge, content}, and `chosen` is a signal with one's name. */
-export function TabbedPane({ id, tabs, chosen, onChoose, tools }) {
+export function TabbedPane({ id, tabs, chosen, onChoose, tools, isBusy }) {
+  const open = tabs.find(({ name }) => name === chosen.value) ?? tabs[0];
   const choose = (name) => {
     chosen.value = name;
     onChoose?.(name);
@@ -19,20 +20,20 @@ export function TabbedPane({ id, tabs, chosen, onChoose, tools }) {
   const move = (event) => {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
     if (!step) return;
-    const next = (tabs.findIndex(({ name }) => name === chosen.value) + step + tabs.length) % tabs.length;
+    const next = (tabs.indexOf(open) + step + tabs.length) % tabs.length;
     choose(tabs[next].name);
     event.currentTarget.children[next].focus();
   };
   return (
-    <section class="pane" id={id} aria-label={chosen.value}>
+    <section class="pane" id={id} aria-label={open.name}>
       <header>
         <div role="tablist" onKeyDown={move}>
           {tabs.map(({ name, badge }) => (
             <button
               role="tab"
-              aria-selected={name === chosen.value}
+              aria-selected={name === open.name}
               aria-controls={`${id}-panel`}
-              tabIndex={name === chosen.value ? 0 : -1}
+              tabIndex={name === open.name ? 0 : -1}
               onClick={() => choose(name)}
             >
               {name} {badge}
@@ -41,8 +42,15 @@ export function TabbedPane({ id, tabs, chosen, onChoose, tools }) {
         </div>
         {tools}
       </header>
-      <div class="panel" id={`${id}-panel`} role="tabpanel" aria-label={chosen.value} tabIndex={0}>
-        {tabs.find(({ name }) => name === chosen.value).content}
+      <div
+        class="panel"
+        id={`${id}-panel`}
+        role="tabpanel"
+        aria-label={open.name}
+        aria-busy={isBusy}
+        tabIndex={0}
+      >
+        {open.content}
       </div>
     </section>
   );

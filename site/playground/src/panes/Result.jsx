@@ -1,4 +1,4 @@
-import { requestRun, reveal, stepTo } from "../actions.js";
+import { goTo, requestRun, reveal, stepTo } from "../actions.js";
 import * as state from "../state.js";
 import { TabbedPane, spoken } from "./Pane.jsx";
 import { Tensor } from "./Tensor.jsx";
@@ -15,7 +15,11 @@ export function ResultPane() {
     else if (state.entry.value && state.entry.value.section !== state.section.value)
       reveal(state.entry.value, "start");
   };
-  return <TabbedPane id="result" tabs={tabs} chosen={state.resultTab} onChoose={onChoose} />;
+  const isStale = state.isBehind.value && Boolean(state.run.value);
+  const tools = isStale && <span class="hint waiting">out of date, running</span>;
+  return (
+    <TabbedPane id="result" {...{ tabs, tools, onChoose }} chosen={state.resultTab} isBusy={isStale} />
+  );
 }
 
 function NoRun() {
@@ -23,7 +27,7 @@ function NoRun() {
   if (broken) {
     return (
       <Failure title="The spec cannot be read" message={broken.message}>
-        {broken.section && <button onClick={() => reveal(broken)}>Show the line</button>}
+        {broken.section && <button onClick={() => goTo(broken, { keepsCall: true })}>Show the line</button>}
       </Failure>
     );
   }
@@ -37,8 +41,11 @@ function NoRun() {
       </div>
     );
   }
-  const ready =
-    state.code.value === null ? "No call was found that the steps accept. Write one." : "Press Run.";
+  const noCall =
+    state.entry.value?.kind === "operator"
+      ? "No call was found that the steps accept. Write one."
+      : "An operator gets a call here once it has a method in the IDL, and steps.";
+  const ready = state.code.value === null ? noCall : "Press Run.";
   return (
     <p class="empty">
       {{ stopped: "Stopped. Edit something, or press Run.", ready }[state.activity.value] ?? "…"}
@@ -47,18 +54,18 @@ function NoRun() {
 }
 
 function Result() {
-  const { error, log, reads, inputs, outputs, note, failure, operator } = state.run.value;
+  const { error, log, value, reads, inputs, outputs, notes, failure, operator } = state.run.value;
   const { value: failed } = state.failedStep;
   const showsOperands = !reads.length && !(error && outputs.length);
-  const isEmpty = !error && !log.length && !reads.length && !outputs.length;
+  const hasLog = log.lines.length > 0 || value !== null;
   return (
     <div class="result" data-operator={operator}>
       {error && (
-        <Failure title={error.name} message={error.message}>
+        <Failure title={error.line ? `${error.name} on line ${error.line}` : error.name} message={error.message}>
           {failed && (
-            <button
-              onClick={() => reveal(failed)}
-            >{`Show step ${failed.step} of ${spoken(failed.algorithm)}`}</button>
+            <button onClick={() => goTo(failed, { keepsCall: true })}>
+              {`Show step ${failed.step} of ${spoken(failed.algorithm)}`}
+            </button>
           )}
         </Failure>
       )}
@@ -68,10 +75,28 @@ function Result() {
         ))}
       </div>
       {!error && failure && <Failure title="The values cannot be computed" message={failure} />}
-      {!error && note && <p class="hint">{note}</p>}
+      {!error && notes.map((note) => <p class="hint">{note}</p>)}
       <div class="tensors">{showsOperands && inputs.map((tensor) => <Tensor {...tensor} />)}</div>
-      {log.length > 0 && <pre class="log">{log.join("\n")}</pre>}
-      {isEmpty && <p class="empty">The code calls no operator, reads no tensor and logs nothing.</p>}
+      {hasLog && <Log {...log} value={value} />}
+      {!error && !hasLog && !reads.length && !outputs.length && (
+        <p class="empty">The code calls no operator, reads no tensor and logs nothing.</p>
+      )}
+    </div>
+  );
+}
+
+function Log({ lines, omitted, value }) {
+  return (
+    <div class="log">
+      {lines.map(({ level, text }) => (
+        <pre class={level}>{text}</pre>
+      ))}
+      {omitted > 0 && <p class="hint">{`${omitted.toLocaleString("en")} more lines are not shown.`}</p>}
+      {value !== null && (
+        <pre class="value" title="The value of the last expression">
+          {value}
+        </pre>
+      )}
     </div>
   );
 }

@@ -107,7 +107,7 @@ function outcome(observed) {
 function Witness({ witness }) {
   return (
     witness && (
-      <button class="witness" title="Load this call" onClick={() => loadWitness(witness.code)}>
+      <button class="witness" title="Load this call" onClick={() => loadWitness(witness)}>
         {witness.text}
       </button>
     )

@@ -1,17 +1,30 @@
 // The spec's source and its Python, side by side.
 import { computed } from "@preact/signals";
-import { editSection, reveal, switchErrata } from "../actions.js";
+import { editSection, reveal, switchErrata, undoEdits } from "../actions.js";
 import { Editor } from "../editors/Editor.jsx";
 import { bikeshed, python } from "../editors/languages.js";
+import { compareLines } from "../editors/lines.js";
 import * as state from "../state.js";
-import { findings } from "../work.js";
 import { Pane } from "./Pane.jsx";
 
 const VERBS = { replace: "replaces this with", precede: "adds", follow: "adds", delete: "deletes this" };
 
 const view = computed(() => (state.view.value?.section === state.section.value ? state.view.value : null));
-const links = computed(() => view.value?.links ?? []);
 const isHere = (place) => place?.section === state.section.value;
+const unedited = computed(() => ({ source: state.outline.value.source, edits: {} }));
+
+/** Those of some places in a draft that are in this section, at their lines of now. `anchor` is the old line. */
+function placed(places, draft) {
+  const here = draft?.source === state.source.value ? places.filter(isHere) : [];
+  if (!here.length) return [];
+  const { moved } = compareLines(state.textIn(draft, state.section.value), state.sectionText.value);
+  return here.flatMap((place) => {
+    const line = moved.get(place.line);
+    return line ? { ...place, anchor: place.line, line, endLine: moved.get(place.endLine) ?? line } : [];
+  });
+}
+
+const links = computed(() => placed(view.value?.links ?? [], view.value?.draft));
 const linkTo = (place) =>
   place && links.value.find(({ algorithm, step }) => algorithm === place.algorithm && step === place.step);
 
@@ -28,21 +41,35 @@ const lit = computed(() =>
 
 const problems = computed(() => {
   const { value: broken } = state.broken;
-  const all = broken
-    ? [{ section: state.section.value, line: 1, ...broken }]
-    : (state.reading.value?.problems ?? []);
-  return all.filter(isHere);
+  if (broken) return placed([{ section: state.section.value, line: 1, ...broken }], broken.draft);
+  return placed(state.reading.value?.problems ?? [], state.reading.value?.draft);
 });
 
-const corrections = computed(() => (state.broken.value ? [] : (view.value?.corrections ?? [])));
+const corrections = computed(() => placed(view.value?.corrections ?? [], view.value?.draft));
+const findings = computed(() => placed(state.review.value.check?.findings ?? [], state.review.value.draft));
+
+const editedLines = computed(() => {
+  const original = state.sections.value.get(state.section.value);
+  return original ? compareLines(original, state.sectionText.value).changed : [];
+});
+
+const changedLines = computed(() =>
+  placed(
+    state.outline.value.changed.flatMap(({ marks }) => marks),
+    unedited.value,
+  ),
+);
 
 const marks = computed(() => [
-  ...state.editedLines.value.map((line) => ({ line, kind: "line-edited" })),
+  ...changedLines.value.map((place) => ({ ...place, kind: "line-changed" })),
+  ...editedLines.value.map((line) => ({ line, kind: "line-edited" })),
   ...problems.value.map((problem) => ({ ...problem, kind: "line-problem" })),
   ...corrections.value
     .filter(({ erratum, verb }) => /replace|delete/.test(verb) && !state.off.peek().includes(erratum))
     .map((correction) => ({ ...correction, kind: "line-corrected" })),
 ]);
+
+const underlines = computed(() => problems.value.map(({ line, fault }) => ({ ...fault, line: line + (fault?.below ?? 0) })));
 
 const remarks = computed(() => {
   const remark = ({ line, endLine = line }, kind, text) => ({
@@ -50,22 +77,20 @@ const remarks = computed(() => {
     key: kind + text,
     content: <Remark kind={kind} text={text} />,
   });
-  const isUnread = (finding) => problems.value.some(({ line }) => line === finding.line);
-  const { value: failed } = state.failedStep;
+  const isRead = (finding) => !problems.value.some(({ line }) => line === finding.line);
+  const failed = placed([state.failedStep.value], state.run.value?.draft);
   return [
     ...corrections.value.map((correction) => ({
       line: correction.verb === "precede" ? correction.line : correction.endLine,
       isAbove: correction.verb === "precede",
-      key: JSON.stringify(correction),
+      key: [correction.erratum, correction.verb, correction.text, correction.anchor].join(),
       content: <Correction {...correction} />,
     })),
     ...problems.value.map((problem) => remark(problem, "problem", problem.message)),
-    ...(isHere(failed) && !isUnread(failed)
-      ? [remark(failed, "problem", `Step ${failed.step} ${failed.error}`)]
-      : []),
+    ...failed.filter(isRead).map((step) => remark(step, "problem", `Step ${step.step} ${step.error}`)),
     ...findings.value
-      .filter((finding) => isHere(finding) && !isUnread(finding))
-      .map((finding) => remark({ line: finding.line }, "finding", finding.message)),
+      .filter(isRead)
+      .map((finding) => remark(finding.step ? finding : { line: finding.line }, "finding", finding.message)),
   ];
 });
 
@@ -76,7 +101,7 @@ const labels = computed(() => {
 });
 
 const pythonLabels = computed(() =>
-  links.value
+  (view.value?.links ?? [])
     .filter(({ python }) => python.length)
     .map(({ python, step }) => ({ line: python[0], text: step })),
 );
@@ -128,9 +153,10 @@ function Remark({ kind, text }) {
   );
 }
 
-function Correction({ erratum, verb, text, line }) {
+function Correction({ erratum, verb, text, anchor }) {
   const isOn = !state.off.value.includes(erratum);
-  const [, kind = ""] = lit.value.find(([link]) => link.erratum === erratum && link.line === line) ?? [];
+  const isOwn = (link) => link.erratum === erratum && link.anchor === anchor;
+  const [, kind = ""] = lit.value.find(([link]) => isOwn(link)) ?? [];
   const { reason } = state.site.value.errata.find(({ id }) => id === erratum) ?? {};
   return (
     <div class={`remark erratum ${isOn ? kind : "is-off"}`} title={reason}>
@@ -152,7 +178,7 @@ export function SourcePane() {
       <span class="hint">
         {section === state.PROPOSAL ? "your proposal" : isPrinted ? "printed from the pinned model" : name}
       </span>
-      {isEdited && <button onClick={() => editSection(state.sections.value.get(section))}>Undo edits</button>}
+      {isEdited && <button onClick={undoEdits}>Undo edits</button>}
       {section !== state.PROPOSAL && (
         <a
           href={`https://www.w3.org/TR/webnn/#${encodeURIComponent(section)}`}
@@ -167,13 +193,15 @@ export function SourcePane() {
   return (
     <Pane id="source" title="Spec source" tools={tools}>
       <Editor
+        key={state.isOutlined.value && state.outline.value}
         name={section}
         label="Spec source"
         language={bikeshed}
         text={state.sectionText.value}
-        onChange={editSection}
+        onChange={state.isOutlined.value ? editSection : null}
         onPoint={(line) => point(linkAt(line), "source")}
         marks={marks.value}
+        underlines={underlines.value}
         highlights={sourceHighlights.value}
         remarks={remarks.value}
         labels={labels.value}

@@ -1,10 +1,17 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
-import { useRef } from "preact/hooks";
-import { currentLink, fetchSource, newOperator, openSource, pick, tell } from "../actions.js";
+import { useEffect, useRef } from "preact/hooks";
+import { fetchSource, newOperator, pick, tell } from "../actions.js";
+import { switchScheme } from "../scheme.js";
 import * as state from "../state.js";
+import { currentLink } from "../visits.js";
 import { stop } from "../work.js";
 
-const GROUPS = { operator: "Operators", helper: "Helper algorithms", member: "Other methods and attributes" };
+const GROUPS = {
+  section: "Sections",
+  operator: "Operators",
+  helper: "Helper algorithms",
+  member: "Other methods and attributes",
+};
 const ACTIVITIES = {
   loading: "Loading",
   reading: "Reading the spec",
@@ -36,17 +43,14 @@ export function Toolbar() {
   );
 }
 
-function switchScheme() {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme
-    ? style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
-}
-
 function Picker() {
-  const { value: edits } = state.edits;
   const sorted = state.entries.value.toSorted((a, b) => a.name.localeCompare(b.name, "en"));
+  const groups = Object.groupBy(sorted, ({ kind }) => kind);
+  const remarkOn = ({ section, isDeleted }) => {
+    if (isDeleted) return " (deleted)";
+    if (Object.hasOwn(state.edits.value, section)) return " (edited)";
+    return state.outline.value.changed.some((part) => part.section === section) ? " (changed)" : "";
+  };
   return (
     <select
       class="picker"
@@ -54,17 +58,18 @@ function Picker() {
       value={state.shown.value}
       onChange={({ target }) => pick(target.value)}
     >
-      {Object.entries(GROUPS).map(([group, label]) => (
-        <optgroup label={label}>
-          {sorted
-            .filter(({ kind }) => kind === group)
-            .map(({ name, section }) => (
-              <option key={name} value={name}>
-                {Object.hasOwn(edits, section) ? `${name} (edited)` : name}
-              </option>
-            ))}
-        </optgroup>
-      ))}
+      {Object.entries(GROUPS).map(
+        ([kind, label]) =>
+          groups[kind] && (
+            <optgroup key={kind} label={label}>
+              {groups[kind].map((entry) => (
+                <option key={entry.name} value={entry.name}>
+                  {entry.name + remarkOn(entry)}
+                </option>
+              ))}
+            </optgroup>
+          ),
+      )}
     </select>
   );
 }
@@ -77,9 +82,9 @@ function Stories() {
         <button popovertarget="stories">Stories</button>
         <div id="stories" popover="auto">
           <h2>Stories</h2>
-          {stories.map(({ id, title, summary }) => (
-            <button popovertarget="stories" onClick={() => tell(id, 0)}>
-              <b>{title}</b> <span class="hint">{summary}</span>
+          {stories.map((story) => (
+            <button popovertarget="stories" onClick={() => tell(story, 0)}>
+              <b>{story.title}</b> <span class="hint">{story.summary}</span>
             </button>
           ))}
         </div>
@@ -93,11 +98,11 @@ function Opener() {
   const problem = useSignal("");
   const open = async (read) => {
     try {
-      openSource(await read());
+      state.offered.value = { source: await read() };
       problem.value = "";
       popover.current.hidePopover();
     } catch (error) {
-      problem.value = `That cannot be opened: ${error.message}`;
+      problem.value = error.message;
     }
   };
   const fromDisk = async ({ target }) => {
@@ -148,12 +153,33 @@ function Status() {
       <span role="status" data-activity={state.activity.value}>
         {ACTIVITIES[state.activity.value]}
       </span>
-      {isSlow.value && (
-        <button class="danger" onClick={stop}>
-          Stop
-        </button>
-      )}
+      {isSlow.value && <Stop />}
     </div>
+  );
+}
+
+/** It goes when the run ends, and hands the focus back to where it came from. */
+function Stop() {
+  const focused = useRef();
+  const act = () => {
+    stop();
+    const inEditor = document.querySelector("#call .cm-content");
+    if (document.activeElement.matches(".stop")) (focused.current ?? inEditor).focus({ preventScroll: true });
+  };
+  useEffect(() => {
+    const onKey = (event) => event.key === "Escape" && !event.defaultPrevented && act();
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+  return (
+    <button
+      class="danger stop"
+      aria-keyshortcuts="Escape"
+      onFocus={({ relatedTarget }) => (focused.current = relatedTarget)}
+      onClick={act}
+    >
+      Stop <kbd>Esc</kbd>
+    </button>
   );
 }
 

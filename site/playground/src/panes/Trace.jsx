@@ -4,11 +4,13 @@ import { traceCall } from "../work.js";
 import { spoken } from "./Pane.jsx";
 
 export function Trace() {
-  const { calls, isCutShort } = state.run.value;
+  const { calls } = state.run.value;
   const { call, steps } = state.trace.value;
   const { value: at } = state.position;
   const step = steps[at];
   if (!calls.length) return <p class="empty">No step was taken.</p>;
+  const { isCutShort } = calls.find(({ number }) => number === call) ?? {};
+  const total = calls.at(-1).number;
   const back = steps.findLastIndex((other, n) => n < at && other.depth <= step.depth);
   const over = steps.findIndex((other, n) => n > at && other.depth <= step.depth);
   const Move = ({ to, title, children }) => (
@@ -24,8 +26,9 @@ export function Trace() {
           value={call}
           onChange={({ target }) => traceCall(Number(target.value))}
         >
-          {calls.slice(0, 1000).map((name, n) => (
-            <option value={n}>{spoken(name)}</option>
+          {calls.length < total && <option disabled>{`${calls.length} of ${total} calls are kept`}</option>}
+          {calls.map(({ number, name, line }) => (
+            <option value={number}>{spoken(name) + (line ? `, line ${line}` : "")}</option>
           ))}
         </select>
         {Move({ to: back, title: "The step before, over any helper", children: "Back" })}

@@ -3,6 +3,9 @@
 /** Python has refused an input, for the reason in the message. */
 export class Refusal extends Error {}
 
+/** The message says what to do about it. */
+export class DownloadFailure extends Error {}
+
 /** The worker was stopped before it answered. */
 export class Stopped extends Error {}
 
@@ -14,7 +17,7 @@ export class Engine {
   #pending = new Map();
   #lastId = 0;
 
-  /** `files` is a promise of the bytes that a worker starts from, by name. */
+  /** `files()` is a promise of the bytes that a worker starts from, by name. */
   constructor(files, onProgress = () => {}) {
     this.#files = files;
     this.#onProgress = onProgress;
@@ -45,7 +48,7 @@ export class Engine {
     const frame = Object.assign(document.createElement("iframe"), { hidden: true, src: "sandbox.html" });
     frame.sandbox = "allow-scripts";
     frame.onload = () =>
-      this.#files.then(
+      this.#files().then(
         ({ "worker.js": script, ...files }) =>
           frame.contentWindow?.postMessage({ script: new TextDecoder().decode(script), files }, "*", [port2]),
         (error) => this.stop(error),
@@ -66,24 +69,41 @@ export class Engine {
   }
 }
 
-/** Fetches files side by side. `sizes` are by name, and `onProgress` gets the share that has arrived. */
-export async function download(sizes, onProgress) {
+/**
+ * A function that fetches files side by side, once, or again after a failure.
+ * `sizes` are by name, and `onProgress` gets the share that has arrived.
+ */
+export function downloader(sizes, onProgress) {
   const total = Object.values(sizes).reduce((sum, size) => sum + size);
-  let done = 0;
+  const arrived = {};
   const fetchOne = async (name) => {
+    arrived[name] = 0;
     const counter = new TransformStream({
       transform(chunk, controller) {
-        onProgress((done += chunk.length) / total);
+        arrived[name] += chunk.length;
+        onProgress(Object.values(arrived).reduce((sum, size) => sum + size) / total);
         controller.enqueue(chunk);
       },
     });
-    return [name, await new Response((await fetched(name)).body.pipeThrough(counter)).arrayBuffer()];
+    return [name, await fetched(name, ({ body }) => new Response(body.pipeThrough(counter)).arrayBuffer())];
   };
-  return Object.fromEntries(await Promise.all(Object.keys(sizes).map(fetchOne)));
+  let files = null;
+  const download = () => {
+    files ??= Promise.all(Object.keys(sizes).map(fetchOne)).then(Object.fromEntries);
+    files.catch(() => (files = null));
+    return files;
+  };
+  download();
+  return download;
 }
 
-export async function fetched(address) {
-  const response = await fetch(address, { credentials: "same-origin" });
-  if (!response.ok) throw new Error(`${address}: the server answers ${response.status}`);
-  return response;
+/** What `read` makes of the response. */
+export async function fetched(address, read, advice = "Check your connection, and try again.") {
+  try {
+    const response = await fetch(address, { credentials: "same-origin" });
+    if (!response.ok) throw new Error(`the server answers ${response.status}`);
+    return await read(response);
+  } catch (error) {
+    throw new DownloadFailure(`${address} could not be downloaded (${error.message}). ${advice}`);
+  }
 }

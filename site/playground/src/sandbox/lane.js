@@ -9,6 +9,7 @@ export class Lane {
   #next = null;
   #isBusy = false;
   #source; // what the worker has open; undefined until it has started
+  #outline;
 
   constructor(files, { onError, onProgress }) {
     this.#engine = new Engine(files, onProgress);
@@ -27,12 +28,13 @@ export class Lane {
     return this.#engine.call(method, parameters);
   }
 
-  /** The outline of `source`, if the worker had another one open. */
+  /** Gives the outline of `source`. */
   async open(source) {
-    if (source === this.#source) return null;
-    const outline = await this.call("open", { source });
-    this.#source = source;
-    return outline;
+    if (source !== this.#source) {
+      this.#outline = await this.call("open", { source });
+      this.#source = source;
+    }
+    return this.#outline;
   }
 
   /** A call that may be endless. It is abandoned if it takes long, and is no longer wanted. */

@@ -38,7 +38,7 @@ async function answer(method, parameters) {
   const exchange = session.start_run();
   const seen = await runCode(parameters.code, exchange);
   exchange.destroy();
-  return { value: { ...seen, ...ask("end_run").value } };
+  return { value: { ...seen, ...ask("end_run", { thrown: seen.error?.message ?? null }).value } };
 }
 
 page.onmessage = async ({ data: { id, method, parameters } }) => {
