@@ -51,7 +51,7 @@ nav:
       - Reviewing the spec: [playground.md, check.md, diff.md, trace.md, proposals.md, action.md, settings.md]
       - Rules: rules/*
       - Conformance: [wpt.md, suite.md]
-      - The project: [architecture.md, grammar.md, search.md, errata.md, pin.md, limits.md, figures.md]
+      - The project: [architecture.md, markup.md, grammar.md, search.md, errata.md, pin.md, limits.md, figures.md]
       - More: "*"
   - Operators: operators/*
   - Reference:

@@ -1,8 +1,9 @@
 """Adds a proposal to a model."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from webnn_generator.parse.document import name_overloads
+from webnn_generator.parse.document import name_overloads, not_a_spec, parse_document, with_sound_idl
 from webnn_generator.parse.tables import parse_cell
 from webnn_generator.problems import UnusableInput
 from webnn_generator.syntax.document import Algorithm, Model
@@ -14,8 +15,9 @@ from webnn_generator.syntax.tables import LimitsTable, PairTable, Row
 EXISTING_VALUES = "..."
 
 
-def add_proposal(base: Model, proposal: Model) -> Model:
+def add_proposal(base: Model, text: str, included: Mapping[str, str] = {}) -> Model:
     """What the proposal defines replaces what has the same name, and the rest is added."""
+    proposal = parse_document(text, included=included, enums=base.index.enums)
     _refuse_unrelated(base, proposal)
     kept_idl = (
         replace(block, definitions=tuple(filter(None, (_kept(old, proposal) for old in block.definitions))))
@@ -25,7 +27,8 @@ def add_proposal(base: Model, proposal: Model) -> Model:
         replace(block, definitions=tuple(_completed(new, base) for new in block.definitions))
         for block in proposal.idl
     )
-    merged = Model(idl=(*(block for block in kept_idl if block.definitions), *added_idl))
+    idl = (*(block for block in kept_idl if block.definitions), *added_idl)
+    merged = with_sound_idl(Model(idl=idl, slips=base.slips + proposal.slips))
     added = name_overloads(proposal.algorithms, merged.index)
     kept = {found.name: found for found in name_overloads(base.algorithms, merged.index)}
     return replace(
@@ -117,4 +120,4 @@ def _refuse_unrelated(base: Model, proposal: Model) -> None:
     named = {definition.name for block in proposal.idl for definition in block.definitions}
     named |= {algorithm.scope for algorithm in proposal.algorithms}
     if not (known & named or proposal.tables or base.by_name.keys() & proposal.by_name.keys()):
-        raise UnusableInput("this is not a WebNN spec, nor a proposal that adds to one")
+        raise not_a_spec(", nor a proposal that adds to one", proposal)

@@ -6,13 +6,16 @@ import posixpath
 import re
 import subprocess
 from concurrent.futures import Future, wait
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path, PurePosixPath
 from threading import Thread
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from webnn_generator.problems import MAX_SOURCE_BYTES, UnusableInput
+from webnn_generator.problems import MAX_INCLUDES, MAX_SOURCE_BYTES, UnusableInput
+from webnn_generator.read.includes import included_paths
 
 SPEC_FILE = "index.bs"
 SILENCE_SECONDS = 15.0
@@ -35,6 +38,7 @@ class Source:
     has_byte_order_mark: bool = False
     path: str = ""
     revision: str | None = None
+    included: tuple[tuple[str, str], ...] = ()  # each path and its text
 
     @property
     def exact_text(self) -> str:
@@ -42,6 +46,32 @@ class Source:
 
 
 def read_source(spec: str | PathLike[str]) -> Source:
+    source = _read(spec)
+    included: dict[str, str] = {}
+    with suppress(UnusableInput):  # the parser says what is wrong
+        pending = list(included_paths(source.text))
+        for path in islice(pending, MAX_INCLUDES):
+            if path not in included and (text := _included(source, path)) is not None:
+                included[path] = text
+                _refuse_oversized(source.name, sum(map(len, included.values())))
+                pending += included_paths(text, path)
+    return replace(source, included=tuple(included.items()))
+
+
+def _included(source: Source, path: str) -> str | None:
+    """As in Bikeshed, a spec can include only what is in its own folder."""
+    if not re.fullmatch(r"\w[\w ./+@-]*", path):
+        return None
+    with suppress(UnusableInput):
+        if not source.path:
+            return _download(urljoin(source.name, quote(path))).text
+        folder = Path(source.path).parent.resolve()
+        is_inside = source.revision is not None or (folder / path).resolve().is_relative_to(folder)
+        return found.text if is_inside and (found := read_beside(source, path)) else None
+    return None
+
+
+def _read(spec: str | PathLike[str]) -> Source:
     if path := local_path(spec):
         return _read_file(path)
     name = os.fspath(spec)

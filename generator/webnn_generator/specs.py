@@ -12,7 +12,6 @@ from webnn_generator.errata.erratum import Erratum, listed_errata
 from webnn_generator.parse.document import is_proposal, parse_document
 from webnn_generator.pin import MODEL_FILE, generated_text
 from webnn_generator.problems import UnusableInput
-from webnn_generator.proposals import add_proposal
 from webnn_generator.sources import Source, read_source
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.span import Span
@@ -69,8 +68,15 @@ def open_spec(spec: str | PathLike[str] | None = None, *, errata: bool = True) -
 
 def parse_spec(source: Source, *, errata: bool = True) -> Spec:
     try:
-        model, adds = parse_document(source.text), is_proposal(source.text)
-        model = add_proposal(pinned_model(), model) if adds else model
+        text, included = source.text, dict(source.included)
+        if adds := is_proposal(text, included):
+            from webnn_generator.proposals import (
+                add_proposal,
+            )  # it needs the parsers, which are slow to import
+
+            model = add_proposal(pinned_model(), text, included)
+        else:
+            model = parse_document(text, included=included)
     except UnusableInput as error:
         raise UnusableInput(f"{source.name}: {error}") from None
     return Spec(model, listed_errata() if errata else (), source, adds)

@@ -19,7 +19,7 @@ from webnn_generator.syntax.walk import find
 
 @dataclass(frozen=True)
 class Unread:
-    """A step or a table cell that has no reading."""
+    """A step, a cell or IDL that has no reading, or markup that is not published as it reads."""
 
     algorithm: str
     step: str | None
@@ -38,7 +38,7 @@ def _cache_file(spec: Spec, model: str) -> str:
     if spec.source is None:
         sections = sealed_entries()[0]
     else:
-        sections = {} if spec.is_proposal else first_lines(spec.source.text)
+        sections = {} if spec.is_proposal or spec.source.included else first_lines(spec.source.text)
     changes = (change for erratum in spec.errata for change in erratum.changes if change.algorithm)
     others = [grammar_entry(), *(fragment_entry(change.text, change.algorithm) for change in changes)]
     return built_in_file(model, sections, dict(others))
@@ -59,7 +59,12 @@ def unread_parts(spec: Spec) -> list[Unread]:
         for entry in row.entries
         if isinstance(entry.cell, UnparsedCell)
     ]
-    return sorted(steps + cells, key=lambda part: part.span.line)
+    slips = [
+        Unread("the IDL" if slip.kind == "idl-error" else "the markup", None, slip.span, slip.message)
+        for slip in model.slips
+        if slip.kind in ("markup", "idl-error")
+    ]
+    return sorted(steps + cells + slips, key=lambda part: part.span.line)
 
 
 def counts(spec: Spec) -> dict[str, int]:

@@ -150,9 +150,11 @@ def _match_member(erratum: Erratum, change: Change, model: Model) -> Match:
     container = model.index.interfaces.get(owner) or model.index.dictionaries.get(owner)
     for member in container.members if container else ():
         if container and member.name == name and digest_of(member) == change.digest:
-            (parsed,) = parse_idl(f"{container.kind} {owner} {{ {change.text} }};", Span(1, 1))
-            assert isinstance(parsed, Container)
+            parsed, slips = parse_idl(f"{container.kind} {owner} {{ {change.text} }};", Span(1, 1))
+            if slips:
+                raise UnusableInput(f"erratum {erratum.id}: {slips[0].message}")
+            assert isinstance(parsed[0], Container)
             return Match(
-                erratum, change, member, tuple(replace(new, span=member.span) for new in parsed.members)
+                erratum, change, member, tuple(replace(new, span=member.span) for new in parsed[0].members)
             )
     raise Mismatch(f"the IDL has no member {change.idl} named {change.digest}")

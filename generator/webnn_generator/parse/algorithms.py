@@ -66,9 +66,8 @@ def _nameless(block: AlgorithmBlock, section: str, span: Span) -> Algorithm:
 
 def _declared(dfn: Dfn) -> Algorithm:
     attributes = dfn.attributes
-    kind = next(
-        (k for word, k in _KINDS.items() if word in attributes or attributes.get("dfn-type") == word), None
-    )
+    types = (*attributes, attributes.get("dfn-type"), attributes.get("data-dfn-type"))
+    kind = next((kind for word, kind in _KINDS.items() if word in types), None)
     scope = attributes.get("for") or attributes.get("dfn-for") or attributes.get("data-dfn-for") or ""
     title = " ".join(re.sub(r"[{}]", "", dfn.text).partition("(")[0].split())
     if kind is None:

@@ -84,8 +84,10 @@ def parse_steps(
 ) -> tuple[Step, ...]:
     """`at` is where line 1 of the paragraphs stands."""
     steps = []
-    for position, paragraph in enumerate(paragraphs, 1):
-        number = f"{prefix}{position}"
+    for paragraph in paragraphs:
+        if paragraph.is_remark and not paragraph.children:
+            continue  # though it takes a number
+        number = f"{prefix}{paragraph.position}"
         span = Span(
             at.line + paragraph.line - 1, at.line + paragraph.end_line - 1, paragraph.column, at.in_proposal
         )

@@ -3,39 +3,35 @@
 import gc
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from webnn_generator.cache import key_of, remembered, stored
-from webnn_generator.parse.algorithms import parse_algorithm
-from webnn_generator.parse.clauses import parse_steps
-from webnn_generator.parse.idl import parse_idl
-from webnn_generator.parse.tables import is_limits_table, parse_limits_table, parse_pair_table
-from webnn_generator.parse.tokens import tokenise
-from webnn_generator.problems import UnusableInput
-from webnn_generator.read.blocks import SlotBlock, TextBlock, code_between, read_blocks, read_html
+from webnn_generator.problems import MAX_SLIPS, UnusableInput
 from webnn_generator.read.health import refuse_cut_off, refuse_damaged, refuse_oversized
-from webnn_generator.read.lines import flatten
-from webnn_generator.read.outline import outline
-from webnn_generator.read.sections import SectionText, normalise, plain_lines, split_sections
+from webnn_generator.read.includes import Expanded, expand
+from webnn_generator.read.links import spell_out_links
+from webnn_generator.read.markup import code_between, plain_lines, scan
+from webnn_generator.read.sections import SectionText, normalise, split_sections
 from webnn_generator.syntax.actions import Step
-from webnn_generator.syntax.document import Algorithm, Model, Script, Section, Slot
-from webnn_generator.syntax.idl import IdlBlock, Type
-from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.document import Algorithm, Model, Script, Section, Slip, Slot
+from webnn_generator.syntax.idl import IdlBlock
+from webnn_generator.syntax.idl_index import BadDefinition, IdlIndex
 from webnn_generator.syntax.span import NOWHERE, Span
 from webnn_generator.syntax.storage import from_json, to_json
 from webnn_generator.syntax.tables import LimitsTable, PairTable
+from webnn_generator.syntax.walk import rewrite
 
-_FUNCTION = re.compile(r"^(?:async )?function (\w+)", re.MULTILINE)
-_PARTS = (IdlBlock, Algorithm, LimitsTable, PairTable, Slot, Script, Section)  # as `Model` has them
+_PARTS = (IdlBlock, Algorithm, LimitsTable, PairTable, Slot, Script, Section, Slip)  # as `Model` has them
 _BUILDER = re.compile(r"interface\s+MLGraphBuilder\s*\{")
 
 
-def is_proposal(source: str) -> bool:
+def is_proposal(source: str, included: Mapping[str, str] = {}) -> bool:
     """A file that does not define the builder itself adds to the pinned spec."""
-    return not _defines_builder(normalise(source))
+    refuse_damaged(plain_lines(source))
+    return not any(_defines_builder(normalise(text)) for text in (source, *included.values()))
 
 
 def _defines_builder(source: str) -> bool:
@@ -44,25 +40,87 @@ def _defines_builder(source: str) -> bool:
     return any(not re.search(r"partial\s*$|//", line) for line in before)
 
 
-def parse_document(source: str, reuse: bool = True) -> Model:
-    """The model of one file as written. `reuse` parses only new sections. Raises `UnusableInput`."""
+def parse_document(
+    source: str, reuse: bool = True, *, included: Mapping[str, str] = {}, enums: Collection[str] = ()
+) -> Model:
+    """The model of one file as written. Raises `UnusableInput`.
+
+    `reuse` parses only new sections. `included` has texts by path. `enums` are those defined elsewhere.
+    """
     refuse_damaged(plain_lines(source))
-    source = normalise(source)
-    refuse_cut_off(source)
-    in_proposal = not _defines_builder(source)
+    if expanded := expand(source, included):
+        return _with_included(expanded, reuse, enums)
+    scanned = scan(source)
+    refuse_cut_off(scanned.text)
+    in_proposal = not _defines_builder(scanned.text)
     read = _stored_nodes if reuse else _parse_section
     with _rare_collections():
-        nodes = [node for section in split_sections(source) for node in read(section, in_proposal)]
+        nodes = [node for section in _sections(source, enums) for node in read(section, in_proposal)]
+    nodes += [Slip("markup", said, span=Span(line, line, 0, in_proposal)) for line, said in scanned.slips]
     parts: list[Any] = [tuple(node for node in nodes if type(node) is kind) for kind in _PARTS]
-    model = Model(*parts)
+    model = with_sound_idl(Model(*parts))
     if not (model.idl or model.algorithms or model.tables):
-        raise UnusableInput("this is not a WebNN spec: it has no IDL, no algorithm and no limits table")
-    return replace(model, algorithms=name_overloads(model.algorithms, model.index))
+        raise not_a_spec(": it has no IDL, no algorithm and no limits table", model)
+    left_out = {
+        slip.name for slip in model.slips if not model.index.overloads(*slip.name.partition(".")[::2])
+    }
+    algorithms = tuple(found for found in model.algorithms if found.name not in left_out)
+    return replace(model, algorithms=name_overloads(algorithms, model.index))
+
+
+def not_a_spec(why: str, model: Model) -> UnusableInput:
+    cause = "".join(f"; line {slip.span.line}: {slip.message}" for slip in model.slips[:1])
+    return UnusableInput(f"this is not a WebNN spec{why}{cause}")
+
+
+def _with_included(expanded: Expanded, reuse: bool, enums: Collection[str]) -> Model:
+    """What is included stands on the line that includes it."""
+
+    def origin(line: int) -> int:
+        return expanded.origins[min(line, len(expanded.origins)) - 1]
+
+    def placed(node: Any) -> Any:
+        is_placed = isinstance(node, Span) and node.line
+        return replace(node, line=origin(node.line), end_line=origin(node.end_line)) if is_placed else node
+
+    unread = [(line, f"the included file {path} cannot be read") for line, path in expanded.missing]
+    try:
+        model = rewrite(parse_document(expanded.text, reuse, enums=enums), placed)
+    except UnusableInput as error:
+        message = re.sub(r"(?<=line )\d+", lambda line: str(origin(int(line[0]))), str(error))
+        raise UnusableInput("line {}: {}".format(*unread[0]) if unread else message) from None
+    in_proposal = is_proposal(expanded.text)
+    slips = (Slip("markup", message, span=Span(line, line, 0, in_proposal)) for line, message in unread)
+    return replace(model, slips=(*model.slips, *slips))
+
+
+def with_sound_idl(model: Model) -> Model:
+    """Leaves out the last definition of a name for as long as that name is defined by itself."""
+    while True:
+        try:
+            _ = model.index
+            return model
+        except BadDefinition as error:
+            if len(model.slips) >= MAX_SLIPS:
+                raise
+            *_, last = (
+                found for block in model.idl for found in block.definitions if found.name == error.name
+            )
+            idl = tuple(
+                replace(block, definitions=tuple(found for found in block.definitions if found is not last))
+                for block in model.idl
+            )
+            slip = Slip("idl-error", error.problem, span=replace(last.span, end_line=last.span.line))
+            model = replace(model, idl=idl, slips=(*model.slips, slip))
+
+
+def _sections(source: str, enums: Collection[str] = ()) -> Iterator[SectionText]:
+    return split_sections(spell_out_links(normalise(source), enums))
 
 
 def first_lines(source: str) -> dict[str, int]:
     """Where each section of a whole spec starts, by its key in the cache."""
-    return {_key(section, False): section.line for section in split_sections(normalise(source))}
+    return {_key(section, False): section.line for section in _sections(source)}
 
 
 def parse_fragment(text: str, algorithm: str) -> tuple[Step, ...]:
@@ -74,7 +132,10 @@ def parse_fragment(text: str, algorithm: str) -> tuple[Step, ...]:
 
 def fragment_entry(text: str, algorithm: str) -> tuple[str, str]:
     def parse() -> str:
-        return to_json(parse_steps(outline(flatten(read_html(text)).lines)[1], algorithm, NOWHERE))
+        from webnn_generator.parse.clauses import parse_steps
+        from webnn_generator.read.blocks import read_steps
+
+        return to_json(parse_steps(read_steps(text), algorithm, NOWHERE))
 
     key = key_of("steps", algorithm, text)
     return key, stored(key, parse)
@@ -137,42 +198,7 @@ def _with_code(node: object, section: SectionText) -> object:
 
 
 def _parse_section(section: SectionText, in_proposal: bool) -> list[object]:
+    from webnn_generator.parse.section import parse_section  # the parsers are slow to import
+
     refuse_oversized(section)
-    at = Span(section.line, section.line + section.text.count("\n") - 1, 0, in_proposal)
-
-    def span_of(block: TextBlock) -> Span:
-        line = section.line + block.line - 1
-        return Span(line, line + block.text.count("\n"), 0, in_proposal)
-
-    def script(block: TextBlock, is_example: bool) -> Script:
-        functions = tuple(_FUNCTION.findall(block.text))
-        is_emulation = functions and not is_example
-        return Script(
-            "emulation" if is_emulation else "example", functions, block.text, section.id, span_of(block)
-        )
-
-    blocks = read_blocks(section.text)
-    algorithms = tuple(filter(None, (parse_algorithm(block, section.id, at) for block in blocks.algorithms)))
-    methods = [algorithm.title for algorithm in algorithms if algorithm.kind == "method"]
-    scripts = [script(block, True) for block in blocks.examples] + [
-        script(b, False) for b in blocks.other_code
-    ]
-    return [
-        *(IdlBlock(parse_idl(b.text, span_of(b)), section.id, span_of(b)) for b in blocks.idl),
-        *algorithms,
-        *(parse_limits_table(b, section.id, methods, at) for b in blocks.tables if is_limits_table(b)),
-        *filter(None, (parse_pair_table(block, section.id, at) for block in blocks.tables)),
-        *(_slot(block, at) for block in blocks.slots),
-        *sorted(scripts, key=lambda found: found.span.line),
-        *([Section(section.id, section.title, at)] if section.id else []),
-    ]
-
-
-def _slot(block: SlotBlock, at: Span) -> Slot:
-    tokens = tokenise(block.description)
-    type_ = None
-    if [token.value for token in tokens[:2]] == ["of", "type"] and len(tokens) > 2:
-        parameters = tuple(Type(token.value) for token in tokens[3:] if token.kind == "NAME")
-        type_ = Type(tokens[2].value, parameters)
-    line = at.line + block.line - 1
-    return Slot(block.interface, block.name, type_, replace(at, line=line, end_line=line))
+    return parse_section(section, in_proposal)

@@ -9,42 +9,91 @@ from typing import Any
 import lark
 
 from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_DIGITS, UnusableInput
+from webnn_generator.read.markup import INVISIBLE, line_at
 from webnn_generator.syntax import idl
+from webnn_generator.syntax.document import Slip
 from webnn_generator.syntax.idl import Type
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import find
 
 Attributes = tuple[str, ...]
 
-_GENERICS = {"sequence": 1, "FrozenArray": 1, "ObservableArray": 1, "Promise": 1, "record": 2}
+_GENERICS = {
+    "sequence": 1,
+    "FrozenArray": 1,
+    "ObservableArray": 1,
+    "async_sequence": 1,
+    "Promise": 1,
+    "record": 2,
+}
 _DEFAULT = re.compile(
     rf"""(?s:".*") | \[\] | \{{\}} | true | false | null | undefined | NaN | -?Infinity
     | (?=.{{1,{MAX_DIGITS}}}$) -? (0[0-7]* | [1-9]\d* | 0[xX]\w+
     | (?=\d*[.eE]) (\d+\.?\d*|\.\d+) ([eE][+-]?\d+)?)""",
     re.VERBOSE,
 )
+_NOT_CODE = re.compile(r'(?P<comment>//[^\n]*|/\*(?s:.*?)(?:\*/|\Z))|"[^"\n]*"')
+_STATEMENT = re.compile(r"(?=\S)(?:[^;{]|\{(?:[^{}]|\{\s*\})*+\}?)*+;?")
+_MOST_ERRORS = 20  # in one block; past that, all of it is left out
 
 
-def parse_idl(text: str, at: Span) -> tuple[idl.Definition, ...]:
-    """`at` is where the first line of the text stands."""
-    try:
-        tree = _parser().parse(text.replace("\u200b", ""))
-    except lark.UnexpectedInput as error:
-        raise UnusableInput(f"line {at.line + max(error.line, 1) - 1}: {_describe(error)}") from None
+def parse_idl(text: str, at: Span) -> tuple[tuple[idl.Definition, ...], list[Slip]]:
+    """`at` is where the first line of the text stands. An error costs only its own member or definition."""
+    nodes = _Nodes(at)
+    tree = _tree(text.replace(INVISIBLE, ""), nodes)
     if _depth_of_types(tree) > MAX_BRACKET_DEPTH:
         raise UnusableInput(
             f"line {at.line}: IDL types are nested deeper than the limit of {MAX_BRACKET_DEPTH}"
         )
-    definitions: tuple[idl.Definition, ...] = _Nodes(at).transform(tree)
-    for type_ in find(definitions, Type):
+    return tuple(filter(None, nodes.transform(tree))), nodes.slips
+
+
+def _tree(text: str, nodes: "_Nodes") -> lark.Tree[lark.Token]:
+    for _ in range(_MOST_ERRORS):
+        try:
+            return _parser().parse(text)
+        except lark.UnexpectedInput as error:
+            mended, line = _mended(text, error)
+            if not nodes.slips or nodes.slips[-1].span.line != nodes.span(line, line).line:
+                nodes.slips.append(Slip("idl-error", _describe(error), span=nodes.span(line, line)))
+            if mended == text:
+                break
+            text = mended
+    return _parser().parse("")
+
+
+def _mended(text: str, error: lark.UnexpectedInput) -> tuple[str, int]:
+    """The text with the semicolon that it lacks, or else without the statement at fault; and that line."""
+    code = _NOT_CODE.sub(lambda found: _blank(found[0], " " if found["comment"] else "s"), text)
+    is_at_end = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
+    at = len(code.rstrip()) if is_at_end else error.pos_in_stream or 0
+    last = len(code[:at].rstrip())
+    accepted = error.accepts if isinstance(error, lark.UnexpectedToken) else ()
+    if "SEMICOLON" in accepted and (is_at_end or "\n" in code[last:at] or "}" in code[last - 1 : at + 1]):
+        return f"{text[:last]};{text[last:]}", line_at(text, last)
+    if is_at_end and "RBRACE" in accepted:
+        return f"{text[:last]}}};", line_at(text, last)
+    statements = [found.span() for found in _STATEMENT.finditer(code) if found.start() <= at]
+    start, end = statements[-1] if statements else (0, len(text))
+    opening = code.find("{", start, end)
+    if 0 <= opening < at < code.rfind("}", start, end) + 1 and "enum" not in code[start:opening].split():
+        members = _STATEMENT.finditer(code, opening + 1, code.rfind("}", start, end))
+        start, end = next((found.span() for found in members if found.end() >= at), (start, end))
+    return text[:start] + _blank(text[start:end], " ") + text[end:], line_at(text, at)
+
+
+def _blank(text: str, filler: str) -> str:
+    return re.sub(".", filler, text)
+
+
+def _problem_in(node: object) -> str | None:
+    for type_ in find(node, Type):
         if type_.name != "or" and len(type_.parameters) != _GENERICS.get(type_.name, 0):
-            raise UnusableInput(
-                f"line {at.line}: in this IDL, {type_.name} has the wrong number of types in <>"
-            )
-    for field in find(definitions, idl.Field):
+            return f"{type_.name} has the wrong number of types in <>"
+    for field in find(node, idl.Field):
         if field.default is not None and not _DEFAULT.fullmatch(field.default):
-            raise UnusableInput(f"line {field.span.line}: {field.default[:MAX_DIGITS]!r} cannot be a default")
-    return definitions
+            return f"{field.default[:MAX_DIGITS]!r} cannot be a default"
+    return None
 
 
 @cache
@@ -74,7 +123,11 @@ def _describe(error: lark.UnexpectedInput) -> str:
     return f"the IDL stops parsing {where}; expected {', '.join(expected)}"
 
 
-def _name(token: lark.Token | None) -> str:
+def _unsupported(what: str, name: str, span: Span) -> Slip:
+    return Slip("unsupported", f"the reference does not expose {what}", name, span)
+
+
+def _name(token: str | None) -> str:
     # Web IDL drops the underscore that escapes a reserved word.
     return str(token or "").removeprefix("_")
 
@@ -86,8 +139,8 @@ class _Types(lark.Transformer[lark.Token, Any]):
 
     definitions = arguments = parameters = attributes = _all
 
-    def _joined(self, *tokens: lark.Token) -> str:
-        return "".join(tokens)
+    def _joined(self, *parts: object) -> str:
+        return "".join(part for part in parts if isinstance(part, str))
 
     default = extended_attribute = _joined
 
@@ -108,22 +161,47 @@ class _Nodes(_Types):
     def __init__(self, at: Span) -> None:
         super().__init__()
         self._at = at
+        self.slips: list[Slip] = []
+
+    def span(self, line: int, end_line: int, column: int = 0) -> Span:
+        return Span(self._at.line + line - 1, self._at.line + end_line - 1, column, self._at.in_proposal)
 
     def __default__(self, data: str, children: list[Any], meta: lark.tree.Meta) -> Any:
-        offset = self._at.line - 1
-        span = Span(offset + meta.line, offset + meta.end_line, meta.column - 1, self._at.in_proposal)
-        attributes, *parts = children
+        span = self.span(meta.line, meta.end_line, meta.column - 1)
+        node = self._node(data, children[0], children[1:], span)
+        is_member = "argument" not in data and isinstance(node, idl.IdlMember | idl.Typedef)
+        if is_member and (problem := _problem_in(node)):
+            self.slips.append(Slip("idl-error", problem, span=span))
+            return None
+        return node
+
+    def _members(self, owner: str, members: list[Any]) -> tuple[idl.IdlMember, ...]:
+        for slip in (member for member in members if isinstance(member, Slip)):
+            self.slips.append(replace(slip, name=f"{_name(owner)}.{slip.name}"))
+        return tuple(member for member in members if isinstance(member, idl.IdlMember))
+
+    def _node(self, data: str, attributes: Attributes, parts: list[Any], span: Span) -> Any:
+        words = [part for part in parts if isinstance(part, lark.Token)]
+        own_name = _name(next((word for word in words if word.type == "IDENTIFIER"), None))
         match data, parts:
+            case "unsupported", _:
+                kind: Any = next(word for word in words if word.type != "READONLY")
+                return _unsupported(f"{kind} {own_name}".strip(), own_name, span)
+            case "namespace", _:
+                return self.slips.append(_unsupported(f"namespace {own_name}", own_name, span))
+            case "callback", _:
+                return idl.Typedef(own_name, Type("object"), span)
+            case "variadic", _:
+                return None
+            case ("operation" | "constructor", [*_, arguments]) if None in arguments:
+                name = own_name or data
+                return _unsupported(f"{name}(), which takes any number of arguments", name, span)
             case "interface", [partial, mixin, name, parent, *members]:
-                kind: Any = "interface mixin" if mixin else "interface"
-                return idl.Container(
-                    kind, _name(name), tuple(members), _name(parent), bool(partial), attributes, span
-                )
+                kind, own = "interface mixin" if mixin else "interface", self._members(name, members)
+                return idl.Container(kind, _name(name), own, _name(parent), bool(partial), attributes, span)
             case "dictionary", [partial, name, parent, *members]:
-                kind = "dictionary"
-                return idl.Container(
-                    kind, _name(name), tuple(members), _name(parent), bool(partial), attributes, span
-                )
+                kind, own = "dictionary", self._members(name, members)
+                return idl.Container(kind, _name(name), own, _name(parent), bool(partial), attributes, span)
             case "enum", [name, *values]:
                 return idl.Enum(_name(name), tuple(value[1:-1] for value in values), span)
             case "typedef", [type_, name]:

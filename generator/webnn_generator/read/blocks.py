@@ -1,6 +1,5 @@
 """Finds the blocks that matter in the HTML of one section. Lines count from the section's start."""
 
-import html
 import re
 import textwrap
 import warnings
@@ -8,10 +7,16 @@ from dataclasses import dataclass, field
 
 from bs4 import BeautifulSoup, Tag
 
-from webnn_generator.read.lines import DFN_MARK, Dfn, flatten
-from webnn_generator.read.outline import Paragraph, outline, paragraphs
+from webnn_generator.read.lines import DFN_MARK, Dfn, Flattened, flatten, is_algorithm, is_normative
+from webnn_generator.read.markup import INVISIBLE, scan
+from webnn_generator.read.outline import LineSlip, Paragraph, outline, paragraphs
 
-_HAS_BLOCKS = re.compile(r"<(script|table|dfn|pre|xmp)\b")
+_DEFINERS = ("script", "table", "dfn", "pre")
+_HAS_BLOCKS = re.compile(rf"<({'|'.join(_DEFINERS)}|ol)\b|^ *\d+\.\s", re.IGNORECASE | re.MULTILINE)
+_JAVASCRIPT = {f"{prefix}{name}" for prefix in ("", "lang-", "language-") for name in ("js", "javascript")}
+_VARIABLE = re.compile(r"\|\w+\|")
+# Markdown starts a new block at a blank line or a step, and that closes a <p>.
+_OPEN_PARAGRAPH = re.compile(r"<p\b[^<>]*>(?:(?!</?(?:p|div|details)\b).)*?(?=\n *(?:\n|\d+\.\s))", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -56,18 +61,19 @@ class Blocks:
     slots: list[SlotBlock] = field(default_factory=list)
     examples: list[TextBlock] = field(default_factory=list)
     other_code: list[TextBlock] = field(default_factory=list)
+    slips: list[LineSlip] = field(default_factory=list)
 
 
 def read_html(text: str) -> BeautifulSoup:
+    text = _OPEN_PARAGRAPH.sub(r"\g<0></p>", text)
+    text = re.sub(r"<pre\b[^<>]*>", rf"\g<0>{INVISIBLE}", text)  # or HTML would drop its first line break
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # Beautiful Soup warns when a short text looks like a file name
         return BeautifulSoup(f"<body>{text}", "html5lib")
 
 
-def code_between(text: str, first: int, last: int) -> str:
-    """What these lines of a <pre> show."""
-    lines = "\n".join(text.split("\n")[first - 1 : last])
-    return textwrap.dedent(html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", "", lines))).rstrip()
+def read_steps(text: str) -> list[Paragraph]:
+    return outline(paragraphs(flatten(read_html(scan(text).text)).lines)).steps
 
 
 def read_blocks(text: str) -> Blocks:
@@ -76,44 +82,60 @@ def read_blocks(text: str) -> Blocks:
         return blocks
     soup = read_html(text)
     for element in soup.find_all(True):
-        line = element.sourceline or 1
-        if element.has_attr("algorithm"):
-            blocks.algorithms += _marked_algorithm(element)
-        elif element.name == "script" and element.get("type") == "idl":
-            blocks.idl.append(TextBlock(element.string or "", line))
-        elif element.name in ("pre", "xmp") and "idl" in element.get_attribute_list("class"):
-            blocks.idl.append(TextBlock(element.get_text(), line + (element.name == "pre")))
-        elif element.name == "pre" and element.get("highlight") == "js":
-            code = TextBlock(textwrap.dedent(element.get_text()).rstrip(), line + 1)
-            (blocks.examples if element.find_parent(class_="example") else blocks.other_code).append(code)
+        line, classes = element.sourceline or 1, element.get_attribute_list("class")
+        if element.name == "pre" and _JAVASCRIPT.intersection([element.get("highlight"), *classes]):
+            shown = element.get_text().removeprefix(INVISIBLE).rstrip()
+            code = TextBlock(textwrap.dedent(shown.removeprefix("\n")), line + shown.startswith("\n"))
+            is_example = "example" in classes or element.find_parent(class_="example")
+            (blocks.examples if is_example else blocks.other_code).append(code)
+        elif not (element.name in _DEFINERS or is_algorithm(element)) or not is_normative(element):
+            continue
+        elif is_algorithm(element):
+            flattened = flatten(element)
+            _add_algorithm(blocks, paragraphs(flattened.lines), flattened, flattened.lines[-1].number)
+        elif element.get("type") == "idl" or ("idl" in classes and element.name == "pre"):
+            if not element.has_attr("data-no-idl"):
+                blocks.idl.append(TextBlock(element.string or element.get_text(), line))
         elif element.name == "table":
             blocks.tables.append(_table(element))
         elif element.name == "dfn" and (slot := _slot(element)):
             blocks.slots.append(slot)
-    blocks.algorithms += _defining_paragraphs(soup)
+    _add_unmarked_algorithms(blocks, flatten(soup))
     blocks.algorithms.sort(key=lambda algorithm: algorithm.heading.line)
     return blocks
 
 
-def _marked_algorithm(element: Tag) -> list[AlgorithmBlock]:
-    flattened = flatten(element)
-    before, steps = outline(flattened.lines)
-    heading = next((paragraph for paragraph in before if DFN_MARK.search(paragraph.text)), None)
-    if heading is None and not steps:
-        return []
-    heading = heading or (before or steps)[0]
-    return [
-        AlgorithmBlock(heading, _dfn_of(heading, flattened.dfns), steps, flattened.lines[-1].number, True)
-    ]
+def _add_algorithm(blocks: Blocks, own: list[Paragraph], flattened: Flattened, end_line: int) -> None:
+    found = outline(own)
+    heading = next((paragraph for paragraph in found.before if DFN_MARK.search(paragraph.text)), None)
+    if heading or found.steps:
+        heading = heading or (found.before or found.steps)[0]
+        blocks.algorithms.append(
+            AlgorithmBlock(heading, _dfn_of(heading, flattened.dfns), found.steps, end_line, True)
+        )
+        blocks.slips += found.slips
 
 
-def _defining_paragraphs(soup: BeautifulSoup) -> list[AlgorithmBlock]:
-    flattened = flatten(soup)
-    return [
-        AlgorithmBlock(paragraph, dfn, [], paragraph.end_line, False)
-        for paragraph in paragraphs(flattened.lines)
-        if (dfn := _dfn_of(paragraph, flattened.dfns))
-    ]
+def _add_unmarked_algorithms(blocks: Blocks, flattened: Flattened) -> None:
+    """Each paragraph that has a <dfn>, with the steps right after it."""
+    groups: list[list[Paragraph]] = []
+    for paragraph in paragraphs(flattened.lines):
+        first_step = groups[-1][1] if groups and groups[-1][1:] else None
+        is_inside = first_step and (paragraph.column > first_step.column or paragraph.is_remark)
+        if groups and (paragraph.kind == "step" or is_inside):
+            groups[-1].append(paragraph)
+        else:
+            groups.append([paragraph])
+    for first, *rest in groups:
+        dfn = _dfn_of(first, flattened.dfns)
+        has_steps = any(_VARIABLE.search(step.text) for step in (first, *rest) if step.kind == "step")
+        if dfn and has_steps:
+            _add_algorithm(blocks, [first, *rest], flattened, (first, *rest)[-1].end_line)
+        elif has_steps:
+            line = next(step.line for step in (first, *rest) if step.kind == "step")
+            blocks.slips.append(("markup", line, "these steps are in no algorithm"))
+        elif dfn and not first.is_remark:
+            blocks.algorithms.append(AlgorithmBlock(first, dfn, [], first.end_line, False))
 
 
 def _dfn_of(paragraph: Paragraph, dfns: list[Dfn]) -> Dfn | None:

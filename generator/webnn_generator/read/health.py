@@ -1,25 +1,13 @@
 """Refuses text that is not whole Bikeshed source, and says why."""
 
 import re
-from typing import NoReturn
 
-from webnn_generator.problems import (
-    MAX_ELEMENT_DEPTH,
-    MAX_SECTION_BYTES,
-    MAX_SOURCE_BYTES,
-    UnusableInput,
-)
+from webnn_generator.problems import MAX_SECTION_BYTES, MAX_SOURCE_BYTES, UnusableInput
+from webnn_generator.read.markup import CONTAINERS, line_at
 from webnn_generator.read.sections import SectionText
 
 _CONFLICT_MARKER = re.compile(r"^(<{7}|>{7})(\s|$)", re.MULTILINE)
 _RENDERED = re.compile(r"\s*(<!--.*?-->\s*)?<(!doctype\s+html|html)\b", re.IGNORECASE | re.DOTALL)
-_MUST_CLOSE = ("script", "table", "pre", "details", "div", "dl", "style")
-_TAG = re.compile(r"<(/?)([A-Za-z][^\s/<>]*)")
-_RAW_TEXT = {"script", "style", "xmp"}
-# These have no end tag, or need none, and so cannot pile up by themselves.
-_NEVER_NESTED = {
-    "br", "hr", "img", "col", "wbr", "p", "li", "dt", "dd", "tr", "td", "th", "thead", "tbody", "tfoot",
-}  # fmt: skip
 
 
 def refuse_damaged(source: str) -> None:
@@ -34,7 +22,7 @@ def refuse_damaged(source: str) -> None:
 
 
 def refuse_cut_off(source: str) -> None:
-    for tag in _MUST_CLOSE:
+    for tag in CONTAINERS:
         opened = source.rfind(f"<{tag}")
         if opened > source.rfind(f"</{tag}>"):
             line = line_at(source, opened)
@@ -50,23 +38,6 @@ def refuse_cut_off(source: str) -> None:
 
 
 def refuse_oversized(section: SectionText) -> None:
-    """HTML parsing takes quadratic time on deep nesting, so this looks before it starts."""
-
-    def refuse(offset: int, problem: str) -> NoReturn:
-        raise UnusableInput(f"line {section.line + line_at(section.text, offset) - 1}: {problem}")
-
     if len(section.text) > MAX_SECTION_BYTES:
-        refuse(0, f"this section is larger than the limit of {MAX_SECTION_BYTES // 2**20} MiB")
-    open_tags: list[str] = []
-    for tag in _TAG.finditer(section.text):
-        name = tag[2].lower()
-        if tag[1] and open_tags[-1:] == [name]:
-            open_tags.pop()
-        elif not tag[1] and name not in _NEVER_NESTED and not _RAW_TEXT.intersection(open_tags[-1:]):
-            open_tags.append(name)
-        if len(open_tags) > MAX_ELEMENT_DEPTH:
-            refuse(tag.start(), f"elements are nested deeper than the limit of {MAX_ELEMENT_DEPTH}")
-
-
-def line_at(source: str, offset: int) -> int:
-    return source.count("\n", 0, offset) + 1
+        problem = f"this section is larger than the limit of {MAX_SECTION_BYTES // 2**20} MiB"
+        raise UnusableInput(f"line {section.line}: {problem}")

@@ -7,10 +7,14 @@ from dataclasses import dataclass, field
 from bs4.element import Comment, NavigableString, PageElement, Tag
 
 DFN_MARK = re.compile("\ue000(\\d+)\ue001")
+ASIDE_MARK = "\ue002"  # where a note, a table or the like was left out
+ITEM_MARK = "\ue003"  # for the "1." of a step that is written as <li>
 
-_ASIDE_CLASSES = {"note", "issue", "example", "advisement"}
+_INFORMATIVE = {"note", "example", "non-normative", "informative"}
+_ASIDE_CLASSES = {*_INFORMATIVE, "issue", "advisement"}
 _ASIDE_TAGS = {"script", "style", "table", "pre", "figure", "svg"}
-_BLOCK_TAGS = {"p", "div", "details", "summary", "dl", "ul", "ol", "li"}
+_BLOCK_TAGS = {"p", "div", "details", "summary", "section", "dl", "ul", "ol", "li"}
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _SWITCH_MARKS = {"dt": ": ", "dd": ":: "}
 
 
@@ -36,6 +40,19 @@ class Flattened:
     dfns: list[Dfn] = field(default_factory=list)
 
 
+def is_algorithm(element: Tag) -> bool:
+    is_marked = element.has_attr("algorithm") or element.has_attr("data-algorithm")
+    return (is_marked or "algorithm" in element.get_attribute_list("class")) and element.name not in _HEADINGS
+
+
+def is_normative(element: Tag) -> bool:
+    for holder in (element, *element.parents):
+        classes = holder.get_attribute_list("class")
+        if _INFORMATIVE.intersection(classes) or "normative" in classes:
+            return _INFORMATIVE.isdisjoint(classes)
+    return True
+
+
 def flatten(element: Tag) -> Flattened:
     """The element's own prose and steps: no notes, tables, code or nested algorithms."""
     flattened = Flattened()
@@ -43,8 +60,11 @@ def flatten(element: Tag) -> Flattened:
     text = ""
     for piece in _pieces(element, flattened.dfns):
         if isinstance(piece, int):
-            if text.strip():
-                flattened.lines.append(Line(number, text.rstrip()))
+            if text.strip().endswith(ITEM_MARK):
+                number = max(number, piece)
+                continue
+            if text.replace("\u200b", "").strip():
+                flattened.lines.append(Line(number, text.replace("\u200b", "").rstrip()))
             flattened.lines.append(Line(number, ""))
             number, text = max(number, piece), ""
             continue
@@ -67,6 +87,7 @@ def _pieces(element: Tag, dfns: list[Dfn]) -> Iterator[str | int]:
         elif not isinstance(child, Tag):
             continue
         elif _is_aside(child):
+            yield ASIDE_MARK
             yield _last_line(child)
         elif child.name == "dfn":
             dfns.append(Dfn(child.get_text(), {name: str(value) for name, value in child.attrs.items()}))
@@ -77,6 +98,8 @@ def _pieces(element: Tag, dfns: list[Dfn]) -> Iterator[str | int]:
             yield f"|{child.get_text()}|"
         elif child.name in _BLOCK_TAGS:
             yield child.sourceline or 0
+            if child.name == "li" and element.name == "ol":
+                yield "    " * len(child.find_parents("ol")) + f"{ITEM_MARK} "
             yield from _pieces(child, dfns)
             yield 0
         else:
@@ -88,7 +111,7 @@ def _is_aside(element: Tag) -> bool:
     classes = set(element.get_attribute_list("class"))
     return (
         element.name in _ASIDE_TAGS
-        or element.has_attr("algorithm")
+        or is_algorithm(element)
         or bool(classes & _ASIDE_CLASSES)
         or (element.name == "dl" and "switch" not in classes)
     )
@@ -99,8 +122,7 @@ def _last_line(element: Tag) -> int:
     nodes: list[PageElement] = [element, *element.descendants]
     for node in nodes:
         if isinstance(node, Tag):
-            # HTML drops the newline that follows <pre>.
-            line = max(line, (node.sourceline or 0) + (node.name == "pre"))
+            line = max(line, node.sourceline or 0)
         else:
             line += str(node).count("\n")
     return line

@@ -1,4 +1,7 @@
-"""Groups the lines of an algorithm into its heading and a tree of steps."""
+"""Groups the lines of an algorithm into its heading and a tree of steps.
+
+Where Bikeshed would publish other steps than the writer meant, they are read as meant, and that is a slip.
+"""
 
 from __future__ import annotations
 
@@ -7,80 +10,143 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from webnn_generator.read.lines import Line
+from webnn_generator.read.lines import ASIDE_MARK, DFN_MARK, ITEM_MARK, Line
+from webnn_generator.syntax.document import SlipKind
 
-_MARKER = re.compile(r"(?P<indent> *)(?:(?P<step>\d+\.)|(?P<body>::)|(?P<label>:))(?: +|$)")
-_REMARK = re.compile(r" *(note|issue|advisement)(\([^)]*\))?:", re.IGNORECASE)
+_MARKER = re.compile(rf"\s*(?:(?P<step>-?\d+\.|{ITEM_MARK})|(?P<body>::)|(?P<label>:))(?:\s+|$)")
+_BAD_MARKER = re.compile(r"\s*(?P<step>\d+\.(?=[^\s\d])|\d+\)\s)")
+_UNNUMBERED = re.compile(r"(?:[*+-]\s+)?(?:\[=\w+/)?(?:Let|If|Set|Return|For each|Assert|Throw)\b.*(\||\[=)")
+_OTHER_BLOCK = re.compile(r"\s*([*+-](?!\S)|>|\#{1,5}(?=\s)|-?\d+\.$|[=-]{3,}$)")
+_REMARK = re.compile(rf"(note|issue|advisement)(\([^)]*\))?:|{ASIDE_MARK}$", re.IGNORECASE)
+_ESCAPE = re.compile(rf"\\(?=[*_+>#:.-])|{ASIDE_MARK}")
 _INDENT = 4
 
 Kind = Literal["step", "label", "body", "prose"]
+LineSlip = tuple[SlipKind, int, str]
 
 
 @dataclass
 class Paragraph:
-    """`label` and `body` are the two halves of a switch arm."""
+    """`label` and `body` are the two halves of a switch arm. `position` counts from 1 among its siblings."""
 
     kind: Kind
-    text: str
-    line: int
-    end_line: int
-    column: int
+    marker: str
+    lines: list[Line]
+    parts: list[str]
+    position: int = 0
     children: list[Paragraph] = field(default_factory=list)
 
+    @property
+    def text(self) -> str:
+        return _ESCAPE.sub("", " ".join(self.parts)).strip()
 
-def paragraphs(lines: Iterable[Line]) -> Iterator[Paragraph]:
-    """Wrapped lines joined, and notes and issues left out."""
-    found: list[tuple[Paragraph, list[str]]] = []
+    @property
+    def line(self) -> int:
+        return self.lines[0].number
+
+    @property
+    def end_line(self) -> int:
+        return self.lines[-1].number
+
+    @property
+    def column(self) -> int:
+        return _column(self.lines[0])
+
+    @property
+    def is_remark(self) -> bool:
+        text = " ".join(self.parts).strip()
+        return bool(_REMARK.match(text)) or text.lower().startswith("note,")
+
+
+@dataclass
+class Outline:
+    """`before` has the paragraphs before the first step."""
+
+    before: list[Paragraph] = field(default_factory=list)
+    steps: list[Paragraph] = field(default_factory=list)
+    slips: list[LineSlip] = field(default_factory=list)
+
+
+def paragraphs(lines: Iterable[Line]) -> list[Paragraph]:
+    """Wrapped lines joined."""
+    found: list[Paragraph] = []
     is_open = False
     for line in lines:
-        marker = _MARKER.match(line.text)
-        # A number by itself is the wrapped end of an unfinished sentence.
-        if (
-            is_open
-            and marker
-            and marker["step"] == line.text.strip()
-            and not found[-1][1][-1].endswith((".", ":", "*"))
-        ):
-            marker = None
+        is_unfinished = is_open and not found[-1].parts[-1].endswith((".", ":", "*"))
+        marker = _MARKER.match(line.text) or (None if is_unfinished else _BAD_MARKER.match(line.text))
+        if is_unfinished and marker and marker["step"] == line.text.strip() != ITEM_MARK:
+            marker = None  # a number by itself is the wrapped end of the sentence
         text = line.text[marker.end() if marker else 0 :].strip()
+        is_bulleted_step = not is_unfinished and text[:1] in "*+-" and _UNNUMBERED.match(text)
         if not line.text:
             is_open = False
-        elif is_open and not marker and not _REMARK.match(text):
-            paragraph, texts = found[-1]
-            texts.append(text)
-            paragraph.end_line = line.number
+        elif is_open and not (marker or is_bulleted_step or _REMARK.match(text)):
+            found[-1].lines.append(line)
+            found[-1].parts.append(text)
         else:
-            column = len(line.text) - len(line.text.lstrip())
-            found.append((Paragraph(_kind(marker), "", line.number, line.number, column), [text]))
+            found.append(Paragraph(_kind(marker), marker[0].lstrip() if marker else "", [line], [text]))
             is_open = True
-    for paragraph, texts in found:
-        paragraph.text = " ".join(texts).strip()
-        if not _REMARK.match(paragraph.text):
-            yield paragraph
+    return found
 
 
-def outline(lines: Iterable[Line]) -> tuple[list[Paragraph], list[Paragraph]]:
-    """The paragraphs before the first step, and the top-level steps.
-
-    Prose between steps that is not a note counts as a step, so that it is never dropped unread.
-    """
-    heading: list[Paragraph] = []
-    steps: list[Paragraph] = []
+def outline(found: Iterable[Paragraph]) -> Outline:
+    """Prose between steps that is not a note counts as a step, so that it is never dropped unread."""
+    result = Outline()
     ancestors: list[tuple[float, Paragraph]] = []
-    for paragraph in paragraphs(lines):
-        if not steps and paragraph.kind != "step":
-            heading.append(paragraph)
-            continue
-        if paragraph.kind == "body" and not paragraph.text:
-            continue
-        # As in Bikeshed, a partial indent does not count. An arm's body lies under its label.
-        level: float = max(0, paragraph.column - (steps[0] if steps else paragraph).column) // _INDENT
-        level += {"label": 0.25, "body": 0.5}.get(paragraph.kind, 0)
-        while ancestors and ancestors[-1][0] >= level:
-            ancestors.pop()
-        (ancestors[-1][1].children if ancestors else steps).append(paragraph)
-        ancestors.append((level, paragraph))
-    return heading, steps
+    remark = None
+    for paragraph in found:
+        is_first = paragraph.kind == "step" or (
+            _UNNUMBERED.match(paragraph.text) and result.before and not DFN_MARK.search(paragraph.text)
+        )
+        if not ancestors and not is_first:
+            result.before += [] if paragraph.is_remark else [paragraph]
+        elif paragraph.kind == "prose" and paragraph.is_remark:
+            remark = min(remark or paragraph, paragraph, key=lambda either: either.column)
+        elif paragraph.kind != "body" or paragraph.text:
+            # As in Bikeshed, a partial indent does not count. An arm's body lies under its label.
+            level = paragraph.column // _INDENT + {"label": 0.25, "body": 0.5}.get(paragraph.kind, 0)
+            while ancestors and ancestors[-1][0] >= level:
+                ancestors.pop()
+            siblings = ancestors[-1][1].children if ancestors else result.steps
+            siblings.append(paragraph)
+            paragraph.position = len(siblings)
+            ancestors.append((level, paragraph))
+            if remark and _ends_list(remark, [step for _, step in ancestors]):
+                message = "this ends the list, so Bikeshed numbers the next step 1; indent it under a step"
+                result.slips.append(("numbering", remark.line, message))
+            result.slips += _slips_in(paragraph)
+            remark = None
+    return result
+
+
+def _ends_list(remark: Paragraph, path: list[Paragraph]) -> bool:
+    """Whether a remark stands outside the list that the next step goes on with. `path` leads to that step."""
+    holders = path if path[-1].position > 1 else path[:-1]
+    return any(remark.column // _INDENT <= step.column // _INDENT for step in holders[-1:])
+
+
+def _slips_in(paragraph: Paragraph) -> Iterator[LineSlip]:
+    marker = paragraph.marker.strip()
+    if paragraph.kind == "prose":
+        yield "numbering", paragraph.line, 'this is no numbered step, and no note; start it with "1. "'
+    elif _BAD_MARKER.match(paragraph.lines[0].text):
+        yield "markup", paragraph.line, 'Bikeshed makes no step of this; start it with "1." and a space'
+    elif paragraph.position == 1 and marker.endswith(".") and marker != "1.":
+        yield "numbering", paragraph.line, f"Bikeshed numbers this list from {marker[:-1]}, and we from 1"
+    is_list = paragraph.is_remark
+    for before, line in zip(paragraph.parts, paragraph.lines[1:], strict=False):
+        is_list = is_list or before.endswith(":")
+        if (block := _OTHER_BLOCK.match(line.text)) and not is_list:
+            message = (
+                f'Bikeshed ends the step before this line, which starts with "{block[1]}"; wrap after it'
+            )
+            yield "markup", line.number, message
+        elif marker.endswith(".") and _column(line) // _INDENT <= paragraph.column // _INDENT:
+            yield "numbering", line.number, "Bikeshed needs this line to be indented under its step"
+
+
+def _column(line: Line) -> int:
+    return len(line.text) - len(line.text.lstrip(" "))
 
 
 def _kind(marker: re.Match[str] | None) -> Kind:

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from webnn_generator.read.markup import scan
+
 _HEADING = re.compile(
-    r"^#{1,6} (?P<atx>.*)$|^(?P<setext>.*\{#[\w-]+\}) *\n(?:=+|-+) *$",
+    r"^#{1,6} (?P<atx>.*)$|^(?P<setext>.*\{#[\w-]+\}) *\n(?:=+|-+) *$"
+    r"|<(?P<code>pre|script|style)\b(?s:.*?)(?:</(?P=code)>|\Z)",
     re.MULTILINE,
-)
-_COMMENT_OR_STRUCK = re.compile(
-    r"<!--.*?(?:-->|\Z)|<(del|s|strike)(?=[\s>]).*?(?:</\1\s*>|\Z)", re.DOTALL | re.IGNORECASE
 )
 
 
@@ -21,21 +21,13 @@ class SectionText:
     line: int
 
 
-def plain_lines(source: str) -> str:
-    """The same lines without a byte-order mark or carriage returns."""
-    return source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
 def normalise(source: str) -> str:
-    """The same lines also without tabs, comments or text that is struck out."""
-    text = plain_lines(source).expandtabs(4)
-    # An invisible character keeps a commented-out line from ending the paragraph around it.
-    return _COMMENT_OR_STRUCK.sub(lambda comment: "\u200b\n" * comment[0].count("\n") + "\u200b", text)
+    return scan(source).text
 
 
 def split_sections(source: str) -> Iterator[SectionText]:
     identifier, title, start, line = "", "", 0, 1
-    for heading in _HEADING.finditer(source):
+    for heading in (found for found in _HEADING.finditer(source) if not found["code"]):
         text = source[start : heading.start()]
         yield SectionText(identifier, title, text, line)
         line += text.count("\n")

@@ -15,6 +15,7 @@ from webnn_generator.syntax.span import NOWHERE, Span
 from webnn_generator.syntax.tables import LimitsTable, PairTable
 
 AlgorithmKind = Literal["method", "constructor", "getter", "helper"]
+SlipKind = Literal["markup", "numbering", "idl-error", "unsupported"]
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,20 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Slip:
+    """A place where the model is not what Bikeshed publishes.
+
+    `markup` changes what the published steps say, and `numbering` only their numbers. An `idl-error` is left
+    out of the model, and so is valid IDL that is `unsupported`, whose `name` is `Interface.member`.
+    """
+
+    kind: SlipKind
+    message: str
+    name: str = ""
+    span: Span = field(default=NOWHERE, compare=False)
+
+
+@dataclass(frozen=True)
 class Model:
     idl: tuple[IdlBlock, ...] = ()
     algorithms: tuple[Algorithm, ...] = ()
@@ -99,6 +114,7 @@ class Model:
     slots: tuple[Slot, ...] = ()
     scripts: tuple[Script, ...] = ()
     sections: tuple[Section, ...] = field(default=(), compare=False)
+    slips: tuple[Slip, ...] = field(default=(), compare=False)
 
     @cached_property
     def index(self) -> IdlIndex:
@@ -111,6 +127,10 @@ class Model:
     @cached_property
     def by_name(self) -> dict[str, Algorithm]:
         return {algorithm.name: algorithm for algorithm in self.algorithms}
+
+    def section_at(self, span: Span) -> str:
+        own = (found for found in self.sections if found.span.in_proposal == span.in_proposal)
+        return next((found.id for found in own if found.span.line <= span.line <= found.span.end_line), "")
 
     def table_for(self, operator: str) -> LimitsTable | None:
         # A proposal's table comes last, and wins.

@@ -6,12 +6,18 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from webnn_generator.problems import MAX_INHERITANCE, MAX_TYPE_NODES, UnusableInput
-from webnn_generator.syntax.idl import Container, Enum, Field, IdlBlock, Operation, Type, Typedef
+from webnn_generator.syntax.idl import Container, Enum, Field, IdlBlock, Includes, Operation, Type, Typedef
 
 BUILDER = "MLGraphBuilder"
 OPERAND = "MLOperand"
 DATA_TYPE = "MLOperandDataType"
 SUPPORT_LIMITS = "MLOpSupportLimits"
+
+
+class BadDefinition(UnusableInput):
+    def __init__(self, definition: Container | Typedef, problem: str) -> None:
+        super().__init__(f"line {definition.span.line}: {problem}")
+        self.name, self.problem = definition.name, problem
 
 
 class IdlIndex:
@@ -20,7 +26,9 @@ class IdlIndex:
         self.dictionaries: dict[str, Container] = {}
         self.enums: dict[str, Enum] = {}
         self.typedefs: dict[str, Typedef] = {}
-        for definition in (definition for block in blocks for definition in block.definitions):
+        mixins: dict[str, Container] = {}
+        definitions = [definition for block in blocks for definition in block.definitions]
+        for definition in definitions:
             match definition:
                 case Enum():
                     self.enums[definition.name] = definition
@@ -30,6 +38,11 @@ class IdlIndex:
                     _merge(self.interfaces, definition)
                 case Container(kind="dictionary"):
                     _merge(self.dictionaries, definition)
+                case Container():
+                    _merge(mixins, definition)
+        for found in definitions:
+            if isinstance(found, Includes) and found.name in self.interfaces and found.mixin in mixins:
+                _merge(self.interfaces, replace(mixins[found.mixin], name=found.name, partial=True))
         for typedef in self.typedefs.values():
             self._refuse_endless(typedef)
         self._refuse_self_containing()
@@ -40,7 +53,7 @@ class IdlIndex:
             if not pending:
                 return
             if (type_ := pending.pop()).name == typedef.name:
-                raise UnusableInput(f"line {typedef.span.line}: typedef {typedef.name} is defined by itself")
+                raise BadDefinition(typedef, f"typedef {typedef.name} is defined by itself")
             pending += [self.typedefs[type_.name].type] if type_.name in self.typedefs else type_.parameters
         problem = f"typedef {typedef.name} is made of more than the limit of {MAX_TYPE_NODES} types"
         raise UnusableInput(f"line {typedef.span.line}: {problem}")
@@ -57,7 +70,7 @@ class IdlIndex:
             TopologicalSorter(parts).prepare()
         except CycleError as cycle:
             found = self.dictionaries[min(cycle.args[1])]
-            raise UnusableInput(f"line {found.span.line}: dictionary {found.name} contains itself") from None
+            raise BadDefinition(found, f"dictionary {found.name} contains itself") from None
 
     def expand(self, type_: Type) -> Type:
         """The type with every typedef in it replaced."""
@@ -75,7 +88,7 @@ class IdlIndex:
         current = self.dictionaries.get(dictionary)
         while current is not None:
             if any(current is earlier for earlier in chain):
-                raise UnusableInput(f"line {current.span.line}: {current.name} inherits from itself")
+                raise BadDefinition(current, f"{current.name} inherits from itself")
             if len(chain) > MAX_INHERITANCE:
                 problem = f"dictionaries inherit deeper than the limit of {MAX_INHERITANCE}"
                 raise UnusableInput(f"line {current.span.line}: {problem}")

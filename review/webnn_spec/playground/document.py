@@ -67,7 +67,7 @@ class Document:
     def written(self) -> Model:
         model, proposal = self.without_proposal, self.sections[PROPOSAL]
         try:
-            return add_proposal(model, parse_document(proposal)) if proposal.strip() else model
+            return add_proposal(model, proposal) if proposal.strip() else model
         except UnusableInput as error:
             raise BrokenSection(str(error), in_proposal=True) from None
 

@@ -22,18 +22,11 @@ REFUSED = {
     "rendered HTML": f"<!doctype html><html lang=en>{FINE}",
     "cut off: the <details> on line 1 is never closed": FINE.partition("|n|.")[0],
     "cut off: the <script> on line 1": "<script type=idl>\ndictionary MLFoo {",
-    "line 3: the IDL stops parsing at 'dictionary'; expected \";\"": idl("dictionary A {}\ndictionary B {};"),
     "line 2: the IDL has a stray '@'": idl("@"),
-    "sequence has the wrong number of types": idl("typedef sequence<long, long> MLOperand;"),
-    "line 2: typedef MLNumber is defined by itself": idl("typedef sequence<MLNumber> MLNumber;"),
     "typedef T0 is made of more than the limit": idl(
         "".join(f"typedef (T{n + 1} or T{n + 1}) T{n};" for n in range(40))
     ),
-    "line 2: dictionary A contains itself": idl("dictionary A { sequence<B> b; }; dictionary B { A a; };"),
-    "A inherits from itself": idl("dictionary A : A {};"),
     "inherit deeper than the limit": idl("".join(f"dictionary D{n + 1} : D{n} {{}};" for n in range(40))),
-    "line 2: '09' cannot be a default": idl("dictionary A { long a = 09; };"),
-    "line 2: 'maybe' cannot be a default": idl("dictionary A { boolean a = maybe; };"),
     "line 9: probe is already defined on line 3": FINE + FINE,
     "types are nested deeper than the limit": idl(f"typedef {'sequence<' * 50}long{'>' * 50} MLNumber;"),
     "line 1: elements are nested deeper than the limit": "<b>" * 100_000 + FINE,

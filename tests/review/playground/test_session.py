@@ -87,9 +87,9 @@ def test_a_step_with_no_reading_is_a_problem_on_its_line(edit):
 
 def test_broken_idl_is_placed_in_its_section(edit):
     reading, lines = edit("long> strides;", "long> strides strides;")
-    assert reading["broken"]["section"] == SLICE
-    assert "strides strides" in lines[reading["broken"]["line"] - 1]
-    assert "line " not in reading["broken"]["message"]
+    (problem,) = reading["problems"]
+    assert problem["section"] == SLICE
+    assert "strides strides" in lines[problem["line"] - 1]
 
 
 def test_a_file_that_is_no_spec_is_refused_and_the_old_one_stays(ask):

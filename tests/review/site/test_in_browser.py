@@ -229,7 +229,6 @@ def test_steps_and_python_light_each_other_up(visitor):
 
 def test_an_edit_of_the_idl_takes_effect_and_a_broken_one_shows_in_place(visitor):
     visitor.edit("long> strides;", "long> strides strides;")
-    visitor.expect_in(".failure", "The spec cannot be read")
     expect(visitor.page.locator("#source .line-problem")).to_contain_text("strides strides")
     visitor.edit("strides strides;", "strides; required long more;")
     visitor.expect_in(".failure", "more")

@@ -22,9 +22,10 @@ from webnn_spec.check.static.operators import methods_of
 from webnn_spec.check.static.review import Review
 
 RULES = {
-    "unparsed": "A step or a table cell has no reading.",
+    "unparsed": "A step, a table cell or IDL has no reading.",
     "ambiguous": "A step has two readings.",
     "misplaced-step": "A step stands where it has no meaning.",
+    "markup": "Bikeshed publishes something else than the source means.",
     "misindented-step": "A step is not indented as its siblings are.",
     "undefined-name": "A variable or a pronoun has no value where it is read.",
     "unused-name": "No step reads a variable or a parameter.",
@@ -51,7 +52,7 @@ RULES = {
     "prose-mismatch": "A description or a link disagrees with the IDL.",
 }
 _ON_ALGORITHMS = (
-    unread.unparsed, unread.unresolved, unread.misindented,
+    unread.unparsed, unread.slips, unread.unresolved, unread.misindented,
     names.undefined, names.without_this, names.unused, names.redeclared,
     members.unknown_members, members.unset_slots,
     mismatches.type_mismatches, mismatches.indices_past_the_end,

@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from webnn_generator.ratings import Rating, Severity, Theme
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.tables import UnparsedCell
@@ -18,6 +20,11 @@ _RULE_OF = {
     "structure": "misplaced-step",
     "misfit": "type-mismatch",
 }
+_RATING_OF = {
+    "idl-error": Rating(Severity.MAJOR, Theme.DECLARATIONS),
+    "markup": Rating(Severity.MINOR, Theme.WORDING),
+    "numbering": Rating(Severity.EDITORIAL, Theme.WORDING),
+}
 
 
 def unparsed(review: Review) -> Iterator[Finding]:
@@ -29,6 +36,17 @@ def unparsed(review: Review) -> Iterator[Finding]:
             if isinstance(entry.cell, UnparsedCell):
                 problem = entry.cell.problem or "this cell has no reading"
                 yield review.at(Location(entry.span), "unparsed", problem, operations=table.operators)
+
+
+def slips(review: Review) -> Iterator[Finding]:
+    """A slip bears on the operations of its section."""
+    for slip in (slip for slip in review.model.slips if slip.kind != "unsupported"):
+        section = review.model.section_at(slip.span)
+        near = (found for found in review.model.algorithms if found.section == section)
+        operations = dict.fromkeys(name for found in near for name in review.operations_using(found.name))
+        rule = "unparsed" if slip.kind == "idl-error" else "markup"
+        finding = review.at(Location(slip.span), rule, slip.message, operations=operations)
+        yield replace(finding, rated=_RATING_OF[slip.kind])
 
 
 def unresolved(review: Review) -> Iterator[Finding]:

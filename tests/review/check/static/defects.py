@@ -29,6 +29,7 @@ def switch(**arms):
 DEFECTS = [
     (with_steps("Ponder |depth| deeply."), "unparsed", "Ponder", "parsing stopped"),
     (with_steps("Add 1 to |outputShape|."), "type-mismatch", "Add 1", "ppend"),
+    (replaced("1. Let |depth|", "1.Let |depth|"), "markup", "Let |depth|", "makes no step"),
     (replaced("<td>4</td>", "<td>a handful</td>"), "unparsed", "handful", ""),
     (with_steps(f"If |depth| is 1 and |width| is 2 or |height| is 3, {THROW}"), "ambiguous", "is 3", ""),
     (with_steps("If |depth| is 7, then [=iteration/break=]."), "misplaced-step", "break", "no loop"),
