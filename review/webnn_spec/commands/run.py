@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,7 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.engine.case_files import read_cases
     from webnn_spec.engine.reference import compile_spec
     from webnn_spec.engine.runner import Runner
+    from webnn_spec.engine.slips import slips_in
     from webnn_spec.engine.verdicts import judge
     from webnn_spec.rendering.terminal import printable
 
@@ -49,19 +51,25 @@ def run(options: argparse.Namespace) -> int:
     reference = compile_spec(spec, instrumented=is_measured, kernels=kernels)
     operators = chosen_operators(reference.spec, options.only)
     runner = Runner(reference.module, options.limits)
-    failures = []
+    failures, warnings, unchecked = [], [], 0
     hits: set[Hit] = set()
     for path, case in live:
         problem, reached = (
             judge_and_record(reference, runner, case) if options.coverage else (judge(runner, case), set())
         )
         hits |= reached
+        slips = list(slips_in(reference.api, case))
+        for slip in slips:
+            warnings.append({"file": str(path), "name": case["name"], "message": slip.message})
+            print(printable(f"warning: {path}: {case['name']}: {slip.message}"), file=sys.stderr)
+        unchecked += not problem and ("expect" not in case or any(slip.is_fatal for slip in slips))
         if problem:
             failures.append({"file": str(path), "name": case["name"], "message": problem})
             if options.format == "text":
                 print(printable(f"FAIL {path}: {case['name']}: {problem}"))
-    totals = {"passed": len(live) - len(failures), "failed": len(failures), "skipped": len(cases) - len(live)}
-    report: dict[str, Any] = {**totals, "failures": failures}
+    passed = len(live) - len(failures) - unchecked
+    totals = {"passed": passed, "failed": len(failures), "skipped": len(cases) - len(live)}
+    report: dict[str, Any] = {**totals, "unchecked": unchecked, "failures": failures, "warnings": warnings}
     lines: list[str] = []
     if options.coverage:
         from webnn_spec.analysis.coverage import report as coverage_report
@@ -77,6 +85,7 @@ def run(options: argparse.Namespace) -> int:
         verdicts = try_mutants(reference, [case for _, case in live], operators, kernels)
         report["mutants"] = mutation_report.as_json(verdicts)
         lines += mutation_report.as_lines(verdicts, reference.spec)
-    lines.append(", ".join(f"{count} {word}" for word, count in totals.items()))
+    apart = f", {unchecked} unchecked (no expectation, or a misspelling)" if unchecked else ""
+    lines.append(", ".join(f"{count} {word}" for word, count in totals.items()) + apart)
     print(json.dumps(report, indent=2) if options.format == "json" else "\n".join(map(printable, lines)))
     return 1 if failures else 0
