@@ -22,6 +22,7 @@ COMMANDS = {
     "diff": "show what behaves differently between two specs",
     "review": "review a pull request: what it changes, breaks and fixes",
     "tests": "make a conformance suite",
+    "compare": "set a browser against the spec",
     "wpt": "run web-platform-tests files",
     "pin": "move the pin and regenerate",
     "errata": "list the errata, or print them as a patch",

@@ -160,7 +160,7 @@ def _computation(case: Case, outputs: dict[str, Any], names: Mapping[str, str]) 
     def record(keys: Mapping[str, Any], prefix: str) -> str:
         return "{" + ", ".join(f"{_key(name)}: {prefix}{names[name]}" for name in keys) + "}"
 
-    used = set(_operands_in([call.get("arguments", []) for call in case["calls"]]))
+    used = set(operands_in([call.get("arguments", []) for call in case["calls"]]))
     fed = {n: t for n, t in case.get("inputs", {}).items() if n in used and not t.get("constant")}
     yield f"const graph = await builder.build({record(outputs, '')});"
     yield from tensors("writable", fed)
@@ -173,9 +173,9 @@ def _computation(case: Case, outputs: dict[str, Any], names: Mapping[str, str]) 
         yield f"console.log({read});  // expected: {literal(tensor['data'], {})}"
 
 
-def _operands_in(value: Any) -> Iterator[str]:
+def operands_in(value: Any) -> Iterator[str]:
     if isinstance(value, dict) and tag_of(value) == "operand":
         yield value["operand"]
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _operands_in(item)
+            yield from operands_in(item)

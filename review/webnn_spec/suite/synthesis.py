@@ -45,10 +45,13 @@ class Synthesised:
     problem: str | None
 
 
-def synthesise(reference: Reference, operator: str) -> Synthesised:
-    """`reference` is instrumented. The cases of one operator do not depend on any other's."""
+def synthesise(reference: Reference, operator: str, pool: Pool | None = None) -> Synthesised:
+    """`reference` is instrumented. The cases of one operator do not depend on any other's.
+
+    A new `pool` may be given, to see afterwards which calls the cases were chosen from.
+    """
     runner = Runner(reference.module)
-    pool = Pool(reference, Signature(reference, operator))
+    pool = pool or Pool(reference, Signature(reference, operator))
     gathered = gather(pool)
     chooser = RefusalChooser(reference, pool, gathered.edits)
     refusals = chooser.choose()

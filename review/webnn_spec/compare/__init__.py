@@ -1,0 +1,1 @@
+"""Sets another implementation, such as a browser, against the spec."""

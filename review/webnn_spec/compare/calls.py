@@ -1,0 +1,86 @@
+"""What is sent for one operator: its part of the suite, and a sample of the search's calls."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import chain, combinations, product, zip_longest
+
+import numpy as np
+
+from webnn_runtime.data_types import plain
+from webnn_spec.compare.questions import Question, question_of
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Reference
+from webnn_spec.engine.runner import Runner
+from webnn_spec.search.calls import Path
+from webnn_spec.search.corpus import Exploration
+from webnn_spec.search.trials import Trial
+from webnn_spec.suite.data import Style, draw
+from webnn_spec.suite.pool import Pool, variety
+from webnn_spec.suite.results import Computer, Values
+from webnn_spec.suite.signature import Signature
+from webnn_spec.suite.synthesis import synthesise
+
+_MOST_CALLS = 800
+_MOST_COMPUTED = 150
+_MOST_COMPUTED_ALIKE = 12
+_MOST_OUTPUTS = 8
+_UNIFORM = (1, 2, 3)
+
+
+def questions_for(reference: Reference, operator: str) -> tuple[list[Question], str | None]:
+    """Also why none of them has values, if that is so. `reference` is instrumented."""
+    pool = Pool(reference, Signature(reference, operator))
+    suite = synthesise(reference, operator, pool)
+    cases = [*(test.case for test in suite.tests), *_computed(reference, pool), *_validated(pool)]
+    return [question_of(reference.api, case) for case in cases], suite.problem
+
+
+def _validated(pool: Pool) -> Iterator[Case]:
+    trials = [trial for trial in pool.trials.values() if len(trial.outputs) <= _MOST_OUTPUTS]
+    for trial in dict.fromkeys([*Exploration(tuple(trials)).corpus, *_evenly(trials, _MOST_CALLS)]):
+        yield trial.case() | {"name": pool.signature.operator, "expect": trial.outcome()}
+
+
+def _computed(reference: Reference, pool: Pool) -> Iterator[Case]:
+    """Each set of options has its turn, from the smallest. A result that the spec leaves open counts too."""
+    ordinary = pool.ordinary()
+    if not ordinary:
+        return
+    computer = Computer(Runner(reference.module), pool, ordinary[0])
+    alike: dict[tuple[Path, ...], list[Trial]] = defaultdict(list)
+    for trial in sorted(filter(computer.can_compute, ordinary), key=variety, reverse=True):
+        alike[tuple(trial.call.options())].append(trial)
+    groups = [_evenly(alike[key], _MOST_COMPUTED_ALIKE) for key in sorted(alike, key=len)]
+    varied = [*filter(None, chain(*zip_longest(*groups)))][:_MOST_COMPUTED]
+    for trial in dict.fromkeys([*varied, *filter(computer.can_compute, _uniform(pool, groups))]):
+        if values := computer.ordinary(trial) or _unsettled(computer, pool, trial):
+            yield values.case() | {"name": pool.signature.operator}
+
+
+def _uniform(pool: Pool, groups: list[list[Trial]]) -> Iterator[Trial]:
+    """Calls as models make them, which back ends single out: two lists, each of one small number."""
+    lengths = {
+        path: len(value)
+        for trial in chain(*groups)
+        for path in trial.call.options()
+        if type(value := trial.call.at(path)) is tuple and value and type(value[0]) is int
+    }
+    for paths, numbers in product(combinations(lengths, 2), product(_UNIFORM, repeat=2)):
+        call = pool.with_distinct_sizes(groups[0][0]).call
+        for path, number in zip(paths, numbers, strict=True):
+            call = call.with_value(path, (number,) * lengths[path])
+        if (trial := pool.attempt(call)) and trial.is_accepted:
+            yield trial
+
+
+def _unsettled(computer: Computer, pool: Pool, trial: Trial) -> Values | None:
+    data = draw(trial.call, pool.signature, computer.numerics, Style(positive=True))
+    outputs = computer.compute(trial.call, data)
+    if not (outputs and all(np.isfinite(plain(output)).all() for output in outputs)):
+        return None  # after an overflow, any order of operations gives another result
+    return Values(trial, data, outputs, computer.numerics.tolerance(outputs))
+
+
+def _evenly(trials: Sequence[Trial], most: int) -> list[Trial]:
+    count = min(most, len(trials))
+    return [trials[turn * len(trials) // count] for turn in range(count)]

@@ -1,0 +1,139 @@
+"""Tells which disagreements have one cause, from their witnesses, their steps and the browser's words."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from webnn_runtime.data_types import DATA_TYPES, Array, plain
+from webnn_spec.compare.browser import Answer
+from webnn_spec.compare.steps import Decision
+from webnn_spec.engine.case_values import tag_of, to_array
+from webnn_spec.engine.cases import Case
+
+_PLAIN_TYPE = "float32"
+_LARGE = 2**31
+_SLIGHTLY, _HUGE = 0.01, 10_000
+# What differs between two messages for one cause: names, lists, numbers, data types and axes.
+_VARIABLE = re.compile(
+    rf"'\w*'|\"\w*\"|\[[^\[\]]*\]|\([^()]*\)|-?\d[\d.e+]*|\b(?:{'|'.join(DATA_TYPES)}|height|width)\b"
+)
+_WRONG_ELEMENT = re.compile(r"\] is (\S+), not (\S+) \(")
+
+
+@dataclass(frozen=True, eq=False)
+class Departure:
+    """A case that expects the spec's outcome, and the browser's answer to it."""
+
+    case: Case
+    answer: Answer
+
+    @property
+    def operation(self) -> str:
+        return str(self.case["calls"][-1]["method"])
+
+    @cached_property
+    def symptom(self) -> tuple[str, str]:
+        """The kind, and what stays the same in its message from call to call."""
+        kind, message = self.answer.kind, self.answer.message
+        if found := kind == "value" and _WRONG_ELEMENT.search(message):
+            actual, expected = map(float, found.groups())
+            if not math.isfinite(expected):
+                return kind, "the spec's value is not finite"
+            if not abs(actual) < _HUGE * max(1, abs(expected)):
+                return kind, "out of all proportion"
+            return kind, "slightly off" if abs(actual - expected) < _SLIGHTLY * abs(expected) else "off"
+        if kind in ("shape", "accepts"):
+            return kind, ""
+        return kind, _VARIABLE.sub("_", re.sub(rf"\b{re.escape(self.operation)}\b", "_", message))
+
+    @cached_property
+    def traits(self) -> frozenset[str]:
+        """All that is not plain about the case. Of a shrunk one, that is what the disagreement needs."""
+        inputs = self.case.get("inputs", {}).values()
+        found = {trait for tensor in inputs for trait in _tensor_traits(tensor)}
+        *earlier, last = self.case["calls"]
+        found |= {f"after {call['method']}()" for call in earlier}
+        return frozenset(found | set(_value_traits(last.get("arguments", []))))
+
+    @cached_property
+    def named_traits(self) -> frozenset[str]:
+        """Those that the browser's message speaks of."""
+        return frozenset(trait for trait in self.traits if trait.lower() in self.answer.message.lower())
+
+    def explains(self, other: "Departure") -> bool:
+        is_alike = (self.operation, self.symptom) == (other.operation, other.symptom)
+        return is_alike and self.traits <= other.traits
+
+
+def _tensor_traits(tensor: dict[str, Any]) -> Iterator[str]:
+    yield from {tensor["dataType"]} - {_PLAIN_TYPE}
+    yield from (flag for flag in ("constant", "foreign") if tensor.get(flag))
+    if "data" in tensor and tensor["dataType"] in DATA_TYPES:
+        values = plain(to_array(tensor))
+        yield from (f"{name} in the data" for name, is_odd in ODD_VALUES.items() if is_odd(values).any())
+
+
+ODD_VALUES: dict[str, Callable[[Array], Array]] = {
+    "NaN": np.isnan,
+    "infinity": np.isinf,
+    "a large value": lambda values: np.isfinite(values) & (np.abs(values.astype(float)) >= 2**15),
+}
+
+
+def _value_traits(value: Any, name: str = "") -> Iterator[str]:
+    if isinstance(value, str):
+        yield f"{name}: {value}" if name else value
+    elif isinstance(value, list):
+        yield from (trait for item in value for trait in _value_traits(item, name))
+    elif isinstance(value, dict) and (tag := tag_of(value)):
+        yield from {"bigint": ["a bigint"], "number": [value[tag]]}.get(tag, [])
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from (key, *_value_traits(item, key))
+    elif isinstance(value, int | float) and abs(value) >= _LARGE:
+        yield "a large number"
+
+
+@dataclass(eq=False)
+class Finding:
+    """A shrunk departure. `cases` counts those that it explains, and `origin` is a call in a larger case."""
+
+    shrunk: Departure
+    decision: Decision | None
+    is_open: bool = False
+    origin: dict[str, Any] | None = None
+    cases: int = 0
+
+    def shares_cause_with(self, other: "Finding") -> bool:
+        one, two = self.shrunk, other.shrunk
+        if one.symptom != two.symptom:
+            return False
+        if one.answer.kind == "accepts":
+            return self.decision == other.decision
+        if one.answer.is_overdue and one.operation == two.operation:
+            return True  # too slow to shrink, so their traits say little
+        if one.answer.kind in ("shape", "value", "no-answer"):
+            # With nothing else in common, two operators that go wrong are two faults.
+            is_related = one.operation == two.operation or bool(one.traits & two.traits)
+            return is_related and self.decision == other.decision and _overlap(one.traits, two.traits)
+        # A message that says what it is about can be trusted to have one cause.
+        return bool(one.named_traits and two.named_traits) or _overlap(one.traits, two.traits)
+
+
+def _overlap(first: frozenset[str], second: frozenset[str]) -> bool:
+    return first == second or not first.isdisjoint(second)
+
+
+def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
+    """In the order of their first findings."""
+    groups: list[list[Finding]] = []
+    for finding in findings:
+        first, *others = [group for group in groups if any(map(finding.shares_cause_with, group))] or [[]]
+        groups = [group for group in groups if group not in others] + [first] * (not first)
+        first += [*(member for group in others for member in group), finding]
+    return groups

@@ -1,0 +1,156 @@
+"""Asks a browser, and turns its answers into a report."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from tqdm import tqdm
+
+from webnn_spec.analysis.gaps import Gap, Reason
+from webnn_spec.compare.browser import AGREE, UNSUPPORTED, Answer, Browser
+from webnn_spec.compare.calls import questions_for
+from webnn_spec.compare.causes import Departure, Finding, by_cause
+from webnn_spec.compare.cuts import Cutter
+from webnn_spec.compare.questions import NoOutcome, Question, specified
+from webnn_spec.compare.report import FORMAT, entry_of
+from webnn_spec.compare.steps import decision_for
+from webnn_spec.compare.witnesses import Shrinker, is_one_call
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Kernels, Reference, compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.search.parallel import spread
+
+# Cases that get no answer are slow. This is the time that they may take, for one operator.
+_SECONDS_TO_LOSE = 45
+_SECONDS_TO_LOSE_SHRINKING = 10
+_DEEPEST_CUT = 3
+
+_progress = partial(tqdm, unit="", leave=False, disable=None, delay=1)
+
+
+class Comparison:
+    """`reference` is instrumented."""
+
+    def __init__(self, reference: Reference, browser: Browser) -> None:
+        self._reference, self._browser = reference, browser
+        self._runner = Runner(reference.module)
+        self._shrinker = Shrinker(reference, self._ask_while_shrinking)
+        self._counts: Counter[str] = Counter()
+        self._lacks: Counter[str] = Counter()
+        self._errata: dict[str, dict[str, str]] = {}
+        self._gaps: list[Gap] = []
+        self._shrinking_ends = 0.0
+        self.findings: list[Finding] = []
+
+    def add_operators(self, operators: Sequence[str], kernels: Kernels = None) -> None:
+        prepare = partial(compile_spec, self._reference.spec, instrumented=True, kernels=kernels)
+        made = spread(prepare, questions_for, operators, "finding cases")
+        for operator, (questions, problem) in zip(operators, _progress(made, "comparing"), strict=True):
+            if problem:
+                self._gaps.append(
+                    Gap(Reason.NO_CALL, f"{operator} has no value cases: {problem}", (operator,))
+                )
+            self.add_questions(questions)
+
+    def add_errata(self, only: Sequence[str] = ()) -> None:
+        for erratum in self._reference.spec.corrected.applied:
+            methods = {call["method"] for call in (erratum.witness or {}).get("calls", [])}
+            if erratum.witness and (not only or methods & set(only)):
+                for answer in self.add_cases([erratum.witness | {"name": f"the erratum {erratum.id}"}]):
+                    self._errata[erratum.id] = {"kind": answer.kind, "message": answer.message}
+
+    def add_cases(self, cases: Iterable[Case]) -> list[Answer]:
+        questions = []
+        for case in _progress(cases, "running the reference"):
+            try:
+                questions.append(specified(self._runner, case))
+            except NoOutcome as reason:
+                message = f"{case['name']}: the spec gives no outcome to compare with: {reason}"
+                self._gaps.append(Gap(Reason.UNSUPPORTED, message, (case["calls"][-1]["method"],)))
+        return self.add_questions(questions)
+
+    def add_questions(self, questions: Sequence[Question]) -> list[Answer]:
+        answers = self._answers(questions)
+        self._counts.update(answer.kind for answer in answers)
+        self._lacks.update(answer.message for answer in answers if answer.kind == UNSUPPORTED)
+        pairs = zip(questions, answers, strict=False)
+        departures = [Departure(question["case"], answer) for question, answer in pairs if answer.differs]
+        for departure in sorted(departures, key=lambda departure: len(departure.traits)):
+            for finding in self._findings_in(departure):
+                finding.cases += 1
+        return answers
+
+    def recheck(self, case: Case) -> Departure | None:
+        """What a witness of another report does here. It is not counted."""
+        with suppress(NoOutcome):
+            question = specified(self._runner, case)
+            return Departure(question["case"], next(self._browser.ask([question])))
+        return None
+
+    def report(self, findings: Iterable[Finding] | None = None) -> dict[str, Any]:
+        spec = self._reference.spec
+        groups = by_cause(self.findings if findings is None else findings)
+        return {
+            "format": FORMAT,
+            "implementation": self._browser.implementation,
+            "cases": self._counts.total(),
+            "agree": self._counts[AGREE],
+            "unsupported": self._counts[UNSUPPORTED],
+            "disagreements": [entry_of(spec, group) for group in groups],
+            "lacks": dict(sorted(self._lacks.items())),
+            "errata": self._errata,
+            "not_examined": [gap.as_json(spec) for gap in self._gaps],
+        }
+
+    def _answers(self, questions: Sequence[Question]) -> list[Answer]:
+        answers: list[Answer] = []
+        operators = {question["case"]["calls"][-1]["method"] for question in questions}
+        end = self._browser.seconds_lost + _SECONDS_TO_LOSE * len(operators)
+        for answer in self._browser.ask(questions):
+            answers.append(answer)
+            if self._browser.seconds_lost > end and (left := len(questions) - len(answers)):
+                message = f"{left} cases were not sent, after many others that got no answer"
+                self._gaps.append(
+                    Gap(Reason.LIMIT, f"{', '.join(sorted(operators))}: {message}", (*operators,))
+                )
+                break
+        return answers
+
+    def _findings_in(self, departure: Departure) -> list[Finding]:
+        """In a graph, those of single operators; failing that, of a few together, as when they are fused."""
+        if not is_one_call(departure.case):
+            cutter = Cutter(self._runner, departure.case)
+            for depth in range(1, _DEEPEST_CUT + 1):
+                parts = ((self.recheck(case), origin) for case, origin in cutter.cuts(depth))
+                found = [
+                    self._finding(part, origin) for part, origin in parts if part and part.answer.differs
+                ]
+                if found:
+                    return list(dict.fromkeys(found))
+        return [self._finding(departure)]
+
+    def _finding(self, departure: Departure, origin: dict[str, Any] | None = None) -> Finding:
+        """A known one that explains it, or else a new one."""
+        if known := self._known(departure):
+            return known
+        self._shrinking_ends = self._browser.seconds_lost + _SECONDS_TO_LOSE_SHRINKING
+        shrunk = departure if departure.answer.is_overdue else self._shrinker.shrunk(departure)
+        if known := self._known(shrunk):
+            return known
+        words = shrunk.named_traits or shrunk.traits
+        decision = decision_for(self._reference, shrunk.case, shrunk.answer.kind, words)
+        self.findings.append(Finding(shrunk, decision, self._shrinker.is_open(shrunk), origin))
+        return self.findings[-1]
+
+    def _known(self, departure: Departure) -> Finding | None:
+        found = [finding for finding in self.findings if finding.shrunk.explains(departure)]
+        if found and departure.answer.kind == "accepts":
+            decision = decision_for(self._reference, departure.case, "accepts", ())
+            found = [finding for finding in found if finding.decision == decision]
+        return next(iter(found), None)
+
+    def _ask_while_shrinking(self, question: Question) -> Answer | None:
+        has_time = self._browser.seconds_lost < self._shrinking_ends
+        return next(self._browser.ask([question])) if has_time else None

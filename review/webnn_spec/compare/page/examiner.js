@@ -1,0 +1,167 @@
+// Sets what this page's navigator.ml does against what each case expects.
+import { described, isAlike, Run } from "./runner.js";
+import { canHold, differences, elementsOf, encode } from "./tensors.js";
+
+/**
+ * A need is a place in opSupportLimits() and what the case asks of it: a data type, or a number.
+ * Only what the spec leaves optional is listed.
+ * @typedef {[string, string | number]} Need
+ * @typedef {{case: Case, needs: Need[]}} Question
+ * @typedef {{kind: string, message?: string, actual?: Outcome | null, position?: number}} Answer
+ * @import {Case, Outcome} from "./runner.js"
+ */
+
+const MOST_REPORTED_ELEMENTS = 4096;
+export const LOST = "the context was lost";
+
+export class Examiner {
+  /** @type {MLContext | undefined} */
+  #context;
+  /** @type {any} */
+  #limits;
+  #options;
+  #seconds;
+
+  /**
+   * @param {string | null} device
+   * @param {number} seconds how long one case may take
+   */
+  constructor(device, seconds) {
+    this.#options = device ? { deviceType: device, accelerated: device !== "cpu" } : {};
+    this.#seconds = seconds;
+  }
+
+  /** Throws if there is no WebNN here. */
+  async start() {
+    if (!navigator.ml) throw new Error("there is no navigator.ml");
+    const context = await navigator.ml.createContext(this.#options);
+    context.lost?.then(() => {
+      if (this.#context === context) this.#context = undefined;
+    });
+    this.#context = context;
+    this.#limits = context.opSupportLimits();
+    return context;
+  }
+
+  /**
+   * `isAlone` waits for the back end afterwards, so that a late loss of the context is laid to this case.
+   * @param {Question} question
+   * @returns {Promise<Answer>}
+   */
+  async answer(question, isAlone = false) {
+    let timer;
+    const overdue = new Promise((_, reject) => {
+      timer = setTimeout(reject, 1000 * this.#seconds, new Error(`no answer within ${this.#seconds} s`));
+    });
+    try {
+      return await Promise.race([this.#answer(question, isAlone), overdue]);
+    } catch (error) {
+      this.#context = undefined;
+      return { kind: "no-answer", message: /** @type {Error} */ (error).message, actual: null };
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /**
+   * @param {Question} question
+   * @param {boolean} isAlone
+   * @returns {Promise<Answer>}
+   */
+  async #answer({ case: given, needs }, isAlone) {
+    const context = this.#context ?? (await this.start());
+    const lack = this.#lack(given, needs);
+    if (lack && !given.expect.error) return { kind: "unsupported", message: lack };
+    const run = await new Run(context).perform(given);
+    if (isAlone || (run.error && run.error.name !== "TypeError")) await roundTrip(context);
+    if (this.#context !== context) throw new Error(LOST);
+    const answer = await judge(given, run);
+    return lack && answer.kind !== "accepts" ? { kind: "unsupported", message: lack } : answer;
+  }
+
+  /**
+   * @param {Case} given
+   * @param {Need[]} needs
+   */
+  #lack({ inputs = {}, expect }, needs) {
+    const need = needs.find(([place, wanted]) => isLeftOut(this.#limits, place, wanted));
+    if (need) return `opSupportLimits().${need[0]} leaves out ${need[1]}`;
+    const tensors = [...Object.values(inputs), ...Object.values(expect.outputs ?? {})];
+    const strange = tensors.find((tensor) => "data" in tensor && !canHold(tensor.dataType));
+    return strange && `JavaScript has no array of ${strange.dataType} here`;
+  }
+}
+
+/** @param {MLContext} context */
+async function roundTrip(context) {
+  try {
+    (await context.createTensor({ dataType: "float32", shape: [1] })).destroy();
+  } catch {
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+}
+
+/**
+ * @param {any} limits
+ * @param {string} place
+ * @param {string | number} wanted
+ */
+function isLeftOut(limits, place, wanted) {
+  const keys = place.split(".");
+  if (keys.length > 1 && !(keys[0] in limits)) return true;
+  const limit = keys.reduce((inner, key) => inner?.[key], limits);
+  if (limit === undefined) return false;
+  if (Array.isArray(limit)) return !limit.includes(wanted);
+  return typeof limit === "object" ? wanted < limit.min || wanted > limit.max : wanted > limit;
+}
+
+/**
+ * @param {Case} given
+ * @param {Run} run
+ * @returns {Promise<Answer>}
+ */
+async function judge({ calls, expect, outputCount }, run) {
+  if (run.error) {
+    const { name, message } = run.error;
+    if (name === expect.error && run.stage === calls.length - 1) return { kind: "agree" };
+    const isCall = typeof run.stage === "number";
+    const inBuilder = isCall ? calls[Number(run.stage)].method !== "build" : run.stage === "inputs";
+    const kind = inBuilder || expect.error ? "refuses" : "build";
+    return { kind, message: `${name}: ${message}`, actual: { error: name } };
+  }
+  /** @type {(kind: string, message: string, position?: number) => Answer} */
+  const departure = (kind, message, position) => ({ kind, message, position, actual: outcomeOf(run) });
+  if (expect.error) return departure("accepts", `the call succeeds, and the spec throws ${expect.error}`);
+  if ((outputCount ?? run.outputCount) !== run.outputCount) {
+    return departure("shape", `the number of outputs is ${run.outputCount}, not ${outputCount}`);
+  }
+  const outputs = Object.entries(expect.outputs ?? {});
+  for (const [name, tensor] of outputs) {
+    const actual = run.outputs.get(name);
+    if (!isAlike(actual, tensor)) {
+      return departure("shape", `${name} is ${described(actual)}, not ${described(tensor)}`);
+    }
+  }
+  for (const [name, tensor] of outputs) {
+    const actual = run.values.get(name);
+    if (!actual) continue;
+    const expected = await elementsOf(tensor);
+    const wrong = differences(actual, expected, tensor.dataType, expect.tolerance);
+    if (wrong.length > 0) {
+      const [n] = wrong;
+      const count = `${wrong.length} of ${expected.length} differ`;
+      return departure("value", `${name}[${n}] is ${actual[n]}, not ${expected[n]} (${count})`, n);
+    }
+  }
+  return { kind: "agree" };
+}
+
+/** @param {Run} run */
+function outcomeOf({ outputs, values }) {
+  const entries = Array.from(outputs, ([name, tensor]) => {
+    const elements = values.get(name);
+    const isShown = elements && elements.length <= MOST_REPORTED_ELEMENTS;
+    return [name, isShown ? { ...tensor, data: Array.from(elements, encode) } : tensor];
+  });
+  return { outputs: Object.fromEntries(entries) };
+}

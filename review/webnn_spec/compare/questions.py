@@ -1,0 +1,114 @@
+"""A case with the spec's outcome, and with what it needs that an implementation may leave out."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from webnn_runtime.api import Api
+from webnn_runtime.data_types import DATA_TYPES
+from webnn_spec.engine.case_values import encode_data
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.runner import Runner, output_names
+from webnn_spec.engine.verdicts import outputs_with_values
+from webnn_spec.rendering.javascript import operands_in
+from webnn_spec.suite.bounds import MOST_BYTES
+from webnn_spec.suite.numerics import default_numerics, listed_numerics
+
+MOST_LISTED_ELEMENTS = 4096
+# For a graph that names no tolerance: rounding errors add up, so only a fraction of its largest value.
+_GRAPH_TOLERANCE = {4: 2**-10, 2: 2**-5}
+
+Question = dict[str, Any]
+Tensors = Mapping[str, Mapping[str, Any]]
+
+
+class NoOutcome(Exception):
+    """The spec's text, or a kernel, gives no answer to compare with."""
+
+
+def question_of(api: Api, case: Case, made: Tensors | None = None) -> Question:
+    """`case` expects the spec's outcome. `made` describes the results of its calls, if it does not."""
+    tensors = {**case.get("inputs", {}), **(made or {}), **case["expect"].get("outputs", {})}
+    needs = (need for place, name in _places(api, case) for need in _needs(api, place, tensors.get(name)))
+    return {"case": case, "needs": list(dict.fromkeys(needs))}
+
+
+def specified(runner: Runner, case: Case) -> Question:
+    """Any case, expecting what the spec does with it. Its own expectation only gives the tolerance."""
+    expected, inputs = case.get("expect", {}), case.get("inputs", {})
+    has_data = not expected and all("data" in tensor for tensor in inputs.values())
+    run = runner.run(case, output_names(case) if has_data else outputs_with_values(case))
+    outcome = {"outputs": {}} if run.error is None else run.outcome()
+    if "stuck" in outcome or (run.error and not isinstance(run.stage, int)):
+        raise NoOutcome(str(run.error))
+    case = {key: case[key] for key in ("name", "inputs", "calls") if key in case}
+    if isinstance(run.stage, int) and run.error:
+        case |= {"calls": case["calls"][: run.stage + 1], "expect": outcome}
+        return question_of(runner.api, case, run.outputs)
+    names = [name for name in expected.get("outputs") or output_names(case) if name in run.outputs]
+    outputs = {name: dict(run.outputs[name]) for name in names}
+    case |= {"expect": {"outputs": outputs}} | (
+        {"outputCount": run.output_count} if run.output_count > 1 else {}
+    )
+    if computed := [name for name in names if name in run.values]:
+        for name in computed:
+            outputs[name]["data"] = as_data(run.values[name])
+        arrays = [run.values[name] for name in computed]
+        case["expect"]["tolerance"] = expected.get("tolerance") or _tolerance(case, arrays)
+    return question_of(runner.api, case, run.outputs)
+
+
+def as_data(array: np.ndarray[Any, Any]) -> Any:
+    return encode_data(array) if array.size <= MOST_LISTED_ELEMENTS else array
+
+
+def _tolerance(case: Case, outputs: list[np.ndarray[Any, Any]]) -> dict[str, Any]:
+    floats = [output for output in outputs if output.dtype.kind == "f"]
+    if len(case["calls"]) > 1 and floats:
+        largest = max(float(np.abs(output[np.isfinite(output)]).max(initial=0)) for output in floats)
+        share = _GRAPH_TOLERANCE[4 if min(output.itemsize for output in floats) > 2 else 2]
+        return {"metric": "ATOL", "value": float(f"{largest * share:.3g}")}
+    numerics = listed_numerics(case["calls"][-1]["method"]) or default_numerics(only_moves_data=False)
+    return numerics.tolerance(outputs)
+
+
+def _places(api: Api, case: Case) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each operand's name, with the member of opSupportLimits() that is about it."""
+    for name, tensor in case.get("inputs", {}).items():
+        yield ("constant" if tensor.get("constant") else "input",), name
+    for call in case["calls"]:
+        if (operator := api.operators.get(method := call["method"])) is None:
+            continue
+        members = api.allowed_limits.get(method, {})
+        for argument, value in zip(operator.signature.arguments, call.get("arguments", []), strict=False):
+            is_options = argument.name not in members and isinstance(value, dict)
+            for member, inner in value.items() if is_options else [(argument.name, value)]:
+                yield from (((method, member), name) for name in operands_in(inner))
+        for position, name in enumerate(call.get("outputs", [])):
+            member = next((key for key in (f"output{position}", "outputs") if key in members), "output")
+            yield (method, member), name
+    yield from ((("output",), name) for name in outputs_with_values(case))
+
+
+def _needs(api: Api, place: tuple[str, ...], tensor: Mapping[str, Any] | None) -> Iterator[tuple[str, Any]]:
+    """What the spec allows there, but does not require."""
+    allowed, required = api.allowed_limits, api.required_limits
+    for key in place:
+        allowed, required = allowed.get(key, {}), required.get(key, {})
+    if not (tensor and allowed):
+        return
+    data_type, shape, name = tensor["dataType"], tensor["shape"], ".".join(place)
+    if data_type in allowed["dataTypes"] and data_type not in required["dataTypes"]:
+        yield f"{name}.dataTypes", data_type
+    if _holds(allowed["rankRange"], len(shape)) and not _holds(required["rankRange"], len(shape)):
+        yield f"{name}.rankRange", len(shape)
+    if data_type in DATA_TYPES and all(type(size) is int for size in shape):
+        byte_length = math.prod(shape) * DATA_TYPES[data_type].bits // 8
+        if MOST_BYTES < byte_length <= api.allowed_limits.get("maxTensorByteLength", 0):
+            yield "maxTensorByteLength", byte_length
+
+
+def _holds(ranks: Mapping[str, int], rank: int) -> bool:
+    return ranks["min"] <= rank <= ranks["max"]

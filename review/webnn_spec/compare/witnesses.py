@@ -1,0 +1,140 @@
+"""Shrinks a disagreement, asking the browser at each step."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from webnn_runtime.data_types import Array, data_type_named, plain, why_not_computable
+from webnn_spec.compare.browser import Answer
+from webnn_spec.compare.causes import ODD_VALUES, Departure
+from webnn_spec.compare.questions import NoOutcome, Question, as_data, specified
+from webnn_spec.engine.case_values import to_array
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import Reference
+from webnn_spec.engine.runner import Runner, output_names
+from webnn_spec.engine.verdicts import outputs_with_values
+from webnn_spec.search.calls import Call, Options
+from webnn_spec.search.shrinker import shrink
+from webnn_spec.search.trials import Caller
+from webnn_spec.suite.data import Data
+from webnn_spec.suite.numerics import default_numerics, listed_numerics
+from webnn_spec.suite.settled import Result, is_settled
+from webnn_spec.suite.signature import Signature
+
+
+def is_one_call(case: Case) -> bool:
+    """Whether it is an operator's call on the case's inputs, on a builder that may have built."""
+    *earlier, last = case["calls"]
+    return last["method"] != "build" and (not earlier or "built" in case.get("inputs", {}))
+
+
+class Shrinker:
+    """`ask` gives None once the browser is to be asked no more."""
+
+    def __init__(self, reference: Reference, ask: Callable[[Question], Answer | None]) -> None:
+        self._reference, self._ask = reference, ask
+        self._runner, self._caller = Runner(reference.module), Caller(reference)
+
+    def shrunk(self, departure: Departure) -> Departure:
+        """A result that the suite holds to be settled does not shrink to one that is open."""
+        if departure.operation not in self._reference.api.operators or not is_one_call(departure.case):
+            return departure
+        self._best, self._must_be_settled = departure, not self.is_open(departure)
+        self._simplify_inputs()
+        shrink(Call.from_case(self._best.case), self._holds)
+        self._simplify_inputs()
+        return self._best
+
+    def is_open(self, departure: Departure) -> bool:
+        """Whether the values that differ are only our kernel's choice."""
+        operator, case = departure.operation, departure.case
+        if departure.answer.kind != "value" or operator not in self._reference.api.operators:
+            return False
+        if not is_one_call(case):
+            return False
+        call, signature = Call.from_case(case), Signature(self._reference, operator)
+        left_out = (Options(),) * (len(signature.arguments) - len(call.arguments))
+        call = Call(operator, call.arguments + left_out)
+        data = {tensor: to_array(case["inputs"][tensor.name]) for tensor in call.tensors()}
+        numerics = listed_numerics(operator) or default_numerics(only_moves_data=False)
+        outputs = self._compute(call, data)
+        return not (outputs and is_settled(Result(call, data, outputs, signature, numerics, self._compute)))
+
+    def _compute(self, call: Call, data: Data) -> list[Array] | None:
+        case = self._caller.attempt(call).case()
+        for tensor, name in call.operand_names().items():
+            case["inputs"][name]["data"] = as_data(data[tensor])
+        run = self._runner.run(case, output_names(case))
+        return None if run.error else list(run.values.values())
+
+    def _simplify_inputs(self) -> None:
+        for name in self._best.case.get("inputs", {}):
+            if self._best.case["inputs"][name].get("constant"):
+                self._try_input(name, constant=False)
+            for is_odd in ODD_VALUES.values() if outputs_with_values(self._best.case) else ():
+                values = plain(to_array(self._best.case["inputs"][name]))
+                if is_odd(values).any():
+                    self._try_input(name, data=as_data(np.where(is_odd(values), 1, values)))
+
+    def _try_input(self, name: str, **changes: Any) -> None:
+        case = self._best.case
+        changed = {
+            key: value for key, value in (case["inputs"][name] | changes).items() if value is not False
+        }
+        self._try(case | {"inputs": case["inputs"] | {name: changed}})
+
+    def _holds(self, call: Call) -> bool:
+        trial, old = self._caller.attempt(call), self._best.case
+        if trial.is_accepted == ("error" in old["expect"]):
+            return False
+        case = trial.case() | {"name": old.get("name", "")}
+        sources = {name: old["inputs"].get(tensor.name, {}) for tensor, name in call.operand_names().items()}
+        for name, source in sources.items():
+            case["inputs"][name] |= {"constant": True} if source.get("constant") else {}
+        if not outputs_with_values(old):
+            return self._try(case | {"expect": {"outputs": {}}})
+        if any(why_not_computable(case["inputs"][name]["dataType"]) for name in sources):
+            return False
+        return any(map(self._try, self._with_data(case, sources)))
+
+    def _with_data(self, case: Case, sources: dict[str, dict[str, Any]]) -> Iterator[Case]:
+        """The old data, cut to the new shapes: from the start, and then around the first wrong element."""
+        old = self._best.case["expect"]
+        count = math.prod(next(iter(old["outputs"].values()))["shape"])
+        has_same_types = all(case["inputs"][n]["dataType"] == s["dataType"] for n, s in sources.items())
+        expected = {"outputs": {name: {"data": 0} for name in output_names(case)}}
+        tolerance = {"tolerance": old["tolerance"]} if has_same_types and "tolerance" in old else {}
+        for share in dict.fromkeys([0, self._best.answer.position / count]):
+            inputs = {
+                name: case["inputs"][name] | {"data": _cut(source, case["inputs"][name], share)}
+                for name, source in sources.items()
+            }
+            yield case | {"inputs": inputs, "expect": expected | tolerance}
+
+    def _try(self, case: Case) -> bool:
+        with suppress(NoOutcome):
+            question = specified(self._runner, case)
+            if (answer := self._ask(question)) is None:
+                return False
+            departure = Departure(question["case"], answer)
+            is_alike = departure.symptom == self._best.symptom
+            if is_alike and not (self._must_be_settled and self.is_open(departure)):
+                self._best = departure
+                return True
+        return False
+
+
+def _cut(source: dict[str, Any], target: dict[str, Any], share: float) -> Any:
+    """`share` says how far into the data the part that is kept should lie."""
+    values, shape = plain(to_array(source)), target["shape"]
+    start = min(round(share * values.size), values.size - 1)
+    if values.ndim == len(shape) and all(new <= old for new, old in zip(shape, values.shape, strict=True)):
+        corner = np.unravel_index(start, values.shape) if shape else ()
+        starts = (min(at, old - new) for at, old, new in zip(corner, values.shape, shape, strict=True))
+        values = values[tuple(slice(at, at + new) for at, new in zip(starts, shape, strict=True))]
+    else:
+        values = np.resize(np.roll(values.ravel(), -start), shape)
+    return as_data(data_type_named(target["dataType"]).stored(np.asarray(values)))
