@@ -7,6 +7,7 @@ from webnn_generator.specs import Spec, pinned_model
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.blockers import with_blockers_marked
 from webnn_spec.check.causes import without_echoes
+from webnn_spec.check.completeness import UNDESCRIBED
 from webnn_spec.check.edits import blamed_on_edits
 from webnn_spec.check.families import FAMILIES, examine
 from webnn_spec.check.finding import Finding, worst_first
@@ -80,15 +81,22 @@ def check(
     new = without_echoes(new) if spec.errata else new
     new = worst_first(with_blockers_marked(spec, new) if "dynamic" in families else new)
     waived = [(finding, waiver) for finding in new if (waiver := waiver_for(spec, finding, waivers))]
+    new = [finding for finding in new if finding not in dict(waived)]
+    to_do = [finding for finding in new if finding.rule == UNDESCRIBED and spec.is_proposal]
     is_whole = all(gap.operations for gap in gaps.met)
     return Report(
         spec,
-        tuple(finding for finding in new if finding not in dict(waived)),
+        tuple(finding for finding in new if finding not in to_do),
         tuple(worst_first(known)),
         tuple(gaps.met),
         tuple(waived),
-        tuple(stale_waivers(spec, waivers, [*found, *new], read=focus, run=examined if is_whole else ())),
+        tuple(
+            stale_waivers(
+                spec, waivers, [*found, *dict(waived)], read=focus, run=examined if is_whole else ()
+            )
+        ),
         tuple(worst_first(fixed)),
+        tuple(to_do),
     )
 
 

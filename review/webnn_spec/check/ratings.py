@@ -24,7 +24,8 @@ _RULES = {
     (Severity.EDITORIAL, Theme.EMULATIONS): "emulation-throws emulation-differs",
     (Severity.EDITORIAL, Theme.EXAMPLES): "example-throws example-differs script-syntax script-limit",
     (Severity.EDITORIAL, Theme.WORDING): "misindented-step redeclared-name",
-    (Severity.EDITORIAL, Theme.DOCUMENTATION): "prose-mismatch",
+    (Severity.MINOR, Theme.WORDING): "markup",
+    (Severity.EDITORIAL, Theme.DOCUMENTATION): "prose-mismatch undescribed",
     (Severity.EDITORIAL, Theme.DEAD_STEPS): "dead-step dead-check unused-name",
 }  # fmt: skip
 RATINGS = {rule: Rating(*rating) for rating, rules in _RULES.items() for rule in rules.split()}

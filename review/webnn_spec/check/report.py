@@ -12,7 +12,8 @@ from webnn_spec.settings import Waiver
 class Report:
     """`findings` are new. `known` are the errata, and the findings listed in `spec/known.toml`.
 
-    `fixed` are findings of the base, and stand at its lines. Each list has the worst first.
+    `fixed` are findings of the base, and stand at its lines. `to_do` is what a proposal must still describe.
+    Each list has the worst first.
     """
 
     spec: Spec
@@ -22,11 +23,12 @@ class Report:
     waived: tuple[tuple[Finding, Waiver], ...] = ()
     stale_waivers: tuple[Waiver, ...] = ()
     fixed: tuple[Finding, ...] = ()
+    to_do: tuple[Finding, ...] = ()
 
     @property
     def notes(self) -> tuple[str, ...]:
         return tuple(gap.message for gap in self.not_examined)
 
     def passes(self, *, strict: bool = False) -> bool:
-        is_incomplete = any(gap.fails_strict for gap in self.not_examined) or self.stale_waivers
+        is_incomplete = any(gap.fails_strict for gap in self.not_examined) or self.stale_waivers or self.to_do
         return not (self.findings or (strict and is_incomplete))

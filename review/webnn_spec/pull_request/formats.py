@@ -43,7 +43,7 @@ def as_markdown(review: Review) -> str:
         _CALLERS: [*diff.effect_blocks(review.diff), *diff.change_blocks(felt, "####")],
         _BREAKS: [
             *markdown.finding_blocks(report.spec, report.findings, "####"),
-            *markdown.waiver_blocks(report),
+            *markdown.aside_blocks(report),
         ],
         _FIXES: fixed,
     }
@@ -60,7 +60,7 @@ def as_text(review: Review) -> str:
     report, (felt, allowed) = review.check, diff.grouped_changes(review.diff)
     sections = {
         _CALLERS: [diff.effect_lines(review.diff), *map(diff.change_lines, felt)],
-        _BREAKS: [*(text.finding_lines(report.spec, f) for f in report.findings), text.waiver_lines(report)],
+        _BREAKS: [*(text.finding_lines(report.spec, f) for f in report.findings), text.aside_lines(report)],
         _FIXES: [[f"{position(review.base, f)}: {f.erratum or f.rule}: {f.message}" for f in review.fixed]],
         **({_ALLOWS: list(map(diff.change_lines, allowed))} if allowed else {}),
     }

@@ -17,6 +17,7 @@ def as_json(report: Report) -> dict[str, Any]:
     return {
         "not_examined": [gap.as_json(report.spec) for gap in report.not_examined],
         "findings": [finding_as_json(report.spec, finding) for finding in (*report.findings, *errata)],
+        "to_do": [finding_as_json(report.spec, finding) for finding in report.to_do],
         "waived": [
             finding_as_json(report.spec, finding) | {"reason": w.reason} for finding, w in report.waived
         ],

@@ -18,7 +18,7 @@ def as_markdown(report: Report) -> str:
         Block(f"## Spec check\n\n{totals(report)}."),
         *gap_blocks(report.notes),
         *finding_blocks(report.spec, report.findings, "###"),
-        *waiver_blocks(report),
+        *aside_blocks(report),
     ]
     if report.known:
         title = counted(len(report.known), "known defect")
@@ -39,7 +39,10 @@ def finding_blocks(spec: Spec, findings: Sequence[Finding], level: str) -> Itera
         yield Block(heading + bullets([brief(spec, finding)]), heading + _in_full(spec, finding), "finding")
 
 
-def waiver_blocks(report: Report) -> Iterator[Block]:
+def aside_blocks(report: Report) -> Iterator[Block]:
+    """What fails no ordinary run."""
+    if report.to_do:
+        yield Block("**Before merging**\n\n" + bullets(escape(f.message) for f in report.to_do))
     if report.waived:
         rows = (f"{brief(report.spec, finding)}. *{escape(w.reason)}*" for finding, w in report.waived)
         title = f"**Waived in {code(SETTINGS_FILE)}**"

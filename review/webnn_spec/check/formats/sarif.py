@@ -36,6 +36,7 @@ def as_sarif(report: Report) -> dict[str, Any]:
     ]
     warnings = [
         *(f"not examined: {note}" for note in report.notes),
+        *(f"before merging: {finding.message}" for finding in report.to_do),
         *(f"stale waiver: {stale_text(waiver)}" for waiver in report.stale_waivers),
     ]
     notes = [{"level": "warning", "message": {"text": _escaped(warning)}} for warning in warnings]

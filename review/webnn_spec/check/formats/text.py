@@ -20,7 +20,7 @@ def as_text(report: Report) -> str:
     parts = [
         [f"not examined: {note}" for note in report.notes],
         *(finding_lines(report.spec, finding) for finding in report.findings),
-        waiver_lines(report),
+        aside_lines(report),
         [f"{position(report.spec, f)}: known: {f.erratum or f.rule}: {f.message}" for f in known],
         [totals(report)],
     ]
@@ -31,9 +31,11 @@ def finding_lines(spec: Spec, finding: Finding) -> list[str]:
     return [f"{position(spec, finding)}: {finding.rule}: {finding.message}", *_details(spec, finding)]
 
 
-def waiver_lines(report: Report) -> list[str]:
+def aside_lines(report: Report) -> list[str]:
+    """What fails no ordinary run."""
+    to_do = (f"{position(report.spec, f)}: before merging: {f.message}" for f in report.to_do)
     waived = (f"{position(report.spec, f)}: waived: {f.rule}: {w.reason}" for f, w in report.waived)
-    return [*waived, *(f"stale waiver: {stale_text(waiver)}" for waiver in report.stale_waivers)]
+    return [*to_do, *waived, *(f"stale waiver: {stale_text(waiver)}" for waiver in report.stale_waivers)]
 
 
 def as_annotations(report: Report) -> str:
@@ -50,6 +52,8 @@ def annotations(report: Report) -> Iterator[Annotation]:
             finding.span.end_line,
             finding.rule,
         )
+    if report.to_do:
+        yield Annotation("warning", "\n".join(f.message for f in report.to_do), title="Before merging")
     if report.stale_waivers:
         yield Annotation("warning", "\n".join(map(stale_text, report.stale_waivers)), title="Stale waivers")
 

@@ -17,7 +17,7 @@ RULES = {
 
 def find_defects(request: Request) -> list[Finding]:
     if request.spec.source is None:
-        message = "the emulations and examples did not run: their text is not stored, so give SPEC"
+        message = "the scripts did not run, and descriptions were not read: neither is stored, so give SPEC"
         request.observer.not_examined(Gap(Reason.NO_SOURCE, message))
     elif not has_engine():
         message = f"the emulations and examples did not run. {NEEDS_EXTRA}"
