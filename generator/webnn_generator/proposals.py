@@ -15,9 +15,12 @@ from webnn_generator.syntax.tables import LimitsTable, PairTable, Row
 EXISTING_VALUES = "..."
 
 
-def add_proposal(base: Model, text: str, included: Mapping[str, str] = {}) -> Model:
+def parse_proposal(base: Model, text: str, included: Mapping[str, str] = {}) -> Model:
+    return add_proposal(base, parse_document(text, included=included, enums=base.index.enums))
+
+
+def add_proposal(base: Model, proposal: Model) -> Model:
     """What the proposal defines replaces what has the same name, and the rest is added."""
-    proposal = parse_document(text, included=included, enums=base.index.enums)
     _refuse_unrelated(base, proposal)
     kept_idl = (
         replace(block, definitions=tuple(filter(None, (_kept(old, proposal) for old in block.definitions))))

@@ -71,10 +71,10 @@ def parse_spec(source: Source, *, errata: bool = True) -> Spec:
         text, included = source.text, dict(source.included)
         if adds := is_proposal(text, included):
             from webnn_generator.proposals import (
-                add_proposal,
+                parse_proposal,
             )  # it needs the parsers, which are slow to import
 
-            model = add_proposal(pinned_model(), text, included)
+            model = parse_proposal(pinned_model(), text, included)
         else:
             model = parse_document(text, included=included)
     except UnusableInput as error:
