@@ -25,10 +25,13 @@ theme:
 
 extra_css: [assets/site.css]
 
+plugins:
+  - search: { separator: '[\s\-.,:;!?=()\[\]{}"`/|]+' }
+
 markdown_extensions:
   - admonition
   - attr_list
-  - pymdownx.highlight
+  - pymdownx.highlight: { pygments_lang_class: true }
   - pymdownx.superfences
   - toc: { permalink: true, toc_depth: 3 }
 

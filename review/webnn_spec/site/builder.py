@@ -1,5 +1,6 @@
 """Builds the whole site."""
 
+import json
 import logging
 import os
 import shutil
@@ -13,33 +14,40 @@ from mkdocs.config import load_config
 from mkdocs.exceptions import MkDocsException
 
 from webnn_generator.problems import UnusableInput
+from webnn_generator.python.names import snake_case
 from webnn_generator.specs import Spec
 from webnn_spec.check.checker import check
 from webnn_spec.check.progress import ProgressBar
 from webnn_spec.playground.assets import FRONT_END, asset_folders
 from webnn_spec.playground.builder import operator_examples, write_playground
+from webnn_spec.site.facts import Facts
+from webnn_spec.site.manual import ManualPlugin
 from webnn_spec.site.navigation import fitted
 from webnn_spec.site.pages import Results, generated_pages
+from webnn_spec.site.search import tuned
 from webnn_spec.suite.summary import branches_by_operator
 
 SOURCES = Path(str(files("webnn_spec.site_files")))
 
 
 def site_files(spec: Spec, *, with_playground: bool, url: str | None = None) -> dict[str, bytes]:
-    """Each file of the site, by its path. Only the page for a wrong address, and the site map, need `url`."""
+    """Each file of the site, by its path. `url` is for the site map, and a fuller 404 page."""
     assets = asset_folders() if with_playground else []
-    results = _results(spec)
+    results, facts = _results(spec), Facts(spec)
     with TemporaryDirectory() as scratch:
         docs, built = Path(scratch, "docs"), Path(scratch, "built")
         shutil.copytree(SOURCES / "docs", docs)
         shutil.copyfile(FRONT_END / "src/icon.svg", docs / "assets/icon.svg")
-        for path, text in generated_pages(results, has_playground=with_playground).items():
+        for path, text in generated_pages(facts, results, has_playground=with_playground).items():
             (docs / path).parent.mkdir(exist_ok=True)
             (docs / path).write_text(text, "utf-8")
         if with_playground:
             write_playground(docs / "play", assets, spec, results.examples, manual="../playground/")
         print("site: writing the pages", file=sys.stderr)
         _run_mkdocs(docs, built, url)
+        _tune_search(built / "search/search_index.json", facts)
+        if url is None:
+            shutil.copyfile(SOURCES / "templates/404.html", built / "404.html")
         return {name: (built / name).read_bytes() for name in _paths_in(built)}
 
 
@@ -51,6 +59,12 @@ def _results(spec: Spec) -> Results:
     return Results(report, operator_examples(spec), branches_by_operator(spec))
 
 
+def _tune_search(path: Path, facts: Facts) -> None:
+    python_names = {f"operators/{facts.page_of(name)}/": [snake_case(name)] for name in facts.operators}
+    tags = python_names | {"operators/": list(facts.data_types)}
+    path.write_text(json.dumps(tuned(json.loads(path.read_bytes()), python_names, tags)), "utf-8")
+
+
 def _run_mkdocs(docs: Path, built: Path, url: str | None) -> None:
     # Strict mode counts warnings with a handler of its own, which keeps them from being printed.
     printer = logging.StreamHandler()
@@ -60,6 +74,7 @@ def _run_mkdocs(docs: Path, built: Path, url: str | None) -> None:
             str(SOURCES / "mkdocs.yml"), docs_dir=str(docs), site_dir=str(built), site_url=url, strict=True
         )
         config.nav = fitted(config.nav or [], _paths_in(docs))
+        config.plugins["manual"] = ManualPlugin()
         build(config)
     except MkDocsException as error:
         raise UnusableInput(f"MkDocs: {error}") from None

@@ -11,8 +11,14 @@ from pygments.lexers import get_lexer_by_name
 from webnn_runtime.infra import Between
 from webnn_spec.rendering.steps import plain
 
-# They mark variables and IDL names while `plain` takes the other markup away.
-_TAGS = {"\ue000": "<var>", "\ue001": "</var>", "\ue002": "<code>", "\ue003": "</code>"}
+# Each tag stands as a private character while `plain` takes the other markup away.
+_MARKED = [
+    ("var", re.compile(r"(\|\w+\|)")),
+    ("code", re.compile(r"(\{\{[^{}]*\}\}|`[^`]*`)")),
+    ("sup", re.compile(r"<sup>(.*?)</sup>")),
+]
+_TAGS = [tag for name, _ in _MARKED for tag in (f"<{name}>", f"</{name}>")]
+_PRIVATE = 0xE000
 _lexer = cache(get_lexer_by_name)
 
 
@@ -23,9 +29,11 @@ def literal(text: str) -> Markup:
 
 def prose(source: str) -> Markup:
     """A step's Bikeshed source as a reader of the spec sees it."""
-    marked = re.sub(r"\{\{[^{}]*\}\}", "\ue002\\g<0>\ue003", re.sub(r"\|\w+\|", "\ue000\\g<0>\ue001", source))
+    marked = re.sub("[\ue000-\uf8ff]", "", source)
+    for n, (_, pattern) in enumerate(_MARKED):
+        marked = pattern.sub(f"{chr(_PRIVATE + 2 * n)}\\1{chr(_PRIVATE + 2 * n + 1)}", marked)
     text = re.sub(r"^\*(.*:)\*$", r"\1", plain(marked))
-    return Markup(str(escape(text)).translate(str.maketrans(_TAGS)))
+    return Markup(str(escape(text)).translate(dict(enumerate(_TAGS, _PRIVATE))))
 
 
 def docstring(text: str) -> Markup:

@@ -28,9 +28,8 @@ class Results:
     coverage: Mapping[str, Tally]
 
 
-def generated_pages(results: Results, *, has_playground: bool) -> dict[str, str]:
+def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> dict[str, str]:
     """Markdown, by its path in the manual's folder."""
-    facts = Facts(results.report.spec)
     environment = _environment()
     shared = {"facts": facts, "link": fragment, "has_playground": has_playground, **vars(results)}
 

@@ -24,6 +24,13 @@ class Member:
     text: str = ""
 
 
+_FROM_ARRAY = Member(
+    "constant(array)",
+    "constant(self, array: Array, /) -> MLOperand",
+    "A constant with the data type, shape and values of a NumPy array. The IDL has no such form.",
+)
+
+
 def idl_of(operation: Operation, index: IdlIndex) -> str:
     """An operator's method, with the dictionaries and enums of its arguments."""
     head, _, arguments = print_member(operation).removesuffix(");").partition("(")
@@ -53,6 +60,7 @@ def python_api(layout: Layout) -> dict[str, list[Member]]:
         operators = layout.model.index.operators if name == BUILDER else {}
         listed[name] = [Member(g.python, f"{g.python}: {g.annotation}") for g in interface.getters]
         listed[name] += [Member(m.python, python_of(m)) for m in interface.methods if m.name not in operators]
+    listed.get(BUILDER, []).append(_FROM_ARRAY)
     listed.get("MLContext", []).append(_described(webnn_ref.MLContext.compute))
     listed["webnn_ref.recipes"] = [
         _described(getattr(webnn_ref.recipes, n)) for n in webnn_ref.recipes.__all__

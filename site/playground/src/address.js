@@ -2,6 +2,7 @@
 // An entry's state has the work as it was, and its address has it as a link for others.
 import { batch, effect } from "@preact/signals";
 
+const PARKED = "webnn-spec playground";
 const PAUSE = 300; // browsers refuse a page that writes its history much more often
 
 /**
@@ -26,9 +27,10 @@ let isPaused = false;
  */
 export async function keepInHistory(given) {
   keeper = given;
-  await arrive();
-  addEventListener("popstate", arrive);
+  await arrive(takeParked() ?? history.state);
+  addEventListener("popstate", () => arrive(history.state));
   addEventListener("beforeunload", save);
+  addEventListener("pagehide", park);
   effect(() => {
     if (keeper.work.value !== saved) saveSoon();
   });
@@ -45,9 +47,29 @@ export function visit(change) {
   save();
 }
 
-async function arrive() {
+/** A reload may take the entry as it was before the last save, so the session's storage carries the work. */
+function park() {
+  try {
+    if (!startsEntry) sessionStorage.setItem(PARKED, JSON.stringify(keeper.work.peek()));
+  } catch {
+    // Without storage, or room in it, there is still the entry.
+  }
+}
+
+function takeParked() {
+  try {
+    const parked = sessionStorage.getItem(PARKED);
+    sessionStorage.removeItem(PARKED);
+    const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+    return parked && load.type === "reload" ? JSON.parse(parked) : null;
+  } catch {
+    return null;
+  }
+}
+
+/** @param {object | null} own the work, if this tab has been here before */
+async function arrive(own) {
   isArriving = true;
-  const own = history.state;
   if (own) keeper.restore(own);
   // A link that has not been followed stays in the history.
   startsEntry = !own && !(await keeper.follow(location.hash));

@@ -10,6 +10,7 @@ from webnn_generator.specs import parse_spec
 from webnn_spec.check.checker import check
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.playground.examples import example_case
+from webnn_spec.site.facts import Facts
 from webnn_spec.site.navigation import fitted
 from webnn_spec.site.pages import Results, generated_pages
 
@@ -29,7 +30,9 @@ def page():
     spec = parse_spec(Source("proposal.bs", PROPOSAL.read_text("utf-8") + HELPER))
     reference = compile_spec(spec, instrumented=True)
     examples = {name: example_case(reference, name) for name in ("transpose", "spaceToDepth")}
-    pages = generated_pages(Results(check(spec, families=["static"]), examples, {}), has_playground=False)
+    pages = generated_pages(
+        Facts(spec), Results(check(spec, families=["static"]), examples, {}), has_playground=False
+    )
     return lambda path: BeautifulSoup(markdown.markdown(pages[path], extensions=["attr_list"]), "html5lib")
 
 
