@@ -71,7 +71,7 @@ def unproved(spec: Spec, findings: Sequence[Finding]) -> list[Finding]:
         if "expect" in witness:
             return bool(judge(runner, witness))
         # Where the steps and a table disagree, either may be right, so the witness expects nothing.
-        return ("error" in runner.run(witness).outcome()) != (finding.rule == "beyond-table")
+        return ("error" in runner.run(witness).as_json()) != (finding.rule == "beyond-table")
 
     in_scripts = {line for s in spec.written.scripts for line in range(s.span.line, s.span.end_line + 1)}
     return [

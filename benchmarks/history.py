@@ -28,7 +28,7 @@ def replays(change: Change, old: Spec, new: Spec) -> bool:
     has_data = change.kind == "value" or any("data" in x for x in change.witness["inputs"].values())
     wanted = output_names(change.witness) if has_data else ()
     outcomes = [
-        Runner(compile_spec(spec).module).run(change.witness, wanted).outcome() for spec in (old, new)
+        Runner(compile_spec(spec).module).run(change.witness, wanted).as_json() for spec in (old, new)
     ]
     return outcomes == [change.old, change.new] and change.old != change.new
 

@@ -130,7 +130,7 @@ def score_unseen(reference: Reference, suites: dict[str, list[Case]]) -> None:
             patch = Patch(reference, algorithm)
             with patch.applied():
                 again = ((trial, search.caller.attempt(trial.call)) for trial in witnesses)
-                differing = next((new for old, new in again if new.outcome() != old.outcome()), None)
+                differing = next((new for old, new in again if new.as_json() != old.as_json()), None)
             if differing and (differing.is_accepted or differing.is_rejected):
                 changes.append((kind, text, patch.applied()))
         own = {t: [c for c in cases if c["calls"][-1]["method"] == operator] for t, cases in suites.items()}

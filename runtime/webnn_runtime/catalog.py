@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from inspect import get_annotations
 from typing import Any
 
 from webnn_runtime import kernels
@@ -29,6 +31,17 @@ class OperatorEntry:
     signature: Overload
     table: Table
 
+    @cached_property
+    def result_names(self) -> tuple[str, ...]:
+        """If it returns a dictionary: the operands in it, in the order of their declaration."""
+        if not isinstance(returns := self.signature.returns, types.Dictionary):
+            return ()
+        members = {
+            m.attribute: m.name for m in returns.kind.__members__ if isinstance(m.type, types.Interface)
+        }
+        declared = (name for kind in reversed(returns.kind.__mro__) for name in get_annotations(kind))
+        return tuple(members[name] for name in declared if name in members)
+
 
 class Catalog:
     def __init__(self, roles: Roles, storage: Storage) -> None:
@@ -40,6 +53,14 @@ class Catalog:
         self.operators: dict[str, OperatorEntry] = {}
         self.data_types: tuple[str, ...] = ()
         self.kernels: dict[str, Callable[..., Any]] = {n: getattr(kernels, n) for n in kernels.__all__}
+
+    @cached_property
+    def dimension(self) -> Type:
+        """The type of an item of the shape that an input is given."""
+        descriptor = self.methods[self.roles.builder, self.roles.input][0].arguments[1].type
+        members = descriptor.kind.__members__ if isinstance(descriptor, types.Dictionary) else ()
+        shape = next(member.type for member in members if member.name == self.roles.shape)
+        return shape.item if isinstance(shape, types.Sequence) else shape
 
     def add_interface(self, interface: type[Interface]) -> None:
         interface.__api__, interface.__roles__ = self, self.roles

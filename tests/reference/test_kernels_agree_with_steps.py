@@ -42,6 +42,6 @@ def test_an_accepted_call_computes_what_the_steps_promise(operator):
         computed = {
             name: {"dataType": a.dtype.name, "shape": list(a.shape)} for name, a in run.values.items()
         }
-        assert computed == trial.outcome()["outputs"]
+        assert computed == trial.as_json()["outputs"]
 
     computes()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from webnn_generator.syntax import expressions as x
@@ -59,6 +60,7 @@ class Roles:
         )
         creating = self._method(self.context, None, self._is_descriptor)
         self.create_tensor, self.tensor = creating.name, self._result(creating)
+        self.create_constant = self._method(self.context, self.tensor, self._is_descriptor, _anything).name
         self.write_tensor = self._method(self.context, "undefined", _named(self.tensor), _anything).name
         self.read_tensor = self._method(self.context, None, _named(self.tensor)).name
         self.dispatch = self._method(self.context, "undefined", _named(self.graph), _anything, _anything).name
@@ -67,6 +69,16 @@ class Roles:
     def describing(self, data_type: str, shape: Sequence[Any]) -> dict[str, Any]:
         """A descriptor, as script passes it."""
         return {self.data_type: data_type, self.shape: list(shape)}
+
+    @cached_property
+    def combining(self) -> str:
+        """The first operator that takes two operands, and no options but those that all operators have."""
+        parents = {dictionary.parent for dictionary in self._index.dictionaries.values()}
+        for name, operation in self._index.operators.items():
+            types = [argument.type.name for argument in operation.arguments]
+            if types[:2] == [self.operand] * 2 and parents.issuperset(types[2:]):
+                return name
+        return ""
 
     @property
     def data_type_term(self) -> x.Term:

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 from webnn_generator.specs import Spec
 from webnn_runtime.errors import Place
-from webnn_spec.analysis.coverage.recorder import Recorder
 from webnn_spec.analysis.footprints import StepName
 from webnn_spec.check.dynamic.places import location_of
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.scope import edited_steps_of
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.marks import Marks
 from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import outputs_with_values
@@ -51,7 +51,7 @@ class _Edits:
 
     def met_by(self, witness: Case) -> Location | None:
         """The one edit that a witness runs into. For a removed step, the step that came after it."""
-        edited = edited_steps_of(self._base, self._spec, witness["calls"][0]["method"])
+        edited = edited_steps_of(self._base, self._spec, witness["calls"][0].get("method", ""))
         if edited is None:
             return None
         (before, old), (after, new) = (self._run(side, witness) for side in (0, 1))
@@ -66,10 +66,9 @@ class _Edits:
 
     def _run(self, side: int, witness: Case) -> tuple[object, set[StepName]]:
         """What a witness gives, and the steps that it takes."""
-        reference, recorder = self._references[side], Recorder()
-        with reference.probe.listening(recorder):
-            outcome = Runner(reference.module).run(witness, outputs_with_values(witness)).outcome()
-        sites = (reference.sites[number] for number, _ in recorder.hits)
+        reference, marks = self._references[side], Marks()
+        outcome = Runner(reference.module).run(witness, outputs_with_values(witness), marks).as_json()
+        sites = (reference.sites[number] for number in marks.steps)
         # The reason for being stuck has a step's number, which another edit may have changed.
         return "stuck" if "stuck" in outcome else outcome, {(site.algorithm, site.step) for site in sites}
 

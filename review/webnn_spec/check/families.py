@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check import static
 from webnn_spec.check.causes import merged
 from webnn_spec.check.finding import Finding
@@ -43,6 +42,6 @@ def _search(request: Request) -> list[Finding]:
         result = check_dynamically(request.spec, request.operations, request.kernels, spread)
     else:
         result = check_dynamically(request.spec, request.operations, request.kernels)
-    for name, message in result.not_run.items():
-        request.observer.not_examined(Gap(Reason.NO_KERNEL, message, (name,)))
+    for gap in result.gaps:
+        request.observer.not_examined(gap)
     return result.findings

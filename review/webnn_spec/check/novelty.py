@@ -166,7 +166,9 @@ def _runner(spec: Spec, kernels: Kernels) -> Runner:
 
 def _holds(witness: Case, spec: Spec, kernels: Kernels) -> bool:
     """A text that lacks a method throws too, and has fixed nothing."""
-    has_methods = {call["method"] for call in witness["calls"]} <= set(all_operations(spec))
+    has_methods = {call["method"] for call in witness["calls"] if "method" in call} <= set(
+        all_operations(spec)
+    )
     return has_methods and not judge(_runner(spec, kernels), witness)
 
 

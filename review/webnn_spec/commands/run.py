@@ -55,7 +55,7 @@ def run(options: argparse.Namespace) -> int:
     hits: set[Hit] = set()
     for path, case in live:
         problem, reached = (
-            judge_and_record(reference, runner, case) if options.coverage else (judge(runner, case), set())
+            judge_and_record(runner, case) if options.coverage else (judge(runner, case), set())
         )
         hits |= reached
         slips = list(slips_in(reference.api, case))

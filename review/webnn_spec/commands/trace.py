@@ -21,8 +21,8 @@ def run(options: argparse.Namespace) -> int:
     from dataclasses import asdict
 
     from webnn_generator.problems import UnusableInput
-    from webnn_spec.analysis.trace.recorder import trace_case
     from webnn_spec.analysis.trace.text import as_text
+    from webnn_spec.analysis.trace.traces import trace_case
     from webnn_spec.engine.case_files import parse_cases, read_cases
     from webnn_spec.engine.reference import compile_spec
     from webnn_spec.engine.runner import Runner

@@ -38,7 +38,7 @@ def questions_for(reference: Reference, operator: str) -> tuple[list[Question], 
 def _validated(pool: Pool) -> Iterator[Case]:
     trials = [trial for trial in pool.trials.values() if len(trial.outputs) <= _MOST_OUTPUTS]
     for trial in dict.fromkeys([*Exploration(tuple(trials)).corpus, *_evenly(trials, _MOST_CALLS)]):
-        yield trial.case() | {"name": pool.signature.operator, "expect": trial.outcome()}
+        yield trial.case() | {"name": pool.signature.operator, "expect": trial.as_json()}
 
 
 def _computed(reference: Reference, pool: Pool) -> Iterator[Case]:

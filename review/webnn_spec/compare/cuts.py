@@ -5,9 +5,9 @@ from typing import Any
 
 from webnn_spec.compare.questions import as_data
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import names_in
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import outputs_with_values
-from webnn_spec.rendering.javascript import operands_in
 
 
 class Cutter:
@@ -18,7 +18,7 @@ class Cutter:
         run = runner.run(case, self._makers if self._has_values else ())
         self._tensors = case.get("inputs", {}) | {
             name: tensor | ({"data": as_data(run.values[name])} if name in run.values else {})
-            for name, tensor in run.outputs.items()
+            for name, tensor in run.descriptors.items()
         }
         self._name = case.get("name", "")
         self._positions = [n for n, call in enumerate(self._calls) if call["method"] in runner.api.operators]
@@ -41,7 +41,7 @@ class Cutter:
             yield case, {"case": self._name, "call": position, "label": _label(calls[-1])}
 
     def _operands(self, positions: set[int]) -> list[str]:
-        return [name for n in sorted(positions) for name in operands_in(self._calls[n].get("arguments", []))]
+        return [name for n in sorted(positions) for name in names_in(self._calls[n].get("arguments", []))]
 
 
 def _label(call: dict[str, Any]) -> str | None:

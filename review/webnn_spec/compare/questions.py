@@ -10,9 +10,9 @@ from webnn_runtime.api import Api
 from webnn_runtime.data_types import DATA_TYPES
 from webnn_spec.engine.case_values import encode_data
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import names_in
 from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.engine.verdicts import outputs_with_values
-from webnn_spec.rendering.javascript import operands_in
 from webnn_spec.suite.bounds import MOST_BYTES
 from webnn_spec.suite.numerics import default_numerics, listed_numerics
 
@@ -40,15 +40,15 @@ def specified(runner: Runner, case: Case) -> Question:
     expected, inputs = case.get("expect", {}), case.get("inputs", {})
     has_data = not expected and all("data" in tensor for tensor in inputs.values())
     run = runner.run(case, output_names(case) if has_data else outputs_with_values(case))
-    outcome = {"outputs": {}} if run.error is None else run.outcome()
+    outcome = {"outputs": {}} if run.error is None else run.as_json()
     if "stuck" in outcome or (run.error and not isinstance(run.stage, int)):
         raise NoOutcome(str(run.error))
     case = {key: case[key] for key in ("name", "inputs", "calls") if key in case}
     if isinstance(run.stage, int) and run.error:
         case |= {"calls": case["calls"][: run.stage + 1], "expect": outcome}
-        return question_of(runner.api, case, run.outputs)
-    names = [name for name in expected.get("outputs") or output_names(case) if name in run.outputs]
-    outputs = {name: dict(run.outputs[name]) for name in names}
+        return question_of(runner.api, case, run.descriptors)
+    names = [name for name in expected.get("outputs") or output_names(case) if name in run.descriptors]
+    outputs = {name: dict(run.descriptors[name]) for name in names}
     case |= {"expect": {"outputs": outputs}} | (
         {"outputCount": run.output_count} if run.output_count > 1 else {}
     )
@@ -57,7 +57,7 @@ def specified(runner: Runner, case: Case) -> Question:
             outputs[name]["data"] = as_data(run.values[name])
         arrays = [run.values[name] for name in computed]
         case["expect"]["tolerance"] = expected.get("tolerance") or _tolerance(case, arrays)
-    return question_of(runner.api, case, run.outputs)
+    return question_of(runner.api, case, run.descriptors)
 
 
 def as_data(array: np.ndarray[Any, Any]) -> Any:
@@ -85,7 +85,7 @@ def _places(api: Api, case: Case) -> Iterator[tuple[tuple[str, ...], str]]:
         for argument, value in zip(operator.signature.arguments, call.get("arguments", []), strict=False):
             is_options = argument.name not in members and isinstance(value, dict)
             for member, inner in value.items() if is_options else [(argument.name, value)]:
-                yield from (((method, member), name) for name in operands_in(inner))
+                yield from (((method, member), name) for name in names_in(inner))
         for position, name in enumerate(call.get("outputs", [])):
             member = next((key for key in (f"output{position}", "outputs") if key in members), "output")
             yield (method, member), name

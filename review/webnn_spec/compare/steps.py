@@ -9,8 +9,8 @@ from webnn_generator.syntax.expressions import NewOperator
 from webnn_generator.syntax.walk import find
 from webnn_runtime.describing import describe
 from webnn_spec.analysis.coverage.points import own_algorithms
-from webnn_spec.analysis.trace.recorder import trace_case
 from webnn_spec.analysis.trace.records import Frame, TakenStep
+from webnn_spec.analysis.trace.traces import trace_case
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
 

@@ -15,8 +15,9 @@ from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner, output_names
+from webnn_spec.engine.values import Options
 from webnn_spec.engine.verdicts import outputs_with_values
-from webnn_spec.search.calls import Call, Options
+from webnn_spec.search.calls import Call
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Caller
 from webnn_spec.suite.data import Data

@@ -3,9 +3,11 @@
 from collections.abc import Hashable, Iterable, Iterator
 
 from webnn_spec.diff.sides import Edit
-from webnn_spec.search.calls import Call, Tensor
+from webnn_spec.engine.marks import Feature
+from webnn_spec.engine.outcomes import Outcome
+from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import Call
 from webnn_spec.search.explorer import Search
-from webnn_spec.search.recorder import Feature
 
 _MOST_MASKED = 12
 _PATIENCE = 20
@@ -38,7 +40,7 @@ def _is_unexplored(edit: Edit, side: int, search: Search, calls: Iterable[Call])
     steps: set[int] = set()
     features: set[Feature] = set()
     for trial in map(search.attempt, calls):
-        steps |= trial.record.steps
+        steps |= trial.record.steps.keys()
         features |= trial.record.features
     taken = {(site, outcome) for _, site, outcome in features}
     return bool(edit.edited_idl(edit.sides[side])) or any(
@@ -70,13 +72,12 @@ def _unmasked(edit: Edit, side: int, searches: Searches, calls: Iterable[Call]) 
     masked: dict[Hashable, Call] = {}
     for call in calls if edit.steps[side] else ():
         trial = own.attempt(call)
-        errors = [trial.error if n == side else None for n in (0, 1)]
         if not (trial.is_rejected and other.attempt(call).is_rejected):
             continue
         way = frozenset(found for found in trial.record.features if abs(found[1]) in edit.sites[side])
         # An edited helper that only answers a question has returned by the time its caller throws.
         ends_sooner = way and len(trial.record.steps) < len(other.attempt(call).record.steps)
-        if ends_sooner or edit.deciding_step(errors):
+        if ends_sooner or edit.deciding_step([trial if n == side else Outcome() for n in (0, 1)]):
             masked[way] = min(call, masked.get(way, call), key=simplicity)
     for call in sorted(masked.values(), key=simplicity)[:_MOST_MASKED]:
         numbers = [(value, path) for path, value in call.parts if type(value) is int]

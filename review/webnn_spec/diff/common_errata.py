@@ -122,7 +122,7 @@ def _passing_without(errata: Iterable[Erratum], spec: Spec) -> list[Erratum]:
 def _is_refused_with_the_rest(erratum: Erratum, old: Spec, new: Spec) -> bool:
     """A witness that must throw also does so in a text that now refuses the operator's plainest call."""
     assert erratum.witness
-    method = erratum.witness["calls"][-1]["method"]
+    method = erratum.witness["calls"][-1].get("method")
     if "error" not in erratum.witness.get("expect", {}) or method not in old.resolved.index.operators:
         return False
     plainest = Search(compile_spec(old, instrumented=True), method).plainest()

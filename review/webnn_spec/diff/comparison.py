@@ -103,7 +103,7 @@ def _compare_operation(sides: Sides, operation: str, *, effort: int, is_patient:
         return comparison
     if len(having) == 1:
         kind = "removed" if having[0] is sides[0] else "added"
-        change = Change(operation, kind, causes=edit.causes([None, None], [(), ()]))
+        change = Change(operation, kind, causes=edit.causes())
         return Comparison(operation, changes=[change])
     if not any(side.footprints.of[operation].algorithms for side in sides):
         return _compare_members(edit)
@@ -139,7 +139,7 @@ def _compare_members(edit: Edit) -> Comparison:
     )
     if not (gone or added):
         return Comparison(edit.operation, obstacles={"the text has no steps for it"})
-    causes = edit.causes([None, None], [(), ()])
+    causes = edit.causes()
     change = Change(
         edit.operation, "members", f"{name}()", old={"members": gone}, new={"members": added}, causes=causes
     )

@@ -8,7 +8,7 @@ from typing import Any
 from webnn_generator.sources import Source
 from webnn_spec.analysis.declarations import Declaration
 from webnn_spec.diff.report import Cause, Change, Report, member_of, short_name
-from webnn_spec.engine.cases import Outcome
+from webnn_spec.engine.cases import Expectation
 from webnn_spec.rendering import markdown
 from webnn_spec.rendering.github import Annotation, commands, gap_annotations
 from webnn_spec.rendering.javascript import literal
@@ -200,7 +200,7 @@ def _evidence(change: Change) -> Iterator[str]:
     yield from (f"if    {assumption}" for assumption in change.assumptions)
 
 
-def _outcome_text(outcome: Outcome) -> str:
+def _outcome_text(outcome: Expectation) -> str:
     match outcome:
         case {"error": name}:
             return f"throws {name}"

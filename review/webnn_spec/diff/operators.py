@@ -5,16 +5,16 @@ from dataclasses import replace
 from itertools import islice
 
 from webnn_runtime.budget import iteration_limit
-from webnn_runtime.errors import SpecError, Stuck
+from webnn_runtime.errors import Cause
 from webnn_spec.diff.candidates import candidates, has_zero_option, simplicity
 from webnn_spec.diff.outcomes import kind_of_difference, obstacle_in
 from webnn_spec.diff.report import Change, Comparison, member_of
 from webnn_spec.diff.sides import Edit
-from webnn_spec.diff.values import ValueComparer, followed_by_identity, is_cheap
-from webnn_spec.engine.cases import Case, Outcome
-from webnn_spec.engine.runner import Runner
+from webnn_spec.diff.values import ValueComparer, is_cheap
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.outcomes import Outcome
 from webnn_spec.rendering.javascript import as_javascript, call_text
-from webnn_spec.search.calls import Call
+from webnn_spec.search.calls import Call, followed_by_use
 from webnn_spec.search.explorer import Search
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Trial
@@ -64,9 +64,9 @@ class OperatorComparer:
 
     def _is_comparable(self, call: Call) -> bool:
         old, new = self._trials(call)
-        if not call.is_small and any(_is_out_of_budget(trial.error) for trial in (old, new)):
+        if not call.is_small and Cause.ENDLESS in (old.cause, new.cause):
             return False
-        obstacle = obstacle_in(self._edit.sides, old.error, new.error)
+        obstacle = obstacle_in(self._edit.sides, old, new)
         if obstacle:
             self._obstacles.add(obstacle)
         # If an operand cannot be made on one side, that is a change of input().
@@ -77,8 +77,8 @@ class OperatorComparer:
         old, new = self._trials(call)
         if old.is_accepted and new.is_accepted and old.outputs == new.outputs:
             return ("effect", None) if old.changed != new.changed else None
-        kind = kind_of_difference(old.outcome(), new.outcome())
-        return (kind, self._edit.deciding_step([old.error, new.error])) if kind else None
+        kind = kind_of_difference(old, new)
+        return (kind, self._edit.deciding_step([old, new])) if kind else None
 
     def _smallest_change(self, symptom: Symptom | None, calls: list[Call]) -> Change | None:
         def shrunk(start: Call) -> Call:
@@ -94,29 +94,19 @@ class OperatorComparer:
     def _replayed(self, call: Call) -> Change | None:
         """The outcomes that are reported are those of the witness itself, run from the start."""
         trials = self._trials(call)
-        outputs = max(len(trial.outputs) for trial in trials) or 1
-        if not call.has_case:
-            return self._without_context(call, outputs)
-        case = call.case(outputs)
-        if trials[0].outcome() == trials[1].outcome():
+        names = max((trial.names for trial in trials), key=len) or 1
+        program = call.program(names)
+        if is_effect := kind_of_difference(*trials) is None:
             operand, _ = min(set(trials[0].changed) ^ set(trials[1].changed), key=repr)
-            case = followed_by_identity(case, call.operand_names()[operand])
+            program = followed_by_use(program, call.operand_names(program.results)[operand])
         with iteration_limit(_REPLAY_ITERATIONS):
-            runs = [Runner(side.reference.module).run(case) for side in self._edit.sides]
-        old, new = (run.outcome() for run in runs)
+            old, new = (caller.runner.run(program) for caller in self._values.callers)
         kind = kind_of_difference(old, new)
-        if kind and len(case["calls"]) > len(call.case(outputs)["calls"]):
-            kind = "effect"
-        return self._change(kind, call, case, old, new) if kind else None
-
-    def _without_context(self, call: Call, outputs: int) -> Change | None:
-        old, new = (trial.outcome() for trial in self._trials(call))
-        if not (kind := kind_of_difference(old, new)):
-            return None
-        change = self._change(kind, call, replace(call, builder="open").case(outputs), old, new)
-        *before, last = (line for line in change.javascript.split("\n") if not line.startswith("console."))
-        javascript = "\n".join([*before, "context.destroy();", last])
-        return replace(change, call=f"context.destroy(); {change.call}", javascript=javascript, witness=None)
+        return (
+            self._change("effect" if is_effect else kind, call, program.case(self._method), old, new)
+            if kind
+            else None
+        )
 
     def _change_of_values(self, agreeing: Iterable[Call]) -> Change | None:
         def is_suspect(call: Call) -> bool:
@@ -138,20 +128,17 @@ class OperatorComparer:
         kind, search = ("removed", self._searches[0]) if self._searches[0] else ("added", self._searches[1])
         plainest = search.plainest() if search else None
         change = self._replayed(plainest.call) if plainest else None
-        bare = Change(self._edit.operation, kind, causes=self._edit.causes([None, None], [(), ()]))
+        bare = Change(self._edit.operation, kind, causes=self._edit.causes())
         change = replace(change, kind=kind, causes=bare.causes) if change else bare
         return Comparison(self._edit.operation, int(bool(change.witness)), [change])
 
     def _change(self, kind: str, call: Call, case: Case, old: Outcome, new: Outcome) -> Change:
         trials = self._trials(call)
         sites = [trial.steps for trial in trials]
-        causes = self._edit.causes([trial.error for trial in trials], sites)
-        javascript = as_javascript(case | {"expect": new} if kind == "value" else case)
+        causes = self._edit.causes(trials, sites)
+        outcomes = old.as_json(), new.as_json()
+        javascript = as_javascript(case | {"expect": outcomes[1]} if kind == "value" else case)
         assumptions = self._edit.assumptions(sites)
         return Change(
-            self._edit.operation, kind, call_text(case), javascript, case, old, new, causes, assumptions
+            self._edit.operation, kind, call_text(case), javascript, case, *outcomes, causes, assumptions
         )
-
-
-def _is_out_of_budget(error: SpecError | None) -> bool:
-    return isinstance(error, Stuck) and "have not ended" in error.reason

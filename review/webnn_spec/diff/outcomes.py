@@ -1,40 +1,40 @@
 """Names the way in which two outcomes differ."""
 
-from webnn_runtime.errors import SpecError, Stuck
+import numpy as np
+
+from webnn_runtime.data_types import plain
 from webnn_spec.diff.sides import Side
-from webnn_spec.engine.cases import Outcome
-
-
-class NoKernel(SpecError):
-    """A program needed a kernel, or storage for a data type, that the reference does not have."""
+from webnn_spec.engine.outcomes import Outcome
 
 
 def kind_of_difference(old: Outcome, new: Outcome) -> str | None:
-    """None if they agree. Two calls without an answer agree, whatever the reasons."""
-    if "stuck" in old or "stuck" in new:
-        return None if old.keys() == new.keys() else "stuck" if "stuck" in new else "answered"
-    if old == new:
-        return None
-    if "error" in old or "error" in new:
-        return "error" if old.keys() == new.keys() else "rejected" if "error" in new else "accepted"
-    if "outputs" not in old:
-        return "result"
-    before, after = old["outputs"].values(), new["outputs"].values()
-    if len(before) != len(after):
+    """None if they agree. So do any two calls without an answer, and the two zeros."""
+    if old.is_stuck or new.is_stuck:
+        return None if old.is_stuck == new.is_stuck else "stuck" if new.is_stuck else "answered"
+    if old.is_rejected != new.is_rejected:
+        return "rejected" if new.is_rejected else "accepted"
+    if old.is_rejected:
+        return "error" if old.as_json() != new.as_json() else None
+    if old.returned or new.returned:
+        return "result" if old.returned != new.returned else None
+    if len(old.outputs) != len(new.outputs):
         return "outputs"
-    for key, kind in (("dataType", "type"), ("shape", "shape")):
-        if [output[key] for output in before] != [output[key] for output in after]:
-            return kind
-    return "value"
+    pairs = list(zip(old.outputs, new.outputs, strict=True))
+    if any(before.data_type != after.data_type for before, after in pairs):
+        return "type"
+    if any(before.shape != after.shape for before, after in pairs):
+        return "shape"
+    values = zip(old.values.values(), new.values.values(), strict=False)
+    return None if all(np.array_equal(plain(a), plain(b), equal_nan=True) for a, b in values) else "value"
 
 
-def obstacle_in(sides: tuple[Side, Side], old: SpecError | None, new: SpecError | None) -> str | None:
-    """Why a call that ended in these errors cannot be compared, or None if it can."""
-    for side, error in ((sides[1], new), (sides[0], old)):
-        if isinstance(error, NoKernel):
-            return error.reason
-        if error and side.is_unread(error):
-            return f"{side.place_of(error)}: {error.reason}"
-    if isinstance(old, Stuck) and isinstance(new, Stuck):
+def obstacle_in(sides: tuple[Side, Side], old: Outcome, new: Outcome) -> str | None:
+    """Why two outcomes cannot be compared, or None if they can."""
+    for side, outcome in ((sides[1], new), (sides[0], old)):
+        if outcome.is_unsupported:
+            return outcome.reason
+        if side.is_unread(outcome):
+            return f"{side.place_of(outcome)}: {outcome.reason}"
+    if old.is_stuck and new.is_stuck:
         return f"{sides[1].place_of(new)}: neither side has an answer"
     return None

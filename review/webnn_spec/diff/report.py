@@ -5,7 +5,7 @@ from typing import Literal
 
 from webnn_spec.analysis.callers import Effect
 from webnn_spec.analysis.declarations import Declaration
-from webnn_spec.engine.cases import Case, Outcome
+from webnn_spec.engine.cases import Case, Expectation
 
 SideName = Literal["old", "new"]
 Verdict = Literal["identical", "different", "no-difference-found"]
@@ -57,8 +57,8 @@ class Change:
     call: str = ""
     javascript: str = ""
     witness: Case | None = None
-    old: Outcome | None = None
-    new: Outcome | None = None
+    old: Expectation | None = None
+    new: Expectation | None = None
     causes: tuple[Cause, ...] = ()
     assumptions: tuple[str, ...] = ()
 

@@ -1,6 +1,6 @@
 """One of the two specs, compiled, and what the two together say about the causes of a difference."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,11 +8,11 @@ from webnn_generator.python.sites import Site
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.actions import Unparsed
 from webnn_generator.syntax.walk import find
-from webnn_runtime.errors import SpecError, Stuck
 from webnn_spec.analysis.declarations import Line, cell_lines
 from webnn_spec.analysis.footprints import Footprints, StepName, edited_steps
 from webnn_spec.diff.readings import ReadSpec
 from webnn_spec.diff.report import Cause, SideName, member_of
+from webnn_spec.engine.outcomes import Outcome
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.rendering.steps import step_text
 
@@ -34,11 +34,10 @@ class Side:
     def reference(self) -> Reference:
         return compile_spec(self.spec, instrumented=True, kernels=self.kernels)
 
-    def is_unread(self, error: BaseException | None) -> bool:
+    def is_unread(self, outcome: Outcome) -> bool:
         """Whether a call ended at a phrase that was not understood, which says nothing about the text."""
-        if not (isinstance(error, Stuck) and error.algorithm and error.step):
-            return False
-        return error.reason in self._unread_phrases or (error.algorithm, error.step) in self._unparsed_steps
+        places = [(place.algorithm, place.step) for place in outcome.stack[-1:] if outcome.is_stuck]
+        return any(outcome.reason in self._unread_phrases or p in self._unparsed_steps for p in places)
 
     @cached_property
     def _unread_phrases(self) -> set[str]:
@@ -54,14 +53,14 @@ class Side:
             if any(find(step.clause, Unparsed))
         }
 
-    def place_of(self, error: SpecError) -> str:
+    def place_of(self, outcome: Outcome) -> str:
         """The innermost step under way, other than a definition of one sentence, which many steps share."""
         algorithms = self.spec.resolved.by_name
-        steps = [place for place in error.stack if place.step]
+        steps = [place for place in outcome.stack if place.step]
         chosen = steps[:1] + [place for place in steps if len(algorithms[place.algorithm].steps) > 1]
-        place = (steps if self.is_unread(error) else chosen)[-1] if steps else None
+        place = (steps if self.is_unread(outcome) else chosen)[-1] if steps else None
         cause = self.step_cause((place.algorithm, place.step)) if place else None
-        return cause.place if cause else error.reason
+        return cause.place if cause else outcome.reason
 
     def steps_run(self, sites: Iterable[int]) -> list[StepName]:
         return [(site.algorithm, site.step) for site in (self.reference.sites[n] for n in sorted(sites))]
@@ -92,22 +91,23 @@ class Edit:
             for side, edited in zip(self.sides, self.steps, strict=True)
         ]
 
-    def deciding_step(self, errors: Iterable[SpecError | None]) -> StepName | None:
+    def deciding_step(self, outcomes: Iterable[Outcome]) -> StepName | None:
         """The innermost edited step that was under way when either side gave up."""
-        for error, edited in zip(errors, self.steps, strict=True):
-            for place in reversed(error.stack if error else ()):
+        for outcome, edited in zip(outcomes, self.steps, strict=True):
+            for place in reversed(outcome.stack):
                 if (place.algorithm, place.step) in edited:
                     return place.algorithm, place.step
         return None
 
-    def causes(self, errors: Iterable[SpecError | None], sites: Iterable[Iterable[int]]) -> tuple[Cause, ...]:
+    def causes(
+        self, outcomes: Sequence[Outcome] = (Outcome(),) * 2, sites: Iterable[Iterable[int]] = ((), ())
+    ) -> tuple[Cause, ...]:
         """For each side: the edited declarations, the edited steps that ran, and the step that gave up."""
         causes: list[Cause | None] = []
-        failures = list(errors)
-        deciding = self.deciding_step(failures)
-        for side, edited, error, run in zip(self.sides, self.steps, failures, sites, strict=True):
+        deciding = self.deciding_step(outcomes)
+        for side, edited, outcome, run in zip(self.sides, self.steps, outcomes, sites, strict=True):
             names = [name for name in side.steps_run(run) if name in edited]
-            stack = [(place.algorithm, place.step) for place in (error.stack if error else ()) if place.step]
+            stack = [(place.algorithm, place.step) for place in outcome.stack if place.step]
             names = [deciding] if deciding and deciding in stack else names[-_MOST_CAUSES:]
             causes += self._edited_cells(side, names) + ([] if deciding else self.edited_idl(side))
             causes += map(side.step_cause, dict.fromkeys(names + stack[-1:]))

@@ -5,22 +5,19 @@ Both sides have the same kernels, so values can only differ where the steps hand
 
 from typing import Any
 
-from webnn_runtime.errors import KernelError, Stuck
+from webnn_runtime.errors import Stuck
 from webnn_runtime.graph import graph_of
-from webnn_runtime.probe import Listener
+from webnn_runtime.objects import Interface
 from webnn_runtime.wiring import recorded_call
 from webnn_spec.diff.outcomes import kind_of_difference
 from webnn_spec.diff.sides import Side
-from webnn_spec.engine.cases import Case, Outcome
-from webnn_spec.engine.runner import Runner, output_names
-from webnn_spec.search.calls import SMALL_NUMBER, Call
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.outcomes import Outcome
+from webnn_spec.engine.values import SMALL_NUMBER
+from webnn_spec.search.calls import Call, followed_by_use
 from webnn_spec.search.data import with_data
 from webnn_spec.search.trials import Caller, Trial
 
-_EXECUTION = (
-    "MLGraphBuilder.build",
-    *(f"MLContext.{name}" for name in ("createTensor", "writeTensor", "dispatch", "readTensor")),
-)
 _KINDS_OF_DATA: tuple[dict[str, Any], ...] = ({}, {"seed": 1}, {"positive": True}, {"edges": True})
 
 
@@ -29,8 +26,10 @@ class ValueComparer:
         self.callers = [Caller(side.reference) for side in sides]
         self.obstacles: set[str] = set()
         old, new = (side.footprints.of for side in sides)
-        self._is_execution_edited = any(old.get(name) != new.get(name) for name in _EXECUTION)
-        self._runners = [Runner(side.reference.module) for side in sides]
+        roles = self.callers[0].roles
+        running = roles.create_tensor, roles.write_tensor, roles.dispatch, roles.read_tensor
+        execution = f"{roles.builder}.{roles.build}", *(f"{roles.context}.{name}" for name in running)
+        self._is_execution_edited = any(old.get(name) != new.get(name) for name in execution)
 
     def may_differ(self, call: Call) -> bool:
         old, new = (_recorded(caller, call) for caller in self.callers)
@@ -38,24 +37,24 @@ class ValueComparer:
 
     def difference(self, trial: Trial) -> tuple[Case, Outcome, Outcome] | None:
         """The call with data on which the two sides compute other values, and both outcomes."""
+        program = trial.call.program(trial.names)
         # A graph's output cannot be a constant.
-        plain = trial.case() if trial.call.tensors() else followed_by_identity(trial.case(), "y")
+        program = program if program.inputs else followed_by_use(program, program.results[0])
         for keywords in _KINDS_OF_DATA:
-            case = with_data(plain, **keywords)
-            runs = [runner.run(case, compute=output_names(case)) for runner in self._runners]
-            if problem := self._foreign_problem([run.error for run in runs]):
+            case = with_data(program.case(trial.call.method), **keywords)
+            old, new = (caller.runner.run(case, program.results) for caller in self.callers)
+            if problem := self._foreign_problem(old, new):
                 self.obstacles.add(f"values: {problem}")
                 return None
-            old, new = (run.outcome() for run in runs)
-            if kind_of_difference(_without_signed_zeros(old), _without_signed_zeros(new)):
+            if kind_of_difference(old, new):
                 return case, old, new
         return None
 
-    def _foreign_problem(self, errors: list[Exception | None]) -> str | None:
+    def _foreign_problem(self, *outcomes: Outcome) -> str | None:
         """A failure that need not be the operator's: of a kernel, or of the steps that run a graph."""
-        for error in errors:
-            if isinstance(error, NotImplementedError | KernelError):
-                return str(error).partition("; write")[0]
+        if lacking := [outcome.reason for outcome in outcomes if outcome.is_unsupported]:
+            return lacking[0]
+        errors = [outcome.error for outcome in outcomes]
         is_in_doubt = all(errors) or (any(errors) and self._is_execution_edited)
         return "no graph with this call can be run on both sides" if is_in_doubt else None
 
@@ -65,13 +64,8 @@ def is_cheap(trial: Trial) -> bool:
     call = trial.call
     listed = (item for _, value in call.parts if type(value) is tuple for item in value)
     is_modest = all(type(item) is not int or item <= SMALL_NUMBER for item in listed)
-    is_small = all(tensor.is_small for tensor in (*call.tensors(), *trial.outputs))
+    is_small = all(tensor.is_small and not tensor.is_dynamic for tensor in (*call.tensors(), *trial.outputs))
     return call.builder == "open" and is_modest and is_small
-
-
-def followed_by_identity(case: Case, operand: str) -> Case:
-    look = {"method": "identity", "arguments": [{"operand": operand}], "outputs": ["afterwards"]}
-    return case | {"calls": [*case["calls"], look]}
 
 
 def _recorded(caller: Caller, call: Call) -> str:
@@ -82,10 +76,10 @@ def _recorded(caller: Caller, call: Call) -> str:
     def plain(value: Any) -> Any:
         if isinstance(value, list | tuple):
             return list(map(plain, value))
-        return f"operand {places.get(value)}" if hasattr(value, "__api__") else value
+        return f"operand {places.get(value)}" if isinstance(value, Interface) else value
 
     recorded: list[Any] = []
-    for output in caller.perform(call, stage, Listener()):
+    for output in caller.perform(call, stage):
         if (operator := getattr(output, "_operator", None)) is None:
             recorded += [value for made, value in graph_of(stage.builder).constants.items() if made is output]
             continue
@@ -101,9 +95,3 @@ def _recorded(caller: Caller, call: Call) -> str:
         except Stuck:
             recorded.append("stuck")
     return repr(recorded)
-
-
-def _without_signed_zeros(value: Any) -> Any:
-    if isinstance(value, dict):
-        return 0 if value == {"number": "-0"} else {key: _without_signed_zeros(v) for key, v in value.items()}
-    return list(map(_without_signed_zeros, value)) if isinstance(value, list) else value

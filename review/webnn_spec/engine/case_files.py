@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from webnn_generator.problems import UnusableInput
-from webnn_spec.engine.case_values import SPECIAL_NUMBERS, tag_of
+from webnn_spec.engine.case_values import REFERENCES, SPECIAL_NUMBERS, tag_of
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import GIVEN, VERBS
 from webnn_spec.folders import MANIFEST
 
 MAX_CASE_FILE_BYTES = 256 * 2**20
@@ -71,10 +72,7 @@ def _check_case(case: Case) -> None:
         _check_tensor(case["inputs"][name], f"inputs.{name}")
     for position, call in enumerate(_typed(case.get("calls"), list, "calls")):
         field = f"calls[{position}]"
-        _typed(_typed(call, dict, field).get("method"), str, f"{field}.method")
-        _check_value(
-            _typed(call.get("arguments", []), list, f"{field}.arguments"), f"{field}.arguments", names
-        )
+        _check_statement(_typed(call, dict, field), field, names)
         outputs = _typed(call.get("outputs", []), list, f"{field}.outputs")
         names.update(_typed(name, str, f"each of {field}.outputs") for name in outputs)
     if type(case.get("outputCount", 0)) is not int:
@@ -83,9 +81,21 @@ def _check_case(case: Case) -> None:
         _check_expectation(_typed(case["expect"], dict, "expect"), names)
 
 
+def _check_statement(call: dict[str, Any], field: str, names: set[str]) -> None:
+    verb = next((verb for verb in VERBS if verb in call), "method")
+    _typed(call.get(verb), dict if verb == "script" else str, f"{field}.{verb}")
+    for key in ("on", "await"):
+        if key in call:
+            _check_value({"object": _typed(call[key], str, f"{field}.{key}")}, f"{field}.{key}", names)
+    _typed(call.get("wait", True), bool, f"{field}.wait")
+    _check_value(_typed(call.get("arguments", []), list, f"{field}.arguments"), f"{field}.arguments", names)
+
+
 def _check_expectation(expected: dict[str, Any], names: set[str]) -> None:
-    if ("error" in expected) == ("outputs" in expected):
-        raise _BadField("expect", 'needs either "error" or "outputs"')
+    if len(expected.keys() & {"error", "outputs", "returns"}) != 1:
+        raise _BadField(
+            "expect", 'needs either "error" or "outputs", or "returns" for a call of another object'
+        )
     _typed(expected.get("error", ""), str, "expect.error")
     for name, tensor in _typed(expected.get("outputs", {}), dict, "expect.outputs").items():
         if name not in names:
@@ -101,9 +111,14 @@ def _check_expectation(expected: dict[str, Any], names: set[str]) -> None:
 def _check_tensor(tensor: Any, field: str) -> None:
     _typed(_typed(tensor, dict, field).get("dataType"), str, f"{field}.dataType")
     shape = _typed(tensor.get("shape"), list, f"{field}.shape")
-    if not all(type(size) is int or (type(size) is float and size.is_integer()) for size in shape):
-        raise _BadField(f"{field}.shape", "must be a list of integers")
-    shape[:] = map(int, shape)  # In JSON, 4.0 is 4.
+    shape[:] = (
+        int(size) if type(size) is float and size.is_integer() else size for size in shape
+    )  # 4.0 is 4
+    if not all(type(size) in (int, str, dict) for size in shape):
+        raise _BadField(f"{field}.shape", "must be a list of integers, or of dimensions that the IDL allows")
+    _check_value(shape, f"{field}.shape", set())
+    if "data" in tensor and not all(type(size) is int for size in shape):
+        raise _BadField(f"{field}.data", "needs a shape that is a list of integers")
     for flag in ("constant", "foreign"):
         _typed(tensor.get(flag, False), bool, f"{field}.{flag}")
     data = tensor.get("data", 0)
@@ -120,8 +135,8 @@ def _check_value(value: Any, field: str, operands: set[str], depth: int = 0) -> 
     if depth > MAX_VALUE_DEPTH:
         raise _BadField(field, f"is nested deeper than the limit of {MAX_VALUE_DEPTH}")
     tag = tag_of(value) if isinstance(value, dict) else None
-    if tag == "operand" and value[tag] not in operands:
-        raise _BadField(field, f"names the operand {value[tag]!r}, which is no input or earlier output")
+    if tag in REFERENCES and value[tag] not in operands and (tag == "operand" or value[tag] not in GIVEN):
+        raise _BadField(field, f"names the {tag} {value[tag]!r}, which is no input or earlier output")
     if tag == "bigint" and not re.fullmatch(r"-?[0-9]{1,4000}", value[tag]):
         raise _BadField(field, "has a bigint that is not an integer")
     if tag == "number" and value[tag] not in SPECIAL_NUMBERS:

@@ -6,34 +6,35 @@ from typing import Any
 
 import numpy as np
 
-from webnn_runtime.kernels.arguments import Array
+from webnn_runtime.data_types import Array, DataType, data_type_named, plain
 from webnn_runtime.webidl.values import NULL, BigInt, to_double
 
 SPECIAL_NUMBERS = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf, "-0": -0.0}
+REFERENCES = ("operand", "object")
 _MOST_EXACT = 2**53
 
 
-def decode(value: Any, operands: Mapping[str, Any]) -> Any:
+def decode(value: Any, objects: Mapping[str, Any]) -> Any:
     """An argument, as JavaScript would pass it."""
     if isinstance(value, list):
-        return [decode(item, operands) for item in value]
+        return [decode(item, objects) for item in value]
     if not isinstance(value, dict):
         is_rounded = isinstance(value, int) and abs(value) > _MOST_EXACT
         return NULL if value is None else to_double(value) if is_rounded else value
     match tag_of(value):
-        case "operand":
-            return operands[value["operand"]]
+        case "operand" | "object" as tag:
+            return objects[value[tag]]
         case "bigint":
             return BigInt(value["bigint"])
         case "number":
             return SPECIAL_NUMBERS[value["number"]]
-    return {key: decode(item, operands) for key, item in value.items()}
+    return {key: decode(item, objects) for key, item in value.items()}
 
 
 def tag_of(value: dict[str, Any]) -> str | None:
     """A record of operands may have a key such as "number", but its value is never a string."""
     key = next(iter(value), None)
-    is_tagged = len(value) == 1 and key in ("operand", "bigint", "number") and isinstance(value[key], str)
+    is_tagged = len(value) == 1 and key in (*REFERENCES, "bigint", "number") and isinstance(value[key], str)
     return key if is_tagged else None
 
 
@@ -50,25 +51,26 @@ def encode_number(number: int | float) -> Any:
 
 
 def encode_data(array: Array) -> list[Any]:
-    return [encode_number(number) for number in array.ravel().tolist()]
+    return [encode_number(number) for number in plain(array).ravel().tolist()]
 
 
-@np.errstate(over="ignore")
 def to_array(tensor: Mapping[str, Any]) -> Array:
     """A tensor's data, rounded to its type. Without data it holds zeros."""
-    dtype, data = np.dtype(tensor["dataType"]), tensor.get("data", 0)
+    known, data = data_type_named(tensor["dataType"]), tensor.get("data", 0)
+    if not all(type(size) is int for size in tensor["shape"]):
+        raise NotImplementedError("a case cannot give values to an operand with a dynamic dimension")
     numbers = [
         decode(n, {}) if isinstance(n, dict) else n for n in (data if isinstance(data, list) else [data])
     ]
-    if dtype.kind == "f":
-        flat = np.array([to_double(n + 0) if isinstance(n, int) else n for n in numbers]).astype(dtype)
+    if known.is_float:
+        flat = known.stored(np.array([to_double(n + 0) if isinstance(n, int) else n for n in numbers], float))
     else:
-        flat = np.array([_stored_integer(number, dtype) for number in numbers], dtype)
-    return flat.reshape(tensor["shape"]) if isinstance(data, list) else np.full(tensor["shape"], flat[0])
+        flat = known.stored(np.array([_stored_integer(n, known) for n in numbers], known.plain_dtype))
+    shape = tensor["shape"]
+    return flat.reshape(shape) if isinstance(data, list) else np.full(shape, flat[0], flat.dtype)
 
 
-def _stored_integer(number: int | float, dtype: np.dtype[Any]) -> int:
+def _stored_integer(number: int | float, known: DataType) -> int:
     """What a typed array stores: the whole part, wrapped around."""
     whole = int(number) if isinstance(number, int) or math.isfinite(number) else 0
-    least = int(np.iinfo(dtype).min)
-    return (whole - least) % (1 << 8 * dtype.itemsize) + least
+    return (whole - int(known.lowest)) % (1 << known.bits) + int(known.lowest)

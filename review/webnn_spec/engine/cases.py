@@ -1,6 +1,6 @@
-"""Cases: small WebNN programs and what they should do. A case is held as its JSON."""
+"""A case is the JSON of a program and of what it should do. An expectation is the JSON of an outcome."""
 
 from typing import Any
 
 Case = dict[str, Any]
-Outcome = dict[str, Any]
+Expectation = dict[str, Any]

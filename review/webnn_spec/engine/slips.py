@@ -8,11 +8,12 @@ from typing import Any
 from webnn_generator.specs import pinned_model
 from webnn_runtime.api import Api
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import VERBS
 
 _CASE_KEYS = ("name", "inputs", "calls", "expect", "skip", "outputCount")
-_CALL_KEYS = ("method", "arguments", "outputs")
+_CALL_KEYS = (*VERBS, "on", "arguments", "outputs", "wait", "byName")
 _TENSOR_KEYS = ("dataType", "shape", "data", "constant", "foreign")
-_EXPECT_KEYS = ("outputs", "error", "tolerance")
+_EXPECT_KEYS = ("outputs", "error", "returns", "tolerance")
 _CLOSE = 0.75
 
 

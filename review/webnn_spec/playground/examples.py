@@ -81,7 +81,9 @@ def _improved(runner: Runner, search: Search, best: _Candidate) -> _Candidate:
 
 def call_code(case: Case) -> str:
     """JavaScript for a case's calls. Small inputs are constants, which the page can compute from."""
-    builds = any(call["method"] == "build" for call in case["calls"])  # which treats constants differently
+    builds = any(
+        call.get("method") == "build" for call in case["calls"]
+    )  # which treats constants differently
     inputs = case.get("inputs", {}) if builds else _as_constants(case)
     lines = as_javascript({"inputs": inputs, "calls": case["calls"]}).split("\n")
     return "\n".join(line for line in lines if not line.startswith("console.log(")) + "\n"
@@ -109,7 +111,7 @@ def _as_constant(tensor: dict[str, Any], position: int) -> dict[str, Any]:
 
 
 def _is_usable(trial: Trial) -> bool:
-    return trial.is_accepted and trial.call.has_case and max(_sizes(trial), default=0) <= _LONGEST
+    return trial.is_accepted and trial.call.is_builder_only and max(_sizes(trial), default=0) <= _LONGEST
 
 
 def _sizes(trial: Trial) -> list[int]:

@@ -16,8 +16,9 @@ from webnn_runtime.graph import graph_of
 from webnn_runtime.objects import Interface
 from webnn_runtime.promises import Promise
 from webnn_runtime.roles import shape_of, type_and_shape
-from webnn_spec.analysis.trace.recorder import Recorder
 from webnn_spec.analysis.trace.records import Frame
+from webnn_spec.analysis.trace.traces import as_records
+from webnn_spec.engine.log import Log
 from webnn_spec.engine.reference import Reference
 from webnn_spec.js.host import Host
 from webnn_spec.playground.document import Document
@@ -68,11 +69,13 @@ class Watcher(Host):
         self._line: int | None = None
 
     def watched_exchange(self, message: str, line: int | None = None) -> str:
-        """Each message has a recorder of its own, so that a long run leaves its last calls a whole trace."""
-        recorder, self._line = Recorder(self._reference), line
-        with self._reference.probe.listening(recorder):
+        """Each message has a log of its own, so that a long run leaves its last calls a whole trace."""
+        log, self._line = Log(self._reference), line
+        with self._reference.probe.listening(log):
             reply = self.exchange_text(message)
-        traced = [_Traced(next(self._counter), line, root, recorder.is_cut_short) for root in recorder.roots]
+        traced = [
+            _Traced(next(self._counter), line, root, log.is_cut_short) for root in as_records(log, log.roots)
+        ]
         self._latest += traced
         self._unsettled = [call for call in self._unsettled if not self._has_ended(call, traced)]
         return reply

@@ -9,6 +9,7 @@ from typing import Any
 from webnn_generator.specs import pinned_model
 from webnn_spec.engine.case_values import SPECIAL_NUMBERS, tag_of
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import BUILDER, CONTEXT, ROOT, Program, Statement, names_in
 
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _UNAVAILABLE = re.compile(
@@ -25,18 +26,17 @@ _ARRAYS = {
 
 def as_javascript(case: Case) -> str:
     """Statements that make the calls and log the results. They compute values if the case expects some."""
-    names = _variables(case)
-    inputs = case.get("inputs", {})
-    lines = [
-        "const context = await navigator.ml.createContext();",
-        "const builder = new MLGraphBuilder(context);",
-    ]
-    if any(tensor.get("foreign") for tensor in inputs.values()):
+    program, names = Program.of(case), _variables(case)
+    needs = {name for statement in program.statements for name in statement.needs}
+    has_builder = bool(program.inputs) or BUILDER in needs
+    lines = ["const context = await navigator.ml.createContext();"] * (has_builder or CONTEXT in needs)
+    lines += ["const builder = new MLGraphBuilder(context);"] * has_builder
+    if any(tensor.get("foreign") for tensor in program.inputs.values()):
         lines.append("const other = new MLGraphBuilder(context);")
     # A case may give one name to two operands.
-    keyword = "const" if len(names) == len(_given_names(case)) else "var"
-    lines += [f"{keyword} {names[name]} = {_operand(name, tensor)};" for name, tensor in inputs.items()]
-    lines += [_statement(call, names, keyword) for call in case["calls"]]
+    keyword = "const" if len(set(given := _given_names(case))) == len(given) else "var"
+    lines += [f"{keyword} {names[name]} = {_operand(name, t)};" for name, t in program.inputs.items()]
+    lines += [_statement(statement, names, keyword) for statement in program.statements]
     return "\n".join([*lines, *_results(case, names)])
 
 
@@ -48,8 +48,8 @@ def literal(value: Any, names: Mapping[str, str]) -> str:
         # ASCII only, and with no "<", so that it is also safe inside a <script>.
         return json.dumps(value).replace("<", "\\u003c")
     match tag_of(value):
-        case "operand":
-            return names[value["operand"]]
+        case "operand" | "object" as tag:
+            return names[value[tag]]
         case "bigint":
             return f"{int(value['bigint'])}n"
         case "number" if value["number"] in SPECIAL_NUMBERS:
@@ -62,7 +62,13 @@ def call_text(case: Case) -> str:
     names = _variables(case)
     for name, tensor in case.get("inputs", {}).items():
         names[name] = f"{'foreign ' * bool(tensor.get('foreign'))}{tensor['dataType']}{tensor['shape']}"
-    return "; ".join(f"{call['method']}({_arguments(call, names)})" for call in case["calls"])
+    statements = Program.of(case).statements
+    needs = {name for statement in statements for name in statement.needs}
+    return "; ".join(
+        "".join(f"{names[name]} = " for name in s.outputs[:1] if name in needs and not s.is_builder_call)
+        + _expression(s, names).removeprefix("builder.")
+        for s in statements
+    )
 
 
 def _given_names(case: Case) -> list[str]:
@@ -70,20 +76,22 @@ def _given_names(case: Case) -> list[str]:
 
 
 def _variables(case: Case) -> dict[str, str]:
-    return {
-        name: name if _IDENTIFIER.fullmatch(name) and not _UNAVAILABLE.fullmatch(name) else f"_{position}"
-        for position, name in enumerate(_given_names(case))
-    }
+    needs = [name for statement in Program.of(case).statements for name in statement.needs]
+    used = {name: name if _IDENTIFIER.fullmatch(name) else "undefined" for name in needs}
+    return (
+        used
+        | {ROOT: "navigator.ml"}
+        | {
+            name: name if _IDENTIFIER.fullmatch(name) and not _UNAVAILABLE.fullmatch(name) else f"_{position}"
+            for position, name in enumerate(_given_names(case))
+        }
+    )
 
 
 def _key(key: str) -> str:
     if key == "__proto__":  # as a plain key it would set the prototype
         return '["__proto__"]'
     return key if _IDENTIFIER.fullmatch(key) else literal(key, {})
-
-
-def _arguments(call: dict[str, Any], names: Mapping[str, str]) -> str:
-    return literal(call.get("arguments", []), names)[1:-1]
 
 
 def _descriptor(tensor: dict[str, Any], **more: bool) -> str:
@@ -117,13 +125,29 @@ def _element(item: Any, kind: str) -> str:
     return f"{text}n" if re.fullmatch(r"-?\d+", text) else f"BigInt(Math.trunc({text}))"
 
 
-def _statement(call: dict[str, Any], names: Mapping[str, str], keyword: str) -> str:
-    method, outputs = call["method"], call.get("outputs", [])
-    member = f".{method}" if _IDENTIFIER.fullmatch(method) else f"[{literal(method, {})}]"
-    text = f"builder{member}({_arguments(call, names)})"
+def _expression(statement: Statement, names: Mapping[str, str]) -> str:
+    subject, arguments = str(statement.subject), literal(list(statement.arguments), names)[1:-1]
+    owner = names[statement.on] if statement.on else "builder"
+    member = f".{subject}" if _IDENTIFIER.fullmatch(subject) else f"[{literal(subject, {})}]"
+    match statement.verb:
+        case "new":
+            return f"new {member[1:] if member[0] == '.' else 'globalThis' + member}({arguments})"
+        case "await":
+            return f"await {names[subject]}"
+        case "get":
+            return owner + member
+    return f"{owner}{member}({arguments})"
+
+
+def _statement(statement: Statement, names: Mapping[str, str], keyword: str) -> str:
+    outputs, text = statement.outputs, _expression(statement, names)
+    may_be_promise = not outputs or statement.on or statement.subject == pinned_model().roles.build
+    text = "await " * bool(may_be_promise and statement.waits and statement.verb == "method") + text
     if not outputs:
-        return f"await {text};"
-    is_sequence = len(outputs) > 1 or method in _sequence_methods()
+        return f"{text};"
+    if statement.by_name:
+        return f"{keyword} {{{', '.join(f'{_key(name)}: {names[name]}' for name in outputs)}}} = {text};"
+    is_sequence = len(outputs) > 1 or statement.subject in _sequence_methods()
     target = f"[{', '.join(names[name] for name in outputs)}]" if is_sequence else names[outputs[0]]
     return f"{keyword} {target} = {text};"
 
@@ -140,8 +164,15 @@ def _results(case: Case, names: Mapping[str, str]) -> Iterator[str]:
     if "error" in expected:
         yield f"// expected: the last call throws {literal(expected['error'], {})}"
         return
-    last_outputs = case["calls"][-1].get("outputs", []) if case["calls"] else []
-    outputs = expected.get("outputs") or dict.fromkeys(last_outputs)
+    program = Program.of(case)
+    if (
+        program.statements
+        and program.statements[-1].verb != "script"
+        and not program.statements[-1].is_builder_call
+    ):
+        yield from (f"console.log({names[name]});" for name in program.results)
+        return
+    outputs = expected.get("outputs") or dict.fromkeys(program.results)
     for name, tensor in outputs.items():
         remark = (
             f"  // expected: {literal([tensor['dataType'], tensor['shape']], {})[1:-1]}" if tensor else ""
@@ -160,7 +191,7 @@ def _computation(case: Case, outputs: dict[str, Any], names: Mapping[str, str]) 
     def record(keys: Mapping[str, Any], prefix: str) -> str:
         return "{" + ", ".join(f"{_key(name)}: {prefix}{names[name]}" for name in keys) + "}"
 
-    used = set(operands_in([call.get("arguments", []) for call in case["calls"]]))
+    used = set(names_in([call.get("arguments", []) for call in case["calls"]]))
     fed = {n: t for n, t in case.get("inputs", {}).items() if n in used and not t.get("constant")}
     yield f"const graph = await builder.build({record(outputs, '')});"
     yield from tensors("writable", fed)
@@ -171,11 +202,3 @@ def _computation(case: Case, outputs: dict[str, Any], names: Mapping[str, str]) 
     for name, tensor in outputs.items():
         read = f"new {_array_type(tensor)}(await context.readTensor(${names[name]}))"
         yield f"console.log({read});  // expected: {literal(tensor['data'], {})}"
-
-
-def operands_in(value: Any) -> Iterator[str]:
-    if isinstance(value, dict) and tag_of(value) == "operand":
-        yield value["operand"]
-    elif isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from operands_in(item)

@@ -1,71 +1,22 @@
 """One call of a builder method as an immutable value, which belongs to no one spec."""
 
-import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
-from webnn_runtime.kernels.casting import DATA_TYPES
-from webnn_spec.engine.case_values import tag_of
+from webnn_generator.specs import pinned_model
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import CONTEXT, Program, Statement
+from webnn_spec.engine.values import SMALL_LENGTH, SMALL_NUMBER, Options, Tagged, Tensor, encoded, frozen
 
 Path = tuple[int | str, ...]
 BuilderState = Literal["open", "built", "lost"]
 
-SMALL_ELEMENTS = 4096
-SMALL_NUMBER = 64
-SMALL_LENGTH = 8
-_PLAINEST_TYPES = ("float32", "int32", "uint8")
+# The kernels' names for the types that read best in a witness. A spec need not have them.
+PLAINEST_TYPES = ("float32", "int32", "uint8")
+AFTERWARDS = "afterwards"
 _BUILT = "built"
-
-
-@dataclass(frozen=True)
-class Tensor:
-    """An operand. Equal tensors in one call are the same operand."""
-
-    data_type: str
-    shape: tuple[int, ...]
-    foreign: bool = False
-    name: str = ""
-
-    @property
-    def element_size(self) -> int:
-        return DATA_TYPES[self.data_type].itemsize if self.data_type in DATA_TYPES else 1
-
-    @property
-    def byte_length(self) -> int:
-        return math.prod(self.shape) * self.element_size
-
-    @cached_property
-    def is_small(self) -> bool:
-        is_shape = len(self.shape) <= SMALL_LENGTH and all(type(n) is int and n > 0 for n in self.shape)
-        return is_shape and math.prod(self.shape) <= SMALL_ELEMENTS
-
-    def descriptor(self) -> dict[str, Any]:
-        return {"dataType": self.data_type, "shape": list(self.shape)}
-
-    def __str__(self) -> str:
-        return f"{self.data_type} [{', '.join(map(str, self.shape))}]"
-
-
-@dataclass(frozen=True)
-class Tagged:
-    """A bigint, or a number that JSON lacks, as a case writes it."""
-
-    tag: str
-    text: str
-
-
-@dataclass(frozen=True)
-class Options:
-    """A dictionary. Its entries are sorted by key."""
-
-    entries: tuple[tuple[str, Any], ...] = ()
-
-    @staticmethod
-    def of(entries: Mapping[str, Any]) -> "Options":
-        return Options(tuple(sorted(entry for entry in entries.items() if entry[1] is not None)))
 
 
 @dataclass(frozen=True)
@@ -100,7 +51,10 @@ class Call:
     def options(self) -> list[Path]:
         """The paths of the dictionary members that are given."""
         return [
-            (*path, key) for path, value in self.parts if type(value) is Options for key, _ in value.entries
+            (*path, key)
+            for path, value in self.parts
+            if type(value) is Options and type(self.at(path[:-2])) is not Tensor
+            for key, _ in value.entries
         ]
 
     @cached_property
@@ -110,7 +64,7 @@ class Call:
         oddities = (self.builder != "open") + sum(tensor.foreign for tensor in self.tensors())
         length = sum(len(value) for value in values if type(value) is tuple)
         return (
-            not self.has_case,
+            not self.is_builder_only,
             not self.is_small,
             oddities,
             len(self.options()),
@@ -128,30 +82,39 @@ class Call:
         return self.builder != "open" or any(tensor.foreign for tensor in self.tensors())
 
     @property
-    def has_case(self) -> bool:
-        """A case has no way to lose its context."""
+    def is_builder_only(self) -> bool:
         return self.builder != "lost"
 
-    def case(self, outputs: int = 1) -> Case:
-        if not self.has_case:
-            raise ValueError("a case cannot lose its context")
-        names = self.operand_names()
+    def program(self, outputs: int | Sequence[str] = 1) -> Program:
+        """`outputs` is their number, or their names."""
+        results = output_names(outputs) if isinstance(outputs, int) else list(outputs)
+        names = self.operand_names(results)
         inputs = {
             name: t.descriptor() | ({"foreign": True} if t.foreign else {}) for t, name in names.items()
         }
         given = self.arguments[:-1] if self.arguments[-1:] == (Options(),) else self.arguments
-        results = output_names(outputs)
-        calls: list[Any] = [{"method": self.method, "arguments": encoded(given, names), "outputs": results}]
-        if self.builder == "built":
-            inputs[_BUILT] = Tensor("float32", (1,)).descriptor()
-            calls[:0] = _building_calls()
-        return {"name": self.method, "inputs": inputs, "calls": calls}
+        by_name = results != output_names(len(results))
+        statements = [Statement(self.method, encoded(given, names), results, by_name=by_name)]
+        if self.builder != "open":
+            roles, source = pinned_model().roles, {"operand": _BUILT}
+            closing = [Statement(roles.destroy, on=CONTEXT)]
+            if self.builder == "built":
+                inputs[_BUILT] = Tensor(roles.data_types[0], (1,)).descriptor()
+                closing = [
+                    Statement(roles.combining, [source, source], ["builtOutput"]),
+                    Statement(roles.build, [{"output": {"operand": "builtOutput"}}]),
+                ]
+            statements[:0] = closing
+        return Program(statements, inputs)
 
-    def operand_names(self) -> dict[Tensor, str]:
+    def case(self, outputs: int | Sequence[str] = 1) -> Case:
+        return self.program(outputs).case(self.method)
+
+    def operand_names(self, taken: Sequence[str] = ()) -> dict[Tensor, str]:
         names: dict[Tensor, str] = {}
         for tensor in self.tensors():
             name = tensor.name or "x"
-            while name in names.values() or name in ("y", _BUILT):
+            while name in names.values() or name in ("y", _BUILT, CONTEXT, *taken):
                 name += "_"
             names[tensor] = name
         return names
@@ -159,50 +122,27 @@ class Call:
     @staticmethod
     def from_case(case: Case) -> "Call":
         """The last call of a case, which must take only the case's inputs."""
+        program, roles = Program.of(case), pinned_model().roles
         tensors = {
-            name: Tensor(tensor["dataType"], tuple(tensor["shape"]), tensor.get("foreign", False), name)
-            for name, tensor in case.get("inputs", {}).items()
+            name: Tensor(tensor["dataType"], frozen(tensor["shape"], {}), tensor.get("foreign", False), name)
+            for name, tensor in program.inputs.items()
         }
-        *earlier, last = case["calls"]
-        is_built = any(call["method"] == "build" for call in earlier)
-        return Call(
-            last["method"], _decoded(last.get("arguments", []), tensors), "built" if is_built else "open"
-        )
+        *earlier, last = program.statements
+        states: Mapping[str, BuilderState] = {roles.build: "built", roles.destroy: "lost"}
+        state: BuilderState = "open"
+        for statement in earlier:
+            state = states.get(statement.subject, state)
+        return Call(last.subject, frozen(last.arguments, tensors), state)
+
+
+def followed_by_use(program: Program, operand: str) -> Program:
+    """A case sees an operand only through what is made of it."""
+    use = Statement(pinned_model().roles.combining, [{"operand": operand}] * 2, [AFTERWARDS])
+    return replace(program, statements=[*program.statements, use])
 
 
 def output_names(count: int) -> list[str]:
     return ["y"] if count == 1 else [f"y{position}" for position in range(count)]
-
-
-def encoded(value: Any, names: Mapping[Tensor, str]) -> Any:
-    """A value as a case writes it."""
-    match value:
-        case tuple():
-            return [encoded(item, names) for item in value]
-        case Tensor():
-            return {"operand": names[value]}
-        case Options(entries):
-            return {key: encoded(item, names) for key, item in entries}
-        case Tagged(tag, text):
-            return {tag: text}
-    return value
-
-
-def _decoded(value: Any, tensors: Mapping[str, Tensor]) -> Any:
-    if isinstance(value, list):
-        return tuple(_decoded(item, tensors) for item in value)
-    if not isinstance(value, dict):
-        return value
-    if tag := tag_of(value):
-        return tensors[value[tag]] if tag == "operand" else Tagged(tag, value[tag])
-    return Options.of({key: _decoded(item, tensors) for key, item in value.items()})
-
-
-def _building_calls() -> list[dict[str, Any]]:
-    return [
-        {"method": "add", "arguments": [{"operand": _BUILT}] * 2, "outputs": ["builtOutput"]},
-        {"method": "build", "arguments": [{"output": {"operand": "builtOutput"}}]},
-    ]
 
 
 def _children(value: Any) -> tuple[tuple[int | str, Any], ...]:
@@ -260,7 +200,7 @@ def _with_value(parent: Any, path: Path, value: Any) -> Any:
 def _weight(value: Any) -> int:
     match value:
         case Tensor(data_type):
-            return (*_PLAINEST_TYPES, data_type).index(data_type)
+            return (*PLAINEST_TYPES, data_type).index(data_type) + 9 * value.is_dynamic
         case int() if value >= 0:
             return value
         case int() | float():

@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from webnn_spec.search.calls import SMALL_NUMBER, Call, Tagged, Tensor
+from webnn_spec.engine.values import SMALL_NUMBER, Tagged, Tensor
+from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Trial
 
 
@@ -24,10 +25,10 @@ class Exploration:
         chosen = []
         for trial in sorted(self.trials, key=lambda trial: (not trial.is_small, trial.call.size)):
             marks = {*trial.record.features, *traits(trial.call)}
-            if trial.call.has_case and not marks <= seen[trial.is_accepted]:
+            if trial.call.is_builder_only and not marks <= seen[trial.is_accepted]:
                 seen[trial.is_accepted] |= marks
                 chosen.append(trial)
-        return (*chosen, *[trial for trial in self.trials if not trial.call.has_case][:1])
+        return (*chosen, *[trial for trial in self.trials if not trial.call.is_builder_only][:1])
 
 
 def traits(call: Call) -> Iterator[Hashable]:

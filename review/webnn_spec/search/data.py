@@ -4,14 +4,12 @@ import math
 from random import Random
 from typing import Any
 
-import numpy as np
-
-from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.data_types import DATA_TYPES, DataType
 from webnn_spec.engine.case_values import encode_number
 from webnn_spec.engine.cases import Case
-from webnn_spec.search.calls import SMALL_ELEMENTS
+from webnn_spec.engine.values import SMALL_ELEMENTS
 
-# Quarters are exact in every floating-point type, and so are their sums and products.
+# Quarters are exact in float16 and wider types, and so are their sums and products.
 _QUARTERS = [number / 4 for number in range(1, 17)]
 _LARGEST_INTEGER = 9
 
@@ -33,11 +31,13 @@ def small_values(data_type: str, shape: list[int], random: Random, positive: boo
     count = math.prod(shape)
     if not 0 < count <= SMALL_ELEMENTS or data_type not in DATA_TYPES:
         return 1
-    dtype = DATA_TYPES[data_type]
-    pool: list[Any] = list(_QUARTERS) if dtype.kind == "f" else list(range(1, _LARGEST_INTEGER + 1))
+    known = DATA_TYPES[data_type]
+    pool: list[Any] = (
+        list(_QUARTERS) if known.is_float else list(range(1, min(_LARGEST_INTEGER, int(known.highest)) + 1))
+    )
     if not positive:
-        pool += [0] * (dtype.kind != "f") + [-number for number in pool] * (dtype.kind != "u")
-    values = _edge_values(dtype) if edges else []
+        pool += [0] * (not known.is_float) + [-number for number in pool] * (known.kind != "u")
+    values = _edge_values(known) if edges else []
     random.shuffle(values)
     values = [encode_number(value) for value in values]
     while len(values) < count:
@@ -45,8 +45,7 @@ def small_values(data_type: str, shape: list[int], random: Random, positive: boo
     return values[:count]
 
 
-def _edge_values(dtype: np.dtype[Any]) -> list[Any]:
-    if dtype.kind != "f":
-        return [int(np.iinfo(dtype).min), int(np.iinfo(dtype).max), 0]
-    largest = float(np.finfo(dtype).max)
-    return [math.nan, math.inf, -math.inf, 0.0, -0.0, largest, -largest]
+def _edge_values(known: DataType) -> list[Any]:
+    if not known.is_float:
+        return [known.lowest, known.highest, 0]
+    return [math.nan, *[math.inf, -math.inf] * known.has_infinity, 0.0, -0.0, known.highest, known.lowest]

@@ -6,26 +6,17 @@ from itertools import cycle, islice
 from typing import Any
 
 from webnn_generator.syntax.expressions import Column
-from webnn_generator.syntax.idl_index import BUILDER, OPERAND
 from webnn_runtime.api import Api
 from webnn_runtime.infra import Between
 from webnn_runtime.limits import MAX_RANK, TensorLimits
-from webnn_runtime.numbers import INTEGER_RANGES
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member, Type
-from webnn_spec.search.calls import SMALL_LENGTH, Call, Options, Path, Tagged, Tensor
+from webnn_spec.engine.values import SMALL_LENGTH, Options, Tensor
+from webnn_spec.search.calls import Call, Path
+from webnn_spec.search.values import DEEPEST, edges, is_number, ordinary
 
-NAN, INFINITY, NEGATIVE_INFINITY, NEGATIVE_ZERO = (
-    Tagged("number", text) for text in ("NaN", "Infinity", "-Infinity", "-0")
-)
-LARGEST_DIMENSION = INTEGER_RANGES["long"][1]
 _PLAIN_SIZES = (2, 3, 4, 5)
 _ORDINARY_RANK = 5
-_DEEPEST = 4
-_WORDS = ("name", "")
-_FLOATS = (0.5, 2, 1, 0, -1.5, 3)
-_EDGE_FLOATS = (NEGATIVE_ZERO, NAN, INFINITY, NEGATIVE_INFINITY, 1e-10, 300.5, -300.5, 7e4, 3e9, 1e39, -1e39)
-_EDGE_BIGINTS = (2**31, 2**53 + 1, 2**63, 2**64, -(2**63) - 1)
 
 
 @dataclass(frozen=True)
@@ -42,7 +33,7 @@ class Domain:
     def __init__(self, api: Api, method: str) -> None:
         self.method = method
         self.data_types = api.data_types
-        overloads = api.methods[BUILDER, method]
+        overloads = api.methods[api.roles.builder, method]
         self._members = next(
             (o.arguments for o in overloads if all(_fits_a_case(m.type) for m in o.arguments)),
             overloads[0].arguments,
@@ -89,7 +80,7 @@ class Domain:
         return list(by_path.values())
 
     def _plain(self, type_: Type, name: str, rank: int, number: int, depth: int) -> Any:
-        match type_ := type_.alternatives()[-1 if _is_number(type_) else 0]:
+        match type_ := type_.alternatives()[-1 if is_number(type_) else 0]:
             case types.Interface() if _is_operand(type_):
                 limits = self.limits(name)
                 low, high = limits.allowed_ranks.low, limits.allowed_ranks.high
@@ -100,14 +91,14 @@ class Domain:
                 return tuple(self._plain(item, f"{name}{n}", rank, number, depth) for n in range(2))
             case types.Sequence(item):
                 return (self._plain(item, name, rank, number, depth + 1),) * rank
-            case types.Dictionary(kind) if depth < _DEEPEST:
+            case types.Dictionary(kind) if depth < DEEPEST:
                 required = (member for member in kind.__members__ if member.required)
                 return Options.of(
                     {m.name: self._plain(m.type, m.name, rank, number, depth + 1) for m in required}
                 )
             case types.Integer():
                 return number
-        return next(iter(_ordinary(type_)), Options())
+        return next(iter(ordinary(type_)), Options())
 
     def _changes(self, type_: Type, name: str, path: Path, value: Any, call: Call) -> Iterator[Change]:
         for alternative in type_.alternatives():
@@ -124,11 +115,11 @@ class Domain:
                         changes = self._changes(item, name, (*path, index), child, call)
                         yield from (c for c in changes if c.is_ordinary or index == 0 or _is_operand(item))
                 case types.Dictionary(kind):
-                    for member in kind.__members__ if len(path) < _DEEPEST else ():
+                    for member in kind.__members__ if len(path) < DEEPEST else ():
                         yield from self._member_changes(member, (*path, member.name), call)
                 case _:
                     nearby = (value - 1, value + 1) if type(value) is int and value > 0 else ()
-                    yield from (Change(path, new, True) for new in (*_ordinary(alternative), *nearby))
+                    yield from (Change(path, new, True) for new in (*ordinary(alternative), *nearby))
                     yield from _edge_changes(alternative, path)
         if len(path) <= 2 and isinstance(type_, types.Interface | types.Sequence | types.Dictionary):
             yield Change(path, 1)
@@ -152,12 +143,12 @@ class Domain:
                 indices = tuple(range(rank))
                 lists = (1, 1), (2, 3), (1, 2, 0, 3), indices, indices[::-1], indices[1:] + indices[:1]
                 yield from dict.fromkeys((*lists, indices[-2:], indices[-1:], (0,), ()))
-            case types.Sequence(item) if _ordinary(item):
-                yield from (tuple(islice(cycle(_ordinary(item)), length)) for length in (2, 3))
+            case types.Sequence(item) if ordinary(item):
+                yield from (tuple(islice(cycle(ordinary(item)), length)) for length in (2, 3))
             case types.Sequence() | types.Dictionary():
                 yield self._plain(type_, name, rank, 1, 1)
             case _:
-                yield from _ordinary(type_)
+                yield from ordinary(type_)
 
     def _tensor_changes(self, path: Path, tensor: Tensor) -> Iterator[Change]:
         limits, shape = self.limits(tensor.name), tensor.shape
@@ -202,62 +193,15 @@ def _list_changes(path: Path, items: tuple[Any, ...], filler: Any) -> Iterator[C
 
 
 def _edge_changes(type_: Type, path: Path) -> Iterator[Change]:
-    return (Change(path, new, is_extreme_number=_is_any_number(type_)) for new in _edges(type_))
+    return (Change(path, new, is_extreme_number=_is_any_number(type_)) for new in edges(type_))
 
 
 def _is_any_number(type_: Type) -> bool:
     return isinstance(type_, types.Floating | types.BigInteger)
 
 
-def _ordinary(type_: Type) -> tuple[Any, ...]:
-    match type_:
-        case types.Integer(name):
-            return (1, 0, 2, 3) + (-1, -2) * (INTEGER_RANGES[name][0] < 0)
-        case types.Floating():
-            return _FLOATS
-        case types.BigInteger():
-            return (Tagged("bigint", "2"),)
-        case types.Boolean():
-            return True, False
-        case types.Enum(_, values):
-            return values
-        case types.String():
-            return _WORDS
-    return ()
-
-
-def _edges(type_: Type) -> tuple[Any, ...]:
-    match type_:
-        case types.Integer(name):
-            low, high = (max(-(2**53) + 2, min(bound, 2**53 - 3)) for bound in INTEGER_RANGES[name])
-            dimensions = LARGEST_DIMENSION, LARGEST_DIMENSION + 1
-            return (
-                *dimensions,
-                low,
-                high,
-                low - 1,
-                high + 1,
-                high + 2,
-                1.5,
-                NAN,
-                INFINITY,
-                Tagged("bigint", "1"),
-            )
-        case types.Floating():
-            return _EDGE_FLOATS
-        case types.BigInteger():
-            return tuple(Tagged("bigint", str(number)) for number in _EDGE_BIGINTS)
-        case types.Enum():
-            return ("unknown",)
-    return ()
-
-
 def _is_operand(type_: Type) -> bool:
-    return isinstance(type_, types.Interface) and type_.kind.__name__ == OPERAND
-
-
-def _is_number(type_: Type) -> bool:
-    return all(inner.category in ("numeric", "bigint") for inner in type_.alternatives())
+    return isinstance(type_, types.Interface) and type_.kind.__name__ == type_.kind.__roles__.operand
 
 
 def _is_of(type_: Type, value: Any) -> bool:

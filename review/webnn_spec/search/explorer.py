@@ -7,8 +7,10 @@ from functools import lru_cache
 from itertools import chain, islice, pairwise
 from random import Random
 
+from webnn_spec.engine.marks import Feature
 from webnn_spec.engine.reference import Reference
-from webnn_spec.search.calls import Call, Path, Tensor
+from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.corpus import Exploration
 from webnn_spec.search.domain import Change, Domain
 from webnn_spec.search.hints import Hints, is_whole
@@ -22,7 +24,6 @@ from webnn_spec.search.largest import (
     width,
     without_extras,
 )
-from webnn_spec.search.recorder import Feature
 from webnn_spec.search.repairing import repair
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Caller, Trial
@@ -79,7 +80,7 @@ class Search:
     def neighbours(self, call: Call) -> Iterator[Call]:
         changes = sorted(self.domain.changes(call), key=lambda change: not change.is_ordinary)
         others = [call.with_value(change.path, change.value) for change in changes]
-        others += [replace(call, builder=state) for state in ("open", "built", "lost")]
+        others += [replace(call, builder=state) for state in self.caller.states]
         others += [replace(call, arguments=call.arguments[:-count]) for count in (1, 2)]
         return (other for other in dict.fromkeys(others) if other != call)
 

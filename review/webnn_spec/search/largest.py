@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from webnn_runtime.limits import MAX_BYTE_LENGTH
-from webnn_spec.search.calls import Call, Path, Tensor
+from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.domain import Change
 from webnn_spec.search.trials import Trial
 

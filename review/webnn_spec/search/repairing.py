@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from webnn_spec.search.calls import Call, Path, Tensor
+from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.domain import with_rank
 from webnn_spec.search.hints import Hints
 from webnn_spec.search.trials import Trial

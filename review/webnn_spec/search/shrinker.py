@@ -6,7 +6,8 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from webnn_spec.search.calls import SMALL_LENGTH, SMALL_NUMBER, Call, Path, Tagged, Tensor
+from webnn_spec.engine.values import SMALL_LENGTH, SMALL_NUMBER, Tagged, Tensor
+from webnn_spec.search.calls import PLAINEST_TYPES, Call, Path
 
 MOST_TESTS = 600
 
@@ -70,7 +71,7 @@ def _halved_together(call: Call, alike: dict[Any, list[Path]]) -> Iterator[Call]
 
 def _smaller(value: Any) -> tuple[Any, ...]:
     if type(value) is str:
-        return "float32", "int32"
+        return PLAINEST_TYPES[:2]
     if type(value) is not int or value < 0:
         return 0, 1
     if value <= SMALL_NUMBER:

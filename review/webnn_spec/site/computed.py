@@ -35,7 +35,7 @@ def computed_example(runner: Runner, case: Case) -> Example:
         Tensor(name, f"{tensor['dataType']} {tensor['shape']}", _matrices(values), is_output)
         for name, tensor, values, is_output in [
             *((name, given, to_array(given), False) for name, given in case.get("inputs", {}).items()),
-            *((name, output, run.values.get(name), True) for name, output in run.outputs.items()),
+            *((name, output, run.values.get(name), True) for name, output in run.descriptors.items()),
         ]
     ]
     return Example(call_code(case), tensors, str(run.error or ""))

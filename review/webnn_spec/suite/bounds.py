@@ -3,7 +3,7 @@
 from webnn_generator.syntax.expressions import Host
 from webnn_generator.syntax.walk import find
 from webnn_spec.engine.reference import Reference
-from webnn_spec.search.calls import Tensor
+from webnn_spec.engine.values import Tensor
 from webnn_spec.search.trials import Trial
 
 # One more than any table requires, so that a cell "to N" is told from a cell "to 5".
@@ -27,7 +27,7 @@ class Bounds:
         """Whether the text alone decides how the call ends, and a case can say so."""
         return (
             trial.is_made
-            and trial.call.has_case
+            and trial.call.is_builder_only
             and (trial.is_accepted or trial.is_rejected)
             and all(map(is_modest, (*trial.call.tensors(), *trial.outputs)))
             and (trial.is_accepted or trial.covered.isdisjoint(self._refusals_by_host))

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from webnn_runtime.kernels.casting import DATA_TYPES
-from webnn_spec.search.calls import Tagged
-from webnn_spec.search.domain import INFINITY, NAN, NEGATIVE_INFINITY, NEGATIVE_ZERO
+from webnn_spec.engine.values import Tagged
+from webnn_spec.search.values import INFINITY, NAN, NEGATIVE_INFINITY, NEGATIVE_ZERO
 
 _MOST_EXACT = 2**53
 

@@ -40,10 +40,10 @@ class Checks:
 
     def check_of(self, trial: Trial) -> Check:
         """Evaluation stops at the condition that decides, so that is the last one to hold."""
-        assert trial.error
         covered = trial.covered
-        holding = [s for s in self._sites[trial.error.algorithm, trial.error.step] if (s, True) in covered]
-        return Check(trial.error.stack, holding[-1] if holding else None)
+        last = trial.stack[-1]
+        holding = [s for s in self._sites[last.algorithm, last.step] if (s, True) in covered]
+        return Check(trial.stack, holding[-1] if holding else None)
 
     def trips_alone(self, call: Call, check: Check) -> bool:
         """Whether nothing else would refuse the call if this condition were gone."""

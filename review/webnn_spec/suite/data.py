@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from webnn_runtime.kernels.arguments import Array
-from webnn_spec.search.calls import Call, Tensor
+from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import Call
 from webnn_spec.search.data import small_values
 from webnn_spec.suite.numerics import Numerics
 from webnn_spec.suite.signature import Signature

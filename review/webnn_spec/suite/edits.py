@@ -7,9 +7,11 @@ from typing import Any
 from webnn_runtime.numbers import INTEGER_RANGES
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Type
-from webnn_spec.search.calls import SMALL_LENGTH, Call, Path, Tensor
-from webnn_spec.search.domain import NAN, resized
+from webnn_spec.engine.values import SMALL_LENGTH, Tensor
+from webnn_spec.search.calls import Call, Path
+from webnn_spec.search.domain import resized
 from webnn_spec.search.trials import Trial
+from webnn_spec.search.values import NAN
 from webnn_spec.suite.bounds import MOST_RANK
 from webnn_spec.suite.pool import Pool, integer_paths
 from webnn_spec.suite.signature import item_type

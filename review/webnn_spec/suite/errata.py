@@ -58,7 +58,7 @@ class _Without:
         identifier, cases = item
         model = self._spec.with_errata(e for e in self._spec.errata if e.id != identifier).corrected.model
         # Most of the time goes into compiling, so the operators that no case calls are left out.
-        idle = model.index.operators.keys() - {call["method"] for case in cases for call in case["calls"]}
+        idle = model.index.operators.keys() - {call.get("method") for case in cases for call in case["calls"]}
         needed = tuple(a for a in model.algorithms if not (a.kind == "method" and a.title in idle))
         runner = Runner(compile_spec(Spec(replace(model, algorithms=needed)), kernels=self._kernels).module)
         return [position for position, case in enumerate(cases) if judge(runner, case)]

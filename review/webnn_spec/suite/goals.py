@@ -7,9 +7,10 @@ from typing import Any
 
 from webnn_generator.syntax import tables as t
 from webnn_runtime.webidl import types
-from webnn_spec.search.calls import SMALL_NUMBER, Call, Path, Tagged, Tensor
-from webnn_spec.search.domain import NEGATIVE_ZERO
+from webnn_spec.engine.values import SMALL_NUMBER, Tagged, Tensor
+from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.trials import Trial
+from webnn_spec.search.values import NEGATIVE_ZERO
 from webnn_spec.suite.signature import Signature, item_type, names_data_type
 
 _Quantity = tuple[Path, str, int]

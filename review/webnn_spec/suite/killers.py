@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from webnn_runtime.errors import Place
 from webnn_spec.analysis.coverage.points import own_algorithms
 from webnn_spec.analysis.mutation.mutants import mutants_of
 from webnn_spec.analysis.mutation.recompiled import Patch
@@ -23,7 +24,7 @@ def sharpen(reference: Reference, pool: Pool, chosen: Sequence[Trial]) -> list[T
     added: list[Trial] = []
 
     def differing(trials: Iterable[Trial]) -> Trial | None:
-        return next((t for t in trials if pool.search.caller.attempt(t.call).outcome() != t.outcome()), None)
+        return next((t for t in trials if pool.search.caller.attempt(t.call).as_json() != t.as_json()), None)
 
     for algorithm in (found for found in reference.spec.resolved.algorithms if found.name in names):
         for mutant in mutants_of(algorithm, reference.package.layout):
@@ -31,20 +32,20 @@ def sharpen(reference: Reference, pool: Pool, chosen: Sequence[Trial]) -> list[T
             with Patch(reference, mutant.mutated).applied():
                 if killer := differing(t for t in known if site in t.record.steps):
                     known.remove(killer)
-                elif killer := differing(_likely_killers(spare, site, (algorithm.name, mutant.step.number))):
+                elif killer := differing(
+                    _likely_killers(spare, site, Place(algorithm.name, mutant.step.number))
+                ):
                     added.append(killer)
             # What kills one mutant of a step often kills the next.
             known[:0] = filter(None, [killer])
     return added
 
 
-def _likely_killers(spare: list[Trial], site: int | None, place: tuple[str, str]) -> Iterator[Trial]:
+def _likely_killers(spare: list[Trial], site: int | None, place: Place) -> Iterator[Trial]:
     """Some accepted calls that reach a step, and some rejected ones, first those that it rejects itself."""
     reaching = [trial for trial in spare if site in trial.record.steps]
-    reaching.sort(key=lambda trial: not trial.error or (trial.error.algorithm, trial.error.step) != place)
+    reaching.sort(key=lambda trial: trial.stack[-1:] != (place,))
     # Many checks repeat another, so that no call can kill their mutants. A formula is worth more tries.
-    is_check = any(
-        trial.error and (trial.error.algorithm, trial.error.step) == place for trial in reaching[:1]
-    )
+    is_check = any(trial.stack[-1:] == (place,) for trial in reaching[:1])
     yield from islice((t for t in reaching if t.is_accepted), _MOST_TRIED * (1 if is_check else 4))
     yield from islice((t for t in reaching if t.is_rejected), _MOST_TRIED)

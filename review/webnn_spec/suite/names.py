@@ -1,7 +1,8 @@
 """A case's name is its call and what comes of it, so it stays the same when other cases come and go."""
 
+from webnn_spec.engine.values import SMALL_LENGTH
 from webnn_spec.rendering.javascript import call_text
-from webnn_spec.search.calls import SMALL_LENGTH, Call
+from webnn_spec.search.calls import Call
 
 
 def name_of(call: Call, outcome: str) -> str:

@@ -2,7 +2,8 @@
 
 import math
 
-from webnn_spec.search.calls import SMALL_LENGTH, Call, Path, Tensor
+from webnn_spec.engine.values import SMALL_LENGTH, Tensor
+from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.repairing import repair
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Trial

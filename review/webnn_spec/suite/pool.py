@@ -6,7 +6,8 @@ from random import Random
 
 from webnn_runtime.webidl import types
 from webnn_spec.engine.reference import Reference
-from webnn_spec.search.calls import Call, Path, Tensor
+from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.domain import with_rank
 from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Trial

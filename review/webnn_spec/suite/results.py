@@ -32,7 +32,7 @@ class Values:
 
     def case(self) -> Case:
         case = with_arrays(self.trial, self.data)
-        expected = self.trial.outcome()["outputs"]
+        expected = self.trial.as_json()["outputs"]
         for name, output in zip(output_names(case), self.outputs, strict=True):
             expected[name]["data"] = _encoded(output)
         return case | {"expect": {"outputs": expected, "tolerance": self.tolerance}}

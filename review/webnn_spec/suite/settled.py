@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from webnn_runtime.kernels.arguments import Array
-from webnn_spec.search.calls import Call, Tensor
-from webnn_spec.search.domain import NAN
+from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import Call
+from webnn_spec.search.values import NAN
 from webnn_spec.suite.data import Data
 from webnn_spec.suite.numerics import Numerics
 from webnn_spec.suite.signature import Signature, takes_any_number

@@ -9,7 +9,8 @@ from webnn_generator.syntax.idl_index import DATA_TYPE
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member, Type
 from webnn_spec.engine.reference import Reference
-from webnn_spec.search.calls import Call, Path, Tensor
+from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import Call, Path
 
 
 class Signature:

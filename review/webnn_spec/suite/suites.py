@@ -37,7 +37,7 @@ def hits_of(tests: Iterable[Test]) -> set[Hit]:
 def reached_by(reference: Reference, cases: Iterable[Case]) -> set[Hit]:
     """Of an existing suite. A case that fails on this spec tests nothing of it."""
     runner = Runner(reference.module)
-    results = (judge_and_record(reference, runner, case) for case in cases if "skip" not in case)
+    results = (judge_and_record(runner, case) for case in cases if "skip" not in case)
     return {hit for problem, hits in results if not problem for hit in hits}
 
 

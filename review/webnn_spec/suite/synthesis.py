@@ -114,13 +114,13 @@ def _acceptances(pool: Pool, taken: list[Trial]) -> list[Trial]:
 
 def _acceptance(trial: Trial) -> Case:
     case = trial.call.case(min(len(trial.outputs), _MOST_NAMED_OUTPUTS))
-    outputs = dict(list(trial.outcome()["outputs"].items())[:_MOST_NAMED_OUTPUTS])
+    outputs = dict(list(trial.as_json()["outputs"].items())[:_MOST_NAMED_OUTPUTS])
     return case | {"name": name_of(trial.call, "is accepted"), "expect": {"outputs": outputs}}
 
 
 def _refusal(refusal: Refusal, names: dict[Trial, str]) -> Case:
     trial, place = refusal.trial, refusal.check.stack[-1]
-    case: Case = trial.case() | {"name": name_of(trial.call, "throws"), "expect": trial.outcome()}
+    case: Case = trial.case() | {"name": name_of(trial.call, "throws"), "expect": trial.as_json()}
     case["calls"][-1].pop("outputs")
     case["check"] = str(place) if place.step else f"{place}, Web IDL"
     if not refusal.is_alone:
@@ -134,7 +134,7 @@ def _passing(reference: Reference, runner: Runner, operator: str, cases: list[Ca
     """A case can fail where its call did not: the search does not run build(), which a spec may get wrong."""
     seen: Counter[str] = Counter()
     for case in cases:
-        problem, hits = judge_and_record(reference, runner, case)
+        problem, hits = judge_and_record(runner, case)
         if not problem:
             seen[name := case["name"]] += 1
             yield Test(

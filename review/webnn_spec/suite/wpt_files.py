@@ -9,8 +9,9 @@ from typing import Any
 from webnn_runtime.errors import SPEC_URL
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
+from webnn_spec.engine.values import SMALL_LENGTH
 from webnn_spec.rendering.javascript import literal
-from webnn_spec.search.calls import SMALL_LENGTH, Call
+from webnn_spec.search.calls import Call
 from webnn_spec.suite.case_files import by_file
 from webnn_spec.suite.signature import Signature
 from webnn_spec.suite.synthesis import Test

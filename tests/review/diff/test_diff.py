@@ -131,7 +131,7 @@ def test_an_insertion_stays_beside_a_step_that_was_edited():
 @pytest.mark.parametrize(
     ("algorithm", "find", "replacement", "kind", "call"),
     [
-        ("MLContext.writeTensor", "/writable}} is", "/readable}} is", "accepted", "writeTensor(readOnly"),
+        ("MLContext.writeTensor", "/writable}} is", "/readable}} is", "accepted", "writeTensor(readableOnly"),
         (
             "MLTensor.destroy",
             "[[isDestroyed]]}} to true",
@@ -147,6 +147,7 @@ def test_other_methods_are_compared_by_programs(algorithm, find, replacement, ki
     report = compare(proposal(text), proposal(text, find, replacement), only=[algorithm.partition(".")[2]])
     (change, *_) = [found for found in report.changes if (found.operation, found.kind) == (algorithm, kind)]
     assert call in change.call
+    assert replays(change, proposal(text), proposal(text, find, replacement))
     assert change.javascript.startswith("const context = await navigator.ml.createContext();")
 
 

@@ -1,12 +1,12 @@
 import math
 
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from webnn_spec.engine.case_values import to_array
-from webnn_spec.search.calls import Call, Options, Tagged, Tensor
+from webnn_spec.engine.values import Options, Tagged, Tensor
+from webnn_spec.search.calls import Call
 from webnn_spec.search.data import with_data
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Caller
@@ -21,7 +21,7 @@ def tensor(*shape, name="x", data_type="float32"):
     return Tensor(data_type, shape, name=name)
 
 
-@given(shapes, st.booleans(), scalars, options, st.sampled_from(["open", "built"]))
+@given(shapes, st.booleans(), scalars, options, st.sampled_from(["open", "built", "lost"]))
 def test_a_call_survives_its_case(shape, is_foreign, number, given_options, builder):
     call = Call("any", (Tensor("int8", shape, is_foreign, "x"), number, given_options), builder)
     assert Call.from_case(call.case()) == call
@@ -32,9 +32,9 @@ def test_different_tensors_of_one_name_stay_apart():
     assert [operand["shape"] for operand in inputs.values()] == [[1], [2]]
 
 
-def test_a_lost_context_has_no_case():
-    with pytest.raises(ValueError, match="cannot lose"):
-        Call("relu", (tensor(1),), "lost").case()
+def test_the_case_of_a_lost_context_loses_it(reference):
+    case = Call("relu", (tensor(1),), "lost").case()
+    assert Caller(reference).runner.observe(case) == {"error": "InvalidStateError"}
 
 
 def test_an_operand_that_cannot_be_made_is_not_the_calls_error(reference):

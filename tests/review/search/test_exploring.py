@@ -8,7 +8,8 @@ from tests.support import PROPOSAL
 from webnn_generator.specs import open_spec
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
-from webnn_spec.search.calls import Call, Options, Tagged, Tensor
+from webnn_spec.engine.values import Options, Tagged, Tensor
+from webnn_spec.search.calls import Call
 from webnn_spec.search.explorer import Search
 
 # The steps whose condition cannot hold, since earlier ones have refused whatever would meet it.
@@ -81,8 +82,7 @@ def test_misuse_and_bad_idl_values_are_tried(reference):
 def test_a_trial_replays_as_a_case(reference, explored, method):
     runner = Runner(reference.module)
     for trial in explored(method).corpus:
-        if trial.call.has_case:
-            assert runner.run(trial.case()).outcome() == trial.outcome()
+        assert runner.run(trial.case()).as_json() == trial.as_json()
 
 
 def test_a_seed_gives_the_same_calls_and_another_gives_others(reference):

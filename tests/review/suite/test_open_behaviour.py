@@ -7,9 +7,10 @@ import pytest
 
 from tests.review.suite.sample import reference, values
 from webnn_spec.engine.runner import Runner
-from webnn_spec.search.calls import Call, Options, Tensor
-from webnn_spec.search.domain import NAN
+from webnn_spec.engine.values import Options, Tensor
+from webnn_spec.search.calls import Call
 from webnn_spec.search.explorer import Search
+from webnn_spec.search.values import NAN
 from webnn_spec.suite.bounds import Bounds
 from webnn_spec.suite.results import Computer
 from webnn_spec.suite.settled import Result, is_settled

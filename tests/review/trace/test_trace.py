@@ -8,9 +8,9 @@ import pytest
 from tests.review.check.samples import SOUND, spec_of, with_steps
 from tests.support import PROPOSAL, run_command
 from webnn_generator.specs import open_spec
-from webnn_spec.analysis.trace import recorder
-from webnn_spec.analysis.trace.recorder import trace_case
 from webnn_spec.analysis.trace.text import as_text
+from webnn_spec.analysis.trace.traces import trace_case
+from webnn_spec.engine import log
 from webnn_spec.engine.reference import compile_spec
 
 pin = cache(lambda: compile_spec(open_spec(), instrumented=True))
@@ -76,7 +76,7 @@ def test_a_stuck_step_has_its_own_words_and_line():
 
 
 def test_a_long_trace_is_cut_short_and_keeps_its_outcome(monkeypatch):
-    monkeypatch.setattr(recorder, "MAX_EVENTS", 400)
+    monkeypatch.setattr(log, "MAX_EVENTS", 400)
     trace = trace_case(pin(), case_of("split", [500], 500))
     assert trace.is_cut_short and len(list(steps_in(trace.calls))) < 400
     assert trace.outcome["outputs"]["y"]["shape"] == [1]

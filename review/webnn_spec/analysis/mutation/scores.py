@@ -53,7 +53,7 @@ def _reach(reference: Reference, cases: Sequence[Case]) -> dict[str, _Reach]:
     by_path: dict[frozenset[Hit], list[int]] = defaultdict(list)
     with iteration_limit(_ITERATIONS):
         for position, case in enumerate(cases):
-            problem, hits = judge_and_record(reference, runner, case)
+            problem, hits = judge_and_record(runner, case)
             if not problem:
                 by_path[frozenset(hits)].append(position)
     reach: dict[str, _Reach] = defaultdict(lambda: defaultdict(list))

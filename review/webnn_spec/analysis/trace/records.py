@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from webnn_spec.engine.cases import Outcome
+from webnn_spec.engine.cases import Expectation
 
 
 @dataclass
@@ -51,6 +51,6 @@ class Trace:
 
     name: str
     calls: list[Frame]
-    outcome: Outcome
+    outcome: Expectation
     error: str | None = None
     is_cut_short: bool = False

@@ -12,7 +12,9 @@ from webnn_spec.check.dynamic.places import in_table, location_of
 from webnn_spec.check.dynamic.survey import Survey, Suspicion
 from webnn_spec.check.dynamic.symptoms import DEFAULT, Symptom, listed, symptoms_of
 from webnn_spec.engine.cases import Case
-from webnn_spec.search.calls import Call, Tensor
+from webnn_spec.engine.programs import Program
+from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import AFTERWARDS, Call, followed_by_use
 from webnn_spec.search.largest import growth
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Trial
@@ -108,7 +110,7 @@ def _weak_check(survey: Survey, symptom: Symptom) -> list[Place]:
     by_step: dict[tuple[Place, ...], list[Trial]] = {}
     for trial in survey.found.trials:
         if trial.error and trial.record.steps and trial.call.is_small and not trial.call.is_odd:
-            by_step.setdefault(trial.error.stack, []).append(trial)
+            by_step.setdefault(trial.stack, []).append(trial)
     for trials in sorted(by_step.values(), key=lambda trials: -min(len(t.record.steps) for t in trials)):
         sample = sorted(trials, key=lambda trial: trial.call.size)[:_SAMPLE]
         alike = [t for t in sample if survey.oracle.meaning(t.call).complaint == symptom.detail]
@@ -134,7 +136,6 @@ def _is_empty(trial: Trial) -> bool:
 
 
 def _with_later_use(case: Case, call: Call, tensor: Tensor) -> Case:
-    """A case sees an operand only through what is made of it."""
-    operand = {"operand": call.operand_names()[tensor]}
-    use = {"method": "add", "arguments": [operand, operand], "outputs": ["afterwards"]}
-    return case | {"calls": [*case["calls"], use], "expect": {"outputs": {"afterwards": tensor.descriptor()}}}
+    program = Program.of(case)
+    program = followed_by_use(program, call.operand_names(program.results)[tensor])
+    return program.case(call.method) | {"expect": {"outputs": {AFTERWARDS: tensor.descriptor()}}}

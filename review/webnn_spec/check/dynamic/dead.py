@@ -24,7 +24,7 @@ class Checks:
 def checks_of(reference: Reference, method: str, found: Exploration) -> Checks:
     # Without accepted calls the search has been shallow, and a stuck call might have gone on to fail a check.
     is_thorough = bool(found.accepted) and method in reference.api.operators
-    stacks = (trial.error.stack for trial in found.trials if trial.error)
+    stacks = (trial.stack for trial in found.trials if trial.error)
     fired = {(place.algorithm, place.step) for stack in stacks for place in stack}
     passed = {site for trial in found.accepted for site in trial.record.steps} if is_thorough else set()
     sites = (reference.sites[site] for site in passed)

@@ -1,107 +1,147 @@
 """The rules for contexts, tensors, build() and dispatch()."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax.document import Algorithm, Model
-from webnn_generator.syntax.idl_index import BUILDER
 from webnn_generator.syntax.walk import find
 from webnn_runtime.budget import iteration_limit
-from webnn_runtime.errors import Place, Stuck
+from webnn_runtime.errors import Place
 from webnn_runtime.objects import folded
-from webnn_runtime.probe import Listener
-from webnn_spec.check.dynamic.misuse import PROPER, Misuse, Play, misuses, play
+from webnn_runtime.webidl.overloads import Overload
+from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.dynamic.operators import Examination
 from webnn_spec.check.dynamic.places import finding_at, is_check, is_definition, step_at
 from webnn_spec.check.dynamic.recovery import Guess, guarding, guesses, initialising, mended, skipping
-from webnn_spec.check.dynamic.scenarios import DESCRIPTOR, Scenario, scenarios
 from webnn_spec.check.dynamic.survey import Suspicion
 from webnn_spec.check.finding import Finding
-from webnn_spec.engine.cases import Case
+from webnn_spec.engine.cases import Case, Expectation
+from webnn_spec.engine.marks import Marks
+from webnn_spec.engine.outcomes import Outcome, Unsettled
+from webnn_spec.engine.programs import CONTEXT, Program, Statement, names_in
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.values import Tensor
 from webnn_spec.engine.verdicts import judge
+from webnn_spec.search.fixtures import GRAPH
+from webnn_spec.search.trials import Caller
+from webnn_spec.search.uses import ITERATIONS, Play, Use, Uses, with_argument
+from webnn_spec.search.values import EDGE_SHAPES
 
 _MOST_REPAIRS = 24
 _DEPTH = 6
 _WITNESS_DEPTH = 24
-_ITERATIONS = 20_000
+_PROPER = "as it is meant to be called"
 _UNSET_SLOT = re.compile(r"\[\[(\w+)\]\] of this (\w+) is read")
 
 
+@dataclass(frozen=True)
+class _Attempt:
+    interface: str
+    member: str
+    overload: Overload | None
+    use: Use
+    play: Play
+
+    @property
+    def is_stuck(self) -> bool:
+        """A call that should have been refused lacks a check, whether it then gets stuck or not."""
+        last = self.play.last
+        return last.is_stuck and bool(last.stack) and not (self.use.fault and self.play.call)
+
+
 def examine_life_cycle(reference: Reference) -> Examination:
-    written, findings, hopeless = reference, list[Finding](), set[Place]()
-    told: set[str] = set()
+    written, uses = reference, Uses(reference)
+    findings, hopeless, told = list[Finding](), set[Place](), set[str]()
     for _ in range(_MOST_REPAIRS):
-        plays = list(_plays(reference))
-        stuck = ((s, misuse, result) for s, misuse, result in plays if _is_stuck(misuse, result))
-        first = next((p for p in stuck if _place_of(p[2], reference) not in hopeless), None)
-        if first is None:
+        attempts = list(_attempts(reference, uses))
+        stuck = (t for t in attempts if t.is_stuck and _place_of(t.play.last, reference) not in hopeless)
+        if (first := next(stuck, None)) is None:
             break
-        scenario, misuse, result = first
-        assert result.error
-        place, unset = _place_of(result, reference), _initialisations(reference, result.error.reason)
-        if result.error.reason not in told:
-            told.add(result.error.reason)
-            findings += [_stuck(written, *first, cause) for cause in [g.place for g in unset] or [place]]
-        repaired = None if unset else _repaired(reference, scenario, misuse, place)
+        reason = first.play.last.reason
+        place, unset = _place_of(first.play.last, reference), _initialisations(reference, reason)
+        if reason not in told:
+            told.add(reason)
+            findings += [_stuck(written, uses, first, cause) for cause in [g.place for g in unset] or [place]]
+        repaired = None if unset else _repaired(reference, uses, first.use, place)
         for guess in unset:
             repaired = _mended(repaired or reference, guess)
         hopeless |= set() if repaired else {place}
         reference = repaired or reference
-    found = [*findings, *_verdicts(reference, plays), *_growth(reference)]
-    is_built = any(scenario.method == "build" and result.succeeds for scenario, _, result in plays)
-    not_run = "" if is_built else "no graph can be built, so dispatch() was not examined"
-    return Examination(list(_proved(found, written, reference)), not_run=not_run, calls=len(plays))
+    findings += [*_verdicts(reference, uses, attempts), *_growth(reference, uses)]
+    with iteration_limit(ITERATIONS):
+        shown = [
+            f if f.witness and judge(Runner(written.module), f.witness) else replace(f, witness=None)
+            for f in findings
+        ]
+    result = Examination(list(map(Suspicion, shown)), calls=len(attempts))
+    if not any(t.member == uses.roles.build and t.play.last.is_accepted for t in attempts):
+        message = "no graph can be built, so the methods that run one were not examined"
+        result.gaps.append(Gap(Reason.NO_CALL, message, (uses.roles.build,)))
+    return result
 
 
-def _is_stuck(misuse: Misuse, result: Play) -> bool:
-    """A call that should have been refused lacks a check, whether it then gets stuck or not."""
-    return isinstance(result.error, Stuck) and not (misuse.rule and result.is_made)
-
-
-def doubling_case(times: int) -> Case:
-    """x + x, and then that sum plus itself, and so on."""
-    names = ["x", *(f"y{n}" for n in range(1, times + 1))]
-    calls = [
-        {"method": "add", "arguments": [{"operand": source}] * 2, "outputs": [result]}
-        for source, result in pairwise(names)
+def _attempts(reference: Reference, uses: Uses) -> Iterator[_Attempt]:
+    api = reference.api
+    members: list[tuple[str, str, Overload | None]] = [
+        (interface, name, overload)
+        for (interface, name), overloads in api.methods.items()
+        if interface != uses.roles.builder or name not in api.operators
+        for overload in overloads
     ]
-    inputs = {"x": DESCRIPTOR | {"data": [1, 2]}}
-    outputs = {names[-1]: DESCRIPTOR | {"data": [2**times, 2 * 2**times]}}
-    return {"name": "build", "inputs": inputs, "calls": calls, "expect": {"outputs": outputs}}
+    caller, data_type = Caller(reference), uses.descriptor[uses.roles.data_type]
+    refused = [shape for shape in EDGE_SHAPES[:3] if not caller.can_make(Tensor(data_type, shape))]
+    for interface, name, overload in [*members, *((*getter, None) for getter in api.getters)]:
+        for call in uses.plain_calls(interface, name, overload):
+            proper = uses.play(reference, use := Use([call], how=_PROPER))
+            yield _Attempt(interface, name, overload, use, proper)
+            if proper.last.is_accepted:
+                for use in (*uses.histories(call, overload), *_misuses(uses, call, overload, refused)):
+                    yield _Attempt(interface, name, overload, use, uses.play(reference, use))
 
 
-def _plays(reference: Reference) -> Iterator[tuple[Scenario, Misuse, Play]]:
-    for choices in scenarios(reference):
-        for scenario in choices:
-            proper = play(reference, scenario, PROPER)
-            yield scenario, PROPER, proper
-            for misuse in misuses(scenario) if proper.succeeds else ():
-                yield scenario, misuse, play(reference, scenario, misuse)
+def _misuses(
+    uses: Uses, call: Statement, overload: Overload | None, refused: list[tuple[int, ...]]
+) -> Iterator[Use]:
+    """The call with an argument that it must refuse."""
+    members = overload.arguments if overload and call.verb == "method" else ()
+    for position, (member, value) in enumerate(zip(members, call.arguments, strict=False)):
+        if any(CONTEXT in uses.behind([name]) for name in names_in(value)):
+            other = call.renamed({name: uses.foreign(name) for name in names_in(value)}).arguments[position]
+            how = f"with {member.name} of another context"
+            yield Use([with_argument(call, position, other)], how=how, fault="unusable-object")
+        for shape in refused if isinstance(value, dict) and uses.descriptor.keys() <= value.keys() else ():
+            how = f"with the shape {list(shape)}, which {uses.roles.input}() refuses"
+            invalid = with_argument(call, position, value | {uses.roles.shape: list(shape)})
+            yield Use([invalid], how=how, fault="invalid-descriptor")
 
 
-def _place_of(result: Play, reference: Reference) -> Place:
-    assert result.error
+def _place_of(outcome: Outcome, reference: Reference) -> Place:
     algorithms = reference.spec.resolved.by_name
-    stack = [replace(place, section="") for place in result.error.stack] or [Place("", "")]
-    own = [p for p in stack if p.algorithm in algorithms and not is_definition(algorithms[p.algorithm])]
-    return (own or stack)[-1]
+    own = [
+        p for p in outcome.stack if p.algorithm in algorithms and not is_definition(algorithms[p.algorithm])
+    ]
+    return [Place("", ""), *(own or outcome.stack)][-1]
 
 
-def _stuck(reference: Reference, scenario: Scenario, misuse: Misuse, result: Play, place: Place) -> Finding:
-    assert result.error
-    model = reference.spec.resolved
-    method = result.error.stack[0].algorithm.partition(".")[2].partition("(")[0] if result.error.stack else ""
-    when = f"{scenario.method}() is called {misuse.description}, and " * (result.is_made and misuse != PROPER)
-    message = f"{when}the steps get stuck: {result.error.reason}"
-    fields = {"operations": (method or scenario.method,), "expected": "an outcome", "actual": "no answer"}
-    return finding_at(model, place, "stuck", message, **fields)
+def _witness(uses: Uses, attempt: _Attempt, expected: Expectation | None = None) -> Case:
+    """It ends with the statement that goes wrong."""
+    program = uses.program(attempt.use)
+    end = None if attempt.play.call or type(stage := attempt.play.setting.stage) is not int else stage + 1
+    return Program(program.statements[:end]).case(attempt.member) | ({"expect": expected} if expected else {})
+
+
+def _stuck(reference: Reference, uses: Uses, attempt: _Attempt, place: Place) -> Finding:
+    outcome, how = attempt.play.last, attempt.use.how
+    method = outcome.stack[0].algorithm.partition(".")[2].partition("(")[0] or attempt.member
+    when = f"{attempt.member}() is called {how}, and " * bool(attempt.play.call and how != _PROPER)
+    fields = {"operations": (method,), "expected": "an outcome", "actual": "no answer"}
+    message, witness = f"{when}the steps get stuck: {outcome.reason}", _witness(uses, attempt)
+    return finding_at(reference.spec.resolved, place, "stuck", message, witness=witness, **fields)
 
 
 def _initialisations(reference: Reference, reason: str) -> list[Guess]:
@@ -114,96 +154,99 @@ def _initialisations(reference: Reference, reason: str) -> list[Guess]:
 
 
 def _mended(reference: Reference, guess: Guess) -> Reference:
+    roles = reference.spec.written.roles
+
     def is_needed(algorithm: Algorithm) -> bool:
-        is_operator = algorithm.scope == BUILDER and algorithm.title in reference.api.operators
-        return algorithm.kind != "helper" and (algorithm.title == "add" or not is_operator)
+        is_operator = algorithm.scope == roles.builder and algorithm.title in reference.api.operators
+        return algorithm.kind != "helper" and (algorithm.title == roles.combining or not is_operator)
 
     return mended(reference, guess, is_needed)
 
 
-def _repaired(reference: Reference, scenario: Scenario, misuse: Misuse, place: Place) -> Reference | None:
+def _repaired(reference: Reference, uses: Uses, use: Use, place: Place) -> Reference | None:
     step = step_at(reference.spec.corrected.model, place)
     may_skip = step and (is_check(step) or any(find(step.clause, a.Unparsed)))
     skip = [skipping(reference, place)] if may_skip else []
     for guess in [*guarding(reference, place), *guesses(reference, place), *skip]:
         candidate = _mended(reference, guess)
-        result = play(candidate, scenario, misuse)
-        if not isinstance(result.error, Stuck) or _place_of(result, candidate) != place:
+        outcome = uses.play(candidate, use).last
+        if not outcome.is_stuck or _place_of(outcome, candidate) != place:
             return candidate
     return None
 
 
-def _verdicts(reference: Reference, plays: list[tuple[Scenario, Misuse, Play]]) -> Iterator[Finding]:
+def _verdicts(reference: Reference, uses: Uses, attempts: list[_Attempt]) -> Iterator[Finding]:
     model = reference.spec.resolved
-    working = {id(s.overload) for s, misuse, result in plays if misuse == PROPER and not _is_refused(result)}
-    for scenario, misuse, result in plays:
-        call, fields = f"{scenario.method}()", {"operations": (scenario.method,)}
-        if result.is_pending:
-            message = f"{call}, called {misuse.description}, returns a promise that is never settled"
-            yield finding_at(model, _checks_end(model, scenario), "never-settles", message, **fields)
-        elif misuse.rule and result.is_made and not _is_refused(result):
-            message = f"{call} does not refuse a call {misuse.description}"
-            place, actual = _checks_end(model, scenario), "no answer" if result.error else "success"
-            yield finding_at(model, place, misuse.rule, message, expected="an error", actual=actual, **fields)
-        elif misuse == PROPER and id(scenario.overload) not in working and result.error:
-            working.add(id(scenario.overload))
-            message = f"{call} rejects its plainest call: {result.error.reason}"
-            yield finding_at(model, _place_of(result, reference), "rejects-valid", message, **fields)
+    working = {id(t.overload) for t in attempts if t.use.how == _PROPER and not t.play.last.is_rejected}
+    can_read = any(t.member == uses.roles.read_tensor and t.play.last.is_accepted for t in attempts)
+    for attempt in attempts:
+        use, outcome, call = attempt.use, attempt.play.call, f"{attempt.member}()"
+        if outcome is None or outcome.is_unsupported:
+            continue
+        is_own = outcome.stage == len(use.call) - 1 if outcome.error else can_read
+        if isinstance(attempt.play.last.error, Unsettled) and is_own:
+            rule, place, witness = "never-settles", _checks_end(model, attempt), _witness(uses, attempt)
+            message = f"{call}, called {use.how}, returns a promise that is never settled"
+            message = message if outcome.error else f"{call} leaves a pending read unsettled for ever"
+            expected = actual = ""
+        elif use.fault and not outcome.is_rejected:
+            is_state = use.fault == "closed-builder" or any(end.on == CONTEXT for end in use.before)
+            witness = _witness(uses, attempt, {"error": "InvalidStateError" if is_state else "TypeError"})
+            rule, place = use.fault, _checks_end(model, attempt)
+            message = f"{call} does not refuse a call {use.how}"
+            expected, actual = "an error", "no answer" if outcome.error else "success"
+        elif use.how == _PROPER and id(attempt.overload) not in working:
+            working.add(id(attempt.overload))
+            rule, place = "rejects-valid", _place_of(outcome, reference)
+            message = f"{call} rejects its plainest call: {outcome.reason}"
+            expected, actual, witness = "", "", _witness(uses, attempt, {"outputs": {}})
+        else:
+            continue
+        fields = {"operations": (attempt.member,), "expected": expected, "actual": actual, "witness": witness}
+        yield finding_at(model, place, rule, message, **fields)
 
 
-def _is_refused(result: Play) -> bool:
-    return result.error is not None and not isinstance(result.error, Stuck)
-
-
-def _checks_end(model: Model, scenario: Scenario) -> Place:
+def _checks_end(model: Model, attempt: _Attempt) -> Place:
     """The last of a method's checks, after which a missing one belongs."""
-    names = [member.name for member in scenario.overload.arguments]
+    names = [member.name for member in attempt.overload.arguments] if attempt.overload else []
     for algorithm in model.algorithms:
-        operation = operation_of(algorithm, model.index) if algorithm.scope == scenario.interface else None
-        if operation and (operation.name, [a.name for a in operation.arguments]) == (scenario.method, names):
+        operation = operation_of(algorithm, model.index) if algorithm.scope == attempt.interface else None
+        if operation and (operation.name, [a.name for a in operation.arguments]) == (attempt.member, names):
             checks = [step for step in algorithm.all_steps() if is_check(step)] or algorithm.steps[:1]
             return Place(algorithm.name, checks[-1].number if checks else "")
-    return Place(f"{scenario.interface}.{scenario.method}", "")
+    return Place(f"{attempt.interface}.{attempt.member}", "")
 
 
-class _Counter(Listener):
-    def __init__(self) -> None:
-        self.counts: Counter[int] = Counter()
+def _stacked(uses: Uses, times: int) -> Case:
+    """An operand combined with itself, and then that result with itself, and so on."""
+    names = ["x", *(f"y{n}" for n in range(1, times + 1))]
+    statements = [
+        Statement(uses.roles.combining, [{"operand": source}] * 2, [result])
+        for source, result in pairwise(names)
+    ]
+    statements.append(Statement(uses.roles.build, [{"y": {"operand": names[-1]}}]))
+    tensor = Tensor(*uses.descriptor.values()).descriptor()
+    return Program(statements, {"x": tensor}).case(uses.roles.build) | {"expect": {"outputs": {}}}
 
-    def step(self, site: int) -> None:
-        self.counts[site] += 1
 
-
-def _growth(reference: Reference) -> Iterator[Finding]:
+def _growth(reference: Reference, uses: Uses) -> Iterator[Finding]:
     """Each operand here is used twice, so a walk along every path takes twice as long with each one."""
     counts = []
-    for times in (_DEPTH, _DEPTH + 2):
-        with reference.probe.listening(counter := _Counter()), iteration_limit(_ITERATIONS):
-            run = Runner(reference.module).run(doubling_case(times), compute=[f"y{times}"])
-        counts.append(counter.counts if not run.error else Counter())
-    doubling = [site for site, count in counts[1].items() if count > max(2**_DEPTH, 3 * counts[0][site])]
-    if doubling:
+    for times in (_DEPTH, _DEPTH + 2) if GRAPH in uses.made else ():
+        with iteration_limit(ITERATIONS):
+            if not Runner(reference.module).run(_stacked(uses, times), listener=(marks := Marks())).error:
+                counts.append(marks.steps)
+    if len(counts) == 2 and (
+        doubling := [s for s, n in counts[1].items() if n > max(2**_DEPTH, 3 * counts[0].get(s, 0))]
+    ):
         site = reference.sites[max(doubling)]
         yield finding_at(
             reference.spec.resolved,
             Place(site.algorithm, site.step),
             "exponential-work",
             "this step runs once for every path through the graph, not once for every operand",
-            operations=("build",),
-            expected=f"about {2 * (_DEPTH + 2)} times for {_DEPTH + 2} stacked add(x, x)",
+            operations=(uses.roles.build,),
+            expected=f"about {2 * (_DEPTH + 2)} times for {_DEPTH + 2} stacked {uses.roles.combining}(x, x)",
             actual=f"{counts[1][max(doubling)]} times",
-            witness=doubling_case(_WITNESS_DEPTH),
+            witness=_stacked(uses, _WITNESS_DEPTH),
         )
-
-
-def _proved(findings: list[Finding], written: Reference, repaired: Reference) -> Iterator[Suspicion]:
-    """A case can only build and compute, so that is the one witness to try, for the steps that it takes."""
-    case = doubling_case(1)
-    with iteration_limit(_ITERATIONS):
-        fails = judge(Runner(written.module), case)
-        with repaired.probe.listening(counter := _Counter()):
-            judge(Runner(repaired.module), case)
-    taken = {(repaired.sites[site].algorithm, repaired.sites[site].step) for site in counter.counts}
-    for finding in findings:
-        is_shown = finding.rule in ("stuck", "rejects-valid") and (finding.algorithm, finding.step) in taken
-        yield Suspicion(replace(finding, witness=case) if fails and is_shown else finding)

@@ -1,18 +1,19 @@
 """What a call means, by its kernel alone."""
 
-import re
+import traceback
 from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 from typing import Any
 
+from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.errors import KernelError, SpecError
 from webnn_runtime.kernels.arguments import Array, Meaningless, TooLarge, element_limit
-from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.objects import Dictionary
 from webnn_runtime.wiring import KernelCall, direct_call
 from webnn_spec.engine.case_values import to_array
-from webnn_spec.search.calls import SMALL_ELEMENTS, SMALL_LENGTH, SMALL_NUMBER, Call, Tensor
+from webnn_spec.engine.values import SMALL_ELEMENTS, SMALL_LENGTH, SMALL_NUMBER, Tensor
+from webnn_spec.search.calls import Call
 from webnn_spec.search.data import small_values
 from webnn_spec.search.trials import Caller, Stage
 
@@ -22,20 +23,19 @@ _REFUSALS = (ArithmeticError, AssertionError, LookupError, ValueError)
 
 @dataclass(frozen=True)
 class Meaning:
-    """The results, or why there are none. With neither, the kernel cannot tell, and `gap` may say why."""
+    """The results, or why there are none. With neither, the kernel cannot tell, and `gap` may say why.
+
+    `complaint` is where the kernel refused, which is the same for all calls that lack the same check.
+    """
 
     arrays: tuple[Array, ...] = ()
     refusal: str = ""
+    complaint: tuple[tuple[str, int], ...] = ()
     gap: str = ""
 
     @property
     def outputs(self) -> tuple[Tensor, ...]:
         return tuple(Tensor(array.dtype.name, array.shape) for array in self.arrays)
-
-    @property
-    def complaint(self) -> str:
-        """The refusal without its values, which is the same for all calls that lack the same check."""
-        return re.sub(r"\[[^]]*\]|\b(u?int|float)?-?[0-9][0-9.e]*", "", self.refusal)
 
 
 class Oracle:
@@ -70,15 +70,20 @@ class Oracle:
         try:
             with element_limit(16 * SMALL_ELEMENTS):
                 return Meaning(tuple(kernel_call.run(self._caller.api, arrays.__getitem__)))
-        except TooLarge:
+        except (TooLarge, MemoryError):
             return Meaning()
         except Meaningless as refusal:
-            return Meaning(refusal=str(refusal))
+            return _refused(refusal, refusal)
         except KernelError as failure:
-            is_refusal = isinstance(failure.__cause__, _REFUSALS)
-            return Meaning(refusal=str(failure)) if is_refusal else Meaning(gap=str(failure))
+            origin = failure.__cause__
+            return _refused(failure, origin) if isinstance(origin, _REFUSALS) else Meaning(gap=str(failure))
         except NotImplementedError as gap:
             return Meaning(gap=str(gap))
+
+
+def _refused(error: Exception, origin: Exception) -> Meaning:
+    lines = tuple((frame.f_code.co_name, line) for frame, line in traceback.walk_tb(origin.__traceback__))
+    return Meaning(refusal=str(error), complaint=lines)
 
 
 def data_for(tensor: Tensor, edges: bool) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from webnn_runtime.errors import Place, Stuck
+from webnn_runtime.errors import Cause, Place
 from webnn_spec.check.dynamic.places import in_table
 from webnn_spec.check.dynamic.recovery import Guess
 from webnn_spec.check.dynamic.refusals import Offer, is_valid, offers_in
@@ -13,17 +13,15 @@ from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Caller, Trial, outcome_of
 
 _MOST_SIMILAR = 300
-_ENDLESS = "the steps have not ended"
 
 
 def stuck_calls(survey: Survey) -> list[Trial]:
     """For each step that gets stuck, a call that shows it: one that has a result, if there is one."""
     by_stack: dict[tuple[Place, ...], list[Trial]] = {}
     for trial in survey.found.trials if survey.found.trials else survey.search.failures:
-        error = trial.error
-        is_cut_short = error and error.reason.startswith(_ENDLESS) and not trial.call.is_small
-        if isinstance(error, Stuck) and not trial.changed and not is_cut_short:
-            by_stack.setdefault(error.stack, []).append(trial)
+        is_cut_short = trial.cause is Cause.ENDLESS and not trial.call.is_small
+        if trial.is_stuck and not trial.changed and not is_cut_short:
+            by_stack.setdefault(trial.stack, []).append(trial)
     chosen = []
     for trials in by_stack.values():
         trials.sort(key=lambda trial: trial.call.size)
@@ -43,41 +41,39 @@ def is_meaningless(survey: Survey, trial: Trial) -> bool:
 
 def stuck(survey: Survey, caller: Caller, call: Call, place: Place, guess: Guess | None) -> Suspicion:
     first = caller.attempt(call)
-    assert first.error
-    stack, is_meaningful = first.error.stack, survey.is_valid(first)
+    stack, is_meaningful = first.stack, survey.is_valid(first)
 
     def is_alike(other: Call) -> bool:
         trial = caller.attempt(other)
-        is_stuck = isinstance(trial.error, Stuck) and trial.error.stack == stack
+        is_stuck = trial.is_stuck and trial.stack == stack
         return is_stuck and (survey.is_valid(trial) or not is_meaningful)
 
     trial = caller.attempt(survey.shrunk(call, is_alike))
-    assert trial.error
     meaning = survey.oracle.meaning(trial.call) if trial.is_made else None
     intended = TYPE_ERROR if meaning and meaning.refusal else None
     expected = "a TypeError" if intended else "an outcome"
     if meaning and survey.is_valid(trial):
         intended, expected = outcome_of(meaning.outputs), listed(meaning.outputs)
     witness = survey.witness(trial.call, intended)
-    message = f"the steps get stuck: {trial.error.reason}" + (f"; {guess.kind}" if guess else "")
-    return survey.suspicion([place], "stuck", message, expected, "no answer", witness)
+    message = f"the steps get stuck: {trial.reason}" + (f"; {guess.kind}" if guess else "")
+    return replace(
+        survey.suspicion([place], "stuck", message, expected, "no answer", witness), cause=trial.cause
+    )
 
 
 def refusal(survey: Survey, offer: Offer, first: Trial) -> Suspicion:
-    assert first.error
-    stack = first.error.stack
+    stack = first.stack
 
     def is_alike(call: Call) -> bool:
         trial = survey.search.attempt(call)
-        is_thrown = trial.error is not None and trial.error.stack == stack
+        is_thrown = trial.error is not None and trial.stack == stack
         return is_thrown and offer in offers_in(call) and survey.is_valid(trial)
 
     trial = survey.search.attempt(survey.shrunk(first.call, is_alike))
-    assert trial.error
     outputs = survey.oracle.meaning(trial.call).outputs
     message = f"the steps reject every call {offer.description}"
     witness = survey.witness(trial.call, outcome_of(outputs))
-    actual = f"a TypeError: {trial.error.reason}"
+    actual = f"a TypeError: {trial.reason}"
     finding = survey.suspicion(
         [stack[-1]], "rejects-valid", message, listed(outputs), actual, witness
     ).finding
@@ -94,9 +90,6 @@ def refusal_of_everything(survey: Survey) -> Iterator[Suspicion]:
     trials = survey.found.trials
     if trials and all(trial.is_rejected for trial in trials):
         trial = min(trials, key=lambda trial: (-len(trial.record.steps), trial.call.size))
-        assert trial.error
         message = "the steps reject every call that the search has tried; none gets further than this"
-        actual, witness = f"a TypeError: {trial.error.reason}", survey.witness(trial.call, None)
-        yield survey.suspicion(
-            [trial.error.stack[-1]], "rejects-valid", message, "an operand", actual, witness
-        )
+        actual, witness = f"a TypeError: {trial.reason}", survey.witness(trial.call, None)
+        yield survey.suspicion([trial.stack[-1]], "rejects-valid", message, "an operand", actual, witness)

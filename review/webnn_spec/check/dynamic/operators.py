@@ -1,12 +1,13 @@
 """Examines one builder method: searches, reports what stops the search, mends it, and searches again."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.walk import find, walk
-from webnn_runtime.errors import Place, Stuck
+from webnn_runtime.errors import Place
+from webnn_spec.analysis.gaps import Gap
 from webnn_spec.check.dynamic.acceptances import accepted_calls, beyond_table
 from webnn_spec.check.dynamic.blame import Blame
 from webnn_spec.check.dynamic.dead import Checks, checks_of
@@ -25,11 +26,10 @@ from webnn_spec.check.dynamic.refusals import PLAIN, refused_offers
 from webnn_spec.check.dynamic.survey import Survey, Suspicion
 from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call
-from webnn_spec.search.trials import Caller, Trial
+from webnn_spec.search.trials import Caller
 
 _MOST_ROUNDS = 8
 _MOST_OBSTACLES = 4
-_SETTING_UP = ("createContext", "constructor", "input", "destroy")
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Examination:
     suspicions: list[Suspicion] = field(default_factory=list)
     checks: Checks = field(default_factory=Checks)
     reached: frozenset[str] = frozenset()
-    not_run: str = ""
+    gaps: list[Gap] = field(default_factory=list)
     calls: int = 0
 
 
@@ -69,7 +69,7 @@ class _Examiner:
         self._result.suspicions += [*accepted_calls(survey), *beyond_table(survey)]
         self._result.checks = checks_of(survey.reference, self._method, survey.found)
         self._result.reached = survey.judged_algorithms()
-        self._result.not_run = survey.not_run()
+        self._result.gaps += survey.gaps()
         return self._result
 
     def _pass_stuck_steps(self, survey: Survey) -> None:
@@ -88,7 +88,7 @@ class _Examiner:
     def _pass_refusals(self, survey: Survey) -> None:
         refused = refused_offers(survey.search, survey.found, survey.oracle)
         for offer, trial in sorted(refused.items(), key=lambda item: (item[0] != PLAIN, bool(item[0].row))):
-            place = thrown_at(trial)
+            place = trial.stack[-1]
             if self._is_new(place.algorithm, place.step):
                 self._result.suspicions.append(refusal(survey, offer, trial))
                 if not offer.row:
@@ -146,20 +146,17 @@ class _Examiner:
         return is_new
 
     def _is_needed(self, algorithm: Algorithm) -> bool:
-        return algorithm.kind != "helper" and algorithm.title in (self._method, *_SETTING_UP)
+        roles = self._reference.spec.written.roles
+        needed = self._method, "constructor", roles.create_context, roles.input, roles.destroy
+        return algorithm.kind != "helper" and algorithm.title in needed
 
 
 def stuck_at(caller: Caller, call: Call) -> list[Place]:
     """The steps under way where a call gets stuck; none if it does not."""
     trial = caller.attempt(call)
-    if not isinstance(trial.error, Stuck):
+    if not trial.is_stuck:
         return []
-    stack = [replace(place, section="") for place in trial.error.stack]
+    stack = list(trial.stack)
     if (stack and stack[-1].step) or not trial.is_made:
         return stack
     return Blame(History(caller, call)).bad_result() or stack
-
-
-def thrown_at(trial: Trial) -> Place:
-    assert trial.error
-    return replace(trial.error.stack[-1], section="")

@@ -9,7 +9,8 @@ from webnn_generator.syntax.walk import find, walk
 from webnn_runtime.errors import Place
 from webnn_runtime.numbers import is_number
 from webnn_runtime.objects import Dictionary, Interface
-from webnn_spec.check.dynamic.history import Frame, History, Write
+from webnn_spec.check.dynamic.history import History
+from webnn_spec.engine.log import Frame, Write
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Origins:
         """Who put the wrong size into the shape that a variable holds."""
         writes = [w for w in self.history.writes_before(frame, time) if _root(w.target) == name]
         for write, before in zip(writes, [*writes[1:], None], strict=False):
-            here, source = frame.stack(write.step), self.history.source(write)
+            here, source = write.stack, self.history.source(write)
             if isinstance(write.target, x.Index):
                 if goal.axis is None or write.value == goal.shape[goal.axis]:
                     return self._number(frame, source, write.time, goal) or here
@@ -47,7 +48,7 @@ class Origins:
     def _idle_loop(self, last: Write, name: str, time: int) -> list[Place] | None:
         """The last step taken in a later loop that could have added to a list, and did not."""
         frame = last.frame
-        visits = [v for v in self.history.visits if v.frame is frame and last.time < v.time < time]
+        visits = [v for v in frame.visits if v.is_start and last.time < v.time < time]
         for visit in reversed(visits):
             step = frame.algorithm.step(visit.step)
             actions = walk(step) if step and any(find(step.clause, a.ForEach)) else ()
@@ -65,9 +66,7 @@ class Origins:
             case x.Invoke(_, arguments) if callee := self.history.callee(frame, source, time):
                 if isinstance(callee.result, Interface | Dictionary):
                     return self._list(frame, arguments[-1] if arguments else None, time, goal)
-                return self._list(callee, self.history.returned(callee), callee.end, goal) or callee.stack(
-                    callee.step
-                )
+                return self._list(callee, self.history.returned(callee), callee.end, goal) or callee.stack()
         return None
 
     def _number(self, frame: Frame, source: x.Expr | None, time: int, goal: Goal) -> list[Place] | None:
@@ -81,16 +80,14 @@ class Origins:
                     item = Goal(goal.shape, targets.index(source), goal.size)
                     return self._list(frame, value, write.time, item)
                 is_worked_out = isinstance(value, x.Arithmetic | x.Apply | x.Conditional)
-                here = frame.stack(write.step) if is_worked_out else None
+                here = write.stack if is_worked_out else None
                 return self._number(frame, value, write.time, goal) or here
             case x.Apply("floor" | "ceil", (x.Variable() as inner,)):
                 write = self.history.last_write(frame, inner, time)
                 if write and is_number(write.value) and abs(write.value - goal.size) >= 1:
                     return self._number(frame, inner, time, goal)
             case x.Invoke() if callee := self.history.callee(frame, source, time):
-                return self._number(callee, self.history.returned(callee), callee.end, goal) or callee.stack(
-                    callee.step
-                )
+                return self._number(callee, self.history.returned(callee), callee.end, goal) or callee.stack()
         return None
 
 

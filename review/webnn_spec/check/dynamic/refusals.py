@@ -5,7 +5,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from webnn_spec.check.dynamic.meaning import Oracle
-from webnn_spec.search.calls import Call, Path, Tensor
+from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.corpus import Exploration
 from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Trial

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any
 
 from webnn_generator.specs import Spec
-from webnn_generator.syntax.idl_index import BUILDER
+from webnn_runtime.errors import Cause
+from webnn_spec.analysis.gaps import Gap
 from webnn_spec.check.dynamic.dead import dead_checks
 from webnn_spec.check.dynamic.life_cycle import examine_life_cycle
 from webnn_spec.check.dynamic.operators import Examination, examine
@@ -34,17 +35,14 @@ RULES = {
 }
 
 _LIFE_CYCLE = "the life cycle"
-_GRAPH_ENDS = ("input", "constant")
 
 Spread = Callable[[Callable[[], Reference], Callable[[Reference, str], Examination], list[str]], list[Any]]
 
 
 @dataclass(frozen=True)
 class Result:
-    """`not_run` says, for a method, which rules could not be applied to it."""
-
     findings: list[Finding]
-    not_run: dict[str, str]
+    gaps: list[Gap]
     calls: int
 
 
@@ -56,20 +54,18 @@ def check_dynamically(
     prepare = partial(compile_spec, spec, instrumented=True, kernels=kernels)
     examined = dict(zip(subjects, (spread or _in_process)(prepare, _examine, subjects), strict=True))
     findings = [
-        *_located(examined),
+        *_without_echoes(examined),
         *dead_checks(spec.resolved, {subject: result.checks for subject, result in examined.items()}),
     ]
-    not_run = {subject: result.not_run for subject, result in sorted(examined.items()) if result.not_run}
-    return Result(
-        _merged(_without_echoes(findings)), not_run, sum(result.calls for result in examined.values())
-    )
+    gaps = [gap for subject in sorted(examined) for gap in examined[subject].gaps]
+    return Result(_merged(findings), gaps, sum(result.calls for result in examined.values()))
 
 
 def _subjects(spec: Spec, operations: Iterable[str] | None) -> list[str]:
     """Those with the most arguments come first, since they take longest."""
-    index = spec.resolved.index
-    methods = index.operations(BUILDER)
-    searched = [*index.operators, *(name for name in _GRAPH_ENDS if name in methods)]
+    index, roles = spec.resolved.index, spec.written.roles
+    methods = index.operations(roles.builder)
+    searched = [*index.operators, *filter(None, (roles.input, roles.constant))]
     wanted = {*searched, _LIFE_CYCLE} if operations is None else set(operations)
 
     def places(name: str) -> int:
@@ -108,14 +104,15 @@ def _located(examined: Mapping[str, Examination]) -> Iterator[Finding]:
         yield at_caller if at_caller and len(callers) == 1 and len(sound) > len(affected) else finding
 
 
-def _without_echoes(findings: list[Finding]) -> list[Finding]:
+def _without_echoes(examined: Mapping[str, Examination]) -> list[Finding]:
     """A loop over the wrong range gets some calls stuck and gives others a wrong answer."""
-    result = list(findings)
-    for stuck in (finding for finding in findings if finding.rule == "stuck" and finding.step):
+    result = list(_located(examined))
+    suspicions = (suspicion for found in examined.values() for suspicion in found.suspicions)
+    for stuck in (s.finding for s in suspicions if s.cause is Cause.NO_RANGE and s.finding.step):
         for position, other in enumerate(result):
             is_inside = other.algorithm == stuck.algorithm and f"{other.step}.".startswith(f"{stuck.step}.")
             is_same = other.rule in ("wrong-shape", "not-computable") and other.operations == stuck.operations
-            if is_inside and is_same and "no range" in stuck.message:
+            if is_inside and is_same:
                 result[position] = replace(other, span=stuck.span, step=stuck.step)
                 result.remove(stuck)
                 break

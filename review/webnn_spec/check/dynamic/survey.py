@@ -1,14 +1,15 @@
 """One search of one method, with what the rules need to turn its calls into findings."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 
-from webnn_runtime.errors import Place
+from webnn_runtime.errors import Cause, Place
+from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.dynamic.meaning import Oracle, data_for
 from webnn_spec.check.dynamic.places import algorithms_of, finding_at, makes_operator
 from webnn_spec.check.dynamic.refusals import is_valid
 from webnn_spec.check.finding import Finding
-from webnn_spec.engine.cases import Case, Outcome
+from webnn_spec.engine.cases import Case, Expectation
 from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call
 from webnn_spec.search.corpus import Exploration
@@ -25,6 +26,7 @@ class Suspicion:
 
     finding: Finding
     at_caller: Finding | None = None
+    cause: Cause | None = field(default=None, kw_only=True)
 
 
 class Survey:
@@ -53,12 +55,14 @@ class Survey:
         is_judged = any(self.oracle.meaning(trial.call).arrays for trial in self.found.accepted)
         return frozenset(algorithms_of(self.model, self.method) if is_judged else ())
 
-    def not_run(self) -> str:
+    def gaps(self) -> Iterator[Gap]:
         if gaps := {self.oracle.meaning(trial.call).gap for trial in self.found.accepted} - {""}:
-            return f"the rules that need a kernel did not run: {min(gaps)}"
+            yield Gap(
+                Reason.NO_KERNEL, f"the rules that need a kernel did not run: {min(gaps)}", (self.method,)
+            )
         if not self.found.accepted:
-            return f"no call of {self.method}() gets through the steps, so its output was not examined"
-        return ""
+            message = f"no call of {self.method}() gets through the steps, so its output was not examined"
+            yield Gap(Reason.NO_CALL, message, (self.method,))
 
     def is_valid(self, trial: Trial) -> bool:
         return trial.is_made and not trial.call.is_odd and is_valid(trial.call, self.search, self.oracle)
@@ -76,14 +80,14 @@ class Survey:
         may_leave = not is_within(call.tensors())
         return shrink(call, lambda other: (may_leave or is_within(other.tensors())) and holds(other))
 
-    def witness(self, call: Call, intended: Outcome | None, *, edges: bool = False) -> Case | None:
-        if not call.has_case:
-            return None
-        outputs = (intended or {}).get("outputs", {})
-        case = call.case(len(outputs) or 1)
-        if any("data" in output for output in outputs.values()):
-            for tensor, name in call.operand_names().items():
+    def witness(self, call: Call, intended: Expectation | None, *, edges: bool = False) -> Case:
+        outputs = list((intended or {}).get("outputs", {}).values())
+        names = self.search.caller.names(self.method, len(outputs) or None)
+        case = call.case(names)
+        if any("data" in output for output in outputs):
+            for tensor, name in call.operand_names(names).items():
                 case["inputs"][name]["data"] = data_for(tensor, edges)
+        intended = {"outputs": dict(zip(names, outputs, strict=True))} if outputs else intended
         return case | {"expect": intended} if intended else case
 
     def suspicion(

@@ -1,24 +1,23 @@
 """What is wrong with one call that the steps accept."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from webnn_runtime.errors import Place, Stuck
-from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.data_types import DATA_TYPES, plain
+from webnn_runtime.errors import Cause, Place, Stuck
 from webnn_runtime.numbers import is_number
-from webnn_runtime.probe import Listener
 from webnn_runtime.wiring import KernelCall, recorded_call
 from webnn_spec.check.dynamic.blame import Blame
 from webnn_spec.check.dynamic.meaning import Meaning, Oracle
 from webnn_spec.engine.case_values import encode_data
-from webnn_spec.engine.cases import Outcome
-from webnn_spec.search.calls import Tensor
+from webnn_spec.engine.cases import Expectation
+from webnn_spec.engine.values import Tensor
 from webnn_spec.search.trials import Caller, Stage, Trial, outcome_of
 
 DEFAULT = "default"
-TYPE_ERROR: Outcome = {"error": "TypeError"}
+TYPE_ERROR: Expectation = {"error": "TypeError"}
 
 
 @dataclass(frozen=True)
@@ -26,11 +25,11 @@ class Symptom:
     """Symptoms are equal if they are taken to have one cause. `intended` is the outcome to expect."""
 
     rule: str
-    detail: str
+    detail: Hashable
     message: str = field(compare=False)
     expected: str = field(compare=False)
     actual: str = field(compare=False)
-    intended: Outcome | None = field(compare=False)
+    intended: Expectation | None = field(compare=False)
     cause: Callable[[Blame], list[Place]] = field(compare=False)
     needs_edge_data: bool = field(default=False, compare=False)
 
@@ -82,7 +81,7 @@ def _output_symptoms(trial: Trial, meaning: Meaning, caller: Caller) -> Iterator
 
 
 def _is_valid(output: Tensor, caller: Caller) -> bool:
-    return output.is_small or (min(output.shape, default=1) > 0 and caller.can_make(output))
+    return (output.is_small and all(output.sizes) and not output.is_dynamic) or caller.can_make(output)
 
 
 def _disagreements(promised: tuple[Tensor, ...], computed: tuple[Tensor, ...]) -> Iterator[Symptom]:
@@ -106,7 +105,7 @@ def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Ora
         return
     stage = caller.stage(trial.call)
     direct = oracle.direct(trial.call, stage)
-    results = caller.perform(trial.call, stage, Listener())
+    results = caller.perform(trial.call, stage)
     if direct is None or not results:
         return
     try:
@@ -116,7 +115,7 @@ def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Ora
         recorded = recorded_call(caller.api, operator)
     except Stuck as error:
         if meaning.arrays:
-            cause = Blame.inputs if " an input " in error.reason else Blame.operator
+            cause = Blame.inputs if error.cause is Cause.NOT_CONNECTED else Blame.operator
             yield Symptom(
                 "not-recorded", "", error.reason, "a result", "no answer", _with_values(meaning), cause
             )
@@ -158,31 +157,32 @@ def _other_values(
     )
 
 
-@np.errstate(over="ignore")
 def _rounded_alike(direct: KernelCall, recorded: KernelCall, stage: Stage) -> KernelCall:
     """The steps are free to round a number to the floating-point type of an operand."""
-    types = {tensor.data_type for tensor in stage.operands if DATA_TYPES[tensor.data_type].kind == "f"}
+    types = {tensor.data_type for tensor in stage.operands if DATA_TYPES[tensor.data_type].is_float}
     rounded = {
         name: recorded.keywords[name]
         for name, value in direct.keywords.items()
         if is_number(value) and is_number(recorded.keywords.get(name))
         for data_type in types
-        if np.array(float(value), data_type).item() == recorded.keywords[name]
+        if plain(DATA_TYPES[data_type].nearest(float(value))).item() == recorded.keywords[name]
     }
     return replace(direct, keywords=direct.keywords | rounded) if rounded else direct
 
 
 def _is_same(first: Meaning, second: Meaning) -> bool:
     pairs = zip(first.arrays, second.arrays, strict=False)
-    return first.outputs == second.outputs and all(np.array_equal(a, b, equal_nan=True) for a, b in pairs)
+    return first.outputs == second.outputs and all(
+        np.array_equal(plain(a), plain(b), equal_nan=True) for a, b in pairs
+    )
 
 
 def _shown(meaning: Meaning) -> str:
-    values = meaning.arrays[0].ravel()
+    values = plain(meaning.arrays[0]).ravel()
     return f"{listed(meaning.outputs)} holding {values[:6].tolist()}" + " and more" * (values.size > 6)
 
 
-def _with_values(meaning: Meaning) -> Outcome:
+def _with_values(meaning: Meaning) -> Expectation:
     outcome = outcome_of(meaning.outputs)
     for output, array in zip(outcome["outputs"].values(), meaning.arrays, strict=True):
         output["data"] = encode_data(array)

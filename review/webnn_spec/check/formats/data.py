@@ -56,5 +56,5 @@ def finding_as_json(spec: Spec, finding: Finding) -> dict[str, Any]:
 
 def _operation(finding: Finding) -> str | None:
     """Of those that are affected, the one that the witness calls."""
-    called = [call["method"] for call in finding.witness["calls"]] if finding.witness else []
+    called = [call.get("method") for call in finding.witness["calls"]] if finding.witness else []
     return next((name for name in (*called, *finding.operations) if name in finding.operations), None)

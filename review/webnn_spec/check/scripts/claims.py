@@ -10,7 +10,8 @@ from webnn_generator.syntax.document import Script
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload
 from webnn_runtime.webidl.types import Member
-from webnn_spec.search.calls import Call, Path, Tensor
+from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.domain import with_rank
 
 _LINES_OF_INTRODUCTION = 12

@@ -16,9 +16,10 @@ from webnn_spec.check.scripts.sandbox import CPU_SECONDS, NoAnswer, Sandbox
 from webnn_spec.engine.case_values import decode
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
+from webnn_spec.engine.values import Tensor, encoded
 from webnn_spec.js.isolation import Channel
 from webnn_spec.rendering.javascript import call_text
-from webnn_spec.search.calls import Call, Tensor, encoded
+from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import outcome_of
 
 _NO_RESULT = (SpecError, NotImplementedError, KernelError)

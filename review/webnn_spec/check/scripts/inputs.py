@@ -10,7 +10,8 @@ from webnn_runtime.webidl.overloads import Overload
 from webnn_spec.check.scripts.claims import Claim
 from webnn_spec.check.scripts.mending import takes_operand
 from webnn_spec.engine.reference import Reference
-from webnn_spec.search.calls import Call, Options, Tagged, Tensor
+from webnn_spec.engine.values import Options, Tagged, Tensor
+from webnn_spec.search.calls import Call
 from webnn_spec.search.corpus import Exploration, traits
 from webnn_spec.search.domain import Change, Domain
 from webnn_spec.search.explorer import Search
@@ -42,7 +43,7 @@ def recipe_calls(name: str) -> list[Call]:
 def operator_calls(reference: Reference, operator: str, claim: Claim) -> list[Call]:
     """Valid calls within the claim that have every trait and many pairs of traits, simplest first."""
     trials = _ClaimedSearch(reference, operator, claim).explore().accepted
-    plain = (t.call for t in trials if t.is_small and t.call.has_case and _is_plain(t.call))
+    plain = (t.call for t in trials if t.is_small and t.call.is_builder_only and _is_plain(t.call))
     calls = sorted(filter(claim.admits, plain), key=lambda call: call.size)
     marks = {call: list(dict.fromkeys(_marks(call))) for call in calls}
     chosen: set[Call] = set()

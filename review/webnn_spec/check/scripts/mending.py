@@ -14,7 +14,7 @@ from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member
 from webnn_runtime.webidl.values import NULL
 from webnn_spec.check.scripts.faults import NAMES
-from webnn_spec.search.calls import Tensor
+from webnn_spec.engine.values import Tensor
 
 Named = list[tuple[str, Interface]]
 

@@ -11,8 +11,8 @@ from webnn_runtime.promises import Promise
 from webnn_runtime.webidl import types
 from webnn_spec.check.scripts.faults import LIMIT, NAMES, THROWS, Fault
 from webnn_spec.check.scripts.mending import Arguments, operands_in, tensor_of
+from webnn_spec.engine.values import Tensor
 from webnn_spec.js.host import Host
-from webnn_spec.search.calls import Tensor
 
 MEMORY_BYTES = 2**28
 TOO_LARGE = f"needs more than {MEMORY_BYTES // 2**20} MiB of memory"

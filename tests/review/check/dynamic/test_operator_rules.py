@@ -51,7 +51,7 @@ def sound():
 
 def test_a_sound_operator_has_no_finding():
     result = examined(SOUND)
-    assert (result.findings, result.not_run) == ([], {})
+    assert (result.findings, result.gaps) == ([], [])
 
 
 @pytest.mark.parametrize("rule", DEFECTS)
@@ -87,7 +87,7 @@ def test_an_endless_loop_is_a_finding():
 def test_without_a_kernel_the_other_rules_run_and_the_rest_say_so():
     result = examined(without_line("validating operand", replaced(*WRONG_SHAPE)), kernels=None)
     assert [finding.rule for finding in result.findings] == ["foreign-operand"]
-    assert "did not run: spaceToDepth has no kernel" in result.not_run["spaceToDepth"]
+    assert "did not run: spaceToDepth has no kernel" in result.gaps[0].message
 
 
 def test_an_operator_that_rejects_everything_is_found_without_a_kernel():

@@ -53,12 +53,13 @@ def edited(source, old, new):
 def test_defects_are_found_behind_one_another(written, operation):
     findings = check_dynamically(written, [operation]).findings
     assert [(finding.rule, finding.step) for finding in findings] == AS_WRITTEN[operation]
+    assert all(finding.witness for finding in findings)
     assert_witnesses_replay(findings, written)
 
 
 def test_the_corrected_text_is_clean():
     result = check_dynamically(open_spec(), list(AS_WRITTEN))
-    assert (result.findings, result.not_run) == ([], {})
+    assert (result.findings, result.gaps) == ([], [])
 
 
 def test_a_defect_in_a_helper_is_reported_once_with_its_operators(pin_source):

@@ -1,4 +1,4 @@
-"""What the search keeps of one run of instrumented steps."""
+"""The digest of a run's events, for searches and coverage, where a whole log would take too long."""
 
 from fractions import Fraction
 from typing import Any
@@ -13,21 +13,31 @@ NUMBERS = (int, float, Fraction)
 _NEAR = 2
 
 
-class Recorder(Listener):
-    """A context stands for the chain of steps that has called the current algorithm.
+class Marks(Listener):
+    """The way that a run took. `steps` says how often it took each, by its site.
+
+    A context stands for the chain of steps that has called the current algorithm.
 
     A feature is a context, a site and an outcome. For numbers that are compared, the outcome is also
     their distance, up to `_NEAR`, under the site's negative.
     """
 
     def __init__(self) -> None:
-        self.steps: set[int] = set()
+        self.steps: dict[int, int] = {}
         self.features: set[Feature] = set()
         self.comparisons: list[Comparison] = []
-        self.work = 0
         self._context = 0
         self._step = 0
         self._callers: list[tuple[int, int]] = []
+
+    @property
+    def outcomes(self) -> set[tuple[int, bool]]:
+        """How each condition came out, by its site."""
+        return {(site, bool(outcome)) for _, site, outcome in self.features if site > 0}
+
+    @property
+    def work(self) -> int:
+        return sum(self.steps.values())
 
     def enter(self, site: int, arguments: tuple[Any, ...]) -> None:
         self._callers.append((self._context, self._step))
@@ -41,8 +51,7 @@ class Recorder(Listener):
 
     def step(self, site: int) -> None:
         self._step = site
-        self.steps.add(site)
-        self.work += 1
+        self.steps[site] = self.steps.get(site, 0) + 1
 
     def branch(self, site: int, taken: bool) -> None:
         self.features.add((self._context, site, taken))

@@ -1,0 +1,109 @@
+"""Programs: calls on any interface of the API. A case is a program's JSON."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, get_args
+
+from webnn_spec.engine.case_values import REFERENCES, tag_of
+from webnn_spec.engine.cases import Case
+
+# Every program has these objects, without making them.
+ROOT, CONTEXT, BUILDER = GIVEN = ("ml", "context", "builder")
+
+Verb = Literal["method", "new", "get", "await", "script"]
+VERBS: tuple[Verb, ...] = get_args(Verb)
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`outputs = on.subject(arguments)`, where the arguments are a case's JSON, and no `on` is the builder.
+
+    With another `verb` it constructs the class `subject`, gets that attribute, awaits that object, or runs
+    that script. Unless it `waits`, a promise stays pending. `by_name` takes the outputs from a dictionary.
+    """
+
+    subject: Any
+    arguments: Sequence[Any] = ()
+    outputs: Sequence[str] = ()
+    on: str = ""
+    verb: Verb = "method"
+    waits: bool = True
+    by_name: bool = False
+
+    @staticmethod
+    def of(call: Mapping[str, Any]) -> "Statement":
+        verb = next(verb for verb in VERBS if verb in call)
+        parts = call.get("arguments", ()), call.get("outputs", ()), call.get("on", "")
+        return Statement(call[verb], *parts, verb, call.get("wait", True), call.get("byName", False))
+
+    def as_json(self) -> dict[str, Any]:
+        call = {"on": self.on, self.verb: self.subject, "arguments": list(self.arguments)}
+        call |= {"outputs": list(self.outputs), "byName": self.by_name}
+        return {key: value for key, value in call.items() if value} | ({} if self.waits else {"wait": False})
+
+    @property
+    def is_builder_call(self) -> bool:
+        return self.verb == "method" and not self.on
+
+    @property
+    def needs(self) -> list[str]:
+        """The names of the objects that it uses."""
+        own = {"new": [], "await": [self.subject]}.get(self.verb, [self.on or BUILDER])
+        return [*own, *names_in(list(self.arguments))]
+
+    def renamed(self, names: Mapping[str, str]) -> "Statement":
+        on = names.get(self.on or BUILDER, self.on) if self.verb != "new" else ""
+        outputs = [names.get(name, name) for name in self.outputs]
+        return replace(self, arguments=_renamed(list(self.arguments), names), outputs=outputs, on=on)
+
+
+@dataclass(frozen=True)
+class Program:
+    """`inputs` are operands of the builder, as a case describes them. They are made first."""
+
+    statements: Sequence[Statement] = ()
+    inputs: Mapping[str, dict[str, Any]] = field(default_factory=dict)
+
+    @staticmethod
+    def of(case: "Case | Program") -> "Program":
+        if isinstance(case, Program):
+            return case
+        return Program(list(map(Statement.of, case["calls"])), case.get("inputs", {}))
+
+    def case(self, name: str = "") -> Case:
+        calls = [statement.as_json() for statement in self.statements]
+        return {"name": name, "inputs": dict(self.inputs), "calls": calls}
+
+    @property
+    def is_builder_only(self) -> bool:
+        return all(statement.is_builder_call for statement in self.statements)
+
+    @property
+    def results(self) -> list[str]:
+        """The outputs of the last statement."""
+        return [name for statement in self.statements[-1:] for name in statement.outputs]
+
+    @property
+    def observed(self) -> list[str]:
+        """The results whose values show what it does: none unless it is a graph with data for every input."""
+        has_data = all("data" in tensor for tensor in self.inputs.values())
+        return self.results if has_data and self.is_builder_only else []
+
+
+def names_in(value: Any) -> Iterator[str]:
+    """The operands and other objects that a case's value refers to."""
+    if isinstance(value, dict) and (tag := tag_of(value)) in REFERENCES:
+        yield value[tag]
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from names_in(item)
+
+
+def _renamed(value: Any, names: Mapping[str, str]) -> Any:
+    if isinstance(value, list):
+        return [_renamed(item, names) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if (tag := tag_of(value)) in REFERENCES:
+        return {tag: names.get(value[tag], value[tag])}
+    return {key: _renamed(item, names) for key, item in value.items()}

@@ -1,0 +1,111 @@
+"""Arguments and results as immutable values, which belong to no one spec. A list is a tuple."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from webnn_runtime.data_types import DATA_TYPES
+from webnn_spec.engine.case_values import tag_of
+
+SMALL_ELEMENTS = 4096
+SMALL_NUMBER = 64
+SMALL_LENGTH = 8
+_UNBOUNDED_SIZE = 2
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """A bigint, a number that JSON lacks, or the name of an object, as a case writes it."""
+
+    tag: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Options:
+    """A dictionary or a record. Its entries are sorted by key."""
+
+    entries: tuple[tuple[str, Any], ...] = ()
+
+    @staticmethod
+    def of(entries: Mapping[str, Any]) -> "Options":
+        return Options(tuple(sorted(entry for entry in entries.items() if entry[1] is not None)))
+
+    def __str__(self) -> str:
+        return "{" + ", ".join(f"{key}: {value!r}" for key, value in self.entries) + "}"
+
+
+@dataclass(frozen=True)
+class Tensor:
+    """An operand. Equal tensors in one call are the same operand.
+
+    Where the IDL allows it, an item of `shape` is a name or a dictionary, and the tensor is dynamic.
+    """
+
+    data_type: str
+    shape: tuple[Any, ...]
+    foreign: bool = False
+    name: str = ""
+
+    @cached_property
+    def sizes(self) -> tuple[int, ...]:
+        """The shape, with each dynamic dimension at its bound."""
+        return tuple(map(size_of, self.shape))
+
+    @property
+    def is_dynamic(self) -> bool:
+        return self.sizes != self.shape
+
+    @property
+    def element_size(self) -> int:
+        return max(DATA_TYPES[self.data_type].bits // 8, 1) if self.data_type in DATA_TYPES else 1
+
+    @property
+    def byte_length(self) -> int:
+        return math.prod(self.sizes) * self.element_size
+
+    @cached_property
+    def is_small(self) -> bool:
+        is_shape = len(self.sizes) <= SMALL_LENGTH and all(type(n) is int and n >= 0 for n in self.sizes)
+        return is_shape and math.prod(filter(None, self.sizes)) <= SMALL_ELEMENTS
+
+    def descriptor(self) -> dict[str, Any]:
+        """As a case writes it."""
+        return {"dataType": self.data_type, "shape": encoded(self.shape, {})}
+
+    def __str__(self) -> str:
+        return f"{self.data_type} [{', '.join(map(str, self.shape))}]"
+
+
+def size_of(dimension: Any) -> Any:
+    """The largest size that an item of a shape stands for."""
+    if type(dimension) is Options:
+        return max((n for _, n in dimension.entries if type(n) is int), default=_UNBOUNDED_SIZE)
+    return _UNBOUNDED_SIZE if type(dimension) is str else dimension
+
+
+def encoded(value: Any, names: Mapping[Tensor, str]) -> Any:
+    """A value as a case writes it."""
+    match value:
+        case tuple():
+            return [encoded(item, names) for item in value]
+        case Tensor():
+            return {"operand": names[value]}
+        case Options(entries):
+            return {key: encoded(item, names) for key, item in entries}
+        case Tagged(tag, text):
+            return {tag: text}
+    return value
+
+
+def frozen(value: Any, tensors: Mapping[str, Tensor]) -> Any:
+    """The reverse of `encoded`."""
+    if isinstance(value, list | tuple):
+        return tuple(frozen(item, tensors) for item in value)
+    if not isinstance(value, dict):
+        return value
+    if tag := tag_of(value):
+        return tensors[value[tag]] if tag == "operand" else Tagged(tag, value[tag])
+    return Options.of({key: frozen(item, tensors) for key, item in value.items()})
