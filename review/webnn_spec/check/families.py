@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from webnn_spec.check import static
 from webnn_spec.check.causes import merged
+from webnn_spec.check.completeness import UNDESCRIBED, undescribed
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.request import Request
 
@@ -13,7 +14,9 @@ RETURNED_DEFECT = "returned-defect"
 
 def examine(request: Request, focus: Collection[str] | None, families: Collection[str]) -> list[Finding]:
     """The static rules may leave out what affects no operation in `focus`."""
-    read = static.check_statically(request.spec, focus) if "static" in families else []
+    read: list[Finding] = []
+    if "static" in families:
+        read += [*static.check_statically(request.spec, focus), *undescribed(request.spec)]
     run: list[Finding] = []
     if "dynamic" in families and request.operations:
         run += _search(request)
@@ -30,7 +33,10 @@ def rules_by_family() -> dict[str, dict[str, str]]:
     from webnn_spec.check.dynamic import rules
 
     on_base = {RETURNED_DEFECT: "A change brings back the defect of an erratum."}
-    return {"static": static.RULES, "dynamic": rules.RULES, "scripts": scripts.RULES, "base": on_base}
+    read = static.RULES | {
+        UNDESCRIBED: "An operator is not listed, or an argument or a member is not described."
+    }
+    return {"static": read, "dynamic": rules.RULES, "scripts": scripts.RULES, "base": on_base}
 
 
 def _search(request: Request) -> list[Finding]:
