@@ -6,6 +6,7 @@ from webnn_runtime.objects import new
 from webnn_runtime.profiles import with_limits
 
 from . import bindings as bindings
+from . import reasons as reasons
 from . import recipes
 from .interfaces import ML, MLContext, MLGraph, MLGraphBuilder, MLOperand, MLTensor
 

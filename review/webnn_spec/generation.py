@@ -28,7 +28,7 @@ class Unread:
 
 
 def package_files(spec: Spec) -> dict[str, str]:
-    code = tidy(emit_package(spec.resolved).files)
+    code = tidy(emit_package(spec.core).files)
     model = model_to_json(spec.written)
     return {**code, MODEL_FILE: model, CACHE_FILE: _cache_file(spec, model), "py.typed": ""}
 

@@ -1,17 +1,17 @@
-"""Runs steps, so that text which makes no sense ends as `Stuck` and never as Python's own TypeError."""
+"""Runs steps. An exception that is no `SpecError` is a fault of our own, and passes through as it is."""
 
 import re
 from collections.abc import Callable
+from traceback import walk_tb
 from typing import Any
 
 from webnn_runtime import budget
-from webnn_runtime.describing import describe
 from webnn_runtime.errors import Cause, SpecError, Stuck
-from webnn_runtime.objects import Dictionary, Interface
 from webnn_runtime.places import stack_of
 from webnn_runtime.promises import pending_tasks
+from webnn_runtime.throwing import forget_reasons
 
-_ILL_TYPED = (ArithmeticError, AttributeError, LookupError, NameError, RecursionError, TypeError, ValueError)
+_DEEPEST_CALLS = 50
 _MOST_TASKS = 100_000
 
 
@@ -38,29 +38,17 @@ def _guarded(steps: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     except SpecError as error:
         error.stack = error.stack or stack_of(error)
         raise
-    except _ILL_TYPED as error:
-        causes = {
-            NameError: Cause.UNBOUND,
-            UnboundLocalError: Cause.UNBOUND,
-            RecursionError: Cause.ENDLESS,
-            ZeroDivisionError: Cause.ARITHMETIC,
-        }
-        raise Stuck(
-            _reason(error), stack_of(error), cause=causes.get(type(error), Cause.WRONG_KIND)
-        ) from error
-
-
-def _reason(error: Exception) -> str:
-    match error:
-        case AttributeError(name=str(name), obj=owner):
-            member = f"[[{name[1:]}]]" if name.startswith("_") else name
-            if isinstance(owner, Interface | Dictionary):
-                return f"{member} of this {type(owner).__name__} is read, but has no value"
-            return f"{describe(owner)} has no {member}"
-        case NameError() if quoted := re.search(r"'(\w+)'", str(error)):
-            return f"{quoted[1]} is read before it has a value"
-        case RecursionError():
-            return "the steps call themselves without end"
-        case ZeroDivisionError():
-            return "a number is divided by zero"
-    return f"a value is not of the kind that this step needs: {error}"
+    except NameError as error:  # how Python says that a variable has no value yet
+        *_, (frame, _) = walk_tb(error.__traceback__)
+        code, quoted = frame.f_code, re.search(r"'(\w+)'", str(error))
+        variables = code.co_varnames + code.co_cellvars + code.co_freevars
+        if "ALGORITHMS" not in frame.f_globals or not quoted or quoted[1] not in variables:
+            raise
+        problem = f"{quoted[1]} is read before it has a value"
+        raise Stuck(problem, stack_of(error), cause=Cause.UNBOUND, subject=(quoted[1],)) from None
+    except RecursionError as error:
+        if len(stack := stack_of(error)) < _DEEPEST_CALLS:
+            raise
+        raise Stuck("the steps call themselves without end", stack, cause=Cause.ENDLESS) from None
+    finally:
+        forget_reasons()

@@ -1,14 +1,12 @@
 """The spec's programming model: a builder's graph, and the operators in it."""
 
-from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
 from webnn_runtime.catalog import Catalog
-from webnn_runtime.errors import Cause, Stuck
-from webnn_runtime.infra import MISSING, List, Map, OrderedSet
+from webnn_runtime.errors import Cause, Stuck, Unset
+from webnn_runtime.infra import MISSING, List, Map, OrderedSet, Queue
 from webnn_runtime.objects import Dictionary, Interface
-from webnn_runtime.roles import shape_of
 
 _serial_numbers = count()
 
@@ -31,7 +29,21 @@ class Operator:
         self.given = given
         self.inputs = List()
         self.outputs = List()
-        self.activations: List | None = None
+        self._activations: List | None = None
+
+    @property
+    def activations(self) -> List:
+        if self._activations is None:
+            raise Unset(
+                "the operator's activations are read, but have no value",
+                cause=Cause.UNSET,
+                subject=("Operator", "activations"),
+            )
+        return self._activations
+
+    @activations.setter
+    def activations(self, activations: List) -> None:
+        self._activations = activations
 
     @property
     def options(self) -> Dictionary | None:
@@ -62,13 +74,12 @@ def operands_in(*values: Any) -> List:
         item
         for value in values
         if value is not MISSING
-        for item in (value if isinstance(value, Iterable) else [value])
+        for item in (value if isinstance(value, List | OrderedSet | Queue) else [value])
     )
 
 
-def named_dimensions(first: str, second: str, operand: Any, layout: str) -> List:
+def named_dimensions(first: str, second: str, shape: List, layout: str) -> List:
     """The sizes of two dimensions that a layout such as "nchw" names by their initials."""
     if first[:1] not in layout or second[:1] not in layout:
         raise Stuck(f"the layout {layout} has no {first} and {second}", cause=Cause.NO_ITEM)
-    shape = shape_of(operand)
     return List([shape[layout.index(first[0])], shape[layout.index(second[0])]])

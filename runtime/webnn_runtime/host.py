@@ -5,17 +5,24 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from webnn_runtime import profiles
+from webnn_runtime import numbers, profiles
 from webnn_runtime.buffers import VIEW_TYPES, Buffer, Bytes, zero_bytes
 from webnn_runtime.data_types import DATA_TYPES, data_type_named
+from webnn_runtime.describing import describe
 from webnn_runtime.errors import Stuck
 from webnn_runtime.execution import Program
 from webnn_runtime.graph import Graph
-from webnn_runtime.infra import MapValues
+from webnn_runtime.infra import MapValues, unpacked
+from webnn_runtime.kinds import Kinds, expect
 from webnn_runtime.limits import MAX_BYTE_LENGTH, MAX_RANK
 from webnn_runtime.objects import Interface, Record
 from webnn_runtime.promises import enqueue
 from webnn_runtime.roles import type_and_shape
+from webnn_runtime.throwing import Words
+
+_ANY: Kinds = {"platform": None}
+_OBJECTS: Kinds = {"list": {"reference": None}}
+_OBJECTS_BY_NAME: Kinds = {"map": {"reference": None}}
 
 
 def is_blocked_by_policy(_document: object, _feature: str) -> bool:
@@ -27,17 +34,49 @@ def is_unsupported_context(properties: Sequence[object] = ()) -> bool:
 
 
 def is_rank_unsupported(rank: int) -> bool:
-    return rank > MAX_RANK
+    return bool(_number(rank) > MAX_RANK)
 
 
 def is_byte_length_unsupported(byte_length: int) -> bool:
-    return byte_length > MAX_BYTE_LENGTH
+    return bool(_number(byte_length) > MAX_BYTE_LENGTH)
 
 
 def view_matches(view: Buffer, data_type: str, view_types: dict[str, str]) -> bool:
+    return _given(view, {"buffer": None}, "a buffer").kind in _views_of(data_type, view_types)
+
+
+def _views_of(data_type: str, view_types: dict[str, str]) -> list[str]:
     """The table's note lets a Uint16Array carry the bits of float16."""
-    wanted = view_types.get(data_type)
-    return view.kind == wanted or (view.kind, wanted) == ("Uint16Array", "Float16Array")
+    views = [view_types[data_type]] if data_type in view_types else []
+    return views + ["Uint16Array"] * ("Float16Array" in views)
+
+
+def reason(test: str, holds: bool, *given: Any) -> Words:
+    """Why one of the tests above has come out as it has."""
+    match test, holds, given:
+        case "is_rank_unsupported", True, (rank,):
+            return Words(f"rank {rank} is above the limit of {MAX_RANK}")
+        case "is_byte_length_unsupported", True, (byte_length,):
+            return Words(f"a size of {describe(byte_length)} is above the limit of {MAX_BYTE_LENGTH:,} bytes")
+        case "view_matches", False, (_, data_type, view_types):
+            views = " or ".join(_views_of(data_type, view_types)) or "no other view"
+            return Words(f"{data_type} otherwise takes {views}")
+    return Words(f"the platform's test {test} is {describe(holds)}")
+
+
+def _given(value: Any, kinds: Kinds, needed: str) -> Any:
+    return expect(value, kinds, f"the platform needs {needed}")
+
+
+def _number(value: Any) -> Any:
+    return value if type(value) is int else _given(value, {"rational": None}, "a number")
+
+
+def _parts(series: Sequence[Any], *kinds: Kinds) -> Sequence[Any]:
+    return [
+        _given(part, kind, "other values")
+        for part, kind in zip(unpacked(series, len(kinds)), kinds, strict=True)
+    ]
 
 
 def element_size(_kind: str, data_type: str, view_types: dict[str, str]) -> int:
@@ -52,11 +91,12 @@ def loss_message() -> str:
 
 def queue_task(_source: str, global_and_steps: Sequence[Any]) -> None:
     *_, steps = global_and_steps
-    enqueue(steps)
+    enqueue(_given(steps, {"task": None}, "steps"))
 
 
 def allocate(descriptor: Any) -> Bytes:
-    byte_length = descriptor.__storage__.byte_length(*type_and_shape(descriptor))
+    data_type, shape = type_and_shape(_given(descriptor, {"record": None}, "a descriptor"))
+    byte_length = descriptor.__storage__.byte_length(data_type, _given(shape, {"list": None}, "a shape"))
     if is_byte_length_unsupported(byte_length):
         raise MemoryError(f"a tensor may have at most {MAX_BYTE_LENGTH:,} bytes")
     return zero_bytes(byte_length)
@@ -67,6 +107,8 @@ def release() -> Any:
 
 
 def free_graph(timeline: object, graph: Any) -> None:
+    _given(graph, {"reference": None}, "a graph")
+
     def free() -> None:
         if program := vars(graph).get("_implementation"):
             program.release()
@@ -76,14 +118,19 @@ def free_graph(timeline: object, graph: Any) -> None:
 
 
 def compile_graph(graph: Graph, parts: Sequence[Any], _preferences: object = None) -> Program:
-    _operands, operators, _inputs, outputs = parts
+    _operands, operators, _inputs, outputs = _parts(
+        parts, _ANY, {"set": {"operator": None}, "list": {"operator": None}}, _ANY, _OBJECTS
+    )
     if not isinstance(outputs, MapValues):
         raise Stuck("the outputs of the graph have no names")
-    return Program(graph, operators, dict(zip(outputs.keys, outputs, strict=True)))
+    return Program(
+        _given(graph, {"graph": None}, "a graph"), operators, dict(zip(outputs.keys, outputs, strict=True))
+    )
 
 
 def run_graph(program: Program, tensors: Sequence[Any], _preferences: object = None) -> None:
-    inputs, outputs = tensors
+    inputs, outputs = _parts(tensors, _OBJECTS_BY_NAME, _OBJECTS_BY_NAME)
+    _given(program, {"Program": None}, "a compiled graph")
     for name, data in program.run({name: tensor._data for name, tensor in inputs.items()}).items():
         outputs[name]._data = data
 
@@ -101,11 +148,12 @@ def float_values(_standard: str, format_name: str, _excluded: float, bounds: Seq
     known = DATA_TYPES.get(format_name.replace("binary", "float"))
     if not (known and known.is_float):
         raise Stuck(f"{format_name} is no floating-point format")
-    return FloatValues(known.fraction_bits, known.least_exponent, tuple(bounds))
+    return FloatValues(known.fraction_bits, known.least_exponent, tuple(map(_number, bounds)))
 
 
 def closest_float(values: FloatValues, number: Any) -> float:
-    exact = Fraction(min(max(number, min(values.bounds)), max(values.bounds)))
+    bounds = _given(values, {"FloatValues": None}, "a set of floats").bounds
+    exact = Fraction(numbers.exact(min(max(_number(number), min(bounds)), max(bounds))))
     # A double's or an integer's denominator is a power of two, so this is the exponent.
     exponent = exact.numerator.bit_length() - exact.denominator.bit_length()
     spacing = Fraction(2) ** (max(exponent, values.least_exponent) - values.precision)
@@ -113,7 +161,7 @@ def closest_float(values: FloatValues, number: Any) -> float:
 
 
 def closest_of_type(data_type: str, number: Any) -> Any:
-    return data_type_named(data_type).nearest(number).item()
+    return data_type_named(data_type).nearest(_number(number)).item()
 
 
 def treat_as_even(_bounds: Sequence[Any]) -> None:

@@ -1,9 +1,11 @@
 """Infra's lists, sets, maps, queues and ranges. What Infra leaves undefined is `Stuck`."""
 
+import typing
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from enum import Enum
+from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn
 
 from webnn_runtime.budget import spend
 from webnn_runtime.describing import describe
@@ -11,25 +13,34 @@ from webnn_runtime.errors import Cause, Stuck
 from webnn_runtime.numbers import is_integer
 
 
-class Marker:
-    """A value that is equal only to itself, and is neither true nor false."""
-
-    def __init__(self, name: str) -> None:
-        self._name = name
+class Marker(Enum):
+    """A value that is equal only to itself."""
 
     def __repr__(self) -> str:
-        return self._name
-
-    def __bool__(self) -> NoReturn:
-        raise Stuck(f"{self._name} is neither true nor false", cause=Cause.WRONG_KIND)
+        return str(self.value)
 
 
-FAILURE: Any = Marker("failure")
-MISSING: Any = Marker("an argument that was not given")
+class Failure(Marker):
+    FAILURE = "failure"
 
 
-class List(list[Any]):
-    """No index is negative or past the end, and a list is no number."""
+class Missing(Marker):
+    MISSING = "an argument that was not given"
+
+
+FAILURE: Final = Failure.FAILURE
+MISSING: Final = Missing.MISSING
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar
+
+    _Item = TypeVar("_Item", covariant=True, default=Any)
+else:
+    _Item = typing.TypeVar("_Item", covariant=True)
+
+
+class List(list[Any], Generic[_Item]):
+    """No index is negative or past the end. The type of its items is for readers; lowering checks it."""
 
     __slots__ = ()
 
@@ -53,7 +64,7 @@ class List(list[Any]):
         self.insert(0, item)
 
     def insert(self, index: Any, item: Any) -> None:
-        spend(len(self) // 256)
+        spend(1 + len(self) // 256)
         super().insert(len(self) if index == len(self) else self._checked(index), item)
 
     def extend(self, items: Iterable[Any]) -> None:
@@ -66,10 +77,8 @@ class List(list[Any]):
     def remove_at(self, index: Any) -> None:
         del self[self._checked(index)]
 
-    def _not_a_number(self, other: object) -> NoReturn:
-        raise Stuck(f"the list {describe(self)} is used as a number", cause=Cause.WRONG_KIND)
-
-    __add__ = __mul__ = __rmul__ = __lt__ = __le__ = __gt__ = __ge__ = _not_a_number
+    def __hash__(self) -> int:  # type: ignore[override]
+        return 0  # its items may change, and a set may hold it
 
 
 class OrderedSet:
@@ -80,6 +89,7 @@ class OrderedSet:
         self._items[item] = None
 
     def prepend(self, item: Any) -> None:
+        spend()
         if item not in self._items:
             self._items = dict.fromkeys([item, *each(self)])
 
@@ -105,7 +115,9 @@ class OrderedSet:
         return describe(list(self._items))
 
 
-class Map(dict[Any, Any]):
+class Map(dict[Any, Any], Generic[_Item]):
+    __hash__ = List.__hash__  # type: ignore[assignment]
+
     def __missing__(self, key: object) -> NoReturn:
         raise Stuck(f"the map has no key {describe(key)}", cause=Cause.NO_ITEM)
 
@@ -122,7 +134,13 @@ class MapValues(List):
 
 
 class Queue(deque[Any]):
+    __hash__ = List.__hash__  # type: ignore[assignment]
+
+    def extend(self, items: Iterable[Any]) -> None:
+        super().extend(each(items))
+
     def dequeue(self) -> Any:
+        spend()
         if not self:
             raise Stuck("the queue is empty", cause=Cause.NO_ITEM)
         return self.popleft()
@@ -152,14 +170,12 @@ def indices_from(start: Any, stop: Any, *, inclusive: bool = False) -> List:
 
 def each(collection: Any) -> tuple[Any, ...]:
     """The items as they are now: a loop may change its own collection."""
-    if isinstance(collection, str):
-        raise Stuck(f"{describe(collection)} is not a list", cause=Cause.WRONG_KIND)
     spend(len(collection))
     return tuple(collection)
 
 
 def has_entry(collection: Any, key: Any) -> bool:
-    return collection.has_index(key) if isinstance(collection, List) else key in collection
+    return key in collection if isinstance(collection, Map) else key in Between(0, len(collection) - 1)
 
 
 def has_duplicates(collection: Any) -> bool:
@@ -169,6 +185,22 @@ def has_duplicates(collection: Any) -> bool:
 
 def concatenated(*collections: Any) -> List:
     return List(item for collection in collections for item in each(collection))
+
+
+def in_reverse(collection: Any) -> List:
+    return List(each(collection)[::-1])
+
+
+def in_order(collection: Any) -> List:
+    return List(sorted(each(collection)))
+
+
+def sliced(items: List, start: Any, stop: Any) -> List:
+    return List(items[index] for index in indices_from(start, stop))
+
+
+def repeated(count: Any, item: Any) -> List:
+    return List(item for _ in indices_from(0, count))
 
 
 def without_last(collection: Any, count: Any) -> List:

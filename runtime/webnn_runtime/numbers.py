@@ -1,11 +1,14 @@
 """The mathematics of the steps: exact, and `Stuck` where it has no answer."""
 
 import math
+from collections.abc import Collection
 from fractions import Fraction
 from typing import Any
 
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import Cause, Stuck
+
+Number = int | Fraction | float
 
 NAN = math.nan
 INFINITY = math.inf
@@ -44,47 +47,86 @@ def is_negative_zero(value: object) -> bool:
 
 
 def bounded(value: Any) -> Any:
-    """The result of a sum or product, which must not grow without end."""
-    if isinstance(value, int):
-        bits = value.bit_length()
-    elif isinstance(value, Fraction):
-        bits = max(value.numerator.bit_length(), value.denominator.bit_length())
-        value = value.numerator if value.denominator == 1 else value
-    elif isinstance(value, float):
-        bits = 0
-    else:
-        raise Stuck(f"{describe(value)} is not a number", cause=Cause.WRONG_KIND)
-    if bits > MAX_BITS:
-        raise Stuck(f"a number has grown past {MAX_BITS} bits", cause=Cause.ENDLESS)
-    return value
+    """The result of arithmetic, which must not grow without end. A whole number is an `int`."""
+    if isinstance(value, float):
+        return value
+    if max(value.numerator.bit_length(), value.denominator.bit_length()) > MAX_BITS:
+        raise _too_long()
+    return value.numerator if value.denominator == 1 else _Ratio(value)
+
+
+def _too_long() -> Stuck:
+    return Stuck(f"a number has grown past {MAX_BITS} bits", cause=Cause.ENDLESS)
+
+
+class _Ratio(Fraction):
+    """A fraction whose arithmetic is `bounded`."""
+
+
+for _name in ("add", "radd", "sub", "rsub", "mul", "rmul", "mod", "rmod", "neg", "abs"):
+    _plain = getattr(Fraction, f"__{_name}__")
+    setattr(_Ratio, f"__{_name}__", lambda *numbers, plain=_plain: bounded(plain(*numbers)))
+
+
+def exact(value: Number) -> Any:
+    if not isinstance(value, float):
+        return value
+    if not math.isfinite(value):
+        raise Stuck(f"there is no arithmetic on {describe(value)}", cause=Cause.ARITHMETIC)
+    return bounded(Fraction(value))
 
 
 def divide(dividend: Any, divisor: Any) -> Any:
+    if not modulo(dividend, divisor):
+        return dividend // divisor
+    return bounded(Fraction(exact(dividend), exact(divisor)))
+
+
+def modulo(dividend: Any, divisor: Any) -> Any:
     if divisor == 0:
         raise Stuck(f"{describe(dividend)} is divided by zero", cause=Cause.ARITHMETIC)
-    if isinstance(dividend, float) or isinstance(divisor, float):
-        return dividend / divisor
-    return dividend // divisor if dividend % divisor == 0 else bounded(Fraction(dividend, divisor))
+    return dividend % divisor
 
 
 def power(base: Any, exponent: Any) -> Any:
     if abs(exponent) > MAX_BITS:
-        raise Stuck(f"a number has grown past {MAX_BITS} bits", cause=Cause.ENDLESS)
-    return bounded((base if isinstance(base, float) else Fraction(base)) ** exponent)
+        raise _too_long()
+    if not is_integer(exponent):
+        raise Stuck(f"the exponent {describe(exponent)} is not an integer", cause=Cause.ARITHMETIC)
+    result = bounded(Fraction(exact(base)) ** abs(int(exponent)))
+    return divide(1, result) if exponent < 0 else result
 
 
-def floor(value: Any) -> Any:
-    return math.floor(value)
+def floor(value: Number) -> Any:
+    return math.floor(exact(value))
 
 
-def ceil(value: Any) -> Any:
-    return math.ceil(value)
+def ceil(value: Number) -> Any:
+    return math.ceil(exact(value))
 
 
-def product_of(values: Any) -> Any:
+def rounded(value: Number) -> Any:
+    return round(exact(value))
+
+
+def least(values: Collection[Any]) -> Any:
+    return min(_not_empty(values))
+
+
+def greatest(values: Collection[Any]) -> Any:
+    return max(_not_empty(values))
+
+
+def _not_empty(values: Collection[Any]) -> Collection[Any]:
+    if not values:
+        raise Stuck("an empty list has no least or greatest item", cause=Cause.NO_ITEM)
+    return values
+
+
+def product_of(values: Collection[Any]) -> Any:
     result = 1
     for value in values:
-        result = bounded(result * bounded(value))
+        result = bounded(result * exact(value))
     return result
 
 

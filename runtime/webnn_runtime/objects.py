@@ -10,11 +10,9 @@ from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from weakref import WeakValueDictionary
 
-from webnn_runtime.buffers import Buffer
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import Cause, Stuck, Unset, ValidationError
-from webnn_runtime.infra import List, OrderedSet, each
-from webnn_runtime.numbers import INTEGER_RANGES, in_range_of, is_integer, is_number
+from webnn_runtime.infra import List, OrderedSet, Queue, each
 from webnn_runtime.roles import Roles, type_and_shape
 from webnn_runtime.storage import Storage
 
@@ -129,29 +127,10 @@ def clone(value: Any) -> Any:
     match value:
         case List():
             return List(each(value))
-        case OrderedSet():
-            return OrderedSet(value)
+        case OrderedSet() | Queue():
+            return type(value)(value)
         case bytes() | memoryview():
             return value
         case Dictionary() | dict():
             return copy(value)
     raise Stuck(f"{describe(value)} cannot be cloned", cause=Cause.WRONG_KIND)
-
-
-def is_a(value: Any, type_name: str, item_type: str = "") -> bool:
-    if isinstance(value, Buffer):
-        return value.is_a(type_name)
-    if type_name in ("sequence", "list"):
-        return isinstance(value, List) and (not item_type or all(is_a(item, item_type) for item in value))
-    if type_name == "integer" or type_name in INTEGER_RANGES:
-        return is_integer(value) and (type_name == "integer" or in_range_of(value, type_name))
-    match type_name:
-        case "boolean":
-            return isinstance(value, bool)
-        case "bigint":
-            return is_number(value) and isinstance(value, int)
-        case "double" | "float" | "unrestricted double" | "unrestricted float" | "number":
-            return is_number(value)
-        case "DOMString" | "USVString" | "string":
-            return isinstance(value, str)
-    return any(kind.__name__ == type_name for kind in type(value).__mro__)

@@ -20,12 +20,16 @@ def stack_of(error: BaseException) -> tuple[Place, ...]:
     return _places(traceback.walk_tb(error.__traceback__))
 
 
+def function_of(frame: FrameType) -> str:
+    """A task belongs to the function that defines it."""
+    return frame.f_code.co_qualname.partition(".")[0]
+
+
 def _places(frames: Iterable[tuple[FrameType, int]]) -> tuple[Place, ...]:
     places = []
     for frame, line in frames:
         module = frame.f_globals
-        function = frame.f_code.co_qualname.partition(".")[0]
-        if "SECTION" in module and (algorithm := module.get("ALGORITHMS", {}).get(function)):
+        if "SECTION" in module and (algorithm := module.get("ALGORITHMS", {}).get(function_of(frame))):
             if "__steps__" not in module:
                 module["__steps__"] = _step_of_each_line(module["__loader__"].get_source(module["__name__"]))
             places.append(Place(algorithm, module["__steps__"][line - 1], module["SECTION"]))

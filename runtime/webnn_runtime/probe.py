@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -67,6 +67,9 @@ class Reporter:
     def __init__(self, probe: Probe, first: int) -> None:
         self._probe = probe
         self._first = first
+
+    def muted(self) -> AbstractContextManager[None]:
+        return self._probe.listening(Listener())
 
     def algorithm(self, site: int) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
         def decorate(steps: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,41 +1,119 @@
-"""The errors that steps make. Each names its step, and the condition that led to it with its values."""
+"""The errors that steps make, and the reasons that go with them.
 
-import math
-import re
+A step passes the key of its reason and the values that it is about. The words are in `webnn_ref.reasons`.
+"""
+
 import sys
-from types import FrameType, TracebackType
-from typing import Any, NoReturn
+import threading
+from collections.abc import Callable
+from contextlib import nullcontext
+from types import FrameType, ModuleType, TracebackType
+from typing import Any, NamedTuple, NoReturn
 
-from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.describing import describe
-from webnn_runtime.errors import Cause, DOMException, Stuck, ValidationError
-from webnn_runtime.infra import FAILURE
-from webnn_runtime.limits import MAX_BYTE_LENGTH, MAX_RANK
-from webnn_runtime.objects import Dictionary, Interface
-from webnn_runtime.places import stack_at
-from webnn_runtime.roles import type_and_shape
-
-_PATH = re.compile(r'"[^"]*"|(?<![\w.])([a-z]\w*(?:\.\w+)*)')
-_ABSENT = object()
+from webnn_runtime.errors import Cause, DOMException, SpecError, Stuck, ValidationError
+from webnn_runtime.infra import FAILURE, Failure
+from webnn_runtime.places import function_of, stack_at
 
 
-def invalid(condition: str = "") -> ValidationError:
+class Words(str):
+    """Part of a message, as opposed to a string that the steps handle."""
+
+
+class _Reason(NamedTuple):
+    module: dict[str, Any]
+    function: str
+    key: str
+    values: tuple[Any, ...]
+
+    def __str__(self) -> str:
+        words = self.module.get("REASONS", {}).get(self.function, {}).get(self.key)
+        if words is None:
+            return "the steps end in this error"
+        try:
+            # It calls steps again, which a trace must not show.
+            with self.module["probe"].muted() if "probe" in self.module else nullcontext():
+                return str(words(*self.values))
+        except (SpecError, StopIteration):  # the steps have changed what the condition was about
+            return "the step's condition held"
+
+
+class _Latest(threading.local):
+    """Why a helper last returned false, and failure."""
+
+    def __init__(self) -> None:
+        self.reasons: dict[object, _Reason] = {}
+
+
+_latest = _Latest()
+
+
+def explain(steps: ModuleType, reasons: dict[str, dict[str, Callable[..., str]]]) -> None:
+    vars(steps)["REASONS"] = reasons
+
+
+def say(template: str, *values: object) -> Words:
+    return Words(
+        template.format(*(value if isinstance(value, Words) else describe(value) for value in values))
+    )
+
+
+def _reason(frame: FrameType, key: str, values: tuple[Any, ...]) -> _Reason:
+    return _Reason(frame.f_globals, function_of(frame), key, values)
+
+
+def invalid(key: str, *values: object) -> ValidationError:
     frame = sys._getframe(1)
-    return ValidationError(_with_values(condition, frame), stack_at(frame), cause=Cause.THROWN)
+    return ValidationError(str(_reason(frame, key, values)), stack_at(frame), cause=Cause.THROWN)
 
 
-def dom_exception(name: str, condition: str = "") -> DOMException:
+def dom_exception(name: str, key: str, *values: object) -> DOMException:
     frame = sys._getframe(1)
-    return DOMException(_with_values(condition, frame), name, stack_at(frame), cause=Cause.THROWN)
+    return DOMException(str(_reason(frame, key, values)), name, stack_at(frame), cause=Cause.THROWN)
 
 
-def failed_assertion(condition: str) -> Stuck:
-    return Stuck(f"the assertion fails: {_with_values(condition, sys._getframe(1))}", cause=Cause.ASSERTION)
+def failed_assertion(key: str, *values: object) -> Stuck:
+    return Stuck(f"the assertion fails: {_reason(sys._getframe(1), key, values)}", cause=Cause.ASSERTION)
 
 
-def no_answer(reason: str, *_evaluated: object) -> Any:
+def false(key: str, *values: object) -> bool:
+    _latest.reasons[False] = _reason(sys._getframe(1), key, values)
+    return False
+
+
+def failure(key: str, *values: object) -> Failure:
+    _latest.reasons[FAILURE] = _reason(sys._getframe(1), key, values)
+    return FAILURE
+
+
+def followed(result: object) -> Words:
+    """Where false or failure has just come from, and why."""
+    if (reason := _latest.reasons.get(result)) is None:
+        return Words(f"the result is {describe(result)}")
+    title, step = reason.module["ALGORITHMS"][reason.function].split("/", 1)[-1], reason.key.partition("/")[0]
+    return Words(f'"{title}" returns {describe(result)} at step {step}, as {reason}')
+
+
+def forget_reasons() -> None:
+    """They hold a call's values."""
+    _latest.reasons.clear()
+
+
+def unparsed() -> Stuck:
+    return Stuck("this step could not be parsed", cause=Cause.UNPARSED)
+
+
+def no_result() -> Stuck:
+    return Stuck("the steps end without a result", cause=Cause.NO_RESULT)
+
+
+def unresolved(kind: str, problem: str) -> Stuck:
+    return Stuck(problem, cause=Cause.UNRESOLVED, subject=(kind,))
+
+
+def no_answer(error: Stuck) -> Any:
     """Stands where a value should, for a phrase that has none."""
-    raise Stuck(reason, cause=Cause.UNRESOLVED)
+    raise error
 
 
 class Attempt:
@@ -58,35 +136,3 @@ class Attempt:
 
     def rethrow(self) -> NoReturn:
         raise self.error or Stuck("there is no error to throw again")
-
-
-def _with_values(condition: str, frame: FrameType) -> str:
-    variables = frame.f_locals
-    values = {}
-    for path in filter(None, _PATH.findall(condition)):
-        name, *members = path.split(".")
-        value = variables.get(name, _ABSENT)
-        for member in members:
-            value = getattr(value, member, _ABSENT)
-        if value is not _ABSENT and name != "this" and not callable(value):
-            values[path] = describe(value) + _limit_passed_by(value)
-        if value is FAILURE:  # which says nothing, so show what the algorithm was given
-            given = frame.f_code.co_varnames[: frame.f_code.co_argcount]
-            values |= {
-                n: describe(variables[n]) for n in given if isinstance(variables.get(n), Interface | list)
-            }
-            values.pop("this", None)
-    listed = ", ".join(f"{path} = {value}" for path, value in values.items())
-    return f"{condition}, where {listed}" if listed else condition or "the steps end in this error"
-
-
-def _limit_passed_by(value: object) -> str:
-    """The steps only learn that a descriptor is unsupported. Its reader also wants to know our limit."""
-    data_type, shape = type_and_shape(value if isinstance(value, Dictionary) else None)
-    known = DATA_TYPES.get(str(data_type))
-    if not (isinstance(shape, list) and known is not None):
-        return ""
-    if len(shape) > MAX_RANK:
-        return f", whose rank is above the limit of {MAX_RANK}"
-    is_large = math.prod(size for size in shape if type(size) is int) * known.bits > 8 * MAX_BYTE_LENGTH
-    return f", whose size is above the limit of {MAX_BYTE_LENGTH:,} bytes" if is_large else ""

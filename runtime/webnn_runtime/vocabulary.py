@@ -1,96 +1,36 @@
 """Every name that compiled steps may use, in one place."""
 
+# isort: off
+# fmt: off
 from webnn_runtime import host
 from webnn_runtime.budget import spend
-from webnn_runtime.buffers import array_buffer
-from webnn_runtime.errors import Stuck
+from webnn_runtime.buffers import Buffer, array_buffer
 from webnn_runtime.graph import Operator, graph_of, named_dimensions, operands_in
 from webnn_runtime.infra import (
-    FAILURE,
-    MISSING,
-    Between,
-    List,
-    Map,
-    MapValues,
-    OrderedSet,
-    Queue,
-    concatenated,
-    each,
-    has_duplicates,
-    has_entry,
-    indices_from,
-    unpacked,
+    FAILURE, MISSING, Between, Failure, List, Map, MapValues, Missing, OrderedSet, Queue, concatenated,
+    each, has_duplicates, has_entry, in_order, in_reverse, indices_from, repeated, sliced, unpacked,
     without_last,
 )
+from webnn_runtime.kinds import expect, is_a
 from webnn_runtime.numbers import (
-    INFINITY,
-    NAN,
-    bounded,
-    ceil,
-    divide,
-    floor,
-    in_range_of,
-    is_nan,
-    is_negative,
-    is_negative_zero,
-    power,
-    product_of,
-    type_max,
-    type_min,
+    INFINITY, NAN, Number, bounded, ceil, divide, exact, floor, greatest, in_range_of, is_nan,
+    is_negative, is_negative_zero, least, modulo, power, product_of, rounded, type_max, type_min,
 )
-from webnn_runtime.objects import clone, instances_of, is_a, new, realm_of
-from webnn_runtime.promises import Promise, enqueue, rejected
-from webnn_runtime.throwing import Attempt, dom_exception, failed_assertion, invalid, no_answer
+from webnn_runtime.objects import clone, instances_of, new, realm_of
+from webnn_runtime.promises import Promise, Task, enqueue, rejected
+from webnn_runtime.throwing import (
+    Attempt, dom_exception, explain, failed_assertion, failure, false, followed, invalid, no_answer,
+    no_result, say, unparsed, unresolved,
+)
 
 __all__ = [
-    "FAILURE",
-    "INFINITY",
-    "MISSING",
-    "NAN",
-    "Attempt",
-    "Between",
-    "List",
-    "Map",
-    "MapValues",
-    "Operator",
-    "OrderedSet",
-    "Promise",
-    "Queue",
-    "Stuck",
-    "array_buffer",
-    "bounded",
-    "ceil",
-    "clone",
-    "concatenated",
-    "divide",
-    "dom_exception",
-    "each",
-    "enqueue",
-    "failed_assertion",
-    "floor",
-    "graph_of",
-    "has_duplicates",
-    "has_entry",
-    "host",
-    "in_range_of",
-    "indices_from",
-    "instances_of",
-    "invalid",
-    "is_a",
-    "is_nan",
-    "is_negative",
-    "is_negative_zero",
-    "named_dimensions",
-    "new",
-    "no_answer",
-    "operands_in",
-    "power",
-    "product_of",
-    "realm_of",
-    "rejected",
-    "spend",
-    "type_max",
-    "type_min",
-    "unpacked",
-    "without_last",
+    "FAILURE", "INFINITY", "MISSING", "NAN", "Attempt", "Between", "Buffer", "Failure", "List", "Map",
+    "MapValues", "Missing", "Number", "Operator", "OrderedSet", "Promise", "Queue", "Task",
+    "array_buffer", "bounded", "ceil", "clone", "concatenated", "divide", "dom_exception", "each",
+    "enqueue", "exact", "expect", "explain", "failed_assertion", "failure", "false", "floor", "followed",
+    "graph_of", "greatest", "has_duplicates", "has_entry", "host", "in_order", "in_range_of",
+    "in_reverse", "indices_from", "instances_of", "invalid", "is_a", "is_nan", "is_negative",
+    "is_negative_zero", "least", "modulo", "named_dimensions", "new", "no_answer", "no_result",
+    "operands_in", "power", "product_of", "realm_of", "rejected", "repeated", "rounded", "say", "sliced",
+    "spend", "type_max", "type_min", "unpacked", "unparsed", "unresolved", "without_last",
 ]

@@ -94,7 +94,7 @@ def recorded_call(api: Catalog, operator: Operator) -> KernelCall:
             cause=Cause.NOT_RECORDED,
             subject=("options",),
         )
-    if operator.activations is not None:
+    if hasattr(operator, "activations"):
         keywords["activations"] = operator.activations
     connected = set(operator.inputs)
     named = [*zip((argument.name for argument in arguments), positional, strict=True), *keywords.items()]

@@ -34,7 +34,7 @@ def test_an_error_has_the_label_the_step_the_values_and_a_link():
         builder.slice(operand(builder, [5]), [3], [4], label="crop\n")
     message = str(raised.value)
     assert message.startswith("[crop\\u000A] MLGraphBuilder.slice, step 9.7: ")
-    assert "input_slice_size = 4, input_size = 5" in message
+    assert "inputSliceSize (4) is greater than inputSize (5)" in message
     assert message.endswith("(https://www.w3.org/TR/webnn/#api-mlgraphbuilder-slice)")
 
 
@@ -152,7 +152,7 @@ def test_an_integer_array_without_dimensions_keeps_every_bit():
 
 def test_a_failed_helper_is_explained_by_the_operands():
     builder = new_builder()
-    with pytest.raises(webnn.ValidationError, match=r"a = <MLOperand float32 \[2\]>, b = .* \[3\]>"):
+    with pytest.raises(webnn.ValidationError, match=r"a is <MLOperand float32 \[2\]> and b is .* \[3\]>"):
         builder.add(operand(builder, [2]), operand(builder, [3], name="y"))
 
 

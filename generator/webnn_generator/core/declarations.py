@@ -4,9 +4,10 @@ from collections.abc import Container
 from functools import cache
 
 from webnn_generator.core import types as t
+from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.core.types import Kind, Type
 from webnn_generator.syntax import idl
-from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.document import Algorithm, Model
 
 _WIDTHS = ("short", "long", "long long")
 INTEGER_NAMES = ("byte", "octet", *_WIDTHS, *(f"unsigned {width}" for width in _WIDTHS))
@@ -64,6 +65,16 @@ class Declarations:
             return Type(kind, name)
         is_foreign = is_argument and name not in ("any", "object")
         return _PLAIN.get(name, Type(Kind.PLATFORM, name) if is_foreign else t.UNKNOWN)
+
+    def result(self, algorithm: Algorithm) -> Type:
+        """What the IDL promises of a method or an attribute."""
+        if operation := operation_of(algorithm, self.index):
+            return self.declared(operation.returns)
+        interface = self.index.interfaces.get(algorithm.scope) if algorithm.kind == "getter" else None
+        attributes = (
+            one for one in (interface.members if interface else ()) if isinstance(one, idl.Attribute)
+        )
+        return self.declared(next((one.type for one in attributes if one.name == algorithm.title), None))
 
     def _held(self, owner: Type, name: str) -> Type:
         """What a member or slot can hold; `NEVER` where it is not declared.

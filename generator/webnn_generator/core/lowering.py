@@ -4,7 +4,7 @@ A helper's parameters have the types that its callers give it, and a call has th
 returns, so an algorithm is lowered again whenever either has grown.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -19,7 +19,6 @@ from webnn_generator.core.types import Type
 from webnn_generator.core.values import Callee
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm, Model
-from webnn_generator.syntax.idl import Attribute
 from webnn_generator.syntax.walk import find
 
 
@@ -30,6 +29,11 @@ class Core:
     model: Model
     functions: dict[str, n.Function]
     declarations: Declarations
+    _lowerings: dict[str, Callable[[Algorithm], Statements]]
+
+    def lowering(self, changed: Algorithm) -> Statements:
+        """For a variant of one of the model's algorithms, which calls nothing that the original does not."""
+        return self._lowerings[changed.name](changed)
 
 
 class _Text(NamedTuple):
@@ -58,6 +62,7 @@ def lower(model: Model) -> Core:
     }
     results = dict.fromkeys(algorithms, t.NEVER)
     functions: dict[str, n.Function] = {}
+    lowerings: dict[str, Callable[[Algorithm], Statements]] = {}
     # Helpers come first, and of those the ones that call least, so that most results are known in time.
     order = sorted(algorithms, key=lambda name: (algorithms[name].kind != "helper", len(callees[name])))
     pending = set(order)
@@ -66,39 +71,21 @@ def lower(model: Model) -> Core:
         pending.remove(name)
         known = {one: Callee(algorithms[one].title, takes[one], results[one]) for one in callees[name]}
         key = "core", declared, texts[name].key, given[name], shape, frozenset(known.items())
-        functions[name], passed = remembered(
-            key, partial(_lowered, algorithms[name], declared, known, shape, given[name])
-        )
-        for callee, types in passed:
-            if (wider := tuple(map(t.union, given[callee], types))) != given[callee]:
-                given[callee] = wider
-                pending.add(callee)
+        lowerings[name] = partial(Statements, declared, known, shape, given[name])
+        functions[name] = remembered(key, lambda: lowerings[name](algorithms[name]).function())  # noqa: B023
+        for call in functions[name].all(n.Call):
+            passed = (argument.type for argument in call.arguments)
+            if (wider := tuple(map(t.union, given[call.function], passed))) != given[call.function]:
+                given[call.function] = wider
+                pending.add(call.function)
         if (result := t.union(results[name], functions[name].result)) != results[name]:
             results[name] = result
             pending |= {caller for caller, called in callees.items() if name in called}
-    return Core(model, {name: functions[name] for name in algorithms}, declared)
+    return Core(model, {name: functions[name] for name in algorithms}, declared, lowerings)
 
 
 def _text(algorithm: Algorithm) -> _Text:
     return _Text(object(), list(find(algorithm.steps, x.Invoke)))
-
-
-def _lowered(
-    algorithm: Algorithm,
-    declared: Declarations,
-    callees: Mapping[str, Callee],
-    shape: str,
-    given: tuple[Type, ...],
-) -> tuple[n.Function, list[tuple[str, tuple[Type, ...]]]]:
-    """With the types that it passes to each callee."""
-    operation = operation_of(algorithm, declared.index)
-    result = operation.returns if operation else None
-    if algorithm.kind == "getter" and (interface := declared.index.interfaces.get(algorithm.scope)):
-        attributes = (one for one in interface.members if isinstance(one, Attribute))
-        result = next((one.type for one in attributes if one.name == algorithm.title), None)
-    lowering = Statements(algorithm, declared, callees, shape)
-    function = lowering.function(given, declared.declared(result))
-    return function, [(call.function, tuple(one.type for one in call.arguments)) for call in lowering.calls]
 
 
 def _parameters(

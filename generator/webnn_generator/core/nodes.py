@@ -7,12 +7,18 @@ always of the kind that its node needs: where the types do not show that, it is 
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any, Literal, TypeVar
 
-from webnn_generator.core.types import UNDEFINED, Type
+from webnn_generator.core.types import BOOLEAN, UNDEFINED, Type
+from webnn_generator.syntax.walk import find, walk
+
+_Node = TypeVar("_Node", bound="Node")
 
 THIS = "[=this=]"  # a parameter like any other
 
@@ -116,6 +122,13 @@ class Effect(Enum):
     ARRAY_BUFFER = auto()
     PAIR_TABLE = auto()  # the map in the section `name`
     HOST = auto()  # the primitive `name` of `spec/host.toml`
+
+
+ARITHMETIC = (Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.REMAINDER, Op.POWER)
+CHANGES = (
+    Effect.APPEND, Effect.PREPEND, Effect.EXTEND, Effect.INSERT, Effect.REMOVE, Effect.REMOVE_AT, Effect.SORT,
+    Effect.REVERSE, Effect.DEQUEUE,
+)  # fmt: skip
 
 
 class Reason(Enum):
@@ -265,6 +278,10 @@ class Assign(Node):
     target: Expr
     value: Expr
 
+    @property
+    def places(self) -> tuple[Expr, ...]:
+        return self.target.items if isinstance(self.target, ListOf) else (self.target,)
+
 
 @dataclass(frozen=True)
 class Do(Node):
@@ -342,3 +359,65 @@ class Function:
     body: Block
     result: Type = field(default=UNDEFINED, compare=False)
     misfits: tuple[Misfit, ...] = field(default=(), compare=False)
+
+    def all(self, kind: type[_Node]) -> list[_Node]:
+        """Its nodes of one class, parents first."""
+        return self._by_class.get(kind, [])
+
+    @cached_property
+    def _by_class(self) -> dict[type, list[Any]]:
+        found = defaultdict(list)
+        for node in walk((self.parameters, self.body)):
+            found[type(node)].append(node)
+        return found
+
+    @cached_property
+    def identity(self) -> object:
+        """For a cache's key. `==` is slow, and ignores types and steps."""
+        return object()
+
+    @cached_property
+    def says_no(self) -> bool:
+        return any(isinstance(one.value, Constant) and one.value.value is False for one in self.all(Return))
+
+    @cached_property
+    def flows(self) -> list[tuple[str, Expr]]:
+        return list(flows_in((*self.all(Assign), *self.all(For), *self.all(Intrinsic))))
+
+    @cached_property
+    def sources(self) -> dict[str, set[str]]:
+        """For each variable, those that its values are made from."""
+        found: dict[str, set[str]] = defaultdict(set)
+        for name, value in self.flows:
+            found[name].update(variable.name for variable in find(value, Variable))
+        return found
+
+    @cached_property
+    def unread(self) -> set[str]:
+        """The variables that are only ever set."""
+        places = [variable for loop in self.all(For) for variable in loop.variables]
+        targets = {*map(id, places), *(id(place) for one in self.all(Assign) for place in one.places)}
+        variables = self.all(Variable)
+        return {one.name for one in variables} - {one.name for one in variables if id(one) not in targets}
+
+
+def negated(test: Expr) -> Expr:
+    if isinstance(test, Primitive) and test.op in (Op.EQUAL, Op.NOT_EQUAL):
+        return replace(test, op=Op.EQUAL if test.op is Op.NOT_EQUAL else Op.NOT_EQUAL, source=None)
+    return Primitive(Op.NOT, (test,), type=BOOLEAN, step=test.step)
+
+
+def flows_in(nodes: Iterable[Node]) -> Iterator[tuple[str, Expr]]:
+    """Each variable that one of the nodes puts a value into, or into a part of."""
+    for node in nodes:
+        match node:
+            case Assign(_, value):
+                yield from ((root_of(place), value) for place in node.places)
+            case For(variables, collection):
+                yield from ((variable.name, collection) for variable in variables)
+            case Intrinsic(effect, (collection, *_, item)) if effect in CHANGES:
+                yield root_of(collection), item
+
+
+def root_of(place: Expr) -> str:
+    return next((variable.name for variable in find(place, Variable)), "")

@@ -53,9 +53,8 @@ def always_ends(block: Block) -> bool:
 class Statements(Values):
     _current: a.Step
 
-    def function(self, given: Sequence[Type], declared_result: Type) -> n.Function:
-        """`declared_result` is the IDL's."""
-        algorithm, self._wanted = self.algorithm, declared_result
+    def function(self) -> n.Function:
+        algorithm, given, self._wanted = self.algorithm, self.given, self.declarations.result(self.algorithm)
         parameters = tuple(
             n.Variable(p.name, type=type_) for p, type_ in zip(algorithm.parameters, given, strict=True)
         )
@@ -163,7 +162,7 @@ class Statements(Values):
             case a.AbortWhen(condition):
                 aborted = self._assignment(x.Variable("[aborted]"), self.test(condition))
                 return aborted, self._if(
-                    self.negated(self.variable("[aborted]")), list(_flattened(step.substeps))
+                    n.negated(self.variable("[aborted]")), list(_flattened(step.substeps))
                 )
             case a.Enqueue(timeline):
                 where = self.values([timeline])

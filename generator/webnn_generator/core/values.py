@@ -25,7 +25,6 @@ _WORDS: dict[str, Any] = {
     "failure": Word.FAILURE, "missing": Word.ABSENT, "undefined": Word.UNDEFINED,
 }  # fmt: skip
 _TYPES_OF_CONSTANTS = {bool: t.BOOLEAN, int: t.INTEGER, Fraction: t.RATIONAL, float: t.FLOAT, str: t.STRING}
-_ARITHMETIC = (Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.REMAINDER, Op.POWER)
 _NEGATIVE_ZERO = x.Apply("negative", (x.Number(0),))
 _NOTHING = (Kind.FAILURE, Kind.ABSENT, Kind.UNDEFINED)
 _ADVICE = {
@@ -44,16 +43,21 @@ class Callee(NamedTuple):
 
 
 class Values:
-    """`shape` names the algorithm that gives an operand's shape."""
+    """`shape` names the algorithm that gives an operand's shape. `given` are the parameters' types."""
 
     def __init__(
-        self, algorithm: Algorithm, declarations: Declarations, callees: Mapping[str, Callee], shape: str
+        self,
+        declarations: Declarations,
+        callees: Mapping[str, Callee],
+        shape: str,
+        given: Sequence[Type],
+        algorithm: Algorithm,
     ) -> None:
         self.algorithm, self.declarations, self.callees, self.shape = algorithm, declarations, callees, shape
+        self.given = given
         self.flow = Flow()
         self.step = ""
         self.misfits: list[n.Misfit] = []
-        self.calls: list[n.Call] = []
         self._quantifiers: list[tuple[n.Variable, n.Variable]] = []  # each one's item and position
 
     def task(self, closure: x.Closure) -> n.Task:
@@ -94,7 +98,7 @@ class Values:
         takes, gives, purpose = SIGNATURES[operation]
         if operation in (Op.MIN, Op.MAX) and len(arguments) == 1:
             takes = (NUMBERS,)
-        elif operation in _ARITHMETIC:
+        elif operation in n.ARITHMETIC:
             arguments = tuple(map(self._as_written, arguments))
         last = len(takes) - 1
         given = tuple(self.need(one, takes[min(at, last)], purpose) for at, one in enumerate(arguments))
@@ -108,13 +112,6 @@ class Values:
         if isinstance(number, n.Constant) and isinstance(number.value, float) and math.isfinite(number.value):
             return replace(number, value=Fraction(repr(number.value)), type=t.RATIONAL)
         return number
-
-    def negated(self, test: n.Expr) -> n.Expr:
-        match test:
-            case n.Primitive(Op.EQUAL | Op.NOT_EQUAL as op, sides):
-                other = Op.EQUAL if op is Op.NOT_EQUAL else Op.NOT_EQUAL
-                return n.Primitive(other, sides, type=t.BOOLEAN, step=self.step)
-        return self.apply(Op.NOT, test)
 
     def test(self, node: x.Expr) -> n.Expr:
         return self.need(self.value(node), t.BOOLEAN, "a condition")
@@ -171,7 +168,7 @@ class Values:
                 return (
                     self.apply(Op.NOT, self.test(condition))
                     if is_equality
-                    else self.negated(self.test(condition))
+                    else n.negated(self.test(condition))
                 )
             case x.Logical(operator, conditions):
                 before, parts = self.flow.state, []
@@ -259,8 +256,7 @@ class Values:
             is_empty = isinstance(argument, n.Variable) and argument.type == t.holding(t.NEVER)
             if is_empty and all(x.Variable(p.name) != argument.source for p in self.algorithm.parameters):
                 self.flow.write(argument.source.name, t.LIST)  # the callee may fill it
-        self.calls.append(n.Call(name, arguments, type=result, step=self.step))
-        return self.calls[-1]
+        return n.Call(name, arguments, type=result, step=self.step)
 
     def _member(self, member: x.Member) -> n.Expr:
         """Its type goes by what the base is, whichever owner the link names."""
@@ -389,7 +385,7 @@ class Values:
             return self.apply(op, left, self.value(node.right))
         if node.right in (x.Constant("NaN"), _NEGATIVE_ZERO):
             test = self.apply(Op.IS_NEGATIVE_ZERO if node.right == _NEGATIVE_ZERO else Op.IS_NAN, left)
-            return test if op is Op.EQUAL else self.negated(test)
+            return test if op is Op.EQUAL else n.negated(test)
         right = self.value(node.right)
         if left.type != right.type and not self.declarations.overlaps(left.type, right.type):
             for one, other in ((left, right), (right, left)):

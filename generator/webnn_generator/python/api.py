@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from webnn_generator.core.nodes import Effect, Intrinsic
 from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.host import method_primitive
 from webnn_generator.python.attributes import member_names
@@ -9,11 +10,9 @@ from webnn_generator.python.idl_types import annotation, converter, member
 from webnn_generator.python.layout import Layout
 from webnn_generator.python.names import Namer, class_name, snake_case, string
 from webnn_generator.python.signatures import Signature, method_signature
-from webnn_generator.syntax.actions import ForEachInstance
 from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.idl import Attribute, Field, Operation
 from webnn_generator.syntax.idl_index import IdlIndex
-from webnn_generator.syntax.walk import find
 
 
 @dataclass(frozen=True)
@@ -62,7 +61,8 @@ class Dictionary:
 
 def interfaces(layout: Layout) -> list[Interface]:
     model, index = layout.model, layout.model.index
-    tracked = {loop.type for loop in find(model.algorithms, ForEachInstance)}
+    intrinsics = (one for function in layout.core.functions.values() for one in function.all(Intrinsic))
+    tracked = {one.name for one in intrinsics if one.effect is Effect.INSTANCES}
     algorithms = {id(operation_of(a, index)): a for a in model.by_name.values() if a.kind != "getter"}
     result = []
     for name, container in index.interfaces.items():

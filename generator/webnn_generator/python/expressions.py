@@ -1,334 +1,272 @@
-"""Python for the values and conditions of a resolved model."""
+"""Python for the expressions of the core."""
 
+import math
+from collections.abc import Sequence
+from fractions import Fraction
 from typing import Literal, assert_never
 
-from webnn_generator.python.layout import CONDITIONS
-from webnn_generator.python.names import Namer, long_string, number, snake_case, string
+from webnn_generator.core import nodes as n
+from webnn_generator.core import types as t
+from webnn_generator.core.nodes import Effect, Op, Reason, Word
+from webnn_generator.core.types import Kind, Type
+from webnn_generator.python.names import Namer, number, snake_case, string
 from webnn_generator.python.scope import Scope
 from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.expressions import Expr
-from webnn_generator.syntax.walk import find
 
 # Python's precedence, loosest first.
 TERNARY, OR, AND, NOT, COMPARISON, SUM, PRODUCT, UNARY, ATOM = range(9)
 Code = tuple[int, str]
 
-_CONSTANTS = {"this": "this", "true": "True", "false": "False", "undefined": "None"}
-_MARKERS = {"failure": "FAILURE", "missing": "MISSING", "NaN": "NAN", "Infinity": "INFINITY"}
-_COLLECTIONS = {"list": "List", "set": "OrderedSet", "map": "Map", "queue": "Queue", "promise": "Promise"}
-_BUILTINS = {"min": "min", "max": "max", "abs": "abs", "round": "round", "sum": "sum", "size": "len"}
-_RUNTIME_FUNCTIONS = {
-    "floor": "floor", "ceil": "ceil", "product": "product_of", "clone": "clone",
-    "concatenated": "concatenated", "list_of": "concatenated", "set_of": "OrderedSet", "queue_of": "Queue",
-    "array_buffer": "array_buffer", "type_max": "type_max", "type_min": "type_min",
-    "relevant_realm": "realm_of", "relevant_global_object": "realm_of", "associated_document": "realm_of",
-    "drop_last": "without_last", "map_values": "MapValues", "map_keys": "concatenated",
+_CLASSES = {
+    Kind.LIST: "List",
+    Kind.SET: "OrderedSet",
+    Kind.MAP: "Map",
+    Kind.QUEUE: "Queue",
+    Kind.PROMISE: "Promise",
+}
+_BUILTINS = {Op.ABS: "abs", Op.SIZE: "len", Op.SUM: "sum", Op.MIN: "min", Op.MAX: "max"}
+# Each of the others is the runtime's function, or the object's method, of its own name.
+_FUNCTIONS: dict[Op | Effect, str] = {
+    Op.PRODUCT: "product_of", Op.ROUND: "rounded", Op.MIN: "least", Op.MAX: "greatest",
+    Op.VALUES: "MapValues", Op.RANGE: "indices_from", Op.OPERANDS: "operands_in", Op.REVERSED: "in_reverse",
+    Op.SORTED: "in_order", Op.SLICE: "sliced", Op.REMAINDER: "modulo", Effect.REALM: "realm_of",
+    Effect.REJECTED: "rejected", Effect.ENQUEUE: "enqueue", Effect.ARRAY_BUFFER: "array_buffer",
 }  # fmt: skip
-_NEGATIVE_ZERO = x.Apply("negative", (x.Number(0),))
+_ATTRIBUTES = (Effect.IS_SETTLED, Effect.IS_DETACHED, Effect.BYTE_LENGTH)
+_COMPARISONS = (Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.AT_MOST, Op.GREATER, Op.AT_LEAST)
 
 
-def emit(node: Expr, scope: Scope, at_least: int = TERNARY) -> str:
+def emit(node: n.Expr, scope: Scope, at_least: int = TERNARY) -> str:
     precedence, code = _code(node, scope)
     return code if precedence >= at_least else f"({code})"
 
 
-def described(node: Expr, scope: Scope) -> str:
+def described(node: n.Expr, scope: Scope) -> str:
     with scope.describing():
         return emit(node, scope)
 
 
-def decision(node: Expr, scope: Scope, at_least: int = TERNARY) -> str:
-    """A whole condition, on which the steps branch."""
-    return _probed("branch", node, scope, at_least)
-
-
-def error(node: x.Error, scope: Scope, condition: str) -> str:
-    because = [long_string(condition)] if condition else []
-    if node.is_dom_exception:
-        return scope.call("dom_exception", string(node.name), *because)
-    return scope.call("invalid", *because)
-
-
-def _probed(kind: Literal["branch", "condition"], node: Expr, scope: Scope, at_least: int) -> str:
-    site = scope.site(kind, node, lambda: emit(node, scope))
+def probed(kind: Literal["branch", "condition"], node: n.Expr, scope: Scope, at_least: int = TERNARY) -> str:
+    """A whole condition on which the steps branch, or a single one within it."""
+    is_single = kind == "branch" or not isinstance(node.source, x.Logical)
+    site = scope.site(kind, node, lambda: emit(node, scope)) if node.source and is_single else None
     return emit(node, scope, at_least) if site is None else f"probe.{kind}({site}, {emit(node, scope)})"
 
 
-def _single_condition(node: Expr, scope: Scope, at_least: int) -> str:
-    return (
-        emit(node, scope, at_least)
-        if isinstance(node, x.Logical)
-        else _probed("condition", node, scope, at_least)
-    )
+def stuck(node: n.Stuck, scope: Scope) -> str:
+    """The error that it raises."""
+    if node.reason in (Reason.UNPARSED, Reason.NO_RESULT):
+        return scope.call(node.reason.name.lower())
+    return scope.call("unresolved", string(node.reason.value), string(node.message))
 
 
-def _listed(nodes: tuple[Expr, ...], scope: Scope) -> str:
-    return ", ".join(emit(node, scope) for node in nodes)
+def _listed(nodes: Sequence[n.Expr], scope: Scope) -> str:
+    return ", ".join([emit(node, scope) for node in nodes])
 
 
-def _code(node: Expr, scope: Scope) -> Code:
+def _code(node: n.Expr, scope: Scope) -> Code:
     match node:
-        case x.Variable(name):
+        case n.Variable(name):
             return ATOM, scope.variable(name)
-        case x.Constant(word):
-            return ATOM, _CONSTANTS.get(word) or scope.use(_MARKERS[word])
-        case x.Number(value):
-            return UNARY, number(value)
-        case x.Text(text):
-            return ATOM, string(text)
-        case x.Member(base, _, name, is_slot):
-            return ATOM, f"{emit(base, scope, ATOM)}.{scope.layout.attribute(name, is_slot)}"
-        case x.Part(base, "graph"):
+        case n.Primitive():
+            return _primitive(node, scope)
+        case n.Call(function, arguments):
+            return ATOM, f"{scope.callee(function)}({_listed(arguments, scope)})"
+        case n.Constant(value):
+            return _constant(value, scope)
+        case n.Field(base, "graph", "part"):
             return ATOM, scope.call("graph_of", emit(base, scope))
-        case x.Part(base, name):
-            return ATOM, f"{emit(base, scope, ATOM)}.{snake_case(name)}"
-        case x.Index(base, index):
+        case n.Field(base):
+            return ATOM, f"{emit(base, scope, ATOM)}.{_attribute(node, scope)}"
+        case n.Intrinsic():
+            return ATOM, _intrinsic(node, scope)
+        case n.Index(base, index):
             return ATOM, f"{emit(base, scope, ATOM)}[{emit(index, scope)}]"
-        case x.ListOf(items):
+        case n.Exists(n.Field(base) as field):
+            return ATOM, f"hasattr({emit(base, scope)}, {string(_attribute(field, scope))})"
+        case n.Exists(place):
+            assert isinstance(place, n.Index)
+            return ATOM, scope.call("has_entry", _listed((place.base, place.index), scope))
+        case n.ListOf(items):
             listed = f"[{_listed(items, scope)}]"
             return ATOM, listed if scope.is_describing else scope.call("List", listed if items else "")
-        case x.Range(start, stop, inclusive):
-            return ATOM, scope.call(
-                "indices_from", _listed((start, stop), scope), *["inclusive=True"] * inclusive
-            )
-        case x.Interval(low, high, includes_low, includes_high):
-            first = low if includes_low else x.Arithmetic("+", low, x.Number(1))
-            return _code(x.Range(first, high, includes_high), scope)
-        case x.Arithmetic():
-            precedence, code = _arithmetic(node, scope)
-            is_bounded = _can_grow(node) and not scope.is_describing
-            return (ATOM, scope.call("bounded", code)) if is_bounded else (precedence, code)
-        case x.Apply():
-            return _apply(node, scope)
-        case x.New(name, realm):
-            realms = [emit(realm, scope)] if realm else []
-            if name in _COLLECTIONS:
-                return ATOM, scope.call(_COLLECTIONS[name], *realms * (name == "promise"))
-            if name in scope.layout.model.index.interfaces:
-                return ATOM, scope.call("new", scope.idl_class(name), *realms)
-            return ATOM, f"{scope.idl_class(name)}()"
-        case x.Error():
-            return ATOM, error(node, scope, "")
-        case x.Rejected(thrown, realm):
-            return ATOM, rejection(thrown, realm, scope, "")
-        case x.NewOperator(name, arguments):
-            return ATOM, scope.call("Operator", emit(name, scope), *_given(arguments, scope))
-        case x.Conditional(value, condition, otherwise):
-            chosen, test = emit(value, scope, OR), decision(condition, scope, OR)
-            return TERNARY, f"{chosen} if {test} else {emit(otherwise, scope)}"
-        case x.Guarded(value, condition):
-            return _code(x.Conditional(value, condition, x.Constant("missing")), scope)
-        case x.Series(items):
-            return ATOM, scope.call("operands_in", _listed(items, scope))
-        case x.Host(primitive, arguments):
-            return ATOM, f"{scope.use('host')}.{snake_case(primitive)}({_listed(arguments, scope)})"
-        case x.TableLink(identifier):
-            if all(table.section != identifier for table in scope.layout.model.pair_tables):
-                return _no_answer(f"there is no table at #{identifier}", scope)
-            return ATOM, _table(identifier, scope)
-        case x.Allowed(table, row, column):
-            return ATOM, _allowed(node, table, row, column, scope)
-        case x.Invoke(algorithm, arguments):
-            return ATOM, f"{scope.function(algorithm)}({_listed(arguments, scope)})"
-        case x.Item() if scope.items:
-            return ATOM, scope.items[-1][0]
-        case x.Counterpart(collection) if scope.items:
-            return ATOM, f"{emit(collection, scope, ATOM)}[{scope.items[-1][1]}]"
-        case x.Quantified():
-            return ATOM, _quantified(node, scope)
-        case x.Compare():
-            return _compare(node, scope)
-        case x.In(item, x.Interval(low, high, includes_low, includes_high)):
-            least, middle, most = (emit(part, scope, SUM) for part in (low, item, high))
-            return COMPARISON, f"{least} <{'=' * includes_low} {middle} <{'=' * includes_high} {most}"
-        case x.In(item, collection):
-            return COMPARISON, _membership(item, "in", collection, scope)
-        case x.Not(x.In(item, collection)) if not isinstance(collection, x.Interval):
-            return COMPARISON, _membership(item, "not in", collection, scope)
-        case x.Is(subject, quality):
-            return _quality(subject, quality, scope)
-        case x.Not(x.Is(subject, "empty")):
-            return COMPARISON, f"len({emit(subject, scope)}) > 0"
-        case x.Not(x.Is(x.Variable() as subject, "existing" | "given")):
-            return COMPARISON, f"{emit(subject, scope)} is {scope.use('MISSING')}"
-        case x.Not(condition):
-            return NOT, f"not {emit(condition, scope, UNARY)}"
-        case x.IsType(subject, name, item_type):
-            return ATOM, scope.call(
-                "is_a", emit(subject, scope), *map(string, filter(None, (name, item_type)))
-            )
-        case x.InRangeOf(subject, name):
-            return ATOM, scope.call("in_range_of", emit(subject, scope), string(name))
-        case x.Outcome(kind):
-            return ATOM, scope.own("aborted") if kind == "aborted" else f"{scope.own('attempt')}.failed"
-        case x.Logical(operator, conditions):
-            parts = (_single_condition(condition, scope, NOT) for condition in conditions)
-            return AND if operator == "and" else OR, f" {operator} ".join(parts)
-        case x.Invalid(_, message):
-            return _no_answer(message, scope)
-        case (
-            x.Closure() | x.Item() | x.Counterpart() | x.Pronoun() | x.Property() | x.Call() | x.Relation()
-            | x.Several() | x.ItemsOf() | x.Limit()
-        ):  # fmt: skip
-            return _no_answer("this phrase has no meaning in this place", scope)
+        case n.Conditional(test, then, otherwise):
+            chosen, decision = emit(then, scope, OR), probed("branch", test, scope, OR)
+            return TERNARY, f"{chosen} if {decision} else {emit(otherwise, scope)}"
+        case n.Quantifier(is_any, test=test):
+            loop = going_through(node, scope)
+            scope.loops += 1
+            passes = probed("condition", test, scope, OR)
+            scope.loops -= 1
+            return ATOM, f"{'any' if is_any else 'all'}({passes} {loop})"
+        case n.Allowed():
+            return COMPARISON, _membership(node, "in", scope)
+        case n.Expect(value, wanted, problem):
+            if scope.is_describing:
+                return _code(value, scope)
+            return ATOM, scope.call("expect", emit(value, scope), _kinds(wanted), string(problem))
+        case n.Task():
+            return ATOM, scope.variable(f"[task {node.step} {id(node)}]")  # defined before its statement
+        case n.Stuck():
+            return ATOM, scope.call("no_answer", stuck(node, scope))
         case _:
             assert_never(node)
 
 
-def rejection(thrown: x.Error, realm: Expr | None, scope: Scope, condition: str) -> str:
-    return scope.call("rejected", error(thrown, scope, condition), *([emit(realm, scope)] if realm else []))
-
-
-def _no_answer(reason: str, scope: Scope) -> Code:
-    return ATOM, scope.call("no_answer", string(reason))
-
-
-def _table(identifier: str, scope: Scope) -> str:
-    scope.imports.tables |= not scope.is_describing
-    return f"tables.{scope.layout.table_constant(identifier)}"
-
-
-def _allowed(node: x.Allowed, table: str, row: str, column: str, scope: Scope) -> str:
-    if not scope.is_describing:
-        return f"{_table(table, scope)}[{string(row)}].{snake_case(column)}"
-    match vars(node.cell):
-        case {"names": names}:
-            return f"[{', '.join(map(string, names))}]"
-        case {"low": low, "high": high}:
-            return f"{low}..{'N' if high is None else high}"
-    return "any data type"
-
-
-def _given(arguments: tuple[Expr, ...], scope: Scope) -> list[str]:
-    """An operator's arguments go by the IDL's names where the steps pass on their own parameters."""
-    algorithm = scope.algorithm
-    operation = (
-        scope.layout.model.index.operators.get(algorithm.title) if algorithm.kind == "method" else None
-    )
-    declared = zip(algorithm.parameters[1:], operation.arguments if operation else (), strict=False)
-    idl_names = {parameter.name: argument.name for parameter, argument in declared}
-    keywords, given = Namer(), []
-    for argument in arguments:
-        named = argument.value if isinstance(argument, x.Guarded) else argument
-        name = idl_names.get(named.name, named.name) if isinstance(named, x.Variable) else "argument"
-        given.append(f"{keywords.fresh(snake_case(name))}={emit(argument, scope)}")
-    return given
-
-
-def _can_grow(node: Expr) -> bool:
-    """Whether repeating this sum or product could double a value's length."""
-    if not isinstance(node, x.Arithmetic) or node.operator in "/^":
-        return False
-    has_literal = isinstance(node.left, x.Number) or isinstance(node.right, x.Number)
-    grows = node.operator == "*" or (node.operator == "+" and not has_literal)
-    return grows or _can_grow(node.left) or _can_grow(node.right)
-
-
-def _arithmetic(node: x.Arithmetic, scope: Scope) -> Code:
-    def operand(side: Expr, at_least: int) -> str:
-        precedence, code = _arithmetic(side, scope) if isinstance(side, x.Arithmetic) else _code(side, scope)
-        return code if precedence >= at_least else f"({code})"
-
-    if node.operator == "^" or (node.operator == "/" and not scope.is_describing):
-        function = "power" if node.operator == "^" else "divide"
-        return ATOM, scope.call(function, operand(node.left, TERNARY), operand(node.right, TERNARY))
-    precedence = SUM if node.operator in "+-" else PRODUCT
+def going_through(node: n.Quantifier, scope: Scope) -> str:
+    items, item = emit(node.collection, scope, OR), scope.variable(node.item)
+    items = scope.call("each", items) if scope.loops and not scope.is_describing else items
     return (
-        precedence,
-        f"{operand(node.left, precedence)} {node.operator} {operand(node.right, precedence + 1)}",
+        f"for {scope.variable(node.position)}, {item} in enumerate({items})"
+        if node.position
+        else f"for {item} in {items}"
     )
 
 
-def _apply(node: x.Apply, scope: Scope) -> Code:
-    function, arguments = node.function, node.arguments
-    if function in _BUILTINS:
-        return ATOM, f"{_BUILTINS[function]}({_listed(arguments, scope)})"
-    if function in _RUNTIME_FUNCTIONS:
-        return ATOM, scope.call(_RUNTIME_FUNCTIONS[function], _listed(arguments, scope))
-    match function, arguments:
-        case "negative", (value,):
-            return UNARY, "-0.0" if node == _NEGATIVE_ZERO else f"-{emit(value, scope, ATOM)}"
-        case "reversed", (items,):
-            return ATOM, scope.call("List", f"{scope.call('each', emit(items, scope))}[::-1]")
-        case "sorted", (items,):
-            return ATOM, scope.call("List", f"sorted({scope.call('each', emit(items, scope))})")
-        case "slice", (items, start, stop):
-            position = scope.own("sliced")
-            indices = emit(x.Range(start, stop), scope)
-            return ATOM, scope.call(
-                "List", f"{emit(items, scope, ATOM)}[{position}] for {position} in {indices}"
+def _constant(value: object, scope: Scope) -> Code:
+    match value:
+        case bool() | Word.UNDEFINED:
+            return ATOM, str(None if isinstance(value, Word) else value)
+        case str():
+            return ATOM, string(value)
+        case Word():
+            return ATOM, scope.use("FAILURE" if value is Word.FAILURE else "MISSING")
+        case Fraction() if value.denominator > 1 and not scope.is_describing:
+            return ATOM, scope.call("divide", str(value.numerator), str(value.denominator))
+        case Fraction():
+            return UNARY, number(float(value) if value.denominator > 1 else value.numerator)
+        case float() if not math.isfinite(value):
+            return ATOM, scope.use("NAN" if math.isnan(value) else "INFINITY")
+    assert isinstance(value, int | float)
+    return UNARY, number(value)
+
+
+def _attribute(field: n.Field, scope: Scope) -> str:
+    return field.name if field.role == "part" else scope.layout.attribute(field.name, field.role == "slot")
+
+
+def _kinds(wanted: Type) -> str:
+    """As the runtime's `expect` takes them: each kind's name, and what its items may be."""
+    names = {
+        one.name if one.kind is Kind.REFERENCE and one.name else t.family(one).value: one.item
+        for one in wanted.alternatives
+    }
+    inner = {name: "None" if item in (t.NEVER, t.UNKNOWN) else _kinds(item) for name, item in names.items()}
+    return "{" + ", ".join(f"{string(name)}: {items}" for name, items in inner.items()) + "}"
+
+
+def _primitive(node: n.Primitive, scope: Scope) -> Code:
+    op, arguments = node.op, node.arguments
+    if op in _COMPARISONS:
+        return _comparison(node, scope)
+    match op, arguments:
+        case Op.AND | Op.OR, _:
+            parts = [probed("condition", part, scope, NOT) for part in arguments]
+            return AND if op is Op.AND else OR, f" {op.value} ".join(parts)
+        case Op.NOT, (n.Allowed() | n.Primitive(Op.IN | Op.BETWEEN) as test,):
+            return COMPARISON, _membership(test, "not in", scope)
+        case Op.NOT, (test,):
+            return NOT, f"not {emit(test, scope, UNARY)}"
+        case Op.IN | Op.BETWEEN, _:
+            return COMPARISON, _membership(node, "in", scope)
+        case _ if op in n.ARITHMETIC:
+            return _arithmetic(node, scope)
+        case Op.NEGATE, (value,):
+            return UNARY, f"-{emit(value, scope, ATOM)}"
+        case Op.RANGE_THROUGH, _:
+            return ATOM, scope.call("indices_from", _listed(arguments, scope), "inclusive=True")
+        case Op.SUM, (items,) if items.type.item.may_be(Kind.FLOAT):
+            return ATOM, f"sum(map({scope.use('exact')}, {emit(items, scope)}))"
+    if op in _BUILTINS and (len(arguments) > 1 or op not in _FUNCTIONS):
+        return ATOM, f"{_BUILTINS[op]}({_listed(arguments, scope)})"
+    return ATOM, scope.call(_FUNCTIONS.get(op) or op.name.lower(), _listed(arguments, scope))
+
+
+def _arithmetic(node: n.Primitive, scope: Scope) -> Code:
+    def operand(side: n.Expr, at_least: int = TERNARY) -> str:
+        is_inexact = side.type.may_be(Kind.FLOAT) and not scope.is_describing
+        return scope.call("exact", emit(side, scope)) if is_inexact else emit(side, scope, at_least)
+
+    op, (left, right) = node.op, node.arguments
+    may_fail = op is Op.DIVIDE or (op is Op.REMAINDER and not (isinstance(right, n.Constant) and right.value))
+    if op is Op.POWER or (may_fail and not scope.is_describing):
+        return ATOM, scope.call(_FUNCTIONS.get(op) or op.name.lower(), operand(left), operand(right))
+    precedence = SUM if op in (Op.ADD, Op.SUBTRACT) else PRODUCT
+    code = f"{operand(left, precedence)} {op.value} {operand(right, precedence + 1)}"
+    is_bounded = id(node) in scope.bounded and not scope.is_describing
+    return (ATOM, scope.call("bounded", code)) if is_bounded else (precedence, code)
+
+
+def _comparison(node: n.Primitive, scope: Scope) -> Code:
+    relation, (left, right) = node.op.value, node.arguments
+    if node.op in (Op.EQUAL, Op.NOT_EQUAL):
+        is_equal, value = node.op is Op.EQUAL, right.value if isinstance(right, n.Constant) else None
+        if (isinstance(value, bool | Word) or right == n.Variable(n.THIS)) and not isinstance(
+            left, n.Constant
+        ):
+            return (
+                COMPARISON,
+                f"{emit(left, scope, SUM)} {'is' if is_equal else 'is not'} {emit(right, scope)}",
             )
-        case "repeated", (count, item):
-            indices = emit(x.Range(x.Number(0), count), scope)
-            return ATOM, scope.call("List", f"{emit(item, scope)} for _ in {indices}")
-        case "indices", (items,):
-            return ATOM, scope.call("indices_from", "0", f"len({emit(items, scope)})")
-        case "copy_of_bytes", (buffer,):
-            return ATOM, f"{emit(buffer, scope, ATOM)}.copy_of_bytes()"
-        case "buffer_byte_length", (buffer,):
-            return ATOM, f"{emit(buffer, scope, ATOM)}.byte_length"
-        case "named_dimensions", _:
-            return ATOM, scope.call("named_dimensions", _listed(arguments, scope))
-    return _no_answer(f"{function} is no function of {len(arguments)} arguments", scope)
+    is_written = isinstance(node.source, x.Compare)
+    if is_written and (site := scope.site("compare", node, lambda: emit(node, scope))) is not None:
+        return ATOM, f"probe.compare({site}, {emit(left, scope)}, {string(relation)}, {emit(right, scope)})"
+    return COMPARISON, f"{emit(left, scope, SUM)} {relation} {emit(right, scope, SUM)}"
 
 
-def _quantified(node: x.Quantified, scope: Scope) -> str:
-    collection = emit(node.collection, scope)
-    collection = collection if scope.is_describing else scope.call("each", collection)
-    depth = str(len(scope.items) or "")
-    has_index = any(find(node.test, x.Counterpart))
-    item, index = scope.own(f"item{depth}"), scope.own(f"position{depth}") if has_index else ""
-    scope.items.append((item, index))
-    test = _single_condition(node.test, scope, OR)
-    scope.items.pop()
-    loop = f"{index}, {item} in enumerate({collection})" if has_index else f"{item} in {collection}"
-    return f"{'any' if node.quantifier == 'any' else 'all'}({test} for {loop})"
+def _membership(test: n.Allowed | n.Primitive, relation: str, scope: Scope) -> str:
+    item = emit(test.value if isinstance(test, n.Allowed) else test.arguments[0], scope, SUM)
+    match test:
+        case n.Allowed(_, names, low, high, (table, row, column)):
+            if table and not scope.is_describing:
+                within = f"{scope.table(table)}[{string(row)}].{snake_case(column)}"
+            elif names is scope.layout.core.declarations.data_types and scope.is_describing:
+                within = "any data type"
+            elif names is not None:
+                within = f"[{', '.join(map(string, names))}]"
+            else:
+                within = (
+                    f"{low}..{'N' if high is None else high}"
+                    if scope.is_describing
+                    else scope.call("Between", str(low), str(high))
+                )
+        case n.Primitive(Op.BETWEEN, (_, *ends)):
+            within = scope.call("Between", _listed(ends, scope))
+        case n.Primitive(_, (_, n.ListOf(items))):
+            within = f"[{_listed(items, scope)}]"
+        case _:
+            within = emit(test.arguments[1], scope, SUM)
+    return f"{item} {relation} {within}"
 
 
-def _compare(node: x.Compare, scope: Scope) -> Code:
-    operator, left, right = node.operator, node.left, node.right
-    if operator in ("==", "!="):
-        if right in (x.Constant("NaN"), _NEGATIVE_ZERO):
-            test = scope.call("is_negative_zero" if right == _NEGATIVE_ZERO else "is_nan", emit(left, scope))
-            return (ATOM, test) if operator == "==" else (NOT, f"not {test}")
-        if isinstance(right, x.Constant) and right.word != "Infinity":
-            subject = emit(left, scope, SUM)
-            if isinstance(left, x.Number | x.Text):  # Python warns of `is` on a literal
-                subject = f"[{subject}][0]"
-            return COMPARISON, f"{subject} {'is' if operator == '==' else 'is not'} {emit(right, scope)}"
-    site = scope.site("compare", node, lambda: emit(node, scope))
-    if site is not None:
-        return ATOM, f"probe.compare({site}, {emit(left, scope)}, {string(operator)}, {emit(right, scope)})"
-    return COMPARISON, f"{emit(left, scope, SUM)} {operator} {emit(right, scope, SUM)}"
-
-
-def _membership(item: Expr, relation: str, collection: Expr, scope: Scope) -> str:
-    if isinstance(collection, x.Range):
-        last = collection.stop if collection.inclusive else x.Arithmetic("-", collection.stop, x.Number(1))
-        between = scope.call("Between", _listed((collection.start, last), scope))
-        return f"{emit(item, scope, SUM)} {relation} {between}"
-    if isinstance(collection, x.ListOf):
-        return f"{emit(item, scope, SUM)} {relation} [{_listed(collection.items, scope)}]"
-    return f"{emit(item, scope, SUM)} {relation} {emit(collection, scope, SUM)}"
-
-
-def _quality(subject: Expr, quality: str, scope: Scope) -> Code:
-    match quality, subject:
-        case "existing" | "given", x.Member(base, _, name, is_slot):
-            attribute = scope.layout.attribute(name, is_slot)
-            return ATOM, f"hasattr({emit(base, scope)}, {string(attribute)})"
-        case "existing" | "given", x.Index(base, key):
-            return ATOM, scope.call("has_entry", _listed((base, key), scope))
-        case "existing" | "given", _:
-            return COMPARISON, f"{emit(subject, scope, SUM)} is not {scope.use('MISSING')}"
-        case "empty", _:
-            return COMPARISON, f"len({emit(subject, scope)}) == 0"
-        case "negative" | "duplicated", _:
-            return ATOM, scope.call(
-                "is_negative" if quality == "negative" else "has_duplicates", emit(subject, scope)
+def _intrinsic(node: n.Intrinsic, scope: Scope) -> str:
+    effect, name, given = node.effect, node.name, [emit(argument, scope) for argument in node.arguments]
+    if effect in _FUNCTIONS:
+        return scope.call(_FUNCTIONS[effect], *given)
+    match effect:
+        case Effect.NEW if node.type.kind in _CLASSES:
+            return scope.call(_CLASSES[node.type.kind], *given)
+        case Effect.NEW if node.type.kind is Kind.REFERENCE:
+            return scope.call("new", scope.idl_class(name), *given)
+        case Effect.NEW:
+            return f"{scope.idl_class(name)}()"
+        case Effect.NEW_OPERATOR:
+            keywords = map(Namer().fresh, map(snake_case, node.labels))
+            return scope.call("Operator", given[0], *map("=".join, zip(keywords, given[1:], strict=True)))
+        case Effect.ERROR:
+            is_invalid = name == "TypeError"
+            return scope.call(
+                "invalid" if is_invalid else "dom_exception",
+                *[string(name)] * (not is_invalid),
+                scope.reason(),
             )
-    return ATOM, f"{emit(subject, scope, ATOM)}.is_{quality}"
-
-
-def is_condition(node: Expr) -> bool:
-    return isinstance(node, CONDITIONS)
+        case Effect.HAS_FAILED | Effect.RETHROW:
+            return scope.variable("[attempt]") + (".failed" if effect is Effect.HAS_FAILED else ".rethrow()")
+        case Effect.INSTANCES:
+            return scope.call("instances_of", scope.idl_class(name))
+        case Effect.PAIR_TABLE:
+            return scope.table(name)
+        case Effect.HOST:
+            return f"{scope.use('host')}.{snake_case(name)}({', '.join(given)})"
+    owner = f"({given[0]})" if isinstance(node.arguments[0], n.Conditional) else given[0]
+    return f"{owner}.{effect.name.lower()}" + ("" if effect in _ATTRIBUTES else f"({', '.join(given[1:])})")

@@ -4,22 +4,25 @@ import json
 import keyword
 import math
 import re
-import textwrap
 from collections.abc import Iterable
 from functools import lru_cache
 
 # What compiled steps import from `webnn_runtime.vocabulary`.
 VOCABULARY = frozenset({
-    "FAILURE", "INFINITY", "MISSING", "NAN", "Attempt", "Between", "List", "Map", "MapValues", "Operator",
-    "OrderedSet", "Promise", "Queue", "Stuck", "array_buffer", "bounded", "ceil", "clone", "concatenated",
-    "divide", "dom_exception", "each", "enqueue", "failed_assertion", "floor", "graph_of", "has_duplicates",
-    "has_entry", "host", "in_range_of", "indices_from", "instances_of", "invalid", "is_a", "is_nan",
-    "is_negative", "is_negative_zero", "named_dimensions", "new", "no_answer", "operands_in", "power",
-    "product_of", "realm_of", "rejected", "spend", "type_max", "type_min", "unpacked", "without_last",
+    "FAILURE", "INFINITY", "MISSING", "NAN", "Attempt", "Between", "Buffer", "Failure", "List", "Map",
+    "MapValues", "Missing", "Number", "Operator", "OrderedSet", "Promise", "Queue", "Task",
+    "array_buffer", "bounded", "ceil", "clone", "concatenated", "divide", "dom_exception", "each",
+    "enqueue", "exact", "expect", "explain", "failed_assertion", "failure", "false", "floor", "followed",
+    "graph_of", "greatest", "has_duplicates", "has_entry", "host", "in_order", "in_range_of",
+    "in_reverse", "indices_from", "instances_of", "invalid", "is_a", "is_nan", "is_negative",
+    "is_negative_zero", "least", "modulo", "named_dimensions", "new", "no_answer", "no_result",
+    "operands_in", "power", "product_of", "realm_of", "rejected", "repeated", "rounded", "say", "sliced",
+    "spend", "type_max", "type_min", "unpacked", "unparsed", "unresolved", "without_last",
 })  # fmt: skip
-BUILTINS = frozenset(
-    {"abs", "all", "any", "bool", "enumerate", "hasattr", "len", "max", "min", "round", "sorted", "sum"}
-)
+BUILTINS = frozenset({
+    "abs", "all", "any", "bool", "enumerate", "hasattr", "isinstance", "len", "map", "max", "min",
+    "next", "sum",
+})  # fmt: skip
 _WORD = re.compile(r"NaN|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
 _LONGEST_NAME = 100
 
@@ -44,11 +47,6 @@ def string(text: str) -> str:
     return json.dumps(text) if text.isascii() else ascii(text)
 
 
-def long_string(text: str) -> str:
-    """In pieces, so that the formatter can give each a line."""
-    return " ".join(map(string, textwrap.wrap(text, 70, drop_whitespace=False, break_on_hyphens=False)))
-
-
 def number(value: int | float) -> str:
     return repr(value) if isinstance(value, int) or math.isfinite(value) else f'float("{value}")'
 
@@ -57,7 +55,7 @@ class Namer:
     """Gives each key a Python name of its own."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
-        self._taken = set(taken)
+        self._reserved, self._taken = frozenset(taken), set[str]()
         self._names: dict[str, str] = {}
 
     def __call__(self, key: str, wanted: str = "") -> str:
@@ -65,12 +63,9 @@ class Namer:
             self._names[key] = self.fresh(wanted or snake_case(key))
         return self._names[key]
 
-    def bind(self, key: str, name: str) -> None:
-        self._names[key] = name
-
     def fresh(self, wanted: str) -> str:
         name, attempt = wanted, 1
-        while name in self._taken:
+        while name in self._taken or name in self._reserved:
             name, attempt = f"{wanted}_{attempt if attempt > 1 else ''}", attempt + 1
         self._taken.add(name)
         return name

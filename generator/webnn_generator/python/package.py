@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
+from webnn_generator.core.lowering import Core
 from webnn_generator.python import api
 from webnn_generator.python.attributes import kernel_names
 from webnn_generator.python.environment import HEADER, render
 from webnn_generator.python.layout import Layout
-from webnn_generator.python.modules import emit_module
+from webnn_generator.python.modules import emit_section
 from webnn_generator.python.signatures import kernel_signature
 from webnn_generator.python.sites import Site
-from webnn_generator.syntax.document import Model
 
 _API_FILES = (
     "__init__",
@@ -32,16 +32,21 @@ class Package:
     layout: Layout
 
 
-def emit_package(resolved: Model, *, instrumented: bool = False) -> Package:
+def emit_package(core: Core, *, instrumented: bool = False) -> Package:
     """Correct Python, though its imports and line breaks are not tidied yet."""
-    layout, index = Layout(resolved), resolved.index
+    layout, resolved, index = Layout(core), core.model, core.model.index
     files = {"steps/__init__.py": HEADER + '"""One module for each section of the spec that has steps."""\n'}
     sites: list[Site] = []
-    first_sites = {}
+    first_sites, explained = {}, []
     for name in layout.modules:
-        module = emit_module(name, layout, instrumented=instrumented)
-        files[f"steps/{name}.py"], first_sites[name] = module.code, len(sites)
-        sites += module.sites
+        section = emit_section(name, layout, instrumented=instrumented)
+        files[f"steps/{name}.py"], first_sites[name] = section.steps, len(sites)
+        sites += section.sites
+        if section.reasons:
+            files[f"reasons/{name}.py"] = section.reasons
+            explained.append(name)
+    imports = "".join(f"from . import {name} as {name}\n" for name in explained)
+    files["reasons/__init__.py"] = f'{HEADER}"""The messages of the steps\' errors."""\n\n{imports}'
     context = {
         "model": resolved,
         "layout": layout,

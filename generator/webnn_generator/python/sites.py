@@ -1,17 +1,16 @@
 """The places in instrumented code that report to a probe."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 SiteKind = Literal["algorithm", "step", "branch", "condition", "compare", "assign"]
 
 
-@dataclass(frozen=True)
-class Site:
-    """`node` is the resolved algorithm, step or expression, and `text` its plain Python."""
+class Site(NamedTuple):
+    """`node` is the resolved algorithm, step or phrase, `text` its plain Python, and `core` its core."""
 
     kind: SiteKind
     algorithm: str
     step: str
     node: Any
     text: str = ""
+    core: Any = None

@@ -66,6 +66,6 @@ def _own_modules(spec: "Spec") -> list[str]:
 
     return [
         f"steps/{module}.py"
-        for module, algorithms in Layout(spec.resolved).modules.items()
+        for module, algorithms in Layout(spec.core).modules.items()
         if any(algorithm.span.in_proposal == spec.is_proposal for algorithm in algorithms)
     ]

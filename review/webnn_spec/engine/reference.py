@@ -57,7 +57,7 @@ def load(spec: str | PathLike[str] | None = None, errata: bool = True, kernels: 
 
 
 def compile_spec(spec: Spec, *, instrumented: bool = False, kernels: Kernels = None) -> Reference:
-    package = emit_package(spec.resolved, instrumented=instrumented)
+    package = emit_package(spec.core, instrumented=instrumented)
     module = import_files(package.files)
     api = api_of(module)
     kernel_names = {entry.kernel: entry.kernel for entry in api.operators.values()}

@@ -16,7 +16,12 @@ from webnn_runtime.buffers import Buffer
 from webnn_runtime.errors import ValidationError
 from webnn_runtime.infra import Marker
 
-NULL = Marker("null")
+
+class Null(Marker):
+    NULL = "null"
+
+
+NULL = Null.NULL
 
 _DECIMAL = re.compile(r"[+-]?(Infinity|([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?)")
 _PREFIXED = re.compile(r"0([xX][0-9a-fA-F]+|[oO][0-7]+|[bB][01]+)")

@@ -5,7 +5,7 @@ from webnn_generator.specs import parse_spec
 
 
 def emitted(source):
-    package = emit_package(parse_spec(Source("proposal.bs", source)).resolved, instrumented=True)
+    package = emit_package(parse_spec(Source("proposal.bs", source)).core, instrumented=True)
     return package.files, [(site, getattr(site.node, "span", None)) for site in package.sites]
 
 

@@ -47,7 +47,7 @@ def test_a_variable_may_have_any_name(name, instrumented):
 def test_an_option_may_have_any_name(name):
     reference = compiled(("Layout layout", f"Layout {name}"), ("Options/layout", f"Options/{name}"))
     assert shape_from(reference) == (1, 12, 2, 3)
-    with pytest.raises(reference.module.ValidationError, match="height = 3"):
+    with pytest.raises(reference.module.ValidationError, match=r"height \(3\) % blockSize"):
         shape_from(reference, options={name: "nhwc"})
 
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, fields, is_dataclass, replace
 from typing import Any
 
+from webnn_generator.core.nodes import Quantifier
 from webnn_generator.python.expressions import described
 from webnn_generator.python.layout import Layout
-from webnn_generator.python.scope import Imports, Scope
+from webnn_generator.python.scope import Scope
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm
@@ -25,8 +26,7 @@ class Mutant:
 
 def mutants_of(algorithm: Algorithm, layout: Layout) -> Iterator[Mutant]:
     changer = Changer(layout.model, algorithm)
-    scope = Scope(layout, algorithm, Imports(), None)
-    scope.items.append(("item", "position"))
+    scope = Scope(layout, layout.core.functions[algorithm.name])
     for step in algorithm.all_steps():
         seen: Counter[str] = Counter()
         for clause, old, new in _variants(step.clause, changer):
@@ -86,8 +86,15 @@ def _describe(old: Any, new: Any, scope: Scope) -> str:
             return f"{kind} → {other_kind}"
         case x.Logical(operator, conditions), _:
             kept = new.conditions if isinstance(new, x.Logical) and new not in conditions else (new,)
-            dropped = [described(condition, scope) for condition in conditions if condition not in kept]
+            dropped = [_python(condition, scope) for condition in conditions if condition not in kept]
             return (
                 f"without {dropped[0]}" if dropped else f"{operator} → {getattr(new, 'operator', operator)}"
             )
-    return f"{described(old, scope)} → {described(new, scope)}"
+    return f"{_python(old, scope)} → {_python(new, scope)}"
+
+
+def _python(phrase: x.Expr, scope: Scope) -> str:
+    lowering = scope.layout.core.lowering(scope.layout.model.by_name[scope.function.name])
+    quantifier = lowering.value(x.Quantified("any", x.ListOf(()), phrase))  # so that it can speak of an item
+    assert isinstance(quantifier, Quantifier)
+    return described(quantifier.test, scope)

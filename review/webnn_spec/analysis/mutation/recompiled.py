@@ -21,7 +21,8 @@ class Patch:
     def __init__(self, reference: Reference, algorithm: Algorithm) -> None:
         layout, imports = reference.package.layout, Imports()
         module = getattr(reference.module.steps, layout.module_of[algorithm.name])
-        source = emit_function(algorithm, layout, imports, list(reference.sites) or None)
+        function = layout.core.lowering(algorithm).function()
+        source = emit_function(function, layout, imports, list(reference.sites) or None)
         compiled = compile(source, "<mutant>", "exec")
         self._function = unwrap(getattr(module, layout.function_of[algorithm.name]))
         self._code = next(

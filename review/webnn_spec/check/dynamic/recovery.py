@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
+from webnn_generator.core.lowering import lower
 from webnn_generator.core.resolve.model import reachable
 from webnn_generator.core.resolve.variables import bound_names
 from webnn_generator.python.package import emit_package
@@ -100,7 +101,7 @@ def compiled_part(reference: Reference, model: Model, needed: Callable[[Algorith
         name for found in resolved.algorithms if needed(found) for name in reachable(resolved, found.name)
     }
     part = replace(resolved, algorithms=tuple(found for found in resolved.algorithms if found.name in kept))
-    package = emit_package(part, instrumented=True)
+    package = emit_package(lower(part), instrumented=True)
     compiled = Reference(spec, package, import_files(package.files))
     compiled.api.kernels = reference.api.kernels
     return compiled
