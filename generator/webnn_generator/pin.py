@@ -9,6 +9,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from webnn_generator.problems import UnusableInput
+from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.storage import model_from_json
 
 UNKNOWN_COMMIT = "unknown"
 MODEL_FILE = "model.json"
@@ -34,6 +36,11 @@ def read_pin(text: str) -> Pin:
 @cache
 def current_pin() -> Pin:
     return read_pin(files("webnn_generator.spec").joinpath("pin.toml").read_text("utf-8"))
+
+
+@cache
+def pinned_model() -> Model:
+    return model_from_json(generated_text(MODEL_FILE))
 
 
 def generated_text(name: str) -> str:

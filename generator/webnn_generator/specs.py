@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from os import PathLike
 
 from webnn_generator.core.lowering import Core, lower
@@ -10,12 +10,11 @@ from webnn_generator.core.resolve.model import resolve
 from webnn_generator.errata.corrections import Corrected, apply_errata
 from webnn_generator.errata.erratum import Erratum, listed_errata
 from webnn_generator.parse.document import is_proposal, parse_document
-from webnn_generator.pin import MODEL_FILE, generated_text
+from webnn_generator.pin import pinned_model as pinned_model
 from webnn_generator.problems import UnusableInput
 from webnn_generator.sources import Source, read_source
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.span import Span
-from webnn_generator.syntax.storage import model_from_json
 
 PIN_NAME = "index.bs"
 
@@ -80,8 +79,3 @@ def parse_spec(source: Source, *, errata: bool = True) -> Spec:
     except UnusableInput as error:
         raise UnusableInput(f"{source.name}: {error}") from None
     return Spec(model, listed_errata() if errata else (), source, adds)
-
-
-@cache
-def pinned_model() -> Model:
-    return model_from_json(generated_text(MODEL_FILE))

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from webnn_generator.cache import CACHE_FILE, built_in_file, sealed_entries
-from webnn_generator.parse.document import first_lines, fragment_entry
+from webnn_generator.errata.targets import fragment_of
+from webnn_generator.parse.document import first_lines
 from webnn_generator.parse.earley import grammar_entry
 from webnn_generator.pin import MODEL_FILE
 from webnn_generator.python.formatter import tidy
@@ -39,8 +40,8 @@ def _cache_file(spec: Spec, model: str) -> str:
         sections = sealed_entries()[0]
     else:
         sections = {} if spec.is_proposal or spec.source.included else first_lines(spec.source.text)
-    changes = (change for erratum in spec.errata for change in erratum.changes if change.algorithm)
-    others = [grammar_entry(), *(fragment_entry(change.text, change.algorithm) for change in changes)]
+    fragments = (fragment_of(match.change, match.target) for match in spec.corrected.matches)
+    others = [grammar_entry(), *(fragment.cache_entry() for fragment in fragments)]
     return built_in_file(model, sections, dict(others))
 
 

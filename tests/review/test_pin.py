@@ -93,7 +93,7 @@ def test_the_kernels_fit_the_pin():
 
 def test_only_names_that_callers_use_need_an_alias():
     def index(text):
-        return IdlIndex([IdlBlock(parse_idl(text, NOWHERE))])
+        return IdlIndex([IdlBlock(parse_idl(text, NOWHERE)[0])])
 
     old = 'enum M {"a", "b"}; dictionary D { M mode; }; interface I { long f(long x, D d); long g(long y); };'
     new = 'enum N {"a"}; dictionary E { N mode; }; interface I { long f(long z, E d); };'

@@ -7,20 +7,19 @@ from functools import lru_cache
 from typing import Any
 
 from webnn_generator.core.resolve.variables import bound_names
+from webnn_generator.errata.alignment import Alignment
 from webnn_generator.errata.erratum import Change, Erratum
-from webnn_generator.parse.clauses import digest
-from webnn_generator.parse.document import parse_fragment
-from webnn_generator.parse.idl import parse_idl
-from webnn_generator.parse.tables import parse_cell
+from webnn_generator.parse.fragments import Fragment
+from webnn_generator.pin import pinned_model
 from webnn_generator.problems import UnusableInput
 from webnn_generator.syntax.actions import Step, Unparsed
+from webnn_generator.syntax.digests import digest
 from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.expressions import Limit, TableLink, Variable
-from webnn_generator.syntax.idl import Container, IdlMember
+from webnn_generator.syntax.idl import Field, IdlMember
 from webnn_generator.syntax.printer.idl import print_member
 from webnn_generator.syntax.printer.steps import print_clause
 from webnn_generator.syntax.printer.tables import print_cell
-from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.tables import Entry, UnparsedCell
 from webnn_generator.syntax.walk import find, rewrite
 
@@ -70,17 +69,52 @@ def _digest_of_clause(clause: tuple[Any, ...]) -> str:
 
 
 def match_erratum(erratum: Erratum, model: Model) -> list[Match]:
-    """A match for every change. Raises `Mismatch`."""
-    matches = []
-    for change in erratum.changes:
-        finder = _match_step if change.algorithm else _match_cell if change.table else _match_member
-        matches.append(finder(erratum, change, model))
+    """A match for every change. Variables may have other names than in the pin. Raises `Mismatch`."""
+    try:
+        return _match_changes(erratum, erratum.changes, model)
+    except Mismatch:
+        if (renamed := _with_own_names(erratum, model)) == erratum.changes:
+            raise
+    return _match_changes(erratum, renamed, model)
+
+
+def _match_changes(erratum: Erratum, changes: Sequence[Change], model: Model) -> list[Match]:
+    matches = [(_match_step if c.algorithm else _match_declaration)(erratum, c, model) for c in changes]
     for name in {match.algorithm for match in matches} - {""}:
         corrections = tuple(match.correction for match in matches if match.algorithm == name)
         known = bound_names((model.by_name[name], corrections))
         if unknown := sorted({variable.name for variable in find(corrections, Variable)} - known):
             raise Mismatch(f"{name} has no variable |{unknown[0]}|")
     return matches
+
+
+def _with_own_names(erratum: Erratum, model: Model) -> tuple[Change, ...]:
+    def renamed(match: Match) -> Change:
+        new = algorithm_named(model, match.algorithm)
+        if new is None:
+            return match.change
+        return renamed_change(match, Alignment(pinned_model().by_name[match.algorithm], new), new)
+
+    try:
+        return tuple(map(renamed, _match_changes(erratum, erratum.changes, pinned_model())))
+    except Mismatch:
+        return erratum.changes
+
+
+def renamed_change(match: Match, alignment: Alignment, new: Algorithm) -> Change:
+    """The change with the names of `new`. A variable of its own gives way to a name that was taken."""
+    assert isinstance(match.target, Step)
+    taken = set(alignment.renamed.values()) - alignment.renamed.keys()
+    names = {name: f"{name}2" for name in taken} | alignment.renamed
+    text = re.sub(r"\|(\w+)\|", lambda found: f"|{names.get(found[1], found[1])}|", match.change.text)
+    change, step = replace(match.change, text=text), alignment.counterpart(match.target)
+    is_moved = step and alignment.renamed and alignment.is_only_renamed(match.target)
+    return pointed_at(step, new, change) if step and is_moved else change
+
+
+def pointed_at(step: Step, algorithm: Algorithm, change: Change) -> Change:
+    alike = [other.number for other in algorithm.all_steps() if digest_of(other) == digest_of(step)]
+    return replace(change, digest=digest_of(step), parent="", nth=alike.index(step.number) + 1)
 
 
 def steps_with_parents(
@@ -110,11 +144,7 @@ def _match_step(erratum: Erratum, change: Change, model: Model) -> Match:
         if digest_of(step) == change.digest
         and (not change.parent or (parent and digest_of(parent) == change.parent))
     ]
-    correction = parse_fragment(change.text, algorithm.name)
-    if change.text and not correction:
-        raise UnusableInput(f'a correction of {algorithm.name} does not start with "1. "')
-    if problem := next(find(correction, Unparsed), None):
-        raise UnusableInput(f"erratum {erratum.id}: {problem.problem}")
+    correction = _correction(erratum, change)
     if not candidates and _is_in(correction, algorithm.steps):
         raise Mismatch(ALREADY_CORRECTED)
     if len(candidates) < max(change.nth, 1) or (len(candidates) > 1 and not change.nth):
@@ -133,28 +163,37 @@ def _is_in(correction: Sequence[Step], steps: Sequence[Step]) -> bool:
     return bool(wanted) and any(present[n : n + len(wanted)] == wanted for n in range(len(present)))
 
 
-def _match_cell(erratum: Erratum, change: Change, model: Model) -> Match:
-    table = model.table_for(change.table)
-    row = table.row(change.row) if table else None
-    for entry in row.entries if row else ():
-        if entry.column == change.column and digest_of(entry) == change.digest:
-            cell = parse_cell(change.text, entry.column)
-            if isinstance(cell, UnparsedCell):
-                raise UnusableInput(f"erratum {erratum.id}: {cell.problem}")
-            return Match(erratum, change, entry, (replace(entry, cell=cell),))
-    raise Mismatch(f"{change.place} has no cell {change.digest} for the {change.column} of {change.row}")
-
-
-def _match_member(erratum: Erratum, change: Change, model: Model) -> Match:
+def candidates_for(change: Change, model: Model) -> Sequence[Entry | IdlMember]:
+    """The cell, or the overloads of the member, that a change is about."""
+    if change.table:
+        table = model.table_for(change.table)
+        row = table.row(change.row) if table else None
+        return [entry for entry in (row.entries if row else ()) if entry.column == change.column]
     owner, _, name = change.idl.partition(".")
     container = model.index.interfaces.get(owner) or model.index.dictionaries.get(owner)
-    for member in container.members if container else ():
-        if container and member.name == name and digest_of(member) == change.digest:
-            parsed, slips = parse_idl(f"{container.kind} {owner} {{ {change.text} }};", Span(1, 1))
-            if slips:
-                raise UnusableInput(f"erratum {erratum.id}: {slips[0].message}")
-            assert isinstance(parsed[0], Container)
-            return Match(
-                erratum, change, member, tuple(replace(new, span=member.span) for new in parsed[0].members)
-            )
-    raise Mismatch(f"the IDL has no member {change.idl} named {change.digest}")
+    return [member for member in (container.members if container else ()) if member.name == name]
+
+
+def _match_declaration(erratum: Erratum, change: Change, model: Model) -> Match:
+    target = next((old for old in candidates_for(change, model) if digest_of(old) == change.digest), None)
+    if target is None and change.table:
+        raise Mismatch(f"{change.place} has no cell {change.digest} for the {change.column} of {change.row}")
+    if target is None:
+        raise Mismatch(f"the IDL has no member {change.idl} named {change.digest}")
+    nodes = _correction(erratum, change, target)
+    return Match(erratum, change, target, tuple(replace(new, span=target.span) for new in nodes))
+
+
+def fragment_of(change: Change, target: Target | None = None) -> Fragment:
+    if change.algorithm:
+        return Fragment("steps", change.algorithm, change.text)
+    if change.table:
+        return Fragment("cell", change.column, change.text)
+    return Fragment("members", "dictionary" if isinstance(target, Field) else "interface", change.text)
+
+
+def _correction(erratum: Erratum, change: Change, target: Target | None = None) -> tuple[Any, ...]:
+    try:
+        return fragment_of(change, target).nodes()
+    except UnusableInput as error:
+        raise UnusableInput(f"erratum {erratum.id}: {error}") from None

@@ -1,6 +1,5 @@
 """Parses the clause of a step, and a tree of steps."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -17,16 +16,13 @@ from webnn_generator.parse.tokens import WORD, Token, sentences, tokenise
 from webnn_generator.problems import MAX_STEP_DEPTH, MAX_STEP_TOKENS
 from webnn_generator.read.outline import Paragraph
 from webnn_generator.syntax.actions import Action, Step, Unparsed
+from webnn_generator.syntax.digests import digest
 from webnn_generator.syntax.expressions import Host
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import find
 
 # The x keeps the hash one word: after digits, an "a" would be dropped as an article.
 _PRINTED_UNPARSED = re.compile(r"\(unparsed x([0-9a-f]{8})\)")
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:8]
 
 
 def digest_of_tokens(tokens: Sequence[Token]) -> str:
@@ -57,7 +53,10 @@ def unparsed(tokens: Sequence[Token], problem: NoReading) -> Unparsed:
         if token.value == "be":
             start = max((i for i in range(position) if tokens[i].value in ("let", "and")), default=position)
             binds += [name.value for name in tokens[start:position] if name.kind == "VARIABLE"]
-    return Unparsed(digest_of_tokens(tokens), str(problem), isinstance(problem, TwoReadings), tuple(binds))
+    nameless = digest_of_tokens([t._replace(value="") if t.kind == "VARIABLE" else t for t in tokens])
+    form = (nameless, *(token.value for token in tokens[:MAX_STEP_TOKENS] if token.kind == "VARIABLE"))
+    is_ambiguous = isinstance(problem, TwoReadings)
+    return Unparsed(digest_of_tokens(tokens), str(problem), is_ambiguous, tuple(binds), form=form)
 
 
 @lru_cache(maxsize=16384)

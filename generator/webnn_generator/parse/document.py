@@ -15,11 +15,10 @@ from webnn_generator.read.includes import Expanded, expand
 from webnn_generator.read.links import spell_out_links
 from webnn_generator.read.markup import code_between, plain_lines, scan
 from webnn_generator.read.sections import SectionText, normalise, split_sections
-from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.document import Algorithm, Model, Script, Section, Slip, Slot
 from webnn_generator.syntax.idl import IdlBlock
 from webnn_generator.syntax.idl_index import BadDefinition, IdlIndex
-from webnn_generator.syntax.span import NOWHERE, Span
+from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.storage import from_json, to_json
 from webnn_generator.syntax.tables import LimitsTable, PairTable
 from webnn_generator.syntax.walk import rewrite
@@ -121,24 +120,6 @@ def _sections(source: str, enums: Collection[str] = ()) -> Iterator[SectionText]
 def first_lines(source: str) -> dict[str, int]:
     """Where each section of a whole spec starts, by its key in the cache."""
     return {_key(section, False): section.line for section in _sections(source)}
-
-
-def parse_fragment(text: str, algorithm: str) -> tuple[Step, ...]:
-    """Steps by themselves, as an erratum has them."""
-    key, entry = fragment_entry(text, algorithm)
-    steps: tuple[Step, ...] = remembered(("nodes", key), lambda: from_json(entry))
-    return steps
-
-
-def fragment_entry(text: str, algorithm: str) -> tuple[str, str]:
-    def parse() -> str:
-        from webnn_generator.parse.clauses import parse_steps
-        from webnn_generator.read.blocks import read_steps
-
-        return to_json(parse_steps(read_steps(text), algorithm, NOWHERE))
-
-    key = key_of("steps", algorithm, text)
-    return key, stored(key, parse)
 
 
 def name_overloads(algorithms: tuple[Algorithm, ...], index: IdlIndex) -> tuple[Algorithm, ...]:

@@ -10,11 +10,12 @@ from typing import cast
 import lark
 
 from webnn_generator.parse.actions import Actions
-from webnn_generator.parse.clauses import digest, digest_of_tokens, parse_phrase
+from webnn_generator.parse.clauses import digest_of_tokens, parse_phrase
 from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import Token, tokenise
 from webnn_generator.read.blocks import TableBlock, TextBlock
 from webnn_generator.syntax import tables as t
+from webnn_generator.syntax.digests import digest
 from webnn_generator.syntax.expressions import Column, Expr, Number, Text, Variable
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import find

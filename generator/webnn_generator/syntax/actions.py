@@ -192,6 +192,7 @@ class Unparsed:
     problem: str = field(default="", compare=False)
     is_ambiguous: bool = field(default=False, compare=False)
     binds: tuple[str, ...] = field(default=(), compare=False)
+    form: tuple[str, ...] = field(default=(), compare=False)  # a digest without the variables, then those
 
 
 REPETITION = Variable("unnamed repetition")  # the variable of "Repeat n times"

@@ -15,6 +15,7 @@ class Reason(StrEnum):
     NO_SOURCE = "no-source"
     NOT_INSTALLED = "not-installed"
     UNSUPPORTED = "unsupported"  # by these tools, such as a data type that cannot be computed
+    ERRATUM = "erratum"  # an edit keeps one from matching
     LIMIT = "limit"
     NOT_ASKED = "not-asked"  # a flag left it out
 

@@ -8,6 +8,7 @@ from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.blockers import with_blockers_marked
 from webnn_spec.check.causes import without_echoes
 from webnn_spec.check.completeness import UNDESCRIBED
+from webnn_spec.check.displaced import with_errata_merged
 from webnn_spec.check.edits import blamed_on_edits
 from webnn_spec.check.families import FAMILIES, examine
 from webnn_spec.check.finding import Finding, worst_first
@@ -42,6 +43,7 @@ def check(
     A spec without errata is checked without the list of known findings, too.
     `lists_fixed` examines the base in full, for what only it has.
     """
+    spec, displaced_errata = with_errata_merged(spec, base, kernels)
     base = base and with_same_errata(base, spec)
     focus = _focus(spec, only)
     gaps = _Gaps(observer or Observer())
@@ -55,7 +57,8 @@ def check(
         ]
 
     found = wanted(examine(request, focus, families))
-    for gap in _left_out(request, found, families):
+    at_edits = (gap for gap in displaced_errata if focus is None or {*focus} & {*gap.operations})
+    for gap in (*at_edits, *_left_out(request, found, families)):
         gaps.not_examined(gap)
     examined = set(request.operations) - {name for gap in gaps.met for name in gap.operations}
     known: list[Finding] = []
@@ -118,10 +121,13 @@ class _Gaps(Observer):
 def _left_out(request: Request, findings: Sequence[Finding], families: Sequence[str]) -> Iterator[Gap]:
     if unasked := [family for family in FAMILIES if family not in families]:
         yield Gap(Reason.NOT_ASKED, f"the {' and '.join(unasked)} rules were not asked for")
+    for slip in request.spec.written.slips:
+        if slip.kind == "unsupported":
+            yield Gap(Reason.UNSUPPORTED, slip.message, span=slip.span)
     for finding in findings:
         affected = tuple(name for name in finding.operations if name in request.operations)
         if finding.rule in _UNREAD and (affected or not finding.operations):
-            place = f"step {finding.step} of {finding.algorithm}" if finding.step else "a table cell"
+            place = f"step {finding.step} of {finding.algorithm}" if finding.step else "a cell or some IDL"
             message = f"{place} cannot be read, so what it demands was not examined"
             yield Gap(Reason.UNPARSED, message, affected, finding.span, finding.algorithm, finding.step)
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from webnn_generator.errata.targets import digest_of, without_articles
-from webnn_generator.parse.clauses import digest
 from webnn_generator.specs import Spec
+from webnn_generator.syntax.digests import digest
 from webnn_spec.check.finding import Finding
 
 

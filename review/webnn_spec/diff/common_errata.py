@@ -4,17 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from webnn_generator.core.resolve.model import reachable
+from webnn_generator.errata.edits import displaced
 from webnn_generator.errata.erratum import Change, Erratum
-from webnn_generator.errata.targets import Match, Mismatch, algorithm_named, digest_of, match_erratum
+from webnn_generator.errata.targets import (
+    Match,
+    Mismatch,
+    algorithm_named,
+    candidates_for,
+    digest_of,
+    match_erratum,
+)
 from webnn_generator.specs import Spec
-from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.idl_index import BUILDER
-from webnn_generator.syntax.tables import Entry
-from webnn_generator.syntax.walk import find
 from webnn_runtime.budget import iteration_limit
 from webnn_spec.diff.report import ErrataUse, member_of
 from webnn_spec.engine.reference import compile_spec
@@ -44,7 +48,14 @@ def with_common_errata(old: Spec, new: Spec) -> tuple[Spec, Spec, ErrataUse]:
     applied = [erratum.id for before, after in pairs if (erratum := before or after)]
     fixed_ids = sorted(erratum.id for erratum in fixed)
     matching = {erratum.id for erratum in (*old.corrected.applied, *new.corrected.applied)}
-    use = ErrataUse(tuple(applied), tuple(fixed_ids), tuple(sorted(matching - {*applied, *fixed_ids})))
+    stale = (e for e in old.corrected.applied if e.id in new.corrected.stale and e not in fixed)
+    at_edits = (found for erratum in stale if (found := displaced(erratum, old.written, new.written)))
+    use = ErrataUse(
+        tuple(applied),
+        tuple(fixed_ids),
+        tuple(sorted(matching - {*applied, *fixed_ids})),
+        tuple(found for found in at_edits if found.merged or found.erratum.id not in applied),
+    )
     for_old, for_new = ([erratum for pair in pairs if (erratum := pair[side])] for side in (0, 1))
     return _with_only(for_old, old), _with_only(for_new, new), use
 
@@ -74,13 +85,11 @@ def _names_at(change: Change, model: Model) -> list[str]:
     if change.algorithm:
         algorithm = algorithm_named(model, change.algorithm)
         return [digest_of(step) for step in algorithm.all_steps()] if algorithm else []
-    if change.table:
-        table = model.table_for(change.table)
-        return [digest_of(entry) for entry in find(table.row(change.row) if table else (), Entry)]
-    owner, _, name = change.idl.partition(".")
+    if change.table or change.verb == "replace":
+        return list(map(digest_of, candidates_for(change, model)))
+    owner = change.idl.partition(".")[0]
     container = model.index.interfaces.get(owner) or model.index.dictionaries.get(owner)
-    members = container.members if container else ()
-    return [digest_of(member) for member in members if change.verb != "replace" or member.name == name]
+    return list(map(digest_of, container.members if container else ()))
 
 
 def _is_place_edited(erratum: Erratum, old: Spec, new: Spec) -> bool:
@@ -135,14 +144,15 @@ def _fitted(erratum: Erratum, origin: Spec, spec: Spec, *, is_forward: bool = Fa
         return erratum
     if erratum not in origin.corrected.applied or erratum not in spec.errata:
         return None
-
-    def follow(match: Match) -> Change:
-        if match.change.verb == "replace":
-            return _in_other_algorithm(match, origin, spec)
-        # A new text may need an insertion that the old one did not, and that is a change to report.
-        return _beside_edited_step(match, origin, spec) if is_forward else match.change
-
-    moved = replace(erratum, changes=tuple(map(follow, _matches(erratum, origin))))
+    # A new text may need a correction that the old one did not, and that is a change to report.
+    edited = displaced(erratum, origin.written, spec.written) if is_forward else None
+    if edited and edited.merged:
+        return edited.merged
+    changes = (
+        _in_other_algorithm(match, origin, spec) if match.change.verb == "replace" else match.change
+        for match in _matches(erratum, origin)
+    )
+    moved = replace(erratum, changes=tuple(changes))
     try:
         match_erratum(moved, spec.written)
     except Mismatch:
@@ -167,18 +177,3 @@ def _in_other_algorithm(match: Match, origin: Spec, spec: Spec) -> Change:
         and change.digest not in _names_at(place, origin.written)
     ]
     return gaining[0] if len(gaining) == 1 else change
-
-
-def _beside_edited_step(match: Match, old: Spec, new: Spec) -> Change:
-    change = match.change
-    if change.verb == "delete" or not isinstance(match.target, Step):
-        return change
-    before, after = _names_at(change, old.written), _names_at(change, new.written)
-    steps = old.written.by_name[match.algorithm].all_steps()
-    position = next(n for n, step in enumerate(steps) if step is match.target)
-    blocks = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-    for _, start, end, new_start, new_end in blocks:
-        if start <= position < end and end - start == new_end - new_start:
-            at = new_start + position - start
-            return replace(change, digest=after[at], parent="", nth=after[: at + 1].count(after[at]))
-    return change

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from webnn_generator.errata.edits import Displaced
 from webnn_generator.sources import Source
 from webnn_spec.analysis.declarations import Declaration
 from webnn_spec.diff.report import Cause, Change, Report, member_of, short_name
@@ -45,7 +46,7 @@ def as_json(report: Report) -> dict[str, Any]:
             for name, operations in report.reach.items()
         ],
         "declarations": [asdict(declaration) for declaration in report.declarations],
-        "errata": asdict(report.errata),
+        "errata": vars(report.errata) | {"displaced": list(map(_displaced_json, report.errata.displaced))},
     }
 
 
@@ -232,9 +233,15 @@ def _lists(report: Report) -> list[tuple[str, list[str]]]:
             f"{short_name(c.operation)} in {counted(c.calls, 'call')}" for c in unchanged
         ],
         "Errata that this change fixes": list(report.errata.fixed),
+        "Errata merged with an edit": [found.message for found in report.errata.displaced if found.merged],
         "Errata left out, since they match one side only": list(report.errata.left_out),
     }
     return [(title, items) for title, items in lists.items() if items]
+
+
+def _displaced_json(found: Displaced) -> dict[str, object]:
+    place = {"algorithm": found.algorithm, "step": found.step, "line": found.span.line}
+    return {"erratum": found.erratum.id, **place, "merged": bool(found.merged), "message": found.message}
 
 
 def _obstacles(report: Report) -> dict[str, list[str]]:
@@ -242,6 +249,7 @@ def _obstacles(report: Report) -> dict[str, list[str]]:
     for comparison in report.comparisons:
         for reason in sorted(comparison.obstacles):
             obstacles[reason].append(comparison.operation)
+    obstacles |= {found.message: [] for found in report.errata.displaced if not found.merged}
     unreached = (name for name, operations in report.reach.items() if not operations)
     return obstacles | {f"{name} changed, but no method calls it": [] for name in unreached}
 

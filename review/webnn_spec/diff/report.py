@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from webnn_generator.errata.edits import Displaced
 from webnn_spec.analysis.callers import Effect
 from webnn_spec.analysis.declarations import Declaration
 from webnn_spec.engine.cases import Case, Expectation
@@ -84,6 +85,7 @@ class ErrataUse:
     applied: tuple[str, ...] = ()
     fixed: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
+    displaced: tuple[Displaced, ...] = ()
 
 
 @dataclass(frozen=True)

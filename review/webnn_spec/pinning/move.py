@@ -43,7 +43,10 @@ def plan_move(project: Project, spec: Spec, commit: str | None) -> Move:
     checksum = hashlib.sha256(spec.source.exact_text.encode()).hexdigest()
     is_same = checksum == old_pin.sha256 and old_pin.commit != UNKNOWN_COMMIT
     new_pin = old_pin if is_same else replace(old_pin, commit=commit or UNKNOWN_COMMIT, sha256=checksum)
-    report, stale = compare(old, new, parallel=True), new.corrected.stale
+    report, stale = compare(old, new, parallel=True), dict(new.corrected.stale)
+    for match in new.corrected.matches:
+        if match.change not in match.erratum.changes:  # only the old pin says what the old names were
+            stale[match.erratum.id] = f"{match.algorithm} has renamed its variables"
     work = {
         "stale_errata": [
             f"{name}: {'fixed by this revision' if name in report.errata.fixed else reason}"
