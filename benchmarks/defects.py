@@ -18,6 +18,7 @@ from benchmarks.labels import Label, edited_spec, edited_text, labels
 from webnn_generator.specs import Spec, open_spec
 from webnn_spec.check.checker import check
 from webnn_spec.check.finding import Finding
+from webnn_spec.commands.options import scripts_for
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
@@ -64,8 +65,9 @@ def matched(defects: Sequence[Label], findings: Sequence[Finding]) -> dict[str, 
 
 
 def unproved(spec: Spec, findings: Sequence[Finding]) -> list[Finding]:
-    """Those whose witness does not show the fault. A script's witness shows a fault of the script."""
-    runner = Runner(compile_spec(spec).module)
+    """Those whose witness does not show the fault."""
+    witnesses = [finding.witness for finding in findings if finding.witness]
+    runner = Runner(compile_spec(spec).module, scripts=scripts_for(spec, None, witnesses))
 
     def shows_fault(finding: Finding, witness: Case) -> bool:
         if "expect" in witness:
@@ -73,10 +75,7 @@ def unproved(spec: Spec, findings: Sequence[Finding]) -> list[Finding]:
         # Where the steps and a table disagree, either may be right, so the witness expects nothing.
         return ("error" in runner.run(witness).as_json()) != (finding.rule == "beyond-table")
 
-    in_scripts = {line for s in spec.written.scripts for line in range(s.span.line, s.span.end_line + 1)}
-    return [
-        f for f in findings if f.witness and f.span.line not in in_scripts and not shows_fault(f, f.witness)
-    ]
+    return [finding for finding in findings if finding.witness and not shows_fault(finding, finding.witness)]
 
 
 def score_known(shared: Path) -> bool:

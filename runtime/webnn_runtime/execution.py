@@ -68,13 +68,7 @@ class Program:
         """Bytes are read only now, so that packed weights are never all unpacked at once."""
         if operand not in values:
             raise Stuck(f"nothing in the graph gives {operand!r} a value")
-        value = values[operand]
-        if isinstance(value, Bytes):
-            return self._api.storage.from_bytes(*type_and_shape(operand), value)
-        if isinstance(value, np.ndarray):
-            return value
-        data_type = data_type_named(data_type_of(operand))
-        return data_type.stored(data_type.nearest(value))
+        return _as_array(operand, values[operand])
 
     def _results(self, operator: Operator, values: dict[Any, Any]) -> list[Array]:
         call = recorded_call(self._api, operator)
@@ -106,6 +100,22 @@ def _in_order(operators: list[Operator]) -> list[Operator]:
         return [operator for operator in TopologicalSorter(sources).static_order() if operator in sources]
     except CycleError:
         raise Stuck("the steps made an operator that is its own input") from None
+
+
+def constant_value(graph: Graph, operand: Any) -> Array:
+    if (contents := _contents(graph.constants.get(operand))) is None:
+        raise Stuck(f"nothing in the graph gives {operand!r} a value")
+    return _as_array(operand, contents)
+
+
+def _as_array(operand: Interface, value: Any) -> Array:
+    if isinstance(value, Bytes):
+        array: Array = operand.__api__.storage.from_bytes(*type_and_shape(operand), value)
+        return array
+    if isinstance(value, np.ndarray):
+        return value
+    data_type = data_type_named(data_type_of(operand))
+    return data_type.stored(data_type.nearest(value))
 
 
 def _contents(value: Any) -> Any:

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from webnn_generator.specs import Spec
+    from webnn_spec.engine.cases import Case
+    from webnn_spec.engine.runner import ScriptRunner
 
 SPEC_HELP = "a .bs file, a folder with index.bs, a URL, or REV:PATH (default: the pin)"
 
@@ -86,3 +88,12 @@ def kernels_from(options: argparse.Namespace, spec: "Spec", base: "Spec | None" 
         print(f"note: the kernels that {own.file.name} names run only with --trust spec", file=sys.stderr)
     path = settings.kernels_file()
     return str(path) if path else None
+
+
+def scripts_for(spec: "Spec", kernels: str | None, cases: "list[Case]") -> "ScriptRunner | None":
+    """What runs the JavaScript in some cases. Most have none, and need not load it."""
+    if not (scripted := [case for case in cases if any("script" in call for call in case["calls"])]):
+        return None
+    from webnn_spec.check.scripts.witnesses import script_runner
+
+    return script_runner(spec, kernels, scripted)

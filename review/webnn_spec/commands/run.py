@@ -6,7 +6,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
+from webnn_spec.commands.options import (
+    add_format,
+    add_kernels,
+    add_only,
+    add_spec,
+    kernels_from,
+    scripts_for,
+    spec_from,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +58,7 @@ def run(options: argparse.Namespace) -> int:
     kernels = kernels_from(options, spec)
     reference = compile_spec(spec, instrumented=is_measured, kernels=kernels)
     operators = chosen_operators(reference.spec, options.only)
-    runner = Runner(reference.module, options.limits)
+    runner = Runner(reference.module, options.limits, scripts_for(spec, kernels, [case for _, case in live]))
     failures, warnings, unchecked = [], [], 0
     hits: set[Hit] = set()
     for path, case in live:

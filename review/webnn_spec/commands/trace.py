@@ -5,7 +5,14 @@ import json
 import sys
 from pathlib import Path
 
-from webnn_spec.commands.options import add_format, add_kernels, add_spec, kernels_from, spec_from
+from webnn_spec.commands.options import (
+    add_format,
+    add_kernels,
+    add_spec,
+    kernels_from,
+    scripts_for,
+    spec_from,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,10 +45,17 @@ def run(options: argparse.Namespace) -> int:
         named = f" whose name contains {options.name!r}" if options.name else ""
         raise UnusableInput(f"{options.case}: there is no case to run{named}")
     spec = spec_from(options)
-    reference = compile_spec(spec, instrumented=True, kernels=kernels_from(options, spec))
-    runner, traces, has_failed = Runner(reference.module), [], False
+    kernels = kernels_from(options, spec)
+    reference, scripts = (
+        compile_spec(spec, instrumented=True, kernels=kernels),
+        scripts_for(spec, kernels, cases),
+    )
+    runner, traces, has_failed = Runner(reference.module, scripts=scripts), [], False
     for position, case in enumerate(cases):
-        trace, problem = trace_case(reference, case, with_setup=options.setup), judge(runner, case)
+        trace, problem = (
+            trace_case(reference, case, with_setup=options.setup, scripts=scripts),
+            judge(runner, case),
+        )
         has_failed |= problem is not None
         if options.format == "json":
             traces.append({**asdict(trace), "failure": problem})

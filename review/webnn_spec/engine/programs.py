@@ -87,7 +87,8 @@ class Program:
     def observed(self) -> list[str]:
         """The results whose values show what it does: none unless it is a graph with data for every input."""
         has_data = all("data" in tensor for tensor in self.inputs.values())
-        return self.results if has_data and self.is_builder_only else []
+        makes_graph = all(s.is_builder_call or s.verb == "script" for s in self.statements)
+        return self.results if has_data and makes_graph else []
 
 
 def names_in(value: Any) -> Iterator[str]:

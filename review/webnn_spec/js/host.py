@@ -59,6 +59,7 @@ class Host:
             reply["value"] = writer.write(self._answer(message, reader))
         except Exception as error:
             pending_tasks().clear()
+            self.failed(error)
             reply["error"] = writer.write(error)
         reply["settled"] = self._settled(writer)
         reply["hasTasks"] = bool(self._calls)
@@ -72,6 +73,9 @@ class Host:
 
     def invoke(self, target: Interface, name: str, arguments: list[Any]) -> Any:
         return self.api.invoke(target, name, arguments)
+
+    def failed(self, error: Exception) -> None:
+        """Hears each error as it is, before script gets it as text."""
 
     def _answer(self, message: list[Any], reader: Reader) -> Any:
         match message:
@@ -106,6 +110,7 @@ class Host:
                 run_tasks()
             except Exception as error:
                 pending_tasks().clear()
+                self.failed(error)
                 self._fail(call, error)
             written += [[n, buffer.written] for n, buffer in call.buffers.items() if buffer.written]
         return written

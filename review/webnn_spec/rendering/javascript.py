@@ -134,6 +134,14 @@ def _expression(statement: Statement, names: Mapping[str, str]) -> str:
             return f"new {member[1:] if member[0] == '.' else 'globalThis' + member}({arguments})"
         case "await":
             return f"await {names[subject]}"
+        case "script" if function := statement.subject.get("function"):
+            callee = (
+                function if _IDENTIFIER.fullmatch(str(function)) else f"globalThis[{literal(function, {})}]"
+            )
+            return f"{callee}({', '.join(filter(None, [BUILDER, arguments]))})"
+        case "script":
+            line = statement.subject.get("line")
+            return f"line {literal(line, {})} of the example" if line else "the example"
         case "get":
             return owner + member
     return f"{owner}{member}({arguments})"
@@ -141,6 +149,11 @@ def _expression(statement: Statement, names: Mapping[str, str]) -> str:
 
 def _statement(statement: Statement, names: Mapping[str, str], keyword: str) -> str:
     outputs, text = statement.outputs, _expression(statement, names)
+    if statement.verb == "script":
+        code = str(statement.subject.get("code", ""))
+        if not statement.subject.get("function"):
+            return f"{{\n{code}\n}}"
+        return f"{code}\n{keyword} [{', '.join(names[name] for name in outputs)}] = [{text}].flat();"
     may_be_promise = not outputs or statement.on or statement.subject == pinned_model().roles.build
     text = "await " * bool(may_be_promise and statement.waits and statement.verb == "method") + text
     if not outputs:

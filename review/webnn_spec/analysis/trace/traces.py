@@ -14,13 +14,19 @@ from webnn_spec.engine import log as events
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program
 from webnn_spec.engine.reference import Reference
-from webnn_spec.engine.runner import Runner, Session
+from webnn_spec.engine.runner import Runner, ScriptRunner, Session
 from webnn_spec.rendering.steps import phrase, step_text
 
 
-def trace_case(reference: Reference, case: Case, *, with_setup: bool = False) -> Trace:
+def trace_case(
+    reference: Reference, case: Case, *, with_setup: bool = False, scripts: ScriptRunner | None = None
+) -> Trace:
     """`reference` must be instrumented. The setup is making the context, the builder and the inputs."""
-    program, session, log = Program.of(case), Session(Runner(reference.module)), events.Log(reference)
+    program, session, log = (
+        Program.of(case),
+        Session(Runner(reference.module, scripts=scripts)),
+        events.Log(reference),
+    )
     run = session.run(Program(inputs=program.inputs), listener=log, later=program.statements)
     first = len(log.roots)
     run = run if run.error else session.run(Program(program.statements), listener=log)

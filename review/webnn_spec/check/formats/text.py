@@ -7,6 +7,7 @@ from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.formats.parts import facts, path_of, position, stale_text, totals, waiver_entry
 from webnn_spec.check.report import Report
+from webnn_spec.check.scope import script_at
 from webnn_spec.rendering.github import Annotation, commands, gap_annotations
 from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.rendering.terminal import printable
@@ -65,7 +66,8 @@ def _details(spec: Spec, finding: Finding) -> Iterator[str]:
     if finding.witness:
         details["witness"] = [call_text(finding.witness)]
         details["case"] = [json.dumps(finding.witness)]
-        details["JavaScript"] = as_javascript(finding.witness).split("\n")
+        if not script_at(spec, finding.span):  # else the case has all of the script once already
+            details["JavaScript"] = as_javascript(finding.witness).split("\n")
     details["to waive"] = [", ".join(waiver_entry(spec, finding).split("\n")[1:-1])]
     for label, (first, *others) in details.items():
         yield f"  {label + ':':<{_MARGIN}}{first}"

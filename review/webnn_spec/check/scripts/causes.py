@@ -1,7 +1,7 @@
 """Makes one finding of all the faults that have the same cause."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -15,8 +15,11 @@ _MOST_FACTS = 2
 
 def findings_of(
     runs: Sequence[Run], script: Script, function: str, scripts: Sequence[Script]
-) -> Iterator[Finding]:
-    """`function` is the emulation that was run, or "" for an example. A fault may lie in a helper of it."""
+) -> Iterator[tuple[Hashable, bool, Finding]]:
+    """Each after its cause, and whether it lies in the script itself: it may lie in a helper.
+
+    `function` is the emulation that was run, or "" for an example.
+    """
     causes: dict[tuple[str, int, str], list[Fault]] = {}
     for fault in (fault for run in runs for fault in run.faults):
         causes.setdefault(_cause(fault), []).append(fault)
@@ -29,13 +32,17 @@ def findings_of(
         culprit = _function_at(owner, line) if function else ""
         names = list(dict.fromkeys(sorted(name for fault in faults for name in fault.names)))
         message = f"{_subject(culprit)} {first.statement.replace(NAMES, _listed(names))}"
-        yield Finding(
-            f"{script.kind}-{first.kind}" if first.kind in (THROWS, DIFFERS) else first.kind,
-            message + (_condition(cause, runs) if culprit == function else ""),
-            replace(owner.span, line=line, end_line=line),
-            expected=first.expected,
-            actual=first.actual,
-            witness=first.witness,
+        yield (
+            (cause, culprit),
+            culprit == function,
+            Finding(
+                f"{script.kind}-{first.kind}" if first.kind in (THROWS, DIFFERS) else first.kind,
+                message + (_condition(cause, runs) if culprit == function else ""),
+                replace(owner.span, line=line, end_line=line),
+                expected=first.expected,
+                actual=first.actual,
+                witness=first.witness,
+            ),
         )
 
 

@@ -71,10 +71,9 @@ def read_claim(spec: Spec, script: Script, signature: Overload) -> Claim:
         # A layout that the operator has no option for is said by its axes, whose defaults the text assumes.
         held |= {p: None for p, m in members.items() if len(p) > 1 and isinstance(m.type, types.Integer)}
     ranks = [int(rank) for rank in _RANK.findall(condition)]
-    # One who lists the axes has no further dimension in mind.
-    ranks += [
-        max(axes) + 1 for path, axes in held.items() if path[-1] == "axes" and type(axes) is tuple and axes
-    ]
+    # One who lists the axes, as rising numbers, has no further dimension in mind.
+    listed = (value for value in held.values() if type(value) is tuple)
+    ranks += [axes[-1] + 1 for axes in listed if axes and list(axes) == sorted(set(axes))]
     return Claim(next(iter(ranks), None), held, tuple(lists))
 
 

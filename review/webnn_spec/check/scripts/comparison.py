@@ -1,18 +1,18 @@
 """Compares the values of an emulation with its operator's, on data of several kinds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
 from webnn_runtime.kernels.arguments import Array
 from webnn_spec.check.scripts.faults import DIFFERS, NAMES, Fault
-from webnn_spec.check.scripts.mending import tensor_of
 from webnn_spec.engine.case_values import encode_data, to_array
 from webnn_spec.engine.cases import Case
 from webnn_spec.search.data import with_data
 
 Feeds = dict[str, Array]
+Computation = Callable[[Feeds], list[Array]]
 
 # An emulation rounds after every call, and the operator once. A wrong formula is off by far more.
 _TOLERANCE = 1e-3
@@ -22,25 +22,8 @@ _CANCELLATION = 1e-5
 _LARGE = [130, -130, 6.5, -6.5, 300, -300, 20, -20]
 
 
-class Computation:
-    """The graph of some operands. It runs without dispatch(), which would take most of the time."""
-
-    def __init__(self, builder: Any, outputs: list[Any]) -> None:
-        # An input or a constant cannot itself be an output.
-        computed = (o if hasattr(o, "_operator") else builder.identity(o) for o in outputs)
-        self._graph = builder.build({str(position): output for position, output in enumerate(computed)})
-        self._outputs = list(map(tensor_of, outputs))
-
-    def __call__(self, feeds: Feeds) -> list[Array]:
-        results = self._graph._implementation.run({name: array.tobytes() for name, array in feeds.items()})
-        return [
-            np.frombuffer(results[str(position)], output.data_type).reshape(output.shape)
-            for position, output in enumerate(self._outputs)
-        ]
-
-
 def differences(operator: Computation, emulation: Computation, witness: Case, line: int) -> Iterator[Fault]:
-    """`witness` is the operator's call with its outputs, as yet without data."""
+    """`witness` is the emulation's call with the operator's outputs, as yet without data."""
     ordinary = list(_ordinary_data(witness))
     lost = "gives NaN or an infinity for finite data, where the operator's result is finite"
     spoilt = "lets a NaN or an infinity that the operator does not use spoil the result"

@@ -1,11 +1,19 @@
 """What the runs of a script tell the process that makes findings of them."""
 
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from typing import Any
 
+from webnn_runtime.errors import KernelError, SpecError
+from webnn_spec.analysis.gaps import Reason
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.outcomes import SHORTCOMINGS
 
 THROWS, DIFFERS, SYNTAX, LIMIT = "throws", "differs", "script-syntax", "script-limit"
 NAMES = "\0"
+# What the steps or a kernel raise. That is for other rules to report.
+NO_ANSWER = (SpecError, *SHORTCOMINGS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,4 +52,18 @@ class Run:
 class Omission:
     """Something could not be examined, through no fault of the script."""
 
-    reason: str
+    message: str
+    reason: Reason
+
+    @staticmethod
+    def of(error: Exception) -> "Omission":
+        if isinstance(error, SpecError):
+            return Omission(str(error), Reason.NO_CALL)
+        return Omission(
+            str(error), Reason.NO_KERNEL if isinstance(error, KernelError) else Reason.UNSUPPORTED
+        )
+
+
+Reports = Iterator[Attempt | Run | Omission]
+# Limits the CPU seconds of what runs inside it.
+Limited = Callable[[float], AbstractContextManager[Any]]

@@ -1,14 +1,16 @@
 """Chooses the calls on which an emulation is run."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
-from itertools import combinations
+from collections.abc import Hashable, Iterator
+from inspect import signature
+from itertools import combinations, product
 from typing import Any
 
+from webnn_runtime import recipes
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload
+from webnn_spec.check.scripts.calls import takes_operand
 from webnn_spec.check.scripts.claims import Claim
-from webnn_spec.check.scripts.mending import takes_operand
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import Options, Tagged, Tensor
 from webnn_spec.search.calls import Call
@@ -22,22 +24,27 @@ _MOST_FOR_PAIRS = 16
 _RANKS = range(1, 7)
 
 _SHAPES = [(2, 3), (1, 3), (3,), (1,), (), (2, 1, 3, 1), (1, 1, 2)]
-_AXES = [((),), ((0,),), ((1,),), ((2,),), ((0, 1),), ((1, 3),), ((3, 1),), ((2, 0),)]
-# Axes with two digits, which go wrong if they are sorted as text.
-_LONG_SHAPE, _LONG_AXES = (2, 3, 1, 2, 1, 1, 1, 1, 1, 2, 1, 3), (2, 10)
-_ARGUMENTS: dict[str, Sequence[tuple[Any, ...]]] = {
-    "squeeze": [(), *_AXES],
-    "unsqueeze": _AXES,
-    "flatten": [(axis,) for axis in (1, 0, 2, 3, 4)],
-}
-RECIPES = tuple(_ARGUMENTS)
+_LISTS = [(), (0,), (1,), (2,), (0, 1), (1, 3), (3, 1), (2, 0)]
+# JavaScript sorts numbers as text, which shows only where some have two digits.
+_LONG_SHAPE, _LONG_LIST = (2, 3, 1, 2, 1, 1, 1, 1, 1, 2, 1, 3), (2, 10)
+
+
+def is_recipe(name: str) -> bool:
+    return name in recipes.__all__
 
 
 def recipe_calls(name: str) -> list[Call]:
-    """The recipe refuses some of them."""
-    cases: list[tuple[Any, ...]] = [(shape, *rest) for shape in _SHAPES for rest in _ARGUMENTS[name]]
-    cases.append((_LONG_SHAPE, _LONG_AXES))
-    return [Call(name, (Tensor("float32", shape, name="input"), *rest)) for shape, *rest in cases]
+    """By the types in its signature, after the builder and one operand. The recipe refuses some of them."""
+    _, _, *parameters = signature(getattr(recipes, name)).parameters.values()
+    choices: list[list[Any]] = [
+        [None] * (p.default is None) + ([1, 0, 2, 3, 4] if p.annotation is int else [*_LISTS, _LONG_LIST])
+        for p in parameters
+    ]
+    return [
+        Call(name, (Tensor("float32", shape, name="input"), *(value for value in rest if value is not None)))
+        for rest in product(*choices)
+        for shape in ([_LONG_SHAPE] if _LONG_LIST in rest else _SHAPES)
+    ]
 
 
 def operator_calls(reference: Reference, operator: str, claim: Claim) -> list[Call]:
@@ -63,12 +70,12 @@ def operator_calls(reference: Reference, operator: str, claim: Claim) -> list[Ca
     return [call for call in calls if call in chosen]
 
 
-def facts_of(call: Call, signature: Overload | None) -> tuple[str, ...]:
+def facts_of(call: Call, overload: Overload | None) -> tuple[str, ...]:
     """What is true of a call, in words that can follow "when"."""
-    if signature is None:
-        return ("an axis has two digits",) if call.at((1,)) == _LONG_AXES else ()
+    if overload is None:
+        return ("a number has two digits",) * (_LONG_LIST in call.arguments)
     facts = []
-    for position, member in enumerate(signature.arguments):
+    for position, member in enumerate(overload.arguments):
         if isinstance(member.type, types.Dictionary):
             for option in member.type.kind.__members__:
                 value = call.at((position, option.name))
@@ -88,7 +95,7 @@ def facts_of(call: Call, signature: Overload | None) -> tuple[str, ...]:
 def _is_plain(call: Call) -> bool:
     """Whether it is small, and free of NaN and the like, whose results the spec leaves open."""
     return all(
-        math.prod(value.shape) <= _MOST_ELEMENTS
+        not value.is_dynamic and 0 < math.prod(value.shape) <= _MOST_ELEMENTS
         if type(value) is Tensor
         else not (type(value) is Tagged and value.tag == "number")
         for _, value in call.parts

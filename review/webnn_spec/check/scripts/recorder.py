@@ -1,176 +1,234 @@
-"""A host that records a script's builder calls, and mends those that are wrong so that it can go on."""
+"""A host that records a script's builder calls. Where one is refused for an argument of the wrong kind,
+data type or rank, it records the fault, puts a stand-in of the right one in its place, and goes on.
+"""
 
-from dataclasses import dataclass, replace
-from itertools import chain
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import combinations, islice, product
 from typing import Any, NoReturn
 
-from webnn_generator.syntax.idl_index import BUILDER
-from webnn_runtime.errors import DOMException, Stuck, ValidationError
+import numpy as np
+
+from webnn_runtime.additions import buffer_for
+from webnn_runtime.buffers import Buffer
+from webnn_runtime.data_types import DATA_TYPES, Array, plain
+from webnn_runtime.errors import DOMException, SpecError, ValidationError
 from webnn_runtime.objects import Interface
 from webnn_runtime.promises import Promise
-from webnn_runtime.webidl import types
-from webnn_spec.check.scripts.faults import LIMIT, NAMES, THROWS, Fault
-from webnn_spec.check.scripts.mending import Arguments, operands_in, tensor_of
+from webnn_runtime.roles import data_type_of
+from webnn_runtime.webidl.values import NULL
+from webnn_spec.check.scripts.calls import BuilderCall, Entry, Frame, operands_in, takes_operand
+from webnn_spec.check.scripts.faults import LIMIT, NAMES, NO_ANSWER, THROWS, Fault
+from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.values import Tensor
 from webnn_spec.js.host import Host
 
 MEMORY_BYTES = 2**28
 TOO_LARGE = f"needs more than {MEMORY_BYTES // 2**20} MiB of memory"
-
-
-@dataclass(frozen=True)
-class Frame:
-    function: str
-    line: int
-
-
-@dataclass(frozen=True)
-class Entry:
-    """A call that has succeeded, with its arguments as mended. `frames` has the innermost first."""
-
-    arguments: Arguments
-    result: Any
-    frames: tuple[Frame, ...]
-    is_mend: bool = False
-
-
-class Abandoned(Exception):
-    """Ends a run whose fault has been recorded."""
+_REFUSALS = (ValidationError, DOMException)
+_MOST_GUESSES = 16
 
 
 class RecordingHost(Host):
-    """`refused` has the calls that threw as they were written, by the faults that they led to."""
+    """`no_answer` is set if the steps or a kernel gave none, and `is_abandoned` if a fault ended the run."""
 
     def __init__(self, webnn: Any) -> None:
         super().__init__(webnn)
+        self.runner = Runner(webnn)
         self.reset()
 
     def reset(self) -> None:
         self.frames: tuple[Frame, ...] = ()
         self.entries: list[Entry] = []
         self.faults: list[Fault] = []
-        self.refused: dict[Fault, Arguments] = {}
         self.makers: dict[Interface, Entry] = {}
+        self.no_answer: Exception | None = None
+        self.is_abandoned = False
         self._bytes = 0
 
     @property
     def line(self) -> int:
         return self.frames[0].line if self.frames else 0
 
+    def failed(self, error: Exception) -> None:
+        if isinstance(error, NO_ANSWER) and not isinstance(error, _REFUSALS):
+            self.no_answer = self.no_answer or error
+
     def invoke(self, target: Interface, name: str, arguments: list[Any]) -> Any:
-        if type(target).__name__ != BUILDER or name == "build":
+        roles = self.api.roles
+        if type(target).__name__ != roles.builder or name == roles.build:
             result = super().invoke(target, name, arguments)
             if isinstance(result, Promise) and result.error:
                 self._abandon(name, result.error)
-            if name == "createTensor":
-                # Its steps have only queued the allocation.
-                self._allocate(self._tensor_bytes(arguments[0]))
+            # The steps that make a tensor have only queued its allocation.
+            for descriptor in (a for a in arguments if isinstance(a, dict) and roles.shape in a):
+                sizes = (n for n in descriptor[roles.shape] or () if isinstance(n, int | float))
+                self._allocate(Tensor(str(descriptor.get(roles.data_type)), tuple(sizes)))
             return result
-        called = Arguments(self.api, self._mending_call, target, name, arguments)
+        call = BuilderCall(self.runner, target, name, arguments)
         try:
-            result = called.invoke()
-        except (ValidationError, DOMException) as error:
-            known = len(self.faults)
-            try:
-                mended, result = self._mended(called, error)
-            finally:
-                self.refused |= dict.fromkeys(self.faults[known:], called)
-            called = mended
-        self.entries.append(Entry(called, result, self.frames))
-        for operand in operands_in(result):
-            self.makers[operand] = self.entries[-1]
-            self._allocate(tensor_of(operand).byte_length)
+            result = call.invoke()
+        except _REFUSALS as error:
+            call, result = self._mended(call, error)
+        self._record(Entry.of(call, result, self.frames))
         return result
 
-    def _tensor_bytes(self, descriptor: Any) -> int:
-        converted = types.Dictionary(self.api.dictionaries["MLOperandDescriptor"]).convert(descriptor)
-        return Tensor(vars(converted)["data_type"], tuple(vars(converted)["shape"])).byte_length
+    def _record(self, entry: Entry) -> None:
+        self.entries.append(entry)
+        for operand in entry.results:
+            self.makers[operand] = entry
+            self._allocate(self.runner.tensor_of(operand))
 
-    def _allocate(self, byte_length: int) -> None:
-        self._bytes += byte_length
+    def _allocate(self, tensor: Tensor) -> None:
+        self._bytes += tensor.byte_length
         if self._bytes > MEMORY_BYTES:
-            self.faults.append(Fault(LIMIT, self.line, TOO_LARGE))
-            raise Abandoned
+            self._end_with(Fault(LIMIT, self.line, TOO_LARGE))
 
-    def _mended(self, called: Arguments, error: Exception) -> tuple[Arguments, Any]:
-        method = called.method
-        fault = Fault(THROWS, self.line, "", actual=_thrown(error))
-        called, slips = called.converted()
-        self.faults += [replace(fault, statement=statement, names=(name,)) for statement, name in slips]
-        if names := called.undefined_operands():
-            statement = f"passes undefined to {method}() as the operand {NAMES}"
-            self.faults.append(replace(fault, statement=statement, names=names))
-            raise Abandoned
-        try:
-            return called, called.invoke()
-        except (ValidationError, DOMException) as remaining:
-            error, fault = remaining, replace(fault, actual=_thrown(remaining))
-        wrong_ranks = called.of_wrong_rank()
-        for name, operand in wrong_ranks:
-            statement = f"makes an operand whose rank {method}() does not take as {name}"
-            self.faults.append(self._at_maker(self.makers.get(operand), replace(fault, statement=statement)))
-        for reshaped in called.reshapings() if wrong_ranks else [called]:
-            if found := self._retyped(reshaped, fault):
-                return found
-        if wrong_ranks:
-            raise Abandoned
+    def _mended(self, call: BuilderCall, error: Exception) -> tuple[BuilderCall, Any]:
+        method, fault = call.method, Fault(THROWS, self.line, "", actual=_thrown(error))
+        if method in self.api.operators:
+            call = self._with_right_kinds(call, fault)
+        guesses = self._guesses(call) if method in self.api.operators else self._with_right_buffer(call)
+        for faults, guess in guesses:
+            try:
+                result = guess.invoke()
+            except SpecError as remaining:
+                error = error if faults else remaining
+                continue
+            self.faults += [replace(found, actual=_thrown(error)) for found in faults]
+            return guess, result
+        if wrong_ranks := [replace(fault, actual=_thrown(error)) for fault, _ in self._wrong_ranks(call)]:
+            self._end_with(*wrong_ranks)
         self._abandon(method, error)
 
-    def _retyped(self, called: Arguments, fault: Fault) -> tuple[Arguments, Any] | None:
-        """The call and its result, with whichever operands cast that make it succeed."""
-        for retyped, mended in chain([([], called)], called.retypings()):
-            try:
-                result = mended.invoke()
-            except (ValidationError, DOMException, Stuck) as error:
-                fault = fault if retyped else replace(fault, actual=_thrown(error))
+    def _with_right_kinds(self, call: BuilderCall, fault: Fault) -> BuilderCall:
+        changes: dict[str, Any] = {}
+        data_type = next(map(data_type_of, call.operands().values()), None)
+        passes = f"to {call.method}() as"
+        for member, value in call.members():
+            if value is NULL and not member.required and member.type.category in ("interface", "sequence"):
+                statement, changes[member.name] = f"passes null {passes} {NAMES}, which is not nullable", None
+            elif isinstance(value, int | float) and takes_operand(member) and data_type:
+                statement = f"passes a number {passes} {NAMES}, which must be an operand"
+                changes[member.name] = self._stand_in(call, value, Tensor(data_type, ()))
+            else:
                 continue
-            for name, operand in retyped:
-                statement = f"makes an operand whose data type {called.method}() does not take as {name}"
-                self.faults.append(
-                    self._at_maker(self._first_of_type(operand), replace(fault, statement=statement))
-                )
-            return mended, result
-        return None
+            self.faults.append(replace(fault, statement=statement, names=(member.name,)))
+        if names := tuple(m.name for m, v in call.members() if v is None and m.required and takes_operand(m)):
+            self._end_with(
+                replace(fault, statement=f"passes undefined {passes} the operand {NAMES}", names=names)
+            )
+        return call.with_members(changes)
 
-    def _mending_call(self, builder: Interface, method: str, *values: Any) -> Any:
-        """Its result counts as made where its operand was."""
-        called = Arguments(self.api, self._mending_call, builder, method, list(values))
-        source = self.makers.get(next(operands_in(values), builder))
-        entry = Entry(called, called.invoke(), source.frames if source else self.frames, is_mend=True)
-        self.entries.append(entry)
-        self.makers[entry.result] = entry
-        return entry.result
+    def _with_right_buffer(self, call: BuilderCall) -> Iterator[tuple[list[Fault], BuilderCall]]:
+        match call.values:
+            case [dict(descriptor), Buffer(kind, array)] if (
+                data_type := str(descriptor.get(self.api.roles.data_type))
+            ) in self.api.data_types:
+                statement = (
+                    f"fills a constant of type {data_type} from a {NAMES}, which {call.method}() refuses"
+                )
+                buffer = buffer_for(self.api.storage, data_type, _converted(array, data_type))
+                yield (
+                    [Fault(THROWS, self.line, statement, (kind,))],
+                    replace(call, values=[descriptor, buffer]),
+                )
+
+    def _guesses(self, call: BuilderCall) -> Iterator[tuple[list[Fault], BuilderCall]]:
+        """The call itself, or with sizes of 1 given back in each way; and each of those with other types."""
+        wrong_ranks = list(self._wrong_ranks(call))
+        faults = [fault for fault, _ in wrong_ranks]
+        for changes in islice(product(*(choices for _, choices in wrong_ranks)), _MOST_GUESSES):
+            reshaped = call.with_members({name: make() for name, make in changes})
+            yield faults, reshaped
+            yield from ((faults + more, retyped) for more, retyped in self._retypings(reshaped))
+
+    def _wrong_ranks(self, call: BuilderCall) -> Iterator[tuple[Fault, list[tuple[str, partial[Any]]]]]:
+        for name, operand in call.operands().items():
+            row, tensor = self.api.operators[call.method].table.get(name), self.runner.tensor_of(operand)
+            if row and len(tensor.shape) not in row.allowed_ranks:
+                statement = f"makes an operand whose rank {call.method}() does not take as {name}"
+                tensors = (
+                    replace(tensor, shape=shape) for shape in _padded(tensor.shape, row.allowed_ranks.low)
+                )
+                choices = [(name, partial(self._stand_in, call, operand, padded)) for padded in tensors]
+                yield self._at_maker(self.makers.get(operand), statement), list(choices)
+
+    def _retypings(self, call: BuilderCall) -> Iterator[tuple[list[Fault], BuilderCall]]:
+        """With some operands in the type of another: one of them, or all of one type."""
+        operands, by_type = call.operands(), dict[str, list[str]]()
+        # What the script was given is more likely right than what it has made.
+        for name in sorted(operands, key=lambda name: operands[name] in self.makers):
+            by_type.setdefault(data_type_of(operands[name]), []).append(name)
+        for wanted, others in ((a, by_type[b]) for a in by_type for b in by_type if a != b):
+            for names in [*([name] for name in others), others]:
+                faults, changes = [], {}
+                for name, operand in ((name, operands[name]) for name in names):
+                    statement = f"makes an operand whose data type {call.method}() does not take as {name}"
+                    faults.append(self._at_maker(self._first_of_type(operand), statement))
+                    tensor = replace(self.runner.tensor_of(operand), data_type=wanted)
+                    changes[name] = self._stand_in(call, operand, tensor)
+                yield faults, call.with_members(changes)
+
+    def _stand_in(self, call: BuilderCall, source: Interface | float, tensor: Tensor) -> Any:
+        """An operand with the values of `source`. It counts as made where that was."""
+
+        def compute(values: Any) -> list[Array]:
+            array = values[source] if isinstance(source, Interface) else np.asarray(source, float)
+            return [_converted(array, tensor.data_type).reshape(tensor.shape)]
+
+        operand = self.runner.new_operand(call.builder, "", tensor.descriptor() | {"constant": True})
+        sources = list(operands_in(source))
+        maker = next(map(self.makers.get, sources), None)
+        self._record(Entry([operand], sources, compute, maker.frames if maker else self.frames))
+        return operand
 
     def _abandon(self, method: str, error: Exception) -> NoReturn:
-        if not isinstance(error, ValidationError | DOMException):
+        if not isinstance(error, _REFUSALS):
             raise error
-        step = f" at step {error.step}" if error.step else ""
-        self.faults.append(
-            Fault(THROWS, self.line, f"makes a call that {method}() refuses{step}", actual=_thrown(error))
-        )
-        raise Abandoned
+        statement = f"makes a call that {method}() refuses{f' at step {error.step}' if error.step else ''}"
+        self._end_with(Fault(THROWS, self.line, statement, actual=_thrown(error)))
 
-    def _at_maker(self, maker: Entry | None, fault: Fault) -> Fault:
-        """The fault, moved to the line of the failing function that made the operand."""
+    def _end_with(self, *faults: Fault) -> NoReturn:
+        self.faults += faults
+        self.is_abandoned = True
+        raise ValidationError("the run ends at a fault")
+
+    def _at_maker(self, maker: Entry | None, statement: str) -> Fault:
+        """A fault at the line of the failing function that made the operand."""
         frames = maker.frames if maker and self.frames else ()
         own = next((frame for frame in frames if frame.function == self.frames[0].function), None)
-        if own is None:
-            return fault
-        helper = f"uses {frames[0].function}(), and so " if frames[0] is not own else ""
-        return replace(fault, line=own.line, statement=helper + fault.statement)
+        helper = f"uses {frames[0].function}(), and so " if own and frames[0] is not own else ""
+        return Fault(THROWS, own.line if own else self.line, helper + statement)
 
     def _first_of_type(self, operand: Interface) -> Entry | None:
         """The call at which the operand's data type came in."""
-        data_type, maker = tensor_of(operand).data_type, self.makers.get(operand)
+        data_type, maker = data_type_of(operand), self.makers.get(operand)
         while maker:
-            sources = (o for o in operands_in(maker.arguments.values) if tensor_of(o).data_type == data_type)
-            earlier = next((self.makers[source] for source in sources if source in self.makers), None)
-            if earlier is None:
+            alike = (
+                self.makers[o] for o in maker.sources if o in self.makers and data_type_of(o) == data_type
+            )
+            if (earlier := next(alike, None)) is None:
                 break
             maker = earlier
         return maker
 
 
+def _converted(array: Array, data_type: str) -> Array:
+    """A negative number that a script put into a wide unsigned array has wrapped, and is got back."""
+    array = plain(array)
+    is_wrapped = array.dtype.kind == "u" and array.itemsize > 1
+    return DATA_TYPES[data_type].stored(array.astype(f"i{array.itemsize}") if is_wrapped else array)
+
+
+def _padded(shape: tuple[int, ...], rank: int) -> list[tuple[int, ...]]:
+    places = combinations(range(rank), len(shape))
+    shapes = (
+        tuple(shape[kept.index(axis)] if axis in kept else 1 for axis in range(rank)) for kept in places
+    )
+    return list(dict.fromkeys(islice(shapes, _MOST_GUESSES)))
+
+
 def _thrown(error: Exception) -> str:
-    text = str(error).partition(" (https://")[0]
-    return f"TypeError: {text}" if isinstance(error, ValidationError) else text
+    return f"{error.name}: {error.reason}" if isinstance(error, _REFUSALS) else str(error)

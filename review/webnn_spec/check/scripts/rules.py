@@ -1,6 +1,6 @@
 """Chooses the scripts to run, runs each where it can be stopped, and gathers the findings."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -8,14 +8,14 @@ from typing import Any
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Script
-from webnn_spec.analysis.gaps import Gap, Reason
+from webnn_spec.analysis.gaps import Gap
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.request import Request
 from webnn_spec.check.scripts.causes import findings_of
 from webnn_spec.check.scripts.emulations import examine_emulation, line_of
 from webnn_spec.check.scripts.examples import examine_example
 from webnn_spec.check.scripts.faults import LIMIT, Attempt, Fault, Omission, Run
-from webnn_spec.check.scripts.inputs import RECIPES
+from webnn_spec.check.scripts.inputs import is_recipe
 from webnn_spec.check.scripts.sandbox import CPU_SECONDS
 from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.js.isolation import Channel, Stopped, run_isolated
@@ -36,22 +36,21 @@ class _Job:
 
 
 def run_scripts(request: Request) -> list[Finding]:
-    # As written, the steps cannot build a graph.
+    # As written, the steps stop most scripts.
     spec = request.spec if request.spec.errata else request.spec.with_errata(listed_errata())
     jobs = list(_jobs(spec, {*request.operations}))
-    findings: dict[tuple[Any, ...], Finding] = {}
+    findings: dict[Hashable, Finding] = {}
     results = run_isolated(partial(_Examiner, spec, request.kernels), jobs, request.workers)
     for done, (job, reports) in enumerate(zip(jobs, results, strict=True), 1):
-        if reasons := [report.reason for report in reports if isinstance(report, Omission)]:
-            request.observer.not_examined(
-                Gap(Reason.UNSUPPORTED, f"{job} was not fully examined: {reasons[0]}")
-            )
-        for finding in findings_of(list(_runs(job, reports)), job.script, job.function, spec.written.scripts):
-            # The functions that use a helper each come upon its defects.
-            key = finding.rule, finding.span, finding.message.partition(", when ")[0]
-            earlier = findings.get(key, finding)
-            own = finding if finding.message.startswith(str(job)) else earlier
-            findings[key] = replace(own, operations=tuple(dict.fromkeys(earlier.operations + job.operations)))
+        if left := next((report for report in reports if isinstance(report, Omission)), None):
+            message = f"{job} was not fully examined: {left.message}"
+            request.observer.not_examined(Gap(left.reason, message, job.operations, job.script.span))
+        runs = list(_runs(job, reports))
+        # The functions that use a helper each come upon its defects.
+        for cause, is_own, finding in findings_of(runs, job.script, job.function, spec.written.scripts):
+            earlier = findings.get(cause, finding)
+            operations = tuple(dict.fromkeys(earlier.operations + job.operations))
+            findings[cause] = replace(finding if is_own else earlier, operations=operations)
         request.observer.progress(done, len(jobs), str(job))
     return list(findings.values())
 
@@ -60,7 +59,7 @@ def _jobs(spec: Spec, wanted: set[str]) -> Iterator[_Job]:
     model = spec.resolved
     for script in (script for script in spec.written.scripts if script.code):
         if script.kind == "emulation":
-            named = [name for name in script.functions if name in model.index.operators or name in RECIPES]
+            named = [name for name in script.functions if name in model.index.operators or is_recipe(name)]
             helpers = {*script.functions} - {*named}
             yield from (_Job(script, name, (name,)) for name in named if wanted & {name, *helpers})
             continue
@@ -97,7 +96,10 @@ class _Examiner:
         self._channel = channel
 
     def __call__(self, job: _Job) -> None:
+        reference, limited = self._reference, self._channel.limited
         if job.function:
-            examine_emulation(self._reference, job.script, job.function, self._channel)
+            reports = examine_emulation(reference, job.script, job.function, limited)
         else:
-            examine_example(self._reference, job.script, self._channel)
+            reports = examine_example(reference.module, job.script, limited)
+        for report in reports:
+            self._channel.report(report)

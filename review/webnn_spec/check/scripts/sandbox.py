@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from webnn_spec.check.scripts.calls import Frame
 from webnn_spec.check.scripts.faults import LIMIT, SYNTAX, THROWS, Fault
-from webnn_spec.check.scripts.recorder import MEMORY_BYTES, TOO_LARGE, Abandoned, Frame, RecordingHost
+from webnn_spec.check.scripts.recorder import MEMORY_BYTES, TOO_LARGE, RecordingHost
 from webnn_spec.js.realm import Realm, ScriptError, source_of
 
 CPU_SECONDS = 2
@@ -13,12 +14,7 @@ CPU_SECONDS = 2
 _OFFSET = 10_000
 _FRAME = re.compile(r"at (?:(\S+) \()?<input>:(\d+)")
 _OUT_OF_MEMORY = ("InternalError: out of memory", "InternalError: string too long", "null")
-_NOT_THE_SCRIPT = ("Stuck: ", "NotImplementedError: ", "KernelError: ")
 _LONGEST_MESSAGE = 200
-
-
-class NoAnswer(Exception):
-    """The steps or a kernel gave no answer. That is for other rules to report."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +32,6 @@ class Sandbox:
     def __init__(self, webnn: Any) -> None:
         self.host = RecordingHost(webnn)
         self.logged: dict[int, list[float]] = {}
-        self._lines: dict[int, str] = {}
         self._arguments: list[Any] = []
         self._ending: Ending | None = None
         self.host.services |= {
@@ -48,14 +43,15 @@ class Sandbox:
             "threw": lambda error, stack: self._end(Ending(None, error, _frames(stack))),
         }
         self._realm = Realm(self.host, MEMORY_BYTES)
-        self._call = self._realm.evaluate(source_of(__package__, "sandbox.js"))(self._realm.ask)
+        self._call = self._realm.evaluate(source_of(__package__, "sandbox.js"))(
+            self._realm.ask, " ".join(self.host.api.interfaces)
+        )
 
     def compiles(self, code: str) -> bool:
         return bool(self._realm.call(self._call, "compiles", code))
 
     def evaluate(self, code: str, line: int) -> Any:
         """The value of code that starts at a line of the spec, or the fault if it throws."""
-        self._lines = dict(enumerate(code.split("\n"), line)) | self._lines
         try:
             return self._realm.evaluate("\n" * (_OFFSET + line - 1) + code)
         except ScriptError as error:
@@ -66,7 +62,10 @@ class Sandbox:
             return _fault(str(error), at)
 
     def run(self, function: Any, arguments: list[Any], line: int, *, as_globals: bool = False) -> Ending:
-        """`as_globals` also makes the arguments the globals `context` and `builder`."""
+        """`as_globals` also makes the arguments the globals `context` and `builder`.
+
+        Raises one of `NO_ANSWER` if the steps or a kernel gave none.
+        """
         self.host.reset()
         self.logged.clear()
         self._arguments, self._ending = arguments, None
@@ -78,22 +77,14 @@ class Sandbox:
         return self._judged(self._ending, line)
 
     def _judged(self, ending: Ending | None, line: int) -> Ending:
+        if self.host.no_answer and (ending is None or ending.error):
+            raise self.host.no_answer
         if ending is None:
             self.host.faults.append(Fault(LIMIT, line, "waits for a promise that never settles"))
             return Ending(error="pending")
-        if ending.error.startswith(_NOT_THE_SCRIPT):
-            raise NoAnswer(ending.error.partition(": ")[2])
-        if ending.error and not ending.error.startswith(Abandoned.__name__):
-            self.host.faults.append(
-                _fault(self._explained(ending), ending.frames[0].line if ending.frames else line)
-            )
+        if ending.error and not self.host.is_abandoned:
+            self.host.faults.append(_fault(ending.error, ending.frames[0].line if ending.frames else line))
         return ending
-
-    def _explained(self, ending: Ending) -> str:
-        """The engine does not say what it is that cannot be called."""
-        if ending.error == "TypeError: not a function" and ending.frames:
-            return f"{ending.error}, in: {self._lines.get(ending.frames[0].line, '').strip()}"
-        return ending.error
 
     def _end(self, ending: Ending) -> None:
         self._ending = ending
@@ -101,8 +92,8 @@ class Sandbox:
     def _locate(self, stack: str) -> None:
         self.host.frames = _frames(stack)
 
-    def _wrote_frozen(self) -> None:
-        statement = "writes to an operand's shape, which is a frozen array"
+    def _wrote_frozen(self, attribute: str) -> None:
+        statement = f"writes to an operand's {attribute}, which is a frozen array"
         actual = "a TypeError in strict code; other code loses the write"
         self.host.faults.append(Fault(THROWS, self.host.line, statement, actual=actual))
 

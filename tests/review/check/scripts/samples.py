@@ -55,9 +55,7 @@ EMULATIONS = {
     "writes-a-shape": emulation(
         "ceil", "x", "x.shape[0] = 1; // here\nreturn b.ceil(x);", (THROWS, "frozen array")
     ),
-    "misspelt": emulation(
-        "exp", "x", "return b.expp(x); // here", (THROWS, "not a function, in: return b.expp")
-    ),
+    "misspelt": emulation("exp", "x", "return b.expp(x); // here", (THROWS, "not a function")),
     "refused": emulation(
         "log", "x", "return b.reshape(x, [997]); // here", (THROWS, "reshape() refuses at step")
     ),

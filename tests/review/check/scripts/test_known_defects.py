@@ -19,7 +19,7 @@ CAUSES = {
     "scatternd-example-wrong-indices": "other values for indices",
     "split-emulation-writes-frozen-shape": "frozen",
     "triangular-example-batches-input": "shape",
-    "flatten-emulation-slices-axis": "axis.slice",
+    "flatten-emulation-slices-axis": "not a function",
 }
 
 

@@ -1,17 +1,16 @@
 import html
+import json
 
 import pytest
 
-import webnn_ref
-from tests.review.check.scripts.samples import EMULATIONS, EXAMPLES
-from tests.support import PROPOSAL, PROPOSAL_KERNELS
+from tests.review.check.scripts.samples import EMULATIONS, EXAMPLES, emulation
+from tests.support import PROPOSAL, PROPOSAL_KERNELS, run_command
 from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec
 from webnn_spec.check.request import Observer, Request
 from webnn_spec.check.scope import all_operations
 from webnn_spec.check.scripts import RULES, find_defects
-from webnn_spec.engine.runner import Runner
-from webnn_spec.engine.verdicts import judge
+from webnn_spec.rendering.javascript import as_javascript
 
 SAMPLES = EMULATIONS | EXAMPLES
 
@@ -63,11 +62,21 @@ def test_every_rule_has_a_sample(findings):
     assert {finding.rule for finding in findings} == RULES.keys()
 
 
-def test_every_witness_holds_on_the_reference(findings):
-    for finding in findings:
-        assert finding.witness or finding.rule not in ("emulation-throws", "emulation-differs")
-        if finding.witness:
-            assert judge(Runner(webnn_ref), finding.witness) is None
+def test_every_witness_runs_its_script_and_fails(findings, tmp_path, capsys):
+    (tmp_path / "cases.json").write_text(json.dumps({"cases": [finding.witness for finding in findings]}))
+    report = json.loads(run_command(capsys, "run", tmp_path, "--format=json")[1])
+    assert (report["passed"], report["failed"], report["warnings"]) == (0, len(findings), [])
+
+
+def test_a_witness_passes_on_a_spec_whose_emulation_is_mended(findings, tmp_path, capsys):
+    (witness,) = (finding.witness for finding in findings if finding.operations == ("elu",))
+    mended = emulation("elu", "x, options", "return b.elu(x, options);")
+    (tmp_path / "mended.bs").write_text(PROPOSAL.read_text("utf-8") + section("elu", mended), "utf-8")
+    (case := tmp_path / "case.json").write_text(json.dumps({"cases": [witness]}))
+    assert run_command(capsys, "run", case, "--spec", tmp_path / "mended.bs")[0] == 0
+    status, out, _ = run_command(capsys, "trace", case)
+    assert (status, "MLGraphBuilder.elu" in out, "FAIL: y[" in out) == (1, True, True)
+    assert "function elu(b, x)" in as_javascript(witness)
 
 
 def test_only_the_operations_that_are_asked_for_run(spec, findings):
