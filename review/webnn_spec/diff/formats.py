@@ -9,11 +9,11 @@ from webnn_generator.errata.edits import Displaced
 from webnn_generator.sources import Source
 from webnn_spec.analysis.declarations import Declaration
 from webnn_spec.diff.report import Cause, Change, Report, member_of, short_name
-from webnn_spec.engine.cases import Expectation
 from webnn_spec.rendering import markdown
 from webnn_spec.rendering.github import Annotation, commands, gap_annotations
 from webnn_spec.rendering.javascript import literal
 from webnn_spec.rendering.markdown import Block
+from webnn_spec.rendering.outcomes import outcome_text
 from webnn_spec.rendering.terminal import counted, printable
 
 _MOST_LISTED = 8
@@ -93,7 +93,7 @@ def annotations(report: Report, new: Source | None) -> Iterator[Annotation]:
         file, line = (cause.file, cause.line) if cause else ("", 0)
         file = new.path if new and new.path and new.name == file else file
         message = "\n".join(map(_cut, _evidence(group[0]))) or group[0].summary
-        yield Annotation("notice", message, file, line, title=_title(group))
+        yield Annotation("notice", message, file, line, title=group_title(group))
 
 
 def not_compared(report: Report) -> list[str]:
@@ -137,12 +137,12 @@ def effect_blocks(report: Report) -> Iterator[Block]:
 
 def change_lines(group: Group) -> list[str]:
     details = [*_evidence(group[0]), *map(_cause_text, group[0].causes)]
-    return [_title(group), *(f"  {_cut(line)}" for line in details)]
+    return [group_title(group), *(f"  {_cut(line)}" for line in details)]
 
 
 def change_blocks(groups: Iterable[Group], level: str) -> Iterator[Block]:
     for group in groups:
-        change, title = group[0], markdown.escape(_title(group))
+        change, title = group[0], markdown.escape(group_title(group))
         parts = [f"{level} {title}"]
         if evidence := [_cut(line) for line in _evidence(change)]:
             parts.append(markdown.fenced("\n".join(evidence)))
@@ -153,11 +153,11 @@ def change_blocks(groups: Iterable[Group], level: str) -> Iterator[Block]:
 
 
 def list_lines(report: Report) -> list[list[str]]:
-    return [[f"{title}:", *(f"  {item}" for item in items)] for title, items in _lists(report)]
+    return [[f"{title}:", *(f"  {item}" for item in items)] for title, items in titled_lists(report)]
 
 
 def list_blocks(report: Report) -> Iterator[Block]:
-    for title, items in _lists(report):
+    for title, items in titled_lists(report):
         summary = f"{title} ({len(items)})"
         yield Block(markdown.escape(summary), markdown.details(summary, markdown.fenced("\n".join(items))))
 
@@ -179,7 +179,7 @@ def _change_as_json(change: Change) -> dict[str, Any]:
     }
 
 
-def _title(group: Group) -> str:
+def group_title(group: Group) -> str:
     first, *others = group
     return (
         f"{first.summary} (also {_names(other.operation for other in others)})" if others else first.summary
@@ -196,32 +196,16 @@ def _evidence(change: Change) -> Iterator[str]:
         for name, tensor in (change.witness or {}).get("inputs", {}).items():
             if "data" in tensor:
                 yield f"with  {name} = {literal(tensor['data'], {})}"
-        yield f"old   {_outcome_text(change.old)}"
-        yield f"new   {_outcome_text(change.new)}"
+        yield f"old   {outcome_text(change.old)}"
+        yield f"new   {outcome_text(change.new)}"
     yield from (f"if    {assumption}" for assumption in change.assumptions)
-
-
-def _outcome_text(outcome: Expectation) -> str:
-    match outcome:
-        case {"error": name}:
-            return f"throws {name}"
-        case {"stuck": reason}:
-            return f"no answer: {reason}"
-        case {"outputs": outputs}:
-            shown = ", ".join(
-                f"{tensor['dataType']}{tensor['shape']}"
-                + (f" = {literal(tensor['data'], {})}" if "data" in tensor else "")
-                for tensor in list(outputs.values())[:_MOST_LISTED]
-            )
-            return shown + f" and {len(outputs) - _MOST_LISTED} more" * (len(outputs) > _MOST_LISTED)
-    return f"returns {'undefined' if outcome['returns'] is None else literal(outcome['returns'], {})}"
 
 
 def _cause_text(cause: Cause) -> str:
     return f"{cause.side} {cause.place}: {cause.text}"
 
 
-def _lists(report: Report) -> list[tuple[str, list[str]]]:
+def titled_lists(report: Report) -> list[tuple[str, list[str]]]:
     unchanged = [found for found in report.comparisons if found.calls and not found.changes]
     shared = {name: operations for name, operations in report.reach.items() if len(operations) > 1}
     lists = {

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from webnn_generator.core.resolve.model import reachable
-from webnn_generator.errata.erratum import listed_errata
+from webnn_generator.errata.erratum import Erratum, listed_errata
 from webnn_generator.pin import current_pin
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.storage import model_to_json
@@ -51,9 +51,7 @@ def write_playground(
         "manual": manual,
         "downloads": {name: (folder / name).stat().st_size for name in _DOWNLOADS},
         "off": [] if spec.errata else [erratum.id for erratum in listed_errata()],
-        "errata": [
-            {"id": e.id, "reason": e.reason, "witness": as_witness(e.witness)} for e in listed_errata()
-        ],
+        "errata": [_erratum(erratum) for erratum in sorted(listed_errata(), key=lambda e: e.rating.rank)],
         "examples": {name: call_code(case) for name, case in examples.items()},
         "callers": _callers(spec),
         "program": (FRONT_END / "program.js").read_text("utf-8"),
@@ -61,6 +59,15 @@ def write_playground(
         "stories": stories(document),
     }
     (folder / "site.json").write_text(json.dumps(site), "utf-8")
+
+
+def _erratum(erratum: Erratum) -> Json:
+    return {
+        "id": erratum.id,
+        "severity": erratum.rating.severity,
+        "reason": erratum.reason,
+        "witness": as_witness(erratum.witness),
+    }
 
 
 def _callers(spec: Spec) -> Json:

@@ -15,6 +15,7 @@ from webnn_runtime.kernels.casting import DATA_TYPES
 from webnn_runtime.limits import MAX_RANK
 from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import Program
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.rendering.javascript import as_javascript, call_text
@@ -81,19 +82,20 @@ def _improved(runner: Runner, search: Search, best: _Candidate) -> _Candidate:
 
 def call_code(case: Case) -> str:
     """JavaScript for a case's calls. Small inputs are constants, which the page can compute from."""
-    builds = any(
-        call.get("method") == "build" for call in case["calls"]
-    )  # which treats constants differently
-    inputs = case.get("inputs", {}) if builds else _as_constants(case)
+    program = Program.of(case)
+    # build() treats constants differently.
+    is_plain = program.is_builder_only and all(statement.outputs for statement in program.statements)
+    inputs = _as_constants(case) if is_plain else case.get("inputs", {})
     lines = as_javascript({"inputs": inputs, "calls": case["calls"]}).split("\n")
-    return "\n".join(line for line in lines if not line.startswith("console.log(")) + "\n"
+    return "".join(f"{line}\n" for line in lines if not (is_plain and line.startswith("console.log(")))
 
 
 def as_witness(case: Case | None) -> dict[str, str] | None:
-    """`entry` is the method that the case is about."""
+    """`entry` is the last thing that the case calls."""
     if not case:
         return None
-    return {"text": call_text(case), "code": call_code(case), "entry": case["calls"][-1]["method"]}
+    entry = next((call["method"] for call in reversed(case["calls"]) if "method" in call), "")
+    return {"text": call_text(case), "code": call_code(case), "entry": entry}
 
 
 def _as_constants(case: Case) -> dict[str, Any]:
@@ -148,7 +150,6 @@ def _with_values(case: Case) -> Iterator[Case]:
     inputs = enumerate(case.get("inputs", {}).items())
     yield case | {"inputs": {name: _counted(tensor, position) for position, (name, tensor) in inputs}}
     yield with_data(case)
-    yield with_data(case, edges=True)
 
 
 def _counted(tensor: dict[str, Any], position: int) -> dict[str, Any]:

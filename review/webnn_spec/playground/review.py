@@ -1,43 +1,128 @@
-"""Checks an operator and compares the edited spec with the pin, in the form that the page shows."""
+"""Checks an operation and compares the edited spec with the pin, in the form that the page shows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache
 
+from webnn_generator.ratings import Theme
 from webnn_generator.specs import Spec, open_spec
+from webnn_generator.syntax.span import Span
+from webnn_spec.analysis.declarations import cell_lines, idl_lines
+from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.checker import check
+from webnn_spec.check.finding import Finding
 from webnn_spec.check.known import ERRATUM
+from webnn_spec.check.scope import all_operations
+from webnn_spec.diff import formats
 from webnn_spec.diff.comparison import compare
-from webnn_spec.diff.formats import as_json
+from webnn_spec.diff.report import Cause, Change, member_of, short_name
 from webnn_spec.engine.reference import Kernels
 from webnn_spec.playground.document import Document
 from webnn_spec.playground.examples import as_witness
 from webnn_spec.playground.views import Json
+from webnn_spec.rendering.outcomes import outcome_text
 
 _pin = cache(open_spec)
 
 
-def findings(document: Document, spec: Spec, operators: Sequence[str], kernels: Kernels) -> Json:
-    report = check(spec, only=operators, kernels=kernels, families=("static", "dynamic"))
-    listed = [
-        {
-            "rule": finding.rule,
-            "message": finding.message,
-            "algorithm": finding.algorithm,
-            "step": finding.step,
-            "isKnown": finding in report.known,
-            "witness": as_witness(finding.witness),
-            **document.place(finding.span),
-        }
-        for finding in (*report.findings, *report.known)
-        if finding.rule != ERRATUM
-    ]
-    return {"findings": listed, "notes": list(report.notes)}
+def findings(document: Document, spec: Spec, entry: str, kernels: Kernels) -> Json:
+    """`entry` is an operator, or the name of another method's algorithm."""
+    algorithm = spec.written.by_name.get(entry)
+    operation = algorithm.title if algorithm else entry
+    if operation not in all_operations(spec):
+        return {"findings": [], "gaps": [f"{operation} is no method of the IDL, and only those are checked"]}
+    report = check(spec, only=[operation], kernels=kernels, families=("static", "dynamic"))
+    listed = filter(_is_shown, (*report.findings, *report.known))
+    return {
+        "findings": [
+            _finding(document, finding) | {"isKnown": finding in report.known} for finding in listed
+        ],
+        "gaps": [gap.message for gap in report.not_examined if _depends_on_the_text(gap)],
+    }
 
 
-def changes(spec: Spec, kernels: Kernels, progress: Callable[[int, int, str], None]) -> Json:
+def _is_shown(finding: Finding) -> bool:
+    """Errata have their own tab, and the printed pin has no descriptions."""
+    return finding.rule != ERRATUM and finding.rating.theme is not Theme.DOCUMENTATION
+
+
+def _depends_on_the_text(gap: Gap) -> bool:
+    """The page always says what a browser cannot run."""
+    return gap.reason not in (Reason.NOT_ASKED, Reason.NOT_INSTALLED)
+
+
+def _finding(document: Document, finding: Finding) -> Json:
+    return {
+        "rule": finding.rule,
+        "severity": finding.rating.severity,
+        "message": finding.message,
+        "expected": finding.expected,
+        "actual": finding.actual,
+        "algorithm": finding.algorithm,
+        "step": finding.step,
+        "witness": as_witness(finding.witness),
+        **document.place(finding.span),
+    }
+
+
+def changes(
+    document: Document, spec: Spec, kernels: Kernels, progress: Callable[[int, int, str], None]
+) -> Json:
     old, new = _pin(), spec
     if new.errata != old.errata:  # `compare` would switch the same ones off on both sides
         old, new = Spec(old.corrected.model), Spec(new.corrected.model)
-    report = as_json(compare(old, new, kernels=kernels, progress=progress))
-    report["changes"] = [change | {"witness": as_witness(change["witness"])} for change in report["changes"]]
-    return report
+    report = compare(old, new, kernels=kernels, progress=progress)
+    felt, allowed = formats.grouped_changes(report)
+    return {
+        "verdict": report.verdict,
+        "summary": formats.verdict(report),
+        "calls": report.calls,
+        "effects": formats.effect_lines(report),
+        "changes": [
+            _change(document, spec, g[0]) | {"title": formats.group_title(g)} for g in felt + allowed
+        ],
+        "lists": formats.titled_lists(report),
+        "gaps": formats.not_compared(report),
+    }
+
+
+def _change(document: Document, spec: Spec, change: Change) -> Json:
+    old, new = (
+        ", ".join(outcome["members"]) if "members" in outcome else outcome_text(outcome) if outcome else ""
+        for outcome in (change.old or {}, change.new or {})
+    )
+    return {
+        "kind": change.kind,
+        "operation": member_of(change.operation),
+        "witness": as_witness(change.witness),
+        "old": old,
+        "new": new,
+        "causes": list(_causes(document, spec, change)),
+        "assumptions": change.assumptions,
+    }
+
+
+def _causes(document: Document, spec: Spec, change: Change) -> Iterator[Json]:
+    """Those in the new text, which can be gone to, and then those that only the old one has."""
+    now = [cause for cause in change.causes if cause.side == "new"]
+    for cause in now:
+        span = Span(cause.line, cause.line, 0, _is_in_proposal(spec, cause))
+        yield {"label": _label(cause), **document.place(span)}
+    for cause in (cause for cause in change.causes if cause.side == "old"):
+        if cause.text not in (kept.text for kept in now):
+            yield {"label": _label(cause) if cause.algorithm else "", "was": cause.text}
+
+
+def _label(cause: Cause) -> str:
+    return (
+        f"{short_name(cause.algorithm).rpartition('/')[2]}, step {cause.step}"
+        if cause.algorithm
+        else cause.text
+    )
+
+
+def _is_in_proposal(spec: Spec, cause: Cause) -> bool:
+    model = spec.written
+    if cause.algorithm:
+        return cause.algorithm in model.by_name and model.by_name[cause.algorithm].span.in_proposal
+    lines = (*idl_lines(model.index).values(), *cell_lines(model).values())
+    return any(line.span.in_proposal and line.span.line == cause.line for line in lines)

@@ -13,6 +13,7 @@ from webnn_generator.syntax.span import Span
 from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.playground import views
 from webnn_spec.playground.document import BrokenSection, Document
+from webnn_spec.playground.problems import lapsed_errata, problems
 from webnn_spec.playground.views import Json
 from webnn_spec.playground.watcher import Watcher
 
@@ -72,8 +73,8 @@ class Session:
         spec = self._draft.spec
         return {
             "entries": views.entries(document, spec.written),
-            "problems": views.unread(document, spec),
-            "stale": spec.corrected.stale,
+            "problems": problems(document, spec),
+            "lapsed": lapsed_errata(self._base, spec),
         }
 
     def view(self, section: str) -> Json:
@@ -98,15 +99,15 @@ class Session:
     def trace(self, call: int) -> list[Json]:
         return self._watcher.trace(call)
 
-    def check(self, operators: Sequence[str]) -> Json:
+    def check(self, entry: str) -> Json:
         from webnn_spec.playground.review import findings
 
-        return findings(self._draft.document, self._draft.spec, operators, EXAMPLE_KERNELS)
+        return findings(self._draft.document, self._draft.spec, entry, EXAMPLE_KERNELS)
 
     def diff(self) -> Json:
         from webnn_spec.playground.review import changes
 
-        return changes(self._draft.spec, EXAMPLE_KERNELS, self._progress)
+        return changes(self._draft.document, self._draft.spec, EXAMPLE_KERNELS, self._progress)
 
 
 def _placed(document: Document, error: UnusableInput) -> Json:

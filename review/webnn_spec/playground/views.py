@@ -10,7 +10,6 @@ from webnn_generator.python.layout import Layout
 from webnn_generator.specs import Spec, pinned_model
 from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.idl_index import BUILDER
-from webnn_spec.generation import unread_parts
 from webnn_spec.playground.document import Document
 from webnn_spec.playground.listings import listing
 from webnn_spec.playground.revision import Difference, differences
@@ -80,10 +79,6 @@ def section_view(document: Document, spec: Spec, layout: Layout, section: str) -
         "links": links,
         "corrections": [correction for correction in corrections if correction["section"] == section],
     }
-
-
-def unread(document: Document, spec: Spec) -> list[Json]:
-    return [{"message": part.problem, **document.place(part.span)} for part in unread_parts(spec)]
 
 
 def _matches(spec: Spec) -> Iterator[Match]:

@@ -25,7 +25,10 @@ export function pick(name) {
 export function show(name) {
   const { changed } = state.outline.value;
   const entry =
-    entryNamed(name) ?? (changed[0] && entryAt(changed[0])) ?? entryNamed(FIRST_SHOWN) ?? state.entries.value[0];
+    entryNamed(name) ??
+    (changed[0] && entryAt(changed[0])) ??
+    entryNamed(FIRST_SHOWN) ??
+    state.entries.value[0];
   const { section } = entry;
   const original = state.sections.value.get(section);
   const [edited] = original ? compareLines(original, state.textIn(state.draft.value, section)).changed : [];
@@ -67,11 +70,11 @@ function entryAt({ section, line }) {
   );
 }
 
-/** Runs a witness, and shows the algorithm that it calls: at `place`, if that is in it. */
+/** Runs a witness, and shows the operator that it calls, or else `place`. */
 export function loadWitness({ code, entry: name }, place) {
   visit(() => {
-    const entry = entryNamed(name);
-    if (entry) show(name);
+    const entry = entryNamed(name) ?? (place?.section && entryAt(place));
+    if (entry) show(entry.name);
     if (entry && entry.section === place?.section) reveal(place);
     loadCode(code);
     state.resultTab.value = "Result";

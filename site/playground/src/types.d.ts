@@ -3,7 +3,13 @@
 /** A file that has been opened. */
 export type Source = { name: string; text: string; url?: string };
 
-export type Scene = { label: string; text: string; edits: Record<string, string>; off: string[]; line: number };
+export type Scene = {
+  label: string;
+  text: string;
+  edits: Record<string, string>;
+  off: string[];
+  line: number;
+};
 export type Story = { id: string; title: string; show: string; call: string; scenes: Scene[] };
 export type Witness = { text: string; code: string; entry: string };
 

@@ -33,7 +33,7 @@ export function startWork() {
   afterPause(0, [state.section, state.offered, wantedCall], () => runner.submit(refresh));
   afterPause(REVIEW_PAUSE, [readDraft, reviewed], () => readDraft.value && reviewer.submit(review));
   effect(() => {
-    (draft.value, reviewed.value);
+    draft.value, reviewed.value;
     state.review.value = { ...state.review.peek(), isBusy: true, failure: null };
   });
 }
@@ -206,7 +206,7 @@ async function review() {
   await reviewer.open(current.source);
   await reviewer.call("edit", { edits: current.edits, off: current.off });
   if (!isCurrent()) return;
-  const check = operator && (await reviewer.callWhile(isCurrent, "check", { operators: [operator] }));
+  const check = operator && (await reviewer.callWhile(isCurrent, "check", { entry: operator }));
   if (!isCurrent()) return;
   const earlier = state.review.value.compared === current ? state.review.value.diff : null;
   state.review.value = { isBusy: true, draft: current, operator, check };

@@ -99,7 +99,7 @@ def test_a_file_that_is_no_spec_is_refused_and_the_old_one_stays(ask):
 
 def test_switching_an_erratum_off_is_a_defect_and_a_change(ask):
     ask("edit", edits={}, off=["transpose-output-shape"])
-    (finding,) = (f for f in ask("check", operators=["transpose"])["findings"] if f["rule"] == "wrong-shape")
+    (finding,) = (f for f in ask("check", entry="transpose")["findings"] if f["rule"] == "wrong-shape")
     assert finding["section"] == "api-mlgraphbuilder-transpose"
     assert "builder.constant(" in finding["witness"]["code"]
     assert {(change["operation"], change["kind"]) for change in ask("diff")["changes"]} == {

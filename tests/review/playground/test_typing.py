@@ -1,6 +1,7 @@
 """Steps that are written key by key, and what the review says of them."""
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.review.playground.conftest import at_both_widths
 
@@ -35,3 +36,77 @@ def test_a_key_at_the_end_of_a_line_with_an_erratum_under_it_adds_one_letter(vis
     before = visitor.text_of("source")
     visitor.press("ArrowRight", "Space")
     assert visitor.text_of("source") == before.replace("given |outputDesc|.", "given |outputDesc|. ")
+
+
+def reviewed(visitor):
+    visitor.settle()
+    visitor.expect_in(".review[aria-busy=false]", "The search alone ran")
+
+
+def retype(visitor, algorithm, old, new):
+    visitor.pick(algorithm)
+    visitor.select(old)
+    visitor.type(new)
+    reviewed(visitor)
+
+
+def underlined(visitor):
+    return "".join(visitor.page.locator("#source .at-fault").all_text_contents())
+
+
+@at_both_widths
+def test_an_unparsed_step_has_its_word_underlined_and_earns_no_tick(visitor):
+    retype(visitor, "slice", "is less than 1", "is frobbed than 1")
+    assert underlined(visitor) == "frobbed"
+    visitor.expect_in("#review .gap", "Not compared")
+    visitor.expect_no("#review .clean")
+
+
+def test_a_misspelled_variable_is_underlined(visitor):
+    retype(visitor, "slice", "|stride| is less", "|strde| is less")
+    assert underlined(visitor) == "|strde|"
+
+
+@at_both_widths
+def test_a_typo_in_a_heading_is_marked_and_the_review_stays_with_its_operator(visitor):
+    retype(visitor, "softmax", ">softmax(", ">sofmax(")
+    visitor.expect_in("#source .remark.problem", "did you mean softmax?")
+    assert underlined(visitor) == "sofmax"
+    visitor.expect_in("#review h3", "Defects in softmax")
+    visitor.expect_no("#review .clean")
+
+
+def test_an_erratum_that_no_longer_applies_says_so_everywhere(visitor):
+    retype(visitor, "slice", "given |outputDesc|.", "given |input|.")
+    visitor.expect_in("#source .remark.lapsed", "slice-builder-argument no longer applies")
+    visitor.expect_in("#review .gap", "slice-builder-argument")
+    visitor.expect_no("#review .clean")
+    visitor.click("See why")
+    expect(
+        visitor.page.locator("#review").get_by_label("slice-builder-argument", exact=True)
+    ).not_to_be_checked()
+
+
+@at_both_widths
+def test_a_change_names_its_step_and_its_witness_brings_all_panes_to_it(visitor):
+    retype(visitor, "clamp", "is greater than", "is greater than or equal to")
+    visitor.pick("add")
+    visitor.expect_in("#review .change", "clamp, step")
+    visitor.page.locator(".change .witness").click()
+    visitor.expect_shown("clamp")
+    visitor.expect_in("#source .line-edited", "or equal to")
+    visitor.expect_in("#result .failure", "TypeError")
+    visitor.expect_in("#review h3", "Defects in clamp")
+
+
+@at_both_widths
+def test_a_pull_request_opens_on_what_it_changed(visitor, pin_source, tmp_path):
+    step = "If |stride| is less than 1"
+    (tmp_path / "index.bs").write_text(pin_source.replace(step, "If |stride| is less than 2"), "utf-8")
+    visitor.pick("add")
+    visitor.open_file(tmp_path / "index.bs")
+    visitor.expect_in("#review .changed", "slice step 9.5")
+    visitor.expect_shown("slice")
+    expect(visitor.page.locator("#source .line-changed")).to_contain_text(["less than 2"])
+    visitor.click("See what that does")
+    visitor.expect_in("#review .change", "slice now refuses")

@@ -64,6 +64,7 @@ function extensions(latest) {
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ "aria-label": label }),
     LAYERS.map((kind) => layers[kind].field),
+    EditorView.scrollMargins.of(() => ({ bottom: 56 })), // room for a remark under the cursor
     EditorView.scrollHandler.of(scrollWithin),
     layers.hangingIndent,
     labels ? layers.labelMargin : [],
@@ -101,7 +102,9 @@ function scrollTo(view, { line, align }) {
 function scrollWithin(view, { head }, { y: align, yMargin }) {
   if (view.hasFocus && head === view.state.selection.main.head) return false;
   const line = view.lineBlockAt(head);
-  const { top, bottom } = Array.isArray(line.type) ? line.type.find(({ type }) => type === BlockType.Text) : line;
+  const { top, bottom } = Array.isArray(line.type)
+    ? line.type.find(({ type }) => type === BlockType.Text)
+    : line;
   const { scrollTop, clientHeight } = view.scrollDOM;
   view.scrollDOM.scrollTop = {
     start: top - yMargin,

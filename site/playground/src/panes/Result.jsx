@@ -17,9 +17,7 @@ export function ResultPane() {
   };
   const isStale = state.isBehind.value && Boolean(state.run.value);
   const tools = isStale && <span class="hint waiting">out of date, running</span>;
-  return (
-    <TabbedPane id="result" {...{ tabs, tools, onChoose }} chosen={state.resultTab} isBusy={isStale} />
-  );
+  return <TabbedPane id="result" {...{ tabs, tools, onChoose }} chosen={state.resultTab} isBusy={isStale} />;
 }
 
 function NoRun() {
@@ -61,7 +59,10 @@ function Result() {
   return (
     <div class="result" data-operator={operator}>
       {error && (
-        <Failure title={error.line ? `${error.name} on line ${error.line}` : error.name} message={error.message}>
+        <Failure
+          title={error.line ? `${error.name} on line ${error.line}` : error.name}
+          message={error.message}
+        >
           {failed && (
             <button onClick={() => goTo(failed, { keepsCall: true })}>
               {`Show step ${failed.step} of ${spoken(failed.algorithm)}`}

@@ -1,23 +1,33 @@
-// What check and diff say of the edited spec, and the errata.
-import { loadWitness, reveal, switchErrata } from "../actions.js";
+// What check and diff say of the edited spec, what an opened file has changed, and the errata.
+import { goTo, loadWitness, switchErrata } from "../actions.js";
 import * as state from "../state.js";
 import { stopReview } from "../work.js";
 import { TabbedPane, spoken } from "./Pane.jsx";
 
+const ERRATA_GROUPS = {
+  lapsed: "Do not apply to this text",
+  here: "In this section",
+  other: "In other sections",
+};
+
+const badge = (count, word = "") => count > 0 && <span class="badge">{`${count} ${word}`.trim()}</span>;
+const lapsed = () => state.reading.value?.lapsed ?? [];
+
 export function ReviewPane() {
   const { check, diff, isBusy, progress } = state.review.value;
-  const count = (check?.findings.length ?? 0) + (diff?.changes.length ?? 0);
-  const offCount = state.off.value.length;
+  const { changed, gone } = state.outline.value;
+  const fresh = check?.findings.filter(({ isKnown }) => !isKnown) ?? [];
+  const changedCount = changed.length + gone.length;
+  const offCount = state.off.value.length + lapsed().length;
   const tabs = [
-    { name: "Review", badge: count > 0 && <span class="badge">{count}</span>, content: <Review /> },
-    { name: "Errata", badge: offCount > 0 && <span class="badge">{offCount} off</span>, content: <Errata /> },
-  ];
+    { name: "Review", badge: badge(fresh.length + (diff?.changes.length ?? 0)), content: <Review /> },
+    changedCount > 0 && { name: "Changed", badge: badge(changedCount), content: <Changed /> },
+    { name: "Errata", badge: badge(offCount, "off"), content: <Errata /> },
+  ].filter(Boolean);
   const isLong = progress?.total > 1;
   const tools = isBusy && !state.broken.value && (
     <>
-      <span class="hint waiting">
-        {isLong ? `comparing ${progress.done} of ${progress.total}` : "updating"}
-      </span>
+      <span class="hint waiting">{isLong ? `${progress.done} of ${progress.total}` : "updating"}</span>
       {isLong && <button onClick={stopReview}>Stop comparing</button>}
     </>
   );
@@ -29,88 +39,177 @@ function Review() {
   if (state.broken.value) return <p class="empty">There is nothing to review until the spec can be read.</p>;
   if (failure) return <p class="empty">{failure}</p>;
   const waiting = (text) => <p class="hint waiting">{text}</p>;
+  const lost = lapsed().filter(({ isFixed }) => !isFixed);
+  const noCheck = isBusy ? (
+    waiting("Checking")
+  ) : (
+    <p class="hint">Pick an operator or a method to check it.</p>
+  );
   return (
     <div class="review" aria-busy={Boolean(isBusy)}>
-      <h3>Defects{operator && ` in ${operator}`}</h3>
-      {check ? (
-        <Findings {...check} />
-      ) : isBusy ? (
-        waiting("Checking")
-      ) : (
-        <p class="hint">Call an operator to check it.</p>
-      )}
+      {lost.length > 0 && <Lost errata={lost} />}
+      <h3>Defects{operator && ` in ${spoken(operator)}`}</h3>
+      {check ? <Findings {...check} isWhole={!lost.length} /> : noCheck}
       <h3>Changes from the pinned spec</h3>
-      {diff ? <Changes {...diff} /> : waiting("Comparing")}
+      {diff ? <Changes {...diff} isWhole={!lost.length} /> : waiting("Comparing")}
+      <p class="hint limits">
+        The search alone ran: the solver cannot be loaded in a browser, so nothing here is proved. Emulations,
+        examples and descriptions were not examined. <code>webnn-spec review</code> does all that.
+      </p>
     </div>
   );
 }
 
-function Findings({ findings, notes }) {
+function Lost({ errata }) {
+  const [first, ...others] = errata;
   return (
-    <>
-      {findings.length === 0 && <p class="clean">None found.</p>}
-      {findings.map((finding) => (
-        <article class="finding">
-          <p>{finding.message}</p>
-          <footer>
-            <button class="link" onClick={() => reveal(finding)}>
-              {finding.step ? `${spoken(finding.algorithm)}, step ${finding.step}` : "Show the place"}
-            </button>
-            <span class="hint">{finding.isKnown ? `${finding.rule}, known` : finding.rule}</span>
-          </footer>
-          <Witness witness={finding.witness} />
-        </article>
-      ))}
-      {notes.map((note) => (
-        <p class="hint">{note}</p>
-      ))}
-    </>
+    <p class="gap">
+      Erratum <b>{first.id}</b> {others.length > 0 && `and ${others.length} more `}
+      no longer {others.length ? "apply" : "applies"}, so the text runs uncorrected there.{" "}
+      <button class="link" onClick={() => (state.reviewTab.value = "Errata")}>
+        See why
+      </button>
+    </p>
   );
 }
 
-function Changes({ verdict, calls, changes, declarations, not_compared: skipped }) {
+/** A tick is only for what was examined in full. */
+function Conclusion({ isWhole, children }) {
+  return <p class={isWhole ? "clean" : "partial"}>{children}</p>;
+}
+
+function Findings({ findings, gaps, isWhole }) {
+  const isFull = isWhole && !gaps.length;
+  const { fresh = [], known = [] } = Object.groupBy(findings, ({ isKnown }) => (isKnown ? "known" : "fresh"));
+  const none = known.length ? "No new ones found." : "None found.";
+  const listed = (some) => some.map((finding) => <Finding {...finding} />);
   return (
     <>
-      {verdict === "identical" && <p class="clean">None: the steps, IDL and tables are the same.</p>}
-      {verdict === "no-difference-found" && (
-        <p class="clean">None found{calls > 0 && ` in ${calls.toLocaleString("en")} calls`}.</p>
+      {gaps.map((gap) => (
+        <p class="gap">Not examined: {gap}</p>
+      ))}
+      {fresh.length === 0 && (
+        <Conclusion isWhole={isFull}>{isFull ? none : "This is not a full check."}</Conclusion>
       )}
+      {listed(fresh)}
+      {known.length > 0 && (
+        <details>
+          <summary>{`Known in the pinned spec (${known.length})`}</summary>
+          {listed(known)}
+        </details>
+      )}
+    </>
+  );
+}
+
+function Finding(finding) {
+  const { severity, message, expected, actual, algorithm, step, rule, witness } = finding;
+  return (
+    <article class={`finding ${severity}`}>
+      <p>{message}</p>
+      <footer>
+        <Place place={finding}>{step ? `${spoken(algorithm)}, step ${step}` : "Show the place"}</Place>
+        <span class="hint">{`${severity}, ${rule}`}</span>
+      </footer>
+      <Witness witness={witness} place={finding} />
+      <Pairs pairs={{ expected, actual }} />
+    </article>
+  );
+}
+
+function Changes({ verdict, summary, calls, effects, changes, lists, gaps, isWhole }) {
+  const isFull = isWhole && !gaps.length;
+  const partly = calls
+    ? `No difference in ${calls.toLocaleString("en")} calls, but not all was compared.`
+    : "";
+  return (
+    <>
+      {gaps.map((gap) => (
+        <p class="gap">Not compared: {gap}</p>
+      ))}
+      {verdict !== "different" && !effects.length && (
+        <Conclusion isWhole={isFull}>{isFull ? summary : partly || "No call was compared."}</Conclusion>
+      )}
+      {effects.map((effect) => (
+        <article class="change">{effect}</article>
+      ))}
       {changes.map((change) => (
-        <article class="change">
-          <p>{change.summary}</p>
-          <Witness witness={change.witness} />
-          {outcome(change.old) !== outcome(change.new) && (
-            <p class="outcomes">
-              <del>{outcome(change.old)}</del> → <ins>{outcome(change.new)}</ins>
-            </p>
-          )}
-        </article>
+        <Change {...change} />
       ))}
-      {declarations.map(({ name, old, new: now }) => (
-        <p class="outcomes">
-          {name}: <del>{old ?? "absent"}</del> → <ins>{now ?? "absent"}</ins>
-        </p>
-      ))}
-      {[...new Set(skipped.map(({ reason }) => reason))].map((reason) => (
-        <p class="hint">Not compared: {reason}</p>
+      {lists.map(([title, items]) => (
+        <details open={items.length <= 4}>
+          <summary>{`${title} (${items.length})`}</summary>
+          {items.map((item) => (
+            <p class="outcomes">{item}</p>
+          ))}
+        </details>
       ))}
     </>
   );
 }
 
-function outcome(observed) {
-  const { error, stuck, outputs = {} } = observed ?? {};
-  const tensors = Object.values(outputs).map(({ dataType, shape }) => `${dataType} [${shape.join(", ")}]`);
-  return error ?? (stuck ? "no answer" : tensors.join(", ") || "accepted");
+function Change({ title, causes, witness, old, new: now, assumptions }) {
+  const places = causes.filter(({ section }) => section);
+  return (
+    <article class="change">
+      <p>{title}</p>
+      <footer>
+        {places.map((place) => (
+          <Place place={place}>{place.label}</Place>
+        ))}
+      </footer>
+      <Witness witness={witness} place={places[0]} />
+      <Pairs pairs={{ before: old, now, assuming: assumptions.join("; ") }} />
+      {causes.map(
+        ({ label, was }) => was && <p class="hint">{`Before${label && `, in ${label}`}: ${was}`}</p>,
+      )}
+    </article>
+  );
 }
 
-function Witness({ witness }) {
+function Pairs({ pairs }) {
+  return (
+    <dl class="outcomes">
+      {Object.entries(pairs).map(([name, text]) => text && [<dt>{name}</dt>, <dd>{text}</dd>])}
+    </dl>
+  );
+}
+
+function Place({ place, children }) {
+  return (
+    <button class="link" onClick={() => goTo(place)}>
+      {children}
+    </button>
+  );
+}
+
+function Witness({ witness, place }) {
   return (
     witness && (
-      <button class="witness" title="Load this call" onClick={() => loadWitness(witness)}>
+      <button class="witness" title="Load this call" onClick={() => loadWitness(witness, place)}>
         {witness.text}
       </button>
     )
+  );
+}
+
+function Changed() {
+  const { changed, gone } = state.outline.value;
+  return (
+    <div class="review changed">
+      <p class="hint">
+        Where this file's steps, IDL and tables differ from the pin's.{" "}
+        <button class="link" onClick={() => (state.reviewTab.value = "Review")}>
+          See what that does
+        </button>
+      </p>
+      {[...changed, ...gone].map((part) => (
+        <p>
+          {part.section ? <Place place={part}>{spoken(part.subject)}</Place> : spoken(part.subject)}{" "}
+          <span class="hint">{part.detail}</span>
+        </p>
+      ))}
+    </div>
   );
 }
 
@@ -118,15 +217,10 @@ function Errata() {
   const { errata } = state.site.value;
   const ids = errata.map(({ id }) => id);
   const here = new Set(state.view.value?.corrections.map(({ erratum }) => erratum));
-  const group = (title, members) =>
-    members.length > 0 && (
-      <>
-        <h3>{title}</h3>
-        {members.map((erratum) => (
-          <Erratum key={erratum.id} {...erratum} />
-        ))}
-      </>
-    );
+  const isLapsed = (id) => lapsed().some((erratum) => erratum.id === id);
+  const groups = Object.groupBy(errata, ({ id }) =>
+    isLapsed(id) ? "lapsed" : here.has(id) ? "here" : "other",
+  );
   return (
     <div class="review">
       <p class="hint">
@@ -138,35 +232,44 @@ function Errata() {
           All off
         </button>
       </p>
-      {group(
-        "In this section",
-        errata.filter(({ id }) => here.has(id)),
-      )}
-      {group(
-        here.size ? "Elsewhere" : "In other sections",
-        errata.filter(({ id }) => !here.has(id)),
+      {Object.entries(ERRATA_GROUPS).map(
+        ([key, title]) =>
+          groups[key] && (
+            <>
+              <h3>{title}</h3>
+              {groups[key].map((erratum) => (
+                <Erratum key={erratum.id} {...erratum} />
+              ))}
+            </>
+          ),
       )}
     </div>
   );
 }
 
-function Erratum({ id, reason, witness }) {
-  const isOn = !state.off.value.includes(id);
-  const mismatch = state.reading.value?.stale[id];
+function Erratum({ id, severity, reason, witness }) {
+  const lapse = lapsed().find((erratum) => erratum.id === id);
+  const isOn = !lapse && !state.off.value.includes(id);
   return (
     <article class="listed-erratum">
       <label>
-        <input type="checkbox" checked={isOn} onChange={() => switchErrata([id], !isOn)} /> <b>{id}</b>
+        <input
+          type="checkbox"
+          checked={isOn}
+          disabled={Boolean(lapse)}
+          onChange={() => switchErrata([id], !isOn)}
+        />{" "}
+        <b>{id}</b>
       </label>
+      {lapse && <p class={lapse.isFixed ? "clean" : "partial"}>Left out: {lapse.reason}.</p>}
       <p>
-        {reason}{" "}
+        <span class="hint">{severity}</span> {reason}{" "}
         {witness && (
           <button class="link" aria-label={`Load the witness of ${id}`} onClick={() => loadWitness(witness)}>
             Load its witness
           </button>
         )}
       </p>
-      {mismatch && <p class="hint">Left out, as it does not match this text: {mismatch}</p>}
     </article>
   );
 }

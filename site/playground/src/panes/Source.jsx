@@ -48,6 +48,8 @@ const problems = computed(() => {
 const corrections = computed(() => placed(view.value?.corrections ?? [], view.value?.draft));
 const findings = computed(() => placed(state.review.value.check?.findings ?? [], state.review.value.draft));
 
+const lapsed = computed(() => placed(state.reading.value?.lapsed ?? [], unedited.value));
+
 const editedLines = computed(() => {
   const original = state.sections.value.get(state.section.value);
   return original ? compareLines(original, state.sectionText.value).changed : [];
@@ -69,7 +71,9 @@ const marks = computed(() => [
     .map((correction) => ({ ...correction, kind: "line-corrected" })),
 ]);
 
-const underlines = computed(() => problems.value.map(({ line, fault }) => ({ ...fault, line: line + (fault?.below ?? 0) })));
+const underlines = computed(() =>
+  problems.value.map(({ line, fault }) => ({ ...fault, line: line + (fault?.below ?? 0) })),
+);
 
 const remarks = computed(() => {
   const remark = ({ line, endLine = line }, kind, text) => ({
@@ -86,6 +90,9 @@ const remarks = computed(() => {
       key: [correction.erratum, correction.verb, correction.text, correction.anchor].join(),
       content: <Correction {...correction} />,
     })),
+    ...lapsed.value.map(({ id, reason, isFixed, ...place }) =>
+      remark(place, isFixed ? "erratum" : "lapsed", `Erratum ${id} no longer applies: ${reason}.`),
+    ),
     ...problems.value.map((problem) => remark(problem, "problem", problem.message)),
     ...failed.filter(isRead).map((step) => remark(step, "problem", `Step ${step.step} ${step.error}`)),
     ...findings.value

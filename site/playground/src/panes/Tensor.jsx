@@ -19,7 +19,9 @@ function Matrices({ shape, values }) {
   const [isWhole, setWhole] = useState(false);
   const most = isWhole ? {} : AT_FIRST;
   const isWrapped = shape.length === 1 && shape[0] > AT_FIRST.columns;
-  const [rows, columns] = isWrapped ? [Math.ceil(shape[0] / VECTOR_ROW), VECTOR_ROW] : [1, 1, ...shape].slice(-2);
+  const [rows, columns] = isWrapped
+    ? [Math.ceil(shape[0] / VECTOR_ROW), VECTOR_ROW]
+    : [1, 1, ...shape].slice(-2);
   const outer = shape.slice(0, -2);
   const largest = Math.max(...values.map((value) => Math.abs(value)).filter(Number.isFinite), 0) || 1;
   const inRows = chunks(values, columns).map((cells) => cells.slice(0, most.columns));

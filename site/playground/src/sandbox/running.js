@@ -49,7 +49,8 @@ export async function runCode(code, exchange) {
   while (isActive || timers.pending.size) {
     isActive = false;
     if (timers.pending.size && (error || performance.now() > deadline)) {
-      if (!error) console.warn(`Timers that were still waiting after ${TIMER_SECONDS} s have been cancelled.`);
+      if (!error)
+        console.warn(`Timers that were still waiting after ${TIMER_SECONDS} s have been cancelled.`);
       timers.end();
     }
     // A rejection that nothing handles is announced in a task of its own, which may come after one timer.

@@ -1,0 +1,105 @@
+"""What reading a draft shows to be wrong with it, before anything is run."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+
+from webnn_generator.errata.erratum import Erratum
+from webnn_generator.errata.targets import ALREADY_CORRECTED, Mismatch, match_erratum
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.expressions import Expr, Invalid, Term, Variable
+from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.walk import find
+from webnn_spec.generation import unread_parts
+from webnn_spec.playground.document import Document
+from webnn_spec.playground.views import Json
+from webnn_spec.rendering.steps import plain
+
+
+def problems(document: Document, spec: Spec) -> list[Json]:
+    """`fault` has the columns of the word at fault, and how far `below` the first line it is."""
+    return [
+        {"message": message, "fault": _located(document, span, *fault), **document.place(span)}
+        for span, message, fault in (*_unread(spec), *_unresolved(spec), *_undeclared(spec))
+    ]
+
+
+_Problem = tuple[Span, str, tuple[str, int]]
+_NOWHERE = ("", -1)
+
+
+def _unread(spec: Spec) -> Iterator[_Problem]:
+    return ((part.span, part.problem, _NOWHERE) for part in unread_parts(spec))
+
+
+def _unresolved(spec: Spec) -> Iterator[_Problem]:
+    """Names that stand for nothing."""
+    steps = (step for algorithm in spec.resolved.algorithms for step in algorithm.all_steps())
+    for step in steps:
+        for phrase in find(step.clause, Invalid):
+            if phrase.kind in ("undefined-name", "unknown-term"):
+                yield step.span, plain(phrase.message), _name_in(phrase.written)
+
+
+def _name_in(phrase: Expr | None) -> tuple[str, int]:
+    if isinstance(phrase, Variable):
+        return f"|{phrase.name}|", 0
+    return next(((term.text, 0) for term in find(phrase, Term)), _NOWHERE)
+
+
+def _undeclared(spec: Spec) -> Iterator[_Problem]:
+    """Headings of methods that the IDL lacks."""
+    model = spec.written
+    described = {(algorithm.scope, algorithm.title) for algorithm in model.algorithms}
+    for algorithm in (algorithm for algorithm in model.algorithms if algorithm.kind == "method"):
+        declared = model.index.operations(algorithm.scope)
+        if algorithm.title not in declared:
+            without_steps = [name for name in declared if (algorithm.scope, name) not in described]
+            meant = "".join(
+                f"; did you mean {n}?" for n in get_close_matches(algorithm.title, without_steps, 1)
+            )
+            last = algorithm.steps[0].span.line - 1 if algorithm.steps else algorithm.span.end_line
+            heading = Span(algorithm.span.line, last, 0, algorithm.span.in_proposal)
+            message = f"the IDL of {algorithm.scope} has no method {algorithm.title}{meant}"
+            yield heading, message, (algorithm.title, 0)
+
+
+def _located(document: Document, span: Span, word: str, earlier: int) -> Json | None:
+    """With no `word`, the fault is that the text ends, and its last word is marked."""
+    place = document.place(span)
+    text = "\n".join(document.sections[place["section"]].split("\n")[place["line"] - 1 : place["endLine"]])
+    pattern = r"\s+".join(map(re.escape, word.split()))
+    whole = r"\b" * word[:1].isalnum() + pattern + r"\b" * word[-1:].isalnum() if word else r"\S+(?=\s*\Z)"
+    matches = list(re.finditer(whole, text))
+    if not 0 <= earlier < len(matches):
+        return None
+    before = text[: matches[earlier].start()]
+    start = _columns(before.rpartition("\n")[2])
+    return {"below": before.count("\n"), "from": start, "to": start + _columns(matches[earlier][0])}
+
+
+def _columns(text: str) -> int:
+    """As JavaScript counts."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def lapsed_errata(base: Document, spec: Spec) -> list[Json]:
+    """Those that are switched on, and do not match. Their places are in `base`, the text without edits."""
+    return [
+        {
+            "id": erratum.id,
+            "reason": reason,
+            "isFixed": reason == ALREADY_CORRECTED,
+            **_place_of(erratum, base),
+        }
+        for erratum in spec.errata
+        if (reason := spec.corrected.stale.get(erratum.id))
+    ]
+
+
+def _place_of(erratum: Erratum, base: Document) -> Json:
+    with suppress(Mismatch):
+        return base.place(match_erratum(erratum, base.written)[-1].target.span)
+    algorithm = base.written.by_name.get(erratum.changes[0].algorithm)
+    return base.place(algorithm.steps[0].span) if algorithm and algorithm.steps else {}
