@@ -3,7 +3,7 @@
 import time
 
 from webnn_generator.specs import open_spec
-from webnn_spec.check.dynamic.places import algorithms_of
+from webnn_spec.check.blame.places import algorithms_of
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.search.explorer import Search
 

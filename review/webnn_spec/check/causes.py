@@ -64,7 +64,8 @@ def _without_repeats(findings: Iterable[Finding]) -> list[Finding]:
 
 def _closeness(cause: Finding, symptom: Finding) -> int:
     places = (Location(cause.span, cause.algorithm, cause.step), *cause.related)
-    is_there = Location(symptom.span, symptom.algorithm, symptom.step) in places
+    shows_at = (Location(symptom.span, symptom.algorithm, symptom.step), *symptom.related)
+    is_there = any(place in places for place in shows_at)
     if is_there and symptom.rule in _AT_THE_STEP.get(cause.rule, ()):
         return 3
     if not symptom.operations or not set(symptom.operations) <= set(cause.operations):

@@ -9,7 +9,6 @@ from webnn_spec.check.blockers import with_blockers_marked
 from webnn_spec.check.causes import without_echoes
 from webnn_spec.check.completeness import UNDESCRIBED
 from webnn_spec.check.displaced import with_errata_merged
-from webnn_spec.check.edits import blamed_on_edits
 from webnn_spec.check.families import FAMILIES, examine
 from webnn_spec.check.finding import Finding, worst_first
 from webnn_spec.check.known import errata_as_findings
@@ -47,7 +46,8 @@ def check(
     base = base and with_same_errata(base, spec)
     focus = _focus(spec, only)
     gaps = _Gaps(observer or Observer())
-    request = Request(spec, _to_search(spec, focus, base, since), kernels, workers, gaps)
+    pin = with_same_errata(Spec(pinned_model(), spec.errata), spec) if spec.errata and spec.source else None
+    request = Request(spec, _to_search(spec, focus, base, since), kernels, workers, gaps, base or pin)
 
     def wanted(findings: Iterable[Finding]) -> list[Finding]:
         return [
@@ -76,10 +76,6 @@ def check(
             )
             fixed = [f for f in wanted(earlier.only_has(found, focus)) if doubtful.isdisjoint(f.operations)]
         new = [*earlier.lacks(found), *wanted(earlier.returned_defects())]
-    if base or (spec.errata and spec.source):
-        new = blamed_on_edits(
-            new, base or with_same_errata(Spec(pinned_model(), spec.errata), spec), spec, kernels
-        )
     # Scripts run on the corrected steps, so a defect of the text as written is no excuse for them.
     new = without_echoes(new) if spec.errata else new
     new = worst_first(with_blockers_marked(spec, new) if "dynamic" in families else new)

@@ -42,12 +42,9 @@ def rules_by_family() -> dict[str, dict[str, str]]:
 def _search(request: Request) -> list[Finding]:
     from webnn_spec.check.dynamic.rules import check_dynamically
 
-    if request.workers > 1:
-        from webnn_spec.search.parallel import spread
-
-        result = check_dynamically(request.spec, request.operations, request.kernels, spread)
-    else:
-        result = check_dynamically(request.spec, request.operations, request.kernels)
+    result = check_dynamically(
+        request.spec, request.operations, request.kernels, request.workers, request.earlier
+    )
     for gap in result.gaps:
         request.observer.not_examined(gap)
     return result.findings

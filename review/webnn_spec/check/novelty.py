@@ -147,7 +147,9 @@ class Base:
         # The same operations as in the new spec, since blame weighs them against each other.
         existing = set(all_operations(self.spec))
         operations = tuple(name for name in self._request.operations if name in existing)
-        request = replace(self._request, spec=self.spec, operations=operations, observer=Observer())
+        request = replace(
+            self._request, spec=self.spec, operations=operations, observer=Observer(), earlier=None
+        )
         return examine(request, focus, families)
 
 

@@ -19,10 +19,14 @@ class Observer:
 
 @dataclass(frozen=True)
 class Request:
-    """`operations` are the operators to search. With one worker, no process or thread is started."""
+    """`operations` are the operators to search. With one worker, no process or thread is started.
+
+    What has been edited since the `earlier` text may be blamed for a finding.
+    """
 
     spec: Spec
     operations: tuple[str, ...]
     kernels: Kernels = None
     workers: int = 1
     observer: Observer = field(default_factory=Observer)
+    earlier: Spec | None = None

@@ -3,7 +3,7 @@
 import numpy as np
 
 from webnn_runtime.data_types import plain
-from webnn_spec.diff.sides import Side
+from webnn_spec.diff.sides import Side, is_unread
 from webnn_spec.engine.outcomes import Outcome
 
 
@@ -33,7 +33,7 @@ def obstacle_in(sides: tuple[Side, Side], old: Outcome, new: Outcome) -> str | N
     for side, outcome in ((sides[1], new), (sides[0], old)):
         if outcome.is_unsupported:
             return outcome.reason
-        if side.is_unread(outcome):
+        if is_unread(outcome):
             return f"{side.place_of(outcome)}: {outcome.reason}"
     if old.is_stuck and new.is_stuck:
         return f"{sides[1].place_of(new)}: neither side has an answer"

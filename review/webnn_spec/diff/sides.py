@@ -6,24 +6,31 @@ from functools import cached_property
 
 from webnn_generator.python.sites import Site
 from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.actions import Unparsed
 from webnn_generator.syntax.walk import find
+from webnn_runtime import errors
 from webnn_spec.analysis.declarations import Line, cell_lines
 from webnn_spec.analysis.footprints import Footprints, StepName, edited_steps
-from webnn_spec.diff.readings import ReadSpec
+from webnn_spec.analysis.repairs import Repaired
 from webnn_spec.diff.report import Cause, SideName, member_of
 from webnn_spec.engine.outcomes import Outcome
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.rendering.steps import step_text
 
-_SLIPS = ("undefined-name", "arity")
 _MOST_CAUSES = 4
+
+
+def is_unread(outcome: Outcome) -> bool:
+    """Whether a call ended at a phrase that was not understood, which says nothing about the text."""
+    is_slip = outcome.subject in (("undefined-name",), ("arity",))
+    return outcome.cause is errors.Cause.UNPARSED or (
+        outcome.cause is errors.Cause.UNRESOLVED and not is_slip
+    )
 
 
 @dataclass
 class Side:
     name: SideName
-    spec: ReadSpec
+    spec: Repaired
     kernels: Kernels = None
 
     @cached_property
@@ -34,31 +41,12 @@ class Side:
     def reference(self) -> Reference:
         return compile_spec(self.spec, instrumented=True, kernels=self.kernels)
 
-    def is_unread(self, outcome: Outcome) -> bool:
-        """Whether a call ended at a phrase that was not understood, which says nothing about the text."""
-        places = [(place.algorithm, place.step) for place in outcome.stack[-1:] if outcome.is_stuck]
-        return any(outcome.reason in self._unread_phrases or p in self._unparsed_steps for p in places)
-
-    @cached_property
-    def _unread_phrases(self) -> set[str]:
-        phrases = find(self.spec.resolved.algorithms, x.Invalid)
-        return {phrase.message for phrase in phrases if phrase.kind not in _SLIPS}
-
-    @cached_property
-    def _unparsed_steps(self) -> set[StepName]:
-        return {
-            (algorithm.name, step.number)
-            for algorithm in self.spec.resolved.algorithms
-            for step in algorithm.all_steps()
-            if any(find(step.clause, Unparsed))
-        }
-
     def place_of(self, outcome: Outcome) -> str:
         """The innermost step under way, other than a definition of one sentence, which many steps share."""
         algorithms = self.spec.resolved.by_name
         steps = [place for place in outcome.stack if place.step]
         chosen = steps[:1] + [place for place in steps if len(algorithms[place.algorithm].steps) > 1]
-        place = (steps if self.is_unread(outcome) else chosen)[-1] if steps else None
+        place = (steps if is_unread(outcome) else chosen)[-1] if steps else None
         cause = self.step_cause((place.algorithm, place.step)) if place else None
         return cause.place if cause else outcome.reason
 
@@ -115,10 +103,11 @@ class Edit:
 
     def assumptions(self, sites: Iterable[Iterable[int]]) -> tuple[str, ...]:
         found = (
-            assumption
+            repair.kind
             for side, run in zip(self.sides, sites, strict=True)
             for name in side.steps_run(run)
-            for assumption in side.spec.assumptions_at(*name)
+            for repair in side.spec.repairs
+            if (repair.place.algorithm, repair.place.step) == name
         )
         return tuple(dict.fromkeys(found))
 

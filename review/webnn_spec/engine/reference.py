@@ -3,8 +3,8 @@
 import importlib
 import runpy
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from importlib.abc import InspectLoader, MetaPathFinder
 from importlib.machinery import ModuleSpec
@@ -13,10 +13,13 @@ from os import PathLike, fspath
 from types import CodeType, ModuleType
 from typing import Any
 
+from webnn_generator.core.lowering import lower
+from webnn_generator.core.resolve.model import reachable
 from webnn_generator.problems import UnusableInput
 from webnn_generator.python.package import Package, emit_package
 from webnn_generator.python.sites import Site
 from webnn_generator.specs import Spec, open_spec
+from webnn_generator.syntax.document import Model
 from webnn_runtime.api import Api
 from webnn_runtime.probe import Probe
 
@@ -46,6 +49,12 @@ class Reference:
         probe: Probe = self.module._probe
         return probe
 
+    def recompiled(self, spec: Spec, operators: Collection[str]) -> "Reference":
+        """Another spec with the same kernels, in which only these operators are compiled."""
+        compiled = compile_spec(spec, instrumented=True, operators=operators)
+        compiled.api.kernels = self.api.kernels
+        return compiled
+
 
 def load(spec: str | PathLike[str] | None = None, errata: bool = True, kernels: Kernels = None) -> Any:
     """A fresh module with the interface of `webnn_ref`, compiled from `spec` (None is the pin).
@@ -56,8 +65,16 @@ def load(spec: str | PathLike[str] | None = None, errata: bool = True, kernels: 
     return compile_spec(open_spec(spec, errata=errata), kernels=kernels).module
 
 
-def compile_spec(spec: Spec, *, instrumented: bool = False, kernels: Kernels = None) -> Reference:
-    package = emit_package(spec.core, instrumented=instrumented)
+def compile_spec(
+    spec: Spec,
+    *,
+    instrumented: bool = False,
+    kernels: Kernels = None,
+    operators: Collection[str] | None = None,
+) -> Reference:
+    """With `operators`, the others are left out, apart from the one that programs combine operands with."""
+    core = spec.core if operators is None else lower(_part(spec.resolved, operators))
+    package = emit_package(core, instrumented=instrumented)
     module = import_files(package.files)
     api = api_of(module)
     kernel_names = {entry.kernel: entry.kernel for entry in api.operators.values()}
@@ -65,9 +82,21 @@ def compile_spec(spec: Spec, *, instrumented: bool = False, kernels: Kernels = N
     for name, kernel in _functions_in(kernels).items():
         if name in kernel_names and callable(kernel):
             api.kernels[kernel_names[name]] = kernel
-        elif isinstance(kernels, Mapping):
+        elif isinstance(kernels, Mapping) and operators is None:
             raise UnusableInput(f"kernels: {name} is not a function for an operator of this spec")
     return Reference(spec, package, module)
+
+
+def _part(model: Model, operators: Collection[str]) -> Model:
+    roles = model.roles
+    others = model.index.operators.keys() - {*operators, roles.combining}
+    entries = (
+        f
+        for f in model.algorithms
+        if f.kind != "helper" and not (f.scope == roles.builder and f.title in others)
+    )
+    kept = {name for entry in entries for name in reachable(model, entry.name)}
+    return replace(model, algorithms=tuple(found for found in model.algorithms if found.name in kept))
 
 
 def api_of(module: Any) -> Api:

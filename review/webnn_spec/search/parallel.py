@@ -1,14 +1,10 @@
-"""Spreads work over the cores. The rest of the search runs without processes, as it must in a browser."""
+"""Spreads work over the cores. With one worker it imports nothing that a browser lacks."""
 
-import multiprocessing
 import os
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ProcessPoolExecutor, as_completed
 from functools import cache, partial
 from typing import Any, TypeVar
-
-from tqdm import tqdm
 
 from webnn_spec.signals import leave_requests_to_parent
 
@@ -26,10 +22,20 @@ def spread(
     work: Callable[[State, Item], Result],
     items: Iterable[Item],
     title: str = "checking",
+    workers: int = MOST_WORKERS,
 ) -> list[Result]:
     """`work(prepare(), item)` for each item, in order. Each worker prepares once. All must be picklable."""
     pending = list(items)
-    workers = min(len(pending), os.cpu_count() or 1, MOST_WORKERS)
+    if min(len(pending), workers) < 2:
+        state = cache(prepare)
+        return [work(state(), item) for item in pending]
+
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor, as_completed
+
+    from tqdm import tqdm
+
+    workers = min(len(pending), os.cpu_count() or 1, workers, MOST_WORKERS)
     progress = partial(tqdm, desc=title, total=len(pending), unit="", leave=False, disable=None, delay=1)
     if workers < 2:
         state = cache(prepare)
@@ -57,6 +63,8 @@ def _start(prepare: Callable[[], Any]) -> None:
 
 def _end_with_parent() -> None:
     """A parent that is killed outright cannot end its workers."""
+    import multiprocessing
+
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from webnn_generator.syntax.expressions import Column
 from webnn_runtime.errors import Place
-from webnn_spec.check.dynamic.blame import Blame
-from webnn_spec.check.dynamic.history import History
+from webnn_spec.check.blame.history import History
+from webnn_spec.check.blame.places import in_table, location_of
+from webnn_spec.check.blame.settlement import Suspicion
+from webnn_spec.check.blame.suspects import Suspects
 from webnn_spec.check.dynamic.obstacles import stuck_calls
-from webnn_spec.check.dynamic.places import in_table, location_of
-from webnn_spec.check.dynamic.survey import Survey, Suspicion
+from webnn_spec.check.dynamic.survey import Survey
 from webnn_spec.check.dynamic.symptoms import DEFAULT, Symptom, listed, symptoms_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program
@@ -91,7 +92,7 @@ def _from_symptom(survey: Survey, symptom: Symptom, first: Trial) -> Suspicion:
 
     call = survey.shrunk(first.call, is_alike)
     symptom = next(found for found in _symptoms(survey, survey.search.attempt(call)) if found == symptom)
-    blame = Blame(History(survey.search.caller, call))
+    blame = Suspects(History(survey.search.caller, call))
     stack = _weak_check(survey, symptom) or symptom.cause(blame)
     witness = survey.witness(call, symptom.intended, edges=symptom.needs_edge_data)
     found = survey.suspicion(stack, symptom.rule, symptom.message, symptom.expected, symptom.actual, witness)
@@ -115,7 +116,7 @@ def _weak_check(survey: Survey, symptom: Symptom) -> list[Place]:
         sample = sorted(trials, key=lambda trial: trial.call.size)[:_SAMPLE]
         alike = [t for t in sample if survey.oracle.meaning(t.call).complaint == symptom.detail]
         if 2 * len(alike) > len(sample):
-            return Blame(History(survey.search.caller, alike[0].call)).rejection()
+            return Suspects(History(survey.search.caller, alike[0].call)).rejection()
     return []
 
 

@@ -8,7 +8,7 @@ from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
-from webnn_spec.check.dynamic.places import algorithms_of, finding_at, is_check
+from webnn_spec.check.blame.places import algorithms_of, finding_at, is_check
 from webnn_spec.check.finding import Finding
 from webnn_spec.engine.reference import Reference
 from webnn_spec.search.corpus import Exploration

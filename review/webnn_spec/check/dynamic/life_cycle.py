@@ -1,23 +1,21 @@
 """The rules for contexts, tensors, build() and dispatch()."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.syntax import actions as a
-from webnn_generator.syntax.document import Algorithm, Model
+from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.walk import find
 from webnn_runtime.budget import iteration_limit
-from webnn_runtime.errors import Place
-from webnn_runtime.objects import folded
+from webnn_runtime.errors import Cause, Place
 from webnn_runtime.webidl.overloads import Overload
 from webnn_spec.analysis.gaps import Gap, Reason
+from webnn_spec.analysis.repairs import Repair, guarding, guesses, initialising, repaired, skipping
+from webnn_spec.check.blame.places import finding_at, is_check, is_definition, step_at
+from webnn_spec.check.blame.settlement import Suspicion
 from webnn_spec.check.dynamic.operators import Examination
-from webnn_spec.check.dynamic.places import finding_at, is_check, is_definition, step_at
-from webnn_spec.check.dynamic.recovery import Guess, guarding, guesses, initialising, mended, skipping
-from webnn_spec.check.dynamic.survey import Suspicion
 from webnn_spec.check.finding import Finding
 from webnn_spec.engine.cases import Case, Expectation
 from webnn_spec.engine.marks import Marks
@@ -36,7 +34,6 @@ _MOST_REPAIRS = 24
 _DEPTH = 6
 _WITNESS_DEPTH = 24
 _PROPER = "as it is meant to be called"
-_UNSET_SLOT = re.compile(r"\[\[(\w+)\]\] of this (\w+) is read")
 
 
 @dataclass(frozen=True)
@@ -56,22 +53,21 @@ class _Attempt:
 
 def examine_life_cycle(reference: Reference) -> Examination:
     written, uses = reference, Uses(reference)
-    findings, hopeless, told = list[Finding](), set[Place](), set[str]()
+    findings, hopeless, told = list[Finding](), set[Place](), set[object]()
     for _ in range(_MOST_REPAIRS):
         attempts = list(_attempts(reference, uses))
         stuck = (t for t in attempts if t.is_stuck and _place_of(t.play.last, reference) not in hopeless)
         if (first := next(stuck, None)) is None:
             break
-        reason = first.play.last.reason
-        place, unset = _place_of(first.play.last, reference), _initialisations(reference, reason)
-        if reason not in told:
-            told.add(reason)
+        outcome = first.play.last
+        place, unset = _place_of(outcome, reference), _initialisations(reference, outcome)
+        # A slot that has no value is one defect, wherever it is read.
+        if (defect := outcome.subject if outcome.cause is Cause.UNSET else place) not in told:
+            told.add(defect)
             findings += [_stuck(written, uses, first, cause) for cause in [g.place for g in unset] or [place]]
-        repaired = None if unset else _repaired(reference, uses, first.use, place)
-        for guess in unset:
-            repaired = _mended(repaired or reference, guess)
-        hopeless |= set() if repaired else {place}
-        reference = repaired or reference
+        mended = _mended(reference, unset) if unset else _got_past(reference, uses, first.use, place)
+        hopeless |= set() if mended else {place}
+        reference = mended or reference
     findings += [*_verdicts(reference, uses, attempts), *_growth(reference, uses)]
     with iteration_limit(ITERATIONS):
         shown = [
@@ -125,7 +121,8 @@ def _place_of(outcome: Outcome, reference: Reference) -> Place:
     own = [
         p for p in outcome.stack if p.algorithm in algorithms and not is_definition(algorithms[p.algorithm])
     ]
-    return [Place("", ""), *(own or outcome.stack)][-1]
+    is_unread = outcome.cause in (Cause.UNPARSED, Cause.UNRESOLVED)
+    return [Place("", ""), *(outcome.stack if is_unread else own or outcome.stack)][-1]
 
 
 def _witness(uses: Uses, attempt: _Attempt, expected: Expectation | None = None) -> Case:
@@ -144,31 +141,26 @@ def _stuck(reference: Reference, uses: Uses, attempt: _Attempt, place: Place) ->
     return finding_at(reference.spec.resolved, place, "stuck", message, witness=witness, **fields)
 
 
-def _initialisations(reference: Reference, reason: str) -> list[Guess]:
+def _initialisations(reference: Reference, outcome: Outcome) -> list[Repair]:
     """If no step at all sets the slot that is read, the fault is with the steps that make its object."""
-    unset, model = _UNSET_SLOT.match(reason), reference.spec.corrected.model
+    model, layout = reference.spec.resolved, reference.package.layout
     slots = (
-        s for s in model.slots if unset and (folded(s.name), s.interface) == (folded(unset[1]), unset[2])
+        slot for slot in model.slots if (slot.interface, layout.attribute(slot.name, True)) == outcome.subject
     )
-    return [guess for slot in slots for guess in initialising(model, slot)]
+    return [repair for slot in slots if outcome.cause is Cause.UNSET for repair in initialising(model, slot)]
 
 
-def _mended(reference: Reference, guess: Guess) -> Reference:
-    roles = reference.spec.written.roles
-
-    def is_needed(algorithm: Algorithm) -> bool:
-        is_operator = algorithm.scope == roles.builder and algorithm.title in reference.api.operators
-        return algorithm.kind != "helper" and (algorithm.title == roles.combining or not is_operator)
-
-    return mended(reference, guess, is_needed)
+def _mended(reference: Reference, repairs: list[Repair]) -> Reference:
+    return reference.recompiled(repaired(reference.spec, repairs), ())
 
 
-def _repaired(reference: Reference, uses: Uses, use: Use, place: Place) -> Reference | None:
-    step = step_at(reference.spec.corrected.model, place)
-    may_skip = step and (is_check(step) or any(find(step.clause, a.Unparsed)))
-    skip = [skipping(reference, place)] if may_skip else []
-    for guess in [*guarding(reference, place), *guesses(reference, place), *skip]:
-        candidate = _mended(reference, guess)
+def _got_past(reference: Reference, uses: Uses, use: Use, place: Place) -> Reference | None:
+    model = reference.spec.resolved
+    if (step := step_at(model, place)) is None:
+        return None
+    skip = [skipping(step, place)] if is_check(step) or any(find(step.clause, a.Unparsed)) else []
+    for repair in [*guarding(step, place), *guesses(model, place), *skip]:
+        candidate = _mended(reference, [repair])
         outcome = uses.play(candidate, use).last
         if not outcome.is_stuck or _place_of(outcome, candidate) != place:
             return candidate

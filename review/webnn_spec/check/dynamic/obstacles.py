@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from webnn_runtime.errors import Cause, Place
-from webnn_spec.check.dynamic.places import in_table
-from webnn_spec.check.dynamic.recovery import Guess
+from webnn_spec.analysis.repairs import Repair
+from webnn_spec.check.blame.places import in_table
+from webnn_spec.check.blame.settlement import Suspicion
 from webnn_spec.check.dynamic.refusals import Offer, is_valid, offers_in
-from webnn_spec.check.dynamic.survey import Survey, Suspicion
+from webnn_spec.check.dynamic.survey import Survey
 from webnn_spec.check.dynamic.symptoms import TYPE_ERROR, listed
 from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Caller, Trial, outcome_of
@@ -39,7 +40,7 @@ def is_meaningless(survey: Survey, trial: Trial) -> bool:
     return trial.is_made and bool(survey.oracle.meaning(trial.call).refusal)
 
 
-def stuck(survey: Survey, caller: Caller, call: Call, place: Place, guess: Guess | None) -> Suspicion:
+def stuck(survey: Survey, caller: Caller, call: Call, place: Place, guess: Repair | None) -> Suspicion:
     first = caller.attempt(call)
     stack, is_meaningful = first.stack, survey.is_valid(first)
 

@@ -3,15 +3,16 @@
 from dataclasses import dataclass, field
 
 from webnn_generator.syntax import actions as a
-from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.document import Algorithm
-from webnn_generator.syntax.walk import find, walk
-from webnn_runtime.errors import Place
+from webnn_generator.syntax.walk import find
+from webnn_runtime.errors import Cause, Place
 from webnn_spec.analysis.gaps import Gap
+from webnn_spec.analysis.repairs import Repair, guesses, repaired, skipping
+from webnn_spec.check.blame.history import History
+from webnn_spec.check.blame.places import is_check, is_definition, makes_operator, step_at
+from webnn_spec.check.blame.settlement import Suspicion
+from webnn_spec.check.blame.suspects import Suspects
 from webnn_spec.check.dynamic.acceptances import accepted_calls, beyond_table
-from webnn_spec.check.dynamic.blame import Blame
 from webnn_spec.check.dynamic.dead import Checks, checks_of
-from webnn_spec.check.dynamic.history import History
 from webnn_spec.check.dynamic.obstacles import (
     is_in_the_way,
     is_meaningless,
@@ -20,13 +21,11 @@ from webnn_spec.check.dynamic.obstacles import (
     stuck,
     stuck_calls,
 )
-from webnn_spec.check.dynamic.places import is_check, is_definition, makes_operator, step_at
-from webnn_spec.check.dynamic.recovery import Guess, guesses, mended, skipping
 from webnn_spec.check.dynamic.refusals import PLAIN, refused_offers
-from webnn_spec.check.dynamic.survey import Survey, Suspicion
+from webnn_spec.check.dynamic.survey import Survey
 from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call
-from webnn_spec.search.trials import Caller
+from webnn_spec.search.trials import Caller, Trial
 
 _MOST_ROUNDS = 8
 _MOST_OBSTACLES = 4
@@ -79,7 +78,7 @@ class _Examiner:
             if not stack:
                 continue
             guess = self._mend(trial.call, stack)
-            place = guess.place if guess else self._culprit(stack, is_meaningless(survey, trial))
+            place = guess.place if guess else self._culprit(stack, trial, is_meaningless(survey, trial))
             if self._is_new(place.algorithm, guess.kind if guess else place.step):
                 self._result.suspicions.append(stuck(survey, caller, trial.call, place, guess))
             if not guess and is_in_the_way(survey, trial.call):
@@ -96,11 +95,15 @@ class _Examiner:
         if not refused and not self._skipped:
             self._result.suspicions += refusal_of_everything(survey)
 
-    def _mend(self, call: Call, stack: list[Place]) -> Guess | None:
+    def _mend(self, call: Call, stack: list[Place]) -> Repair | None:
         """Takes up the first guess with which the call gets through, or else past its step."""
-        partial: list[tuple[Guess, Reference]] = []
-        for guess in (guess for place in self._suspects(stack) for guess in guesses(self._reference, place)):
-            candidate = mended(self._reference, guess, self._is_needed)
+        partial: list[tuple[Repair, Reference]] = []
+        for guess in (
+            guess
+            for place in self._suspects(stack)
+            for guess in guesses(self._reference.spec.resolved, place)
+        ):
+            candidate = self._mended(guess)
             remaining = stuck_at(Caller(candidate), call)
             if not remaining:
                 self._reference = candidate
@@ -114,13 +117,13 @@ class _Examiner:
 
     def _skip(self, place: Place) -> None:
         spec = self._reference.spec
-        step = step_at(spec.corrected.model, place)
+        step = step_at(spec.resolved, place)
         if step is None or place in self._skipped:
             return
         unparsed = next(find(step.clause, a.Unparsed), None)
         if is_check(step) or (unparsed and not unparsed.binds and not step.substeps):
             self._skipped[place] = is_check(step) or "throw" in (spec.text_of(step.span) or "")
-            self._reference = mended(self._reference, skipping(self._reference, place), self._is_needed)
+            self._reference = self._mended(skipping(step, place))
 
     def _suspects(self, stack: list[Place]) -> list[Place]:
         algorithms = self._reference.spec.resolved.by_name
@@ -130,11 +133,10 @@ class _Examiner:
             if p.algorithm in algorithms and not is_definition(algorithms[p.algorithm])
         ]
 
-    def _culprit(self, stack: list[Place], is_meaningless: bool) -> Place:
+    def _culprit(self, stack: list[Place], trial: Trial, is_meaningless: bool) -> Place:
         """A call that has no result should have been refused before it came to a helper."""
         resolved = self._reference.spec.resolved
-        step = step_at(resolved, stack[-1])
-        if step and any(isinstance(node, a.Unparsed | x.Invalid) for node in walk(step.clause)):
+        if trial.cause in (Cause.UNPARSED, Cause.UNRESOLVED):
             return stack[-1]
         suspects = self._suspects(stack)
         own = [place for place in suspects if is_meaningless and makes_operator(resolved, place.algorithm)]
@@ -145,10 +147,8 @@ class _Examiner:
         self._reported.add((algorithm, what))
         return is_new
 
-    def _is_needed(self, algorithm: Algorithm) -> bool:
-        roles = self._reference.spec.written.roles
-        needed = self._method, "constructor", roles.create_context, roles.input, roles.destroy
-        return algorithm.kind != "helper" and algorithm.title in needed
+    def _mended(self, repair: Repair) -> Reference:
+        return self._reference.recompiled(repaired(self._reference.spec, [repair]), [self._method])
 
 
 def stuck_at(caller: Caller, call: Call) -> list[Place]:
@@ -159,4 +159,4 @@ def stuck_at(caller: Caller, call: Call) -> list[Place]:
     stack = list(trial.stack)
     if (stack and stack[-1].step) or not trial.is_made:
         return stack
-    return Blame(History(caller, call)).bad_result() or stack
+    return Suspects(History(caller, call)).bad_result() or stack

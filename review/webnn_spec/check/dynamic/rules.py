@@ -1,18 +1,19 @@
 """Runs the dynamic rules, and reports each cause once."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from webnn_generator.specs import Spec
-from webnn_runtime.errors import Cause
 from webnn_spec.analysis.gaps import Gap
+from webnn_spec.check.blame.edits import Edits
+from webnn_spec.check.blame.settlement import Suspicion, settled
 from webnn_spec.check.dynamic.dead import dead_checks
 from webnn_spec.check.dynamic.life_cycle import examine_life_cycle
 from webnn_spec.check.dynamic.operators import Examination, examine
 from webnn_spec.check.finding import Finding
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
+from webnn_spec.search.parallel import spread
 
 RULES = {
     "stuck": "The steps give a call no outcome.",
@@ -36,8 +37,6 @@ RULES = {
 
 _LIFE_CYCLE = "the life cycle"
 
-Spread = Callable[[Callable[[], Reference], Callable[[Reference, str], Examination], list[str]], list[Any]]
-
 
 @dataclass(frozen=True)
 class Result:
@@ -47,18 +46,27 @@ class Result:
 
 
 def check_dynamically(
-    spec: Spec, operations: Iterable[str] | None = None, kernels: Kernels = None, spread: Spread | None = None
+    spec: Spec,
+    operations: Iterable[str] | None = None,
+    kernels: Kernels = None,
+    workers: int = 1,
+    earlier: Spec | None = None,
 ) -> Result:
-    """`operations` are IDL method names; one that is no operator stands for the life cycle."""
+    """`operations` are IDL method names; one that is no operator stands for the life cycle.
+
+    A finding may be blamed on what has been edited since the `earlier` text.
+    """
     subjects = _subjects(spec, operations)
-    prepare = partial(compile_spec, spec, instrumented=True, kernels=kernels)
-    examined = dict(zip(subjects, (spread or _in_process)(prepare, _examine, subjects), strict=True))
-    findings = [
-        *_without_echoes(examined),
-        *dead_checks(spec.resolved, {subject: result.checks for subject, result in examined.items()}),
-    ]
+    prepare = partial(compile_spec, spec, instrumented=True, kernels=kernels, operators=subjects)
+    examined = dict(zip(subjects, spread(prepare, _examine, subjects, workers=workers), strict=True))
+    suspicions = [suspicion for result in examined.values() for suspicion in result.suspicions]
+    dead = dead_checks(spec.resolved, {subject: result.checks for subject, result in examined.items()})
+    judged = {subject: result.reached for subject, result in examined.items()}
+    findings = settled(
+        [*suspicions, *map(Suspicion, dead)], judged, Edits(earlier, spec, kernels) if earlier else None
+    )
     gaps = [gap for subject in sorted(examined) for gap in examined[subject].gaps]
-    return Result(_merged(findings), gaps, sum(result.calls for result in examined.values()))
+    return Result(findings, gaps, sum(result.calls for result in examined.values()))
 
 
 def _subjects(spec: Spec, operations: Iterable[str] | None) -> list[str]:
@@ -75,65 +83,5 @@ def _subjects(spec: Spec, operations: Iterable[str] | None) -> list[str]:
     return life_cycle + sorted((name for name in searched if name in wanted), key=places, reverse=True)
 
 
-def _in_process(
-    prepare: Callable[[], Reference], work: Callable[[Reference, str], Examination], subjects: list[str]
-) -> list[Examination]:
-    reference = prepare()
-    return [work(reference, subject) for subject in subjects]
-
-
 def _examine(reference: Reference, subject: str) -> Examination:
     return examine_life_cycle(reference) if subject == _LIFE_CYCLE else examine(reference, subject)
-
-
-def _located(examined: Mapping[str, Examination]) -> Iterator[Finding]:
-    """A helper is not to blame if only one of its callers goes wrong, and the others are known not to."""
-    suspicions = [suspicion for result in examined.values() for suspicion in result.suspicions]
-    for suspicion in suspicions:
-        finding, at_caller = suspicion.finding, suspicion.at_caller
-        alike = [
-            s
-            for s in suspicions
-            if (s.finding.rule, s.finding.algorithm) == (finding.rule, finding.algorithm)
-        ]
-        callers = {s.at_caller.algorithm for s in alike if s.at_caller}
-        affected = {operation for s in alike for operation in s.finding.operations}
-        sound = [
-            name for name, r in examined.items() if finding.algorithm in r.reached and name not in affected
-        ]
-        yield at_caller if at_caller and len(callers) == 1 and len(sound) > len(affected) else finding
-
-
-def _without_echoes(examined: Mapping[str, Examination]) -> list[Finding]:
-    """A loop over the wrong range gets some calls stuck and gives others a wrong answer."""
-    result = list(_located(examined))
-    suspicions = (suspicion for found in examined.values() for suspicion in found.suspicions)
-    for stuck in (s.finding for s in suspicions if s.cause is Cause.NO_RANGE and s.finding.step):
-        for position, other in enumerate(result):
-            is_inside = other.algorithm == stuck.algorithm and f"{other.step}.".startswith(f"{stuck.step}.")
-            is_same = other.rule in ("wrong-shape", "not-computable") and other.operations == stuck.operations
-            if is_inside and is_same:
-                result[position] = replace(other, span=stuck.span, step=stuck.step)
-                result.remove(stuck)
-                break
-    return result
-
-
-def _merged(findings: list[Finding]) -> list[Finding]:
-    by_cause: dict[tuple[Any, ...], list[Finding]] = {}
-    for finding in sorted(findings, key=_preference):
-        by_cause.setdefault(
-            (finding.span.line, finding.algorithm or "", finding.step or "", finding.rule), []
-        ).append(finding)
-    return [
-        replace(
-            alike[0], operations=tuple(sorted({name for finding in alike for name in finding.operations}))
-        )
-        for _, alike in sorted(by_cause.items())
-    ]
-
-
-def _preference(finding: Finding) -> tuple[Any, ...]:
-    """The best witness is one that should succeed."""
-    witness = finding.witness or {}
-    return not witness, "outputs" not in witness.get("expect", {}), finding.operations

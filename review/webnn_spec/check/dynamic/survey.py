@@ -1,14 +1,13 @@
 """One search of one method, with what the rules need to turn its calls into findings."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 
-from webnn_runtime.errors import Cause, Place
+from webnn_runtime.errors import Place
 from webnn_spec.analysis.gaps import Gap, Reason
+from webnn_spec.check.blame.places import algorithms_of, finding_at, location_of, makes_operator
+from webnn_spec.check.blame.settlement import Suspicion
 from webnn_spec.check.dynamic.meaning import Oracle, data_for
-from webnn_spec.check.dynamic.places import algorithms_of, finding_at, makes_operator
 from webnn_spec.check.dynamic.refusals import is_valid
-from webnn_spec.check.finding import Finding
 from webnn_spec.engine.cases import Case, Expectation
 from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call
@@ -16,17 +15,6 @@ from webnn_spec.search.corpus import Exploration
 from webnn_spec.search.explorer import Search
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Caller, Trial
-
-_MAY_BE_THE_CALLERS = ("wrong-shape", "not-computable")
-
-
-@dataclass(frozen=True)
-class Suspicion:
-    """If the finding lies in a shared helper, `at_caller` is the same finding at the step that calls it."""
-
-    finding: Finding
-    at_caller: Finding | None = None
-    cause: Cause | None = field(default=None, kw_only=True)
 
 
 class Survey:
@@ -96,8 +84,5 @@ class Survey:
         fields = {"operations": (self.method,), "expected": expected, "actual": actual, "witness": witness}
         algorithms = self.model.by_name
         own = [p for p in stack if p.algorithm in algorithms and makes_operator(self.model, p.algorithm)]
-        places = [
-            stack[-1],
-            *(own[-1:] if own and own[-1] != stack[-1] and rule in _MAY_BE_THE_CALLERS else []),
-        ]
-        return Suspicion(*(finding_at(self.model, place, rule, message, **fields) for place in places))
+        caller = location_of(self.model, own[-1]) if own and own[-1] != stack[-1] else None
+        return Suspicion(finding_at(self.model, stack[-1], rule, message, **fields), caller)

@@ -9,7 +9,7 @@ from webnn_runtime.data_types import DATA_TYPES, plain
 from webnn_runtime.errors import Cause, Place, Stuck
 from webnn_runtime.numbers import is_number
 from webnn_runtime.wiring import KernelCall, recorded_call
-from webnn_spec.check.dynamic.blame import Blame
+from webnn_spec.check.blame.suspects import Suspects
 from webnn_spec.check.dynamic.meaning import Meaning, Oracle
 from webnn_spec.engine.case_values import encode_data
 from webnn_spec.engine.cases import Expectation
@@ -30,7 +30,7 @@ class Symptom:
     expected: str = field(compare=False)
     actual: str = field(compare=False)
     intended: Expectation | None = field(compare=False)
-    cause: Callable[[Blame], list[Place]] = field(compare=False)
+    cause: Callable[[Suspects], list[Place]] = field(compare=False)
     needs_edge_data: bool = field(default=False, compare=False)
 
 
@@ -41,17 +41,17 @@ def symptoms_of(trial: Trial, caller: Caller, oracle: Oracle) -> Iterator[Sympto
         message = f"the call changes its argument {before.name}"
         intended = outcome_of(outputs) if (outputs := oracle.meaning(call).outputs) else None
         yield Symptom(
-            "changes-argument", "", message, str(before), str(after), intended, Blame.changed_argument
+            "changes-argument", "", message, str(before), str(after), intended, Suspects.changed_argument
         )
     elif not trial.is_accepted:
         return
     elif call.builder != "open":
         state = "has built its graph" if call.builder == "built" else "has lost its context"
         message, error = f"a builder that {state} accepts the call", "InvalidStateError"
-        yield Symptom("closed-builder", "", message, f"an {error}", actual, {"error": error}, Blame.start)
+        yield Symptom("closed-builder", "", message, f"an {error}", actual, {"error": error}, Suspects.start)
     elif foreign := [tensor.name for tensor in call.tensors() if tensor.foreign]:
         message = f"{foreign[0]} may come from another builder"
-        yield Symptom("foreign-operand", "", message, "a TypeError", actual, TYPE_ERROR, Blame.start)
+        yield Symptom("foreign-operand", "", message, "a TypeError", actual, TYPE_ERROR, Suspects.start)
     else:
         meaning = oracle.meaning(call)
         wiring = list(_wiring_symptoms(trial, meaning, caller, oracle))
@@ -76,7 +76,7 @@ def _output_symptoms(trial: Trial, meaning: Meaning, caller: Caller) -> Iterator
     elif meaning.refusal:
         message = f"the steps accept a call that has no result: {meaning.refusal}"
         yield Symptom(
-            "not-computable", meaning.complaint, message, "a TypeError", actual, TYPE_ERROR, Blame.creation
+            "not-computable", meaning.complaint, message, "a TypeError", actual, TYPE_ERROR, Suspects.creation
         )
 
 
@@ -88,7 +88,7 @@ def _disagreements(promised: tuple[Tensor, ...], computed: tuple[Tensor, ...]) -
     sides = listed(computed), listed(promised), outcome_of(computed)
     if len(promised) != len(computed):
         message = "the steps return another number of outputs than the operation has"
-        yield Symptom("wrong-shape", "count", message, *sides, Blame.ending)
+        yield Symptom("wrong-shape", "count", message, *sides, Suspects.ending)
         return
     pairs = list(enumerate(zip(promised, computed, strict=True)))
     if shapes := [(n, said.shape, made.shape) for n, (said, made) in pairs if said.shape != made.shape]:
@@ -115,7 +115,7 @@ def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Ora
         recorded = recorded_call(caller.api, operator)
     except Stuck as error:
         if meaning.arrays:
-            cause = Blame.inputs if error.cause is Cause.NOT_CONNECTED else Blame.operator
+            cause = Suspects.inputs if error.cause is Cause.NOT_CONNECTED else Suspects.operator
             yield Symptom(
                 "not-recorded", "", error.reason, "a result", "no answer", _with_values(meaning), cause
             )

@@ -10,7 +10,6 @@ from webnn_spec.check.dynamic.rules import RULES, check_dynamically
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
-from webnn_spec.search.parallel import spread
 
 AS_WRITTEN = {
     "gather": [
@@ -92,6 +91,6 @@ def test_the_bugs_of_pull_request_805_are_found(shared):
 
 @pytest.mark.slow
 def test_every_witness_on_the_pin_replays(written):
-    findings = check_dynamically(written, spread=spread).findings
+    findings = check_dynamically(written, workers=2).findings
     assert sum(finding.witness is not None for finding in findings) > 50
     assert_witnesses_replay(findings, written)

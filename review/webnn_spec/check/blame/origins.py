@@ -9,7 +9,7 @@ from webnn_generator.syntax.walk import find, walk
 from webnn_runtime.errors import Place
 from webnn_runtime.numbers import is_number
 from webnn_runtime.objects import Dictionary, Interface
-from webnn_spec.check.dynamic.history import History
+from webnn_spec.check.blame.history import History
 from webnn_spec.engine.log import Frame, Write
 
 

@@ -8,7 +8,7 @@ from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.walk import find, walk
 from webnn_runtime.errors import SpecError
-from webnn_spec.check.dynamic.places import is_definition
+from webnn_spec.check.blame.places import is_definition
 from webnn_spec.engine.log import Frame, Log, Write
 from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Caller

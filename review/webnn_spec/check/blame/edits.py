@@ -1,58 +1,34 @@
-"""Moves findings to the edit that caused them.
+"""Finds the one edit that a witness runs into. An edited helper goes wrong in many places."""
 
-The rules blame the step where a call goes wrong, and an edited helper goes wrong in many places. If an
-earlier text gives a witness another outcome, and the witness meets only one edit, that edit is the cause.
-"""
-
-from collections.abc import Sequence
-from dataclasses import replace
+from functools import cached_property
 
 from webnn_generator.specs import Spec
 from webnn_runtime.errors import Place
 from webnn_spec.analysis.footprints import StepName
-from webnn_spec.check.dynamic.places import location_of
-from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.blame.places import location_of
+from webnn_spec.check.finding import Location
 from webnn_spec.check.scope import edited_steps_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.marks import Marks
-from webnn_spec.engine.reference import Kernels, compile_spec
+from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import outputs_with_values
 
-# The rules that blame by following a call. Of two findings for one edit, the earlier rule says more.
-_RULES = (
-    "wrong-shape",
-    "wrong-type",
-    "wrong-values",
-    "rejects-valid",
-    "stuck",
-    "not-computable",
-    "invalid-output",
-)
 
-
-def blamed_on_edits(findings: Sequence[Finding], base: Spec, spec: Spec, kernels: Kernels) -> list[Finding]:
-    suspects = [finding for finding in findings if finding.rule in _RULES and finding.witness]
-    edits = _Edits(base, spec, kernels) if suspects else None
-    by_cause: dict[Location, list[Finding]] = {}
-    others = []
-    for finding in findings:
-        if edits and finding.witness and finding in suspects and (cause := edits.met_by(finding.witness)):
-            by_cause.setdefault(cause, []).append(finding)
-        else:
-            others.append(finding)
-    return [*others, *(_joined(cause, found) for cause, found in by_cause.items())]
-
-
-class _Edits:
+class Edits:
     def __init__(self, base: Spec, spec: Spec, kernels: Kernels) -> None:
-        self._base, self._spec = base, spec
-        self._references = [compile_spec(side, instrumented=True, kernels=kernels) for side in (base, spec)]
+        self._base, self._spec, self._kernels = base, spec, kernels
+
+    @cached_property
+    def _references(self) -> list[Reference]:
+        return [
+            compile_spec(side, instrumented=True, kernels=self._kernels) for side in (self._base, self._spec)
+        ]
 
     def met_by(self, witness: Case) -> Location | None:
-        """The one edit that a witness runs into. For a removed step, the step that came after it."""
+        """None unless the base gives it another outcome. For a removed step, the step that came after it."""
         edited = edited_steps_of(self._base, self._spec, witness["calls"][0].get("method", ""))
-        if edited is None:
+        if edited is None or not any(edited):
             return None
         (before, old), (after, new) = (self._run(side, witness) for side in (0, 1))
         if before == after:
@@ -82,16 +58,3 @@ class _Edits:
         position = sum((name, earlier) not in removed for earlier in before[: before.index(number)])
         following = after[position:] or after[-1:]
         return location_of(self._spec.resolved, Place(name, following[0])) if following else None
-
-
-def _joined(cause: Location, findings: list[Finding]) -> Finding:
-    first = min(findings, key=lambda finding: _RULES.index(finding.rule))
-    places = (p for f in findings for p in (Location(f.span, f.algorithm, f.step), *f.related) if p != cause)
-    return replace(
-        first,
-        **vars(cause),
-        operations=tuple(
-            dict.fromkeys(name for finding in (first, *findings) for name in finding.operations)
-        ),
-        related=tuple(dict.fromkeys(places)),
-    )

@@ -9,13 +9,13 @@ from webnn_runtime.infra import FAILURE
 from webnn_runtime.numbers import is_integer
 from webnn_runtime.objects import Dictionary, folded
 from webnn_runtime.roles import shape_of
-from webnn_spec.check.dynamic.history import History
-from webnn_spec.check.dynamic.origins import Goal, Origins
-from webnn_spec.check.dynamic.places import is_definition, makes_operator
+from webnn_spec.check.blame.history import History
+from webnn_spec.check.blame.origins import Goal, Origins
+from webnn_spec.check.blame.places import is_definition, makes_operator
 from webnn_spec.engine.log import Frame, Write
 
 
-class Blame:
+class Suspects:
     """Each method gives a stack of places, with the cause last."""
 
     def __init__(self, history: History) -> None:
@@ -41,7 +41,7 @@ class Blame:
         """The step that throws, or the step of a helper whose failure it passes on."""
         stack = self.ending()
         for frame in self.history.frames:
-            has_failed = (frame.result == FAILURE or frame.result is False) and not is_definition(
+            has_failed = (frame.result is FAILURE or frame.result is False) and not is_definition(
                 frame.algorithm
             )
             if has_failed and frame.stack()[:-1] == stack:
@@ -90,8 +90,8 @@ class Blame:
 
     def bad_result(self) -> list[Place]:
         """For a result that is no operand, or whose shape holds what is no integer."""
-        returning = [frame for frame in self.history.frames if frame.result == FAILURE]
-        if returning and self.history.frames[0].result == FAILURE:
+        returning = [frame for frame in self.history.frames if frame.result is FAILURE]
+        if returning and self.history.frames[0].result is FAILURE:
             return self.ending()
         for write in self.history.writes:
             if write.items and any(isinstance(item, list) for item in write.items):
