@@ -53,7 +53,7 @@ nav:
       - Running WebNN: [python.md, recipes.md, javascript.md, numerics.md, cases.md]
       - Reviewing the spec: [playground.md, check.md, diff.md, trace.md, proposals.md, action.md, settings.md]
       - Rules: rules/*
-      - Conformance: [wpt.md, suite.md]
+      - Conformance: [wpt.md, suite.md, compare.md]
       - The project: [architecture.md, markup.md, grammar.md, search.md, errata.md, pin.md, limits.md, figures.md]
       - More: "*"
   - Operators: operators/*
@@ -62,4 +62,5 @@ nav:
       - reference/members.md
       - reference/errata.md
       - reference/findings.md
+      - reference/disagreements.md
       - reference/python-api.md

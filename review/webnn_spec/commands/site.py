@@ -15,16 +15,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--no-playground", dest="playground", action="store_false", help="leave it out; this needs no Node.js"
     )
     parser.add_argument("--url", help="where the site will be published, for its site map and its 404 page")
+    parser.add_argument(
+        "--cases",
+        metavar="CASES",
+        type=Path,
+        help="for the page that tests a browser (default: make the suite)",
+    )
 
 
 def run(options: argparse.Namespace) -> int:
     require_modules("mkdocs", "material")
+    from webnn_spec.compare.report import cases_in
     from webnn_spec.folders import write_folder
     from webnn_spec.site.builder import site_files
 
     if options.out.exists() and not options.out.is_dir():
         raise UnusableInput(f"{options.out} is not a folder")
-    files = site_files(spec_from(options), with_playground=options.playground, url=options.url)
+    cases = options.cases and cases_in([options.cases], only=())
+    files = site_files(spec_from(options), with_playground=options.playground, url=options.url, cases=cases)
     write_folder(options.out, files)
     print(f"{options.out}: {sum(name.endswith('index.html') for name in files)} pages")
     return 0

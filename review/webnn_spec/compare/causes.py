@@ -11,6 +11,7 @@ import numpy as np
 
 from webnn_runtime.data_types import DATA_TYPES, Array, plain
 from webnn_spec.compare.browser import Answer
+from webnn_spec.compare.questions import operation_of
 from webnn_spec.compare.steps import Decision
 from webnn_spec.engine.case_values import tag_of, to_array
 from webnn_spec.engine.cases import Case
@@ -34,7 +35,7 @@ class Departure:
 
     @property
     def operation(self) -> str:
-        return str(self.case["calls"][-1]["method"])
+        return operation_of(self.case)
 
     @cached_property
     def symptom(self) -> tuple[str, str]:
@@ -57,7 +58,7 @@ class Departure:
         inputs = self.case.get("inputs", {}).values()
         found = {trait for tensor in inputs for trait in _tensor_traits(tensor)}
         *earlier, last = self.case["calls"]
-        found |= {f"after {call['method']}()" for call in earlier}
+        found |= {f"after {call['method']}()" for call in earlier if "method" in call}
         return frozenset(found | set(_value_traits(last.get("arguments", []))))
 
     @cached_property

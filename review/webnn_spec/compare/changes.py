@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from webnn_spec.compare.comparison import Comparison
+from webnn_spec.compare.questions import operation_of
 from webnn_spec.compare.report import variants_of
 
 
@@ -13,7 +14,7 @@ def changes_since(comparison: Comparison, base: dict[str, Any], only: Sequence[s
     for entry in base["disagreements"]:
         ended = []
         for variant in variants_of(entry):
-            if only and variant["witness"]["calls"][-1]["method"] not in only:
+            if only and operation_of(variant["witness"]) not in only:
                 continue
             now = comparison.recheck(variant["witness"])
             if now and now.answer.kind != entry["kind"]:

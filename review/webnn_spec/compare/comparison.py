@@ -13,11 +13,12 @@ from webnn_spec.compare.browser import AGREE, UNSUPPORTED, Answer, Browser
 from webnn_spec.compare.calls import questions_for
 from webnn_spec.compare.causes import Departure, Finding, by_cause
 from webnn_spec.compare.cuts import Cutter
-from webnn_spec.compare.questions import NoOutcome, Question, specified
+from webnn_spec.compare.questions import NoOutcome, Question, operation_of, specified
 from webnn_spec.compare.report import FORMAT, entry_of
 from webnn_spec.compare.steps import decision_for
 from webnn_spec.compare.witnesses import Shrinker, is_one_call
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import Program
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.search.parallel import spread
@@ -56,7 +57,7 @@ class Comparison:
 
     def add_errata(self, only: Sequence[str] = ()) -> None:
         for erratum in self._reference.spec.corrected.applied:
-            methods = {call["method"] for call in (erratum.witness or {}).get("calls", [])}
+            methods = {call.get("method") for call in (erratum.witness or {}).get("calls", [])}
             if erratum.witness and (not only or methods & set(only)):
                 for answer in self.add_cases([erratum.witness | {"name": f"the erratum {erratum.id}"}]):
                     self._errata[erratum.id] = {"kind": answer.kind, "message": answer.message}
@@ -68,7 +69,7 @@ class Comparison:
                 questions.append(specified(self._runner, case))
             except NoOutcome as reason:
                 message = f"{case['name']}: the spec gives no outcome to compare with: {reason}"
-                self._gaps.append(Gap(Reason.UNSUPPORTED, message, (case["calls"][-1]["method"],)))
+                self._gaps.append(Gap(Reason.UNSUPPORTED, message, (operation_of(case),)))
         return self.add_questions(questions)
 
     def add_questions(self, questions: Sequence[Question]) -> list[Answer]:
@@ -106,7 +107,7 @@ class Comparison:
 
     def _answers(self, questions: Sequence[Question]) -> list[Answer]:
         answers: list[Answer] = []
-        operators = {question["case"]["calls"][-1]["method"] for question in questions}
+        operators = {operation_of(question["case"]) for question in questions}
         end = self._browser.seconds_lost + _SECONDS_TO_LOSE * len(operators)
         for answer in self._browser.ask(questions):
             answers.append(answer)
@@ -120,7 +121,7 @@ class Comparison:
 
     def _findings_in(self, departure: Departure) -> list[Finding]:
         """In a graph, those of single operators; failing that, of a few together, as when they are fused."""
-        if not is_one_call(departure.case):
+        if Program.of(departure.case).is_builder_only and not is_one_call(departure.case):
             cutter = Cutter(self._runner, departure.case)
             for depth in range(1, _DEEPEST_CUT + 1):
                 parts = ((self.recheck(case), origin) for case, origin in cutter.cuts(depth))

@@ -1,5 +1,6 @@
 """A report for a terminal, and as Markdown for a bug tracker."""
 
+import json
 from collections.abc import Iterator
 from typing import Any
 
@@ -69,6 +70,8 @@ def facts(spec: Spec, entry: Entry) -> Iterator[tuple[str, str]]:
 def _outcome(outcome: dict[str, Any] | None) -> str:
     if not outcome or "error" in outcome:
         return f"throws {outcome['error']}" if outcome else "no answer"
+    if "returns" in outcome:
+        return f"returns {json.dumps(outcome['returns'])}"
     return "; ".join(map(_tensor, outcome["outputs"].values())) or "succeeds"
 
 

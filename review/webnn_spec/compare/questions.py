@@ -10,7 +10,7 @@ from webnn_runtime.api import Api
 from webnn_runtime.data_types import DATA_TYPES
 from webnn_spec.engine.case_values import encode_data
 from webnn_spec.engine.cases import Case
-from webnn_spec.engine.programs import names_in
+from webnn_spec.engine.programs import Program, names_in
 from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.engine.verdicts import outputs_with_values
 from webnn_spec.suite.bounds import MOST_BYTES
@@ -28,6 +28,12 @@ class NoOutcome(Exception):
     """The spec's text, or a kernel, gives no answer to compare with."""
 
 
+def operation_of(case: Case) -> str:
+    """The method or attribute that it uses last."""
+    members = (call.get("method") or call.get("get") or call.get("new") for call in reversed(case["calls"]))
+    return str(next(filter(None, members), ""))
+
+
 def question_of(api: Api, case: Case, made: Tensors | None = None) -> Question:
     """`case` expects the spec's outcome. `made` describes the results of its calls, if it does not."""
     tensors = {**case.get("inputs", {}), **(made or {}), **case["expect"].get("outputs", {})}
@@ -37,14 +43,14 @@ def question_of(api: Api, case: Case, made: Tensors | None = None) -> Question:
 
 def specified(runner: Runner, case: Case) -> Question:
     """Any case, expecting what the spec does with it. Its own expectation only gives the tolerance."""
-    expected, inputs = case.get("expect", {}), case.get("inputs", {})
-    has_data = not expected and all("data" in tensor for tensor in inputs.values())
-    run = runner.run(case, output_names(case) if has_data else outputs_with_values(case))
-    outcome = {"outputs": {}} if run.error is None else run.as_json()
+    expected = case.get("expect", {})
+    run = runner.run(case, outputs_with_values(case) if expected else Program.of(case).observed)
+    is_shown = run.error or (run.returned and "outputs" not in expected)
+    outcome = run.as_json() if is_shown else {"outputs": {}}
     if "stuck" in outcome or (run.error and not isinstance(run.stage, int)):
         raise NoOutcome(str(run.error))
     case = {key: case[key] for key in ("name", "inputs", "calls") if key in case}
-    if isinstance(run.stage, int) and run.error:
+    if isinstance(run.stage, int) and is_shown:
         case |= {"calls": case["calls"][: run.stage + 1], "expect": outcome}
         return question_of(runner.api, case, run.descriptors)
     names = [name for name in expected.get("outputs") or output_names(case) if name in run.descriptors]
@@ -70,7 +76,7 @@ def _tolerance(case: Case, outputs: list[np.ndarray[Any, Any]]) -> dict[str, Any
         largest = max(float(np.abs(output[np.isfinite(output)]).max(initial=0)) for output in floats)
         share = _GRAPH_TOLERANCE[4 if min(output.itemsize for output in floats) > 2 else 2]
         return {"metric": "ATOL", "value": float(f"{largest * share:.3g}")}
-    numerics = listed_numerics(case["calls"][-1]["method"]) or default_numerics(only_moves_data=False)
+    numerics = listed_numerics(operation_of(case)) or default_numerics(only_moves_data=False)
     return numerics.tolerance(outputs)
 
 
@@ -79,7 +85,7 @@ def _places(api: Api, case: Case) -> Iterator[tuple[tuple[str, ...], str]]:
     for name, tensor in case.get("inputs", {}).items():
         yield ("constant" if tensor.get("constant") else "input",), name
     for call in case["calls"]:
-        if (operator := api.operators.get(method := call["method"])) is None:
+        if (operator := api.operators.get(method := call.get("method", ""))) is None:
             continue
         members = api.allowed_limits.get(method, {})
         for argument, value in zip(operator.signature.arguments, call.get("arguments", []), strict=False):

@@ -69,7 +69,7 @@ def read_report(path: Path) -> dict[str, Any] | None:
             texts = [report["implementation"], entry["kind"], entry["message"], *entry["operations"]]
             for variant in variants_of(entry):
                 (variant["witness"],) = parse_cases(json.dumps(variant["witness"]), str(path))
-                texts.append(variant["witness"]["calls"][-1]["method"])
+                texts.append(variant["witness"]["calls"][-1].get("method", ""))
             "".join(texts)
     except (LookupError, TypeError, AttributeError) as error:
         raise UnusableInput(f"{path}: this is not a report of compare: {error!r}") from None
@@ -90,7 +90,7 @@ def cases_in(paths: Sequence[Path], only: Sequence[str]) -> list[Case]:
             )
         else:
             cases += (case for _, case in read_cases(path) if "skip" not in case)
-    cases = [case for case in cases if any(not only or call["method"] in only for call in case["calls"])]
+    cases = [case for case in cases if any(not only or call.get("method") in only for call in case["calls"])]
     if not cases:
         raise UnusableInput(f"--cases: no case calls {' or '.join(only) or 'the builder'}")
     return cases

@@ -11,6 +11,7 @@ from webnn_runtime.describing import describe
 from webnn_spec.analysis.coverage.points import own_algorithms
 from webnn_spec.analysis.trace.records import Frame, TakenStep
 from webnn_spec.analysis.trace.traces import trace_case
+from webnn_spec.compare.questions import operation_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
 
@@ -37,7 +38,7 @@ def decision_for(reference: Reference, case: Case, kind: str, words: Collection[
     frames = trace_case(reference, case | {"inputs": bare}).calls
     is_made = len(frames) >= len(case["calls"])
     taken = list(_steps(frames[-1])) if is_made else []
-    method = case["calls"][-1]["method"]
+    method = operation_of(case)
     if "error" in case["expect"]:
         thrown = (Decision("throws", algorithm, step.number) for algorithm, step in taken if step.error)
         return next(thrown, Decision("throws", f"{reference.api.roles.builder}.{method}", None))
@@ -47,7 +48,7 @@ def decision_for(reference: Reference, case: Case, kind: str, words: Collection[
         return written is not None and any(find(written.clause, node))
 
     own = own_algorithms(reference.spec.resolved, [method]) if method in reference.api.operators else set()
-    shapes = {describe(tensor["shape"]) for tensor in case["expect"]["outputs"].values()}
+    shapes = {describe(tensor["shape"]) for tensor in case["expect"].get("outputs", {}).values()}
     chosen = None
     for algorithm, step in taken:
         if algorithm not in own:

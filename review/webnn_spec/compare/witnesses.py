@@ -13,6 +13,7 @@ from webnn_spec.compare.causes import ODD_VALUES, Departure
 from webnn_spec.compare.questions import NoOutcome, Question, as_data, specified
 from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import Program
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.engine.values import Options
@@ -29,7 +30,8 @@ from webnn_spec.suite.signature import Signature
 def is_one_call(case: Case) -> bool:
     """Whether it is an operator's call on the case's inputs, on a builder that may have built."""
     *earlier, last = case["calls"]
-    return last["method"] != "build" and (not earlier or "built" in case.get("inputs", {}))
+    is_call = Program.of(case).is_builder_only and last["method"] != "build"
+    return is_call and (not earlier or "built" in case.get("inputs", {}))
 
 
 class Shrinker:

@@ -5,6 +5,7 @@ import logging
 import os
 import shutil
 import sys
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,8 +19,10 @@ from webnn_generator.python.names import snake_case
 from webnn_generator.specs import Spec
 from webnn_spec.check.checker import check
 from webnn_spec.check.progress import ProgressBar
+from webnn_spec.engine.cases import Case
 from webnn_spec.playground.assets import FRONT_END, asset_folders
 from webnn_spec.playground.builder import operator_examples, write_playground
+from webnn_spec.site.browsers import published_page
 from webnn_spec.site.facts import Facts
 from webnn_spec.site.manual import ManualPlugin
 from webnn_spec.site.navigation import fitted
@@ -30,8 +33,13 @@ from webnn_spec.suite.summary import branches_by_operator
 SOURCES = Path(str(files("webnn_spec.site_files")))
 
 
-def site_files(spec: Spec, *, with_playground: bool, url: str | None = None) -> dict[str, bytes]:
-    """Each file of the site, by its path. `url` is for the site map, and a fuller 404 page."""
+def site_files(
+    spec: Spec, *, with_playground: bool, url: str | None = None, cases: Sequence[Case] | None = None
+) -> dict[str, bytes]:
+    """Each file of the site, by its path. `url` is for the site map, and a fuller 404 page.
+
+    `cases` are for the page that tests a browser, in place of the suite.
+    """
     assets = asset_folders() if with_playground else []
     results, facts = _results(spec), Facts(spec)
     with TemporaryDirectory() as scratch:
@@ -48,7 +56,9 @@ def site_files(spec: Spec, *, with_playground: bool, url: str | None = None) -> 
         _tune_search(built / "search/search_index.json", facts)
         if url is None:
             shutil.copyfile(SOURCES / "templates/404.html", built / "404.html")
-        return {name: (built / name).read_bytes() for name in _paths_in(built)}
+        pages = {name: (built / name).read_bytes() for name in _paths_in(built)}
+    print("site: making the cases that test a browser", file=sys.stderr)
+    return pages | published_page(spec, cases)
 
 
 def _results(spec: Spec) -> Results:

@@ -6,11 +6,13 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from webnn_spec.analysis import evidence
 from webnn_spec.analysis.coverage.measures import Tally
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.identity import identify
 from webnn_spec.check.known import ERRATUM, listed_findings
 from webnn_spec.check.report import Report
+from webnn_spec.compare import formats
 from webnn_spec.engine.cases import Case
 from webnn_spec.playground.links import fragment
 from webnn_spec.rendering.javascript import as_javascript, call_text
@@ -49,6 +51,7 @@ def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> 
         "reference/members.md": page("algorithms", are_helpers=False),
         "reference/errata.md": page("errata"),
         "reference/findings.md": page("findings", known=known, reason_for=reason_for),
+        "reference/disagreements.md": page("disagreements", evidence=evidence, entry_facts=formats.facts),
         "reference/python-api.md": page("python-api", python_api=python_api(facts.layout)),
     }
 

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 import webnn_ref
 from tests.review.playground.driving import Visitor, chromium, served
-from tests.support import PROPOSAL
+from tests.support import PROPOSAL, ROOT
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.specs import open_spec
 from webnn_spec.cli import main
@@ -47,7 +47,7 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host") / "some/path"
     folder.mkdir(parents=True)
     (folder / "CNAME").write_text("not ours")
-    assert main(["site", "--out", str(folder)]) == 0
+    assert main(["site", "--out", str(folder), "--cases", str(ROOT / "spec/browsers/chromium.json")]) == 0
     return folder
 
 

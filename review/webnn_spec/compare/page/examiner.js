@@ -1,5 +1,5 @@
 // Sets what this page's navigator.ml does against what each case expects.
-import { described, isAlike, Run } from "./runner.js";
+import { described, isAlike, isOnBuilder, Run } from "./runner.js";
 import { canHold, differences, elementsOf, encode } from "./tensors.js";
 
 /**
@@ -72,7 +72,10 @@ export class Examiner {
     const context = this.#context ?? (await this.start());
     const lack = this.#lack(given, needs);
     if (lack && !given.expect.error) return { kind: "unsupported", message: lack };
-    const run = await new Run(context).perform(given);
+    // A case that uses other objects may well destroy its context, so it gets its own.
+    const own = given.calls.every(isOnBuilder) ? undefined : await navigator.ml.createContext(this.#options);
+    const run = await new Run(own ?? context).perform(given);
+    own?.destroy();
     if (isAlone || (run.error && run.error.name !== "TypeError")) await roundTrip(context);
     if (this.#context !== context) throw new Error(LOST);
     const answer = await judge(given, run);
@@ -132,6 +135,13 @@ async function judge({ calls, expect, outputCount }, run) {
   /** @type {(kind: string, message: string, position?: number) => Answer} */
   const departure = (kind, message, position) => ({ kind, message, position, actual: outcomeOf(run) });
   if (expect.error) return departure("accepts", `the call succeeds, and the spec throws ${expect.error}`);
+  if ("returns" in expect) {
+    const [actual, expected] = [run.returned, expect.returns].map((value) => JSON.stringify(value));
+    const message = `it returns ${actual}, not ${expected}`;
+    return actual === expected
+      ? { kind: "agree" }
+      : { kind: "value", message, actual: { returns: run.returned } };
+  }
   if ((outputCount ?? run.outputCount) !== run.outputCount) {
     return departure("shape", `the number of outputs is ${run.outputCount}, not ${outputCount}`);
   }

@@ -1,13 +1,16 @@
 // Makes a case's calls on a context, and computes its outputs.
-import { bufferOf, decode, elementsIn } from "./tensors.js";
+import { bufferOf, decode, elementsIn, encode } from "./tensors.js";
 
 /**
  * @import {Elements, Tensor, Tolerance} from "./tensors.js"
- * @typedef {{method: string, arguments?: any[], outputs?: string[]}} Call
- * @typedef {{error?: string, outputs?: Record<string, Tensor>, tolerance?: Tolerance}} Outcome
+ * @typedef {{method?: string, get?: string, new?: string, await?: string, on?: string, wait?: boolean,
+ *   arguments?: any[], outputs?: string[]}} Call
+ * @typedef {{error?: string, returns?: unknown, outputs?: Record<string, Tensor>, tolerance?: Tolerance}} Outcome
  * @typedef {{name: string, inputs?: Record<string, Tensor>, calls: Call[], expect: Outcome,
  *   outputCount?: number}} Case
  */
+
+const MOST_BYTES_SHOWN = 64;
 
 /** `stage` is how far it came: "inputs", the index of a call, "build" or "dispatch". */
 export class Run {
@@ -20,10 +23,12 @@ export class Run {
   /** @type {Map<string, Elements>} */
   values = new Map();
   outputCount = 0;
+  /** @type {unknown} The last result, as a case writes it. */
+  returned;
 
   #context;
   /** @type {Map<string, any>} */
-  #operands = new Map();
+  #objects = new Map();
   /** @type {Map<unknown, Set<string>>} The graph's inputs that each operand, or the graph, depends on. */
   #needs = new Map();
   /** @type {Map<string, Tensor>} */
@@ -42,6 +47,7 @@ export class Run {
   async perform({ inputs = {}, calls, expect }) {
     try {
       const builder = new MLGraphBuilder(this.#context);
+      this.#objects.set("ml", navigator.ml).set("context", this.#context).set("builder", builder);
       for (const [name, tensor] of Object.entries(inputs)) {
         await this.#declare(tensor.foreign ? new MLGraphBuilder(this.#context) : builder, name, tensor);
       }
@@ -70,10 +76,10 @@ export class Run {
     if (tensor.constant) {
       // A descriptor for which no buffer can be made is for the implementation to refuse.
       const buffer = await bufferOf(tensor).catch(() => new Uint8Array());
-      this.#operands.set(name, builder.constant(descriptor, buffer));
+      this.#objects.set(name, builder.constant(descriptor, buffer));
     } else {
-      this.#operands.set(name, builder.input(name, descriptor));
-      this.#feed(this.#operands.get(name), name, tensor);
+      this.#objects.set(name, builder.input(name, descriptor));
+      this.#feed(this.#objects.get(name), name, tensor);
     }
   }
 
@@ -91,16 +97,20 @@ export class Run {
    * @param {any} builder
    * @param {Call} call
    */
-  async #call(builder, { method, arguments: written = [], outputs = [] }) {
+  async #call(builder, call) {
+    const { method, arguments: written = [], outputs = [] } = call;
     const needs = new Set();
     const values = decode(written, (name) => {
-      const operand = this.#operands.get(name);
+      const operand = this.#objects.get(name);
       for (const input of this.#needs.get(operand) ?? []) needs.add(input);
       return operand;
     });
-    if (!(method in builder)) throw new TypeError(`MLGraphBuilder has no method ${method}`);
-    const result = await builder[method](...values);
-    const results = [result].flat();
+    let result = evaluate(call, call.on ? this.#objects.get(call.on) : builder, values, this.#objects);
+    if (call.wait !== false && !call.get) result = await result;
+    else if (result instanceof Promise) result.catch(() => {});
+    this.returned = asJson(result);
+    const isRecord = outputs.length > 0 && outputs.every((name) => Object.hasOwn(Object(result), name));
+    const results = isRecord ? outputs.map((name) => result[name]) : [result].flat();
     for (const item of results) this.#needs.set(item, needs);
     if (method === "input") this.#feed(result, values[0], values[1]);
     if (method === "build") {
@@ -109,10 +119,11 @@ export class Run {
     }
     for (const [position, name] of outputs.slice(0, results.length).entries()) {
       const operand = results[position];
-      this.#operands.set(name, operand);
+      this.#objects.set(name, operand);
+      if (!isOnBuilder(call)) continue;
       this.outputs.set(name, { dataType: operand?.dataType, shape: Array.from(operand?.shape ?? []) });
     }
-    return results.length;
+    return isRecord ? Object.keys(result).length : results.length;
   }
 
   /**
@@ -148,6 +159,42 @@ export class Run {
     this.#resources.push(tensor);
     return tensor;
   }
+}
+
+/** @param {Call} call */
+export const isOnBuilder = ({ method, on }) => method !== undefined && !on;
+
+/**
+ * @param {Call} call
+ * @param {any} target
+ * @param {any[]} values
+ * @param {Map<string, any>} objects
+ */
+function evaluate({ method = "", get, new: kind, await: promise }, target, values, objects) {
+  if (promise) return objects.get(promise);
+  if (get) return target[get];
+  // The reference has run the case, and it constructs only interfaces and buffers.
+  if (kind) return Reflect.construct(Reflect.get(globalThis, kind), values);
+  if (!(method in target)) throw new TypeError(`${target.constructor.name} has no method ${method}`);
+  return target[method](...values);
+}
+
+/**
+ * @param {any} value
+ * @returns {unknown}
+ */
+function asJson(value) {
+  if (typeof value === "number" || typeof value === "bigint") return encode(value);
+  if (Object(value) !== value) return value ?? null;
+  if (Array.isArray(value)) return value.map(asJson);
+  if (value instanceof ArrayBuffer || ArrayBuffer.isView(value)) {
+    const { buffer = value, byteOffset, byteLength } = /** @type {any} */ (value);
+    const bytes = new Uint8Array(buffer, byteOffset, Math.min(byteLength, MOST_BYTES_SHOWN));
+    return { bytes: Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("") };
+  }
+  if (value.constructor !== Object) return { instanceOf: value.constructor.name };
+  const keys = Object.keys(value).sort();
+  return Object.fromEntries(keys.map((key) => [key, asJson(value[key])]));
 }
 
 /** @param {Tensor} tensor */

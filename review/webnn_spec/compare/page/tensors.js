@@ -32,19 +32,19 @@ const countOf = ({ shape }) => shape.reduce((product, size) => product * size, 1
 
 /**
  * @param {any} value
- * @param {(name: string) => unknown} [operand]
+ * @param {(name: string) => unknown} [object]
  * @returns {any}
  */
-export function decode(value, operand) {
-  if (Array.isArray(value)) return value.map((item) => decode(item, operand));
+export function decode(value, object) {
+  if (Array.isArray(value)) return value.map((item) => decode(item, object));
   if (value === null || typeof value !== "object") return value;
   const entries = Object.entries(value);
   if (entries.length === 1 && typeof entries[0][1] === "string") {
-    if ("operand" in value) return operand?.(value.operand);
+    if ("operand" in value || "object" in value) return object?.(entries[0][1]);
     if ("bigint" in value) return BigInt(value.bigint);
     if ("number" in value) return Number(value.number);
   }
-  return Object.fromEntries(entries.map(([key, item]) => [key, decode(item, operand)]));
+  return Object.fromEntries(entries.map(([key, item]) => [key, decode(item, object)]));
 }
 
 /** @param {number | bigint} number */

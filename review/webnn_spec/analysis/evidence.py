@@ -1,0 +1,82 @@
+"""What a real browser does: `spec/browsers/` holds a report of `compare`, and our reading of it."""
+
+import json
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+CLASSES = {
+    "spec-lacks-check": "The spec lacks a check that the browser has",
+    "browser-departs": "The browser departs from the spec",
+    "left-open": "The spec leaves it open",
+    "unread": "Not classed",
+}
+_OF_WITNESSES = {
+    "agree": "{browser} does what the correction says.",
+    "unsupported": "{browser} does not support the witness: {message}.",
+}
+_FOLDER = files("webnn_generator.spec").joinpath("browsers")
+
+
+@dataclass(frozen=True)
+class Cause:
+    """`entries` are the report's disagreements. `label`, one of CLASSES, and `note` are model-labelled."""
+
+    title: str
+    label: str
+    note: str
+    entries: tuple[dict[str, Any], ...]
+
+    @property
+    def anchor(self) -> str:
+        return "-".join("".join(c if c.isalnum() else " " for c in self.title.lower()).split())
+
+    @property
+    def operations(self) -> list[str]:
+        return list(dict.fromkeys(name for entry in self.entries for name in entry["operations"]))
+
+
+@cache
+def recorded_report() -> dict[str, Any]:
+    report: dict[str, Any] = json.loads(_FOLDER.joinpath("chromium.json").read_bytes())
+    return report
+
+
+def recorded_browser() -> str:
+    """Its name and major version."""
+    return str(recorded_report()["implementation"]).partition(".")[0]
+
+
+@cache
+def recorded_causes() -> tuple[Cause, ...]:
+    """A reading that no entry fits has no entries, and an entry that no reading fits is "unread"."""
+    unread, causes = list(recorded_report()["disagreements"]), []
+    for reading in tomllib.loads(_FOLDER.joinpath("chromium.toml").read_text("utf-8"))["cause"]:
+        entries = tuple(entry for entry in unread if _fits(reading, entry))
+        unread = [entry for entry in unread if entry not in entries]
+        causes.append(Cause(reading["title"], reading["class"], reading["note"], entries))
+    return (*causes, *(Cause(entry["message"], "unread", "", (entry,)) for entry in unread))
+
+
+def causes_of(operator: str) -> list[Cause]:
+    return [cause for cause in recorded_causes() if operator in cause.operations]
+
+
+def erratum_answer(identifier: str) -> str | None:
+    """To its witness: "agree", "unsupported" or a kind of disagreement. None if none was run."""
+    kind: str | None = recorded_report()["errata"].get(identifier, {}).get("kind")
+    return kind
+
+
+def erratum_sentence(identifier: str) -> str:
+    if (answer := recorded_report()["errata"].get(identifier)) is None:
+        return f"No witness of it has been run on {recorded_browser()}."
+    sentence = _OF_WITNESSES.get(answer["kind"], "{browser} does not do what the correction says: {message}.")
+    return sentence.format(browser=recorded_browser(), message=answer["message"].rstrip("."))
+
+
+def _fits(reading: dict[str, Any], entry: dict[str, Any]) -> bool:
+    is_alike = reading["kind"] == entry["kind"] and set(reading["operations"]) & set(entry["operations"])
+    return bool(is_alike) and any(reading["says"] in text for text in (entry["message"], *entry["traits"]))
