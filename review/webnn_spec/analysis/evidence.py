@@ -73,7 +73,8 @@ def erratum_answer(identifier: str) -> str | None:
 def erratum_sentence(identifier: str) -> str:
     if (answer := recorded_report()["errata"].get(identifier)) is None:
         return f"No witness of it has been run on {recorded_browser()}."
-    sentence = _OF_WITNESSES.get(answer["kind"], "{browser} does not do what the correction says: {message}.")
+    kind = "unsupported" if answer["message"].startswith("NotSupportedError") else answer["kind"]
+    sentence = _OF_WITNESSES.get(kind, "{browser} does not do what the correction says: {message}.")
     return sentence.format(browser=recorded_browser(), message=answer["message"].rstrip("."))
 
 

@@ -24,7 +24,7 @@ _GRACE_SECONDS = 2
 
 @dataclass(frozen=True)
 class Answer:
-    """`kind` is agree, unsupported or a kind of disagreement. `position` is of the first wrong element."""
+    """`kind` is agree, unsupported or a disagreement's. `position` is the wrong element's or call's."""
 
     kind: str
     message: str = ""

@@ -58,7 +58,7 @@ class Departure:
         inputs = self.case.get("inputs", {}).values()
         found = {trait for tensor in inputs for trait in _tensor_traits(tensor)}
         *earlier, last = self.case["calls"]
-        found |= {f"after {call['method']}()" for call in earlier if "method" in call}
+        found |= {f"an earlier {call['method']}()" for call in earlier if "method" in call}
         return frozenset(found | set(_value_traits(last.get("arguments", []))))
 
     @cached_property

@@ -121,10 +121,15 @@ class Comparison:
 
     def _findings_in(self, departure: Departure) -> list[Finding]:
         """In a graph, those of single operators; failing that, of a few together, as when they are fused."""
-        if Program.of(departure.case).is_builder_only and not is_one_call(departure.case):
-            cutter = Cutter(self._runner, departure.case)
+        case, answer = departure.case, departure.answer
+        if not Program.of(case).is_builder_only:
+            calls = case["calls"][: answer.position + 1 if "error" in (answer.actual or {}) else None]
+            shorter = self.recheck(case | {"calls": calls})
+            departure = shorter if shorter and shorter.answer.differs else departure
+        elif not is_one_call(case):
+            cutter = Cutter(self._runner, case)
             for depth in range(1, _DEEPEST_CUT + 1):
-                parts = ((self.recheck(case), origin) for case, origin in cutter.cuts(depth))
+                parts = ((self.recheck(cut), origin) for cut, origin in cutter.cuts(depth))
                 found = [
                     self._finding(part, origin) for part, origin in parts if part and part.answer.differs
                 ]

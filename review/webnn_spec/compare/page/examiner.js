@@ -130,7 +130,12 @@ async function judge({ calls, expect, outputCount }, run) {
     const isCall = typeof run.stage === "number";
     const inBuilder = isCall ? calls[Number(run.stage)].method !== "build" : run.stage === "inputs";
     const kind = inBuilder || expect.error ? "refuses" : "build";
-    return { kind, message: `${name}: ${message}`, actual: { error: name } };
+    return {
+      kind,
+      message: `${name}: ${message}`,
+      actual: { error: name },
+      position: isCall ? Number(run.stage) : 0,
+    };
   }
   /** @type {(kind: string, message: string, position?: number) => Answer} */
   const departure = (kind, message, position) => ({ kind, message, position, actual: outcomeOf(run) });
