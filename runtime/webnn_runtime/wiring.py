@@ -118,27 +118,30 @@ def kernel_signature(entry: OperatorEntry) -> str:
 
 
 def _recorded_arguments(operator: Operator, arguments: tuple[Member, ...]) -> list[Any]:
-    """Each argument is the value given under its name; failing that, the next of its kind."""
+    """By the rule under "What an operator records" in the manual's page on the grammar."""
     names = {argument.attribute for argument in arguments} | {"label"}
     spare = [
         value
         for name, value in operator.given.items()
         if name not in names and not isinstance(value, Dictionary) and not _holds_operands(value)
     ]
+    unnamed = [
+        one for one in arguments if one.attribute not in operator.given and not _takes_operands(one.type)
+    ]
+    in_order = (
+        dict(zip((one.name for one in unnamed), spare, strict=True)) if len(unnamed) == len(spare) else {}
+    )
     recorded, operands_before = [], 0
     for argument in arguments:
         is_operand = isinstance(argument.type, types.Interface)
-        is_list = isinstance(argument.type, types.Sequence) and isinstance(
-            argument.type.item, types.Interface
-        )
         if argument.attribute in operator.given:
             recorded.append(operator.given[argument.attribute])
-        elif is_list:
+        elif _takes_operands(argument.type) and not is_operand:
             recorded.append(operator.inputs[operands_before:])
         elif is_operand and operands_before < len(operator.inputs):
             recorded.append(operator.inputs[operands_before])
-        elif spare and not is_operand:
-            recorded.append(spare.pop(0))
+        elif argument.name in in_order:
+            recorded.append(in_order[argument.name])
         else:
             raise Stuck(
                 f"the steps did not give {argument.name} to the {operator.name} operator",
@@ -147,6 +150,10 @@ def _recorded_arguments(operator: Operator, arguments: tuple[Member, ...]) -> li
             )
         operands_before += is_operand
     return recorded
+
+
+def _takes_operands(type_: types.Type) -> bool:
+    return isinstance(type_.item if isinstance(type_, types.Sequence) else type_, types.Interface)
 
 
 def _holds_operands(value: Any) -> bool:

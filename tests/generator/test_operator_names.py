@@ -13,7 +13,7 @@ from webnn_generator.specs import pinned_model
 # Operators whose names are also words of English, mathematics or Python.
 ORDINARY_WORDS = {
     "abs", "add", "cast", "ceil", "clamp", "equal", "expand", "floor", "greater", "identity", "lesser", "max",
-    "min", "pow", "reverse", "sign", "slice", "split", "sqrt", "sub", "where", "div", "isnan",
+    "min", "pow", "reverse", "sign", "slice", "split", "sqrt", "sub", "where", "div", "isnan", "notequal",
 }  # fmt: skip
 MOST_WORDS_IN_A_RULE = 9
 FILES = sorted(

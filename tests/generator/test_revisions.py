@@ -12,7 +12,8 @@ SLIPS = (
     "does not [=list/contain=] |index|, then [=list/append=]",  # names no list
     "MLGraphBuilder/calculate reduction output sizes: this step could not be parsed",
     "MLGraphBuilder.gruCell: the table",  # has no row for hiddenState
-    "MLOperand/shape: N has no [[descriptor]]",  # gather and pad ask a list for its rank
+    "MLOperand/shape: the link to descriptor needs an object",  # gather and pad ask a list for its rank
+    "calculate matmul output sizes: an item of |outputShape| needs a number",  # appends a list to it
 )
 
 

@@ -1,23 +1,42 @@
 """Finds the table cell that "its allowed data types" or "its allowed ranks" refers to."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from webnn_generator.core.resolve.surroundings import Surroundings
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax import tables as t
-from webnn_generator.syntax.document import Algorithm
+from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.expressions import Expr
-from webnn_generator.syntax.idl_index import OPERAND
 from webnn_generator.syntax.walk import find, map_children, rewrite
+
+
+class Tables(NamedTuple):
+    """Those that one algorithm may mean: its operator's, its section's, and those that it links to."""
+
+    own: t.LimitsTable | None = None
+    near: tuple[t.LimitsTable, ...] = ()
+    linked: tuple[t.LimitsTable, ...] = ()
+
+    @staticmethod
+    def of(algorithm: Algorithm, model: Model) -> "Tables":
+        if not (links := {limit.table.lower() for limit in find(algorithm.steps, x.Limit)}):
+            return Tables()
+        near = (
+            table
+            for table in model.tables
+            if table.section == algorithm.section and algorithm.kind != "method"
+        )
+        linked = (table for table in model.tables if table.id.lower() in links)
+        return Tables(model.table_for(algorithm.title), tuple(near), tuple(linked))
 
 
 class LimitReader:
     """Turns each test against a limit into a test of what the cell says."""
 
-    def __init__(self, surroundings: Surroundings, algorithm: Algorithm) -> None:
-        self._around = surroundings
+    def __init__(self, surroundings: Surroundings, tables: Tables, algorithm: Algorithm) -> None:
+        self._around, self._tables = surroundings, tables
         self._algorithm = algorithm
         self._quantified: Expr | None = None
 
@@ -44,7 +63,8 @@ class LimitReader:
             case t.AnyType() | t.DataTypes() | t.Ranks():
                 return x.In(subject, x.Allowed(table.id, name, limit.column, cell))
             case t.SameAs(other):
-                term = x.Term(OPERAND, "rank" if "ranks" in limit.column else "dataType")
+                roles = self._around.roles
+                term = roles.rank_term if "ranks" in limit.column else roles.data_type_term
                 return x.Compare("==", subject, x.Property(self._argument(other), term))
             case t.RankFormula(low, high):
                 return x.In(subject, x.Range(self._formula(low), self._formula(high), inclusive=True))
@@ -54,11 +74,11 @@ class LimitReader:
 
     def _table(self, limit: x.Limit) -> t.LimitsTable | None:
         """The table that is linked, or else the one that belongs with this algorithm."""
-        linked = self._around.tables_with_id(limit.table)
+        linked = [table for table in self._tables.linked if table.id.lower() == limit.table.lower()]
         if self._algorithm.kind == "method":
-            own = self._around.table_for(self._algorithm.title)
+            own = self._tables.own
             return linked[-1] if linked and own not in linked else own
-        candidates = linked or self._around.tables_in(self._algorithm.section)
+        candidates = linked or list(self._tables.near)
         return candidates[0] if len(candidates) == 1 else None
 
     def _operand_in(self, subject: Expr, table: t.LimitsTable) -> str:
@@ -68,7 +88,7 @@ class LimitReader:
             match subject:
                 case x.Property(base) | x.Index(base) | x.Apply(_, (base,)) | x.Member(base, is_slot=True):
                     subject = base
-                case x.Member(base, owner) if owner == OPERAND:
+                case x.Member(base, owner) if owner == self._around.roles.operand:
                     subject = base
                 case x.Member(base, name=name):
                     if table.row(name) or isinstance(base, x.Variable):
@@ -98,7 +118,7 @@ class LimitReader:
 
     def _declared_names(self) -> list[tuple[str, str]]:
         """Each argument's name in the IDL, which tables use, and in the steps."""
-        overloads = self._around.overloads(self._algorithm.scope, self._algorithm.title)
+        overloads = self._around.index.overloads(self._algorithm.scope, self._algorithm.title)
         arguments = overloads[0].arguments if overloads and self._algorithm.kind == "method" else ()
         return [(a.name, p.name) for a, p in zip(arguments, self._algorithm.parameters, strict=False)]
 

@@ -1,40 +1,24 @@
 """Resolves a whole model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
+from webnn_generator.cache import remembered
+from webnn_generator.core.nodes import THIS
 from webnn_generator.core.resolve.distribution import distribute
-from webnn_generator.core.resolve.kinds import KindReader
-from webnn_generator.core.resolve.limits import LimitReader
+from webnn_generator.core.resolve.limits import LimitReader, Tables
 from webnn_generator.core.resolve.pronouns import resolve_pronouns
 from webnn_generator.core.resolve.references import ReferenceReader
 from webnn_generator.core.resolve.structure import regularise
-from webnn_generator.core.resolve.surroundings import Question, Surroundings
-from webnn_generator.reuse import Recent, identity_of, is_turned_off
+from webnn_generator.core.resolve.surroundings import Surroundings
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.document import Algorithm, Model, Parameter
 from webnn_generator.syntax.idl import Operation, Type
-from webnn_generator.syntax.idl_index import BUILDER, IdlIndex
-from webnn_generator.syntax.walk import find, map_actions, map_children, rewrite
+from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.walk import Clause, find, map_actions
 
-THIS_PARAMETER = "[=this=]"
-
-
-@dataclass(frozen=True)
-class _Resolution:
-    """`with_this` holds the finished algorithm, for each set of callees that need [=this=]."""
-
-    written: Algorithm
-    answers: dict[Question, Any]
-    resolved: Algorithm
-    callees: frozenset[str]
-    mentions_this: bool
-    with_this: dict[frozenset[str], Algorithm] = field(default_factory=dict)
-
-
-_resolutions: Recent[_Resolution] = Recent()
+THIS_PARAMETER = THIS
 
 
 def resolve(model: Model) -> Model:
@@ -43,17 +27,23 @@ def resolve(model: Model) -> Model:
     An algorithm that needs [=this=], itself or through a helper, has it as its first parameter.
     What refers to nothing becomes an `Invalid` node.
     """
-    surroundings = Surroundings(model)
-    resolutions = [_resolution(algorithm, surroundings) for algorithm in model.algorithms]
-    users = _helpers_that_need_this(resolutions)
-    algorithms = (
-        _placed_like(written, _with_this(resolution, users))
-        for written, resolution in zip(model.algorithms, resolutions, strict=True)
-    )
+    surroundings, algorithms = Surroundings(model), []
+    for written in model.algorithms:
+        tables = Tables.of(written, model)
+        key = "resolved", surroundings.key, tables, written.content
+        parameters, clauses = remembered(key, partial(_resolved, written, surroundings, tables))
+        algorithms.append(replace(written, parameters=parameters, steps=_with(clauses, written.steps)))
     return replace(model, algorithms=tuple(algorithms))
 
 
-def operation_of(algorithm: Algorithm, index: IdlIndex | Surroundings) -> Operation | None:
+def _with(clauses: dict[str, Clause], steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    kept = (step for step in steps if step.number in clauses)
+    return tuple(
+        Step(clauses[s.number], _with(clauses, s.substeps), s.number, s.span, s.erratum) for s in kept
+    )
+
+
+def operation_of(algorithm: Algorithm, index: IdlIndex) -> Operation | None:
     """The overload that a method's steps are for: by the names of its arguments, else by their number."""
     overloads = index.overloads(algorithm.scope, algorithm.title) if algorithm.kind != "helper" else []
     names = [parameter.name for parameter in algorithm.parameters if parameter.name != THIS_PARAMETER]
@@ -80,34 +70,27 @@ def reachable(model: Model, name: str) -> set[str]:
     return found
 
 
-def _resolution(written: Algorithm, surroundings: Surroundings) -> _Resolution:
-    key = identity_of(written)
-    resolution = _resolutions.take(key)
-    if resolution is None or is_turned_off() or not surroundings.agrees_with(resolution.answers):
-        surroundings.asked = {}
-        resolved = _resolve_algorithm(written, surroundings)
-        mentions_this = x.THIS in find(resolved.steps, x.Constant)
-        resolution = _Resolution(
-            written, surroundings.asked, resolved, frozenset(callees(resolved)), mentions_this
-        )
-    _resolutions.put(key, resolution)
-    return resolution
-
-
-def _resolve_algorithm(algorithm: Algorithm, surroundings: Surroundings) -> Algorithm:
-    algorithm = resolve_pronouns(_typed_by_idl(algorithm, surroundings))
+def _resolved(
+    algorithm: Algorithm, surroundings: Surroundings, tables: Tables
+) -> tuple[tuple[Parameter, ...], dict[str, Clause]]:
+    """Its parameters, and each step's clause by the step's number."""
+    algorithm = resolve_pronouns(_typed_by_idl(algorithm, surroundings.index))
     algorithm = replace(
         algorithm, steps=map_actions(regularise(algorithm.steps), distribute, x.Several, x.ItemsOf)
     )
-    algorithm = replace(algorithm, steps=KindReader(surroundings, algorithm).steps())
-    limits = LimitReader(surroundings, algorithm)
+    limits = LimitReader(surroundings, tables, algorithm)
     algorithm = replace(algorithm, steps=map_actions(algorithm.steps, limits.visit, x.Limit))
-    return map_children(algorithm, ReferenceReader(surroundings, algorithm).visit)
+    references = ReferenceReader(surroundings, algorithm)
+    clauses = {step.number: tuple(map(references.visit, step.clause)) for step in algorithm.all_steps()}
+    if algorithm.kind == "helper" and algorithm.name not in surroundings.users_of_this:
+        return algorithm.parameters, clauses
+    is_typed = algorithm.kind != "helper" or algorithm.scope == surroundings.roles.builder
+    return (Parameter(THIS, algorithm.scope if is_typed else ""), *algorithm.parameters), clauses
 
 
-def _typed_by_idl(algorithm: Algorithm, surroundings: Surroundings) -> Algorithm:
+def _typed_by_idl(algorithm: Algorithm, index: IdlIndex) -> Algorithm:
     """A method gets exactly the arguments of its IDL, under the names that its heading gives them."""
-    operation = operation_of(algorithm, surroundings)
+    operation = operation_of(algorithm, index)
     if operation is None:
         return algorithm
     names = [parameter.name for parameter in algorithm.parameters]
@@ -121,40 +104,3 @@ def _typed_by_idl(algorithm: Algorithm, surroundings: Surroundings) -> Algorithm
 
 def _type_name(type_: Type) -> str:
     return {"sequence": "list", "or": ""}.get(type_.name, type_.name)
-
-
-def _helpers_that_need_this(resolutions: Sequence[_Resolution]) -> frozenset[str]:
-    """A helper's [=this=] is its caller's."""
-    helpers = {found.resolved.name: found for found in resolutions if found.resolved.kind == "helper"}
-    users = {name for name, found in helpers.items() if found.mentions_this}
-    while more := {name for name, found in helpers.items() if found.callees & users} - users:
-        users |= more
-    return frozenset(users)
-
-
-def _with_this(resolution: _Resolution, users: frozenset[str]) -> Algorithm:
-    algorithm, called = resolution.resolved, resolution.callees & users
-    if algorithm.kind == "helper" and algorithm.name not in users:
-        return algorithm
-
-    def pass_on(node: Any) -> Any:
-        is_user = isinstance(node, x.Invoke) and node.algorithm in called
-        return x.Invoke(node.algorithm, (x.THIS, *node.arguments)) if is_user else node
-
-    if called not in resolution.with_this:
-        is_typed = algorithm.kind != "helper" or algorithm.scope == BUILDER
-        this = Parameter(THIS_PARAMETER, algorithm.scope if is_typed else "")
-        passing = rewrite(algorithm, pass_on) if called else algorithm
-        resolution.with_this[called] = replace(passing, parameters=(this, *algorithm.parameters))
-    return resolution.with_this[called]
-
-
-def _placed_like(written: Algorithm, resolved: Algorithm) -> Algorithm:
-    """A reused algorithm may stand on other lines now."""
-    by_number = {step.number: step for step in written.all_steps()}
-
-    def placed(step: Step) -> Step:
-        now = by_number[step.number]
-        return Step(step.clause, tuple(map(placed, step.substeps)), step.number, now.span, now.erratum)
-
-    return replace(written, parameters=resolved.parameters, steps=tuple(map(placed, resolved.steps)))

@@ -13,7 +13,6 @@ from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.expressions import Expr
 from webnn_generator.syntax.printer.expressions import print_term
-from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import map_children, rewrite
 
 _COLLECTIONS = ("set", "map", "queue", "promise")
@@ -28,8 +27,6 @@ class ReferenceReader:
         self._in_quantified = False
 
     def visit(self, node: Any) -> Any:
-        if isinstance(node, Span):
-            return node
         outer = self._in_quantified
         self._in_quantified = outer or isinstance(node, x.Quantified)
         if not isinstance(node, x.Invalid):
@@ -54,7 +51,7 @@ class ReferenceReader:
             case x.Not(x.Not(inner)):
                 return inner
             case x.New(name) if not (
-                name in _COLLECTIONS or around.is_interface(name) or around.is_dictionary(name)
+                name in _COLLECTIONS or name in around.index.interfaces or name in around.index.dictionaries
             ):
                 return x.Invalid("unknown-term", f"{name} is neither an interface nor a dictionary", node)
             case x.Apply("named_dimensions", arguments):
@@ -63,10 +60,10 @@ class ReferenceReader:
                 return x.Invalid("structure", '"any" or "each" stands in no test', node)
             case x.Counterpart() if not self._in_quantified:
                 return x.Invalid("no-antecedent", '"the same index" refers to nothing', node)
-            case a.ForEachInstance(name) if not around.is_interface(name):
+            case a.ForEachInstance(name) if name not in around.index.interfaces:
                 return a.Perform(x.Invalid("unknown-term", f"{name} is not an interface"))
             case a.RunMethod(interface, method, target):
-                callee = around.algorithm(f"{interface}.{method}")
+                callee = around.algorithms.get(f"{interface}.{method}")
                 if callee is None or callee.parameters:
                     return a.Perform(x.Invalid("unknown-term", f"{interface}.{method}() has no such steps"))
                 return a.Perform(x.Invoke(callee.name, (target,)))
@@ -75,7 +72,7 @@ class ReferenceReader:
         return node
 
     def _is_getter(self, name: str) -> bool:
-        found = self._around.algorithm(name)
+        found = self._around.algorithms.get(name)
         return found is not None and found.kind == "getter"
 
     def _call(self, term: x.Term, arguments: tuple[Expr, ...], written: Expr) -> Expr:
@@ -96,7 +93,7 @@ class ReferenceReader:
             message = f'"{link.title}" {takes} and is given {len(arguments)}'
             return x.Invalid("arity", message, written)
         given = iter(arguments)
-        filled = []
+        filled: list[Expr] = [x.THIS] if link.algorithm in self._around.users_of_this else []
         for parameter in parameters:
             is_left_out = parameter.optional and spare == 0
             spare -= parameter.optional and not is_left_out
@@ -126,7 +123,7 @@ class ReferenceReader:
 
     def _inlined(self, call: x.Invoke) -> Expr:
         """Setting "x's shape" sets what the definition of a shape points at."""
-        written = self._around.algorithm(call.algorithm)
+        written = self._around.algorithms.get(call.algorithm)
         assert written is not None
         definition = resolve_pronouns(written)
         match definition.steps, definition.parameters:
