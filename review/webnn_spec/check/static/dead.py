@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.walk import find, rewrite
+from webnn_generator.syntax.walk import find
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.formulas import ITEM, Formulas
 from webnn_spec.check.static.logic import Term, conjuncts, is_impossible, negation, substituted, subterms
 from webnn_spec.check.static.review import Review
-from webnn_spec.check.static.statements import Block, Statement, with_action
+from webnn_spec.check.static.surface import Block, Statement, statements_of, with_action
 from webnn_spec.rendering.steps import phrase
 
 _MOST_FACTS = 48
@@ -25,7 +24,8 @@ class _Fact:
 
 def dead_branches(review: Review) -> Iterator[Finding]:
     implications = _slot_implications(review)
-    for _, statements in review.algorithms():
+    for algorithm, _ in review.algorithms():
+        statements = statements_of(algorithm)
         prover = _Prover(review, statements, implications)
         dead: set[Block] = set()
         for block in dict.fromkeys(block for statement in statements for block in statement.blocks):
@@ -33,58 +33,13 @@ def dead_branches(review: Review) -> Iterator[Finding]:
                 dead.add(block)
                 first = next(statement for statement in statements if block in statement.blocks)
                 place = block.head if block.kind == "if" else first
-                yield review.at(place, "dead-step", f"this step can never take effect: {why}")
-
-
-def unreachable_steps(review: Review) -> Iterator[Finding]:
-    for _, statements in review.algorithms():
-        for earlier, later in pairwise(statements):
-            if earlier.is_exit and not earlier.blocks_beyond(later) and later.step is not earlier.step:
-                message = f"this step is never reached: step {earlier.step.number} always leaves"
-                yield review.at(later, "dead-step", message)
-
-
-def idle_assignments(review: Review) -> Iterator[Finding]:
-    """Setting a part of a fresh copy to what it was copied from."""
-    for _, statements in review.algorithms():
-        assignments = list(with_action(statements, a.Assign))
-        for (earlier, copy), (statement, change) in pairwise(assignments):
-            is_next = statement.position == earlier.position + 1 and statement.blocks == earlier.blocks
-            if (
-                is_next
-                and isinstance(change.target, x.Index | x.Member)
-                and _as_copied(review, change.target, copy) == change.value
-            ):
-                message = f"{phrase(change.target)} already has this value from step {earlier.step.number}"
-                yield review.at(statement, "dead-step", f"this step changes nothing: {message}")
-
-
-def _as_copied(review: Review, place: x.Expr, copy: a.Assign) -> x.Expr:
-    def original(node: x.Expr) -> x.Expr:
-        match copy.value if node == copy.target else node:
-            case x.Apply("clone", (source,)):
-                return source
-            case x.Invoke() as call:
-                return call
-            case x.Member(x.Invoke(name, arguments), _, member):
-                names = (parameter.name for parameter in review.model.by_name[name].parameters)
-                given = dict(zip(map(x.Variable, names), arguments, strict=False))
-                for _, setting in with_action(review.statements[name], a.Assign):
-                    if isinstance(setting.target, x.Member) and setting.target.name == member:
-                        return next((given[v] for v in given if setting.value in (v, _clone(v))), node)
-        return node
-
-    return rewrite(place, original)
-
-
-def _clone(node: x.Expr) -> x.Expr:
-    return x.Apply("clone", (node,))
+                yield review.at(place.location, "dead-step", f"this step can never take effect: {why}")
 
 
 def _slot_implications(review: Review) -> dict[str, x.Expr]:
     """The collection that an object is always put in when it is given a slot."""
     homes: dict[str, set[x.Expr | None]] = {}
-    for statements in review.statements.values():
+    for statements in map(statements_of, review.model.algorithms):
         for statement, assignment in with_action(statements, a.Assign):
             if isinstance(slot := assignment.target, x.Member) and slot.is_slot:
                 others = (other for other in statements if other.blocks == statement.blocks)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from webnn_generator.core import nodes as n
+from webnn_generator.core.nodes import Reason
 from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.host import primitives
-from webnn_generator.syntax.expressions import Invalid
 from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.idl_index import SUPPORT_LIMITS
 from webnn_generator.syntax.tables import LimitsTable, UnparsedCell
@@ -55,7 +56,7 @@ def tables_against_idl(review: Review, methods: list[Method]) -> Iterator[Findin
             yield review.at(Location(method.operation.span), "table-mismatch", message, operations=own)
             continue
         problems = list(_row_problems(review, method, table))
-        for location, message in problems or _missing_limits(method, table):
+        for location, message in problems or _missing_limits(review, method, table):
             yield review.at(location, "table-mismatch", message, operations=own)
         if member := limits.get(method.name):
             reported = [field.name for field in review.index.fields(member.type.name)]
@@ -68,10 +69,10 @@ def tables_against_idl(review: Review, methods: list[Method]) -> Iterator[Findin
                 )
 
 
-def _missing_limits(method: Method, table: LimitsTable) -> Iterator[tuple[Location, str]]:
+def _missing_limits(review: Review, method: Method, table: LimitsTable) -> Iterator[tuple[Location, str]]:
     for statement in () if any(find(table, UnparsedCell)) else method.statements:
-        nodes = statement.find(Invalid)
-        yield from ((statement.location, plain(node.message)) for node in nodes if node.kind == "no-limit")
+        for node in (node for node in statement.find(n.Stuck) if node.reason is Reason.NO_LIMIT):
+            yield review.location(statement.algorithm, statement.step), plain(node.message)
 
 
 def _row_problems(review: Review, method: Method, table: LimitsTable) -> Iterator[tuple[Location, str]]:

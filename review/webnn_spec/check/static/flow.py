@@ -1,58 +1,98 @@
-"""Loops that stop making progress, and switches with an arm missing or copied."""
+"""Steps that plainly do nothing, loops that stall, and switch arms that are missing or copied."""
 
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
 
-from webnn_generator.core.resolve.variables import bound_by
+from webnn_generator.core import nodes as n
+from webnn_generator.core.nodes import Op
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.walk import find
-from webnn_spec.check.finding import Finding, Location
-from webnn_spec.check.static.inference import Types
+from webnn_generator.syntax.walk import find, rewrite
+from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.review import Review
-from webnn_spec.check.static.statements import with_action
+from webnn_spec.check.static.statements import given, with_node
+from webnn_spec.rendering.steps import phrase
+
+
+def unreachable_steps(review: Review) -> Iterator[Finding]:
+    for _, statements in review.algorithms():
+        for earlier, later in pairwise(statements):
+            if earlier.is_exit and not earlier.blocks_beyond(later) and later.step != earlier.step:
+                message = f"this step is never reached: step {earlier.step} always leaves"
+                yield review.at(later, "dead-step", message)
+
+
+def idle_assignments(review: Review) -> Iterator[Finding]:
+    """Setting a part of a fresh copy to what it was copied from."""
+    for _, statements in review.algorithms():
+        for (earlier, copy), (statement, change) in pairwise(with_node(statements, n.Assign)):
+            is_next = statement.position == earlier.position + 1 and statement.blocks == earlier.blocks
+            is_part = is_next and isinstance(change.target, n.Index | n.Field)
+            if is_part and _as_copied(review, change.target, copy) == change.value:
+                message = f"{phrase(change.target.source)} already has this value from step {earlier.step}"
+                yield review.at(statement, "dead-step", f"this step changes nothing: {message}")
+
+
+def _as_copied(review: Review, place: n.Expr, copy: n.Assign) -> n.Expr:
+    def original(node: Any) -> Any:
+        match copy.value if node == copy.target else node:
+            case n.Primitive(Op.CLONE, (source,)):
+                return source
+            case n.Call() as call:
+                return call
+            case n.Field(n.Call(name, arguments), member):
+                for _, setting in with_node(review.statements[name], n.Assign):
+                    if isinstance(setting.target, n.Field) and setting.target.name == member:
+                        return original(given(setting.value, review.functions[name], arguments))
+        return node
+
+    return rewrite(place, original)
 
 
 def stalled_loops(review: Review) -> Iterator[Finding]:
     """A "continue" that skips the only step which could change its own condition."""
     for _, statements in review.algorithms():
-        for jump in (s for s in statements if s.action == a.Jump("continue") and s.loops):
+        for jump in (s for s in statements if s.node == n.Jump("continue")):
             loop = jump.loops[-1]
             guards = jump.blocks[jump.blocks.index(loop) + 1 :]
-            tested = {variable for guard in guards for variable in guard.head.find(x.Variable)}
+            tested = {variable for guard in guards for variable in guard.head.find(n.Variable)}
             body = [loop.head, *(statement for statement in statements if loop in statement.blocks)]
-            changes = [(s, variable) for s in body for variable in bound_by(s.action) if variable in tested]
+            changes = [(s, variable) for s in body for variable in s.bound if variable in tested]
             if guards and changes and all(change.position > jump.position for change, _ in changes):
                 change, counter = changes[0]
                 message = (
-                    f"this skips step {change.step.number}, the only one that changes {counter.name}, "
+                    f"this skips step {change.step}, the only one that changes {counter.name}, "
                     "so once it skips an item it skips all the rest"
                 )
                 yield review.at(guards[-1].head, "stalled-loop", message)
 
 
 def faulty_switches(review: Review) -> Iterator[Finding]:
-    types = Types(review)
-    for statement, switch in with_action(review.own_statements(), a.Switch):
-        written = review.spec.corrected.model.by_name[statement.algorithm].step(statement.step.number)
-        arms = [
-            (arm, arm.clause[0].label)
-            for arm in (written.substeps if written else ())
-            if isinstance(arm.clause[0], a.Case)
-        ]
-        subject = types.of(switch.subject, statement.algorithm)
-        enum = review.index.enums.get(subject.name) if subject and not switch.on_type else None
-        if enum is None:
-            continue
-        labels = {label.value for _, label in arms if isinstance(label, x.Text)}
-        missing = [f'"{value}"' for value in enum.values if value not in labels]
-        if missing and all(label for _, label in arms):
-            yield review.at(statement, "incomplete-switch", f"the switch has no arm for {', '.join(missing)}")
-        first_with: dict[tuple[a.Step, ...], str] = {}
-        for arm, label in arms:
-            # Arms that do nothing, or give a fixed answer, are often alike on purpose.
-            if not isinstance(label, x.Text) or not any(find(arm.substeps, x.Variable)):
+    """Only its wording tells a switch from a chain of conditions, which may well leave values out."""
+    for algorithm, statements in review.algorithms():
+        steps = review.spec.corrected.model.by_name[algorithm.name].all_steps()
+        for switch in (step for step in steps if isinstance(step.clause[-1], a.Switch)):
+            arms = [
+                (arm, arm.clause[0].label) for arm in switch.substeps if isinstance(arm.clause[0], a.Case)
+            ]
+            numbers = {arm.number for arm, _ in arms}
+            tests = (test for s in statements if s.step in numbers for test in s.find(n.Primitive))
+            subject = next((test.arguments[0].type.name for test in tests if test.op is Op.EQUAL), "")
+            if subject not in review.index.enums:
                 continue
-            if (other := first_with.setdefault(arm.substeps, label.value)) != label.value:
-                body = arm.substeps[0]
-                message = f'the arm for "{label.value}" is a copy of the arm for "{other}"'
-                yield review.at(Location(body.span, statement.algorithm, body.number), "copied-arm", message)
+            labels = {label.value for _, label in arms if isinstance(label, x.Text)}
+            missing = [f'"{value}"' for value in review.index.enums[subject].values if value not in labels]
+            if missing and all(label for _, label in arms):
+                place = review.location(algorithm.name, switch.number)
+                yield review.at(place, "incomplete-switch", f"the switch has no arm for {', '.join(missing)}")
+            first_with: dict[tuple[a.Step, ...], str] = {}
+            for arm, label in arms:
+                # Arms that do nothing, or give a fixed answer, are often alike on purpose.
+                if not isinstance(label, x.Text) or not any(find(arm.substeps, x.Variable)):
+                    continue
+                if (other := first_with.setdefault(arm.substeps, label.value)) != label.value:
+                    message = f'the arm for "{label.value}" is a copy of the arm for "{other}"'
+                    yield review.at(
+                        review.location(algorithm.name, arm.substeps[0].number), "copied-arm", message
+                    )

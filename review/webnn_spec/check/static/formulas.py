@@ -13,7 +13,7 @@ from webnn_generator.syntax import tables as t
 from webnn_generator.syntax.walk import walk
 from webnn_spec.check.static.logic import FALSE, TRUE, Term, negation, subterms, value
 from webnn_spec.check.static.review import Review
-from webnn_spec.check.static.statements import Statement, with_action
+from webnn_spec.check.static.surface import Statement, with_action
 
 ITEM = Term("item")
 _LARGEST_TERM = 100

@@ -19,8 +19,9 @@ def prose_against_idl(review: Review) -> Iterator[Finding]:
     source = review.spec.source
     in_steps = {
         line
-        for statement in review.all_statements()
-        if (span := statement.step.span).in_proposal == review.spec.is_proposal
+        for algorithm in review.model.algorithms
+        for step in algorithm.all_steps()
+        if (span := step.span).in_proposal == review.spec.is_proposal
         for line in range(span.line, span.end_line + 1)
     }
     heading = None

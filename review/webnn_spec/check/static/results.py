@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator
 
+from webnn_generator.core import nodes as n
+from webnn_generator.core.nodes import Op
 from webnn_generator.core.resolve.model import operation_of
-from webnn_generator.syntax import actions as a
-from webnn_generator.syntax import expressions as x
+from webnn_generator.core.types import UNDEFINED
 from webnn_generator.syntax.printer.idl import print_type
 from webnn_spec.check.finding import Finding
-from webnn_spec.check.static.review import Review, has_gaps
-from webnn_spec.check.static.statements import Statement, with_action
+from webnn_spec.check.static.review import Review
+from webnn_spec.check.static.statements import FAILURE, Statement, has_gaps, with_node
 
 
 def unhandled_failures(review: Review) -> Iterator[Finding]:
-    failing = {s.algorithm for s in review.all_statements() if s.action == a.Return(x.FAILURE)}
+    failing = {s.algorithm for s in review.all_statements() if s.node == n.Return(FAILURE)}
     for algorithm, statements in review.algorithms():
         operation = operation_of(algorithm, review.index)
         for statement in statements:
-            if operation and statement.action == a.Return(x.FAILURE):
+            if operation and statement.node == n.Return(FAILURE):
                 yield review.at(
                     statement,
                     "unhandled-failure",
@@ -24,29 +25,25 @@ def unhandled_failures(review: Review) -> Iterator[Finding]:
                     expected=f"{print_type(operation.returns)}, or an exception",
                     actual="failure",
                 )
-            for call in statement.find(x.Invoke):
-                callee = review.model.by_name[call.algorithm]
-                if (
-                    callee.kind == "helper"
-                    and callee.name in failing
-                    and not _is_tested(call, statement, statements)
-                ):
+            for call in (call for call in statement.find(n.Call) if call.function in failing):
+                callee = review.model.by_name[call.function]
+                if callee.kind == "helper" and not _is_tested(call, statement, statements):
                     message = f'"{callee.title}" can return failure, and no step tests for it'
                     yield review.at(statement, "unhandled-failure", message)
 
 
 def ignored_results(review: Review) -> Iterator[Finding]:
-    for statement, action in with_action(review.own_statements(), a.Perform):
-        if isinstance(action.call, x.Invoke):
-            callee = review.model.by_name[action.call.algorithm]
-            if _returns_value(review.statements[callee.name]):
-                yield review.at(statement, "ignored-result", f'the result of "{callee.title}" is dropped')
+    for statement, done in with_node(review.own_statements(), n.Do):
+        if isinstance(done.value, n.Call) and done.value.type != UNDEFINED:
+            title = review.model.by_name[done.value.function].title
+            yield review.at(statement, "ignored-result", f'the result of "{title}" is dropped')
 
 
 def missing_returns(review: Review) -> Iterator[Finding]:
     for algorithm, statements in review.algorithms():
         operation = operation_of(algorithm, review.index) if algorithm.kind == "method" else None
-        has_result = operation.returns.name != "undefined" if operation else _returns_value(statements)
+        result = review.functions[algorithm.name].result
+        has_result = operation.returns.name != "undefined" if operation else result != UNDEFINED
         if not has_result or not statements or has_gaps(statements):
             continue
         last = statements[-1]
@@ -55,16 +52,12 @@ def missing_returns(review: Review) -> Iterator[Finding]:
             yield review.at(last, "missing-return", "the steps can end here without a result")
 
 
-def _returns_value(statements: list[Statement]) -> bool:
-    return any(found.value != x.Constant("undefined") for _, found in with_action(statements, a.Return))
-
-
-def _is_tested(call: x.Invoke, statement: Statement, statements: list[Statement]) -> bool:
+def _is_tested(call: n.Call, statement: Statement, statements: list[Statement]) -> bool:
     """Directly, or through a variable whose first use is the test."""
-    result: x.Expr = call
-    if isinstance(statement.action, a.Assign) and statement.action.value == call:
-        result, later = statement.action.target, statements[statement.position + 1 :]
+    result: n.Expr = call
+    if isinstance(statement.node, n.Assign) and statement.node.value == call:
+        result, later = statement.node.target, statements[statement.position + 1 :]
         users = (other for other in later if result in other.nodes or has_gaps([other]))
         statement = next(users, statement)
-    tests = statement.find(x.Compare)
-    return has_gaps([statement]) or any({test.left, test.right} == {result, x.FAILURE} for test in tests)
+    tests = (test for test in statement.find(n.Primitive) if test.op in (Op.EQUAL, Op.NOT_EQUAL))
+    return has_gaps([statement]) or any(set(test.arguments) == {result, FAILURE} for test in tests)

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
+from webnn_generator.core import nodes as n
 from webnn_generator.specs import Spec
 from webnn_generator.syntax import actions as a
-from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.span import Span
 from webnn_spec.check.finding import Finding, Location
@@ -21,7 +21,8 @@ class Review:
         self._operations = operations
         self.model = spec.resolved
         self.index = self.model.index
-        self.statements = {algorithm.name: statements_of(algorithm) for algorithm in self.model.algorithms}
+        self.functions = spec.core.functions
+        self.statements = {name: statements_of(function) for name, function in self.functions.items()}
 
     def algorithms(self) -> Iterator[tuple[Algorithm, list[Statement]]]:
         return ((found, self.statements[found.name]) for found in self.model.algorithms if self.covers(found))
@@ -47,6 +48,12 @@ class Review:
     def operations_using(self, algorithm: str) -> tuple[str, ...]:
         return tuple(self._users[algorithm])
 
+    def step_of(self, statement: Statement) -> a.Step:
+        return self._steps[statement.algorithm, statement.step]
+
+    def location(self, algorithm: str, step: str) -> Location:
+        return Location(self._steps[algorithm, step].span, algorithm, step)
+
     def at(
         self,
         place: Statement | Location,
@@ -59,8 +66,8 @@ class Review:
         related: Iterable[Statement] = (),
     ) -> Finding:
         """Unless `operations` says otherwise, a finding affects every method that can reach it."""
-        location = place.location if isinstance(place, Statement) else place
-        others = dict.fromkeys(statement.location for statement in related)
+        location = self.location(place.algorithm, place.step) if isinstance(place, Statement) else place
+        others = dict.fromkeys(self.location(statement.algorithm, statement.step) for statement in related)
         return Finding(
             rule,
             message,
@@ -74,9 +81,13 @@ class Review:
         )
 
     @cached_property
+    def _steps(self) -> dict[tuple[str, str], a.Step]:
+        return {(one.name, step.number): step for one in self.model.algorithms for step in one.all_steps()}
+
+    @cached_property
     def _callees(self) -> dict[str, set[str]]:
         return {
-            name: {call.algorithm for statement in statements for call in statement.find(x.Invoke)}
+            name: {call.function for statement in statements for call in statement.find(n.Call)}
             for name, statements in self.statements.items()
         }
 
@@ -92,15 +103,3 @@ class Review:
 def heading_of(algorithm: Algorithm) -> Location:
     line = algorithm.span.line
     return Location(Span(line, line, 0, algorithm.span.in_proposal), algorithm.name)
-
-
-def has_gaps(statements: Iterable[Statement]) -> bool:
-    """What seems to be missing may stand in a step that cannot be read, which is reported by itself."""
-    return any(
-        isinstance(statement.action, a.Unparsed)
-        or any(
-            node.kind in ("unknown-term", "structure", "misfit", "no-antecedent")
-            for node in statement.find(x.Invalid)
-        )
-        for statement in statements
-    )

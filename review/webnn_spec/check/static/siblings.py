@@ -4,16 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from webnn_generator.syntax import expressions as x
+from webnn_generator.core import nodes as n
+from webnn_generator.core.nodes import Effect
+from webnn_generator.core.types import BOOLEAN
 from webnn_generator.syntax.idl import Field, Type
-from webnn_generator.syntax.idl_index import OPERAND
 from webnn_generator.syntax.walk import walk
 from webnn_runtime.numbers import INTEGER_RANGES
 from webnn_spec.check.finding import Finding, Location
-from webnn_spec.check.static.inference import BOOLEAN, Types
 from webnn_spec.check.static.operators import Argument, Method
-from webnn_spec.check.static.review import Review, has_gaps, heading_of
-from webnn_spec.check.static.statements import Statement
+from webnn_spec.check.static.review import Review, heading_of
+from webnn_spec.check.static.statements import Statement, has_gaps
 
 _FEWEST_SIBLINGS = 3
 _USUAL_SHARE = 0.75
@@ -29,14 +29,18 @@ class _Subject:
 
 
 def missing_checks(review: Review, methods: list[Method]) -> Iterator[Finding]:
-    types = Types(review)
     kinds: dict[tuple[str, str], list[_Subject]] = defaultdict(list)
     for method in methods:
-        tests = [(guard, call) for _, guard in method.guards() for call in _tests(types, guard)]
-        this = Argument(Field("this", Type(method.algorithm.scope), required=True), x.THIS)
+        tests = [
+            (guard, call)
+            for _, guard in method.guards()
+            for call in guard.find(n.Call)
+            if call.type == BOOLEAN
+        ]
+        this = Argument(Field("this", Type(method.algorithm.scope), required=True), n.Variable(n.THIS))
         for argument in (this, *method.arguments):
             if kind := _kind(review, argument.field.type):
-                made = frozenset(call.algorithm for guard, call in tests if _is_about(argument, guard, call))
+                made = frozenset(call.function for guard, call in tests if _is_about(argument, guard, call))
                 kinds[kind, "this" if argument is this else ""].append(
                     _Subject(method, argument.field.name, made)
                 )
@@ -82,35 +86,31 @@ def _integers(review: Review, field: Field) -> list[Type]:
 
 def _kind(review: Review, type_: Type) -> str | None:
     index = review.index
-    name = OPERAND if index.holds_operands(type_) else index.expand(type_).name
+    name = review.model.roles.operand if index.holds_operands(type_) else index.expand(type_).name
     if name in index.dictionaries:
         return index.ancestry(name)[0].name
     return name if name in index.interfaces else None
 
 
-def _tests(types: Types, guard: Statement) -> list[x.Invoke]:
-    return [call for call in guard.find(x.Invoke) if types.result(call.algorithm) == BOOLEAN]
-
-
-def _is_about(argument: Argument, guard: Statement, call: x.Invoke) -> bool:
+def _is_about(argument: Argument, guard: Statement, call: n.Call) -> bool:
     """The value itself, or each of its items, is what the test is given last."""
     subject = call.arguments[-1:]
-    if subject == (x.Item(),):
-        subject = tuple(test.collection for test in guard.find(x.Quantified))
+    for test in guard.find(n.Quantifier):
+        subject = (test.collection,) if subject == (n.Variable(test.item),) else subject
     for loop in (block.head for block in guard.loops if subject and subject[0] in block.head.nodes):
         subject = tuple(loop.nodes)
-    return argument.is_in(list(subject))
+    return argument.value in subject
 
 
 def _may_hide_a_check(method: Method) -> bool:
     """A gap, or a call that fails to reach the steps which the method shares with others."""
-    is_cut_off = not any(statement.find(x.NewOperator) for statement in method.statements)
-    has_bad_call = any(statement.find(x.Invalid) for statement in method.statements)
+    is_cut_off = not any(statement.effects(Effect.NEW_OPERATOR) for statement in method.statements)
+    has_bad_call = any(statement.find(n.Stuck) for statement in method.statements)
     return has_gaps(method.statements) or (method.is_operator and is_cut_off and has_bad_call)
 
 
 def _place_for(method: Method, test: str) -> Statement | Location:
     """Where the method makes the test of other values, or else its first test of any kind."""
     guards = [guard for _, guard in method.guards()]
-    same = [guard for guard in guards if any(call.algorithm == test for call in guard.find(x.Invoke))]
+    same = [guard for guard in guards if any(call.function == test for call in guard.find(n.Call))]
     return next(iter(same + guards), heading_of(method.algorithm))

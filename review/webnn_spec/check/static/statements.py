@@ -1,57 +1,55 @@
-"""An algorithm as a flat list of statements, each knowing the branches and loops around it."""
+"""A function of the core as a flat list of statements, each knowing the branches and loops around it."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, Literal, TypeVar
 
-from webnn_generator.syntax import actions as a
-from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.document import Algorithm
-from webnn_generator.syntax.walk import find, rewrite, walk
-from webnn_spec.check.finding import Location
+from webnn_generator.core import nodes as n
+from webnn_generator.core.nodes import Effect, Reason, Word
+from webnn_generator.syntax.walk import rewrite, walk
 
 T = TypeVar("T")
+
+FAILURE = n.Constant(Word.FAILURE)
+_HIDING = (Reason.UNPARSED, Reason.UNKNOWN_TERM, Reason.STRUCTURE, Reason.MISFIT, Reason.NO_ANTECEDENT)
 
 
 @dataclass(frozen=True)
 class Block:
-    """What `head` governs. A deferred block runs later, or can be cut short."""
+    """What `head` governs. A task runs later."""
 
-    kind: Literal["if", "else", "loop", "deferred"]
+    kind: Literal["if", "else", "loop", "task"]
     head: Statement
-
-    @property
-    def condition(self) -> x.Expr | None:
-        """What holds as the block is entered."""
-        if not isinstance(self.head.action, a.If):
-            return None
-        condition = self.head.action.condition
-        return condition if self.kind == "if" else x.Not(condition)
 
 
 @dataclass(frozen=True, eq=False)
 class Statement:
-    """One action without its body. `position` is its index in the order of the text."""
+    """`node` is without its bodies, and `nodes` are all that it holds. `position` is its index."""
 
     algorithm: str
-    step: a.Step
-    action: a.Action
+    node: n.Statement
+    nodes: list[Any]
     blocks: tuple[Block, ...]
     position: int
 
-    @cached_property
-    def nodes(self) -> list[Any]:
-        return list(walk(self.action))
+    @property
+    def step(self) -> str:
+        return self.node.step
 
     def find(self, kind: type[T]) -> list[T]:
         return [node for node in self.nodes if isinstance(node, kind)]
 
+    def effects(self, *wanted: Effect) -> list[n.Intrinsic]:
+        return [node for node in self.find(n.Intrinsic) if node.effect in wanted]
+
     @property
-    def location(self) -> Location:
-        return Location(self.step.span, self.algorithm, self.step.number)
+    def bound(self) -> list[n.Variable]:
+        """The variables that it gives a value."""
+        node = self.node
+        places = node.places if isinstance(node, n.Assign) else getattr(node, "variables", ())
+        return [place for place in places if isinstance(place, n.Variable)]
 
     @property
     def loops(self) -> list[Block]:
@@ -59,77 +57,63 @@ class Statement:
 
     @property
     def is_refusal(self) -> bool:
-        match self.action:
-            case a.Throw() | a.Return(x.Rejected() | x.FAILURE):
+        match self.node:
+            case n.Throw() | n.Return(n.Intrinsic(Effect.REJECTED) | n.Constant(Word.FAILURE)):
                 return True
         return False
 
     @property
     def is_exit(self) -> bool:
-        return isinstance(self.action, a.Throw | a.Return | a.Jump) and self.action != a.Jump("nothing")
+        return isinstance(self.node, n.Throw | n.Return | n.Jump) or bool(self.effects(Effect.RETHROW))
 
     def blocks_beyond(self, other: Statement) -> tuple[Block, ...]:
         """The blocks around this statement that are not also around `other`."""
         shared = sum(mine == theirs for mine, theirs in zip(self.blocks, other.blocks, strict=False))
         return self.blocks[shared:]
 
-    def can_precede(self, other: Statement) -> bool:
-        if self.loops[:1] and self.loops[:1] == other.loops[:1]:
-            return True
-        mine, theirs = self.blocks_beyond(other), other.blocks_beyond(self)
-        are_alternatives = bool(mine and theirs) and mine[0].head is theirs[0].head
-        return self.position < other.position and not are_alternatives
+
+def statements_of(function: n.Function) -> list[Statement]:
+    statements: list[Statement] = []
+
+    def add(body: n.Block, blocks: tuple[Block, ...]) -> None:
+        for node in body:
+            inner: list[tuple[Any, n.Block]] = []
+            match node:
+                case n.Begin() | n.Stuck(Reason.ASSERTION | Reason.NO_RESULT):
+                    continue
+                case n.Attempt():
+                    add(node.body, blocks)
+                    continue
+                case n.If(_, then, otherwise):
+                    node, inner = replace(node, then=(), otherwise=()), [("if", then), ("else", otherwise)]
+                case n.For() | n.While():
+                    node, inner = replace(node, body=()), [("loop", node.body)]
+            nodes = list(walk(node))
+            if any(isinstance(part, n.Task | n.Expect) for part in nodes):
+                inner[:0] = [("task", part.body) for part in nodes if isinstance(part, n.Task)][:1]
+                nodes = list(walk(node := rewrite(node, _bare)))
+            statements.append(head := Statement(function.name, node, nodes, blocks, len(statements)))
+            for kind, steps in inner:
+                add(steps, (*blocks, Block(kind, head)))
+
+    add(function.body, ())
+    return statements
 
 
-def statements_of(algorithm: Algorithm) -> list[Statement]:
-    """`algorithm` must be resolved."""
-    flattener = _Flattener(algorithm.name)
-    flattener.add(_actions(algorithm.steps), ())
-    return flattener.statements
+def _bare(node: Any) -> Any:
+    return node.value if isinstance(node, n.Expect) else n.Task(()) if isinstance(node, n.Task) else node
 
 
-def with_action(statements: Iterable[Statement], kind: type[T]) -> Iterator[tuple[Statement, T]]:
-    return ((statement, statement.action) for statement in statements if isinstance(statement.action, kind))
+def with_node(statements: Iterable[Statement], kind: type[T]) -> Iterator[tuple[Statement, T]]:
+    return ((statement, statement.node) for statement in statements if isinstance(statement.node, kind))
 
 
-def _actions(steps: Sequence[a.Step]) -> list[tuple[a.Step, a.Action]]:
-    return [(step, action) for step in steps for action in step.clause]
+def has_gaps(statements: Iterable[Statement]) -> bool:
+    """What seems to be missing may stand in a step that cannot be read, which is reported by itself."""
+    return any(node.reason in _HIDING for statement in statements for node in statement.find(n.Stuck))
 
 
-class _Flattener:
-    def __init__(self, algorithm: str) -> None:
-        self.statements: list[Statement] = []
-        self._algorithm = algorithm
-
-    def add(self, actions: Iterable[tuple[a.Step, a.Action]], blocks: tuple[Block, ...]) -> Statement | None:
-        """Returns the statement that an "Otherwise" after these actions would answer."""
-        last: Statement | None = None
-        for step, action in actions:
-            if isinstance(action, a.Substeps):
-                self.add(_actions(step.substeps), blocks)
-            elif isinstance(action, a.Otherwise):
-                inner = (*last.blocks, Block("else", last)) if last else blocks
-                self._append(step, a.Otherwise(()), inner)
-                last = self.add(((step, part) for part in action.body), inner)
-            else:
-                last = self._add_with_body(step, action, blocks)
-        return last
-
-    def _append(self, step: a.Step, action: a.Action, blocks: tuple[Block, ...]) -> Statement:
-        self.statements.append(Statement(self._algorithm, step, action, blocks, len(self.statements)))
-        return self.statements[-1]
-
-    def _add_with_body(self, step: a.Step, action: a.Action, blocks: tuple[Block, ...]) -> Statement:
-        kind: Literal["if", "loop", "deferred"] = "deferred"
-        body: Sequence[a.Action] = ()
-        if isinstance(action, a.If | a.ForEach | a.ForEachInstance | a.While):
-            kind, body = "if" if isinstance(action, a.If) else "loop", action.body
-            action = replace(action, body=())
-        elif isinstance(action, a.Enqueue | a.AbortWhen | a.Unparsed):
-            body = (a.Substeps(),)
-        elif closure := next(find(action, x.Closure), None):
-            body = closure.body
-            action = rewrite(action, lambda node: x.Closure(()) if isinstance(node, x.Closure) else node)
-        head = self._append(step, action, blocks)
-        self.add(((step, part) for part in body), (*blocks, Block(kind, head)))
-        return head
+def given(root: T, function: n.Function, arguments: tuple[n.Expr, ...]) -> T:
+    """A part of a function, with a call's arguments in the place of its parameters."""
+    values = dict(zip((parameter.name for parameter in function.parameters), arguments, strict=False))
+    return rewrite(root, lambda node: values.get(node.name, node) if isinstance(node, n.Variable) else node)

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 from typing import Any
 
+from webnn_generator.core import nodes as n
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax import tables as t
-from webnn_generator.syntax.idl_index import DATA_TYPE, OPERAND
-from webnn_generator.syntax.walk import find
+from webnn_generator.syntax.walk import find, walk
 from webnn_spec.check.finding import Finding, Location
-from webnn_spec.check.static.formulas import Formulas
-from webnn_spec.check.static.logic import Term, is_impossible, negation, substituted, subterms, value
+from webnn_spec.check.static.conditions import Conditions, value_of
 from webnn_spec.check.static.operators import Argument, Method
-from webnn_spec.check.static.review import Review, has_gaps
-from webnn_spec.check.static.statements import Statement
+from webnn_spec.check.static.review import Review
+from webnn_spec.check.static.statements import Statement, has_gaps
+
+_Refusals = list[tuple[Statement, n.Expr]]
 
 _RULE = "table-mismatch"
 _RANKS = range(9)
-_PROPERTIES: dict[x.Column, str] = {"allowed data types": "dataType", "allowed ranks": "rank"}
 _REQUIRED: dict[x.Column, x.Column] = {
     "allowed data types": "required data types",
     "allowed ranks": "required ranks",
@@ -45,81 +45,57 @@ def foreign_links(review: Review) -> Iterator[Finding]:
 
 
 def limits_against_steps(review: Review, methods: list[Method]) -> Iterator[Finding]:
+    roles = review.model.roles
+    terms = {"allowed data types": roles.data_type_term, "allowed ranks": roles.rank_term}
+    properties = {column: f"{term.scope}/{term.text}" for column, term in terms.items()}
     for method in methods:
         table = review.model.table_for(method.name) if method.is_operator else None
         if table is None:
             continue
-        formulas = Formulas(review, method.statements)
-        refusals = list(_refusals(method, formulas))
+        conditions = Conditions(review, method)
+        parts = [set(walk(test)) for _, test in conditions.refusals]
         for argument in method.arguments:
             row = table.row(argument.field.name)
-            for entry in row.entries if row and argument.field.type.name == OPERAND else ():
-                name = f"{OPERAND}/{_PROPERTIES.get(entry.column)}"
-                if name in review.model.by_name:
-                    subject = formulas.term(x.Invoke(name, (argument.value,)))
-                    exists = formulas.formula(x.Is(argument.value, "existing"))
-                    yield from _refused(review, method, argument, entry, subject, exists, refusals)
-                    yield from _unenforced(review, method, argument, entry, subject, refusals)
-
-
-def _refusals(method: Method, formulas: Formulas) -> Iterator[tuple[Statement, Term]]:
-    """Each refusal, with what leads to it."""
-    for statement in method.statements:
-        if statement.is_refusal:
-            conditions = (block.condition or x.Outcome("fails") for block in statement.blocks)
-            yield statement, Term("and", tuple(map(formulas.formula, conditions)))
+            for entry in row.entries if row and argument.field.type.name == roles.operand else ():
+                if (name := properties.get(entry.column, "")) in review.functions:
+                    subject = conditions.spelled_out(n.Call(name, (argument.value,)))
+                    tests = [
+                        one for one, own in zip(conditions.refusals, parts, strict=True) if subject in own
+                    ]
+                    yield from _refused(review, method, argument, entry, subject, tests)
+                    yield from _unenforced(review, method, argument, entry, subject, tests)
 
 
 def _refused(
-    review: Review,
-    method: Method,
-    argument: Argument,
-    entry: t.Entry,
-    subject: Term,
-    exists: Term,
-    refusals: list[tuple[Statement, Term]],
+    review: Review, method: Method, argument: Argument, entry: t.Entry, subject: n.Expr, tests: _Refusals
 ) -> Iterator[Finding]:
-    for statement, formula in refusals:
-        if subject in subterms(formula):
-            refused = [
-                allowed
-                for allowed in _values(review, entry.cell) or ()
-                if is_impossible(negation(substituted(formula, {subject: value(allowed)})), [exists])
-            ]
-            if refused:
-                kind, name = entry.column.removeprefix("allowed "), argument.field.name
-                yield review.at(
-                    Location(entry.span),
-                    _RULE,
-                    f"the steps refuse {kind} that the table allows for {name}: {_listed(refused)}",
-                    operations=[method.name],
-                    related=[statement],
-                )
+    exists: dict[n.Expr, Any] = (
+        {n.Exists(argument.value): True} if isinstance(argument.value, n.Field) else {}
+    )
+    for statement, test in tests:
+        values = _values(review, entry.cell) or ()
+        if refused := [allowed for allowed in values if value_of(test, {subject: allowed, **exists})]:
+            kind, name = entry.column.removeprefix("allowed "), argument.field.name
+            message = f"the steps refuse {kind} that the table allows for {name}: {_listed(refused)}"
+            yield review.at(
+                Location(entry.span), _RULE, message, operations=[method.name], related=[statement]
+            )
 
 
 def _unenforced(
-    review: Review,
-    method: Method,
-    argument: Argument,
-    entry: t.Entry,
-    subject: Term,
-    refusals: list[tuple[Statement, Term]],
+    review: Review, method: Method, argument: Argument, entry: t.Entry, subject: n.Expr, tests: _Refusals
 ) -> Iterator[Finding]:
     """A rank can be settled by any test of the shape, so only data types are judged here."""
     if entry.column != "allowed data types" or not isinstance(entry.cell, t.DataTypes | t.SameAs):
         return
-    if (
-        has_gaps(method.statements)
-        or any(statement.find(x.Invalid) for statement, _ in refusals)
-        or not refusals
-    ):
+    guards = [guard for _, guard in method.guards()]
+    if has_gaps(method.statements) or not guards or any(guard.find(n.Stuck) for guard in guards):
         return
-    tests = [formula for _, formula in refusals if subject in subterms(formula)]
     unbarred = [
         name
         for name in _values(review, t.AnyType()) or ()
         if isinstance(entry.cell, t.DataTypes) and name not in entry.cell.names
-        if all(is_impossible(substituted(test, {subject: value(name)})) for test in tests)
+        if all(value_of(test, {subject: name}) is False for _, test in tests)
     ]
     if unbarred or not tests:
         which = _listed(unbarred) if tests else "any other"
@@ -134,7 +110,7 @@ def _inconsistency(review: Review, table: t.LimitsTable, row: t.Row, entry: t.En
     if isinstance(cell, t.Ranks) and cell.high is not None and cell.high < cell.low:
         return f"no rank lies between {cell.low} and {cell.high}"
     if isinstance(cell, t.DataTypes) and (unknown := _beyond(values, _values(review, t.AnyType()))):
-        return f"{DATA_TYPE} has no value {unknown}"
+        return f"{review.model.roles.data_type_enum} has no value {unknown}"
     allowed = next((row.cell(column) for column, other in _REQUIRED.items() if other == entry.column), None)
     if isinstance(allowed, t.SameAs) and (source := table.row(allowed.row)):
         if extra := _beyond(values, _values(review, source.cell(entry.column))):
@@ -146,8 +122,8 @@ def _inconsistency(review: Review, table: t.LimitsTable, row: t.Row, entry: t.En
 
 def _values(review: Review, cell: t.Cell | None) -> list[Any] | None:
     match cell:
-        case t.AnyType() if DATA_TYPE in review.index.enums:
-            return list(review.index.enums[DATA_TYPE].values)
+        case t.AnyType():
+            return list(review.model.roles.data_types) or None
         case t.DataTypes(names):
             return list(names)
         case t.Ranks(low, high):

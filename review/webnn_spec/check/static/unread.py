@@ -4,21 +4,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from webnn_generator.core import nodes as n
+from webnn_generator.core.nodes import Reason
 from webnn_generator.ratings import Rating, Severity, Theme
 from webnn_generator.syntax import actions as a
-from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.tables import UnparsedCell
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.static.review import Review
-from webnn_spec.check.static.statements import Statement, with_action
+from webnn_spec.check.static.statements import Statement
 from webnn_spec.rendering.steps import plain
 
 _RULE_OF = {
-    "unknown-term": "unknown-term",
-    "arity": "arity",
-    "no-antecedent": "undefined-name",
-    "structure": "misplaced-step",
-    "misfit": "type-mismatch",
+    Reason.UNKNOWN_TERM: "unknown-term",
+    Reason.ARITY: "arity",
+    Reason.NO_ANTECEDENT: "undefined-name",
+    Reason.STRUCTURE: "misplaced-step",
+    Reason.MISFIT: "type-mismatch",
 }
 _RATING_OF = {
     "idl-error": Rating(Severity.MAJOR, Theme.DECLARATIONS),
@@ -28,9 +29,10 @@ _RATING_OF = {
 
 
 def unparsed(review: Review) -> Iterator[Finding]:
-    for statement, action in with_action(review.own_statements(), a.Unparsed):
-        rule = "ambiguous" if action.is_ambiguous else "unparsed"
-        yield review.at(statement, rule, action.problem or "this step has no reading")
+    for statement in review.own_statements():
+        for action in (one.source for one in statement.find(n.Stuck) if one.reason is Reason.UNPARSED):
+            rule = "ambiguous" if action.is_ambiguous else "unparsed"
+            yield review.at(statement, rule, action.problem or "this step has no reading")
     for table in review.model.tables:
         for entry in (entry for row in table.rows for entry in row.entries):
             if isinstance(entry.cell, UnparsedCell):
@@ -53,9 +55,9 @@ def unresolved(review: Review) -> Iterator[Finding]:
     for _, statements in review.algorithms():
         places: dict[tuple[str, str], list[Statement]] = defaultdict(list)
         for statement in statements:
-            for node in statement.find(x.Invalid):
-                if node.kind in _RULE_OF:
-                    places[_RULE_OF[node.kind], plain(node.message)].append(statement)
+            for node in statement.find(n.Stuck):
+                if node.reason in _RULE_OF:
+                    places[_RULE_OF[node.reason], plain(node.message)].append(statement)
         for (rule, message), (first, *others) in places.items():
             yield review.at(first, rule, message, related=others)
 

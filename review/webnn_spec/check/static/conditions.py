@@ -1,0 +1,91 @@
+"""What a method's conditions come to when one property of one operand is known, and nothing else."""
+
+import operator
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from webnn_generator.core import nodes as n
+from webnn_generator.core.nodes import Op
+from webnn_generator.syntax.walk import rewrite, walk
+from webnn_spec.check.static.operators import Method
+from webnn_spec.check.static.review import Review
+from webnn_spec.check.static.statements import Statement, given, with_node
+
+_EXACT: dict[Op, Callable[..., bool]] = {
+    Op.NOT: operator.not_, Op.EQUAL: operator.eq, Op.NOT_EQUAL: operator.ne, Op.LESS: operator.lt,
+    Op.AT_MOST: operator.le, Op.GREATER: operator.gt, Op.AT_LEAST: operator.ge,
+    Op.IN: lambda item, items: item in items, Op.BETWEEN: lambda value, low, high: low <= value <= high,
+}  # fmt: skip
+_OPEN = n.Variable("[anything]")
+_MOST_NODES = 30
+
+
+class Conditions:
+    def __init__(self, review: Review, method: Method) -> None:
+        self._review = review
+        self._values: dict[n.Expr, n.Expr] = {}
+        writes: Counter[n.Expr] = Counter(
+            variable for statement in method.statements for variable in statement.bound
+        )
+        writes.update(change.arguments[0] for s in method.statements for change in s.effects(*n.CHANGES))
+        writes.update(argument.value for argument in method.arguments)
+        for _, assignment in with_node(method.statements, n.Assign):
+            is_named_once = writes[assignment.target] == 1 and isinstance(assignment.target, n.Variable)
+            if is_named_once and len(list(walk(value := self.spelled_out(assignment.value)))) <= _MOST_NODES:
+                self._values[assignment.target] = value
+        self.refusals = [(s, self._leading_to(s)) for s in method.statements if s.is_refusal]
+
+    def spelled_out(self, root: n.Expr, within: tuple[str, ...] = ()) -> n.Expr:
+        """With the meaning of each variable that is set once, and of each one-step definition."""
+
+        def meaning(node: Any) -> Any:
+            match node:
+                case n.Variable() if not within:
+                    return self._values.get(node, node)
+                case n.Primitive(Op.CLONE, (original,)):
+                    return original
+                case n.Call(name, (argument,)) if name not in within:
+                    match self._review.statements[name]:
+                        case [Statement(node=n.Return(n.Field() | n.Primitive(Op.SIZE) as value))]:
+                            inner = self.spelled_out(value, (*within, name))
+                            return given(inner, self._review.functions[name], (argument,))
+            return node
+
+        return rewrite(root, meaning)
+
+    def _leading_to(self, statement: Statement) -> n.Expr:
+        tests: list[n.Expr] = []
+        for block in statement.blocks:
+            test = self.spelled_out(head.test) if isinstance(head := block.head.node, n.If) else _OPEN
+            tests.append(n.Primitive(Op.NOT, (test,)) if block.kind == "else" else test)
+        return n.Primitive(Op.AND, tuple(tests))
+
+
+def value_of(node: n.Expr, known: Mapping[n.Expr, Any]) -> Any:
+    """None where it depends on more than is known."""
+    match node:
+        case _ if node in known:
+            return known[node]
+        case n.Constant(value):
+            return value
+        case n.Allowed(subject, names, low, high) if (value := value_of(subject, known)) is not None:
+            return (
+                value in names
+                if names is not None
+                else value in range(low, (value if high is None else high) + 1)
+            )
+        case n.ListOf(items):
+            return tuple(value_of(item, known) for item in items)
+        case n.Primitive(Op.AND | Op.OR as op, parts):
+            values, decisive = [value_of(part, known) for part in parts], op is Op.OR
+            return decisive if decisive in values else None if None in values else not decisive
+        case n.Primitive(op, parts) if op in _EXACT:
+            values = [value_of(part, known) for part in parts]
+            if op is Op.IN and isinstance(values[1], tuple) and None in values[1]:
+                return (values[0] is not None and values[0] in values[1]) or None
+            try:
+                return None if None in values else _EXACT[op](*values)
+            except TypeError:  # a mismatch of types, which is reported by itself
+                return None
+    return None
