@@ -13,14 +13,14 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from webnn_generator.core import nodes as n
+from webnn_generator.core import types as t
+from webnn_generator.core.nodes import Effect, Op
 from webnn_generator.specs import open_spec
-from webnn_generator.syntax import actions as a
-from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.document import Algorithm
-from webnn_generator.syntax.walk import find, rewrite
+from webnn_generator.syntax.walk import find
 from webnn_runtime.webidl import types
 from webnn_spec.analysis.coverage.points import own_algorithms
-from webnn_spec.analysis.mutation.mutants import with_clause
+from webnn_spec.analysis.mutation.mutants import with_node
 from webnn_spec.analysis.mutation.recompiled import Patch
 from webnn_spec.analysis.mutation.report import as_lines, score
 from webnn_spec.analysis.mutation.scores import try_mutants
@@ -51,35 +51,22 @@ def score_mutants(reference: Reference, title: str, cases: Sequence[Case]) -> bo
     return tally.covered >= LEAST_SCORE * tally.total and not wrongly_listed
 
 
-def changed_steps(algorithm: Algorithm, random: Random) -> Iterator[tuple[str, str, Algorithm]]:
-    """One variable mistaken for another, and a new check on the variables that are set by then."""
-    known: list[x.Variable] = []
-    for step in algorithm.all_steps():
-        for action in step.clause if not step.substeps else ():
-            if not isinstance(action, a.Assign):
-                continue
-            for old in (v for v in dict.fromkeys(find(action.value, x.Variable)) if v in known):
-                new = random.choice(known)
-                value = rewrite(action.value, lambda node, old=old, new=new: new if node == old else node)  # type: ignore[misc]
-                clause = tuple(
-                    replace(action, value=value) if each is action else each for each in step.clause
-                )
-                yield (
-                    "mistaken variable",
-                    f"{step.number}: {old.name} → {new.name}",
-                    with_clause(algorithm, step, clause),
-                )
-            targets = action.target.items if isinstance(action.target, x.ListOf) else (action.target,)
-            for target in (target for target in targets if isinstance(target, x.Variable)):
-                for other in (x.Number(random.choice((1, 2))), random.choice(known or [target])):
-                    test = x.Compare(random.choice(("<", ">", "==")), target, other)
-                    check = a.If(test, (a.Throw(x.Error("TypeError")),))
-                    yield (
-                        "added check",
-                        f"{step.number}: {test}",
-                        with_clause(algorithm, step, (*step.clause, check)),
-                    )
-                known.append(target)
+def changed_steps(function: n.Function, random: Random) -> Iterator[tuple[str, str, n.Function]]:
+    """One variable mistaken for another of its type, and a new check on the numbers that are set by then."""
+    known: list[n.Variable] = []
+    refusal = n.Throw(n.Intrinsic(Effect.ERROR, (), "TypeError", type=t.ERROR))
+    for assignment in function.all(n.Assign):
+        for old in (one for one in dict.fromkeys(find(assignment.value, n.Variable)) if one in known):
+            new = random.choice([one for one in known if one.type == old.type] or [old])
+            yield "mistaken variable", f"{old.step}: {old.name} → {new.name}", with_node(function, old, new)
+        for target in (place for place in assignment.places if isinstance(place, n.Variable)):
+            numbers = [one for one in known if one.type.kind in t.NUMBERS] or [target]
+            others = n.Constant(random.choice((1, 2)), type=t.INTEGER), random.choice(numbers)
+            for other in others if target.type.kind in t.NUMBERS else ():
+                test = n.Primitive(random.choice((Op.LESS, Op.GREATER, Op.EQUAL)), (target, other))
+                both = n.If(n.Constant(True), (assignment, n.If(test, (refusal,))))
+                yield "added check", f"{target.step}: {test}", with_node(function, assignment, both)
+            known.append(target)
 
 
 @contextmanager
@@ -122,12 +109,14 @@ def score_unseen(reference: Reference, suites: dict[str, list[Case]]) -> None:
     for operator in reference.api.operators:
         random, search = Random(operator), Search(reference, operator, seed=1)
         names = sorted(own_algorithms(model, [operator]))
-        found = [change for name in names for change in changed_steps(model.by_name[name], random)]
-        accepted = [t for t in search.explore().accepted if t.is_small and bounds.can_assert(t)]
+        found = [
+            change for name in names for change in changed_steps(reference.spec.core.functions[name], random)
+        ]
+        accepted = [one for one in search.explore().accepted if one.is_small and bounds.can_assert(one)]
         witnesses = random.sample(accepted, min(len(accepted), MOST_WITNESSES))
         changes = list(changed_options(reference, operator))
-        for kind, text, algorithm in random.sample(found, min(len(found), SAMPLE)):
-            patch = Patch(reference, algorithm)
+        for kind, text, function in random.sample(found, min(len(found), SAMPLE)):
+            patch = Patch(reference, function)
             with patch.applied():
                 again = ((trial, search.caller.attempt(trial.call)) for trial in witnesses)
                 differing = next((new for old, new in again if new.as_json() != old.as_json()), None)

@@ -4,7 +4,7 @@ A helper's parameters have the types that its callers give it, and a call has th
 returns, so an algorithm is lowered again whenever either has grown.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -29,11 +29,6 @@ class Core:
     model: Model
     functions: dict[str, n.Function]
     declarations: Declarations
-    _lowerings: dict[str, Callable[[Algorithm], Statements]]
-
-    def lowering(self, changed: Algorithm) -> Statements:
-        """For a variant of one of the model's algorithms, which calls nothing that the original does not."""
-        return self._lowerings[changed.name](changed)
 
 
 class _Text(NamedTuple):
@@ -62,7 +57,6 @@ def lower(model: Model) -> Core:
     }
     results = dict.fromkeys(algorithms, t.NEVER)
     functions: dict[str, n.Function] = {}
-    lowerings: dict[str, Callable[[Algorithm], Statements]] = {}
     # Helpers come first, and of those the ones that call least, so that most results are known in time.
     order = sorted(algorithms, key=lambda name: (algorithms[name].kind != "helper", len(callees[name])))
     pending = set(order)
@@ -71,8 +65,8 @@ def lower(model: Model) -> Core:
         pending.remove(name)
         known = {one: Callee(algorithms[one].title, takes[one], results[one]) for one in callees[name]}
         key = "core", declared, texts[name].key, given[name], shape, frozenset(known.items())
-        lowerings[name] = partial(Statements, declared, known, shape, given[name])
-        functions[name] = remembered(key, lambda: lowerings[name](algorithms[name]).function())  # noqa: B023
+        lowering = Statements(declared, known, shape, given[name], algorithms[name])
+        functions[name] = remembered(key, lowering.function)
         for call in functions[name].all(n.Call):
             passed = (argument.type for argument in call.arguments)
             if (wider := tuple(map(t.union, given[call.function], passed))) != given[call.function]:
@@ -81,7 +75,7 @@ def lower(model: Model) -> Core:
         if (result := t.union(results[name], functions[name].result)) != results[name]:
             results[name] = result
             pending |= {caller for caller, called in callees.items() if name in called}
-    return Core(model, {name: functions[name] for name in algorithms}, declared, lowerings)
+    return Core(model, {name: functions[name] for name in algorithms}, declared)
 
 
 def _text(algorithm: Algorithm) -> _Text:

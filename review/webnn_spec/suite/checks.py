@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 
 from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.walk import rewrite
 from webnn_runtime.errors import Place
-from webnn_spec.analysis.mutation.mutants import with_clause
+from webnn_spec.analysis.mutation.changes import FALSE
+from webnn_spec.analysis.mutation.mutants import with_node
 from webnn_spec.analysis.mutation.recompiled import Patch
 from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Call, Path
@@ -61,13 +61,8 @@ class Checks:
 
     def _new_waiver(self, position: int) -> Patch:
         site = self._reference.sites[position]
-        algorithm = self._reference.spec.resolved.by_name[site.algorithm]
-        step = algorithm.step(site.step)
-        assert step
-        clause = tuple(
-            rewrite(action, lambda node: x.FALSE if node == site.node else node) for action in step.clause
-        )
-        return Patch(self._reference, with_clause(algorithm, step, clause))
+        function = self._reference.spec.core.functions[site.algorithm]
+        return Patch(self._reference, with_node(function, site.core, FALSE))
 
 
 def _single(condition: x.Expr) -> Iterator[x.Expr]:

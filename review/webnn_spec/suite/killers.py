@@ -26,15 +26,13 @@ def sharpen(reference: Reference, pool: Pool, chosen: Sequence[Trial]) -> list[T
     def differing(trials: Iterable[Trial]) -> Trial | None:
         return next((t for t in trials if pool.search.caller.attempt(t.call).as_json() != t.as_json()), None)
 
-    for algorithm in (found for found in reference.spec.resolved.algorithms if found.name in names):
-        for mutant in mutants_of(algorithm, reference.package.layout):
-            site = step_sites.get((algorithm.name, mutant.step.number))
-            with Patch(reference, mutant.mutated).applied():
+    for function in (found for name, found in reference.spec.core.functions.items() if name in names):
+        for mutant in mutants_of(function, reference.package.layout):
+            site = step_sites.get((function.name, mutant.step))
+            with Patch(reference, mutant.function).applied():
                 if killer := differing(t for t in known if site in t.record.steps):
                     known.remove(killer)
-                elif killer := differing(
-                    _likely_killers(spare, site, Place(algorithm.name, mutant.step.number))
-                ):
+                elif killer := differing(_likely_killers(spare, site, Place(function.name, mutant.step))):
                     added.append(killer)
             # What kills one mutant of a step often kills the next.
             known[:0] = filter(None, [killer])

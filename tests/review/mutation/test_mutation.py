@@ -13,8 +13,8 @@ from webnn_spec.engine.runner import Runner
 
 
 def mutants(name):
-    algorithm = reference().spec.resolved.by_name[name]
-    return {(m.step.number, m.change): m for m in mutants_of(algorithm, reference().package.layout)}
+    function = reference().spec.core.functions[name]
+    return {(m.step, m.change): m for m in mutants_of(function, reference().package.layout)}
 
 
 def test_each_comparison_constant_and_operator_is_changed():
@@ -24,15 +24,22 @@ def test_each_comparison_constant_and_operator_is_changed():
     }  # fmt: skip
     assert ("9.9", "floor(input_slice_size / stride) → ceil(input_slice_size / stride)") in found
     assert {("4", "or → and"), ("4", "without len(sizes) != rank(input)")} <= found.keys()
-    assert len({mutant.mutated for mutant in found.values()}) == len(found)
+    assert len({mutant.function for mutant in found.values()}) == len(found)
 
 
 def test_a_patch_holds_only_while_it_is_applied():
     mutant = mutants("MLGraphBuilder.softmax")["4", "axis >= rank(input) → axis > rank(input)"]
     runner, case = Runner(reference().module), call("softmax", [[2]], 1)
-    with Patch(reference(), mutant.mutated).applied():
+    with Patch(reference(), mutant.function).applied():
         assert "outputs" in runner.observe(case)
     assert runner.observe(case) == {"error": "TypeError"}
+
+
+def test_without_its_test_for_failure_a_step_is_stuck_and_does_not_crash():
+    found = mutants("MLGraphBuilder.prelu").values()
+    (mutant,) = (m for m in found if m.change == "the check is removed" and "FAILURE" in repr(m.old.test))
+    with Patch(reference(), mutant.function).applied():
+        assert "stuck" in Runner(reference().module).observe(call("prelu", [[2], [3]]))
 
 
 @pytest.mark.parametrize("operator", ["gatherND", "tile"])

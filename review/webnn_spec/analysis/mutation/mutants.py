@@ -1,100 +1,91 @@
-"""Lists the mutants of an algorithm."""
+"""Lists the mutants of a function of the core."""
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from webnn_generator.core.nodes import Quantifier
+from webnn_generator.core import nodes as n
+from webnn_generator.core import types as t
+from webnn_generator.core.nodes import Op, Word
 from webnn_generator.python.expressions import described
 from webnn_generator.python.layout import Layout
 from webnn_generator.python.scope import Scope
-from webnn_generator.syntax import actions as a
-from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.document import Algorithm
-from webnn_spec.analysis.mutation.changes import Changer
+from webnn_generator.syntax.walk import find, map_children
+from webnn_spec.analysis.mutation.changes import changes_in
+
+_CHECKED = (*t.NUMBERS, *t.COLLECTIONS, t.Kind.STRING, t.Kind.ENUM, t.Kind.RECORD, t.Kind.REFERENCE)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mutant:
-    """`mutated` is the algorithm with one change in `step`. `change` is unique within the step."""
+    """`new` in the place of `old`. `change` says so in words, and is unique within the step."""
 
-    mutated: Algorithm
-    step: a.Step
+    original: n.Function
+    old: Any
+    new: Any
     change: str
 
+    @property
+    def step(self) -> str:
+        return str(self.old.step)
 
-def mutants_of(algorithm: Algorithm, layout: Layout) -> Iterator[Mutant]:
-    changer = Changer(layout.model, algorithm)
-    scope = Scope(layout, layout.core.functions[algorithm.name])
-    for step in algorithm.all_steps():
-        seen: Counter[str] = Counter()
-        for clause, old, new in _variants(step.clause, changer):
-            change = _describe(old, new, scope)
-            seen[change] += 1
-            numbered = change if seen[change] == 1 else f"{change} #{seen[change]}"
-            yield Mutant(with_clause(algorithm, step, clause), step, numbered)
+    @property
+    def function(self) -> n.Function:
+        return with_node(self.original, self.old, self.new)
 
 
-def with_clause(algorithm: Algorithm, step: a.Step, clause: tuple[a.Action, ...]) -> Algorithm:
-    def changed(steps: tuple[a.Step, ...]) -> tuple[a.Step, ...]:
-        return tuple(
-            replace(other, clause=clause)
-            if other is step
-            else replace(other, substeps=changed(other.substeps))
-            if other.substeps
-            else other
-            for other in steps
-        )
-
-    return replace(algorithm, steps=changed(algorithm.steps))
+def mutants_of(function: n.Function, layout: Layout) -> Iterator[Mutant]:
+    scope = Scope(layout, function)
+    seen: Counter[tuple[str, str]] = Counter()
+    for old, new in changes_in(function.body, layout.core.declarations):
+        change = _describe(old, new, scope)
+        seen[old.step, change] += 1
+        count = seen[old.step, change]
+        yield Mutant(function, old, new, change if count == 1 else f"{change} #{count}")
 
 
-def _variants(node: Any, changer: Changer) -> Iterator[tuple[Any, Any, Any]]:
-    """The node with one change in it, each with the part that was there and the part that now is."""
-    yield from ((new, node, new) for new in changer.changes(node))
-    if not changer.is_whole(node):
-        for key, part in _parts(node):
-            for changed, old, new in _variants(part, changer):
-                if isinstance(node, x.In) and old is node.collection and _is_reordered(old, new):
-                    continue  # membership does not depend on the order
-                yield _with_part(node, key, changed), old, new
+def with_node(function: n.Function, old: n.Node, new: n.Node) -> n.Function:
+    """The types that a changed test had narrowed no longer follow from it, so they become obligations."""
+    doubted = set(_narrowed_by(old.test if isinstance(old, n.If) else old))
+
+    def changed(node: Any) -> Any:
+        return new if node is old else map_children(node, changed)
+
+    def checked(node: Any) -> Any:
+        match node:
+            case n.Variable(name) if name in doubted and node.type.kind in _CHECKED:
+                problem = f"{name} must be {t.described(node.type)}"
+                return n.Expect(node, node.type, problem, type=node.type, step=node.step, source=node.source)
+            case n.Assign(n.Variable(), value):
+                return replace(node, value=checked(value))
+            case n.For(_, collection, body):
+                return replace(node, collection=checked(collection), body=tuple(map(checked, body)))
+        return map_children(node, checked)
+
+    body = map(changed, function.body)
+    return replace(function, body=tuple(map(checked, body) if doubted else body))
 
 
-def _is_reordered(old: Any, new: Any) -> bool:
-    return isinstance(old, x.ListOf) and set(old.items) == set(new.items)
-
-
-def _parts(node: Any) -> Iterator[tuple[Any, Any]]:
-    if isinstance(node, tuple):
-        yield from enumerate(node)
-    elif is_dataclass(node):
-        yield from ((field.name, getattr(node, field.name)) for field in fields(node) if field.compare)
-
-
-def _with_part(node: Any, key: Any, part: Any) -> Any:
-    return (*node[:key], part, *node[key + 1 :]) if isinstance(node, tuple) else replace(node, **{key: part})
+def _narrowed_by(test: object) -> Iterator[str]:
+    for node in find(test, n.Primitive):
+        match node:
+            case n.Primitive(Op.IS_A, (n.Variable(name), *_)):
+                yield name
+            case n.Primitive(_, (n.Variable(name), n.Constant(Word()))):
+                yield name
 
 
 def _describe(old: Any, new: Any, scope: Scope) -> str:
-    match old, new:
-        case a.If(), _:
+    match old:
+        case n.If():
             return "the check is removed"
-        case a.Change(verb), a.Change(other):
-            return f"{verb} → {other}"
-        case a.Jump(kind), a.Jump(other_kind):
-            return f"{kind} → {other_kind}"
-        case x.Logical(operator, conditions), _:
-            kept = new.conditions if isinstance(new, x.Logical) and new not in conditions else (new,)
-            dropped = [_python(condition, scope) for condition in conditions if condition not in kept]
-            return (
-                f"without {dropped[0]}" if dropped else f"{operator} → {getattr(new, 'operator', operator)}"
-            )
-    return f"{_python(old, scope)} → {_python(new, scope)}"
-
-
-def _python(phrase: x.Expr, scope: Scope) -> str:
-    lowering = scope.layout.core.lowering(scope.layout.model.by_name[scope.function.name])
-    quantifier = lowering.value(x.Quantified("any", x.ListOf(()), phrase))  # so that it can speak of an item
-    assert isinstance(quantifier, Quantifier)
-    return described(quantifier.test, scope)
+        case n.Intrinsic(effect):
+            return f"{effect.name} → {new.effect.name}".lower()
+        case n.Jump(word):
+            return f"{word} → {new.word}"
+        case n.Primitive(Op.AND | Op.OR as op, parts):
+            kept = (new,) if new in parts else new.arguments
+            dropped = [described(part, scope) for part in parts if part not in kept]
+            return f"without {dropped[0]}" if dropped else f"{op.value} → {getattr(new, 'op', op).value}"
+    return f"{described(old, scope)} → {described(new, scope)}"

@@ -1,30 +1,29 @@
-"""Puts a changed algorithm into a compiled spec, by recompiling that one function."""
+"""Puts a changed function of the core into a compiled spec, by recompiling that one function."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from inspect import unwrap
 from types import CodeType
 
+from webnn_generator.core.nodes import Function
 from webnn_generator.python.functions import emit_function
 from webnn_generator.python.scope import Imports
-from webnn_generator.syntax.document import Algorithm
 from webnn_runtime import vocabulary
 from webnn_spec.engine.reference import Reference
 
 
 class Patch:
-    """`algorithm` calls nothing that the original does not.
+    """`function` calls nothing that the original does not.
 
     In an instrumented reference it reports sites of its own, beyond those that the reference lists.
     """
 
-    def __init__(self, reference: Reference, algorithm: Algorithm) -> None:
+    def __init__(self, reference: Reference, function: Function) -> None:
         layout, imports = reference.package.layout, Imports()
-        module = getattr(reference.module.steps, layout.module_of[algorithm.name])
-        function = layout.core.lowering(algorithm).function()
+        module = getattr(reference.module.steps, layout.module_of[function.name])
         source = emit_function(function, layout, imports, list(reference.sites) or None)
         compiled = compile(source, "<mutant>", "exec")
-        self._function = unwrap(getattr(module, layout.function_of[algorithm.name]))
+        self._function = unwrap(getattr(module, layout.function_of[function.name]))
         self._code = next(
             constant
             for constant in compiled.co_consts

@@ -75,12 +75,14 @@ class _Bench:
     def verdicts(self, item: tuple[str, _Reach]) -> list[Verdict]:
         name, reach = item
         verdicts = []
-        for mutant in mutants_of(self._reference.spec.resolved.by_name[name], self._reference.package.layout):
+        spec = self._reference.spec
+        spans = {step.number: step.span for step in spec.resolved.by_name[name].all_steps()}
+        for mutant in mutants_of(spec.core.functions[name], self._reference.package.layout):
             step, change = mutant.step, mutant.change
-            with Patch(self._reference, mutant.mutated).applied(), iteration_limit(_ITERATIONS):
-                killer = self._first_to_fail(reach.get(step.number, []))
-            reason = self._reasons.get((name, step.number, change))
-            verdicts.append(Verdict(name, step.number, step.span, change, killer, reason))
+            with Patch(self._reference, mutant.function).applied(), iteration_limit(_ITERATIONS):
+                killer = self._first_to_fail(reach.get(step, []))
+            reason = self._reasons.get((name, step, change))
+            verdicts.append(Verdict(name, step, spans[step], change, killer, reason))
         return verdicts
 
     def _first_to_fail(self, positions: list[int]) -> str | None:

@@ -63,7 +63,7 @@ def redeclared(review: Review) -> Iterator[Finding]:
     for _, statements in review.algorithms():
         for name, places in _bindings(statements).items():
             lets = [place for place in places if _says_let(review, place, name)] if places[1:] else []
-            repeats = [s for at, s in enumerate(lets) if any(not let.blocks_beyond(s) for let in lets[:at])]
+            repeats = [s for at, s in enumerate(lets) if any(_is_in_force(let, s) for let in lets[:at])]
             if repeats:
                 message = f'step {lets[0].step} has already declared {name}; "Set" is meant'
                 yield review.at(repeats[0], "redeclared-name", message, related=repeats)
@@ -97,6 +97,10 @@ def _reads(statement: Statement) -> list[str]:
 def _says_let(review: Review, statement: Statement, name: str) -> bool:
     lets = (one for one in find(review.step_of(statement).clause, a.Assign) if one.declares)
     return any(x.Variable(name) in find(let.target, x.Variable) for let in lets)
+
+
+def _is_in_force(declaration: Statement, statement: Statement) -> bool:
+    return declaration.step != statement.step and not declaration.blocks_beyond(statement)
 
 
 def _says_this(review: Review, statement: Statement) -> bool:

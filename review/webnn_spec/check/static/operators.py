@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
+from webnn_generator.cache import remembered
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Effect
 from webnn_generator.core.resolve.model import operation_of
@@ -71,5 +73,10 @@ def _with_helper(review: Review, statement: Statement, makers: set[str]) -> Iter
     for call in statement.find(n.Call):
         if call.function in makers:
             helper = review.functions[call.function]
-            yield from statements_of(given(helper, helper, call.arguments))
+            key = "statements", review.functions[statement.algorithm].identity, helper.identity, call
+            yield from remembered(key, partial(_statements_given, helper, call.arguments))
     yield statement
+
+
+def _statements_given(helper: n.Function, arguments: tuple[n.Expr, ...]) -> list[Statement]:
+    return statements_of(given(helper, helper, arguments))

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
+from webnn_generator.cache import remembered
 from webnn_generator.core import nodes as n
 from webnn_generator.specs import Spec
 from webnn_generator.syntax import actions as a
@@ -22,7 +23,10 @@ class Review:
         self.model = spec.resolved
         self.index = self.model.index
         self.functions = spec.core.functions
-        self.statements = {name: statements_of(function) for name, function in self.functions.items()}
+        self.statements = {
+            name: remembered(("statements", function.identity), partial(statements_of, function))
+            for name, function in self.functions.items()
+        }
 
     def algorithms(self) -> Iterator[tuple[Algorithm, list[Statement]]]:
         return ((found, self.statements[found.name]) for found in self.model.algorithms if self.covers(found))
@@ -86,10 +90,7 @@ class Review:
 
     @cached_property
     def _callees(self) -> dict[str, set[str]]:
-        return {
-            name: {call.function for statement in statements for call in statement.find(n.Call)}
-            for name, statements in self.statements.items()
-        }
+        return {name: {call.function for call in one.all(n.Call)} for name, one in self.functions.items()}
 
     @cached_property
     def _users(self) -> dict[str, dict[str, None]]:
