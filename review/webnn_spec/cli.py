@@ -20,6 +20,7 @@ COMMANDS = {
     "trace": "show every step that a case takes",
     "check": "find defects in a spec",
     "diff": "show what behaves differently between two specs",
+    "prove": "prove that each operator always answers, with valid outputs",
     "review": "review a pull request: what it changes, breaks and fixes",
     "tests": "make a conformance suite",
     "compare": "set a browser against the spec",

@@ -1,0 +1,1 @@
+"""Proves things about every call of an operator, by evaluating its steps on symbols."""

@@ -1,0 +1,182 @@
+"""What should be true of every call of an operator."""
+
+from dataclasses import dataclass, replace
+
+from webnn_generator.core.types import Kind
+from webnn_generator.syntax import tables
+from webnn_generator.syntax.expressions import Column
+from webnn_runtime.numbers import INTEGER_RANGES
+from webnn_runtime.webidl import types
+from webnn_spec.engine.programs import Program
+from webnn_spec.engine.values import Tensor
+from webnn_spec.prover import arithmetic as ar
+from webnn_spec.prover import terms as t
+from webnn_spec.prover.behaviours import Behaviour, Output, Unmodelled, each_case, each_item, when_ending
+from webnn_spec.prover.decisions import (
+    NOT_REPLAYED,
+    Decision,
+    Witness,
+    decide,
+    is_as_predicted,
+    is_slip,
+    replay,
+    why_idle,
+)
+from webnn_spec.prover.paths import Ending
+from webnn_spec.prover.terms import Bool, Int, Valuation
+from webnn_spec.prover.values import Items, Number, Reference, Value, cases, first_of
+
+ANSWERS, VALID_OUTPUTS, AS_IN_TABLE = "always-answers", "valid-outputs", "outputs-as-in-table"
+STATEMENTS = {
+    ANSWERS: "the steps always give an answer",
+    VALID_OUTPUTS: "every output is an operand that input() would take",
+    AS_IN_TABLE: "every output has the data type and rank that its table promises",
+}
+TYPES: Column = "allowed data types"
+RANKS: Column = "allowed ranks"
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`name` is a key of `STATEMENTS`."""
+
+    operation: str
+    name: str
+    decision: Decision
+
+
+def unknown_claims(operation: str, reason: str) -> list[Claim]:
+    return [Claim(operation, name, Decision("unknown", reason=reason)) for name in STATEMENTS]
+
+
+def claims_about(behaviour: Behaviour) -> list[Claim]:
+    decisions = _answers(behaviour), _valid_outputs(behaviour), _as_in_table(behaviour)
+    doubt = Decision("unknown", reason=why_idle(behaviour))
+    return [
+        Claim(behaviour.operation, name, doubt if doubt.reason and decision.result == "proved" else decision)
+        for name, decision in zip(STATEMENTS, decisions, strict=True)
+    ]
+
+
+def _answers(behaviour: Behaviour) -> Decision:
+    def confirmed(program: Program, _at: Valuation) -> Witness | None:
+        outcome = replay(behaviour, program)
+        place = next((place for place in reversed(outcome.stack) if place.step), None)
+        return Witness(program, outcome.reason, place) if is_slip(outcome) else None
+
+    return decide([behaviour], {behaviour.when("stuck"): NOT_REPLAYED}, confirmed)
+
+
+def _valid_outputs(behaviour: Behaviour) -> Decision:
+    def confirmed(program: Program, _at: Valuation) -> Witness | None:
+        outcome = replay(behaviour, program)
+        for output in outcome.outputs[-len(program.results) :] if outcome.is_accepted else ():
+            if replay(behaviour, Program([], {"x": output.descriptor()})).is_rejected:
+                return Witness(program, f"the output is {output}, which {behaviour.roles.input}() refuses")
+        return None
+
+    gaps: list[Ending] = []
+    violations = {}
+    for output in behaviour.outputs:
+        is_there = t.both(behaviour.returns, output.when)
+        is_taken, endings = _is_taken(behaviour, output.operand)
+        gaps += (replace(ending, when=t.both(is_there, ending.when)) for ending in endings)
+        violations[t.both(is_there, t.negation(is_taken))] = NOT_REPLAYED
+    return decide([behaviour], violations, confirmed, more_gaps=gaps)
+
+
+def _is_taken(behaviour: Behaviour, operand: Value) -> tuple[Bool, list[Ending]]:
+    """Whether Web IDL and then the steps of `input()` take an operand's data type and shape."""
+    evaluator, roles = behaviour.evaluator, behaviour.roles
+    data_type, shape = behaviour.descriptor(operand)
+    lists = [(when, one) for when, one in cases(shape) if isinstance(one, Items)]
+    if not lists:
+        return False, []
+    items: Items = first_of(lists)
+    dimension = behaviour.dimension_type.alternatives()
+
+    def is_converted(size: Value) -> Bool:
+        if isinstance(size, Number):
+            ranges = (INTEGER_RANGES[one.name] for one in dimension if isinstance(one, types.Integer))
+            return t.either(*(t.within(ar.floor(size), *ends) for ends in ranges))
+        names = [one.kind.__name__ for one in dimension if isinstance(one, types.Dictionary)]
+        return (
+            size.name in names
+            if isinstance(size, Reference)
+            else any(isinstance(one, types.String) for one in dimension)
+        )
+
+    def exported(size: Value) -> Value:
+        return first_of(
+            [(w, Number(ar.floor(one)) if isinstance(one, Number) else one) for w, one in cases(size)]
+        )
+
+    members = {
+        roles.data_type: data_type,
+        roles.shape: evaluator.list_of(Items(items.size, tuple(map(exported, items.items)))),
+    }
+    is_not_thrown, _, endings = behaviour.run_input(
+        evaluator.new(Kind.RECORD, members, roles.input_descriptor)
+    )
+    is_listed = each_case(data_type, lambda one: one in roles.data_types)
+    is_answered = t.negation(when_ending(endings, "stuck"))
+    return t.both(is_listed, each_item(items, is_converted), is_not_thrown, is_answered), endings
+
+
+def _as_in_table(behaviour: Behaviour) -> Decision:
+    table = behaviour.model.table_for(behaviour.operation)
+    try:
+        if table is None:
+            raise Unmodelled("it has no table")
+        breaches = [
+            (output, row.name, column, t.both(behaviour.returns, output.when, t.negation(is_kept)))
+            for output in behaviour.outputs
+            for row in [_row_of(table, output)]
+            for column in (TYPES, RANKS)
+            for is_kept in [_keeps(behaviour, row.cell(column), column, output.operand)]
+        ]
+    except Unmodelled as reason:
+        return Decision("unknown", reason=str(reason))
+
+    def confirmed(program: Program, at: Valuation) -> Witness | None:
+        if not is_as_predicted(behaviour, at, replay(behaviour, program)):
+            return None
+        for output, row, column, _ in (breach for breach in breaches if at(breach[-1])):
+            data_type, shape = behaviour.tensor_at(at, output.operand)
+            fault = f"{row} is {Tensor(data_type, tuple(shape))}, which is outside the table's {column}"
+            return Witness(program, fault, cell=(row, column))
+        return None
+
+    return decide([behaviour], {t.either(*(breach[-1] for breach in breaches)): NOT_REPLAYED}, confirmed)
+
+
+def _row_of(table: tables.LimitsTable, output: Output) -> tables.Row:
+    names = [output.key] if isinstance(output.key, str) else [f"output{output.key}", "outputs", "output"]
+    if (row := next(filter(None, map(table.row, names)), None)) is None:
+        raise Unmodelled("its table has no row for an output")
+    return row
+
+
+def _keeps(behaviour: Behaviour, cell: tables.Cell | None, column: Column, operand: Value) -> Bool:
+    def facts(of: Value) -> tuple[Value, Int]:
+        data_type, shape = behaviour.descriptor(of)
+        sizes = [(when, Number(one.size)) for when, one in cases(shape) if isinstance(one, Items)]
+        return data_type, first_of(sizes).numerator if sizes else -1
+
+    data_type, rank = facts(operand)
+    match cell:
+        case tables.AnyType():
+            return True
+        case tables.DataTypes(names):
+            return each_case(data_type, lambda name: name in names)
+        case tables.Ranks(low, high):
+            return t.both(t.at_most(low, rank), high is None or t.at_most(rank, high))
+        case tables.SameAs(row) if others := behaviour.operands_named(row):
+            alike = (
+                t.equal(rank, other_rank)
+                if column == RANKS
+                else behaviour.evaluator.equal(data_type, other_type)
+                for other_type, other_rank in (facts(other) for _, other in others)
+            )
+            return t.both(*(t.implies(when, is_so) for (when, _), is_so in zip(others, alike, strict=True)))
+    raise Unmodelled(f"the table does not give the {column} of an output in a form that can be proved")

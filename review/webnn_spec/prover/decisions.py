@@ -1,0 +1,158 @@
+"""From formulas to an answer. A proof covers every gap, and a counterexample has been replayed."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from webnn_generator.syntax.expressions import Column
+from webnn_runtime.budget import iteration_limit
+from webnn_runtime.errors import Cause, Place
+from webnn_spec.engine.outcomes import Outcome
+from webnn_spec.engine.programs import Program
+from webnn_spec.engine.runner import Runner
+from webnn_spec.prover import terms as t
+from webnn_spec.prover.behaviours import Behaviour
+from webnn_spec.prover.evaluator import SLIPS
+from webnn_spec.prover.host import OUR_LIMITS
+from webnn_spec.prover.paths import Ending
+from webnn_spec.prover.primitives import EXCESS
+from webnn_spec.prover.shrinking import smallest
+from webnn_spec.prover.solver import BUDGET, NoValues, solve
+from webnn_spec.prover.terms import Bool, Valuation
+
+Result = Literal["proved", "refuted", "unknown"]
+
+NO_SOLVER = "z3 cannot be loaded here"
+OUT_OF_BUDGET = "the solver ran out of its budget"
+LONGER_LISTS = "the answer may change with longer lists or higher ranks"
+OTHER_LIMITS = "the answer depends on an implementation's largest rank or byte length"
+NOT_REPLAYED = "the solver's counterexample shows nothing when it is run"
+NOT_INPUTS = "the answer depends on where an operand comes from"
+
+_REPLAY_ITERATIONS = 400_000
+
+
+@dataclass(frozen=True)
+class Witness:
+    """`fault` says what the call does wrong. `place` is where it gets stuck, and `cell` what it defies."""
+
+    program: Program
+    fault: str
+    place: Place | None = None
+    cell: tuple[str, Column] | None = None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """`witnesses` refute it. If it is unknown, `reason` says why, and `leads` are calls worth trying."""
+
+    result: Result
+    bounds: str = ""
+    reason: str = ""
+    witnesses: tuple[Witness, ...] = ()
+    leads: tuple[Program, ...] = ()
+
+
+def bounds_of(*sides: Behaviour) -> str:
+    longest = sides[0].longest
+    has_overrun = any(overrun != 0 for side in sides for overrun in side.overruns)
+    return f"ranks{', ranges' * has_overrun} and list lengths up to {longest}"
+
+
+def replay(side: Behaviour, program: Program) -> Outcome:
+    with iteration_limit(_REPLAY_ITERATIONS):
+        return Runner(side.compiled.module).run(program)
+
+
+def is_slip(outcome: Outcome) -> bool:
+    """Whether a call is stuck through a fault of the text, and not for want of a reading or of time."""
+    if outcome.cause is Cause.UNRESOLVED:
+        return any(reason.value in outcome.subject for reason in SLIPS)
+    return outcome.is_stuck and outcome.cause not in (Cause.UNPARSED, Cause.ENDLESS)
+
+
+def is_as_predicted(side: Behaviour, at: Valuation, outcome: Outcome) -> bool:
+    """Whether the compiled steps ended as the formulas say. Past a gap they say nothing."""
+    if ending := side.ending_at(at):
+        if ending.kind != "throw":
+            return ending.kind == "stuck" and outcome.is_stuck
+        return outcome.as_json() == {"error": ending.detail} and outcome.stack[-1:] == (ending.place,)
+    predicted = [side.tensor_at(at, output.operand) for output in side.outputs if at(output.when)]
+    made = [(one.data_type, [n if type(n) is int else None for n in one.shape]) for one in outcome.outputs]
+    return (
+        outcome.is_accepted
+        and outcome.output_count == len(predicted)
+        and made[len(made) - len(predicted) :] == predicted
+    )
+
+
+def decide(
+    sides: Sequence[Behaviour],
+    violations: Mapping[Bool, str],
+    confirmed: Callable[[Program, Valuation], Witness | None],
+    *,
+    given: Bool = True,
+    more_gaps: Sequence[Ending] = (),
+    budget: int = BUDGET,
+) -> Decision:
+    """That no call with `given` meets a violation. `confirmed` runs a counterexample, to see if it does.
+
+    Each violation comes with the reason to give if its counterexample is not confirmed.
+    """
+    assumed = t.both(given, *(side.assumed for side in sides))
+    replayable = t.both(*(side.is_replayable for side in sides))
+    gaps = [ending for side in sides for ending in (*side.endings, *more_gaps) if ending.kind == "gap"]
+    at_gap = t.either(*(gap.when for gap in gaps))
+    reasons, witnesses, leads = list[str](), list[Witness](), list[Program]()
+    questions = [(t.both(one, t.negation(at_gap)), reason) for one, reason in violations.items()]
+    for violation, unconfirmed in [*questions, (at_gap, "")]:
+        formula = t.both(assumed, violation)
+        if (anyhow := solve(formula, budget)) is NoValues.IMPOSSIBLE:
+            continue
+        values = smallest(
+            t.both(formula, replayable), budget if anyhow is not NoValues.UNKNOWN else budget // 4
+        )
+        if not isinstance(values, NoValues):
+            program = sides[-1].program(Valuation(values))
+            witness = confirmed(program, Valuation(values))
+            witnesses += [witness] if witness else []
+            leads += [] if witness else [program]
+        if isinstance(anyhow, NoValues):
+            reasons.append(OUT_OF_BUDGET)
+        elif not unconfirmed:
+            gap = next(gap for gap in gaps if Valuation(anyhow)(gap.when))
+            reasons.append(
+                f"the prover does not model {gap.detail} ({gap.place.algorithm}, step {gap.place.step})"
+            )
+        else:
+            reasons.append(
+                _why_not_replayable(formula, budget) if isinstance(values, NoValues) else unconfirmed
+            )
+    if witnesses:
+        return Decision("refuted", witnesses=tuple(witnesses), leads=tuple(leads))
+    if reasons:
+        return Decision("unknown", reason=reasons[0], leads=tuple(leads))
+    return Decision("proved", bounds_of(*sides))
+
+
+def _why_not_replayable(formula: Bool, budget: int) -> str:
+    within = t.equal(EXCESS, 0)
+    for condition, reason in ((within, LONGER_LISTS), (t.both(within, OUR_LIMITS), OTHER_LIMITS)):
+        if isinstance(answer := solve(t.both(formula, condition), budget), NoValues):
+            return reason if answer is NoValues.IMPOSSIBLE else OUT_OF_BUDGET
+    return NOT_INPUTS
+
+
+def why_idle(side: Behaviour) -> str:
+    """Why a proof about accepted calls would mean nothing: there is none, or the real steps refuse it."""
+    values = solve(
+        t.both(side.assumed, side.is_replayable, side.returns, side.is_open, t.negation(side.when("gap")))
+    )
+    if isinstance(values, NoValues):
+        return "the steps accept no call" if values is NoValues.IMPOSSIBLE else OUT_OF_BUDGET
+    at = Valuation(values)
+    return (
+        ""
+        if is_as_predicted(side, at, replay(side, side.program(at)))
+        else "the prover and the compiled steps disagree on a call"
+    )

@@ -1,0 +1,217 @@
+"""Whether two versions of an operator do the same: the error, the outputs, and what the kernel is given."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from webnn_generator.core.types import Kind
+from webnn_runtime.webidl import types
+from webnn_spec.engine.programs import Program
+from webnn_spec.prover import arithmetic as ar
+from webnn_spec.prover import terms as t
+from webnn_spec.prover.behaviours import LONGEST, Behaviour, Unmodelled, longest_for, numbers_in
+from webnn_spec.prover.decisions import (
+    LONGER_LISTS,
+    NO_SOLVER,
+    NOT_REPLAYED,
+    Decision,
+    Witness,
+    decide,
+    is_slip,
+    replay,
+    why_idle,
+)
+from webnn_spec.prover.evaluator import OPERATION
+from webnn_spec.prover.smt import is_available
+from webnn_spec.prover.solver import BUDGET
+from webnn_spec.prover.terms import Bool, Term, Valuation
+from webnn_spec.prover.values import UNSET, Items, Number, Reference, Text, Value, cases, first_of, merged
+
+OTHER_ARGUMENTS = "the IDL of its arguments differs"
+OTHER_RECORD = "what is recorded for the kernel differs"
+
+_DEEPEST_VALUE = 8
+
+Sides = tuple[Behaviour, Behaviour]
+
+
+def sameness(sides_up_to: Callable[[int], Sides], budget: int = BUDGET) -> Decision:
+    """`sides_up_to` evaluates both with lists up to a length."""
+    try:
+        if not is_available():
+            raise Unmodelled(NO_SOLVER)
+        sides = sides_up_to(LONGEST)
+        decision = same_on(sides, budget=budget)
+        longest = longest_for(_edited_numbers(*sides))
+        if longest > LONGEST and (decision.result == "proved" or decision.reason == LONGER_LISTS):
+            decision = same_on(sides_up_to(longest), budget=budget)
+    except Unmodelled as reason:
+        return Decision("unknown", reason=str(reason))
+    doubt = why_idle(sides[0]) if decision.result == "proved" else ""
+    return Decision("unknown", reason=doubt) if doubt else decision
+
+
+def _edited_numbers(old: Behaviour, new: Behaviour) -> list[int]:
+    found: list[int] = []
+    for name in old.called.keys() | new.called.keys():
+        before, after = (side.called.get(name) for side in (old, new))
+        if before is not after:
+            first, second = (
+                Counter(numbers_in(function.body) if function else ()) for function in (before, after)
+            )
+            found += (first - second) + (second - first)
+    return found
+
+
+def same_on(sides: Sides, given: Bool = True, budget: int = BUDGET) -> Decision:
+    old, new = sides
+    if old.form != new.form:
+        return Decision("unknown", reason=OTHER_ARGUMENTS)
+    is_stuck = old.when("stuck"), new.when("stuck")
+    errors = Counter(ending.detail for side in sides for ending in side.endings if ending.kind == "throw")
+    # A call that neither returns nor is stuck, and throws none of the others, throws the commonest.
+    others = [name for name, _ in errors.most_common()[1:]]
+    throw_alike = t.both(*(t.same_truth(old.when("throw", name), new.when("throw", name)) for name in others))
+    end_alike = t.both(t.same_truth(*is_stuck), t.either(is_stuck[0], throw_alike))
+    both_return, comparison = t.both(old.returns, new.returns), _Comparison(old, new)
+    cut_alike = t.equal(t.plus(*old.overruns), t.plus(*new.overruns))
+    violations = {
+        t.both(old.returns, t.negation(new.returns)): NOT_REPLAYED,
+        t.both(new.returns, t.negation(old.returns)): NOT_REPLAYED,
+        t.both(t.negation(old.returns), t.negation(new.returns), t.negation(end_alike)): NOT_REPLAYED,
+        t.both(both_return, t.negation(comparison.outputs())): NOT_REPLAYED,
+        t.both(both_return, comparison.outputs(), t.negation(comparison.records())): OTHER_RECORD,
+        t.negation(cut_alike): LONGER_LISTS,
+    }
+
+    def confirmed(program: Program, _at: Valuation) -> Witness | None:
+        outcomes = [replay(side, program) for side in sides]
+        if any(one.is_unsupported or (one.is_stuck and not is_slip(one)) for one in outcomes):
+            return None
+        first, second = ("stuck" if one.is_stuck else (one.as_json(), one.output_count) for one in outcomes)
+        return Witness(program, "the outcomes differ") if first != second else None
+
+    return decide(sides, violations, confirmed, given=given, budget=budget)
+
+
+class _Comparison:
+    """Compares the values that two calls leave behind. What it cannot compare counts as different."""
+
+    def __init__(self, old: Behaviour, new: Behaviour) -> None:
+        self._old, self._new = old, new
+        self._operators = cache(self._same_operator)
+        pairs = zip(old.outputs, new.outputs, strict=False)
+        self._pairs = [(one, other) for one, other in pairs if one.key == other.key]
+
+    def outputs(self) -> Bool:
+        old, new = self._old, self._new
+        paired = {one.key for one, _ in self._pairs}
+        alike = [
+            t.negation(output.when) for output in (*old.outputs, *new.outputs) if output.key not in paired
+        ]
+        for one, other in self._pairs:
+            descriptors = zip(old.descriptor(one.operand), new.descriptor(other.operand), strict=True)
+            alike += [
+                t.same_truth(one.when, other.when),
+                *(t.implies(one.when, self._same(*p)) for p in descriptors),
+            ]
+        return t.both(*alike)
+
+    def records(self) -> Bool:
+        """All else that an output holds, other than a name, which only an input's counts for anything."""
+        alike = []
+        for one, other in self._pairs:
+            slots = {
+                f"[[{slot.name}]]": None
+                for side in (self._old, self._new)
+                for slot in side.model.slots
+                if slot.interface == side.roles.operand and not (slot.type and slot.type.name == "string")
+            }
+            same = [
+                self._same(self._old.fields(one.operand, k), self._new.fields(other.operand, k))
+                for k in slots
+            ]
+            alike.append(t.implies(one.when, t.both(self._same(one.operand, other.operand), *same)))
+        return t.both(*alike)
+
+    def _same(self, left: Value, right: Value, depth: int = 0) -> Bool:
+        return t.either(
+            *(t.both(x, y, self._plainly_same(a, b, depth)) for x, a in cases(left) for y, b in cases(right))
+        )
+
+    def _plainly_same(self, a: Value, b: Value, depth: int) -> Bool:
+        match a, b:
+            case Number(), Number():
+                return a.is_float == b.is_float and ar.is_equal(replace(a, excess=0), replace(b, excess=0))
+            case Term() | bool(), Term() | bool():
+                return t.same_truth(a, b)
+            case Text(), Text():
+                return t.equal(a.code, b.code)
+            case Items(), Items():
+                pairs = zip(a.present(), b.present(), strict=False)
+                alike = (t.implies(when, self._same(x, y, depth + 1)) for (when, x), (_, y) in pairs)
+                return t.both(t.equal(a.size, b.size), *alike)
+            case dict(), dict():
+                return t.both(*(self._same(a.get(k, UNSET), b.get(k, UNSET), depth + 1) for k in a | b))
+            case Reference(kind), Reference() if kind is b.kind and depth < _DEEPEST_VALUE:
+                if kind is Kind.REFERENCE:
+                    return self._same_object(a, b)
+                if kind is Kind.OPERATOR:
+                    return self._operators(a, b)
+                return self._same(self._old.heap[a], self._new.heap[b], depth + 1)
+        return type(a) is type(b) and bool(a == b)
+
+    def _same_object(self, a: Reference, b: Reference) -> Bool:
+        """One that the call was given, or an output in the same place."""
+        names = self._old.name_of(a), self._new.name_of(b)
+        if any(names):
+            return names[0] == names[1]
+        places = [
+            [
+                t.both(output.when, t.either(*(w for w, one in cases(output.operand) if one is made)))
+                for output, made in ((x, a), (y, b))
+            ]
+            for x, y in self._pairs
+        ]
+        return t.both(t.either(*(here for here, _ in places)), *(t.same_truth(*place) for place in places))
+
+    def _same_operator(self, a: Reference, b: Reference) -> Bool:
+        """Beyond the operands that it finds by their places, an operator's inputs are a set."""
+        (first, inputs), (second, others) = self._kernel_view(self._old, a), self._kernel_view(self._new, b)
+        if list(first) != list(second):
+            return False
+        alike = [[t.both(x, y, self._same(p, q)) for y, q in others.present()] for x, p in inputs.present()]
+        return t.both(
+            self._same(first, second),
+            *(
+                t.implies(when, t.either(*row))
+                for (when, _), row in zip(inputs.present(), alike, strict=True)
+            ),
+            *(
+                t.implies(when, t.either(*(row[n] for row in alike)))
+                for n, (when, _) in enumerate(others.present())
+            ),
+        )
+
+    def _kernel_view(self, side: Behaviour, operator: Reference) -> tuple[dict[int | str, Value], Items]:
+        """Its arguments by position, as `wiring` finds them, then all else that it holds; and its inputs."""
+        held = dict(side.heap[operator])
+        inputs: Items = first_of([(when, side.heap[one]) for when, one in cases(held.pop("[inputs]"))])
+        view: dict[int | str, Value] = {}
+        operands = 0
+        for position, argument in enumerate(side.signature.arguments):
+            is_operand = isinstance(argument.type, types.Interface)
+            if argument.name in held and not isinstance(argument.type, types.Dictionary):
+                view[position] = held.pop(argument.name)
+            elif is_operand:
+                view[position] = merged(t.less(operands, inputs.size), inputs.at(operands), UNSET)
+            elif isinstance(argument.type, types.Sequence) and isinstance(
+                argument.type.item, types.Interface
+            ):
+                view[position] = inputs
+            operands += is_operand
+        if held[OPERATION] != side.operation:
+            view["[inputs]"] = inputs
+        parts = sorted(key for key in held if key.startswith("["))
+        return view | {key: held[key] for key in [*parts, *held]}, inputs

@@ -1,0 +1,87 @@
+"""Makes the values that satisfy a formula as plain as they can be: first the choices, then the numbers."""
+
+from collections.abc import Iterator, Sequence
+
+from webnn_spec.prover import terms as t
+from webnn_spec.prover.simplification import simplified
+from webnn_spec.prover.solver import BUDGET, SPLITS, Answer, NoValues, Refinement, solve
+from webnn_spec.prover.terms import Bool, Int, Term, Valuation, Values
+
+_MOST_OPTIONS = 64
+_MOST_BITS = 70
+_MOST_QUESTIONS = 24
+_EACH_QUESTION = BUDGET // 100
+
+
+def smallest(formula: Bool, budget: int = BUDGET, splits: int = SPLITS) -> Answer:
+    simple = simplified(formula)
+    values = solve(simple.formula, budget, splits)
+    if isinstance(values, NoValues):
+        return values
+    if isinstance(simple.formula, Term):
+        values = _Shrinker(simple.formula, values).shrunk()
+    return simple.completed(values)
+
+
+def _distance(variable: Term) -> Int:
+    if variable.op == "flag":
+        return t.choose(variable, 1 - t.plainest(variable), t.plainest(variable))
+    step = t.minus(variable, t.plainest(variable))
+    return t.choose(t.less(step, 0), t.minus(0, step), step)
+
+
+class _Shrinker:
+    def __init__(self, formula: Term, values: Values) -> None:
+        self._formula, self._values = formula, values
+        self._refinement = Refinement(formula)
+        self._kept: list[Bool] = []
+
+    def shrunk(self) -> Values:
+        variables = t.variables(self._formula)
+        choices = [v for v in variables if v.high - v.low < _MOST_OPTIONS]
+        huge = [v for v in variables if (v.high - v.low).bit_length() > _MOST_BITS]
+        self._make_plain(variables)
+        for group in (choices, [v for v in variables if v not in choices and v not in huge]):
+            self._minimise(t.plus(*map(_distance, group)))
+        for variable in huge:
+            any(self._accepts({variable.data[0]: value}) for value in self._rounder(variable))
+        return self._values
+
+    def _accepts(self, changes: Values) -> bool:
+        values = {**self._values, **changes}
+        if is_true := Valuation(values)(self._formula):
+            self._values = values
+        return bool(is_true)
+
+    def _make_plain(self, variables: Sequence[Term]) -> None:
+        odd = [v for v in variables if Valuation(self._values)(v) != t.plainest(v)]
+        if odd and not self._accepts({v.data[0]: t.plainest(v) for v in odd}) and len(odd) > 1:
+            self._make_plain(odd[: len(odd) // 2])
+            self._make_plain(odd[len(odd) // 2 :])
+
+    def _minimise(self, cost: Int) -> None:
+        """By bisection, first of the number of digits. What the solver cannot settle counts as too small."""
+        low = 0
+        for _ in range(_MOST_QUESTIONS):
+            if low >= (high := Valuation(self._values)(cost)):
+                break
+            limit = (
+                (low + high) // 2
+                if high < 8 * low + 8
+                else 2 ** ((low.bit_length() + high.bit_length()) // 2)
+            )
+            self._refinement.learn_points(Valuation(self._values))
+            assuming = t.both(*self._kept, t.at_most(cost, limit))
+            if (values := self._refinement.at_known_points(_EACH_QUESTION, assuming)) is None:
+                low = limit + 1
+            else:
+                self._values = values
+        self._kept.append(t.at_most(cost, Valuation(self._values)(cost)))
+
+    def _rounder(self, variable: Term) -> Iterator[int]:
+        """For a float, a bigint or a string: the plainest value, small multiples of it, and fewer digits."""
+        value, unit = Valuation(self._values)(variable), t.plainest(variable) or 1
+        rounded = (t.nearest(value, digits, 1) for digits in (1, 4, 12))
+        for other in (t.plainest(variable), 0, unit, 2 * unit, unit // 2, -unit, *rounded):
+            if isinstance(other, int) and variable.low <= other <= variable.high:
+                yield other
