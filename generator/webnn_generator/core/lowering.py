@@ -30,6 +30,13 @@ class Core:
     functions: dict[str, n.Function]
     declarations: Declarations
 
+    def reachable(self, name: str) -> list[str]:
+        """A function's own name, and then those of all that it can call."""
+        found = [name]
+        for caller in found:
+            found += sorted({call.function for call in self.functions[caller].all(n.Call)}.difference(found))
+        return found
+
 
 class _Text(NamedTuple):
     """One object for all algorithms of equal content, so that it is hashed only once."""

@@ -3,43 +3,40 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-from webnn_generator.core.resolve.model import callees
+from webnn_generator.cache import remembered
+from webnn_generator.core import nodes as n
+from webnn_generator.core.lowering import Core
+from webnn_generator.core.nodes import Effect
 from webnn_generator.errata.targets import without_articles
 from webnn_generator.syntax import actions as a
-from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.document import Algorithm, Model
-from webnn_generator.syntax.walk import rewrite
+from webnn_generator.syntax.walk import find, rewrite
 from webnn_spec.analysis.declarations import Line, idl_lines, types_used
 
 StepName = tuple[str, str]
 
 
 @dataclass(frozen=True)
-class Outline:
-    """An algorithm without the wording that has no effect. `steps` are depths and clauses."""
-
-    parameters: tuple[bool | str, ...]
-    steps: tuple[tuple[int, Any], ...]
-
-
-@dataclass(frozen=True)
 class Footprint:
-    algorithms: dict[str, Outline]
+    algorithms: dict[str, n.Function]
     idl: dict[str, Line]
 
 
 class Footprints:
-    """Of a resolved model. Algorithms go by their names without articles, which editors add and drop."""
+    """Algorithms go by their names without articles, which editors add and drop."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, core: Core) -> None:
+        self.model = model = core.model
+        self._core = core
         self.algorithms = {without_articles(algorithm.name): algorithm for algorithm in model.algorithms}
-        self.outlines = {name: self._outline(algorithm) for name, algorithm in self.algorithms.items()}
-        self._callees = {
-            name: sorted(map(without_articles, callees(found))) for name, found in self.algorithms.items()
+        tables = tuple((table.section, table.pairs) for table in model.pair_tables)
+        self.outlines = {
+            without_articles(name): remembered(
+                ("outline", one.identity, tables), partial(_outline, one, tables)
+            )
+            for name, one in core.functions.items()
         }
         self._idl = idl_lines(model.index)
 
@@ -61,43 +58,49 @@ class Footprints:
             for key, line in self._idl.items()
             if key == f"{interface}.{name}" or key.partition(".")[0] in used
         }
-        pending = [
-            key
-            for key, algorithm in self.algorithms.items()
+        reached = (
+            without_articles(callee)
+            for algorithm in self.algorithms.values()
             if (algorithm.scope, algorithm.title) == (interface, name) and algorithm.kind != "helper"
-        ]
-        reached = {}
-        while pending:
-            if (key := pending.pop(0)) not in reached:
-                reached[key] = self.outlines[key]
-                pending += self._callees[key]
-        return Footprint(reached, idl)
-
-    def _outline(self, algorithm: Algorithm) -> Outline:
-        parameters = tuple(part for found in algorithm.parameters for part in (found.name, found.optional))
-        steps = (
-            (depth, tuple(rewrite(action, self._essential) for action in step.clause))
-            for depth, step in with_depths(algorithm.steps)
+            for callee in self._core.reachable(algorithm.name)
         )
-        return Outline(parameters, tuple(steps))
+        return Footprint({key: self.outlines[key] for key in reached}, idl)
 
-    def _essential(self, node: Any) -> Any:
+
+def _outline(function: n.Function, tables: tuple[tuple[str, Any], ...]) -> n.Function:
+    """The function with the content of what it only names, and without the names' articles."""
+
+    def essential(node: Any) -> Any:
         match node:
-            case x.Invoke(name):
-                return replace(node, algorithm=without_articles(name))
-            case x.Allowed():
-                return replace(node, table="")
-            case x.TableLink(identifier):
-                return x.TableLink(repr([t.pairs for t in self.model.pair_tables if t.section == identifier]))
-            case x.Invalid(kind, _, written) if written:
-                return x.Invalid(kind, "", written)
-            case x.Member():
-                return replace(node, owner="")
-            case x.Text(value):
-                return x.Text(value)
-            case a.Heading():
-                return a.Heading("")
+            case n.Function(name):
+                return replace(node, name=without_articles(name))
+            case n.Call(name):
+                return replace(node, function=without_articles(name))
+            case n.Intrinsic(Effect.PAIR_TABLE, _, section):
+                return replace(node, name=repr(dict(tables)[section]))
+            case n.Constant(bool() | float() as value):  # which Python would take for an integer
+                return replace(node, value=f"[{value!r}]")
+            case n.Stuck(reason):  # what was written decides how it is mended
+                return replace(
+                    node, message=repr((reason, getattr(node.source, "written", None) or node.source))
+                )
         return node
+
+    return rewrite(function, essential)
+
+
+def _by_step(block: Sequence[Any], depth: int, steps: dict[str, list[Any]]) -> dict[str, list[Any]]:
+    """Each step's depth, and then its own statements without their bodies."""
+    for node in block:
+        own = steps.setdefault(node.step, [depth])
+        bodies = {name: vars(node)[name] for name in ("then", "otherwise", "body") if name in vars(node)}
+        tasks = list(find(head := replace(node, **dict.fromkeys(bodies, ())), n.Task))
+        own.append(
+            rewrite(head, lambda part: n.Task(()) if isinstance(part, n.Task) else part) if tasks else head
+        )
+        for body in (*bodies.values(), *(task.body for task in tasks[:1])):
+            _by_step(body, depth + 1, steps)
+    return steps
 
 
 def with_depths(steps: Sequence[a.Step], depth: int = 0) -> Iterator[tuple[int, a.Step]]:
@@ -111,16 +114,17 @@ def edited_steps(old: Footprints, new: Footprints, operation: str) -> tuple[set[
     edited: tuple[set[StepName], set[StepName]] = set(), set()
     reached = [side.of[operation].algorithms if operation in side.of else {} for side in (old, new)]
     for name in reached[0] | reached[1]:
-        before, after = (side.outlines[name].steps if name in side.outlines else () for side in (old, new))
-        if before == after:
+        outlines = [side.outlines.get(name) for side in (old, new)]
+        if outlines[0] == outlines[1]:
             continue
+        steps = [_by_step(outline.body, 0, {}) if outline else {} for outline in outlines]
         # Depths count only if nothing else differs, or all that is indented anew would seem edited.
-        clauses: list[Sequence[Any]] = [[clause for _, clause in steps] for steps in (before, after)]
-        first, second = (before, after) if clauses[0] == clauses[1] else clauses
-        blocks = SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()
+        before, after = ([tuple(own[1:]) for own in side.values()] for side in steps)
+        if before == after:
+            before, after = ([tuple(own) for own in side.values()] for side in steps)
+        blocks = SequenceMatcher(None, before, after, autojunk=False).get_matching_blocks()
         for position, side in enumerate((old, new)):
             kept = {block[position] + offset for block in blocks for offset in range(block.size)}
-            if algorithm := side.algorithms.get(name):
-                steps = (step for n, step in enumerate(algorithm.all_steps()) if n not in kept)
-                edited[position].update((algorithm.name, step.number) for step in steps)
+            numbers = (number for at, number in enumerate(steps[position]) if at not in kept)
+            edited[position].update((side.algorithms[name].name, number) for number in numbers)
     return edited

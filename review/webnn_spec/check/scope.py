@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 
-from webnn_generator.core.resolve.model import reachable
 from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Model, Script
@@ -72,13 +71,13 @@ def edited_steps_of(old: Spec, new: Spec, operator: str) -> tuple[set[StepName],
 
 @lru_cache(maxsize=3)
 def _footprints(spec: Spec) -> Footprints:
-    return Footprints(spec.resolved)
+    return Footprints(spec.core)
 
 
 @lru_cache(maxsize=3)
 def _reached(spec: Spec) -> list[tuple[str, set[str]]]:
     methods = (found for found in spec.resolved.algorithms if found.kind == "method")
-    return [(method.title, set(reachable(spec.resolved, method.name))) for method in methods]
+    return [(method.title, set(spec.core.reachable(method.name))) for method in methods]
 
 
 def _rows(model: Model, operator: str) -> object:

@@ -35,7 +35,7 @@ class Side:
 
     @cached_property
     def footprints(self) -> Footprints:
-        return Footprints(self.spec.resolved)
+        return Footprints(self.spec.core)
 
     @cached_property
     def reference(self) -> Reference:

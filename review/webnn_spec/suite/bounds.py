@@ -1,6 +1,6 @@
 """Keeps the suite clear of the limits that each implementation sets for itself."""
 
-from webnn_generator.syntax.expressions import Host
+from webnn_generator.core.nodes import Effect, Intrinsic
 from webnn_generator.syntax.walk import find
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import Tensor
@@ -20,7 +20,7 @@ class Bounds:
         self._refusals_by_host = {
             (position, True)
             for position, site in enumerate(reference.sites)
-            if site.kind == "branch" and any(find(site.node, Host))
+            if site.kind == "branch" and any(one.effect is Effect.HOST for one in find(site.core, Intrinsic))
         }
 
     def can_assert(self, trial: Trial) -> bool:

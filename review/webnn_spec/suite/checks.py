@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from webnn_generator.syntax import expressions as x
+from webnn_generator.core import nodes as n
 from webnn_runtime.errors import Place
 from webnn_spec.analysis.mutation.changes import FALSE
 from webnn_spec.analysis.mutation.mutants import with_node
@@ -31,11 +31,11 @@ class Checks:
         self._reference, self._caller = reference, caller
         self._waiver = cache(self._new_waiver)
         self._sites: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
-        deciding: dict[tuple[str, str], list[x.Expr]] = defaultdict(list)
+        deciding: dict[tuple[str, str], list[n.Expr]] = defaultdict(list)
         for position, site in enumerate(reference.sites):
             if site.kind == "branch":
-                deciding[site.algorithm, site.step] += _single(site.node)
-            if site.kind in ("branch", "condition") and site.node in deciding[site.algorithm, site.step]:
+                deciding[site.algorithm, site.step] += _single(site.core)
+            if site.kind in ("branch", "condition") and site.core in deciding[site.algorithm, site.step]:
                 self._sites[site.algorithm, site.step].append(position)
 
     def check_of(self, trial: Trial) -> Check:
@@ -65,9 +65,10 @@ class Checks:
         return Patch(self._reference, with_node(function, site.core, FALSE))
 
 
-def _single(condition: x.Expr) -> Iterator[x.Expr]:
-    if isinstance(condition, x.Logical):
-        for part in condition.conditions:
-            yield from _single(part)
-    else:
-        yield condition
+def _single(condition: n.Expr) -> Iterator[n.Expr]:
+    match condition:
+        case n.Primitive(n.Op.AND | n.Op.OR, parts) if all(part.source for part in parts):
+            for part in parts:
+                yield from _single(part)
+        case _:
+            yield condition

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import Literal
 
+from webnn_generator.core import nodes as n
+from webnn_generator.core.nodes import Effect, Word
 from webnn_generator.core.resolve.model import reachable
 from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax.document import Algorithm, Model
-from webnn_generator.syntax.expressions import FAILURE, FALSE, Error
 from webnn_generator.syntax.idl_index import BUILDER
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import find
@@ -76,6 +77,8 @@ def points_of(reference: Reference, operators: Sequence[str]) -> list[Point]:
     model = reference.spec.resolved
     names = measured_algorithms(model, operators)
     steps = {(name, step.number): step for name in names for step in model.by_name[name].all_steps()}
+    branches = ((name, one) for name in names for one in reference.spec.core.functions[name].all(n.If))
+    checks = {(name, one.step, one.test) for name, one in branches if is_check(one)}
     last_arms = _last_arms(reference.spec.corrected.model)
     points = []
     for position, site in enumerate(reference.sites):
@@ -86,8 +89,8 @@ def points_of(reference: Reference, operators: Sequence[str]) -> list[Point]:
         for outcome in (
             (True,) if site.kind == "step" or (is_branch and place in last_arms) else (True, False)
         ):
-            is_check = is_branch and outcome and _refuses(step, site.node)
-            points.append(Point(site.kind, (position, outcome), *place, step.span, site.text, is_check))
+            refuses = is_branch and outcome and (*place, site.core) in checks
+            points.append(Point(site.kind, (position, outcome), *place, step.span, site.text, refuses))
     return points
 
 
@@ -100,9 +103,9 @@ def _last_arms(model: Model) -> set[tuple[str, str]]:
     }
 
 
-def _refuses(step: a.Step, condition: object) -> bool:
-    return any(action.condition == condition and is_check(action) for action in find(step.clause, a.If))
-
-
-def is_check(action: a.If) -> bool:
-    return action.body in ((a.Return(FAILURE),), (a.Return(FALSE),)) or any(find(action.body, Error))
+def is_check(branch: n.If) -> bool:
+    own = tuple(statement for statement in branch.then if statement.step == branch.step)
+    match own:
+        case (n.Return(n.Constant(Word.FAILURE | False)),):
+            return True
+    return any(one.effect is Effect.ERROR and one.step == branch.step for one in find(own, n.Intrinsic))

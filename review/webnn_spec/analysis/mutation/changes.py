@@ -7,8 +7,9 @@ from typing import Any
 from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
 from webnn_generator.core.declarations import Declarations
-from webnn_generator.core.nodes import Effect, Op, Reason, Word
-from webnn_generator.syntax.walk import children, find
+from webnn_generator.core.nodes import Effect, Op, Reason
+from webnn_generator.syntax.walk import children
+from webnn_spec.analysis.coverage.points import is_check
 
 FALSE = n.Constant(False, type=t.BOOLEAN)
 
@@ -50,7 +51,7 @@ def changes_in(node: Any, declared: Declarations) -> Iterator[tuple[Any, Any]]:
 
 def _changes(node: Any, declared: Declarations) -> Iterator[Any]:
     match node:
-        case n.If() if _is_check(node):
+        case n.If() if is_check(node):
             yield replace(node, test=FALSE)
         case n.Jump(word):
             yield replace(node, word=_OTHERS[word][0])
@@ -93,14 +94,6 @@ def _other_values(value: Any, type_: t.Type, declared: Declarations) -> tuple[An
         return (value - 1, value + 1) if abs(value) < float("inf") else ()
     values = declared.index.enums[type_.name].values if type_.kind is t.Kind.ENUM else ()
     return (values[values.index(value) - 1],) if value in values and values[1:] else _OTHERS.get(value, ())
-
-
-def _is_check(branch: n.If) -> bool:
-    own = tuple(statement for statement in branch.then if statement.step == branch.step)
-    match own:
-        case (n.Return(n.Constant(Word.FAILURE | False)),):
-            return True
-    return any(one.effect is Effect.ERROR and one.step == branch.step for one in find(own, n.Intrinsic))
 
 
 def _is_computed_number(node: n.Expr) -> bool:

@@ -47,7 +47,7 @@ class Method:
 
 def methods_of(review: Review) -> list[Method]:
     makers = {s.algorithm for s in review.all_statements() if s.effects(Effect.NEW_OPERATOR)}
-    makers = {name for name in review.statements if not makers.isdisjoint(review.reachable(name))}
+    makers = {name for name in review.statements if not makers.isdisjoint(review.spec.core.reachable(name))}
     methods = []
     for algorithm in review.model.algorithms:
         own = review.statements[algorithm.name]

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, partial
 
 from webnn_generator.cache import remembered
-from webnn_generator.core import nodes as n
 from webnn_generator.specs import Spec
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax.document import Algorithm
@@ -41,13 +40,6 @@ class Review:
 
     def all_statements(self) -> Iterator[Statement]:
         return (statement for statements in self.statements.values() for statement in statements)
-
-    def reachable(self, name: str) -> list[str]:
-        """An algorithm, and all that it can call."""
-        found = [name]
-        for caller in found:
-            found += sorted(self._callees[caller].difference(found))
-        return found
 
     def operations_using(self, algorithm: str) -> tuple[str, ...]:
         return tuple(self._users[algorithm])
@@ -89,14 +81,10 @@ class Review:
         return {(one.name, step.number): step for one in self.model.algorithms for step in one.all_steps()}
 
     @cached_property
-    def _callees(self) -> dict[str, set[str]]:
-        return {name: {call.function for call in one.all(n.Call)} for name, one in self.functions.items()}
-
-    @cached_property
     def _users(self) -> dict[str, dict[str, None]]:
         users: dict[str, dict[str, None]] = defaultdict(dict)
         for algorithm in self.model.algorithms:
-            for name in self.reachable(algorithm.name) if algorithm.kind == "method" else ():
+            for name in self.spec.core.reachable(algorithm.name) if algorithm.kind == "method" else ():
                 users[name][algorithm.title] = None
         return users
 
