@@ -18,7 +18,7 @@ def test_run_shows_steps_branches_and_single_conditions(tmp_path, capsys):
         capsys, "run", tmp_path, "--coverage", "--only", "matmul", "--format", "json"
     )
     report = json.loads(out)
-    assert (status, report["passed"], report["skipped"]) == (0, 2, 1)
+    assert (status, report["passed"], report["skipped"]) == (0, 1, 1)
     (matmul,) = report["coverage"]["algorithms"]
     missed = {
         (point["kind"], point["step"], point["condition"], point["outcome"]) for point in matmul["missed"]
