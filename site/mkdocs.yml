@@ -43,6 +43,7 @@ validation:
 nav:
   - Home: index.md
   - Playground: play/index.html
+  - What is wrong: defects.md
   - Guides:
       - Editing the spec: guides/editor.md
       - Reviewing a change: guides/reviewer.md

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from webnn_generator.problems import UnusableInput
-from webnn_spec.commands.options import add_spec, spec_from
+from webnn_spec.commands.options import add_only, add_spec, spec_from
 from webnn_spec.playground.extra import require_modules
 
 
@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-playground", dest="playground", action="store_false", help="leave it out; this needs no Node.js"
     )
+    add_only(parser, "prove only this operator, for a quicker build")
     parser.add_argument("--url", help="where the site will be published, for its site map and its 404 page")
     parser.add_argument(
         "--cases",
@@ -32,7 +33,13 @@ def run(options: argparse.Namespace) -> int:
     if options.out.exists() and not options.out.is_dir():
         raise UnusableInput(f"{options.out} is not a folder")
     cases = options.cases and cases_in([options.cases], only=())
-    files = site_files(spec_from(options), with_playground=options.playground, url=options.url, cases=cases)
+    files = site_files(
+        spec_from(options),
+        with_playground=options.playground,
+        url=options.url,
+        cases=cases,
+        proved=options.only,
+    )
     write_folder(options.out, files)
     print(f"{options.out}: {sum(name.endswith('index.html') for name in files)} pages")
     return 0

@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,11 +18,16 @@ from mkdocs.exceptions import MkDocsException
 from webnn_generator.problems import UnusableInput
 from webnn_generator.python.names import snake_case
 from webnn_generator.specs import Spec
+from webnn_spec.analysis.coverage.points import chosen_operators
 from webnn_spec.check.checker import check
 from webnn_spec.check.progress import ProgressBar
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import compile_spec
 from webnn_spec.playground.assets import FRONT_END, asset_folders
 from webnn_spec.playground.builder import operator_examples, write_playground
+from webnn_spec.prover.formats import as_json
+from webnn_spec.prover.summaries import summary_of
+from webnn_spec.search.parallel import spread
 from webnn_spec.site.browsers import published_page
 from webnn_spec.site.facts import Facts
 from webnn_spec.site.manual import ManualPlugin
@@ -34,14 +40,20 @@ SOURCES = Path(str(files("webnn_spec.site_files")))
 
 
 def site_files(
-    spec: Spec, *, with_playground: bool, url: str | None = None, cases: Sequence[Case] | None = None
+    spec: Spec,
+    *,
+    with_playground: bool,
+    url: str | None = None,
+    cases: Sequence[Case] | None = None,
+    proved: Sequence[str] = (),
 ) -> dict[str, bytes]:
     """Each file of the site, by its path. `url` is for the site map, and a fuller 404 page.
 
-    `cases` are for the page that tests a browser, in place of the suite.
+    `cases` are for the page that tests a browser, in place of the suite. `proved` are the only operators
+    to prove, if there are any.
     """
     assets = asset_folders() if with_playground else []
-    results, facts = _results(spec), Facts(spec)
+    results, facts = _results(spec, proved), Facts(spec)
     with TemporaryDirectory() as scratch:
         docs, built = Path(scratch, "docs"), Path(scratch, "built")
         shutil.copytree(SOURCES / "docs", docs)
@@ -61,12 +73,18 @@ def site_files(
     return pages | published_page(spec, cases)
 
 
-def _results(spec: Spec) -> Results:
+def _results(spec: Spec, proved: Sequence[str]) -> Results:
+    operators = chosen_operators(spec, proved)
     print("site: checking the spec", file=sys.stderr)
     with ProgressBar() as observer:
         report = check(spec, workers=os.cpu_count() or 1, observer=observer)
     print("site: finding each operator's example and coverage", file=sys.stderr)
-    return Results(report, operator_examples(spec), branches_by_operator(spec))
+    examples, coverage = operator_examples(spec), branches_by_operator(spec)
+    print("site: proving", file=sys.stderr)
+    summaries = spread(
+        partial(compile_spec, spec), partial(summary_of, with_widths=True), operators, "proving"
+    )
+    return Results(report, examples, coverage, {one.operation: as_json(spec, [one]) for one in summaries})
 
 
 def _tune_search(path: Path, facts: Facts) -> None:

@@ -1,14 +1,15 @@
 """What the templates ask about a spec."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from webnn_generator.core.resolve.model import THIS_PARAMETER, callees, reachable
-from webnn_generator.errata.erratum import Erratum
-from webnn_generator.errata.targets import Match, Target
+from webnn_generator.errata.targets import Target
 from webnn_generator.python.api import interfaces
 from webnn_generator.python.names import Namer, snake_case
 from webnn_generator.specs import Spec
+from webnn_generator.syntax import tables
 from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.idl_index import BUILDER
@@ -26,34 +27,32 @@ from webnn_spec.rendering.steps import plain
 from webnn_spec.site.computed import Example, computed_example
 from webnn_spec.site.signatures import idl_of, python_of
 
-_VERBS = {"replace": "Replaces", "delete": "Deletes", "precede": "Adds before", "follow": "Adds after"}
-
 
 @dataclass(frozen=True)
 class Row:
-    """A step's Bikeshed source and its Python. The first row, with no number, is the heading."""
+    """A step's Bikeshed source and its Python. The first row, with no number, is the heading.
+
+    `struck` is the source that an erratum has replaced or deleted.
+    """
 
     number: str
     text: str
     python: list[str]
     erratum: str = ""
+    struck: str = ""
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    erratum: str = ""
+    struck: str = ""
 
 
 @dataclass(frozen=True)
 class Limits:
     columns: list[str]
-    rows: list[tuple[str, list[str]]]
-
-
-@dataclass(frozen=True)
-class Correction:
-    """`entry` is where the playground opens for it."""
-
-    verb: str
-    place: str
-    address: str
-    entry: str
-    difference: str
+    rows: list[tuple[tables.Row, list[Cell]]]
 
 
 class Facts:
@@ -62,7 +61,7 @@ class Facts:
     def __init__(self, spec: Spec) -> None:
         self.spec, self.model = spec, spec.corrected.model
         reference = compile_spec(spec)
-        self.layout, self._api, self._runner = (
+        self.layout, self._api, self.runner = (
             reference.package.layout,
             reference.api,
             Runner(reference.module),
@@ -86,11 +85,14 @@ class Facts:
         return self.entry(algorithm).removeprefix(f"{BUILDER}/")
 
     def address(self, algorithm: Algorithm, step: str | None = None) -> str:
-        at_step = f"#{self.anchor(algorithm)}-{step}" if step and algorithm.step(step) else ""
+        at_step = f"#{self.anchor(algorithm)}-{step}" if step and self._has_step(algorithm, step) else ""
         if self.entry(algorithm) != algorithm.name:
             return f"operators/{self.page_of(algorithm.title)}/{at_step}"
         page = "helpers" if algorithm.kind == "helper" else "members"
         return f"reference/{page}/{at_step or f'#{self.anchor(algorithm)}'}"
+
+    def _has_step(self, algorithm: Algorithm, number: str) -> bool:
+        return bool(algorithm.step(number) or self.spec.written.by_name[algorithm.name].step(number))
 
     def algorithms_of(self, operator: str) -> list[Algorithm]:
         """An operator's own steps, and the helpers in its section that they reach."""
@@ -112,12 +114,29 @@ class Facts:
         heading, *lines = listing(self.layout, algorithm.name)
         names = (f"|{p.name}|" for p in algorithm.parameters if p.name != THIS_PARAMETER)
         rows = [Row("", f"{algorithm.title}({', '.join(names)})", [heading.code])]
-        rows += [Row(step.number, self._source(step), [], step.erratum) for step in algorithm.all_steps()]
+        rows += self._step_rows(algorithm)
         by_number, row = {row.number: row for row in rows[1:]}, rows[0]
         for line in lines:
             row = by_number.get(line.step, row)
             row.python.append(line.code)
         return rows
+
+    def _step_rows(self, algorithm: Algorithm) -> list[Row]:
+        """The steps as they are corrected, with those that errata have deleted in their places."""
+        written = {step.number: step for step in self.spec.written.by_name[algorithm.name].all_steps()}
+        rows = {}
+        for step in algorithm.all_steps():
+            struck = self._source(written[step.number]) if step.erratum and step.number in written else ""
+            rows[step.number] = Row(step.number, self._source(step), [], step.erratum, struck)
+        changed = {
+            match.target.number: match.erratum.id
+            for match in self.spec.corrected.matches
+            if match.algorithm == algorithm.name and isinstance(match.target, Step)
+        }
+        for number in written.keys() - rows.keys():
+            erratum = next(changed[own] for own in changed if f"{number}.".startswith(f"{own}."))
+            rows[number] = Row(number, "", [], erratum, self._source(written[number]))
+        return sorted(rows.values(), key=lambda row: _order(row.number))
 
     def idl(self, operator: str) -> str:
         return idl_of(self.model.index.operators[operator], self.model.index)
@@ -126,61 +145,29 @@ class Facts:
         return python_of(self._methods[operator])
 
     def example(self, case: Case) -> Example:
-        return computed_example(self._runner, case)
+        return computed_example(self.runner, case)
 
     def limits(self, operator: str) -> Limits | None:
         table = self.model.table_for(operator)
         if table is None or not table.rows:
             return None
-        rows = [
-            (row.name, [self._written(entry).replace('"', "") for entry in row.entries]) for row in table.rows
-        ]
+        rows = [(row, [self._cell(entry) for entry in row.entries]) for row in table.rows]
         return Limits([entry.column for entry in table.rows[0].entries], rows)
 
     def first_limits(self, operator: str) -> TensorLimits | None:
         return next(iter(self._api.operators[operator].table.values()), None)
 
-    def errata_of(self, operator: str) -> list[Erratum]:
-        index, table = self.model.index, self.model.table_for(operator)
-        names = {found.name for found in self.algorithms_of(operator)}
-        owners = {argument.type.name for argument in index.operators[operator].arguments}
-        return list(
-            dict.fromkeys(
-                match.erratum
-                for match in self.spec.corrected.matches
-                if match.algorithm in names
-                or (table and match.change.table in table.operators)
-                or match.change.idl == f"{BUILDER}.{operator}"
-                or match.change.idl.partition(".")[0] in owners & index.dictionaries.keys()
-            )
-        )
-
-    def corrections(self, erratum: Erratum) -> list[Correction]:
-        return [self._correction(match) for match in self.spec.corrected.matches if match.erratum is erratum]
-
-    def _correction(self, match: Match) -> Correction:
-        change, target = match.change, match.target
-        kept = "-" if change.verb in ("replace", "delete") else " "
-        new = [
-            f"+ {line[: len(line) - len(line.lstrip())]}{plain(line)}" for line in change.text.splitlines()
-        ]
-        lines = [f"{kept} {self._written(target)}", *new]
-        difference = "\n".join([*new, lines[0]] if change.verb == "precede" else lines)
-        if isinstance(target, Step):
-            algorithm = self.model.by_name[match.algorithm]
-            place, entry = f"step {target.number} of {self.title(algorithm)}", self.entry(algorithm)
-            return Correction(
-                _VERBS[change.verb], place, self.address(algorithm, target.number), entry, difference
-            )
-        entry = change.table or change.idl.partition(".")[2]
-        address = f"operators/{self.page_of(entry)}/" if entry in self.operators else ""
-        place = f"the {change.column} of {change.row} in {change.place}" if change.table else change.idl
-        return Correction(_VERBS[change.verb], place, address, entry, difference)
+    def _cell(self, entry: Entry) -> Cell:
+        text = self.written(entry).replace('"', "")
+        for match in self.spec.corrected.matches:
+            if any(entry is corrected for corrected in match.correction):
+                return Cell(text, match.erratum.id, self.written(match.target).replace('"', ""))
+        return Cell(text)
 
     def _source(self, step: Step) -> str:
         return (not step.erratum and self.spec.text_of(step.span)) or print_clause(step.clause)
 
-    def _written(self, target: Target) -> str:
+    def written(self, target: Target) -> str:
         if isinstance(target, Step):
             return plain(self._source(target)).strip("*")
         return (
@@ -188,3 +175,8 @@ class Facts:
             if isinstance(target, Entry)
             else print_member(target)
         )
+
+
+def _order(number: str) -> list[tuple[int, int, str]]:
+    """Step 4a comes after step 4 and all of its substeps."""
+    return [(int(digits), len(letters), letters) for digits, letters in re.findall(r"(\d+)([a-z]*)", number)]

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -17,6 +18,7 @@ import webnn_ref
 from tests.review.playground.driving import Visitor, chromium, served
 from tests.support import PROPOSAL, ROOT
 from webnn_generator.errata.erratum import listed_errata
+from webnn_generator.python.names import snake_case
 from webnn_generator.specs import open_spec
 from webnn_spec.cli import main
 from webnn_spec.engine.runner import Runner, output_names
@@ -47,7 +49,8 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("host") / "some/path"
     folder.mkdir(parents=True)
     (folder / "CNAME").write_text("not ours")
-    assert main(["site", "--out", str(folder), "--cases", str(ROOT / "spec/browsers/chromium.json")]) == 0
+    quickly = ["--cases", str(ROOT / "spec/browsers/chromium.json"), "--only", "slice,conv2d"]
+    assert main(["site", "--out", str(folder), *quickly]) == 0
     return folder
 
 
@@ -116,6 +119,67 @@ def test_the_search_leads_to_an_operator_and_on_to_the_playground(newcomer):
     assert newcomer.output_values() == ["1", "2", "3", "0", "5", "6"]
 
 
+def test_the_search_finds_a_name_as_it_is_written_in_code_and_puts_it_first(newcomer):
+    names = open_spec().written.index.operators
+    wanted = {
+        name: f"operators/{snake_case(name)}/" for name in names if sum(name in other for other in names) > 1
+    }
+    wanted |= dict.fromkeys(["conv2d()", "builder.conv2d"], "operators/conv2d/")
+    wanted |= {"reduce_sum": "operators/reduce_sum/", "int64": "operators/", "check": "check/"}
+    newcomer.go()
+    first = newcomer.page.locator(".md-search-result__link").first
+    for query, address in (wanted | {"convolution": "operators/conv"}).items():
+        newcomer.page.get_by_role("textbox", name="Search").focus()
+        newcomer.press("Control+a", "Backspace")
+        expect(first).to_have_count(0)
+        newcomer.type(query)
+        expect(first).to_have_attribute("href", re.compile(f"/path/{address}" + "$" * address.endswith("/")))
+
+
+def test_the_copy_button_takes_only_commands(regular):
+    reader = regular.context.new_page()
+    reader.goto(regular.root + "guides/editor/")
+    reader.locator(".language-console").first.get_by_title("Copy to clipboard").click()
+    copied = reader.evaluate("navigator.clipboard.readText()").split("\n")
+    assert [line.split()[0] for line in copied] == ["perl", "webnn-spec"]
+    reader.close()
+
+
+def test_the_page_for_a_wrong_address_finds_home_under_a_sub_path(newcomer, folder):
+    newcomer.page.route("**/no/such/page/", lambda route: route.fulfill(path=folder / "404.html"))
+    newcomer.go("no/such/page/")
+    expect(newcomer.page.get_by_role("link")).to_have_attribute("href", newcomer.root)
+    newcomer.complaints[:] = [said for said in newcomer.complaints if "404" not in said]
+
+
+def test_light_or_dark_holds_across_the_site(newcomer):
+    newcomer.page.route("**/python.wasm", lambda route: None)  # Python has no part in it
+    newcomer.go("play/")
+    newcomer.click("Switch between light and dark")
+    newcomer.go("defects/")
+    expect(newcomer.page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
+    newcomer.go("play/")
+    expect(newcomer.page.locator("html")).to_have_css("color-scheme", "dark")
+    newcomer.go()
+    newcomer.page.locator("label[title='Switch to light']").click()
+    newcomer.go("play/")
+    expect(newcomer.page.locator("html")).to_have_css("color-scheme", "light")
+
+
+def test_on_a_phone_the_matrix_keeps_its_labels_and_step_numbers_do_not_wrap(newcomer):
+    newcomer.page.set_viewport_size({"width": 390, "height": 800})
+    newcomer.go("operators/")
+    row = newcomer.page.locator(".matrix tr", has_text="softmax")
+    row.locator("td").last.scroll_into_view_if_needed()
+    expect(row.locator("th")).to_be_in_viewport(ratio=0.9)
+    expect(newcomer.page.locator(".matrix thead th").last).to_be_in_viewport()
+    newcomer.go("operators/lstm/")
+    assert newcomer.page.locator(".steps > div > a").evaluate_all(
+        "all => all.every(a => a.scrollWidth <= a.clientWidth)"
+    )
+    expect(newcomer.page.locator(".steps > div > a").last).to_have_css("white-space", "nowrap")
+
+
 def test_an_edit_of_slice_changes_the_shape_and_is_reviewed(visitor):
     visitor.call(STRIDED)
     visitor.expect_output("int32 [3]")
@@ -171,13 +235,13 @@ def test_a_link_that_cannot_be_read_says_why(visitor, link, said):
 
 
 def test_an_erratum_links_to_its_witness_with_the_erratum_off(visitor, folder):
-    errata = BeautifulSoup((folder / "reference/errata/index.html").read_text(), "html.parser")
+    errata = BeautifulSoup((folder / "defects/index.html").read_text(), "html.parser")
     link = errata.find(id="transpose-output-shape").find_next("a", string="Run it in the playground")
-    visitor.go(link["href"].removeprefix("../../"))
+    visitor.go(link["href"].removeprefix("../"))
     visitor.expect_in("#result .failure", "the steps of transpose promise")
     visitor.page.locator("#source").get_by_label("transpose-output-shape").first.check()
     visitor.expect_output("float32 [3, 2]")
-    assert len(errata.select("details")) == sum(bool(erratum.witness) for erratum in listed_errata())
+    assert all(errata.find(id=erratum.id).select("a[href*='play/']") for erratum in listed_errata())
 
 
 def test_code_has_no_access_to_the_page_or_the_network(visitor, root):
@@ -312,7 +376,7 @@ def test_every_example_gives_the_native_result(visitor):
 
 def test_a_narrow_dark_window_has_no_sideways_scrolling(browser, root):
     phone = Visitor(browser, root, viewport={"width": 360, "height": 740}, color_scheme="dark")
-    for path in ("operators/", "operators/conv2d/", "play/#v=1&story=tile-shape"):
+    for path in ("operators/", "operators/conv2d/", "defects/", "play/#v=1&story=tile-shape"):
         phone.go(path)
         phone.page.wait_for_selector("h1")
         assert phone.page.evaluate("document.documentElement.scrollWidth") == 360, path

@@ -1,21 +1,33 @@
 """The generated pages, before MkDocs has them."""
 
+import tomllib
+from functools import cache
+
 import markdown
 import pytest
 from bs4 import BeautifulSoup
 
-from tests.support import PROPOSAL
+from tests.support import PROPOSAL, ROOT
+from webnn_generator.pin import current_pin
+from webnn_generator.ratings import Severity
 from webnn_generator.sources import Source
-from webnn_generator.specs import parse_spec
+from webnn_generator.specs import parse_spec, pinned_model
 from webnn_spec.check.checker import check
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.playground.examples import example_case
+from webnn_spec.prover.formats import as_json
+from webnn_spec.prover.summaries import summary_of
+from webnn_spec.rendering.steps import plain
 from webnn_spec.site.facts import Facts
+from webnn_spec.site.manual import finished
+from webnn_spec.site.markup import prose
 from webnn_spec.site.navigation import fitted
 from webnn_spec.site.pages import Results, generated_pages
 
 MARKUP = "&lt;img src=x onerror=alert(1)&gt; [link](https://example.org) **bold**"
 AS_TEXT = "<img src=x onerror=alert(1)> [link](https://example.org) **bold**"
+# Each erratum costs a compilation.
+ERRATA = ("build-", "copy-", "is-nan-", "output-size", "pad-", "pool2d-output-sizes", "tensor-", "transpose-")
 HELPER = f"""
 <details open algorithm>
   <summary>To <dfn>frob &lt;b&gt;it&lt;/b&gt; **bold**</dfn> given |x|, perform the following steps.</summary>
@@ -28,12 +40,15 @@ HELPER = f"""
 def page():
     """The pages of the pin with the example proposal and a helper whose text has markup."""
     spec = parse_spec(Source("proposal.bs", PROPOSAL.read_text("utf-8") + HELPER))
+    spec = spec.with_errata(erratum for erratum in spec.errata if erratum.id.startswith(ERRATA))
     reference = compile_spec(spec, instrumented=True)
-    examples = {name: example_case(reference, name) for name in ("transpose", "spaceToDepth")}
-    pages = generated_pages(
-        Facts(spec), Results(check(spec, families=["static"]), examples, {}), has_playground=False
+    examples = {name: example_case(reference, name) for name in ("transpose", "spaceToDepth", "argMin")}
+    summary = summary_of(reference, "pad", with_widths=True)
+    results = Results(check(spec, families=["static"]), examples, {}, {"pad": as_json(spec, [summary])})
+    pages = generated_pages(Facts(spec), results, has_playground=False)
+    return cache(
+        lambda path: BeautifulSoup(markdown.markdown(pages[path], extensions=["attr_list"]), "html5lib")
     )
-    return lambda path: BeautifulSoup(markdown.markdown(pages[path], extensions=["attr_list"]), "html5lib")
 
 
 def texts(found):
@@ -54,11 +69,6 @@ def test_an_operator_has_its_signatures_example_limits_steps_and_errata(page):
     assert texts(transpose.select("#transpose-6 > *")) == ["6", "Return output.", "return output"]
     assert transpose.select_one("#transpose-4a .erratum")["href"].endswith("#transpose-output-shape")
     assert "transpose-output-shape" in texts(transpose.select("li a"))
-
-
-def test_a_long_message_is_listed_as_one_string(page):
-    message = 'raise invalid("any(item not in Between(0, rank(input) - 1) for item in options.permutation)")'
-    assert message in page("operators/transpose.md").get_text()
 
 
 def test_an_operator_that_only_delegates_shows_its_helper(page):
@@ -90,6 +100,91 @@ def test_markup_in_a_title_or_a_step_stays_text(page, path):
 def test_without_the_playground_nothing_links_to_it(page):
     assert not page("reference/errata.md").select("a[href*='play/']")
     assert page("reference/errata.md").select("details")
+
+
+def test_the_defects_start_with_those_that_stop_every_graph(page):
+    defects = page("defects.md")
+    severities = [Severity(name) for name in texts(defects.select(".defect .severity"))]
+    assert severities == sorted(severities, key=list(Severity).index)
+    assert len(defects.select(".stops")) == severities.count(Severity.BLOCKER) > 0
+    assert texts(defects.select("h3"))[0] == "Building a graph"
+
+
+def test_a_defect_has_its_text_its_line_and_what_it_gives_should_give_and_gives_in_chromium(page):
+    defects, commit = page("defects.md"), current_pin().commit
+    entry = defects.find(id="transpose-output-shape")
+    assert "- Let output be the result of copying an MLOperand given input." in entry.get_text()
+    assert texts(entry.select("dd[class]")) == [
+        "float32[2, 3]",
+        "float32[3, 2]",
+        "Chromium 158 does what the correction says.",
+    ]
+    assert f"at commit {commit[:7]}" in defects.get_text()
+    assert entry.select(f"a[href*='{commit}/index.bs#L']")
+
+
+@pytest.mark.parametrize("path", ["site/docs/index.md", "site/docs/guides/editor.md"])
+def test_the_defects_are_linked_from(path):
+    assert "defects.md)" in (ROOT / path).read_text("utf-8")
+
+
+def test_every_operator_has_a_line_of_our_own(page):
+    assert (
+        tomllib.loads((ROOT / "site/operators.toml").read_text("utf-8")).keys()
+        == pinned_model().index.operators.keys()
+    )
+    assert "convolution" in page("operators/conv2d.md").select_one(".summary").get_text()
+
+
+def test_an_operator_has_the_errata_of_its_helpers_and_what_chromium_does(page):
+    assert "copy-operand-descriptor" in texts(page("operators/split.md").select(".errata a"))
+    assert "Strides larger than the padded input" in texts(
+        page("operators/conv2d.md").select(".disagreements a")
+    )
+
+
+def test_corrected_cells_deleted_steps_and_the_conditions_of_rows_are_shown(page):
+    assert texts(page("operators/is_nan.md").select(".limits td:has(del)")) == [
+        "any float32, float16 erratum"
+    ]
+    assert "output2 if returnSequence is true" in [
+        th.get_text(" ", strip=True) for th in page("operators/lstm.md").select(".limits th")
+    ]
+    (deleted,) = page("operators/max_pool2d.md").select(".text:-soup-contains('deleted by an erratum')")[:1]
+    assert deleted.find("del") and not deleted.find_next_sibling().get_text()
+
+
+def test_an_operator_has_its_claims_and_the_widths_of_its_steps(page):
+    pad = page("operators/pad.md")
+    assert "Proved for ranks and list lengths up to 6: the steps always give an answer." in texts(
+        pad.select(".claims li")
+    )
+    widths = texts(pad.select(".steps .width"))
+    assert any(text.startswith("fits int64") and "is outside uint32 in pad(" in text for text in widths)
+
+
+def test_an_example_rests_on_no_choice_of_ours(page):
+    values = texts(page("operators/arg_min.md").select(".input td"))
+    assert len({float(value) for value in values if value.isdigit()}) == len(values) > 0
+
+
+def test_a_step_reads_as_it_is_published():
+    source = "Let |u| be 2<sup>|n| - 1</sup> - 1 in [[!IEEE-754-2019]], if |x|.{{A/[[B]]}} is `null`."
+    assert plain(source) == "Let u be 2^(n - 1) - 1 in [IEEE-754-2019], if x.[[B]] is null."
+    assert prose(source) == (
+        "Let <var>u</var> be 2<sup><var>n</var> - 1</sup> - 1 in [IEEE-754-2019], "
+        "if <var>x</var>.<code>[[B]]</code> is <code>null</code>."
+    )
+
+
+def test_a_table_shows_a_bar_without_its_backslash_and_a_command_keeps_it():
+    assert (
+        finished(r"<td><code>a\|b</code></td><pre>c\|d</pre>") == r"<td><code>a|b</code></td><pre>c\|d</pre>"
+    )
+
+
+def test_the_python_api_has_both_additions(page):
+    assert {"constant(array)", "compute"} <= set(texts(page("reference/python-api.md").select("h3")))
 
 
 def test_the_navigation_follows_the_pages_that_there_are():

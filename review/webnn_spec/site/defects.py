@@ -1,0 +1,172 @@
+"""Each erratum and each finding as the pages tell of it: the text, what it gives, and what it should give."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from webnn_generator.errata.targets import Match
+from webnn_generator.pin import UNKNOWN_COMMIT, current_pin
+from webnn_generator.python.names import Namer
+from webnn_generator.ratings import Rating
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.actions import Step
+from webnn_generator.syntax.span import Span
+from webnn_spec.analysis.evidence import erratum_sentence, recorded_browser
+from webnn_spec.check.finding import Finding, worst_first
+from webnn_spec.check.formats.parts import quote
+from webnn_spec.check.identity import identify
+from webnn_spec.check.known import ERRATUM, errata_as_findings, listed_findings
+from webnn_spec.check.report import Report
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import outputs_with_values
+from webnn_spec.playground.links import fragment
+from webnn_spec.rendering.outcomes import outcome_text
+from webnn_spec.rendering.steps import plain
+from webnn_spec.site.facts import Facts
+
+_VERBS = {"replace": "Replaces", "delete": "Deletes", "precede": "Adds before", "follow": "Adds after"}
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A place in the spec. With a `verb`, `text` is an erratum's change to it, as a diff."""
+
+    place: str
+    address: str
+    entry: str
+    span: Span
+    text: str
+    verb: str = ""
+
+
+@dataclass(frozen=True)
+class Defect:
+    """`why_left` says why no erratum corrects it. `link` is the playground's fragment that shows it."""
+
+    finding: Finding
+    anchor: str
+    passages: list[Passage]
+    gives: str
+    should_give: str
+    in_browser: str
+    link: str
+    why_left: str = ""
+    is_new: bool = False
+
+    @property
+    def rating(self) -> Rating:
+        return self.finding.rating
+
+    @property
+    def erratum(self) -> str | None:
+        return self.finding.erratum if self.finding.rule == ERRATUM else None
+
+
+class Defects:
+    def __init__(self, facts: Facts, report: Report) -> None:
+        self._facts, self._report, self._spec = facts, report, report.spec
+        self._reasons = {listed.identity: listed.reason for listed in listed_findings()}
+        self._anchors = Namer()
+        # The report on a proposal has only the errata that bear on it.
+        uncorrected = (finding for finding in (*report.findings, *report.known) if finding.rule != ERRATUM)
+        self.all = list(map(self._defect, worst_first([*errata_as_findings(self._spec), *uncorrected])))
+
+    def of(self, operator: str) -> list[Defect]:
+        return [defect for defect in self.all if operator in defect.finding.operations]
+
+    @cached_property
+    def commit(self) -> str | None:
+        """The commit in which lines count, if they count in the pin."""
+        pin, source = current_pin(), None if self._spec.is_proposal else self._spec.source
+        is_pin = source is None or hashlib.sha256(source.exact_text.encode()).hexdigest() == pin.sha256
+        return pin.commit if is_pin and pin.commit != UNKNOWN_COMMIT else None
+
+    def upstream(self, span: Span | None = None) -> str | None:
+        """The address of the pin's file, or of a line in it."""
+        if not self.commit or (span and span.in_proposal):
+            return None
+        line = f"#L{span.line}" if span else ""
+        return f"https://github.com/{current_pin().repository}/blob/{self.commit}/index.bs{line}"
+
+    def _defect(self, finding: Finding) -> Defect:
+        return self._corrected(finding) if finding.rule == ERRATUM else self._uncorrected(finding)
+
+    def _corrected(self, finding: Finding) -> Defect:
+        spec, identifier, witness = self._spec, finding.erratum or "", finding.witness
+        passages = [self._change(match) for match in spec.corrected.matches if match.erratum.id == identifier]
+        without = spec.with_errata(erratum for erratum in spec.errata if erratum.id != identifier)
+        return Defect(
+            finding,
+            identifier,
+            passages,
+            _given(_runner_for(witness, without), witness) if witness else "",
+            _given(self._facts.runner, witness) if witness else "",
+            erratum_sentence(identifier),
+            fragment(passages[0].entry, witness, [identifier]),
+        )
+
+    def _uncorrected(self, finding: Finding) -> Defect:
+        passage = self._quoted(finding)
+        words = re.sub(r"[\W_]+", " ", f"{finding.rule} {passage.place}").lower()
+        return Defect(
+            finding,
+            self._anchors(repr(finding), "_".join(words.split())).replace("_", "-"),
+            [passage],
+            finding.actual,
+            finding.expected,
+            f"Its witness has not been run on {recorded_browser()}." if finding.witness else "",
+            fragment(passage.entry, finding.witness) if passage.entry else "",
+            self._reasons.get(identify(self._spec, finding), ""),
+            finding in self._report.findings,
+        )
+
+    def _quoted(self, finding: Finding) -> Passage:
+        text = quote(self._spec, finding)
+        if finding.algorithm in self._facts.model.by_name:
+            return Passage(*self._at_step(finding.algorithm, finding.step), finding.span, text)
+        operator = next((name for name in finding.operations if name in self._facts.operators), "")
+        place = ", ".join(finding.operations[:4]) or f"line {finding.span.line}"
+        return Passage(place, self._page(operator), operator, finding.span, text)
+
+    def _change(self, match: Match) -> Passage:
+        change, target = match.change, match.target
+        if isinstance(target, Step):
+            where = self._at_step(match.algorithm, target.number)
+        else:
+            entry = change.table or change.idl.partition(".")[2]
+            place = f"the {change.column} of {change.row} in {change.place}" if change.table else change.idl
+            where = place, self._page(entry), entry if entry in self._facts.operators else ""
+        return Passage(*where, target.span, "\n".join(self._difference(match)), _VERBS[change.verb])
+
+    def _difference(self, match: Match) -> Iterator[str]:
+        verb, old = match.change.verb, self._facts.written(match.target)
+        if verb != "precede":
+            yield f"{' ' if verb == 'follow' else '-'} {old}"
+        for line in match.change.text.splitlines():
+            yield f"+ {line[: len(line) - len(line.lstrip())]}{plain(line)}"
+        if verb == "precede":
+            yield f"  {old}"
+
+    def _at_step(self, name: str, step: str | None) -> tuple[str, str, str]:
+        facts = self._facts
+        algorithm = facts.model.by_name[name]
+        place = facts.title(algorithm) + (f", step {step}" if step else "")
+        return place, facts.address(algorithm, step), facts.entry(algorithm)
+
+    def _page(self, operator: str) -> str:
+        return f"operators/{self._facts.page_of(operator)}/" if operator in self._facts.operators else ""
+
+
+def _given(runner: Runner, witness: Case) -> str:
+    outcome = runner.run(witness, outputs_with_values(witness))
+    text = outcome_text(outcome.as_json())
+    return f"{text}: {outcome.reason}" if outcome.is_rejected else text
+
+
+def _runner_for(witness: Case, spec: Spec) -> Runner:
+    called = [call.get("method", "") for call in witness["calls"]]
+    return Runner(compile_spec(spec, operators=called).module)
