@@ -6,7 +6,7 @@ from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Reason
 from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.host import primitives
-from webnn_generator.syntax.idl import Operation
+from webnn_generator.syntax.idl import Field, Operation
 from webnn_generator.syntax.idl_index import SUPPORT_LIMITS
 from webnn_generator.syntax.tables import LimitsTable, UnparsedCell
 from webnn_generator.syntax.walk import find
@@ -51,14 +51,18 @@ def tables_against_idl(review: Review, methods: list[Method]) -> Iterator[Findin
         if method.name not in limits and limits:
             message = f"{SUPPORT_LIMITS} has no member for {method.name}()"
             yield review.at(Location(method.operation.span), _RULE, message, operations=own)
+        if (member := limits.get(method.name)) and (message := _limits_problem(review, method, member)):
+            yield review.at(Location(member.span), _RULE, message, operations=own)
+            member = None
         if table is None:
-            message = f"{method.name}() has no limits table"
-            yield review.at(Location(method.operation.span), "table-mismatch", message, operations=own)
+            if review.model.tables:
+                message = f"{method.name}() has no limits table"
+                yield review.at(Location(method.operation.span), "table-mismatch", message, operations=own)
             continue
         problems = list(_row_problems(review, method, table))
         for location, message in problems or _missing_limits(review, method, table):
             yield review.at(location, "table-mismatch", message, operations=own)
-        if member := limits.get(method.name):
+        if member:
             reported = [field.name for field in review.index.fields(member.type.name)]
             rows = [row.name for row in table.rows]
             if sorted(reported) != sorted(rows) and not problems:
@@ -67,6 +71,22 @@ def tables_against_idl(review: Review, methods: list[Method]) -> Iterator[Findin
                 yield review.at(
                     Location(member.span), _RULE, message, expected=expected, actual=actual, operations=own
                 )
+
+
+def _limits_problem(review: Review, method: Method, member: Field) -> str | None:
+    """Its support limits have a member for each operand, and speak of as many outputs as it returns."""
+    index, name = review.index, member.type.name
+    reported = [field.name for field in index.fields(name)]
+    operands = [a.field.name for a in method.arguments if index.holds_operands(a.field.type)]
+    if missing := [operand for operand in operands if operand not in reported]:
+        return f"{name} has no member for the operand {' or '.join(missing)} of {method.name}()"
+    outputs = [other for other in reported if other not in operands]
+    is_single = index.expand(method.operation.returns).name == review.model.roles.operand
+    if is_single and (len(outputs) != 1 or outputs[0].endswith("s")):
+        return f"{method.name}() has one output, but {name} has {' and '.join(outputs) or 'none'}"
+    if not is_single and len(outputs) < 2 and not "".join(outputs).endswith("s"):
+        return f"{method.name}() has several outputs, but {name} has the member for one"
+    return None
 
 
 def _missing_limits(review: Review, method: Method, table: LimitsTable) -> Iterator[tuple[Location, str]]:

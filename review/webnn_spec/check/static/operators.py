@@ -47,6 +47,9 @@ class Method:
 
 def methods_of(review: Review) -> list[Method]:
     makers = {s.algorithm for s in review.all_statements() if s.effects(Effect.NEW_OPERATOR)}
+    # Where that step cannot be read, the helper is still known as one that refuses or returns an operand.
+    refusing = {s.algorithm for s in review.all_statements() if s.is_refusal}
+    makers |= {name for name in refusing if review.functions[name].result.name == review.model.roles.operand}
     makers = {name for name in review.statements if not makers.isdisjoint(review.spec.core.reachable(name))}
     methods = []
     for algorithm in review.model.algorithms:

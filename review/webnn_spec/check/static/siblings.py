@@ -46,16 +46,15 @@ def missing_checks(review: Review, methods: list[Method]) -> Iterator[Finding]:
                 )
     for (kind, _), subjects in kinds.items():
         for test, number in sorted(Counter(test for subject in subjects for test in subject.tests).items()):
-            if _is_usual(number, len(subjects)):
-                title = review.model.by_name[test].title
-                for subject in subjects:
-                    if test not in subject.tests and not _may_hide_a_check(subject.method):
-                        yield review.at(
-                            _place_for(subject.method, test),
-                            "missing-check",
-                            f'nothing applies "{title}" to {subject.name}, as other methods do to an {kind}',
-                            operations=[subject.method.name],
-                        )
+            others = (
+                subject for subject in subjects if test not in subject.tests and number >= _FEWEST_SIBLINGS
+            )
+            lacking = [subject for subject in others if not _may_hide_a_check(review, subject, test)]
+            title = review.model.by_name[test].title
+            for subject in lacking if _is_usual(number, number + len(lacking)) else ():
+                message = f'nothing applies "{title}" to {subject.name}, as other methods do to an {kind}'
+                place = _place_for(subject.method, test)
+                yield review.at(place, "missing-check", message, operations=[subject.method.name])
 
 
 def missing_range_checks(review: Review, methods: list[Method]) -> Iterator[Finding]:
@@ -102,11 +101,20 @@ def _is_about(argument: Argument, guard: Statement, call: n.Call) -> bool:
     return argument.value in subject
 
 
-def _may_hide_a_check(method: Method) -> bool:
-    """A gap, or a call that fails to reach the steps which the method shares with others."""
-    is_cut_off = not any(statement.effects(Effect.NEW_OPERATOR) for statement in method.statements)
-    has_bad_call = any(statement.find(n.Stuck) for statement in method.statements)
-    return has_gaps(method.statements) or (method.is_operator and is_cut_off and has_bad_call)
+def _may_hide_a_check(review: Review, subject: _Subject, test: str) -> bool:
+    """A gap, or a call that fails to reach the steps which the method shares with others.
+
+    Where the method makes the test of other values, only a gap that throws and names the subject counts.
+    """
+    statements = subject.method.statements
+    stuck = [statement for statement in statements if statement.find(n.Stuck)]
+    if any(call.function == test for statement in statements for call in statement.find(n.Call)):
+        texts = (
+            review.spec.text_of(review.location(s.algorithm, s.step).span) for s in stuck if has_gaps([s])
+        )
+        return any(text is None or ("throw" in text and subject.name in text) for text in texts)
+    is_cut_off = not any(statement.effects(Effect.NEW_OPERATOR) for statement in statements)
+    return has_gaps(stuck) or (subject.method.is_operator and is_cut_off and bool(stuck))
 
 
 def _place_for(method: Method, test: str) -> Statement | Location:

@@ -1,6 +1,7 @@
 """Limits tables that disagree with themselves, with the IDL or with the steps."""
 
 from collections.abc import Iterator
+from itertools import islice, permutations
 from typing import Any
 
 from webnn_generator.core import nodes as n
@@ -63,7 +64,16 @@ def limits_against_steps(review: Review, methods: list[Method]) -> Iterator[Find
                         one for one, own in zip(conditions.refusals, parts, strict=True) if subject in own
                     ]
                     yield from _refused(review, method, argument, entry, subject, tests)
-                    yield from _unenforced(review, method, argument, entry, subject, tests)
+                    twin = _twin(method, entry, name)
+                    yield from _unenforced(
+                        review, method, argument, entry, subject, twin and conditions.spelled_out(twin), tests
+                    )
+
+
+def _twin(method: Method, entry: t.Entry, property_: str) -> n.Expr | None:
+    """What a cell says that its subject is the same as."""
+    row = entry.cell.row if isinstance(entry.cell, t.SameAs) else None
+    return next((n.Call(property_, (a.value,)) for a in method.arguments if a.field.name == row), None)
 
 
 def _refused(
@@ -83,7 +93,13 @@ def _refused(
 
 
 def _unenforced(
-    review: Review, method: Method, argument: Argument, entry: t.Entry, subject: n.Expr, tests: _Refusals
+    review: Review,
+    method: Method,
+    argument: Argument,
+    entry: t.Entry,
+    subject: n.Expr,
+    twin: n.Expr | None,
+    tests: _Refusals,
 ) -> Iterator[Finding]:
     """A rank can be settled by any test of the shape, so only data types are judged here."""
     if entry.column != "allowed data types" or not isinstance(entry.cell, t.DataTypes | t.SameAs):
@@ -97,6 +113,12 @@ def _unenforced(
         if isinstance(entry.cell, t.DataTypes) and name not in entry.cell.names
         if all(value_of(test, {subject: name}) is False for _, test in tests)
     ]
+    if twin and tests:
+        pairs = permutations(_values(review, t.AnyType()) or (), 2)
+        passing = (
+            p for p in pairs if all(value_of(test, {subject: p[0], twin: p[1]}) is False for _, test in tests)
+        )
+        unbarred = [f"{own} beside {other}" for own, other in islice(passing, 1)]
     if unbarred or not tests:
         which = _listed(unbarred) if tests else "any other"
         message = f"the table limits the data types of {argument.field.name}, but the steps accept {which}"

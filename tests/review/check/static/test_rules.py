@@ -1,16 +1,21 @@
 """Each static rule finds its defect, at its line and once, and lets the sound forms near it pass."""
 
+import re
+
 import pytest
 
 from tests.review.check.samples import (
     THROW,
     only_finding,
     replaced,
+    spec_of,
     static_findings,
     with_steps,
 )
 from tests.review.check.static.defects import DEFECTS, SOUND_FORMS, USE, WITH_BIAS
-from webnn_spec.check.static import RULES
+from webnn_generator.specs import pinned_model
+from webnn_generator.syntax.printer.document import print_section
+from webnn_spec.check.static import RULES, check_statically
 
 
 @pytest.mark.parametrize(("text", "rule", "at", "says"), DEFECTS, ids=[defect[1] for defect in DEFECTS])
@@ -29,7 +34,7 @@ def test_every_rule_has_a_defect_here():
 
 def test_an_operand_among_the_options_is_missed_everywhere():
     messages = {finding.rule: finding.message for finding in static_findings(WITH_BIAS)}
-    assert messages.keys() == {"missing-check", "not-wired", "table-mismatch"}
+    assert messages.keys() == {"missing-check", "not-wired", "table-mismatch", "idl-mismatch"}
     assert all("bias" in message for message in messages.values())
 
 
@@ -48,3 +53,19 @@ def test_a_name_that_is_read_twice_is_one_finding_with_both_places():
 def test_values_that_double_at_each_step_do_not_blow_up():
     steps = [f"Let |n{count + 1}| be |n{count}| + |n{count}|." for count in range(40)]
     assert static_findings(with_steps("Let |n0| be |depth|.", *steps, f"If |n40| is 7, {THROW}")) == ()
+
+
+def test_a_gap_hides_a_missing_check_only_if_it_could_be_that_check():
+    making = replaced('[=operator=] for the "spaceToDepth" operation', "[=operator=] of a kind", WITH_BIAS)
+    assert "missing-check" in [finding.rule for finding in static_findings(making)]
+    checking = with_steps(f"If bias is somehow amiss, {THROW}", text=WITH_BIAS)
+    assert "missing-check" not in [finding.rule for finding in static_findings(checking)]
+
+
+def test_a_type_that_must_be_anothers_is_not_enforced_by_a_list_of_types():
+    section = print_section(pinned_model(), pinned_model().by_name["MLGraphBuilder.prelu"].section)
+    pattern = r"If .*\|slope\|.*dataType.*"
+    listed = 'If |slope|\'s [=MLOperand/dataType=] is {{MLOperandDataType/"uint8"}}, ' + THROW
+    spec = spec_of(re.sub(pattern, listed, section))
+    messages = [finding.message for finding in check_statically(spec, ["prelu"])]
+    assert "the table limits the data types of slope, but the steps accept float32 beside float16" in messages
