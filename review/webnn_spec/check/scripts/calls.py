@@ -4,19 +4,23 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from webnn_runtime.data_types import Array
+from webnn_runtime.data_types import Array, name_of
 from webnn_runtime.errors import Stuck
 from webnn_runtime.execution import constant_value
 from webnn_runtime.graph import graph_of
-from webnn_runtime.kernels.arguments import Meaningless
+from webnn_runtime.kernels.arguments import Meaningless, element_limit
 from webnn_runtime.objects import Interface
-from webnn_runtime.roles import shape_of
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member
 from webnn_runtime.wiring import direct_call
+from webnn_spec.check.scripts.faults import NO_ANSWER
+from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.values import Tensor
 
 Values = Mapping[Interface, Array]
+
+_MOST_ELEMENTS = 2**22
 
 
 def operands_in(value: Any) -> Iterator[Interface]:
@@ -40,7 +44,38 @@ class BuilderCall:
     values: list[Any]
 
     def invoke(self) -> Any:
-        return self.runner.api.invoke(self.builder, self.method, self.values)
+        """The steps decide whether it is refused. If they give another result than the kernel, or none, that
+        is for other rules to report, and the script gets the kernel's."""
+        runner, result, stuck = self.runner, None, None
+        try:
+            result = runner.api.invoke(self.builder, self.method, self.values)
+        except Stuck as error:
+            stuck = error
+        try:
+            zeros = {o: to_array(runner.tensor_of(o).descriptor()) for o in operands_in(self.values)}
+            arrays = self.computed(zeros) if self.method in runner.api.operators else []
+        except NO_ANSWER:
+            arrays = []
+        meant = [Tensor(name_of(array.dtype, runner.api.data_types), array.shape) for array in arrays]
+        kind = meant and runner.api.operators[self.method].signature.returns.category
+        if kind in ("interface", "sequence") and meant != list(map(runner.tensor_of, operands_in(result))):
+            made = list(map(self.placeholder, meant))
+            return made if kind == "sequence" else made[0]
+        if stuck:
+            raise stuck
+        return result
+
+    def computed(self, values: Values) -> list[Array]:
+        api = self.runner.api
+        converted = api.operators[self.method].signature.convert(self.values)
+        try:
+            with element_limit(_MOST_ELEMENTS):
+                return direct_call(api, self.method, converted).run(api, values.__getitem__)
+        except Meaningless as refusal:
+            raise Stuck(f"the steps accept a call of {self.method} that has no result: {refusal}") from None
+
+    def placeholder(self, tensor: Tensor) -> Any:
+        return self.runner.new_operand(self.builder, "", tensor.descriptor() | {"constant": True})
 
     def members(self) -> Iterator[tuple[Member, Any]]:
         """An operator's arguments and options, each with its value. None is undefined."""
@@ -88,20 +123,10 @@ class Entry:
             list(operands_in(list(call.runner.results(call.method, result).values()))),
         )
 
-        def compute(values: Values) -> list[Array]:
-            if call.method not in api.operators:
-                return [constant_value(graph_of(call.builder), results[0])]
-            converted = api.operators[call.method].signature.convert(call.values)
-            try:
-                arrays = direct_call(api, call.method, converted).run(api, values.__getitem__)
-            except Meaningless as refusal:
-                raise Stuck(
-                    f"the steps accept a call of {call.method} that has no result: {refusal}"
-                ) from None
-            if [list(array.shape) for array in arrays] != [shape_of(operand) or [] for operand in results]:
-                raise Stuck(f"the steps of {call.method} promise other shapes than its kernel makes")
-            return arrays
+        def constant(_values: Values) -> list[Array]:
+            return [constant_value(graph_of(call.builder), results[0])]
 
+        compute = call.computed if call.method in api.operators else constant
         is_input = call.method == api.roles.input
         return Entry(results, list(operands_in(call.values)), None if is_input else compute, frames, call)
 

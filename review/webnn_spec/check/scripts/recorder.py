@@ -1,11 +1,9 @@
-"""A host that records a script's builder calls. Where one is refused for an argument of the wrong kind,
-data type or rank, it records the fault, puts a stand-in of the right one in its place, and goes on.
+"""A host that records a script's builder calls. Where one is refused for an argument of the wrong kind or
+data type, it records the fault, puts a stand-in of the right one in its place, and goes on.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from itertools import combinations, islice, product
 from typing import Any, NoReturn
 
 import numpy as np
@@ -27,7 +25,6 @@ from webnn_spec.js.host import Host
 MEMORY_BYTES = 2**28
 TOO_LARGE = f"needs more than {MEMORY_BYTES // 2**20} MiB of memory"
 _REFUSALS = (ValidationError, DOMException)
-_MOST_GUESSES = 16
 
 
 class RecordingHost(Host):
@@ -89,7 +86,9 @@ class RecordingHost(Host):
         method, fault = call.method, Fault(THROWS, self.line, "", actual=_thrown(error))
         if method in self.api.operators:
             call = self._with_right_kinds(call, fault)
-        guesses = self._guesses(call) if method in self.api.operators else self._with_right_buffer(call)
+            if wrong_ranks := [replace(found, actual=fault.actual) for found in self._wrong_ranks(call)]:
+                self._end_with(*wrong_ranks)
+        guesses = self._retypings(call) if method in self.api.operators else self._with_right_buffer(call)
         for faults, guess in guesses:
             try:
                 result = guess.invoke()
@@ -98,8 +97,6 @@ class RecordingHost(Host):
                 continue
             self.faults += [replace(found, actual=_thrown(error)) for found in faults]
             return guess, result
-        if wrong_ranks := [replace(fault, actual=_thrown(error)) for fault, _ in self._wrong_ranks(call)]:
-            self._end_with(*wrong_ranks)
         self._abandon(method, error)
 
     def _with_right_kinds(self, call: BuilderCall, fault: Fault) -> BuilderCall:
@@ -135,28 +132,16 @@ class RecordingHost(Host):
                     replace(call, values=[descriptor, buffer]),
                 )
 
-    def _guesses(self, call: BuilderCall) -> Iterator[tuple[list[Fault], BuilderCall]]:
-        """The call itself, or with sizes of 1 given back in each way; and each of those with other types."""
-        wrong_ranks = list(self._wrong_ranks(call))
-        faults = [fault for fault, _ in wrong_ranks]
-        for changes in islice(product(*(choices for _, choices in wrong_ranks)), _MOST_GUESSES):
-            reshaped = call.with_members({name: make() for name, make in changes})
-            yield faults, reshaped
-            yield from ((faults + more, retyped) for more, retyped in self._retypings(reshaped))
-
-    def _wrong_ranks(self, call: BuilderCall) -> Iterator[tuple[Fault, list[tuple[str, partial[Any]]]]]:
+    def _wrong_ranks(self, call: BuilderCall) -> Iterator[Fault]:
         for name, operand in call.operands().items():
-            row, tensor = self.api.operators[call.method].table.get(name), self.runner.tensor_of(operand)
-            if row and len(tensor.shape) not in row.allowed_ranks:
+            row = self.api.operators[call.method].table.get(name)
+            if row and len(self.runner.tensor_of(operand).shape) not in row.allowed_ranks:
                 statement = f"makes an operand whose rank {call.method}() does not take as {name}"
-                tensors = (
-                    replace(tensor, shape=shape) for shape in _padded(tensor.shape, row.allowed_ranks.low)
-                )
-                choices = [(name, partial(self._stand_in, call, operand, padded)) for padded in tensors]
-                yield self._at_maker(self.makers.get(operand), statement), list(choices)
+                yield self._at_maker(self.makers.get(operand), statement)
 
     def _retypings(self, call: BuilderCall) -> Iterator[tuple[list[Fault], BuilderCall]]:
-        """With some operands in the type of another: one of them, or all of one type."""
+        """The call itself, and then with some operands in the type of another: one, or all of one type."""
+        yield [], call
         operands, by_type = call.operands(), dict[str, list[str]]()
         # What the script was given is more likely right than what it has made.
         for name in sorted(operands, key=lambda name: operands[name] in self.makers):
@@ -176,9 +161,9 @@ class RecordingHost(Host):
 
         def compute(values: Any) -> list[Array]:
             array = values[source] if isinstance(source, Interface) else np.asarray(source, float)
-            return [_converted(array, tensor.data_type).reshape(tensor.shape)]
+            return [_converted(array, tensor.data_type)]
 
-        operand = self.runner.new_operand(call.builder, "", tensor.descriptor() | {"constant": True})
+        operand = call.placeholder(tensor)
         sources = list(operands_in(source))
         maker = next(map(self.makers.get, sources), None)
         self._record(Entry([operand], sources, compute, maker.frames if maker else self.frames))
@@ -220,14 +205,6 @@ def _converted(array: Array, data_type: str) -> Array:
     array = plain(array)
     is_wrapped = array.dtype.kind == "u" and array.itemsize > 1
     return DATA_TYPES[data_type].stored(array.astype(f"i{array.itemsize}") if is_wrapped else array)
-
-
-def _padded(shape: tuple[int, ...], rank: int) -> list[tuple[int, ...]]:
-    places = combinations(range(rank), len(shape))
-    shapes = (
-        tuple(shape[kept.index(axis)] if axis in kept else 1 for axis in range(rank)) for kept in places
-    )
-    return list(dict.fromkeys(islice(shapes, _MOST_GUESSES)))
 
 
 def _thrown(error: Exception) -> str:

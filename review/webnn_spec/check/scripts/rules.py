@@ -1,5 +1,6 @@
 """Chooses the scripts to run, runs each where it can be stopped, and gathers the findings."""
 
+import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -8,6 +9,7 @@ from typing import Any
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Script
+from webnn_generator.syntax.idl import Operation
 from webnn_spec.analysis.gaps import Gap
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.request import Request
@@ -57,18 +59,27 @@ def run_scripts(request: Request) -> list[Finding]:
 
 def _jobs(spec: Spec, wanted: set[str]) -> Iterator[_Job]:
     model = spec.resolved
+    methods = [algorithm for algorithm in model.algorithms if algorithm.kind == "method"]
     for script in (script for script in spec.written.scripts if script.code):
+        own = [method.title for method in methods if method.section == script.section]
+        if len({*own}) == 1 and own[0] in model.index.operators and re.search("(?m)^return ", script.code):
+            script = _as_function(script, model.index.operators[own[0]])
         if script.kind == "emulation":
             named = [name for name in script.functions if name in model.index.operators or is_recipe(name)]
             helpers = {*script.functions} - {*named}
             yield from (_Job(script, name, (name,)) for name in named if wanted & {name, *helpers})
             continue
-        methods = [algorithm for algorithm in model.algorithms if algorithm.kind == "method"]
-        own = [method.title for method in methods if method.section == script.section]
         called = [method.title for method in methods if f".{method.title}(" in script.code]
         if wanted & {*(own or called)} or not (own or called):
             operations = [name for name in own if name in called] or own or called
             yield _Job(script, "", tuple(dict.fromkeys(operations)))
+
+
+def _as_function(body: Script, operator: Operation) -> Script:
+    """A script that returns is the body of an emulation. It may call the first argument x, as formulas do."""
+    names = [argument.name for argument in operator.arguments]
+    head = f"function {operator.name}(builder, {', '.join(names)}) {{ var x = arguments[1]; {{"
+    return replace(body, kind="emulation", functions=(operator.name,), code=f"{head}{body.code}\n}}}}")
 
 
 def _runs(job: _Job, reports: list[Any]) -> Iterator[Run]:

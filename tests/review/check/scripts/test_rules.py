@@ -3,7 +3,8 @@ import json
 
 import pytest
 
-from tests.review.check.scripts.samples import EMULATIONS, EXAMPLES, emulation
+from tests.review.check.samples import WRONG_SHAPE, replaced, spec_of
+from tests.review.check.scripts.samples import EMULATIONS, EXAMPLES, Sample, emulation
 from tests.support import PROPOSAL, PROPOSAL_KERNELS, run_command
 from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec
@@ -77,6 +78,16 @@ def test_a_witness_passes_on_a_spec_whose_emulation_is_mended(findings, tmp_path
     status, out, _ = run_command(capsys, "trace", case)
     assert (status, "MLGraphBuilder.elu" in out, "FAIL: y[" in out) == (1, True, True)
     assert "function elu(b, x)" in as_javascript(witness)
+
+
+def test_a_bare_body_is_an_emulation_and_is_not_blamed_for_the_steps_that_it_calls():
+    body = section(
+        "body", Sample("const y = builder.spaceToDepth(x, blockSize, options);\nreturn buider.abs(y);")
+    )
+    text = replaced(*WRONG_SHAPE) + body.partition("\n")[2]
+    for code, messages in [(text, ["buider is not defined"]), (text.replace("buider.abs", ""), [])]:
+        found = find_defects(Request(spec_of(code), ("spaceToDepth",), PROPOSAL_KERNELS))
+        assert [finding.message.rpartition(": ")[2] for finding in found] == messages
 
 
 def test_only_the_operations_that_are_asked_for_run(spec, findings):
