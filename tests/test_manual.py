@@ -19,6 +19,7 @@ def test_the_examples_of_a_page_hold(page, monkeypatch):
     exec("\n".join(blocks(f"site/docs/{page}", "python")), {})
 
 
-def test_the_example_case_passes(tmp_path, capsys):
-    (tmp_path / "case.json").write_text(*blocks("site/docs/cases.md", "json"))
-    assert run_command(capsys, "run", tmp_path)[:2] == (0, "1 passed, 0 failed, 0 skipped\n")
+def test_the_example_cases_pass(tmp_path, capsys):
+    for position, block in enumerate(blocks("site/docs/cases.md", "json")):
+        (tmp_path / f"{position}.json").write_text(block)
+    assert run_command(capsys, "run", tmp_path)[:2] == (0, "2 passed, 0 failed, 0 skipped\n")

@@ -1,6 +1,6 @@
 """Turns what the steps recorded on an operator into the arguments of its kernel."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from inspect import Parameter, signature
 from typing import Any, NoReturn
@@ -41,6 +41,8 @@ class KernelCall:
             raise
         except Exception as error:
             self._after_crash(entry, kernel, positional, keywords, error)
+        if isinstance(result, Mapping) and result.keys() == set(entry.result_names):
+            result = [result[name] for name in entry.result_names]
         arrays = [np.asarray(item) for item in (result if isinstance(result, list | tuple) else [result])]
         if any(plain(array).dtype.kind not in "biuf" for array in arrays):
             raise KernelError(f"the kernel of {self.name} returns {describe(result)}, which holds no numbers")

@@ -12,6 +12,7 @@ from webnn_generator.core.lowering import Core
 from webnn_generator.core.nodes import Effect
 from webnn_generator.errata.targets import without_articles
 from webnn_generator.syntax import actions as a
+from webnn_generator.syntax.tables import AnyType
 from webnn_generator.syntax.walk import find, rewrite
 from webnn_spec.analysis.declarations import Line, idl_lines, types_used
 
@@ -52,7 +53,14 @@ class Footprints:
     def _footprint(self, interface: str, name: str) -> Footprint:
         index = self.model.index
         members = tuple(member for member in index.interfaces[interface].members if member.name == name)
-        used = types_used(members, index)
+        used = {*types_used(members, index)}
+        table, roles = self.model.table_for(name), self.model.roles
+        if (
+            interface == roles.builder
+            and name in index.operators
+            and (not table or any(find(table, AnyType)))
+        ):
+            used.add(roles.data_type_enum)
         idl = {
             key: line
             for key, line in self._idl.items()

@@ -3,18 +3,20 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
-from webnn_generator.core.resolve.model import THIS_PARAMETER
+from webnn_generator.core.resolve.model import THIS_PARAMETER, reachable
 from webnn_generator.core.resolve.terms import Terms
 from webnn_generator.core.resolve.variables import bound_names
 from webnn_generator.errata.corrections import Corrected
-from webnn_generator.specs import Spec
+from webnn_generator.errata.erratum import listed_errata
+from webnn_generator.errata.targets import without_articles
+from webnn_generator.specs import Spec, pinned_model
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm, Model, Slot
-from webnn_generator.syntax.walk import find, map_children, walk
+from webnn_generator.syntax.walk import find, map_children, rewrite, walk
 from webnn_runtime.errors import Place
 
 _EMPTY = {"record": "map", "map": "map", "set": "set", "list": "list", "promise": "promise"}
@@ -22,11 +24,15 @@ _EMPTY = {"record": "map", "map": "map", "set": "set", "list": "list", "promise"
 
 @dataclass(frozen=True)
 class Repair:
-    """Swaps nodes of a resolved step for others. In one algorithm, one `kind` is one slip."""
+    """Swaps nodes of a resolved step for others. In one algorithm, one `kind` is one slip.
+
+    `helpers` are algorithms that the new nodes call, and that the spec lacks.
+    """
 
     kind: str
     place: Place
     swaps: Mapping[Any, Any]
+    helpers: tuple[Algorithm, ...] = ()
 
     def applied(self, node: Any) -> Any:
         return self.swaps[node] if node in self.swaps else map_children(node, self.applied)
@@ -47,6 +53,7 @@ class Repaired(Spec):
     def resolved(self) -> Model:
         algorithms = dict(self.base.resolved.by_name)
         for repair in self.repairs:
+            algorithms |= {helper.name: helper for helper in repair.helpers}
             found = algorithms[repair.place.algorithm]
             algorithms[found.name] = replace(found, steps=_changed(found.steps, repair))
         return replace(self.base.resolved, algorithms=tuple(algorithms.values()))
@@ -98,6 +105,7 @@ def guesses(model: Model, place: Place) -> Iterator[Repair]:
     yield from (Repair(kind, place, swaps) for kind, swaps in kinds.items() if swaps)
     for node in dict.fromkeys(walk(step.clause)):
         yield from (Repair(kind, place, {node: new}) for kind, new in _alternatives(model, node))
+    yield from _borrowed(model, algorithm, step)
 
 
 def skipping(step: a.Step, place: Place) -> Repair:
@@ -130,6 +138,64 @@ def initialising(model: Model, slot: Slot) -> Iterator[Repair]:
                     setting = a.Assign(x.Member(assign.target, slot.interface, slot.name, True), x.New(empty))
                     both = a.If(x.TRUE, (assign, setting))
                     yield Repair("the slot is set", Place(algorithm.name, step.number), {assign: both})
+
+
+def _borrowed(model: Model, algorithm: Algorithm, step: a.Step) -> Iterator[Repair]:
+    """What cannot be read, or is not defined, is taken as the pin has it."""
+    unread = [action for action in step.clause if isinstance(action, a.Unparsed)]
+    unknown = [slip for slip in find(step.clause, x.Invalid) if slip.kind == "unknown-term"]
+    if not (unknown or unread) or step.substeps:
+        return
+    pin = _pin_in_the_words_of(model.roles.data_type, model.roles.shape)
+    own = next(
+        (f for f in pin.algorithms if without_articles(f.name) == without_articles(algorithm.name)), None
+    )
+    choices: list[dict[Any, Any]] = [
+        {action: a.If(x.TRUE, other.clause) if len(other.clause) > 1 else other.clause[0]}
+        for action in unread
+        for other in (own.all_steps() if own else ())
+        if len(algorithm.steps) == 1 or any(x.Variable(n) in _targets(other) for n in action.binds)
+    ]
+    # An operator is given all that its algorithm has, which is what the pin's steps come to.
+    for made in (made for swaps in choices for made in find(tuple(swaps.values()), x.NewOperator)):
+        given = (
+            x.Variable(parameter.name)
+            for parameter in algorithm.parameters
+            if parameter.name != THIS_PARAMETER
+        )
+        own_arguments = Repair(
+            "", Place("", ""), {made: replace(made, arguments=tuple(v for v in given if v != made.name))}
+        )
+        choices = [{old: own_arguments.applied(new) for old, new in swaps.items()} for swaps in choices]
+    for slip in unknown:
+        if isinstance(slip.written, x.Call) and (link := Terms(pin.algorithms).link(slip.written.term)):
+            choices.append({slip: x.Invoke(link.algorithm, slip.written.arguments)})
+    for swaps in choices:
+        called = {
+            name for call in find(tuple(swaps.values()), x.Invoke) for name in reachable(pin, call.algorithm)
+        }
+        helpers = tuple(pin.by_name[name] for name in sorted(called - model.by_name.keys()))
+        yield Repair("it is read as in the pin", Place(algorithm.name, step.number), swaps, helpers)
+
+
+@cache
+def _pin_in_the_words_of(data_type: str, shape: str) -> Model:
+    pin = Spec(pinned_model(), listed_errata()).resolved
+    names = {pin.roles.data_type: data_type, pin.roles.shape: shape}
+
+    def renamed(node: Any) -> Any:
+        is_descriptors = isinstance(node, x.Member) and node.owner == pin.roles.descriptor
+        return replace(node, name=names.get(node.name, node.name)) if is_descriptors else node
+
+    return replace(pin, algorithms=tuple(rewrite(algorithm, renamed) for algorithm in pin.algorithms))
+
+
+def _targets(step: a.Step) -> list[x.Variable]:
+    return (
+        []
+        if step.substeps
+        else [v for assign in find(step.clause, a.Assign) for v in find(assign.target, x.Variable)]
+    )
 
 
 def _changed(steps: tuple[a.Step, ...], repair: Repair) -> tuple[a.Step, ...]:

@@ -32,7 +32,9 @@ class OperatorComparer:
         self._edit = edit
         self._method = member_of(edit.operation)
         self._searches = [
-            Search(side.reference, self._method, seed) if edit.operation in side.footprints.of else None
+            Search(side.reference, self._method, seed, dynamic=True)
+            if edit.operation in side.footprints.of
+            else None
             for side in edit.sides
         ]
         self._values = ValueComparer(edit.sides)
@@ -69,8 +71,12 @@ class OperatorComparer:
         obstacle = obstacle_in(self._edit.sides, old, new)
         if obstacle:
             self._obstacles.add(obstacle)
-        # If an operand cannot be made on one side, that is a change of input().
-        return not obstacle and old.is_made and new.is_made
+        if old.is_made == new.is_made:
+            return old.is_made and not obstacle
+        # That one side cannot make an operand is a change of input(), unless the operator takes a new type.
+        known = self._values.callers[old.is_made].api.data_types
+        is_of_new_type = any(tensor.data_type not in known for tensor in call.tensors())
+        return is_of_new_type and (old.is_accepted or new.is_accepted) and not obstacle
 
     def _symptom(self, call: Call) -> Symptom | None:
         """Calls with one symptom show the same change."""
@@ -136,6 +142,8 @@ class OperatorComparer:
         trials = self._trials(call)
         sites = [trial.steps for trial in trials]
         causes = self._edit.causes(trials, sites)
+        if not all(trial.is_made for trial in trials):  # only the declarations have a part in that
+            causes = tuple(cause for cause in causes if not cause.algorithm)
         outcomes = old.as_json(), new.as_json()
         javascript = as_javascript(case | {"expect": outcomes[1]} if kind == "value" else case)
         assumptions = self._edit.assumptions(sites)

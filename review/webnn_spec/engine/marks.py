@@ -64,6 +64,8 @@ class Marks(Listener):
         if type(left) in NUMBERS and type(right) in NUMBERS:
             self.features.add((self._context, -site, distance(left, right)))
             self.comparisons.append((self._context, site, left, right))
+        elif type(left) is List and type(right) is List:
+            self.comparisons.append((self._context, site, tuple(left), tuple(right)))
         elif type(left) is str and type(right) is str:
             self.comparisons.append((self._context, site, left, right))
 

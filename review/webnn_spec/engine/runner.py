@@ -97,11 +97,12 @@ class Runner:
             shape = shape if (shown := self.api.get(operand, self.roles.shape)) is None else shown
         if all(type(size) is int for size in shape):
             return Tensor(data_type, tuple(shape))
-        if not all(is_integer(size) or self._is_dimension(size) for size in shape):
+        if not all(is_integer(size) or self.is_dynamic(size) for size in shape):
             raise Stuck(f"the output's shape is {describe(shape)}, which is no list of integers")
         return Tensor(data_type, frozen([int(n) if is_integer(n) else exported(n) for n in shape], {}))
 
-    def _is_dimension(self, item: Any) -> bool:
+    def is_dynamic(self, item: Any) -> bool:
+        """Whether a value is of a kind that the IDL allows in a shape, besides the numbers."""
         kind = (
             "string" if isinstance(item, str) else "dictionary" if isinstance(item, Dictionary | dict) else ""
         )

@@ -61,7 +61,9 @@ def call_text(case: Case) -> str:
     """The calls on one line, with each input as its type and shape: `relu(float32[2, 3])`."""
     names = _variables(case)
     for name, tensor in case.get("inputs", {}).items():
-        names[name] = f"{'foreign ' * bool(tensor.get('foreign'))}{tensor['dataType']}{tensor['shape']}"
+        names[name] = (
+            f"{'foreign ' * bool(tensor.get('foreign'))}{tensor['dataType']}{literal(tensor['shape'], {})}"
+        )
     statements = Program.of(case).statements
     needs = {name for statement in statements for name in statement.needs}
     return "; ".join(

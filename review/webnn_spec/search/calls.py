@@ -45,6 +45,10 @@ class Call:
         _collect(enumerate(self.arguments), (), parts)
         return tuple(parts)
 
+    def is_size(self, path: Path) -> bool:
+        """Whether a path leads to an item of an operand's shape."""
+        return len(path) > 2 and type(self.at(path[:-2])) is Tensor
+
     def tensors(self) -> list[Tensor]:
         return list(dict.fromkeys(_tensors(self.arguments)))
 
@@ -53,7 +57,7 @@ class Call:
         return [
             (*path, key)
             for path, value in self.parts
-            if type(value) is Options and type(self.at(path[:-2])) is not Tensor
+            if type(value) is Options and not self.is_size(path)
             for key, _ in value.entries
         ]
 
@@ -75,6 +79,10 @@ class Call:
     @property
     def is_small(self) -> bool:
         return _is_small(self.arguments)
+
+    @property
+    def is_dynamic(self) -> bool:
+        return any(tensor.is_dynamic for tensor in self.tensors())
 
     @property
     def is_odd(self) -> bool:

@@ -1,22 +1,25 @@
 """The values that a method's IDL and table suggest for its arguments."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 from typing import Any
 
 from webnn_generator.syntax.expressions import Column
-from webnn_runtime.api import Api
+from webnn_generator.syntax.tables import SameAs
+from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.infra import Between
 from webnn_runtime.limits import MAX_RANK, TensorLimits
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member, Type
+from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import SMALL_LENGTH, Options, Tensor
 from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.values import DEEPEST, edges, is_number, ordinary
 
 _PLAIN_SIZES = (2, 3, 4, 5)
 _ORDINARY_RANK = 5
+_COLUMNS: tuple[Column, Column] = ("allowed data types", "allowed ranks")
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,8 @@ class Change:
 
 
 class Domain:
-    def __init__(self, api: Api, method: str) -> None:
-        self.method = method
+    def __init__(self, reference: Reference, method: str) -> None:
+        self.method, api = method, reference.api
         self.data_types = api.data_types
         overloads = api.methods[api.roles.builder, method]
         self._members = next(
@@ -39,26 +42,39 @@ class Domain:
             overloads[0].arguments,
         )
         self._table = api.operators[method].table if method in api.operators else {}
+        self._results = api.operators[method].result_names if method in api.operators else ()
+        table = reference.spec.resolved.table_for(method)
+        self._rows = table.rows if table else ()
+        cells = ((row.name, entry) for row in self._rows for entry in row.entries)
+        self._same_as = {(row, e.column): e.cell.row for row, e in cells if isinstance(e.cell, SameAs)}
 
     def limits(self, name: str) -> TensorLimits:
         anything = TensorLimits(self.data_types, Between(0), (), Between(0))
         return self._table.get(name) or self._table.get(name.rstrip("0123456789"), anything)
 
     def named(self, outputs: Iterable[Tensor]) -> Iterator[Tensor]:
-        """Each output under the name of its row."""
-        for position, output in enumerate(outputs):
-            names = (f"output{position}", "outputs", "output")
-            yield replace(output, name=next((name for name in names if name in self._table), names[-1]))
+        """Each output under the name of its row. The last row stands for all that are left."""
+        names = self._results or [row.name for row in self._rows if row.is_output] or ["output"]
+        return (replace(output, name=names[min(n, len(names) - 1)]) for n, output in enumerate(outputs))
 
-    def exceeded(self, tensors: Iterable[Tensor]) -> Iterator[tuple[tuple[str, Column], Tensor]]:
+    def exceeded(self, tensors: Sequence[Tensor]) -> Iterator[tuple[tuple[str, Column], Tensor]]:
         """The cells of the table that do not allow a tensor."""
         for tensor in tensors:
-            if tensor.data_type not in self.limits(tensor.name).allowed_data_types:
-                yield (tensor.name, "allowed data types"), tensor
-            if len(tensor.shape) not in self.limits(tensor.name).allowed_ranks:
-                yield (tensor.name, "allowed ranks"), tensor
+            limits, (types_, ranks) = self.limits(tensor.name), _COLUMNS
+            twins = {
+                column: [t for t in tensors if self._same_as.get((tensor.name, column)) == t.name]
+                for column in _COLUMNS
+            }
+            if tensor.data_type not in limits.allowed_data_types or any(
+                t.data_type != tensor.data_type for t in twins[types_]
+            ):
+                yield (tensor.name, types_), tensor
+            if len(tensor.shape) not in limits.allowed_ranks or any(
+                len(t.shape) != len(tensor.shape) for t in twins[ranks]
+            ):
+                yield (tensor.name, ranks), tensor
 
-    def is_within_table(self, tensors: Iterable[Tensor]) -> bool:
+    def is_within_table(self, tensors: Sequence[Tensor]) -> bool:
         return not any(self.exceeded(tensors))
 
     def plain(self, rank: int, number: int) -> Call:
@@ -85,7 +101,9 @@ class Domain:
                 limits = self.limits(name)
                 low, high = limits.allowed_ranks.low, limits.allowed_ranks.high
                 rank = min(max(low, rank if high is None else min(rank, high)), MAX_RANK)
-                data_type = next(iter(limits.allowed_data_types or self.data_types), "")
+                data_type = min(
+                    limits.allowed_data_types or self.data_types, key=lambda n: n not in DATA_TYPES
+                )
                 return Tensor(data_type, tuple(islice(cycle(_PLAIN_SIZES), rank)), name=name)
             case types.Sequence(item) if _is_operand(item):
                 return tuple(self._plain(item, f"{name}{n}", rank, number, depth) for n in range(2))

@@ -12,6 +12,7 @@ from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.corpus import Exploration
+from webnn_spec.search.dimensions import dynamic_kinds, empty, probe, variants
 from webnn_spec.search.domain import Change, Domain
 from webnn_spec.search.hints import Hints, is_whole
 from webnn_spec.search.largest import (
@@ -37,12 +38,12 @@ _HIGH_RANK = 4
 
 
 class Search:
-    """`reference` must be instrumented."""
+    """`reference` must be instrumented. Only with `dynamic` may a shape hold other things than sizes."""
 
-    def __init__(self, reference: Reference, method: str, seed: int = 0) -> None:
+    def __init__(self, reference: Reference, method: str, seed: int = 0, *, dynamic: bool = False) -> None:
         self.caller = Caller(reference)
-        self.domain = Domain(reference.api, method)
-        self._random = Random(seed)
+        self.domain = Domain(reference, method)
+        self._random, self._dynamic = Random(seed), dynamic
         self._trials: dict[Call, Trial] = {}
         self._features: set[Feature] = set()
         self._passed: set[Feature] = set()
@@ -98,6 +99,7 @@ class Search:
             self._try_extreme_numbers()
             self._probe_boundaries()
             self._enlarge(plain, fullest)
+            self._try_dimensions([plain, fullest, deep])
         return Exploration(tuple(trial for trial in self._trials.values() if trial.is_made))
 
     def _phase(self, effort: float = 1) -> Iterator[None]:
@@ -249,6 +251,20 @@ class Search:
                 for change in chain(*self._places(huge.call)):
                     if is_step_up(huge.call, change):
                         self.repair(huge.call.with_value(change.path, change.value), change.path, _HASTY // 2)
+
+    def _try_dimensions(self, starts: list[Trial]) -> None:
+        """Puts each kind of dimension that input() takes in each place of calls that take every way."""
+        kinds = [empty, *(dynamic_kinds(self.caller) if self._dynamic else ())]
+        kinds = [kind for kind in kinds if self.caller.can_make(probe(self.caller, kind))]
+        corpus = Exploration(tuple(self._trials.values())).corpus if kinds else ()
+        ways = {frozenset(t.record.steps): t for t in reversed(corpus) if t.is_accepted and t.is_small}
+        calls = [trial.call for trial in (*starts, *reversed(ways.values()))]
+        for kind in kinds:
+            changed = (
+                v for call in dict.fromkeys([self._tiny(calls[0]), *calls]) for v in variants(call, kind)
+            )
+            for _, (call, path) in zip(self._phase(2), changed, strict=False):
+                self.repair(call, path, _HASTY // 2 if kind is empty else 0)
 
     def _tiny(self, call: Call) -> Call:
         """The call with the least sizes, at the same ranks and with as many outputs."""

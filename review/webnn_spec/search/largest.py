@@ -12,7 +12,7 @@ from webnn_spec.search.trials import Trial
 def growth(trial: Trial) -> float:
     """The bytes of the largest output for each byte of the largest operand."""
     largest = max((tensor.byte_length for tensor in trial.call.tensors()), default=1)
-    return max((output.byte_length for output in trial.outputs), default=0) / largest
+    return max((output.byte_length for output in trial.outputs), default=0) / max(largest, 1)
 
 
 def width(trial: Trial) -> int:
@@ -40,9 +40,10 @@ def enlargements(call: Call) -> Iterator[tuple[Call, Path]]:
     by_axis: dict[Path, Call] = {}
     for path, value in call.parts:
         if type(value) is int:
-            owner = call.at(path[:-2])
-            is_size = type(owner) is Tensor
-            most = max(value, 1) * (MAX_BYTE_LENGTH // (owner.byte_length if is_size else largest))
+            is_size = call.is_size(path)
+            most = max(value, 1) * (
+                MAX_BYTE_LENGTH // (call.at(path[:-2]).byte_length if is_size else largest)
+            )
             yield call.with_value(path, min(most, MAX_BYTE_LENGTH)), path
             if is_size:
                 shared = value * (MAX_BYTE_LENGTH // largest)

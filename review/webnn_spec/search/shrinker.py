@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from webnn_spec.engine.values import SMALL_LENGTH, SMALL_NUMBER, Tagged, Tensor
+from webnn_spec.engine.values import SMALL_LENGTH, SMALL_NUMBER, Options, Tagged, Tensor, size_of
 from webnn_spec.search.calls import PLAINEST_TYPES, Call, Path
 
 MOST_TESTS = 600
@@ -37,8 +37,10 @@ def _simpler(call: Call) -> Iterator[Call]:
     for path, value in call.parts:
         if type(value) in (int, float, Tagged) or path[-1] == "data_type":
             alike[value].append(path)
-        elif type(value) is Tensor and value.foreign:
-            yield call.with_value(path, replace(value, foreign=False))
+        elif type(value) is Tensor and (value.foreign or value.is_dynamic):
+            yield call.with_value(path, replace(value, foreign=False, shape=value.sizes))
+        elif type(value) in (Options, str) and call.is_size(path):
+            yield call.with_value(path, size_of(value))
     for value, paths in alike.items():
         pairs = combinations(paths, 2) if len(paths) <= SMALL_LENGTH else ()
         for group in [paths, *([path] for path in paths), *pairs]:
@@ -83,7 +85,7 @@ def _smaller(value: Any) -> tuple[Any, ...]:
 def _with_values(call: Call, values: dict[Path, Any]) -> Call:
     changed = call
     for path, value in values.items():
-        if value == 0 and "shape" in path[1:] and type(call.at(path[:-2])) is Tensor:
+        if value == 0 and call.is_size(path):
             return call
         changed = changed.with_value(path, value)
     return changed

@@ -147,8 +147,11 @@ class Caller:
 
     def can_make(self, tensor: Tensor) -> bool:
         """Whether the spec's own input() takes it, which is what makes an operand valid."""
+        return self.attempt(self.making(tensor)).is_accepted
+
+    def making(self, tensor: Tensor) -> Call:
         descriptor = Options.of({self.roles.data_type: tensor.data_type, self.roles.shape: tensor.shape})
-        return self.attempt(Call(self.roles.input, ("x", descriptor))).is_accepted
+        return Call(self.roles.input, ("x", descriptor))
 
     @cached_property
     def _flags(self) -> list[str]:

@@ -10,6 +10,7 @@ from webnn_spec.check.finding import Location
 from webnn_spec.check.scope import edited_steps_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.marks import Marks
+from webnn_spec.engine.outcomes import INPUTS
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import outputs_with_values
@@ -31,7 +32,8 @@ class Edits:
         if edited is None or not any(edited):
             return None
         (before, old), (after, new) = (self._run(side, witness) for side in (0, 1))
-        if before == after:
+        # An edit that only lets its operands be made is not what goes wrong.
+        if before is None or before == after:
             return None
         gone, added = old & edited[0], new & edited[1]
         if len(added) == 1 and len(gone) <= 1 and len(edited[0]) <= len(edited[1]):
@@ -43,10 +45,11 @@ class Edits:
     def _run(self, side: int, witness: Case) -> tuple[object, set[StepName]]:
         """What a witness gives, and the steps that it takes."""
         reference, marks = self._references[side], Marks()
-        outcome = Runner(reference.module).run(witness, outputs_with_values(witness), marks).as_json()
+        outcome = Runner(reference.module).run(witness, outputs_with_values(witness), marks)
         sites = (reference.sites[number] for number in marks.steps)
         # The reason for being stuck has a step's number, which another edit may have changed.
-        return "stuck" if "stuck" in outcome else outcome, {(site.algorithm, site.step) for site in sites}
+        result = None if outcome.stage == INPUTS else "stuck" if outcome.is_stuck else outcome.as_json()
+        return result, {(site.algorithm, site.step) for site in sites}
 
     def _in_place_of(self, step: StepName, removed: set[StepName]) -> Location | None:
         name, number = step

@@ -3,8 +3,10 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from webnn_runtime.errors import Cause
+from webnn_generator.specs import Spec
+from webnn_runtime.errors import Cause, Place
 from webnn_spec.check.blame.edits import Edits
+from webnn_spec.check.blame.places import step_at
 from webnn_spec.check.finding import Finding, Location
 
 # The rules that blame by following a call. Of two findings for one edit, the earlier rule says more.
@@ -24,7 +26,7 @@ class Suspicion:
 
 
 def settled(
-    suspicions: Sequence[Suspicion], judged: Mapping[str, Collection[str]], edits: Edits | None
+    spec: Spec, suspicions: Sequence[Suspicion], judged: Mapping[str, Collection[str]], edits: Edits | None
 ) -> list[Finding]:
     """`judged` gives the algorithms in which the kernel could judge each operation. The first of these holds:
 
@@ -56,7 +58,7 @@ def settled(
             )
             place = place or _place(finding)
             by_cause.setdefault((place, finding.rule), []).append(_moved(finding, place))
-    joined = (_joined(place, findings) for (place, _), findings in by_cause.items())
+    joined = (_in_the_text(spec, _joined(place, findings)) for (place, _), findings in by_cause.items())
     return sorted(joined, key=lambda f: (f.span.line, f.algorithm or "", f.step or "", f.rule))
 
 
@@ -90,12 +92,27 @@ def _joined(cause: Location, findings: list[Finding]) -> Finding:
     def preference(finding: Finding) -> tuple[object, ...]:
         expected = (finding.witness or {}).get("expect", {})
         rank = (*_FOLLOWING, finding.rule).index(finding.rule)
-        return rank, not finding.witness, "outputs" not in expected, finding.operations
+        return rank, bool(finding.erratum), not finding.witness, "outputs" not in expected, finding.operations
 
     first = min(findings, key=preference)
     places = (place for found in findings for place in (_place(found), *found.related) if place != cause)
     operations = sorted({name for finding in findings for name in finding.operations})
     return replace(_moved(first, cause), operations=tuple(operations), related=tuple(dict.fromkeys(places)))
+
+
+def _in_the_text(spec: Spec, finding: Finding) -> Finding:
+    """The editors must not be sent to a step that only an erratum has."""
+    place = Place(finding.algorithm or "", finding.step or "")
+    step, is_stopped = step_at(spec.resolved, place), finding.rule in ("stuck", "rejects-valid")
+    if step and step.erratum and step_at(spec.written, place) is None:
+        message = (
+            f"this is in a step that our erratum {step.erratum} adds, not in the text: {finding.message}"
+        )
+        return replace(finding, message=message, step=None, erratum=step.erratum)
+    through = f"; calls come here through our erratum {finding.erratum}" * bool(
+        finding.erratum and is_stopped
+    )
+    return replace(finding, message=finding.message + through, erratum=None)
 
 
 def _place(finding: Finding) -> Location:

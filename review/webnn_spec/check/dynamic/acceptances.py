@@ -133,7 +133,9 @@ def _is_consequence(survey: Survey, symptom: Symptom, trial: Trial, rules: set[s
 
 
 def _is_empty(trial: Trial) -> bool:
-    return any(size < 1 for output in trial.outputs for size in output.shape)
+    """Whether an output is empty though no operand is."""
+    has_empty = any(0 in tensor.sizes for tensor in trial.call.tensors())
+    return not has_empty and any(size < 1 for output in trial.outputs for size in output.sizes)
 
 
 def _with_later_use(case: Case, call: Call, tensor: Tensor) -> Case:

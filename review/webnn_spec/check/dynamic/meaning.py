@@ -1,12 +1,13 @@
 """What a call means, by its kernel alone."""
 
 import traceback
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from random import Random
 from typing import Any
 
-from webnn_runtime.data_types import DATA_TYPES
+from webnn_runtime.buffers import VIEW_TYPES
+from webnn_runtime.data_types import DATA_TYPES, name_of
 from webnn_runtime.errors import KernelError, SpecError
 from webnn_runtime.kernels.arguments import Array, Meaningless, TooLarge, element_limit
 from webnn_runtime.objects import Dictionary
@@ -29,47 +30,62 @@ class Meaning:
     """
 
     arrays: tuple[Array, ...] = ()
+    outputs: tuple[Tensor, ...] = ()
     refusal: str = ""
     complaint: tuple[tuple[str, int], ...] = ()
     gap: str = ""
 
-    @property
-    def outputs(self) -> tuple[Tensor, ...]:
-        return tuple(Tensor(array.dtype.name, array.shape) for array in self.arrays)
-
 
 class Oracle:
+    """A dynamic dimension is taken at its bound. A data type that is only renamed is computed as before."""
+
     def __init__(self, caller: Caller) -> None:
-        self._caller = caller
+        self._caller, self._api = caller, caller.api
         self._meanings: dict[Call, Meaning] = {}
+        views = (pair for table in caller.reference.spec.written.pair_tables for pair in table.pairs)
+        usual = {name: VIEW_TYPES[view].name for name, view in views if view in VIEW_TYPES}
+        self._stand_ins = {
+            name: known
+            for name, known in usual.items()
+            if name not in DATA_TYPES and known not in self._api.data_types
+        }
+        self._names = {known: name for name, known in self._stand_ins.items()}
 
     def meaning(self, call: Call) -> Meaning:
         if call not in self._meanings:
-            self._meanings[call] = Meaning()
             stage = self._caller.stage(call)
-            if direct := self.direct(call, stage):
-                self._meanings[call] = self.run(direct, stage)
+            meaning = self.run(direct, stage) if (direct := self.direct(call, stage)) else Meaning()
+            # What cannot be computed at the bounds may work at other sizes.
+            self._meanings[call] = Meaning() if meaning.refusal and call.is_dynamic else meaning
         return self._meanings[call]
 
     def direct(self, call: Call, stage: Stage) -> KernelCall | None:
         """None for a call that Web IDL refuses, or that would take long to compute."""
-        api = self._caller.api
-        tensors = stage.operands
-        if call.method not in api.operators or not all(
-            t.is_small and t.data_type in DATA_TYPES for t in tensors
-        ):
+        if call.method not in self._api.operators or not all(tensor.is_small for tensor in stage.operands):
             return None
         try:
-            converted = api.operators[call.method].signature.convert(stage.arguments)
+            converted = self._api.operators[call.method].signature.convert(stage.arguments)
         except SpecError:
             return None
-        return direct_call(api, call.method, converted) if all(map(_is_modest, converted)) else None
+        return (
+            direct_call(self._api, call.method, converted) if all(map(self._is_modest, converted)) else None
+        )
 
     def run(self, kernel_call: KernelCall, stage: Stage, *, edges: bool = False) -> Meaning:
-        arrays = {operand: array_for(tensor, edges) for tensor, operand in stage.operands.items()}
+        def known(value: Any) -> Any:
+            return self._stand_ins.get(value, value) if isinstance(value, str) else value
+
+        keywords = {name: known(value) for name, value in kernel_call.keywords.items()}
+        kernel_call = replace(
+            kernel_call, positional=tuple(map(known, kernel_call.positional)), keywords=keywords
+        )
         try:
+            arrays = {
+                operand: array_for(Tensor(known(tensor.data_type), tensor.sizes, name=tensor.name), edges)
+                for tensor, operand in stage.operands.items()
+            }
             with element_limit(16 * SMALL_ELEMENTS):
-                return Meaning(tuple(kernel_call.run(self._caller.api, arrays.__getitem__)))
+                results = tuple(kernel_call.run(self._api, arrays.__getitem__))
         except (TooLarge, MemoryError):
             return Meaning()
         except Meaningless as refusal:
@@ -79,6 +95,19 @@ class Oracle:
             return _refused(failure, origin) if isinstance(origin, _REFUSALS) else Meaning(gap=str(failure))
         except NotImplementedError as gap:
             return Meaning(gap=str(gap))
+        names = (name_of(array.dtype, self._api.data_types) for array in results)
+        outputs = (
+            Tensor(self._names.get(n, n), array.shape) for n, array in zip(names, results, strict=True)
+        )
+        return Meaning(results, tuple(outputs))
+
+    def _is_modest(self, value: Any) -> bool:
+        if isinstance(value, Dictionary):
+            return all(map(self._is_modest, vars(value).values()))
+        if isinstance(value, list):
+            has_sizes = not any(map(self._caller.runner.is_dynamic, value))
+            return has_sizes and len(value) <= SMALL_LENGTH and all(map(self._is_modest, value))
+        return type(value) is not int or abs(value) <= SMALL_NUMBER
 
 
 def _refused(error: Exception, origin: Exception) -> Meaning:
@@ -95,11 +124,3 @@ def array_for(tensor: Tensor, edges: bool) -> Array:
     array = to_array(tensor.descriptor() | {"data": data_for(tensor, edges)})
     array.flags.writeable = False
     return array
-
-
-def _is_modest(value: Any) -> bool:
-    if isinstance(value, Dictionary):
-        return all(map(_is_modest, vars(value).values()))
-    if isinstance(value, list):
-        return len(value) <= SMALL_LENGTH and all(map(_is_modest, value))
-    return type(value) is not int or abs(value) <= SMALL_NUMBER

@@ -17,18 +17,22 @@ from webnn_spec.check.dynamic.obstacles import (
     is_in_the_way,
     is_meaningless,
     refusal,
+    refusal_by_erratum,
     refusal_of_everything,
+    refused_dimensions,
     stuck,
     stuck_calls,
 )
 from webnn_spec.check.dynamic.refusals import PLAIN, refused_offers
 from webnn_spec.check.dynamic.survey import Survey
 from webnn_spec.engine.reference import Reference
+from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import Call
+from webnn_spec.search.dimensions import dynamic_kinds, empty, probe
 from webnn_spec.search.trials import Caller, Trial
 
 _MOST_ROUNDS = 8
-_MOST_OBSTACLES = 4
+_MOST_OBSTACLES = 12
 
 
 @dataclass
@@ -56,6 +60,9 @@ class _Examiner:
         self._skipped: dict[Place, bool] = {}
 
     def run(self) -> Examination:
+        caller = Caller(self._reference)
+        for tensor in (probe(caller, kind) for kind in (empty, *dynamic_kinds(caller))):
+            self._admit(tensor)
         survey = Survey(self._reference, self._method, {})
         for _ in range(_MOST_ROUNDS):
             self._result.calls += len(survey.found.trials)
@@ -65,11 +72,35 @@ class _Examiner:
             if self._reference is survey.reference:
                 break
             survey = Survey(self._reference, self._method, self._skipped, survey)
-        self._result.suspicions += [*accepted_calls(survey), *beyond_table(survey)]
+        self._result.suspicions += [
+            *accepted_calls(survey),
+            *beyond_table(survey),
+            *refused_dimensions(survey),
+        ]
         self._result.checks = checks_of(survey.reference, self._method, survey.found)
         self._result.reached = survey.judged_algorithms()
         self._result.gaps += survey.gaps()
         return self._result
+
+    def _admit(self, tensor: Tensor) -> None:
+        """Gets a kind of dimension past the unread steps of input(), and past the errata's checks."""
+        reference, refusals = self._reference, list[Suspicion]()
+        for _ in range(_MOST_ROUNDS):
+            caller, model = Caller(reference), reference.spec.resolved
+            if (trial := caller.attempt(caller.making(tensor))).is_accepted:
+                self._reference = reference
+                self._result.suspicions += refusals if self._method == caller.roles.input else []
+                return
+            for place in reversed(trial.stack):
+                step = step_at(model, place)
+                if step and (trial.cause is Cause.UNPARSED or (step.erratum and is_check(step))):
+                    refusals += [refusal_by_erratum(model, trial, place)] if step.erratum else []
+                    reference = reference.recompiled(
+                        repaired(reference.spec, [skipping(step, place)]), [self._method]
+                    )
+                    break
+            else:
+                return
 
     def _pass_stuck_steps(self, survey: Survey) -> None:
         for trial in stuck_calls(survey)[:_MOST_OBSTACLES]:
@@ -77,11 +108,12 @@ class _Examiner:
             stack = stuck_at(caller, trial.call)
             if not stack:
                 continue
-            guess = self._mend(trial.call, stack)
+            guess = None if trial.call.is_dynamic else self._mend(trial, stack)
             place = guess.place if guess else self._culprit(stack, trial, is_meaningless(survey, trial))
             if self._is_new(place.algorithm, guess.kind if guess else place.step):
                 self._result.suspicions.append(stuck(survey, caller, trial.call, place, guess))
-            if not guess and is_in_the_way(survey, trial.call):
+            # What a dynamic dimension meets next shows once the editors have seen to this step.
+            if not guess and not trial.call.is_dynamic and is_in_the_way(survey, trial.call):
                 self._skip(place)
 
     def _pass_refusals(self, survey: Survey) -> None:
@@ -95,16 +127,14 @@ class _Examiner:
         if not refused and not self._skipped:
             self._result.suspicions += refusal_of_everything(survey)
 
-    def _mend(self, call: Call, stack: list[Place]) -> Repair | None:
+    def _mend(self, trial: Trial, stack: list[Place]) -> Repair | None:
         """Takes up the first guess with which the call gets through, or else past its step."""
         partial: list[tuple[Repair, Reference]] = []
-        for guess in (
-            guess
-            for place in self._suspects(stack)
-            for guess in guesses(self._reference.spec.resolved, place)
-        ):
+        unread = stack[-1:] * (trial.cause in (Cause.UNPARSED, Cause.UNRESOLVED))
+        places = dict.fromkeys([*self._suspects(stack), *unread])
+        for guess in (guess for place in places for guess in guesses(self._reference.spec.resolved, place)):
             candidate = self._mended(guess)
-            remaining = stuck_at(Caller(candidate), call)
+            remaining = stuck_at(Caller(candidate), trial.call)
             if not remaining:
                 self._reference = candidate
                 return guess

@@ -42,12 +42,19 @@ def offers_in(call: Call) -> Iterator[Offer]:
 def refused_offers(search: Search, found: Exploration, oracle: Oracle) -> dict[Offer, Trial]:
     """Each with the call that gets furthest. A call that is stuck takes its offers out of the question."""
     met = {offer for trial in found.trials if not trial.is_rejected for offer in offers_in(trial.call)}
+    has_table = search.caller.reference.spec.resolved.table_for(search.domain.method) is not None
     candidates: dict[Offer, list[Trial]] = {}
     for trial in found.trials:
-        if trial.is_rejected and trial.record.steps and trial.call.is_small and not trial.call.is_odd:
+        if (
+            trial.is_rejected
+            and trial.record.steps
+            and trial.call.is_small
+            and not (trial.call.is_odd or trial.call.is_dynamic)
+        ):
             for offer in offers_in(trial.call):
                 if (
                     offer not in met
+                    and (has_table or not offer.row)
                     and (offer == PLAIN or found.accepted)
                     and search.domain.is_within_table(trial.call.tensors())
                 ):
@@ -64,8 +71,18 @@ def refused_offers(search: Search, found: Exploration, oracle: Oracle) -> dict[O
 
 def is_valid(call: Call, search: Search, oracle: Oracle) -> bool:
     """Whether the kernel computes a call, and the table allows its operands and results."""
-    outputs = oracle.meaning(call).outputs
-    return bool(outputs) and search.domain.is_within_table([*call.tensors(), *search.domain.named(outputs)])
+    outputs, data_types = oracle.meaning(call).outputs, search.domain.data_types
+    tensors = [*call.tensors(), *search.domain.named(outputs)]
+    if not (outputs and search.domain.is_within_table(tensors)):
+        return False
+
+    def is_heeded(path: Path, asked: str) -> bool:
+        """A kernel that takes no notice of the data type that it is asked for cannot vouch for it."""
+        others = (oracle.meaning(call.with_value(path, name)).outputs for name in data_types)
+        pairs = (pair for other in others for pair in zip(outputs, other, strict=False))
+        return any(own.data_type == asked != other.data_type for own, other in pairs)
+
+    return all(is_heeded(path, v) for path, v in call.parts if v in data_types and path[-1] != "data_type")
 
 
 @lru_cache(maxsize=1024)

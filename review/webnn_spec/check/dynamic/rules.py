@@ -1,7 +1,7 @@
 """Runs the dynamic rules, and reports each cause once."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from webnn_generator.specs import Spec
@@ -63,9 +63,12 @@ def check_dynamically(
     dead = dead_checks(spec.resolved, {subject: result.checks for subject, result in examined.items()})
     judged = {subject: result.reached for subject, result in examined.items()}
     findings = settled(
-        [*suspicions, *map(Suspicion, dead)], judged, Edits(earlier, spec, kernels) if earlier else None
+        spec, [*suspicions, *map(Suspicion, dead)], judged, Edits(earlier, spec, kernels) if earlier else None
     )
-    gaps = [gap for subject in sorted(examined) for gap in examined[subject].gaps]
+    lacking: dict[Gap, list[str]] = {}
+    for gap in (gap for subject in sorted(examined) for gap in examined[subject].gaps):
+        lacking.setdefault(replace(gap, operations=()), []).extend(gap.operations)
+    gaps = [replace(gap, operations=tuple(operations)) for gap, operations in lacking.items()]
     return Result(findings, gaps, sum(result.calls for result in examined.values()))
 
 

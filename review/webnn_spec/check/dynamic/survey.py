@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from webnn_runtime.errors import Place
 from webnn_spec.analysis.gaps import Gap, Reason
-from webnn_spec.check.blame.places import algorithms_of, finding_at, location_of, makes_operator
+from webnn_spec.check.blame.places import algorithms_of, finding_at, location_of, makes_operator, step_at
 from webnn_spec.check.blame.settlement import Suspicion
 from webnn_spec.check.dynamic.meaning import Oracle, data_for
 from webnn_spec.check.dynamic.refusals import is_valid
@@ -24,7 +24,7 @@ class Survey:
         self, reference: Reference, method: str, skipped: dict[Place, bool], earlier: "Survey | None" = None
     ) -> None:
         self.reference = reference
-        self.search = Search(reference, method)
+        self.search = Search(reference, method, dynamic=True)
         self.as_written: Caller = earlier.as_written if earlier else self.search.caller
         # What the earlier text accepted is the best proof of a defect that lies behind no other.
         for trial in earlier.found.accepted if earlier and skipped else ():
@@ -69,6 +69,7 @@ class Survey:
         return shrink(call, lambda other: (may_leave or is_within(other.tensors())) and holds(other))
 
     def witness(self, call: Call, intended: Expectation | None, *, edges: bool = False) -> Case:
+        intended = None if call.is_dynamic and "outputs" in (intended or {}) else intended
         outputs = list((intended or {}).get("outputs", {}).values())
         names = self.search.caller.names(self.method, len(outputs) or None)
         case = call.case(names)
@@ -81,7 +82,15 @@ class Survey:
     def suspicion(
         self, stack: list[Place], rule: str, message: str, expected: str, actual: str, witness: Case | None
     ) -> Suspicion:
-        fields = {"operations": (self.method,), "expected": expected, "actual": actual, "witness": witness}
+        steps = ((place, step_at(self.model, place)) for place in reversed(stack))
+        erratum = next((step.erratum for _, step in steps if step and step.erratum), None)
+        fields = {
+            "erratum": erratum,
+            "operations": (self.method,),
+            "expected": expected,
+            "actual": actual,
+            "witness": witness,
+        }
         algorithms = self.model.by_name
         own = [p for p in stack if p.algorithm in algorithms and makes_operator(self.model, p.algorithm)]
         caller = location_of(self.model, own[-1]) if own and own[-1] != stack[-1] else None

@@ -54,7 +54,7 @@ def symptoms_of(trial: Trial, caller: Caller, oracle: Oracle) -> Iterator[Sympto
         yield Symptom("foreign-operand", "", message, "a TypeError", actual, TYPE_ERROR, Suspects.start)
     else:
         meaning = oracle.meaning(call)
-        wiring = list(_wiring_symptoms(trial, meaning, caller, oracle))
+        wiring = [] if call.is_dynamic else list(_wiring_symptoms(trial, meaning, caller, oracle))
         yield from wiring
         if not any(symptom.rule == "wrong-values" for symptom in wiring):
             yield from _output_symptoms(trial, meaning, caller)
@@ -91,12 +91,18 @@ def _disagreements(promised: tuple[Tensor, ...], computed: tuple[Tensor, ...]) -
         yield Symptom("wrong-shape", "count", message, *sides, Suspects.ending)
         return
     pairs = list(enumerate(zip(promised, computed, strict=True)))
-    if shapes := [(n, said.shape, made.shape) for n, (said, made) in pairs if said.shape != made.shape]:
+    if shapes := [(n, said.shape, made.shape) for n, (said, made) in pairs if _differ(said, made)]:
         message = "the steps give the output another shape than the operation does"
         yield Symptom("wrong-shape", "", message, *sides, lambda blame: blame.shape(*shapes[0]))
     if types := [n for n, (said, made) in pairs if said.data_type != made.data_type]:
         message = "the steps give the output another data type than the operation does"
         yield Symptom("wrong-type", "", message, *sides, lambda blame: blame.data_type(types[0]))
+
+
+def _differ(said: Tensor, made: Tensor) -> bool:
+    """The kernel cannot tell what a dynamic dimension of the output should be called, or its bound."""
+    sizes = (size for size in zip(said.shape, made.shape, strict=False) if type(size[0]) is int)
+    return len(said.shape) != len(made.shape) or any(first != second for first, second in sizes)
 
 
 def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Oracle) -> Iterator[Symptom]:
@@ -159,13 +165,15 @@ def _other_values(
 
 def _rounded_alike(direct: KernelCall, recorded: KernelCall, stage: Stage) -> KernelCall:
     """The steps are free to round a number to the floating-point type of an operand."""
-    types = {tensor.data_type for tensor in stage.operands if DATA_TYPES[tensor.data_type].is_float}
+    types = [
+        known for tensor in stage.operands if (known := DATA_TYPES.get(tensor.data_type)) and known.is_float
+    ]
     rounded = {
         name: recorded.keywords[name]
         for name, value in direct.keywords.items()
         if is_number(value) and is_number(recorded.keywords.get(name))
-        for data_type in types
-        if plain(DATA_TYPES[data_type].nearest(float(value))).item() == recorded.keywords[name]
+        for known in types
+        if plain(known.nearest(float(value))).item() == recorded.keywords[name]
     }
     return replace(direct, keywords=direct.keywords | rounded) if rounded else direct
 

@@ -127,7 +127,7 @@ def _marks(call: Call) -> Iterator[Hashable]:
 
 class _ClaimedDomain(Domain):
     def __init__(self, reference: Reference, method: str, claim: Claim) -> None:
-        super().__init__(reference.api, method)
+        super().__init__(reference, method)
         self._claim = claim
 
     def changes(self, call: Call) -> Iterator[Change]:

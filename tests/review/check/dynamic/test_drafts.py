@@ -1,0 +1,125 @@
+"""Texts that spell the API otherwise, or that add kinds of operands and results."""
+
+import re
+import subprocess
+
+import numpy as np
+import pytest
+
+from tests.review.check.dynamic.test_operator_rules import DEFECTS
+from tests.review.check.samples import SOUND, WRONG_SHAPE, replaced
+from tests.support import PROPOSAL_KERNELS
+from webnn_generator.sources import Source
+from webnn_generator.specs import open_spec, parse_spec
+from webnn_spec.check.dynamic.rules import check_dynamically
+from webnn_spec.diff.comparison import compare
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
+
+pytestmark = pytest.mark.slow
+
+
+def patched(shared, name):
+    command = ["patch", "--silent", "--output=-", shared / "spec/index.bs", shared / "drafts" / name]
+    return subprocess.run(command, capture_output=True, check=True).stdout.decode()
+
+
+def spec_of(text):
+    return parse_spec(Source("index.bs", text))
+
+
+def found(spec, *operations, kernels=None):
+    """Each finding's rule and operations. Its witness must fail."""
+    findings = [
+        finding for finding in check_dynamically(spec, operations, kernels).findings if finding.witness
+    ]
+    runner = Runner(compile_spec(spec, kernels=kernels).module)
+    assert all(judge(runner, finding.witness) for finding in findings)
+    return findings
+
+
+def renamed(text):
+    for old, new in (("shape", "extents"), ("dataType", "elementType"), ("float32", "single")):
+        text = re.sub(rf"\b{old}\b", new, text)
+    return text
+
+
+@pytest.mark.parametrize("rule", ["wrong-shape", "wrong-type", "wrong-values"])
+def test_defects_are_found_whatever_the_members_and_the_types_are_called(pin_source, rule):
+    text = renamed(f"{pin_source}\n{DEFECTS[rule][0]}")
+    result = check_dynamically(spec_of(text), ["spaceToDepth"], PROPOSAL_KERNELS)
+    findings = [finding for finding in result.findings if finding.rule != "invalid-output"]
+    assert ([finding.rule for finding in findings], result.gaps) == ([rule], [])
+    assert all(renamed(DEFECTS[rule][1]) in text.split("\n")[finding.span.line - 1] for finding in findings)
+
+
+def test_a_change_is_found_whatever_they_are_called(pin_source):
+    old, new = (spec_of(renamed(f"{pin_source}\n{text}")) for text in (SOUND, replaced(*WRONG_SHAPE)))
+    assert "shape" in [change.kind for change in compare(old, new).changes]
+
+
+def test_each_step_that_a_dynamic_dimension_breaks_is_told_once(shared):
+    spec = spec_of(patched(shared, "dynamic-dimensions.patch"))
+    findings = [f for f in found(spec, "concat", "reshape", "slice", "relu") if "dynamic" in f.message]
+    assert {f.operations for f in findings if f.rule == "stuck"} == {("concat",), ("reshape",), ("slice",)}
+    assert len({(f.algorithm, f.step) for f in findings}) == len(findings)
+    assert all(f.step is None or spec.written.by_name[f.algorithm].step(f.step) for f in findings)
+    assert any("our erratum" in finding.message for finding in findings)
+
+
+def test_what_empty_tensors_break(shared):
+    spec = spec_of(patched(shared, "empty-tensors.patch"))
+    assert {(f.rule, *f.operations) for f in found(spec, "add", "argMax", "dequantizeLinear")} == {
+        ("wrong-shape", "add"),
+        ("not-computable", "argMax"),
+        ("stuck", "dequantizeLinear"),
+    }
+
+
+def test_an_added_data_type_is_a_change_and_is_sound(shared):
+    spec = spec_of(patched(shared, "int4.patch"))
+    (change,) = compare(open_spec(), spec, only=["dequantizeLinear"]).changes
+    assert (change.kind, "int4" in change.witness["inputs"]["input"]["dataType"]) == ("accepted", True)
+    assert found(spec, "input", "constant", "dequantizeLinear") == []
+
+
+@pytest.mark.parametrize(
+    ("lacking", "algorithm"),
+    [
+        (r""" +: {{MLOperandDataType/"uint4"}}\n.*\n""", "cast"),
+        (r"  <tr>\n +<td>{{MLOperandDataType/uint4}}</td>\n.*\n", "validate buffer with descriptor"),
+    ],
+)
+def test_what_an_added_data_type_lacks_is_found(shared, lacking, algorithm):
+    text, count = re.subn(lacking, "", patched(shared, "int4.patch"))
+    (finding,) = found(spec_of(text), "constant")
+    assert (count, finding.algorithm, "uint4" in str(finding.witness)) == (1, algorithm, True)
+
+
+def top_k(input, k, *, axis=None, largest=True, indices_data_type=None):
+    """It takes no notice of the type of the indices, so it is more lenient than the table."""
+    axis = -1 if axis is None else axis
+    order = np.argsort(input, axis=axis).take(range(k), axis)
+    return np.take_along_axis(input, order, axis), order.astype(
+        "int64" if indices_data_type == "int64" else "int32"
+    )
+
+
+def test_an_operator_that_returns_a_dictionary_is_examined(shared):
+    (finding,) = found(open_spec(shared / "drafts/topK-wrong.bs"), "topK", kernels={"topK": top_k})
+    assert (finding.rule, finding.step, finding.witness["calls"][0]["outputs"]) == (
+        "wrong-shape",
+        "9",
+        ["values", "indices"],
+    )
+
+
+def test_a_refusal_that_the_table_demands_is_no_finding(shared):
+    findings = found(open_spec(shared / "drafts/topK.bs"), "topK", kernels={"topK": top_k})
+    assert "rejects-valid" not in [finding.rule for finding in findings]
+
+
+def test_calls_get_past_what_an_old_revision_words_otherwise(shared):
+    findings = found(open_spec(shared / "spec/fixes/8350576-before.bs"), "prelu")
+    assert "foreign-operand" in [finding.rule for finding in findings]
