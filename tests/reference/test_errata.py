@@ -17,11 +17,13 @@ def test_every_erratum_matches_the_pin():
 
 
 def test_every_listed_erratum_says_its_severity_and_theme():
-    for path in (ROOT / "spec/errata").glob("*.toml"):
+    for path in (ROOT / "spec/errata").rglob("*.toml"):
         assert {"severity", "theme"} <= tomllib.loads(path.read_text("utf-8")).keys(), path.name
 
 
 @pytest.mark.parametrize("erratum", WITNESSED, ids=lambda erratum: erratum.id)
 def test_a_witness_holds_with_its_erratum_and_fails_without(erratum):
-    assert judge(Runner(webnn_ref), erratum.witness) is None
-    assert judge(Runner(load_without(erratum.id)), erratum.witness) is not None
+    without = load_without(erratum.id)
+    for part in erratum.parts:
+        assert judge(Runner(webnn_ref), part.witness) is None, part.id
+        assert judge(Runner(without), part.witness) is not None, part.id

@@ -4,14 +4,11 @@ import subprocess
 import pytest
 
 from tests.support import PROPOSAL, run_command
-from webnn_generator.errata.erratum import listed_errata, read_erratum
+from webnn_generator.errata.erratum import editorial_errata, listed_errata, read_erratum
 from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec
-from webnn_spec.engine.reference import compile_spec
-from webnn_spec.engine.runner import Runner
-from webnn_spec.engine.verdicts import judge
-from webnn_spec.patching.patches import errata_patch
 from webnn_spec.patching.pointers import changes_at
+from webnn_spec.patching.series import Series
 
 SMALL = """<script type=idl>
 interface MLGraphBuilder {
@@ -38,6 +35,10 @@ def applied(folder, name, data, patch):
     (folder / name).write_bytes(data)
     subprocess.run(["git", "apply", "--whitespace=nowarn"], cwd=folder, input=patch.encode(), check=True)
     return (folder / name).read_bytes()
+
+
+def errata_patch(spec):
+    return Series(spec).as_mailbox("A <a@example.org>")
 
 
 def erratum_at(spec, line, verb, text, position=0):
@@ -70,14 +71,19 @@ def test_a_wrong_call_gets_one_line(capsys, arguments, cause):
     assert cause in errors
 
 
-def test_the_patched_spec_is_the_reference_as_written(shared, tmp_path, capsys):
-    status, patch, _ = run_command(capsys, "errata", shared / "spec", "--patch")
-    applied(tmp_path, "index.bs", (shared / "spec/index.bs").read_bytes(), patch)
-    patched = open_spec(tmp_path, errata=False)
-    assert (status, patched.resolved) == (0, open_spec().resolved)
-    runner = Runner(compile_spec(patched).module)
-    assert [e.id for e in listed_errata() if e.witness and judge(runner, e.witness)] == []
-    assert open_spec(tmp_path).corrected.applied == ()
+def test_a_former_id_still_names_its_correction_and_its_witness(pin_source, tmp_path, capsys):
+    output = run_command(capsys, "errata", "--only", "tile-output-size", "--format", "json")[1]
+    (entry,) = json.loads(output)["errata"]
+    assert (entry["id"], entry["witness"]["calls"][0]["method"]) == ("tile-output-size", "tile")
+    assert [change["place"] for change in entry["changes"]] == ["create an MLOperand"]
+
+
+def test_editorial_words_are_corrected_once_whatever_the_line_breaks(pin_source, tmp_path):
+    spec = parse_spec(Source("index.bs", pin_source.replace("\n", "\r\n")), errata=False)
+    series = Series(spec, editorial_errata())
+    result = applied(tmp_path, "index.bs", spec.source.text.encode(), series.as_mailbox("A <a@example.org>"))
+    assert (series.stale, result.count(b"\n")) == ({}, result.count(b"\r\n"))
+    assert Series(open_spec(tmp_path, errata=False), editorial_errata()).applied == []
 
 
 def test_one_erratum_is_a_patch_of_its_own_for_a_windows_file(pin_source, tmp_path, capsys):

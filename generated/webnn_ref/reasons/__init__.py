@@ -68,4 +68,5 @@ from . import mlgraphbuilder_transpose as mlgraphbuilder_transpose
 from . import mlgraphbuilder_triangular as mlgraphbuilder_triangular
 from . import mlgraphbuilder_unary as mlgraphbuilder_unary
 from . import mlgraphbuilder_where as mlgraphbuilder_where
+from . import mloperand_create as mloperand_create
 from . import mloperanddescriptor as mloperanddescriptor

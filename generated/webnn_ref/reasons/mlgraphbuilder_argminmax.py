@@ -3,7 +3,7 @@
 
 from webnn_runtime.vocabulary import explain, followed, say, type_max
 
-from ..steps import mlgraphbuilder_argminmax, mloperand, mloperanddescriptor
+from ..steps import mlgraphbuilder_argminmax, mloperand
 
 explain(
     mlgraphbuilder_argminmax,
@@ -34,9 +34,6 @@ explain(
                 type_max(options.output_data_type),
             ),
             "7": lambda output_shape, input: say("{}, where input is {}", followed(output_shape), input),
-            "8a": lambda desc, input: say(
-                "{}, where input is {}", followed(mloperanddescriptor.check_dimensions(desc)), input
-            ),
         },
     },
 )

@@ -3,7 +3,7 @@
 
 from webnn_runtime.vocabulary import explain, followed, say
 
-from ..steps import mlgraphbuilder_binary, mloperand, mloperand_create, mloperanddescriptor
+from ..steps import mlgraphbuilder_binary, mloperand, mloperand_create
 
 explain(
     mlgraphbuilder_binary,
@@ -28,12 +28,6 @@ explain(
             ),
             "5.1": lambda output_shape, a, b: say(
                 "{}, where a is {} and b is {}", followed(output_shape), a, b
-            ),
-            "6a": lambda descriptor, a, b: say(
-                "{}, where a is {} and b is {}",
-                followed(mloperanddescriptor.check_dimensions(descriptor)),
-                a,
-                b,
             ),
         },
     },

@@ -3,13 +3,7 @@
 
 from webnn_runtime.vocabulary import explain, followed, say
 
-from ..steps import (
-    broadcasting,
-    mlgraphbuilder_dequantizelinear,
-    mloperand,
-    mloperand_create,
-    mloperanddescriptor,
-)
+from ..steps import broadcasting, mlgraphbuilder_dequantizelinear, mloperand, mloperand_create
 
 explain(
     mlgraphbuilder_dequantizelinear,
@@ -70,12 +64,6 @@ explain(
                 broadcasting.blockwise_broadcast_the_shapes(
                     mloperand.shape(zero_point), mloperand.shape(input)
                 )
-            ),
-            "11a": lambda output_descriptor, input, scale: say(
-                "{}, where input is {} and scale is {}",
-                followed(mloperanddescriptor.check_dimensions(output_descriptor)),
-                input,
-                scale,
             ),
         },
     },

@@ -3,7 +3,7 @@
 
 from webnn_runtime.vocabulary import explain, followed, say
 
-from ..steps import mlgraphbuilder_expand, mloperanddescriptor
+from ..steps import mlgraphbuilder_expand
 
 explain(
     mlgraphbuilder_expand,
@@ -26,12 +26,6 @@ explain(
             "4": lambda output_shape, input, new_shape: say(
                 "outputShape has size {} and needs at least 0, where input is {} and newShape is {}",
                 len(output_shape),
-                input,
-                new_shape,
-            ),
-            "5a": lambda output_descriptor, input, new_shape: say(
-                "{}, where input is {} and newShape is {}",
-                followed(mloperanddescriptor.check_dimensions(output_descriptor)),
                 input,
                 new_shape,
             ),

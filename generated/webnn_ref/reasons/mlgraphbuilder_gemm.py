@@ -4,7 +4,7 @@
 from webnn_runtime.vocabulary import List, explain, followed, say
 
 from .. import tables
-from ..steps import broadcasting, mlgraphbuilder_gemm, mloperand, mloperand_create, mloperanddescriptor
+from ..steps import broadcasting, mlgraphbuilder_gemm, mloperand, mloperand_create
 
 explain(
     mlgraphbuilder_gemm,
@@ -63,9 +63,6 @@ explain(
                 "options.c's dataType ({}) is not a's dataType ({})",
                 mloperand.data_type(options.c),
                 mloperand.data_type(a),
-            ),
-            "13a": lambda desc, a, b: say(
-                "{}, where a is {} and b is {}", followed(mloperanddescriptor.check_dimensions(desc)), a, b
             ),
         },
     },

@@ -3,7 +3,7 @@
 
 from webnn_runtime.vocabulary import explain, followed, say
 
-from ..steps import mlgraphbuilder_logical, mloperand, mloperanddescriptor
+from ..steps import mlgraphbuilder_logical, mloperand
 
 explain(
     mlgraphbuilder_logical,
@@ -35,9 +35,6 @@ explain(
                 "a's dataType ({}) is not b's dataType ({})", mloperand.data_type(a), mloperand.data_type(b)
             ),
             "6.3": lambda output_shape, a: say("{}, where a is {}", followed(output_shape), a),
-            "8a": lambda descriptor, a: say(
-                "{}, where a is {}", followed(mloperanddescriptor.check_dimensions(descriptor)), a
-            ),
         },
     },
 )

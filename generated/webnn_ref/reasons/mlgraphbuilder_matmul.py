@@ -4,7 +4,7 @@
 from webnn_runtime.vocabulary import explain, followed, say
 
 from .. import tables
-from ..steps import mlgraphbuilder_matmul, mloperand, mloperand_create, mloperanddescriptor
+from ..steps import mlgraphbuilder_matmul, mloperand, mloperand_create
 
 explain(
     mlgraphbuilder_matmul,
@@ -47,9 +47,6 @@ explain(
             ),
             "4.13": lambda output_shape, a, b: say(
                 "{}, where a is {} and b is {}", followed(output_shape), a, b
-            ),
-            "4a": lambda desc, a, b: say(
-                "{}, where a is {} and b is {}", followed(mloperanddescriptor.check_dimensions(desc)), a, b
             ),
         },
     },

@@ -4,7 +4,7 @@
 from webnn_runtime.vocabulary import explain, followed, say
 
 from .. import tables
-from ..steps import mlgraphbuilder_prelu, mloperand, mloperand_create, mloperanddescriptor
+from ..steps import mlgraphbuilder_prelu, mloperand, mloperand_create
 
 explain(
     mlgraphbuilder_prelu,
@@ -37,12 +37,6 @@ explain(
             ),
             "4.1": lambda output_shape, input, slope: say(
                 "{}, where input is {} and slope is {}", followed(output_shape), input, slope
-            ),
-            "5a": lambda descriptor, input, slope: say(
-                "{}, where input is {} and slope is {}",
-                followed(mloperanddescriptor.check_dimensions(descriptor)),
-                input,
-                slope,
             ),
         },
     },

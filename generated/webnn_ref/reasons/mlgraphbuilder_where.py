@@ -4,7 +4,7 @@
 from webnn_runtime.vocabulary import explain, followed, say
 
 from .. import tables
-from ..steps import mlgraphbuilder_where, mloperand, mloperand_create, mloperanddescriptor
+from ..steps import mlgraphbuilder_where, mloperand, mloperand_create
 
 explain(
     mlgraphbuilder_where,
@@ -51,13 +51,6 @@ explain(
             "5.1": lambda output_shape, condition, true_value, false_value: say(
                 "{}, where condition is {} and trueValue is {} and falseValue is {}",
                 followed(output_shape),
-                condition,
-                true_value,
-                false_value,
-            ),
-            "6a": lambda descriptor, condition, true_value, false_value: say(
-                "{}, where condition is {} and trueValue is {} and falseValue is {}",
-                followed(mloperanddescriptor.check_dimensions(descriptor)),
                 condition,
                 true_value,
                 false_value,

@@ -48,8 +48,6 @@ def create_an_arg_min_arg_max_operation(
     if output_shape is FAILURE:  # 7
         raise invalid("7", output_shape, input)  # 7
     desc = mloperanddescriptor.create_an_ml_operand_descriptor(options.output_data_type, output_shape)  # 8
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 8a
-        raise invalid("8a", desc, input)  # 8a
     operator = Operator(op, axis=axis, options=options)  # 9.1
     output = mloperand_create.create_an_ml_operand(this, desc)  # 9.2
     output._operator = operator  # 9.3

@@ -44,8 +44,6 @@ def create_an_element_wise_binary_operation(
     descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
         mloperand.data_type(a), output_shape
     )  # 6
-    if mloperanddescriptor.check_dimensions(descriptor) is False:  # 6a
-        raise invalid("6a", descriptor, a, b)  # 6a
     output = mloperand_create.create_an_ml_operand(this, descriptor)  # 7.1
     operator = Operator(op, a=a, b=b, options=options)  # 7.2
     output._operator = operator  # 7.3

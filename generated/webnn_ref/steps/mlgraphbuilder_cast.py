@@ -26,8 +26,6 @@ def cast_steps(
     if data_type not in tables.TENSOR_LIMITS_CAST["output"].allowed_data_types:  # 3
         raise invalid("3", data_type)  # 3
     desc = mloperanddescriptor.create_an_ml_operand_descriptor(data_type, mloperand.shape(input))  # 3a
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 3b
-        raise invalid("3b", desc, input)  # 3b
     operator = Operator("cast", data_type=data_type, options=options)  # 4.1
     output = mloperand_create.create_an_ml_operand(this, desc)  # 4.2
     output._operator = operator  # 4.3

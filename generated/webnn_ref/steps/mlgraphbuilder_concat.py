@@ -45,8 +45,6 @@ def concat_steps(
                 if not mloperanddescriptor.valid_dimension(size):  # 8.4.2.2
                     raise invalid("8.4.2.2", size, inputs)  # 8.4.2.2
                 desc.shape[axis] = size  # 8.4.2.3
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 8a
-        raise invalid("8a", desc, inputs)  # 8a
     output = mloperand_create.create_an_ml_operand(this, desc)  # 9.1
     operator = Operator("concat", inputs=inputs, axis=axis, options=options)  # 9.2
     output._operator = operator  # 9.3

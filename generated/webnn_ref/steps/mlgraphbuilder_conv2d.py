@@ -152,8 +152,6 @@ def conv2d_steps(
     desc = mloperanddescriptor.create_an_ml_operand_descriptor(
         mloperand.data_type(input), output_shape
     )  # 16.14
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 16a
-        raise invalid("16a", desc, input, filter)  # 16a
     output = mloperand_create.create_an_ml_operand(this, desc)  # 17.1
     operator = Operator("conv2d", options=options, filter=filter)  # 17.2
     output._operator = operator  # 17.3

@@ -142,8 +142,6 @@ def conv_transpose2d_steps(
     desc = mloperanddescriptor.create_an_ml_operand_descriptor(
         mloperand.data_type(input), output_shape
     )  # 20.15
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 20a
-        raise invalid("20a", desc, input, filter)  # 20a
     output = mloperand_create.create_an_ml_operand(this, desc)  # 21.1
     operator = Operator("convTranspose2d", options=options, filter=filter)  # 21.2
     output._operator = operator  # 21.3

@@ -61,8 +61,6 @@ def dequantize_linear_steps(
     output_descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
         mloperand.data_type(scale), mloperand.shape(input)
     )  # 11
-    if mloperanddescriptor.check_dimensions(output_descriptor) is False:  # 11a
-        raise invalid("11a", output_descriptor, input, scale)  # 11a
     output = mloperand_create.create_an_ml_operand(this, output_descriptor)  # 12.1
     operator = Operator(
         "dequantizeLinear", input=input, scale=scale, zero_point=zero_point, options=options

@@ -31,8 +31,6 @@ def expand_steps(
     output_descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
         mloperand.data_type(input), output_shape
     )  # 5
-    if mloperanddescriptor.check_dimensions(output_descriptor) is False:  # 5a
-        raise invalid("5a", output_descriptor, input, new_shape)  # 5a
     output = mloperand_create.create_an_ml_operand(this, output_descriptor)  # 6.1
     operator = Operator("expand", input=input, new_shape=new_shape, options=options)  # 6.2
     output._operator = operator  # 6.3

@@ -56,8 +56,6 @@ def gather_steps(
         output_shape[output_rank + dim_count - axis - 1] = size  # 17.2
         dim_count = dim_count + 1  # 17.3
     desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(input), output_shape)  # 18
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 18a
-        raise invalid("18a", desc, input, indices)  # 18a
     output = mloperand_create.create_an_ml_operand(this, desc)  # 19.1
     operator = Operator("gather", input=input, indices=indices, options=options)  # 19.2
     output._operator = operator  # 19.3

@@ -44,8 +44,6 @@ def gather_elements_steps(
     desc = mloperanddescriptor.create_an_ml_operand_descriptor(
         mloperand.data_type(input), mloperand.shape(indices)
     )  # 9a
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 9b
-        raise invalid("9b", desc, input, indices)  # 9b
     output = mloperand_create.create_an_ml_operand(this, desc)  # 10.1
     operator = Operator("gatherElements", input=input, indices=indices, options=options)  # 10.2
     output._operator = operator  # 10.3

@@ -54,8 +54,6 @@ def gather_nd_steps(
     output_desc = mloperanddescriptor.create_an_ml_operand_descriptor(
         mloperand.data_type(input), output_shape
     )  # 14
-    if mloperanddescriptor.check_dimensions(output_desc) is False:  # 14a
-        raise invalid("14a", output_desc, input, indices)  # 14a
     output = mloperand_create.create_an_ml_operand(this, output_desc)  # 15.1
     operator = Operator("gatherND", input=input, indices=indices, options=options)  # 15.2
     output._operator = operator  # 15.3

@@ -55,8 +55,6 @@ def gemm_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLGemm
     desc = mloperanddescriptor.create_an_ml_operand_descriptor(
         mloperand.data_type(a), List([shape_a[0], shape_b[1]])
     )  # 13
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 13a
-        raise invalid("13a", desc, a, b)  # 13a
     output = mloperand_create.create_an_ml_operand(this, desc)  # 14.1
     operator = Operator("gemm", options=options)  # 14.2
     output._operator = operator  # 14.3

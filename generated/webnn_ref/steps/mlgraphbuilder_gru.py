@@ -103,10 +103,6 @@ def gru_steps(
         desc1 = mloperanddescriptor.create_an_ml_operand_descriptor(
             mloperand.data_type(input), List([steps, num_directions, batch_size, hidden_size])
         )  # 17.2.1
-    if mloperanddescriptor.check_dimensions(desc0) is False:  # 17a
-        raise invalid("17a", desc0, input)  # 17a
-    if options.return_sequence is True and mloperanddescriptor.check_dimensions(desc1) is False:  # 17b
-        raise invalid("17b", options, desc1, input)  # 17b
     operator = Operator(
         "gru",
         weight=weight,

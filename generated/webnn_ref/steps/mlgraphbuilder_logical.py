@@ -78,8 +78,6 @@ def create_an_element_wise_logical_operation(
     else:  # 7
         output_shape = clone(mloperand.shape(a))  # 7.1
     descriptor = mloperanddescriptor.create_an_ml_operand_descriptor("uint8", output_shape)  # 8
-    if mloperanddescriptor.check_dimensions(descriptor) is False:  # 8a
-        raise invalid("8a", descriptor, a)  # 8a
     output = mloperand_create.create_an_ml_operand(this, descriptor)  # 9.1
     operator = Operator(op, a=a, b=b if b is not MISSING else MISSING, options=options)  # 9.2
     output._operator = operator  # 9.3

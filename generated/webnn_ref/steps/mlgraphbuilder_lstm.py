@@ -127,10 +127,6 @@ def lstm_steps(
         desc2 = mloperanddescriptor.create_an_ml_operand_descriptor(
             mloperand.data_type(input), List([steps, num_directions, batch_size, hidden_size])
         )  # 20.2.1
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 20a
-        raise invalid("20a", desc, input)  # 20a
-    if options.return_sequence is True and mloperanddescriptor.check_dimensions(desc2) is False:  # 20b
-        raise invalid("20b", options, desc2, input)  # 20b
     operator = Operator(
         "lstm",
         weight=weight,

@@ -56,8 +56,6 @@ def matmul_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOp
         raise invalid("4.13", output_shape, a, b)  # 4.13
     output_shape.extend(List([rows_a, cols_b]))  # 4.14
     desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(a), output_shape)  # 4.15
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 4a
-        raise invalid("4a", desc, a, b)  # 4a
     output = mloperand_create.create_an_ml_operand(this, desc)  # 5.1
     operator = Operator("matmul", options=options)  # 5.2
     output._operator = operator  # 5.3

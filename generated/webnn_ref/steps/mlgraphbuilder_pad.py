@@ -50,8 +50,6 @@ def pad_steps(
         raise invalid("7", output_shape, input, beginning_padding, ending_padding)  # 7
     options.value = casting.cast(options.value, mloperand.data_type(input))  # 8
     desc.shape = output_shape  # 9
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 9a
-        raise invalid("9a", desc, input, beginning_padding, ending_padding)  # 9a
     output = mloperand_create.create_an_ml_operand(this, desc)  # 10.1
     operator = Operator(
         "pad", beginning_padding=beginning_padding, ending_padding=ending_padding, options=options

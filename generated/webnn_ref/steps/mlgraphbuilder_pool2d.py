@@ -130,8 +130,6 @@ def create_a_pooling_operation(
     elif options.layout == "nhwc":  # 20.6.2
         output_shape = List([batches, output_height, output_width, channels])  # 20.6.2.1
     desc.shape = output_shape  # 20.7
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 20a
-        raise invalid("20a", desc, input)  # 20a
     output = mloperand_create.create_an_ml_operand(this, desc)  # 21.1
     operator = Operator(op, options=options)  # 21.2
     output._operator = operator  # 21.3

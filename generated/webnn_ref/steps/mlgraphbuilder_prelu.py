@@ -38,8 +38,6 @@ def prelu_steps(
     descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
         mloperand.data_type(input), output_shape
     )  # 5
-    if mloperanddescriptor.check_dimensions(descriptor) is False:  # 5a
-        raise invalid("5a", descriptor, input, slope)  # 5a
     output = mloperand_create.create_an_ml_operand(this, descriptor)  # 6.1
     operator = Operator("prelu", slope=slope, options=options)  # 6.2
     output._operator = operator  # 6.3

@@ -69,8 +69,6 @@ def resample2d_steps(this: MLGraphBuilder, input: MLOperand, options: MLResample
     desc = mloperanddescriptor.create_an_ml_operand_descriptor(
         input_descriptor.data_type, output_shape
     )  # 10.4
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 10a
-        raise invalid("10a", desc, input)  # 10a
     output = mloperand_create.create_an_ml_operand(this, desc)  # 11.1
     operator = Operator("resample2d", options=options)  # 11.2
     output._operator = operator  # 11.3

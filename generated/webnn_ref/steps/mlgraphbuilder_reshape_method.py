@@ -37,8 +37,6 @@ def reshape_steps(
         raise invalid("8", new_shape, input_element_count, input)  # 8
     desc = clone(input._descriptor)  # 9
     desc.shape = new_shape  # 10
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 10a
-        raise invalid("10a", desc, input, new_shape)  # 10a
     output = mloperand_create.create_an_ml_operand(this, desc)  # 11.1
     operator = Operator("reshape", new_shape=new_shape, options=options)  # 11.2
     output._operator = operator  # 11.3

@@ -41,8 +41,6 @@ def tile_steps(
     output_descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
         mloperand.data_type(input), output_shape
     )  # 7
-    if mloperanddescriptor.check_dimensions(output_descriptor) is False:  # 7a
-        raise invalid("7a", output_descriptor, input, repetitions)  # 7a
     output = mloperand_create.create_an_ml_operand(this, output_descriptor)  # 8.1
     operator = Operator("tile", repetitions=repetitions, options=options)  # 8.2
     output._operator = operator  # 8.3

@@ -50,8 +50,6 @@ def where_steps(
     descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
         mloperand.data_type(true_value), output_shape
     )  # 6
-    if mloperanddescriptor.check_dimensions(descriptor) is False:  # 6a
-        raise invalid("6a", descriptor, condition, true_value, false_value)  # 6a
     output = mloperand_create.create_an_ml_operand(this, descriptor)  # 7.1
     operator = Operator(
         "where", condition=condition, true_value=true_value, false_value=false_value, options=options

@@ -3,7 +3,7 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import new, realm_of
+from webnn_runtime.vocabulary import invalid, new, realm_of
 
 from ..dictionaries import MLOperandDescriptor
 from ..interfaces import MLGraphBuilder, MLOperand
@@ -19,6 +19,8 @@ ALGORITHMS = {
 
 def create_an_ml_operand(builder: MLGraphBuilder, desc: MLOperandDescriptor) -> MLOperand:
     realm = realm_of(builder)  # 1
+    if mloperanddescriptor.check_dimensions(desc) is False:  # 1a
+        raise invalid("1a", desc)  # 1a
     operand = new(MLOperand, realm)  # 2
     operand._builder = builder  # 3
     operand._descriptor = desc  # 4

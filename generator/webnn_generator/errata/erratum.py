@@ -2,7 +2,8 @@
 
 import json
 import tomllib
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -15,15 +16,16 @@ FORMAT = 1
 
 Verb = Literal["replace", "delete", "precede", "follow"]
 _VERBS: tuple[Verb, ...] = ("replace", "delete", "precede", "follow")
-_PLACES = ("algorithm", "table", "idl")
+_PLACES = ("algorithm", "table", "idl", "section")
 _UNRATED = Rating(Severity.MAJOR, Theme.RESULTS)
 
 
 @dataclass(frozen=True)
 class Change:
-    """One correction. Exactly one of `algorithm`, `table` (an operator) and `idl` (Type.member) is set.
+    """One correction. Exactly one of `algorithm`, `table` (an operator), `idl` and `section` is set.
 
     `digest` names the step, cell or member as it is written. `parent` and `nth` tell identical steps apart.
+    In a section, `digest` is the words themselves, which reach on `through` other words.
     """
 
     verb: Verb
@@ -36,27 +38,53 @@ class Change:
     row: str = ""
     column: str = ""
     idl: str = ""
+    section: str = ""
+    through: str = ""
+    every: bool = False
 
     @property
     def place(self) -> str:
-        return self.algorithm or self.idl or f"the table for {self.table}"
+        return self.algorithm or self.idl or self.section or f"the table for {self.table}"
 
 
 @dataclass(frozen=True)
 class Erratum:
-    """`witness` is a case whose expectation holds with the erratum and fails without it."""
+    """`witness` is a case whose expectation holds with the erratum and fails without it.
+
+    `formerly` has the id and the witness of each erratum that this one has taken the place of.
+    """
 
     id: str
     reason: str
     changes: tuple[Change, ...]
     witness: dict[str, Any] | None = field(default=None, compare=False)
     rating: Rating = field(default=_UNRATED, compare=False)
+    formerly: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
+
+    @property
+    def parts(self) -> tuple["Erratum", ...]:
+        """Itself under each of its former ids, with that one's witness; or else just itself."""
+        former = (replace(self, id=name, witness=case, formerly={}) for name, case in self.formerly.items())
+        return tuple(former) or (self,)
+
+    @property
+    def corrects_words(self) -> bool:
+        return any(change.section for change in self.changes)
+
+    def is_among(self, ids: Collection[str]) -> bool:
+        return any(name in ids for name in (self.id, *self.formerly))
 
 
 @cache
 def listed_errata() -> tuple[Erratum, ...]:
     """The errata in `spec/errata/`, by id."""
     return errata_in(files("webnn_generator.spec").joinpath("errata"))
+
+
+@cache
+def editorial_errata() -> tuple[Erratum, ...]:
+    """Those in `spec/errata/editorial/`. They change no behaviour, so only a patch has them."""
+    return errata_in(files("webnn_generator.spec").joinpath("errata").joinpath("editorial"))
 
 
 def errata_in(folder: Traversable) -> tuple[Erratum, ...]:
@@ -71,12 +99,17 @@ def read_erratum(identifier: str, text: str) -> Erratum:
         stored = tomllib.loads(text)
         if stored["format"] != FORMAT:
             raise ValueError(f"it has format {stored['format']}; this version reads format {FORMAT}")
-        witness = json.loads(stored["witness"]) if "witness" in stored else None
+        formerly = {name: json.loads(case) for name, case in dict(stored.get("formerly", {})).items()}
+        witness = (
+            json.loads(stored["witness"]) if "witness" in stored else next(iter(formerly.values()), None)
+        )
         rating = Rating(
             Severity(stored.get("severity", _UNRATED.severity)), Theme(stored.get("theme", _UNRATED.theme))
         )
         changes = tuple(map(_change, stored["change"]))
-        return Erratum(identifier, " ".join(stored["reason"].split()), changes, witness, rating)
+        if len({bool(change.section) for change in changes}) > 1:
+            raise ValueError("changes to the words of a section need an erratum of their own")
+        return Erratum(identifier, " ".join(stored["reason"].split()), changes, witness, rating, formerly)
     except KeyError as error:
         raise UnusableInput(f"erratum {identifier}: the key {error} is missing") from None
     except (ValueError, TypeError) as error:

@@ -70,6 +70,8 @@ def _digest_of_clause(clause: tuple[Any, ...]) -> str:
 
 def match_erratum(erratum: Erratum, model: Model) -> list[Match]:
     """A match for every change. Variables may have other names than in the pin. Raises `Mismatch`."""
+    if erratum.corrects_words:
+        raise UnusableInput(f"erratum {erratum.id}: only an editorial erratum can correct a section's words")
     try:
         return _match_changes(erratum, erratum.changes, model)
     except Mismatch:

@@ -13,7 +13,7 @@ from webnn_generator.core.nodes import CHANGES, Effect, Op, flows_in, root_of
 from webnn_generator.syntax.walk import find, walk
 
 _MOST_UNMETERED_CALLS = 200
-_MOST_UNBOUNDED_PRODUCTS = 12  # each can double a number's length
+_MOST_UNBOUNDED_PRODUCTS = 15  # each can double a number's length
 _METERED = (Effect.PREPEND, Effect.DEQUEUE)
 
 

@@ -20,10 +20,11 @@ ERRATUM = "erratum"
 
 @dataclass(frozen=True)
 class KnownFinding:
-    """`reason` says why no erratum corrects it."""
+    """`reason` says why the reference has it. Unless it `is_for_editors`, the patch corrects it."""
 
     identity: Identity
     reason: str
+    is_for_editors: bool = False
 
 
 @cache
@@ -37,7 +38,7 @@ def read_known(text: str) -> tuple[KnownFinding, ...]:
         if stored["format"] != FORMAT:
             raise ValueError(f"it has format {stored['format']}; this version reads format {FORMAT}")
         return tuple(
-            KnownFinding(Identity(**entry), group["reason"])
+            KnownFinding(Identity(**entry), group["reason"], group.get("for_the_editors", False))
             for group in stored.get("group", [])
             for entry in group["findings"]
         )

@@ -4,10 +4,11 @@ import argparse
 import json
 import sys
 import textwrap
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from webnn_generator.problems import UnusableInput
-from webnn_spec.commands.options import SPEC_HELP, add_format, spec_from
+from webnn_spec.commands.options import SPEC_HELP, add_format
 
 if TYPE_CHECKING:
     from webnn_generator.errata.erratum import Erratum
@@ -18,46 +19,83 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spec", metavar="SPEC", nargs="?", help=SPEC_HELP)
     parser.add_argument("--only", metavar="ID", action="append", help="only these errata, with commas")
     instead = parser.add_mutually_exclusive_group()
-    instead.add_argument("--patch", action="store_true", help="print a patch of SPEC for `git apply`")
+    instead.add_argument("--patch", action="store_true", help="print commits for `git am` or `git apply`")
     instead.add_argument("--at", metavar="LINE", type=int, help="print how an erratum points at this line")
     add_format(parser)
     parser.set_defaults(errata=True)
 
 
 def run(options: argparse.Namespace) -> int:
+    from webnn_generator.errata.erratum import editorial_errata
     from webnn_generator.specs import open_spec
-    from webnn_spec.patching.patches import errata_patch
     from webnn_spec.patching.pointers import changes_at
 
     if options.format == "json" and (options.patch or options.at is not None):
         raise UnusableInput("--format json is for the list, not for --patch or --at")
-    spec = spec_from(options) if options.patch and not options.only else open_spec(options.spec)
-    spec = _narrowed(spec, ",".join(options.only).split(",")) if options.only else spec
+    spec, editorial = open_spec(options.spec), editorial_errata()
+    if options.only:
+        names = ",".join(options.only).split(",")
+        _refuse_unknown(names, [*spec.errata, *editorial])
+        spec, editorial = spec.with_errata(_named(names, spec.errata)), _named(names, editorial)
     if options.at is not None:
         if not (changes := changes_at(spec.written, options.at, spec.is_proposal)):
             raise UnusableInput(f"line {options.at} holds no step, table cell or IDL member")
         print(*changes, sep="\n\n")
     elif options.patch:
-        for identifier, reason in spec.corrected.stale.items() if options.only else ():
-            raise UnusableInput(f"the erratum {identifier} does not match this spec: {reason}")
-        # Bytes, so that no platform changes the line breaks or the encoding.
-        sys.stdout.buffer.write(errata_patch(spec).encode())
+        _print_series(spec, editorial, must_match=bool(options.only))
     elif options.format == "json":
-        print(json.dumps({"errata": _entries(spec)}, indent=2))
+        listed = {"errata": _entries(spec), "editorial": list(map(_summary, editorial))}
+        print(json.dumps(listed | {"for_the_editors": _questions()}, indent=2))
     else:
-        _print_list(spec)
+        _print_list(spec, editorial, with_questions=not options.only)
     return 0
 
 
-def _narrowed(spec: "Spec", identifiers: list[str]) -> "Spec":
+def _refuse_unknown(names: list[str], errata: list["Erratum"]) -> None:
     from difflib import get_close_matches
 
-    known = [erratum.id for erratum in spec.errata]
-    for identifier in identifiers:
-        if identifier not in known:
-            hints = "".join(f"; did you mean {name}?" for name in get_close_matches(identifier, known, 1))
-            raise UnusableInput(f"there is no erratum {identifier!r}{hints}")
-    return spec.with_errata(erratum for erratum in spec.errata if erratum.id in identifiers)
+    known = [name for erratum in errata for name in (erratum.id, *erratum.formerly)]
+    for unknown in (name for name in names if name not in known):
+        hints = "".join(f"; did you mean {name}?" for name in get_close_matches(unknown, known, 1))
+        raise UnusableInput(f"there is no erratum {unknown!r}{hints}")
+
+
+def _named(names: list[str], errata: Sequence["Erratum"]) -> tuple["Erratum", ...]:
+    """One that is asked for by a former id answers under that id, with the witness that it had."""
+    return tuple(
+        next(found for found in (erratum, *erratum.parts) if found.id in names)
+        for erratum in errata
+        if erratum.is_among(names)
+    )
+
+
+def _print_series(spec: "Spec", editorial: Sequence["Erratum"], *, must_match: bool) -> None:
+    from webnn_spec.patching.messages import author
+    from webnn_spec.patching.series import Series
+    from webnn_spec.rendering.terminal import printable
+
+    series = Series(spec, editorial)
+    for identifier, reason in series.stale.items():
+        if must_match:
+            raise UnusableInput(f"the erratum {identifier} does not match this spec: {reason}")
+        print(printable(f"note: the erratum {identifier} is left out: {reason}"), file=sys.stderr)
+    # Bytes, so that no platform changes the line breaks or the encoding.
+    sys.stdout.buffer.write(series.as_mailbox(author()).encode())
+
+
+def _questions() -> list[dict[str, Any]]:
+    """What is known, and no erratum corrects."""
+    from webnn_spec.check.known import listed_findings
+
+    places: dict[str, list[str]] = {}
+    for known in (known for known in listed_findings() if known.is_for_editors):
+        places.setdefault(known.reason, []).append(known.identity.operation or known.identity.place)
+    return [{"reason": reason, "places": own} for reason, own in places.items()]
+
+
+def _summary(erratum: "Erratum") -> dict[str, Any]:
+    rating = {"severity": erratum.rating.severity, "theme": erratum.rating.theme}
+    return {"id": erratum.id, "formerly": list(erratum.formerly), **rating, "reason": erratum.reason}
 
 
 def _entries(spec: "Spec") -> list[dict[str, Any]]:
@@ -78,25 +116,31 @@ def _entry(erratum: "Erratum", spec: "Spec") -> dict[str, Any]:
         if match.erratum is erratum
     ]
     return {
-        "id": erratum.id,
-        "severity": erratum.rating.severity,
-        "theme": erratum.rating.theme,
-        "reason": erratum.reason,
+        **_summary(erratum),
         "stale": spec.corrected.stale.get(erratum.id),
         "changes": changes,
         "witness": erratum.witness,
     }
 
 
-def _print_list(spec: "Spec") -> None:
+def _print_list(spec: "Spec", editorial: Sequence["Erratum"], *, with_questions: bool) -> None:
     from webnn_spec.rendering.terminal import printable
+
+    def print_indented(text: str) -> None:
+        print(textwrap.fill(text, 100, initial_indent="  ", subsequent_indent="  "))
 
     for entry in _entries(spec):
         print(f"{entry['id']} ({entry['severity']}, {entry['theme']})")
-        print(textwrap.fill(entry["reason"], 100, initial_indent="  ", subsequent_indent="  "))
+        print_indented(entry["reason"])
         for change in entry["changes"]:
             step = f", step {change['step']}" if change["step"] else ""
             print(printable(f"  {change['file']}:{change['line']}: {change['verb']} {change['place']}{step}"))
         if entry["stale"]:
             print(printable(f"  stale: {entry['stale']}"))
+    for erratum in editorial:
+        print(f"{erratum.id} (only in the patch, {erratum.rating.theme})")
+        print_indented(erratum.reason)
+    for question in _questions() if with_questions else ():
+        print(f"for the editors: {', '.join(question['places'])}")
+        print_indented(question["reason"])
     print(f"{len(spec.corrected.applied)} errata match, {len(spec.corrected.stale)} are stale")

@@ -56,7 +56,7 @@ class Comparison:
             self.add_questions(questions)
 
     def add_errata(self, only: Sequence[str] = ()) -> None:
-        for erratum in self._reference.spec.corrected.applied:
+        for erratum in (part for whole in self._reference.spec.corrected.applied for part in whole.parts):
             methods = {call.get("method") for call in (erratum.witness or {}).get("calls", [])}
             if erratum.witness and (not only or methods & set(only)):
                 for answer in self.add_cases([erratum.witness | {"name": f"the erratum {erratum.id}"}]):

@@ -21,6 +21,7 @@ from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.idl_index import BUILDER
 from webnn_runtime.budget import iteration_limit
 from webnn_spec.diff.report import ErrataUse, member_of
+from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
@@ -32,32 +33,50 @@ _WITNESS_ITERATIONS = 100_000
 
 def with_common_errata(old: Spec, new: Spec) -> tuple[Spec, Spec, ErrataUse]:
     """An erratum that the change fixes is left out, even if it still matches: it would hide the fix."""
-    edited = [erratum for erratum in old.corrected.applied if _is_place_edited(erratum, old, new)]
-    fixed = [erratum for erratum in edited if _is_written_in(erratum, old, new)]
-    passing = _passing_without([e for e in edited if e.witness and e not in fixed], new)
-    passed_before = _passing_without(passing, old)
-    fixed += [e for e in passing if e not in passed_before and not _is_refused_with_the_rest(e, old, new)]
-    fitted = (
-        (_fitted(e, new, old), _fitted(e, old, new, is_forward=True)) for e in old.errata if e not in fixed
-    )
+    fixed = _fixed(old, new)
+    fixed_ids = sorted(erratum.id for erratum in fixed)
+    unfixed = [erratum for erratum in old.errata if not erratum.is_among(fixed_ids)]
+    fitted = ((_fitted(e, new, old), _fitted(e, old, new, is_forward=True)) for e in unfixed)
     pairs = [
         pair
         for pair in fitted
         if all(pair) or _is_about_absent(pair[0], new) or _is_about_absent(pair[1], old)
     ]
     applied = [erratum.id for before, after in pairs if (erratum := before or after)]
-    fixed_ids = sorted(erratum.id for erratum in fixed)
-    matching = {erratum.id for erratum in (*old.corrected.applied, *new.corrected.applied)}
-    stale = (e for e in old.corrected.applied if e.id in new.corrected.stale and e not in fixed)
+    matching = {e.id for e in (*old.corrected.applied, *new.corrected.applied) if not e.is_among(fixed_ids)}
+    stale = (e for e in unfixed if e.id in new.corrected.stale and e.id not in old.corrected.stale)
     at_edits = (found for erratum in stale if (found := displaced(erratum, old.written, new.written)))
     use = ErrataUse(
         tuple(applied),
         tuple(fixed_ids),
-        tuple(sorted(matching - {*applied, *fixed_ids})),
+        tuple(sorted(matching - {*applied})),
         tuple(found for found in at_edits if found.merged or found.erratum.id not in applied),
     )
     for_old, for_new = ([erratum for pair in pairs if (erratum := pair[side])] for side in (0, 1))
     return _with_only(for_old, old), _with_only(for_new, new), use
+
+
+def _fixed(old: Spec, new: Spec) -> list[Erratum]:
+    """Where an erratum serves many operators, the part for one of them can be fixed."""
+    edited = [erratum for erratum in old.corrected.applied if _is_place_edited(erratum, old, new)]
+    fixed = [erratum for erratum in edited if _is_written_in(erratum, old, new)]
+    suspects = [
+        part
+        for erratum in old.corrected.applied
+        for part in erratum.parts
+        if part.witness
+        and erratum not in fixed
+        and (erratum in edited or (erratum.formerly and _is_edited(_method_of(part.witness), old, new)))
+    ]
+    passing = _passing_without(suspects, new)
+    passed_before = _passing_without(passing, old)
+    return fixed + [
+        e for e in passing if e not in passed_before and not _is_refused_with_the_rest(e, old, new)
+    ]
+
+
+def _method_of(witness: Case) -> str:
+    return f"{BUILDER}.{witness['calls'][-1]['method']}"
 
 
 def _with_only(errata: list[Erratum], spec: Spec) -> Spec:
@@ -93,11 +112,15 @@ def _names_at(change: Change, model: Model) -> list[str]:
 
 
 def _is_place_edited(erratum: Erratum, old: Spec, new: Spec) -> bool:
-    """An algorithm that the corrected one calls counts too, since a fix may be put there."""
-    called = {name for match in _matches(erratum, old) for name in reachable(old.resolved, match.algorithm)}
-    return any(old.written.by_name[name] != algorithm_named(new.written, name) for name in called) or any(
+    return any(_is_edited(match.algorithm, old, new) for match in _matches(erratum, old)) or any(
         _names_at(change, old.written) != _names_at(change, new.written) for change in erratum.changes
     )
+
+
+def _is_edited(algorithm: str, old: Spec, new: Spec) -> bool:
+    """An algorithm that it calls counts too, since a fix may be put there."""
+    called = reachable(old.resolved, algorithm)
+    return any(old.written.by_name[name] != algorithm_named(new.written, name) for name in called)
 
 
 def _is_written_in(erratum: Erratum, old: Spec, new: Spec) -> bool:
@@ -118,9 +141,11 @@ def _passing_without(errata: Iterable[Erratum], spec: Spec) -> list[Erratum]:
     waiting, passing = list(errata), []
     while waiting:
         stale = [erratum for erratum in waiting if erratum.id in spec.corrected.stale]
-        batch = stale or list({erratum.changes[0].place: erratum for erratum in waiting}.values())
+        chosen = {erratum.changes[0].place: erratum.changes for erratum in waiting}.values()
+        batch = stale or [erratum for erratum in waiting if erratum.changes in chosen]
         waiting = [erratum for erratum in waiting if erratum not in batch]
-        runner = Runner(compile_spec(spec.with_errata(e for e in spec.errata if e not in batch)).module)
+        others = (e for e in spec.errata if not e.is_among([erratum.id for erratum in batch]))
+        runner = Runner(compile_spec(spec.with_errata(others)).module)
         with iteration_limit(_WITNESS_ITERATIONS):
             passing += [
                 erratum for erratum in batch if erratum.witness and not judge(runner, erratum.witness)

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import accumulate
@@ -13,7 +14,7 @@ from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.tables import Entry
 from webnn_generator.syntax.walk import find
 
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _STEP_MARKER = re.compile(r"\s*(?:\d+\.|::|<dd>)\s*")
 _CLOSING_TAGS = re.compile(r"(?:\s*</(?:details|div|dl|dd)>)*\s*\Z")
 _CELL = re.compile(r"<td\b[^>]*>\s*(.*?)\s*(?=</?t[dr]\b|</table)", re.DOTALL)
@@ -23,20 +24,20 @@ _VERB_ORDER = ("follow", "precede", "replace", "delete")
 
 
 @dataclass(frozen=True)
-class _Edit:
+class Edit:
     start: int
     end: int
     text: str
 
 
-def corrected_text(text: str, model: Model, matches: tuple[Match, ...]) -> str:
+def corrected_text(text: str, model: Model, matches: tuple[Match, ...], others: Sequence[Edit] = ()) -> str:
     """`model` is the parsed `text`, and `matches` point into it."""
     editor = _Editor(text, model)
     # At one place, what follows an inner step comes first, then what follows its parent.
     in_order = sorted(matches, key=lambda m: (_VERB_ORDER.index(m.change.verb), -m.target.span.column))
-    edits = sorted((edit for match in in_order for edit in editor.edits(match)), key=lambda edit: edit.start)
+    edits = [*(edit for match in in_order for edit in editor.edits(match)), *others]
     pieces, done = [], 0
-    for edit in edits:
+    for edit in sorted(edits, key=lambda edit: edit.start):
         if edit.start >= done:  # else it lies in a step that another erratum removes
             pieces += [text[done : edit.start], edit.text]
             done = edit.end
@@ -46,15 +47,15 @@ def corrected_text(text: str, model: Model, matches: tuple[Match, ...]) -> str:
 class _Editor:
     def __init__(self, text: str, model: Model) -> None:
         self._text, self._model = text, model
-        self._lines: list[str] = _LINE.findall(text)
+        self._lines: list[str] = LINE.findall(text)
         self._offsets = [0, *accumulate(map(len, self._lines))]
 
-    def edits(self, match: Match) -> list[_Edit]:
+    def edits(self, match: Match) -> list[Edit]:
         if isinstance(match.target, Step):
             return self._step(match, match.target)
         return [self._cell(match, match.target) if isinstance(match.target, Entry) else self._member(match)]
 
-    def _step(self, match: Match, step: Step) -> list[_Edit]:
+    def _step(self, match: Match, step: Step) -> list[Edit]:
         start, head = self._offsets[step.span.line - 1], self._lines[step.span.line - 1]
         end = self._end_of_line(self._last_line(step, match.algorithm))
         newline, indent = self._newline(step.span.line), head[: len(head) - len(head.lstrip())]
@@ -65,18 +66,18 @@ class _Editor:
 
         match match.change.verb:
             case "precede":
-                return [_Edit(start, start, "".join(indent + line + newline for line in lines))]
+                return [Edit(start, start, "".join(indent + line + newline for line in lines))]
             case "follow":
-                return [_Edit(end, end, below(lines))]
+                return [Edit(end, end, below(lines))]
             case "delete":
                 is_bare = self._text.startswith(newline, end)
-                return [_Edit(start, end + len(newline) * is_bare, "")]
+                return [Edit(start, end + len(newline) * is_bare, "")]
         marker = _STEP_MARKER.match(head)
         first = start + (marker.end() if marker else len(indent))
         second = next((n for n, line in enumerate(lines) if n and line[:1].isdigit()), len(lines))
         own = _STEP_MARKER.sub("", lines[0], count=1) + below(lines[1:second])
         own_end = end if match.correction[0].substeps else self._end_of_line(step.span.end_line)
-        return [_Edit(first, own_end, own), _Edit(end, end, below(lines[second:]))]
+        return [Edit(first, own_end, own), Edit(end, end, below(lines[second:]))]
 
     def _last_line(self, step: Step, algorithm: str) -> int:
         """Where a step ends, with its substeps and the notes that are indented under it."""
@@ -110,7 +111,7 @@ class _Editor:
         ids = {table.id for table in self._model.tables}
         return _TABLE_LINK.sub(lambda own: link[0] if link and own[0] not in ids else own[0], correction)
 
-    def _cell(self, match: Match, entry: Entry) -> _Edit:
+    def _cell(self, match: Match, entry: Entry) -> Edit:
         table = self._model.table_for(match.change.table)
         row = table.row(match.change.row) if table else None
         assert row
@@ -118,10 +119,10 @@ class _Editor:
         position = next(n for n, other in enumerate(row.entries, 1) if other is entry)
         for number, cell in enumerate(cells):
             if number == position:
-                return _Edit(*cell.span(1), match.change.text)
+                return Edit(*cell.span(1), match.change.text)
         raise UnusableInput(f"erratum {match.erratum.id}: its cell is not written as <td>")
 
-    def _member(self, match: Match) -> _Edit:
+    def _member(self, match: Match) -> Edit:
         span, text = match.target.span, match.change.text.strip()
         line = self._lines[span.line - 1]
         column = next(n for n in range(len(line)) if len(line[:n].expandtabs(4)) >= span.column)
@@ -130,12 +131,12 @@ class _Editor:
         line_break = self._newline(span.line) + line[: len(line) - len(line.lstrip())]
         match match.change.verb:
             case "precede":
-                return _Edit(start, start, text + line_break)
+                return Edit(start, start, text + line_break)
             case "follow":
-                return _Edit(end, end, line_break + text)
+                return Edit(end, end, line_break + text)
             case "delete":
-                return _Edit(start - len(line_break) * self._text.endswith(line_break, 0, start), end, "")
-        return _Edit(start, end, _in_old_layout(self._text[start:end], text))
+                return Edit(start - len(line_break) * self._text.endswith(line_break, 0, start), end, "")
+        return Edit(start, end, _in_old_layout(self._text[start:end], text))
 
 
 def _in_old_layout(old: str, new: str) -> str:

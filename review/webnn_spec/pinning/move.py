@@ -52,7 +52,7 @@ def plan_move(project: Project, spec: Spec, commit: str | None) -> Move:
             f"{name}: {'fixed by this revision' if name in report.errata.fixed else reason}"
             for name, reason in stale.items()
         ],
-        "unneeded_errata": [name for name in report.errata.fixed if name not in stale],
+        "unneeded_errata": [e.id for e in new.errata if e.id in report.errata.fixed and e.id not in stale],
         "unparsed": [
             f"line {part.span.line}: {part.algorithm}: {part.problem}" for part in unread_parts(new)
         ],

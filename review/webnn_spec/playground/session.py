@@ -26,7 +26,9 @@ class _Draft:
 
     def __init__(self, document: Document, switched_off: Sequence[str]) -> None:
         self.document = document
-        self.spec = document.spec(erratum for erratum in listed_errata() if erratum.id not in switched_off)
+        self.spec = document.spec(
+            erratum for erratum in listed_errata() if not erratum.is_among(switched_off)
+        )
 
     @cached_property
     def reference(self) -> Reference:

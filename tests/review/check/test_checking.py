@@ -44,7 +44,7 @@ def test_a_cause_that_two_families_see_is_one_finding_with_a_witness():
     report = check(spec_of(text), kernels=PROPOSAL_KERNELS)
     assert rules(report.findings) == ["wrong-shape", "not-wired"]
     assert all(finding.witness["calls"][0]["method"] == "spaceToDepth" for finding in report.findings)
-    assert (report.known, report.notes) == ((), ())
+    assert ([known.erratum for known in report.known], report.notes) == (["output-size"], ())
 
 
 def test_a_finding_of_the_base_is_not_new_when_it_moves_or_is_reworded():
@@ -116,7 +116,7 @@ def test_a_bug_in_a_kernel_is_no_defect_of_the_spec(kernel):
 
 
 def test_a_method_without_steps_is_one_finding_in_its_own_file():
-    report = check(spec_of(replaced("<details open algorithm>", "<details open>")))
+    report = check(spec_of(replaced("<details open algorithm>", "<details open class=example>")))
     assert [(f.rule, f.span.in_proposal) for f in report.findings] == [("idl-mismatch", True)]
 
 

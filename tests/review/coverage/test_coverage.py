@@ -27,7 +27,7 @@ def test_run_shows_steps_branches_and_single_conditions(tmp_path, capsys):
     assert ("condition", "4.5", "rank_a < 2", True) not in missed
     assert ("branch", "4.10", "cols_a != rows_b", True) in missed
     assert matmul["steps"]["covered"] == matmul["steps"]["total"]
-    assert matmul["branches"] == {"covered": 8, "total": 14}
+    assert matmul["branches"] == {"covered": 7, "total": 12}
 
 
 def test_a_switch_has_one_branch_for_each_arm():
@@ -39,11 +39,12 @@ def test_a_switch_has_one_branch_for_each_arm():
 def test_the_text_names_the_line_and_the_reason():
     coverage = Coverage(reference(), set(), ["reshape"])
     coverage.hits = {point.hit for point in coverage.points if not coverage.reason(point)}
-    _, missed, _, left_out = as_lines(coverage)
+    _, missed, _ = as_lines(coverage)
     assert (
         missed.startswith("  index.bs:") and "step 3: the check" in missed and "allows every value" in missed
     )
-    assert left_out.startswith("Not counted: 1 branch ")
+    whole = Coverage(reference(), set(), list(reference().api.operators))
+    assert [*as_lines(whole)][-1].startswith("Not counted: 2 branches ")
 
 
 def test_a_shared_helper_counts_only_with_all_its_users():

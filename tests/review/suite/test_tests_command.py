@@ -13,14 +13,25 @@ from webnn_spec.suite.wpt_files import wpt_files
 
 def test_only_what_is_missing_is_written_and_says_which_errata_it_rests_on(tmp_path, capsys):
     existing = tmp_path / "existing.json"
-    existing.write_text(json.dumps(call("tile", [[2]], [3])))
-    arguments = ["--only", "tile", "--missing-from", existing, "--out", tmp_path / "out", "--format", "json"]
+    taken = [call("reverse", options, [3]) for options in ([], [{"axes": [0]}])]
+    existing.write_text(json.dumps({"cases": [case for file in taken for case in file.get("cases", [file])]}))
+    arguments = [
+        "--only",
+        "reverse",
+        "--missing-from",
+        existing,
+        "--out",
+        tmp_path / "out",
+        "--format",
+        "json",
+    ]
     status, out, _ = run_command(capsys, "tests", *arguments)
     report, written = json.loads(out), [case for _, case in read_cases(tmp_path / "out")]
-    assert (status, report["cases"], report["covered"]) == (0, len(written), report["branches"])
+    reachable = report["branches"] - 1  # no data type trips step 3
+    assert (status, report["cases"], report["covered"]) == (0, len(written), reachable)
     assert all("error" in case["expect"] for case in written)
     errata = {case["check"].rpartition(" ")[2]: case.get("errata", []) for case in written}
-    assert errata["2"] == [] and "tile-output-size" in errata["7a"]
+    assert errata["2"] == [] and "reverse-unbound-axes" in errata["6"]
 
 
 @pytest.mark.parametrize(

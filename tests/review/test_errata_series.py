@@ -1,0 +1,78 @@
+"""The whole series, as an editor would take it: applied with `git am`, built with Bikeshed, and checked."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+
+import pytest
+
+from tests.bikeshed import Published
+from tests.support import run_command
+from webnn_generator.errata.erratum import editorial_errata, listed_errata
+from webnn_generator.specs import open_spec
+from webnn_spec.check.identity import Identity
+from webnn_spec.check.known import listed_findings
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
+
+pytestmark = pytest.mark.slow
+
+
+def git(folder, *arguments, given=None):
+    command = ["git", "-c", "user.name=Editor", "-c", "user.email=editor@example.org", *arguments]
+    return subprocess.run(command, cwd=folder, input=given, check=True, capture_output=True).stdout.decode()
+
+
+@pytest.fixture(scope="module")
+def patched(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("spec")
+    shutil.copyfile(shared / "spec/index.bs", folder / "index.bs")
+    for command in (["init"], ["add", "."], ["commit", "-m", "The pin"]):
+        git(folder, *command)
+    command = [sys.executable, "-m", "webnn_spec", "errata", "index.bs", "--patch"]
+    printed = subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    assert printed.stderr == b""
+    git(folder, "am", "--whitespace=error", given=printed.stdout)
+    return folder
+
+
+def test_each_theme_is_one_commit_that_says_why(patched):
+    subjects = git(patched, "log", "--reverse", "--format=%s").splitlines()[1:]
+    kinds = [subject.partition(":")[0] for subject in subjects]
+    assert len(set(subjects)) == len(subjects)
+    assert kinds == ["Normative"] * kinds.count("Normative") + ["Editorial"] * kinds.count("Editorial")
+    log = " ".join(git(patched, "log", "--format=%b").split())
+    for erratum in (*listed_errata(), *editorial_errata()):
+        assert f"* {erratum.id}" in log and erratum.reason.replace("-", "")[:30] in log.replace("-", "")
+    assert log.count("navigator.ml") >= sum(bool(erratum.witness) for erratum in listed_errata())
+    assert "does what the correction says" in log
+
+
+def test_only_the_words_at_fault_change(patched):
+    root = git(patched, "rev-list", "--max-parents=0", "HEAD").strip()
+    words = git(patched, "diff", "--word-diff", "--word-diff-regex=[[:alnum:]]+|[^[:space:]]", root)
+    assert '[=ConvertToInt=](|x|, 32, "[-signed-]{+unsigned+}").' in words
+    added = "\n".join(re.findall(r"(?m)^\+.*", git(patched, "diff", root)))
+    assert added.count("checking dimensions") == 2  # for operands, and for tensors
+    assert not re.search(r"\]\]\}\} (does not )?\[=map/exist", added)
+
+
+def test_it_needs_no_erratum_and_passes_every_witness(patched):
+    assert open_spec(patched).corrected.applied == ()
+    runner = Runner(compile_spec(open_spec(patched, errata=False)).module)
+    parts = [part for erratum in listed_errata() for part in erratum.parts if part.witness]
+    assert [part.id for part in parts if judge(runner, part.witness)] == []
+
+
+def test_bikeshed_builds_it_without_a_warning(patched):
+    assert Published(patched / "index.bs").messages == []
+
+
+def test_nothing_known_is_left_but_what_the_editors_must_decide(patched, capsys):
+    output = run_command(capsys, "check", patched, "--no-errata", "--format=json")[1]
+    left = Counter(Identity(**finding["identity"]) for finding in json.loads(output)["findings"])
+    assert left == Counter(known.identity for known in listed_findings() if known.is_for_editors)
