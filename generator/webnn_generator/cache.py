@@ -85,7 +85,7 @@ def _parser() -> str:
     ]
     for package in ("grammar", "parse", "read"):
         paths += sorted(files(f"webnn_generator.{package}").iterdir(), key=lambda path: path.name)
-    sources = (path for path in paths if path.name.endswith((".py", ".lark", ".toml")))
+    sources = (path for path in paths if path.name.endswith((".py", ".lark", ".toml", ".txt")))
     return key_of(*(path.read_text("utf-8") for path in sources))
 
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum
+from string import ascii_lowercase, ascii_uppercase
 from typing import TYPE_CHECKING, Any, Final, Generic, NoReturn
 
 from webnn_runtime.budget import spend
@@ -102,6 +103,12 @@ class OrderedSet:
     def __getitem__(self, index: Any) -> Any:
         return List(each(self))[index]
 
+    def __eq__(self, other: object) -> bool:
+        """Sets are equal in any order. To a list, a set is a list."""
+        return self._items == other._items if isinstance(other, OrderedSet) else list(self) == other
+
+    __hash__ = List.__hash__
+
     def __contains__(self, item: object) -> bool:
         return item in self._items
 
@@ -141,9 +148,7 @@ class Queue(deque[Any]):
 
     def dequeue(self) -> Any:
         spend()
-        if not self:
-            raise Stuck("the queue is empty", cause=Cause.NO_ITEM)
-        return self.popleft()
+        return self.popleft() if self else None
 
     def __repr__(self) -> str:
         return describe(list(self))
@@ -201,6 +206,25 @@ def sliced(items: List, start: Any, stop: Any) -> List:
 
 def repeated(count: Any, item: Any) -> List:
     return List(item for _ in indices_from(0, count))
+
+
+def index_of(item: Any, collection: Any) -> int:
+    if item not in (items := each(collection)):
+        raise Stuck(f"{describe(item)} is not in {describe(collection)}", cause=Cause.NO_ITEM)
+    return items.index(item)
+
+
+def joined(texts: List, separator: str) -> str:
+    spend(sum(map(len, texts)) + len(separator) * len(texts))
+    return separator.join(texts)
+
+
+def lowercase(text: str) -> str:
+    return text.translate(str.maketrans(ascii_uppercase, ascii_lowercase))
+
+
+def uppercase(text: str) -> str:
+    return text.translate(str.maketrans(ascii_lowercase, ascii_uppercase))
 
 
 def without_last(collection: Any, count: Any) -> List:

@@ -92,7 +92,12 @@ def power(base: Any, exponent: Any) -> Any:
     if abs(exponent) > MAX_BITS:
         raise _too_long()
     if not is_integer(exponent):
-        raise Stuck(f"the exponent {describe(exponent)} is not an integer", cause=Cause.ARITHMETIC)
+        try:
+            return exact(math.pow(base, exponent))
+        except (ValueError, OverflowError):
+            raise Stuck(
+                f"{describe(base)} has no power {describe(exponent)}", cause=Cause.ARITHMETIC
+            ) from None
     result = bounded(Fraction(exact(base)) ** abs(int(exponent)))
     return divide(1, result) if exponent < 0 else result
 

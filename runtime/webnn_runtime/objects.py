@@ -103,6 +103,11 @@ def new(interface: type[_Object], _realm: object = None) -> _Object:
     return set_up(object.__new__(interface))
 
 
+def with_members(dictionary: Dictionary, members: dict[str, Any]) -> Any:
+    vars(dictionary).update(members)
+    return dictionary
+
+
 def realm_of(_value: object) -> str:
     """There is one realm, and it is also its own global object and document."""
     return "the realm"

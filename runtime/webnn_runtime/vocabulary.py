@@ -8,15 +8,15 @@ from webnn_runtime.buffers import Buffer, array_buffer
 from webnn_runtime.graph import Operator, graph_of, named_dimensions, operands_in
 from webnn_runtime.infra import (
     FAILURE, MISSING, Between, Failure, List, Map, MapValues, Missing, OrderedSet, Queue, concatenated,
-    each, has_duplicates, has_entry, in_order, in_reverse, indices_from, repeated, sliced, unpacked,
-    without_last,
+    each, has_duplicates, has_entry, in_order, in_reverse, index_of, indices_from, joined, lowercase,
+    repeated, sliced, unpacked, uppercase, without_last,
 )
 from webnn_runtime.kinds import expect, is_a
 from webnn_runtime.numbers import (
     INFINITY, NAN, Number, bounded, ceil, divide, exact, floor, greatest, in_range_of, is_nan,
     is_negative, is_negative_zero, least, modulo, power, product_of, rounded, type_max, type_min,
 )
-from webnn_runtime.objects import clone, instances_of, new, realm_of
+from webnn_runtime.objects import clone, instances_of, new, realm_of, with_members
 from webnn_runtime.promises import Promise, Task, enqueue, rejected
 from webnn_runtime.throwing import (
     Attempt, dom_exception, explain, failed_assertion, failure, false, followed, invalid, no_answer,
@@ -29,8 +29,9 @@ __all__ = [
     "array_buffer", "bounded", "ceil", "clone", "concatenated", "divide", "dom_exception", "each",
     "enqueue", "exact", "expect", "explain", "failed_assertion", "failure", "false", "floor", "followed",
     "graph_of", "greatest", "has_duplicates", "has_entry", "host", "in_order", "in_range_of",
-    "in_reverse", "indices_from", "instances_of", "invalid", "is_a", "is_nan", "is_negative",
-    "is_negative_zero", "least", "modulo", "named_dimensions", "new", "no_answer", "no_result",
-    "operands_in", "power", "product_of", "realm_of", "rejected", "repeated", "rounded", "say", "sliced",
-    "spend", "type_max", "type_min", "unpacked", "unparsed", "unresolved", "without_last",
+    "in_reverse", "index_of", "indices_from", "instances_of", "invalid", "is_a", "is_nan", "is_negative",
+    "is_negative_zero", "joined", "least", "lowercase", "modulo", "named_dimensions", "new", "no_answer",
+    "no_result", "operands_in", "power", "product_of", "realm_of", "rejected", "repeated", "rounded",
+    "say", "sliced", "spend", "type_max", "type_min", "unpacked", "unparsed", "unresolved", "uppercase",
+    "with_members", "without_last",
 ]

@@ -14,6 +14,7 @@ from webnn_generator.specs import pinned_model
 ORDINARY_WORDS = {
     "abs", "add", "cast", "ceil", "clamp", "equal", "expand", "floor", "greater", "identity", "lesser", "max",
     "min", "pow", "reverse", "sign", "slice", "split", "sqrt", "sub", "where", "div", "isnan", "notequal",
+    "pad", "reciprocal",
 }  # fmt: skip
 MOST_WORDS_IN_A_RULE = 9
 FILES = sorted(

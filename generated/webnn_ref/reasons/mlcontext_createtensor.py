@@ -11,7 +11,7 @@ explain(
         "create_tensor_steps": {
             "3": lambda this: say('"is lost" is true: this MLContext\'s [[lost]] is settled'),
             "3a": lambda descriptor: followed(mloperanddescriptor.check_dimensions(descriptor)),
-            "6.1.2": lambda: say("the step before has failed"),
+            "6.1.2": lambda attempt: say("the step before has failed"),
             "6.2": lambda aborted: say("the steps were aborted"),
         },
     },

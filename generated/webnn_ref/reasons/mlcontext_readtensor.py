@@ -12,7 +12,7 @@ explain(
             "3": lambda tensor, this: say("tensor's [[context]] is not this MLContext"),
             "4": lambda tensor: say("tensor's [[isDestroyed]] is true"),
             "5": lambda tensor: say("tensor's [[descriptor]].readable is false"),
-            "8.1.2.2": lambda: say("the step before has failed"),
+            "8.1.2.2": lambda attempt: say("the step before has failed"),
             "8.2": lambda aborted: say("the steps were aborted"),
         },
     },

@@ -15,7 +15,7 @@ explain(
             "6": lambda output_data, tensor: followed(
                 mlcontext.validate_buffer_with_descriptor(output_data, tensor._descriptor)
             ),
-            "9.1.2.2": lambda: say("the step before has failed"),
+            "9.1.2.2": lambda attempt: say("the step before has failed"),
             "9.1.3.2": lambda output_data: say("outputData ({}) is detached", output_data),
             "9.2": lambda aborted: say("the steps were aborted"),
         },

@@ -28,7 +28,7 @@ explain(
                 else say("operand ({}) is in this MLGraphBuilder's graph's constants", operand)
             ),
             "9.2a": lambda operand: say("operand's [[constantTensor]]'s [[isDestroyed]] is true"),
-            "18.1.2": lambda: say("the step before has failed"),
+            "18.1.2": lambda attempt: say("the step before has failed"),
             "18.2": lambda aborted: say("the steps were aborted"),
         },
     },

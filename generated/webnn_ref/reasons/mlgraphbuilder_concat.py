@@ -20,9 +20,9 @@ explain(
             "2": lambda inputs, this: next(
                 say(
                     '"validate operand" is false: inputs[{}]\'s [[builder]] is not this MLGraphBuilder',
-                    position,
+                    position_of_item,
                 )
-                for position, item in enumerate(inputs)
+                for position_of_item, item in enumerate(inputs)
                 if mloperand_create.validate_operand(this, item) is False
             ),
             "3": lambda inputs: say(

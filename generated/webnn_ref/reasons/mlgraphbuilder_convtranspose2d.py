@@ -39,14 +39,14 @@ explain(
             "8": lambda options: say("options.padding has size {} and needs 4", len(options.padding)),
             "10": lambda options: say("options.strides has size {} and needs 2", len(options.strides)),
             "11": lambda options: next(
-                say("options.strides[{}] ({}) is 0", position, item)
-                for position, item in enumerate(options.strides)
+                say("options.strides[{}] ({}) is 0", position_of_item, item)
+                for position_of_item, item in enumerate(options.strides)
                 if item == 0
             ),
             "13": lambda options: say("options.dilations has size {} and needs 2", len(options.dilations)),
             "14": lambda options: next(
-                say("options.dilations[{}] ({}) is 0", position, item)
-                for position, item in enumerate(options.dilations)
+                say("options.dilations[{}] ({}) is 0", position_of_item, item)
+                for position_of_item, item in enumerate(options.dilations)
                 if item == 0
             ),
             "16": lambda options: say(

@@ -21,11 +21,11 @@ explain(
             "3": lambda this, name: next(
                 say(
                     "this MLGraphBuilder's graph's inputs[{}]'s [[name]] ({}) is name ({})",
-                    position,
+                    position_of_item,
                     item._name,
                     name,
                 )
-                for position, item in enumerate(graph_of(this).inputs)
+                for position_of_item, item in enumerate(graph_of(this).inputs)
                 if item._name == name
             ),
             "4": lambda descriptor: followed(mloperanddescriptor.check_dimensions(descriptor)),

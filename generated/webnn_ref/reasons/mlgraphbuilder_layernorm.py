@@ -38,11 +38,11 @@ explain(
                 else next(
                     say(
                         "options.axes[{}] ({}) is not from 0 to input's rank ({}) - 1",
-                        position,
+                        position_of_item,
                         item,
                         mloperand.rank(input),
                     )
-                    for position, item in enumerate(options.axes)
+                    for position_of_item, item in enumerate(options.axes)
                     if item not in Between(0, mloperand.rank(input) - 1)
                 )
             ),

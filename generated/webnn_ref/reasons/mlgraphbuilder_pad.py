@@ -57,14 +57,16 @@ explain(
                     say(
                         '"valid dimension" is false: {}',
                         (
-                            say("outputShape[{}] ({}) is not of type integer", position, item)
+                            say("outputShape[{}] ({}) is not of type integer", position_of_item, item)
                             if not is_a(item, "integer")
-                            else say("outputShape[{}] ({}) is not greater than 0", position, item)
+                            else say("outputShape[{}] ({}) is not greater than 0", position_of_item, item)
                             if not (item > 0)
-                            else say("outputShape[{}] ({}) is outside the range of long", position, item)
+                            else say(
+                                "outputShape[{}] ({}) is outside the range of long", position_of_item, item
+                            )
                         ),
                     )
-                    for position, item in enumerate(output_shape)
+                    for position_of_item, item in enumerate(output_shape)
                     if not mloperanddescriptor.valid_dimension(item)
                 ),
                 input,

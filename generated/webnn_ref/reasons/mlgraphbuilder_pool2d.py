@@ -31,15 +31,15 @@ explain(
                 "options.windowDimensions has size {} and needs 2", len(options.window_dimensions)
             ),
             "9": lambda options: next(
-                say("options.windowDimensions[{}] ({}) is 0", position, item)
-                for position, item in enumerate(options.window_dimensions)
+                say("options.windowDimensions[{}] ({}) is 0", position_of_item, item)
+                for position_of_item, item in enumerate(options.window_dimensions)
                 if item == 0
             ),
             "11": lambda options: say("options.padding has size {} and needs 4", len(options.padding)),
             "13": lambda options: say("options.strides has size {} and needs 2", len(options.strides)),
             "14": lambda options: next(
-                say("options.strides[{}] ({}) is 0", position, item)
-                for position, item in enumerate(options.strides)
+                say("options.strides[{}] ({}) is 0", position_of_item, item)
+                for position_of_item, item in enumerate(options.strides)
                 if item == 0
             ),
             "15.1": lambda options: say(
@@ -47,8 +47,8 @@ explain(
             ),
             "17": lambda options: say("options.dilations has size {} and needs 2", len(options.dilations)),
             "18": lambda options: next(
-                say("options.dilations[{}] ({}) is 0", position, item)
-                for position, item in enumerate(options.dilations)
+                say("options.dilations[{}] ({}) is 0", position_of_item, item)
+                for position_of_item, item in enumerate(options.dilations)
                 if item == 0
             ),
             "20.3.2": lambda output_height, calculated_output_height, output_width, calculated_output_width, input: (

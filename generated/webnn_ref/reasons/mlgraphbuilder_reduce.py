@@ -15,8 +15,13 @@ explain(
                     say("axes ({}) has duplicates", axes)
                     if has_duplicates(axes)
                     else next(
-                        say("axes[{}] ({}) is not from 0 to inputRank ({}) - 1", position, item, input_rank)
-                        for position, item in enumerate(axes)
+                        say(
+                            "axes[{}] ({}) is not from 0 to inputRank ({}) - 1",
+                            position_of_item,
+                            item,
+                            input_rank,
+                        )
+                        for position_of_item, item in enumerate(axes)
                         if item not in Between(0, input_rank - 1)
                     )
                 ),

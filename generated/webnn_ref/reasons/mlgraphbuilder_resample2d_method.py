@@ -27,16 +27,16 @@ explain(
             "4": lambda input: say("input has rank {} and needs 4", mloperand.rank(input)),
             "6.1": lambda options: say("options.scales has size {} and needs 2", len(options.scales)),
             "6.2": lambda options: next(
-                say("options.scales[{}] ({}) is not greater than 0", position, item)
-                for position, item in enumerate(options.scales)
+                say("options.scales[{}] ({}) is not greater than 0", position_of_item, item)
+                for position_of_item, item in enumerate(options.scales)
                 if item <= 0
             ),
             "7": lambda options: (
                 say("options.sizes has size {} and needs 2", len(options.sizes))
                 if len(options.sizes) != 2
                 else next(
-                    say("options.sizes[{}] ({}) is 0", position, item)
-                    for position, item in enumerate(options.sizes)
+                    say("options.sizes[{}] ({}) is 0", position_of_item, item)
+                    for position_of_item, item in enumerate(options.sizes)
                     if item == 0
                 )
             ),
@@ -46,11 +46,11 @@ explain(
                 else next(
                     say(
                         "options.axes[{}] ({}) is not from 0 to input's rank ({}) - 1",
-                        position,
+                        position_of_item,
                         item,
                         mloperand.rank(input),
                     )
-                    for position, item in enumerate(options.axes)
+                    for position_of_item, item in enumerate(options.axes)
                     if item not in Between(0, mloperand.rank(input) - 1)
                 )
             ),

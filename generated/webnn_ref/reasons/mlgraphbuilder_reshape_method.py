@@ -25,14 +25,14 @@ explain(
                 say(
                     '"valid dimension" is false: {}',
                     (
-                        say("newShape[{}] ({}) is not of type integer", position, item)
+                        say("newShape[{}] ({}) is not of type integer", position_of_item, item)
                         if not is_a(item, "integer")
-                        else say("newShape[{}] ({}) is not greater than 0", position, item)
+                        else say("newShape[{}] ({}) is not greater than 0", position_of_item, item)
                         if not (item > 0)
-                        else say("newShape[{}] ({}) is outside the range of long", position, item)
+                        else say("newShape[{}] ({}) is outside the range of long", position_of_item, item)
                     ),
                 )
-                for position, item in enumerate(new_shape)
+                for position_of_item, item in enumerate(new_shape)
                 if not mloperanddescriptor.valid_dimension(item)
             ),
             "8": lambda new_shape, input_element_count, input: say(

@@ -32,11 +32,11 @@ explain(
                     else next(
                         say(
                             "options.axes[{}] ({}) is not from 0 to inputRank ({}) - 1",
-                            position,
+                            position_of_item,
                             item,
                             input_rank,
                         )
-                        for position, item in enumerate(options.axes)
+                        for position_of_item, item in enumerate(options.axes)
                         if item not in Between(0, input_rank - 1)
                     )
                 ),

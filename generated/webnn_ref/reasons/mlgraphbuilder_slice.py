@@ -21,7 +21,9 @@ explain(
                 '"validate operand" is false: input\'s [[builder]] is not this MLGraphBuilder'
             ),
             "3": lambda sizes: next(
-                say("sizes[{}] ({}) is 0", position, item) for position, item in enumerate(sizes) if item == 0
+                say("sizes[{}] ({}) is 0", position_of_item, item)
+                for position_of_item, item in enumerate(sizes)
+                if item == 0
             ),
             "4": lambda starts, input, sizes: (
                 say("starts's size ({}) is not input's rank ({})", len(starts), mloperand.rank(input))

@@ -47,8 +47,8 @@ explain(
                 ),
             ),
             "6.2": lambda splits: next(
-                say("splits[{}] ({}) is 0", position, item)
-                for position, item in enumerate(splits)
+                say("splits[{}] ({}) is 0", position_of_item, item)
+                for position_of_item, item in enumerate(splits)
                 if item == 0
             ),
             "6.3": lambda splits, input, axis: say(

@@ -24,8 +24,8 @@ explain(
                 "repetitions's size ({}) is not input's rank ({})", len(repetitions), mloperand.rank(input)
             ),
             "4": lambda repetitions: next(
-                say("repetitions[{}] ({}) is 0", position, item)
-                for position, item in enumerate(repetitions)
+                say("repetitions[{}] ({}) is 0", position_of_item, item)
+                for position_of_item, item in enumerate(repetitions)
                 if item == 0
             ),
         },

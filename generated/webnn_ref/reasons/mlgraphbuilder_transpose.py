@@ -28,11 +28,11 @@ explain(
             "4.2": lambda options, input: next(
                 say(
                     "options.permutation[{}] ({}) is not from 0 to input's rank ({}) - 1",
-                    position,
+                    position_of_item,
                     item,
                     mloperand.rank(input),
                 )
-                for position, item in enumerate(options.permutation)
+                for position_of_item, item in enumerate(options.permutation)
                 if item not in Between(0, mloperand.rank(input) - 1)
             ),
             "4.3": lambda options: say("options.permutation ({}) has duplicates", options.permutation),

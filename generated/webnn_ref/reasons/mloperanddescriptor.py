@@ -13,14 +13,16 @@ explain(
                 say(
                     '"valid dimension" is false: {}',
                     (
-                        say("descriptor.shape[{}] ({}) is not of type integer", position, item)
+                        say("descriptor.shape[{}] ({}) is not of type integer", position_of_item, item)
                         if not is_a(item, "integer")
-                        else say("descriptor.shape[{}] ({}) is not greater than 0", position, item)
+                        else say("descriptor.shape[{}] ({}) is not greater than 0", position_of_item, item)
                         if not (item > 0)
-                        else say("descriptor.shape[{}] ({}) is outside the range of long", position, item)
+                        else say(
+                            "descriptor.shape[{}] ({}) is outside the range of long", position_of_item, item
+                        )
                     ),
                 )
-                for position, item in enumerate(descriptor.shape)
+                for position_of_item, item in enumerate(descriptor.shape)
                 if not mloperanddescriptor.valid_dimension(item)
             ),
             "2": lambda descriptor: host.reason("is_rank_unsupported", True, len(descriptor.shape)),

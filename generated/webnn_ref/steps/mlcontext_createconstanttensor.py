@@ -52,7 +52,7 @@ def create_constant_tensor_steps(
             if attempt.failed:  # 10.1.2
 
                 def task_10_1_2() -> None:  # 10.1.2
-                    promise.reject(dom_exception("UnknownError", "10.1.2"))  # 10.1.2
+                    promise.reject(dom_exception("UnknownError", "10.1.2", attempt))  # 10.1.2
 
                 model_task_source.queue_an_ml_task(global_, task_10_1_2)  # 10.1.2
                 return  # 10.1.2
@@ -61,7 +61,7 @@ def create_constant_tensor_steps(
             if attempt.failed:  # 10.1.4
 
                 def task_10_1_4() -> None:  # 10.1.4
-                    promise.reject(dom_exception("UnknownError", "10.1.4"))  # 10.1.4
+                    promise.reject(dom_exception("UnknownError", "10.1.4", attempt))  # 10.1.4
 
                 model_task_source.queue_an_ml_task(global_, task_10_1_4)  # 10.1.4
                 return  # 10.1.4

@@ -42,7 +42,7 @@ def create_tensor_steps(this: MLContext, descriptor: MLTensorDescriptor) -> Prom
             if attempt.failed:  # 6.1.2
 
                 def task_6_1_2() -> None:  # 6.1.2
-                    promise.reject(dom_exception("UnknownError", "6.1.2"))  # 6.1.2
+                    promise.reject(dom_exception("UnknownError", "6.1.2", attempt))  # 6.1.2
 
                 model_task_source.queue_an_ml_task(global_, task_6_1_2)  # 6.1.2
                 return  # 6.1.2

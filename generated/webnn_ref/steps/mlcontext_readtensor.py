@@ -46,7 +46,7 @@ def read_tensor_steps(this: MLContext, tensor: MLTensor) -> Promise:
 
                 def task_8_1_2() -> None:  # 8.1.2
                     tensor._pending_promises.remove(promise)  # 8.1.2.1
-                    promise.reject(dom_exception("UnknownError", "8.1.2.2"))  # 8.1.2.2
+                    promise.reject(dom_exception("UnknownError", "8.1.2.2", attempt))  # 8.1.2.2
                     return  # 8.1.2.2
 
                 model_task_source.queue_an_ml_task(global_, task_8_1_2)  # 8.1.2

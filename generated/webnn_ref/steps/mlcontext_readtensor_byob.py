@@ -48,7 +48,7 @@ def read_tensor_steps(this: MLContext, tensor: MLTensor, output_data: Buffer) ->
 
                 def task_9_1_2() -> None:  # 9.1.2
                     tensor._pending_promises.remove(promise)  # 9.1.2.1
-                    promise.reject(dom_exception("UnknownError", "9.1.2.2"))  # 9.1.2.2
+                    promise.reject(dom_exception("UnknownError", "9.1.2.2", attempt))  # 9.1.2.2
                     return  # 9.1.2.2
 
                 model_task_source.queue_an_ml_task(global_, task_9_1_2)  # 9.1.2

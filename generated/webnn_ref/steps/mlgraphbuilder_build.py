@@ -88,7 +88,7 @@ def build_steps(this: MLGraphBuilder, outputs: Map[MLOperand]) -> Promise:
             if attempt.failed:  # 18.1.2
 
                 def task_18_1_2() -> None:  # 18.1.2
-                    promise.reject(dom_exception("OperationError", "18.1.2"))  # 18.1.2
+                    promise.reject(dom_exception("OperationError", "18.1.2", attempt))  # 18.1.2
 
                 model_task_source.queue_an_ml_task(global_, task_18_1_2)  # 18.1.2
                 return  # 18.1.2

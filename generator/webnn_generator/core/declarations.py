@@ -1,5 +1,6 @@
 """The types that the IDL, the slots' definitions and the algorithms' headings declare."""
 
+import re
 from collections.abc import Container
 from functools import cache
 
@@ -37,7 +38,7 @@ class Declarations:
 
     def __init__(self, model: Model) -> None:
         self.index, self.operand = model.index, Type(Kind.REFERENCE, model.roles.operand)
-        self.data_types = model.roles.data_types
+        self.data_types, self.data_type_enum = model.roles.data_types, model.roles.data_type_enum
         self.pair_tables = {table.section for table in model.pair_tables}
         self._slots = {(slot.interface, slot.name): slot.type for slot in model.slots}
         self.fields = cache(lambda name: {field.name: field for field in self.index.fields(name)})
@@ -75,6 +76,21 @@ class Declarations:
             one for one in (interface.members if interface else ()) if isinstance(one, idl.Attribute)
         )
         return self.declared(next((one.type for one in attributes if one.name == algorithm.title), None))
+
+    def data_types_in(self, category: str) -> list[str]:
+        """Those of a class such as "8-bit unsigned integer type", going by their names."""
+        bits = re.escape(category.partition("-bit")[0]) if "-bit" in category else r"\d+"
+        kinds = {"floating": "[a-z]*float", "unsigned": "uint", "signed": "int", "integer": "u?int"}
+        kind = next((pattern for word, pattern in kinds.items() if word in category), "$")
+        return [name for name in self.data_types if re.match(rf"{kind}{bits}(?!\d)", name)]
+
+    def dictionary_with(self, members: list[str], likeliest: Type) -> str:
+        """The likeliest if it has these members, or else the first that has just these."""
+        if likeliest.kind is Kind.RECORD and self.fields(likeliest.name).keys() >= set(members):
+            return likeliest.name
+        return next(
+            (name for name in self.index.dictionaries if self.fields(name).keys() == set(members)), ""
+        )
 
     def _held(self, owner: Type, name: str) -> Type:
         """What a member or slot can hold; `NEVER` where it is not declared.

@@ -46,7 +46,7 @@ class Op(Enum):
     MULTIPLY = "*"
     DIVIDE = "/"  # obligation: the divisor is not 0
     REMAINDER = "%"  # the same; the result has the divisor's sign
-    POWER = "^"  # obligation: the exponent is an integer, and not negative if the base is 0
+    POWER = "^"  # obligation: it has a real value. Only with an integer exponent is it exact
     NEGATE = "negative"
     ABS = "abs"
     FLOOR = "floor"  # obligation, as for the next two: the number is finite
@@ -76,11 +76,19 @@ class Op(Enum):
     SUM = "sum"
     PRODUCT = "product"
     HAS_DUPLICATES = "has duplicates"
+    INDEX_OF = "index_of"  # (item, collection), the first. Obligation: there is one
+    STARTS_WITH = "starts_with"
+    ENDS_WITH = "ends_with"
+    HAS_SUBSTRING = "has substring"
+    LOWERCASE = "lowercase"  # of ASCII letters only
+    UPPERCASE = "uppercase"
+    JOINED = "joined"  # (strings, separator)
     # Each of the rest makes a new collection.
     CLONE = "clone"  # shallow; also of a dictionary
     RANGE = "range"  # (start, stop), without stop. Obligation: integers, and start <= stop
     RANGE_THROUGH = "range through"  # the same, with stop
     CONCATENATED = "concatenated"  # the items of one or more collections; of a map, its keys
+    CHARACTERS = "characters"
     VALUES = "map_values"
     REVERSED = "reversed"
     SORTED = "sorted"
@@ -95,6 +103,9 @@ class Effect(Enum):
     """What makes or changes an object, or deals with the platform. The object comes first."""
 
     NEW = auto()  # of the node's type; a set or a queue may be given its items, an object its realm
+    NEW_WITH = (
+        auto()
+    )  # the dictionary `name`, with a label for each value; or a map of keys and values in turn
     NEW_OPERATOR = auto()  # (operation's name, *values), with a label for each value
     APPEND = auto()  # a set that has the item stays as it is
     PREPEND = auto()
@@ -104,7 +115,7 @@ class Effect(Enum):
     REMOVE_AT = auto()  # obligation: that of `Index`
     SORT = auto()
     REVERSE = auto()
-    DEQUEUE = auto()  # obligation: the queue is not empty
+    DEQUEUE = auto()  # undefined if the queue is empty
     ERROR = auto()  # `name` is "TypeError" or a DOMException's
     REJECTED = auto()  # (error[, realm]): a new promise
     RESOLVE = auto()
@@ -234,6 +245,16 @@ class Quantifier(Node):
 
 
 @dataclass(frozen=True)
+class Comprehension(Node):
+    """A new list, of `value` for each item that passes."""
+
+    item: str
+    collection: Expr
+    test: Expr
+    value: Expr
+
+
+@dataclass(frozen=True)
 class Allowed(Node):
     """Whether a table's cell allows a value: one of `names` or, without them, a rank within the bounds."""
 
@@ -335,7 +356,7 @@ class Attempt(Node):
 
 Expr = (
     Constant | Variable | Field | Index | Exists | ListOf | Primitive | Intrinsic | Call | Conditional
-    | Quantifier | Allowed | Expect | Task | Stuck
+    | Quantifier | Comprehension | Allowed | Expect | Task | Stuck
 )  # fmt: skip
 Statement = Begin | Assign | Do | If | For | While | Jump | Return | Throw | Attempt | Stuck
 Block = tuple[Statement, ...]

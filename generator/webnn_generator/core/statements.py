@@ -52,6 +52,7 @@ def always_ends(block: Block) -> bool:
 
 class Statements(Values):
     _current: a.Step
+    _filled: object = None  # the queue that a loop has just found not to be empty, and its first action
 
     def function(self) -> n.Function:
         algorithm, given, self._wanted = self.algorithm, self.given, self.declarations.result(self.algorithm)
@@ -153,7 +154,14 @@ class Statements(Values):
             case a.Settle(verb, promise, value):
                 return self._change(OPERATIONS[verb], *self.values((promise, value)))
             case a.Dequeue(variable, queue):
-                return (self._assignment(variable, self.apply(Effect.DEQUEUE, self.value(queue))),)
+                first = self.apply(Effect.DEQUEUE, self.value(queue))
+                is_there = self._filled == (queue, action)
+                return (
+                    self._assignment(
+                        variable,
+                        replace(first, type=first.type.without(Kind.UNDEFINED)) if is_there else first,
+                    ),
+                )
             case a.ForEach() | a.ForEachInstance() | a.While():
                 in_loop, self._in_loop = self._in_loop, True
                 loop = self._loop(action, step)
@@ -205,6 +213,9 @@ class Statements(Values):
         if isinstance(loop, a.While):
             with self.flow.repeating(key):
                 test = self.test(loop.condition)
+                match loop.condition:
+                    case x.Not(x.Is(queue, "empty")):
+                        self._filled = queue, _next_action(body, 0)[0]
                 self.assume(test, True)
                 return n.While(test, self._block(body), step=step.number)
         if isinstance(loop, a.ForEach):
@@ -273,7 +284,8 @@ class Statements(Values):
         return self.stuck(Reason.STRUCTURE, "this is nothing that can be set")
 
     def _change(self, effect: Op | Effect, *arguments: n.Expr) -> Block:
-        change = self.apply(effect, *arguments)
+        is_entry = effect is Effect.REMOVE_AT and arguments[0].type.kind is Kind.MAP
+        change = self.apply(Effect.REMOVE if is_entry else effect, *arguments)
         if isinstance(change, n.Intrinsic) and effect in (
             Effect.APPEND,
             Effect.PREPEND,

@@ -26,6 +26,7 @@ _WORDS: dict[str, Any] = {
 }  # fmt: skip
 _TYPES_OF_CONSTANTS = {bool: t.BOOLEAN, int: t.INTEGER, Fraction: t.RATIONAL, float: t.FLOAT, str: t.STRING}
 _NEGATIVE_ZERO = x.Apply("negative", (x.Number(0),))
+_LARGEST_POWER = 2**128
 _NOTHING = (Kind.FAILURE, Kind.ABSENT, Kind.UNDEFINED)
 _ADVICE = {
     Kind.REFERENCE: "is an operand, not a {}; name its rank, its data type or its shape",
@@ -58,6 +59,7 @@ class Values:
         self.flow = Flow()
         self.step = ""
         self.misfits: list[n.Misfit] = []
+        self._selected: list[x.Expr] = []  # the variables that only their phrase knows
         self._quantifiers: list[tuple[n.Variable, n.Variable]] = []  # each one's item and position
 
     def task(self, closure: x.Closure) -> n.Task:
@@ -143,7 +145,7 @@ class Values:
         step, declarations = self.step, self.declarations
         match node:
             case x.Variable(name):
-                return self.variable(name)
+                return self.variable(f"[{name} ]" if node in self._selected else name)
             case x.Invoke(name, arguments):
                 return self._call(name, self.values(arguments))
             case x.Constant(word):
@@ -227,6 +229,18 @@ class Values:
                 return self._index(self.value(collection), self._quantifiers[-1][1])
             case x.Quantified():
                 return self._quantifier(node)
+            case x.Select():
+                return self._comprehension(node)
+            case x.IsType(subject, "power of two"):
+                divides = x.Compare("==", x.Arithmetic("%", x.Number(_LARGEST_POWER), subject), x.Number(0))
+                return self._value(
+                    x.join(
+                        "and", [x.IsType(subject, "integer"), x.Compare(">", subject, x.Number(0)), divides]
+                    )
+                )
+            case x.IsType(subject, name) if name.endswith(" type"):
+                names = (x.Text(one, declarations.data_type_enum) for one in declarations.data_types_in(name))
+                return self._value(x.In(subject, x.ListOf(tuple(names))))
             case x.IsType(subject, name, item):
                 return self.apply(
                     Op.IS_A, self.value(subject), *map(self.constant, filter(None, (name, item)))
@@ -262,6 +276,8 @@ class Values:
         """Its type goes by what the base is, whichever owner the link names."""
         declarations, name, purpose = self.declarations, member.name, f"the link to {member.name}"
         base, owner, noted = self.value(member.base), declarations.named(member.owner), len(self.misfits)
+        if base.type.kind is Kind.MAP and not (member.is_slot or member.owner):  # map["key"]
+            return self._index(base, self.constant(name))
         kind = t.REFERENCE if member.is_slot else t.RECORD
         checked = self.need(base, kind, purpose)
         if owner != t.UNKNOWN:
@@ -331,12 +347,52 @@ class Values:
         is_any = node.quantifier == "any"
         return n.Quantifier(is_any, item.name, counted, collection, test, type=t.BOOLEAN, step=self.step)
 
+    def _comprehension(self, node: x.Select) -> n.Expr:
+        collection = self.need(self.value(node.collection), t.COLLECTION, "going through items")
+        item, before = f"[{node.variable.name} ]", self.flow.state
+        self.flow.narrow(item, self.item_of(collection))
+        self._selected.append(node.variable)
+        test = self.test(node.test)
+        self.assume(test, True)
+        value = self.value(node.value)
+        self._selected.pop()
+        self.flow.state = before
+        return n.Comprehension(item, collection, test, value, type=t.holding(value.type), step=self.step)
+
+    def _literal(self, name: str, parts: tuple[n.Expr, ...]) -> n.Expr:
+        """A map whose keys are the members of a dictionary is that dictionary."""
+        keys = [str(key.value) for key in parts[::2] if isinstance(key, n.Constant)]
+        if len(keys) == len(parts[::2]):
+            name = name or self.declarations.dictionary_with(keys, self.declarations.result(self.algorithm))
+        if not name:
+            entries = t.holding(t.union(*(value.type for value in parts[1::2])), Kind.MAP)
+            return n.Intrinsic(Effect.NEW_WITH, parts, type=entries, step=self.step)
+        record, fields = Type(Kind.RECORD, name), self.declarations.fields(name)
+        if len(keys) < len(parts[::2]) or not fields.keys() >= set(keys):
+            return self.stuck(
+                Reason.UNKNOWN_TERM, f"{name} is no dictionary with the members {', '.join(keys)}"
+            )
+        pairs = zip(keys, parts[1::2], strict=True)
+        values = tuple(self.need(value, self.declarations.held(record, key), key) for key, value in pairs)
+        return n.Intrinsic(Effect.NEW_WITH, values, name, tuple(keys), type=record, step=self.step)
+
     def item_of(self, collection: n.Expr) -> Type:
         return self.apply(Op.CONCATENATED, collection).type.item
 
     def _function(self, function: str, written: tuple[x.Expr, ...]) -> n.Expr:
+        if function == "with_members" and isinstance(written[0], x.New):
+            return self._literal(written[0].type, self.values(written[1:]))
         arguments = self.values(written)
         match function, arguments:
+            case "map_of", _:
+                return self._literal("", arguments)
+            case "dimensions", (whole,):
+                return self._shape(whole) if whole.type == self.declarations.operand else whole
+            case "concatenated", _ if all(_is_text(one) for one in arguments):
+                texts = n.ListOf(arguments, type=t.holding(t.STRING), step=self.step)
+                return self.apply(Op.JOINED, texts, self.constant(""))
+            case "index_of", (item, text) if _is_text(text):
+                return self.apply(Op.INDEX_OF, item, self.apply(Op.CHARACTERS, text))
             case "number_of_elements" | "number_of_dimensions", (subject,):
                 if subject.type != self.declarations.operand:
                     return self.apply(Op.SIZE, subject)
@@ -381,6 +437,15 @@ class Values:
 
     def _comparison(self, node: x.Compare) -> n.Expr:
         op, left = Op(node.operator), self.value(node.left)
+        match left, op, node.right:
+            case n.Primitive(
+                Op.SIZE, (n.Comprehension(item, items, test),)
+            ), Op.GREATER | Op.EQUAL | Op.NOT_EQUAL, x.Number(0):
+                exists = n.Quantifier(True, item, "", items, test, type=t.BOOLEAN, step=self.step)
+                return n.negated(exists) if op is Op.EQUAL else exists
+            case n.Field(role="member"), Op.EQUAL | Op.NOT_EQUAL, x.Constant("undefined"):
+                there = n.Exists(left, type=t.BOOLEAN, step=self.step)
+                return n.negated(there) if op is Op.EQUAL else there
         if op not in (Op.EQUAL, Op.NOT_EQUAL):
             return self.apply(op, left, self.value(node.right))
         if node.right in (x.Constant("NaN"), _NEGATIVE_ZERO):
@@ -417,8 +482,17 @@ class Values:
                 last = stop if inclusive else x.Arithmetic("-", stop, x.Number(1))
                 return self.apply(Op.BETWEEN, item, *self.values((start, last)))
         collection = self.value(within)
+        if isinstance(written, x.Text) and not written.enum:
+            if collection.type.kind is Kind.RECORD:
+                return self._quality(x.Member(within, "", written.value), "existing")
+            if _is_text(collection):
+                return self.apply(Op.HAS_SUBSTRING, collection, item)
         if not (
             collection.type.may_be(Kind.MAP) or self.declarations.overlaps(item.type, collection.type.item)
         ):
             self.note(item, collection.type.item, f"a search of {print_expression(within)}")
         return self.apply(Op.IN, item, collection)
+
+
+def _is_text(value: n.Expr) -> bool:
+    return value.type != t.NEVER and t.fits(value.type, t.STRING)

@@ -6,25 +6,32 @@ from typing import Any
 import lark
 
 from webnn_generator.host import primitives
-from webnn_generator.parse.conditions import Conditions
-from webnn_generator.parse.predicates import Predicate
+from webnn_generator.parse.predicates import Predicate, spreads_in
 from webnn_generator.parse.readings import NoReading, TwoReadings
+from webnn_generator.parse.selections import Selections
 from webnn_generator.parse.tokens import Token
 from webnn_generator.parse.values import denial_of, term_of
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.actions import Action
-from webnn_generator.syntax.expressions import Expr
+from webnn_generator.syntax.expressions import EACH, Expr
 from webnn_generator.syntax.walk import walk
 
 Body = tuple[Action, ...]
 
-_JUMPS = {"do": "nothing", "re": "rethrow"}
+_JUMPS = {"do": "nothing", "re": "rethrow", "exit": "break", "skip": "continue"}
 _MOST_REMOVED_AT_ONCE = 8
 _SUBSTEPS: Body = (a.Substeps(),)
 
 
 def _update(target: Expr, operator: Any, amount: Expr | None) -> Body:
+    if isinstance(target, x.Series):
+        return tuple(action for place in target.items for action in _update(place, operator, amount))
+    if isinstance(target, x.ItemsOf):
+        items = target.collection
+        return (
+            a.ForEach((EACH,), x.Apply("indices", (items,)), _update(x.Index(items, EACH), operator, amount)),
+        )
     return (a.Assign(target, x.Arithmetic(operator, target, amount or x.Number(1))),)
 
 
@@ -36,7 +43,7 @@ def _host_argument(hole: Any) -> Expr:
 
 
 @lark.v_args(inline=True)
-class Actions(Conditions):
+class Actions(Selections):
     def __default__(self, data: str, children: list[Any], meta: Any) -> Any:
         if not data.startswith("host__"):
             return children
@@ -87,6 +94,18 @@ class Actions(Conditions):
     def for_each_at(self, name: Token, index: Token, items: Expr, body: Body) -> Body:
         item = self.binding(self.variable(name), x.Index(items, self.variable(index)))
         return self.for_each(index, self.indices(items), item + body * (body != _SUBSTEPS))
+
+    def for_each_where(self, name: Token, collection: Expr, condition: Expr, body: Body) -> Body:
+        return self.for_each(name, collection, self.branch(condition, body))
+
+    def for_each_with(self, name: Token, items: Expr, index: Token, body: Body) -> Body:
+        return self.for_each_at(name, index, items, body)
+
+    def through(self, start: Expr, stop: Expr) -> Expr:
+        return self.range(start, stop, "inclusive")
+
+    def until(self, condition: Expr, body: Body) -> Body:
+        return self.while_(denial_of(condition), body)
 
     def for_each_instance(self, kind: Token, name: Token, condition: Expr, body: Body) -> Body:
         return (a.ForEachInstance(kind.value, x.Variable(name.value), condition, body),)
@@ -244,17 +263,14 @@ class Actions(Conditions):
     def remove_all(self, item: Expr, collection: Expr) -> Body:
         return (a.Change("remove all", collection, item),)
 
-    def remove_all_from(self, collection: Expr, item: Expr) -> Body:
-        return self.remove_all(item, collection)
-
     def remove_at(self, index: Expr, collection: Expr) -> Body:
         return (a.Change("remove at", collection, index),)
 
-    def remove_end(self, end: str, collection: Expr) -> Body:
+    def remove_end(self, end: int, collection: Expr) -> Body:
         return self.remove_at(self.end_index(end, collection), collection)
 
-    def remove_ends(self, end: str, count: x.Number, collection: Expr) -> Body:
-        if end not in ("first", "last") or count.value not in range(1, _MOST_REMOVED_AT_ONCE + 1):
+    def remove_ends(self, end: int, count: x.Number, collection: Expr) -> Body:
+        if end not in (0, -1) or count.value not in range(1, _MOST_REMOVED_AT_ONCE + 1):
             raise NoReading(
                 f"only the first or last 1 to {_MOST_REMOVED_AT_ONCE} items can be removed at once"
             )
@@ -264,6 +280,85 @@ class Actions(Conditions):
         if not isinstance(place, x.Index):
             raise NoReading('the step does not say what to remove this from; add "from" and a list')
         return self.remove_at(place.index, place.base)
+
+    def remove_such(self, *parts: Any) -> Body:
+        """The items are picked first, since the test may speak of the list."""
+        items, predicate = sorted(parts, key=lambda part: isinstance(part, Predicate))
+        match predicate.of(EACH):
+            case x.Compare("==", x.EACH, item) if not spreads_in(item):
+                return self.remove_all(item, items)
+        return (a.ForEach((EACH,), self.selection(items, predicate), self.remove_all(EACH, items)),)
+
+    def remove_duplicates(self, items: Expr) -> Body:
+        kept = x.Variable("kept items")
+        return (
+            self.binding(kept, self.filled_collection("set", items))
+            + self.clear(items)
+            + self.extend(items, kept)
+        )
+
+    def clear(self, collection: Expr) -> Body:
+        return (a.ForEach((EACH,), collection, self.remove_all(EACH, collection)),)
+
+    def replace_such(self, items: Expr, predicate: Predicate, value: Expr) -> Body:
+        return (
+            a.ForEach((EACH,), self.indices_where(items, predicate), self.set(x.Index(items, EACH), value)),
+        )
+
+    def replace_equal(self, item: Expr, items: Expr, value: Expr) -> Body:
+        return self.replace_such(items, self.symbolic("==", item), value)
+
+    def fill(self, items: Expr, value: Expr) -> Body:
+        return (a.ForEach((EACH,), self.indices(items), self.set(x.Index(items, EACH), value)),)
+
+    def swap_ends(self, end: int, items: Expr) -> Body:
+        if end not in (0, -1):
+            raise NoReading("only the first or the last two items can be swapped")
+        return self.swap(self.end_item(end, items), self.end_item(-2 if end else 1, items))
+
+    def truncate(self, items: Expr, size: Expr) -> Body:
+        return self.while_(x.Compare(">", self.size(items), size), self.remove_end(-1, items))
+
+    def pad(self, items: Expr, end: int, item: Expr, size: Expr) -> Body:
+        if end not in (0, -1):
+            raise NoReading("padding is leading or trailing")
+        return self.while_(
+            x.Compare("<", self.size(items), size), (self.append if end else self.prepend)(item, items)
+        )
+
+    def double(self, target: Expr) -> Body:
+        return self.multiply(target, x.Number(2))
+
+    def halve(self, target: Expr) -> Body:
+        return self.divide(target, x.Number(2))
+
+    def negate(self, target: Expr) -> Body:
+        return self.set(target, self.negative(target))
+
+    def clamp(self, target: Expr, low: Expr, high: Expr) -> Body:
+        return self.set(target, self.clamped(target, low, high))
+
+    def sort_after(self, order: str, collection: Expr) -> Body:
+        return self.sort(collection, order)
+
+    def create(self, value: Expr, name: Token) -> Body:
+        return self.binding(self.variable(name), value)
+
+    def store(self, value: Expr, target: Expr) -> Body:
+        return self.set(target, value)
+
+    several_places = series
+    taking = Selections._word
+
+    def take(self, name: Token, how: str, items: Expr) -> Body:
+        if how == "dequeuing":
+            return self.dequeue(name, items)
+        return self.binding(self.variable(name), self.end_item(-1, items)) + self.pop(None, items) * (
+            how == "popping"
+        )
+
+    def pop(self, name: Token | None, items: Expr) -> Body:
+        return self.take(name, "popping", items) if name else self.remove_end(-1, items)
 
     def dequeue(self, name: Token, queue: Expr) -> Body:
         return (a.Dequeue(x.Variable(name.value), queue),)

@@ -23,7 +23,7 @@ _TYPE_WORDS = {
 # The forms of a one-sentence definition: a pattern over its tokens, where "@" is the <dfn>, "$" a variable
 # and "#" an IDL name, and the rule that the rest of the sentence follows.
 _FORMS = [
-    (re.compile(r"@ getter steps are to "), "sentence"),
+    (re.compile(r"@ (?:getter|method|constructor) steps are to "), "sentence"),
     (re.compile(r"to @ .*?\$ , (?=[a-z])(?!and |optional )"), "sentence"),
     (re.compile(r"# 's @ is "), "choice"),
     (re.compile(r"@ is (?=integer )"), "kind"),
@@ -49,7 +49,7 @@ def parse_algorithm(block: AlgorithmBlock, section: str, at: Span) -> Algorithm 
     if form is None and not block.is_marked:
         return None
     cut, rule = form or (len(tokens), "sentence")
-    parameters = _parameters(tokens[:cut])
+    parameters = _parameters([*tokenise(block.dfn.text), *tokens[:cut]])
     if not parameters and rule != "sentence":
         parameters = (_unnamed_subject(tokens[:cut]),)
     clause = keep_host_to_its_steps(_sentence_body(rule, tokens[cut:]), heading.text, algorithm.name)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 import lark
@@ -26,7 +27,7 @@ _PRINTED_UNPARSED = re.compile(r"\(unparsed x([0-9a-f]{8})\)")
 
 
 def digest_of_tokens(tokens: Sequence[Token]) -> str:
-    written = "".join(token.written for token in tokens)
+    written = "".join(token.written for token in tokens if token.before is not None)
     if printed := _PRINTED_UNPARSED.fullmatch(written.replace("unparsed", "unparsed ")):
         return printed[1]
     # The ids of tables change from one revision to another, and so does "the result of (running)".
@@ -47,6 +48,16 @@ def parse_phrase(start: str, tokens: Sequence[Token], builder: type[Actions] = A
         raise NoReading(TOO_DEEP) if isinstance(error.orig_exc, RecursionError) else error.orig_exc from None
 
 
+def fault_in(tokens: Sequence[Token], problem: NoReading) -> tuple[str, int] | None:
+    if problem.fault is None:
+        return None
+    earlier = takewhile(lambda token: token is not problem.fault, tokens)
+    written = problem.fault.written
+    return written, sum(token.written == written and token.before is not None for token in earlier) - (
+        problem.fault.before is None
+    )
+
+
 def unparsed(tokens: Sequence[Token], problem: NoReading) -> Unparsed:
     binds = []
     for position, token in enumerate(tokens[:MAX_STEP_TOKENS]):
@@ -56,7 +67,9 @@ def unparsed(tokens: Sequence[Token], problem: NoReading) -> Unparsed:
     nameless = digest_of_tokens([t._replace(value="") if t.kind == "VARIABLE" else t for t in tokens])
     form = (nameless, *(token.value for token in tokens[:MAX_STEP_TOKENS] if token.kind == "VARIABLE"))
     is_ambiguous = isinstance(problem, TwoReadings)
-    return Unparsed(digest_of_tokens(tokens), str(problem), is_ambiguous, tuple(binds), form=form)
+    return Unparsed(
+        digest_of_tokens(tokens), str(problem), is_ambiguous, tuple(binds), form, fault_in(tokens, problem)
+    )
 
 
 @lru_cache(maxsize=16384)

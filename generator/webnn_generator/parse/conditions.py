@@ -79,16 +79,13 @@ class Conditions(Predicates):
         return join("and", [self.symbolic(first, middle).of(left), self.symbolic(second, right).of(middle)])
 
     def not_all(self, collection: Expr, predicate: Predicate) -> Expr:
-        return negate(predicate.of(x.ItemsOf("any", collection)))
+        return denial_of(predicate.of(x.ItemsOf("each", collection)))
 
     def no_item(self, collection: Expr, predicate: Predicate) -> Expr:
-        return negate(predicate.of(x.ItemsOf("each", collection)))
+        return denial_of(predicate.of(x.ItemsOf("any", collection)))
 
     def are_distinct(self, collection: Expr, negation: object) -> Expr:
         return Predicate(self.duplicates(), is_negated=not negation).of(collection)
-
-    def there_is(self, collection: Expr, predicate: Predicate) -> Expr:
-        return predicate.of(x.ItemsOf("any", collection))
 
     def there_are_duplicates(self, collection: Expr) -> Expr:
         return x.Is(collection, "duplicated")
@@ -98,6 +95,26 @@ class Conditions(Predicates):
             return predicate.of(collection)
         # "Its items are not smaller" denies that all of them are.
         return predicate.of(x.ItemsOf("any" if predicate.is_negated else "each", collection))
+
+    def all_test(self, collection: Expr, predicate: Predicate) -> Expr:
+        if predicate.is_negated:
+            raise TwoReadings('"all ... are not" may deny one or all; write "not all", or "no item"')
+        return self.plural_test(collection, predicate)
+
+    def but_not(self, subject: Expr, predicate: Predicate, joint: _Joint, other: Expr) -> Expr:
+        if predicate.is_negated:
+            raise NoReading('"is not" repeats a test that has no "not" of its own')
+        return join(joint.connective, [predicate.of(subject), denial_of(predicate.of(other))])
+
+    def all_exist(self, group: Group) -> Expr:
+        return self.group_does(group, None, self.exists())
+
+    def none_exist(self, group: Group) -> Expr:
+        return self.both_are_not(group, self.exists())
+
+    def both_with_same(self, first: Expr, second: Expr, names: tuple[str, ...], member: Token) -> Expr:
+        same = x.Compare("==", self.member(first, member), self.member(second, member))
+        return join("and", [x.IsType(first, *names), x.IsType(second, *names), same])
 
     def all_of_group(self, group: Group, negation: object, complement: Expr) -> Expr:
         return self.is_(negation, complement).of(x.Several("any" if negation else "each", group))
@@ -124,7 +141,7 @@ class Conditions(Predicates):
     def none_of(self, *parts: Any) -> Expr:
         *subjects, predicate = parts
         self._refuse_shared(subjects)
-        return negate(predicate.of(x.Several("each", tuple(subjects))))
+        return denial_of(predicate.of(x.Several("any", tuple(subjects))))
 
     def group(self, first: Expr, *others: Expr) -> Group:
         # In "the ranks of a and b", only the plural shows that b's rank is meant too.
@@ -201,6 +218,13 @@ class Conditions(Predicates):
         return x.Property(x.Several("any", (first, second)), term_of(term))
 
     def any_subject(self, *items: Expr) -> Expr:
+        # In "the size of options.a or options.b", the two members are plainly of one sort.
+        if isinstance(first := items[0], x.Apply) and first.function == "size" and id(first) in self._open:
+            lists = (*first.arguments, *items[1:])
+            if all(
+                isinstance(one, x.Member) and one.base == getattr(lists[0], "base", None) for one in lists
+            ):
+                return self.size(x.Several("any", lists))
         self._refuse_shared(items)
         return x.Several("any", items)
 

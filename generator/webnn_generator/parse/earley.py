@@ -15,6 +15,7 @@ from webnn_generator.host import HOLE, primitives
 from webnn_generator.parse.forest import tree_of
 from webnn_generator.parse.lookahead import Lookahead
 from webnn_generator.parse.readings import NoReading
+from webnn_generator.parse.refusals import refusal
 from webnn_generator.parse.rules import StoredGrammar, rules_to_json
 from webnn_generator.parse.tokens import WORD, Token, depth_change, tokenise
 from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_STEP_TOKENS
@@ -22,13 +23,6 @@ from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_STEP_TOKENS
 _GRAMMARS = ("values.lark", "lists.lark", "predicates.lark", "conditions.lark", "steps.lark", "cells.lark")
 _STARTS = ["sentence", "label", "condition", "choice", "kind", "row", "cell"]
 _HOLE_RULES = {"value": "operand", "values": "arguments"}
-_TOKEN_NAMES = {
-    "VARIABLE": "a |variable|", "TERM": "a [=term=]", "NAME": "an {{IDL name}}", "SLOT": "a {{[[slot]]}}",
-    "METHOD": "a {{method()}}", "ENUM": "an enum value", "STRING": "a string", "NUMBER": "a number",
-    "TABLE": "a link to a table", "TITLE": "a *title*", "LIMIT": "[=allowed ranks=] or the like",
-    "CITATION": "a [[citation]]", "WORD": "a noun",
-}  # fmt: skip
-_MAX_SUGGESTIONS = 40
 _PARSER_IN_USE = threading.Lock()
 
 
@@ -49,9 +43,8 @@ def parse_tree(start: str, tokens: Sequence[Token]) -> lark.Tree[lark.Token]:
     if isinstance(result, lark.Tree):
         return result
     position, expected = result
-    where = f"at {tokens[position].written!r}" if position < len(tokens) else "at the end"
-    after = f" (after {tokens[position - 1].written!r})" if position else ""
-    raise NoReading(f"parsing stopped {where}{after}; expected {_describe(expected)}")
+    words = [word for word, name in _keywords().items() if name in expected]
+    raise refusal(start, tokens, position, expected - {*_keywords().values(), "$END"}, words)
 
 
 def shape_of(tokens: Sequence[Token]) -> tuple[str, ...]:
@@ -87,18 +80,6 @@ def run_parser(start: str, shape: Any, look_ahead: bool) -> lark.Tree[lark.Token
     with _PARSER_IN_USE:
         _lookahead().begin(shape if look_ahead else None)
         return tree_of(english_parser().parse(shape, start=start), _tree_builders())
-
-
-def _describe(terminals: frozenset[str]) -> str:
-    words = {name: word for word, name in _keywords().items()}
-    known = [words[name] for name in terminals if name in words]
-    options = sorted(_TOKEN_NAMES[name] for name in terminals if name in _TOKEN_NAMES)
-    options += [
-        f'"{word}"' for word in sorted(known, key=lambda word: (not word.lstrip("'").isalpha(), word))
-    ]
-    if len(options) > _MAX_SUGGESTIONS:
-        options[_MAX_SUGGESTIONS:] = [f"{len(options) - _MAX_SUGGESTIONS} more"]
-    return ", ".join(options) or "the end of the sentence"
 
 
 @cache

@@ -65,8 +65,7 @@ class Lists(Values):
         return lambda items: self.slice(items, count, None)
 
     def one_at(self, index: Expr) -> Dropping:
-        after = x.Arithmetic("+", index, _ONE)
-        return lambda items: self.joined(self.slice(items, None, index), self.slice(items, after, None))
+        return lambda items: self.joined(self.items_before(items, index), self.items_after(items, index))
 
     def slice(self, items: Expr, start: Expr | None, stop: Expr | None) -> Expr:
         """As in Infra, `stop` is exclusive."""
@@ -84,9 +83,67 @@ class Lists(Values):
     def reversed(self, items: Expr) -> Expr:
         return x.Apply("reversed", (items,))
 
-    def sorted(self, items: Expr, order: str) -> Expr:
+    def sorted(self, items: Expr, order: str = "ascending") -> Expr:
         ascending = x.Apply("sorted", (items,))
         return ascending if order == "ascending" else self.reversed(ascending)
+
+    def sorted_after(self, order: str, items: Expr) -> Expr:
+        return self.sorted(items, order)
+
+    def copied(self, items: Expr) -> Expr:
+        return self.filled_collection("list", items)
+
+    def appended_to(self, item: Expr, items: Expr) -> Expr:
+        return self.with_appended(items, item)
+
+    def with_prepended(self, items: Expr, item: Expr) -> Expr:
+        return self.joined(x.ListOf((item,)), items)
+
+    def with_inserted(self, items: Expr, item: Expr, side: str, index: Expr) -> Expr:
+        index = x.Arithmetic("+", index, _ONE) if side == "after" else index
+        return self.joined(self.items_before(items, index), x.ListOf((item,)), self.items_from(items, index))
+
+    def spot(self, place: int | Expr) -> Dropping:
+        return lambda items: self.end_index(place, items) if isinstance(place, int) else place
+
+    def with_replaced(self, items: Expr, spot: Dropping, item: Expr) -> Expr:
+        index = spot(items)
+        return self.joined(self.items_before(items, index), x.ListOf((item,)), self.items_after(items, index))
+
+    def items_from(self, items: Expr, start: Expr) -> Expr:
+        return self.slice(items, start, None)
+
+    def items_after(self, items: Expr, index: Expr) -> Expr:
+        return self.slice(items, x.Arithmetic("+", index, _ONE), None)
+
+    def items_before(self, items: Expr, stop: Expr) -> Expr:
+        return self.slice(items, None, stop)
+
+    def _last_word(self, *tokens: Token) -> str:
+        return tokens[-1].value
+
+    set_operation = map_part = case = _last_word
+
+    def map_part_of(self, part: str, entries: Expr) -> Expr:
+        return x.Property(entries, x.Term("map", part))
+
+    def keys_of(self, entries: Expr) -> Expr:
+        return self.map_part_of("keys", entries)
+
+    def index_of(self, item: Expr, items: Expr) -> Expr:
+        return x.Apply("index_of", (item, items))
+
+    def string_value(self, text: Expr) -> Expr:
+        return text
+
+    def cased(self, case: str, text: Expr) -> Expr:
+        return x.Apply(f"{case[:5]}case", (text,))
+
+    def substring(self, text: Expr, start: Expr, stop: Expr | None) -> Expr:
+        return self.joined_strings(self.slice(self.characters_of(text), start, stop), None)
+
+    def joined_strings(self, texts: Expr, separator: Expr | None) -> Expr:
+        return x.Apply("joined", (texts, separator or x.Text("")))
 
     def named_dimensions(self, first: Token, second: Token, operand: Expr) -> Expr:
         return x.Apply("named_dimensions", (x.Text(first.value), x.Text(second.value), operand))

@@ -1,6 +1,8 @@
 """Builds a node for each rule of `predicates.lark`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, cast
 
 import lark
@@ -11,8 +13,10 @@ from webnn_generator.parse.tokens import Token
 from webnn_generator.parse.values import term_of
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.expressions import Expr, join, negate
-from webnn_generator.syntax.idl_index import OPERAND
+from webnn_generator.syntax.idl_index import BUILDER, OPERAND
 from webnn_generator.syntax.walk import rewrite, walk
+
+Measure = Callable[[Expr], Expr]  # such as the rank of
 
 _SYMBOLS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">="}
 _COMPARISONS = {
@@ -52,13 +56,21 @@ class Predicate:
     @property
     def is_about_items(self) -> bool:
         """Whether it says what its subject contains."""
-        holders = (node for node in walk(self.test) if isinstance(node, x.In | x.ItemsOf))
-        return self.test == x.Is(_SUBJECT, "duplicated") or any(
-            node.collection == _SUBJECT for node in holders
+        holders = (node for node in walk(self.test) if isinstance(node, x.In | x.ItemsOf | x.Select))
+        is_of_whole = any(
+            isinstance(node, x.Apply)
+            and node.function in ("sum", "sorted", "set_of")
+            and SUBJECT in node.arguments
+            for node in walk(self.test)
+        )
+        return (
+            is_of_whole
+            or self.test == x.Is(SUBJECT, "duplicated")
+            or any(node.collection == SUBJECT for node in holders)
         )
 
 
-_SUBJECT = cast(Expr, _Subject())
+SUBJECT = cast(Expr, _Subject())
 
 
 def spreads_in(subject: Expr) -> list[x.Several | x.ItemsOf]:
@@ -93,10 +105,14 @@ def _denying_all(test: Expr) -> Expr:
     return rewrite(test, flip)
 
 
+def _holds(function: str, *arguments: Expr) -> Expr:
+    return x.Compare("==", x.Apply(function, arguments), x.TRUE)
+
+
 def _compare(operator: str, right: Expr) -> Expr:
     if isinstance(right, x.Limit) and operator in ("==", "!="):
-        return x.In(_SUBJECT, right) if operator == "==" else x.Not(x.In(_SUBJECT, right))
-    return x.Compare(cast(Any, operator), _SUBJECT, right)
+        return x.In(SUBJECT, right) if operator == "==" else x.Not(x.In(SUBJECT, right))
+    return x.Compare(cast(Any, operator), SUBJECT, right)
 
 
 @lark.v_args(inline=True)
@@ -114,7 +130,7 @@ class Predicates(Lists):
         return _negated(_compare("==", x.Several("any", values)))
 
     def is_missing(self) -> Predicate:
-        return _negated(x.Is(_SUBJECT, "given"))
+        return _negated(x.Is(SUBJECT, "given"))
 
     def is_outside(self, collection: Expr) -> Predicate:
         return _negated(self.in_(collection))
@@ -129,17 +145,17 @@ class Predicates(Lists):
         return Predicate(_compare(operator, right))
 
     def exists(self) -> Expr:
-        return x.Is(_SUBJECT, "existing")
+        return x.Is(SUBJECT, "existing")
 
     def contains(self, item: Expr) -> Expr:
-        return x.In(item, _SUBJECT)
+        return x.In(item, SUBJECT)
 
     def contains_any(self, *items: Expr) -> Expr:
         self._refuse_shared_of(items)
         return self.contains(x.Several("any", items))
 
     def contains_such(self, predicate: Predicate) -> Expr:
-        return predicate.of(x.ItemsOf("any", _SUBJECT))
+        return predicate.of(x.ItemsOf("any", SUBJECT))
 
     def contains_some(self, number: Expr) -> Expr:
         return self.contains_such(self.symbolic("==", number))
@@ -147,15 +163,125 @@ class Predicates(Lists):
     def contains_signed(self, sign: str) -> Expr:
         return self.contains_such(Predicate(self.has_sign(sign)))
 
-    def has_property(self, term: Token, wanted: Expr | Predicate) -> Expr:
+    def measure(self, term: Token | None = None) -> Measure:
+        return lambda owner: self.property_of(term, owner) if term else self.size(owner)
+
+    def has_property(self, measure: Measure, wanted: Expr | Predicate) -> Expr:
         predicate = wanted if isinstance(wanted, Predicate) else self.symbolic("==", wanted)
-        return predicate.of(self.property_of(term, _SUBJECT))
+        return predicate.of(measure(SUBJECT))
+
+    def has_compared(self, measure: Measure, operator: str, right: Expr) -> Expr:
+        return self.has_property(measure, self.symbolic(operator, right))
+
+    def has_same(self, measure: Measure, other: Expr) -> Expr:
+        return self.has_compared(measure, "==", measure(other))
+
+    def has_different(self, measure: Measure, other: Expr) -> Expr:
+        return negate(self.has_same(measure, other))
+
+    def comparative(self, word: Token) -> str:
+        return _COMPARISONS[word.value]
+
+    def has_more(self, operator: str, measure: Measure, other: Expr) -> Expr:
+        return self.has_compared(measure, operator, measure(other))
+
+    def counted_measure(self, word: Token) -> Measure:
+        return partial(self.count_of, word.value) if word.value in ("elements", "dimensions") else self.size
+
+    def is_longer(self, word: Token, other: Expr) -> Expr:
+        return self.has_more(">" if word.value == "longer" else "<", self.size, other)
+
+    def has_dimensions(self, operator: str | None, count: Expr) -> Expr:
+        return self.symbolic(operator or "==", count).of(self.count_of("dimensions", SUBJECT))
+
+    def has_no_items(self) -> Expr:
+        return self.has_quality("empty")
+
+    def has_member(self, name: Token) -> Expr:
+        return x.Is(self.member(SUBJECT, name), "existing")
+
+    def has_end(self, word: Token, text: Expr) -> Expr:
+        return _holds("starts_with" if word.value.startswith("start") else "ends_with", SUBJECT, text)
+
+    def is_end_of(self, word: Token, text: Expr) -> Expr:
+        return _holds("starts_with" if word.value == "prefix" else "ends_with", text, SUBJECT)
+
+    string_end = string_part = length_word = inclusion_word = strictly = Lists._first
+
+    def sums_to(self, total: Expr) -> Expr:
+        return x.Compare("==", self.fold_of("sum", SUBJECT), total)
+
+    def or_more(self, number: Expr, operator: str) -> Expr:
+        return _compare(f"{operator}=", number)
+
+    def infinite(self) -> Expr:
+        return x.Compare("==", self.apply("abs", SUBJECT), x.Constant("Infinity"))
+
+    def elided_infinite(self) -> Predicate:
+        return Predicate(self.infinite(), is_elided=True)
+
+    def elided_sign(self, sign: str) -> Predicate:
+        return Predicate(self.has_sign(sign), is_elided=True)
+
+    def rank_name(self, rank: Expr) -> Expr:
+        return rank
+
+    def vector(self) -> Expr:
+        return x.Number(1)
+
+    def matrix(self) -> Expr:
+        return x.Number(2)
+
+    def has_rank(self, rank: Expr, _type: Token | None = None) -> Expr:
+        return x.Compare("==", x.Property(SUBJECT, x.Term(OPERAND, "rank")), rank)
+
+    def number_kind(self, first: Token, *_rest: Token) -> str:
+        return (
+            "floating-point"
+            if first.value.startswith("float")
+            else f"{first.value} integer".replace("integer ", "")
+        )
+
+    def type_class(self, bits: x.Number | None, kind: str) -> str:
+        return f"{f'{bits.value}-bit ' if bits else ''}{kind} type"
+
+    def bare_class(self, kind: str) -> str:
+        return self.type_class(None, kind)
+
+    def of_class(self, name: str) -> Expr:
+        return x.IsType(SUBJECT, name)
+
+    def has_class(self, name: str) -> Expr:
+        return x.IsType(x.Property(SUBJECT, x.Term(OPERAND, "dataType")), name)
+
+    def power_of(self, base: x.Number) -> Expr:
+        if base.value != 2:
+            raise NoReading("only powers of two are known")
+        return x.IsType(SUBJECT, "power of two")
+
+    def is_constant(self, _type: Token | None = None) -> Expr:
+        graph = x.Property(x.THIS, x.Term(BUILDER, "graph"))
+        return x.In(SUBJECT, x.Property(graph, x.Term("computational graph", "constants")))
+
+    def is_ordered(self, strictly: Token | None = None, order: str = "ascending") -> Expr:
+        """Strictly, it is also the sorted set of its items."""
+        items = self.filled_collection("set", SUBJECT) if strictly else SUBJECT
+        return x.Compare("==", SUBJECT, self.sorted(items, order))
+
+    def is_permutation(self, items: Expr) -> Expr:
+        return x.Compare("==", self.sorted(SUBJECT), self.sorted(items))
+
+    def is_index_of(self, whole: Expr) -> Expr:
+        return self.in_(self.range(x.Number(0), self.count_of("dimensions", whole)))
+
+    def is_no_index_of(self, whole: Expr) -> Predicate:
+        return _negated(self.is_index_of(whole))
 
     def exactly(self, _word: Token) -> str:
         return "=="
 
     def has_items(self, operator: str | None, count: Expr) -> Expr:
-        return self.symbolic(operator or "==", count).of(self.size(_SUBJECT))
+        return self.symbolic(operator or "==", count).of(self.size(SUBJECT))
 
     def differs(self, right: Expr) -> Expr:
         return negate(_denying_all(self.equals(right)))
@@ -170,7 +296,7 @@ class Predicates(Lists):
         return self.between(self.negative(x.Constant("Infinity")), x.Constant("Infinity"))
 
     def signed_integer(self, sign: str) -> Expr:
-        return join("and", [x.IsType(_SUBJECT, "integer"), self.has_sign(sign)])
+        return join("and", [x.IsType(SUBJECT, "integer"), self.has_sign(sign)])
 
     def that_of(self, owner: Expr) -> Expr:
         return cast(Expr, _ThatOf(owner))
@@ -180,7 +306,7 @@ class Predicates(Lists):
         return x.In(cast(Expr, _Subject(owner)), self.limit(column, table))
 
     def scalar(self) -> Expr:
-        return x.Compare("==", x.Property(_SUBJECT, x.Term(OPERAND, "rank")), x.Number(0))
+        return self.has_rank(x.Number(0))
 
     def sign(self, token: Token) -> str:
         return token.value
@@ -189,47 +315,47 @@ class Predicates(Lists):
         if sign in ("even", "odd"):
             is_even = self.divisible(x.Number(2))
             return is_even if sign == "even" else negate(is_even)
-        return x.Is(_SUBJECT, "negative") if sign == "negative" else _compare(_SIGNS[sign], x.Number(0))
+        return x.Is(SUBJECT, "negative") if sign == "negative" else _compare(_SIGNS[sign], x.Number(0))
 
     def duplicates(self) -> Expr:
-        return x.Is(_SUBJECT, "duplicated")
+        return x.Is(SUBJECT, "duplicated")
 
     def equals(self, right: Expr) -> Expr:
         return _compare("==", right)
 
     def verb_term(self, term: Token, right: Expr | None) -> Expr:
-        return x.Relation(_SUBJECT, term_of(term), right, is_verb=True)
+        return x.Relation(SUBJECT, term_of(term), right, is_verb=True)
 
     def adjective_term(self, term: Token, right: Expr | None) -> Expr:
-        return x.Relation(_SUBJECT, term_of(term), right)
+        return x.Relation(SUBJECT, term_of(term), right)
 
     def compares(self, operator: str, right: Expr) -> Expr:
         return _compare(operator, right)
 
     def in_(self, collection: Expr) -> Expr:
-        return x.In(_SUBJECT, collection)
+        return x.In(SUBJECT, collection)
 
     def in_either_property(self, base: Expr, *terms: Token) -> Expr:
-        return x.In(_SUBJECT, x.Several("any", tuple(x.Property(base, term_of(term)) for term in terms)))
+        return x.In(SUBJECT, x.Several("any", tuple(x.Property(base, term_of(term)) for term in terms)))
 
     def one_of(self, *items: Expr) -> Expr:
         is_collection = len(items) == 1 and not isinstance(items[0], x.Text | x.Number)
-        return x.In(_SUBJECT, items[0] if is_collection else x.ListOf(items))
+        return x.In(SUBJECT, items[0] if is_collection else x.ListOf(items))
 
     def in_range_of(self, name: Token) -> Expr:
-        return x.InRangeOf(_SUBJECT, name.value)
+        return x.InRangeOf(SUBJECT, name.value)
 
     def of_type(self, names: tuple[str, ...]) -> Expr:
-        return x.IsType(_SUBJECT, *names)
+        return x.IsType(SUBJECT, *names)
 
     def has_quality(self, quality: Any) -> Expr:
-        return x.Is(_SUBJECT, quality)
+        return x.Is(SUBJECT, quality)
 
     def divides(self, multiple: Expr) -> Expr:
-        return x.Compare("==", x.Arithmetic("%", multiple, _SUBJECT), x.Number(0))
+        return x.Compare("==", x.Arithmetic("%", multiple, SUBJECT), x.Number(0))
 
     def divisible(self, divisor: Expr) -> Expr:
-        return x.Compare("==", x.Arithmetic("%", _SUBJECT, divisor), x.Number(0))
+        return x.Compare("==", x.Arithmetic("%", SUBJECT, divisor), x.Number(0))
 
     def comparison(self, *tokens: Token) -> str:
         words = [token.value for token in tokens]
@@ -241,6 +367,8 @@ class Predicates(Lists):
 
     def quality(self, token: Token) -> str:
         return token.value
+
+    kind_name = Lists._first
 
     def type_name(self, name: Token) -> tuple[str, ...]:
         return (name.value,)

@@ -10,7 +10,7 @@ from typing import cast
 import lark
 
 from webnn_generator.parse.actions import Actions
-from webnn_generator.parse.clauses import digest_of_tokens, parse_phrase
+from webnn_generator.parse.clauses import digest_of_tokens, fault_in, parse_phrase
 from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import Token, tokenise
 from webnn_generator.read.blocks import TableBlock, TextBlock
@@ -42,6 +42,10 @@ class _Cells(Actions):
 
     def same_as(self, row: Token) -> t.Cell:
         return t.SameAs(row.value)
+
+    def types_or_same_as(self, *tokens: Token) -> t.Cell:
+        (row,) = (token.value for token in tokens if token.kind == "VARIABLE")
+        return t.TypesOrSameAs(tuple(token.value for token in tokens if token.kind == "ENUM"), row)
 
     def left_to_steps(self, *_depends_on: Token) -> t.Cell:
         return t.LeftToSteps()
@@ -84,10 +88,10 @@ def parse_cell(text: str, column: Column) -> t.Cell:
             return t.LeftToSteps()  # the caller chooses the type, with the argument that the cell names
         if "ranks" in column and isinstance(cell, t.AnyType):
             return t.Ranks(0, None)
-        if isinstance(cell, t.DataTypes if "ranks" in column else t.Ranks | t.RankFormula):
+        if isinstance(cell, t.DataTypes | t.TypesOrSameAs if "ranks" in column else t.Ranks | t.RankFormula):
             raise NoReading(f"this is not a value for the column {column!r}")
     except NoReading as problem:
-        return t.UnparsedCell(digest_of_tokens(tokens), str(problem))
+        return t.UnparsedCell(digest_of_tokens(tokens), str(problem), fault_in(tokens, problem))
     return cell
 
 

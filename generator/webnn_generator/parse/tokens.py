@@ -11,12 +11,16 @@ STOP = "STOP"
 
 
 class Token(NamedTuple):
-    """`kind` is a terminal of the grammar, or `WORD` for a word or a sign. `scope` is a link's for."""
+    """`kind` is a terminal of the grammar, or `WORD` for a word or a sign. `scope` is a link's for.
+
+    `before` is the text since the token before; None for the later words of what is written as one.
+    """
 
     kind: str
     value: str
     scope: str = ""
     written: str = ""
+    before: str | None = None
 
 
 _TOKEN = re.compile(
@@ -36,7 +40,9 @@ _TOKEN = re.compile(
     | (?P<NUMBER>(?:(?<![0-9],)[1-9][0-9]{0,2}(?:,[0-9]{3})+(?!,?[0-9])|[0-9]+)(?:\.[0-9]+)?(?:e-?[0-9]+)?)
     | (?P<STOP>\.(?=\s|$)|:$)
     | \ue000(?P<DFN>\d+)\ue001
-    | (?P<word>and\ then\b|['’]s\b|(?<=s\|)['’](?=\ )|[^\W\d_]\w*(?:-[^\W\d_]+)*|[!<>=]=|->|\*\*|[^\s`\u200b])
+    | (?P<unit>code\ (?:unit|point)s?\b)
+    | (?P<word>and\ then\b|<<|>>|['’]s\b|(?<=s\|)['’](?=\ )
+              |[^\W\d_]\w*(?:-[^\W\d_]+)*|[!<>=]=|->|\*\*|[^\s`\u200b])
     """,
     re.VERBOSE,
 )
@@ -50,7 +56,7 @@ _LIMIT = re.compile(r"(allowed|required) (data type|rank)s?")
 # Links to these are read as the plain words that they show, because editors link them only sometimes.
 _PLAIN_SCOPES = {
     "list", "set", "map", "queue", "string", "byte sequence", "iteration", "exception", "Promise",
-    "ArrayBuffer",
+    "ArrayBuffer", "stack", "tuple", "ordered set", "ordered map",
 }  # fmt: skip
 _STILL_TERMS = {("list", "equal"), ("list", "equals"), ("map", "values"), ("map", "keys")}
 _PLAIN_TERMS = {
@@ -62,13 +68,23 @@ _PLAIN_TERMS = {
     "queue a global task", "any rank", "any data type", "same type as", "same rank as",
     "size", "sizes", "item", "items", "exist", "exists", "contain", "contains", "append", "prepend", "extend",
     "remove", "clone", "empty", "is empty", "is not empty", "throw", "throws", "indices", "range",
-    "insert", "slice", "replace", "sort", "with default",
+    "insert", "slice", "replace", "sort", "with default", "stack", "tuple", "subset", "superset", "union",
+    "intersection", "code unit", "code units", "code point", "code points", "code unit prefix",
+    "code unit suffix", "code unit substring", "starts with", "ends with", "ascii lowercase",
+    "ascii uppercase", "concatenation", "identical to", "empty string",
 }  # fmt: skip
 _PLAIN_LINKS = {"undefined", "Promise"}
 
 
 def tokenise(text: str) -> list[Token]:
-    return [token for match in _TOKEN.finditer(" ".join(text.split())) for token in _tokens_of(match)]
+    text, tokens, end = " ".join(text.split()), [], 0
+    for match in _TOKEN.finditer(text):
+        for number, token in enumerate(_tokens_of(match)):
+            tokens.append(
+                token._replace(written=match[0], before=None if number else text[end : match.start()])
+            )
+            end = match.end()
+    return tokens
 
 
 def sentences(tokens: list[Token]) -> list[list[Token]]:
@@ -87,28 +103,29 @@ def depth_change(token: Token) -> int:
 
 
 def _tokens_of(match: re.Match[str]) -> Iterator[Token]:
-    written = match[0]
     group = match.lastgroup or ""
     content = match[group]
     match group:
         case "word":
             word = content.lower().replace("’", "'")
-            yield from (Token(WORD, value, written=written) for value in _READ_AS.get(word, [word]))
+            yield from (Token(WORD, value) for value in _READ_AS.get(word, [word]))
         case "denied":
-            yield from (Token(WORD, word, written=written) for word in (content, "not"))
+            yield from (Token(WORD, word) for word in (content, "not"))
+        case "unit":
+            yield Token(WORD, "character" + "s" * content.endswith("s"))
         case "gloss":
             pass
         case "TABLE":
-            yield Token("TABLE", match["table"] or match["bare_table"] or "", written=written)
+            yield Token("TABLE", match["table"] or match["bare_table"] or "")
         case "term":
-            yield from _term(content, written)
+            yield from _term(content)
         case "link":
-            yield _link(content, written)
+            yield _link(content)
         case "quoted_term" | "quoted_link":
             scope, name, _ = _split_link(content)
-            yield Token("STRING", name, scope if group == "quoted_link" else "", written)
+            yield Token("STRING", name, scope if group == "quoted_link" else "")
         case _:
-            yield Token(group, content, written=written)
+            yield Token(group, content)
 
 
 def _split_link(content: str) -> tuple[str, str, str]:
@@ -120,27 +137,27 @@ def _split_link(content: str) -> tuple[str, str, str]:
     return scope.strip(), text.strip(), shown.strip() or text.strip()
 
 
-def _term(content: str, written: str) -> Iterator[Token]:
+def _term(content: str) -> Iterator[Token]:
     scope, text, shown = _split_link(content)
     lowered = text.lower()
     if limit := _LIMIT.fullmatch(lowered):
-        yield Token("LIMIT", f"{limit[1]} {limit[2]}s", written=written)
+        yield Token("LIMIT", f"{limit[1]} {limit[2]}s")
     elif (scope in _PLAIN_SCOPES and (scope, lowered) not in _STILL_TERMS) or (
         lowered in _PLAIN_TERMS and scope in ("", "BufferSource")
     ):
         yield from tokenise(shown)
     else:
-        yield Token("TERM", text, scope, written)
+        yield Token("TERM", text, scope)
 
 
-def _link(content: str, written: str) -> Token:
+def _link(content: str) -> Token:
     scope, _, name = content.partition("|")[0].strip().rpartition("/")
     if name in _PLAIN_LINKS:
-        return Token(WORD, name.lower(), written=written)
+        return Token(WORD, name.lower())
     if name.startswith("[["):
-        return Token("SLOT", name.strip("[]"), scope, written)
+        return Token("SLOT", name.strip("[]"), scope)
     if name.startswith('"'):
-        return Token("ENUM", name.strip('"'), scope, written)
+        return Token("ENUM", name.strip('"'), scope)
     if name.endswith(")"):
-        return Token("METHOD", name.partition("(")[0], scope, written)
-    return Token("NAME", name, scope, written)
+        return Token("METHOD", name.partition("(")[0], scope)
+    return Token("NAME", name, scope)

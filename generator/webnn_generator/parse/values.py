@@ -17,16 +17,18 @@ from webnn_generator.syntax.expressions import Expr
 from webnn_generator.syntax.idl_index import OPERAND
 from webnn_generator.syntax.walk import rewrite
 
-_NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight"]
+_NUMBER_WORDS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _CONSTANTS = {"nan": "NaN", "infinity": "Infinity"}
 _SPELLINGS = {
     "plus": "+", "minus": "-", "times": "*", "multiplied": "*", "divided": "/", "mod": "%", "modulo": "%",
-    "ceiling": "ceil", "up": "ceil", "down": "floor", "absolute": "abs", "array": "list",
+    "ceiling": "ceil", "up": "ceil", "down": "floor", "absolute": "abs", "array": "list", "stack": "list",
     "square": "sqrt", "negation": "negative",
     "maximum": "max", "larger": "max", "greater": "max", "minimum": "min", "smaller": "min", "lesser": "min",
 }  # fmt: skip
 _ARITY = {"floor": 1, "ceil": 1, "abs": 1, "sqrt": 1, "negative": 1, "pow": 2, "clamp": 3}
-_ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "second-to-last": -2, "last": -1}
+_ARITY |= dict.fromkeys(("dimensions", "characters", "lowercase", "uppercase"), 1)
+_ARITY |= dict.fromkeys(("starts_with", "ends_with", "joined", "index_of"), 2)
+_ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1}
 
 
 def term_of(token: Token) -> x.Term:
@@ -49,15 +51,18 @@ class Values(Reach):
     def _word(self, first: Token, *_rest: Token) -> str:
         return _SPELLINGS.get(first.value, first.value)
 
-    inclusion = opening = closing = extreme = fold = function = named_function = direction = counted = _word
+    inclusion = opening = closing = extreme = fold = function = named_function = direction = counted = (
+        shift
+    ) = _word
 
     def _first(self, first: Token, *_rest: Token) -> Token:
         return first
 
     additive = multiplicative = spoken_additive = spoken_multiplicative = _first
 
-    def end(self, first: Token, *rest: Token) -> str:
-        return "second-to-last" if rest else first.value
+    def end(self, first: Token, *rest: Token) -> int:
+        """An index, which counts from the end if it is negative."""
+        return -1 - _ORDINALS[first.value] if rest else _ORDINALS[first.value]
 
     def unlinked(self, *tokens: Token) -> Token:
         words = " ".join(token.value for token in tokens)
@@ -66,7 +71,7 @@ class Values(Reach):
     def _same(self, inner: Any) -> Any:
         return inner
 
-    choice = value = _same
+    choice = value = primary = _same
 
     def _all(self, *items: Any) -> tuple[Any, ...]:
         return items
@@ -219,18 +224,81 @@ class Values(Reach):
 
     def count_of(self, counted: str, whole: Expr) -> Expr:
         """For a list these are its size, but not for an operand, so resolving decides."""
-        function = "number_of_dimensions" if counted == "dimensions" else "number_of_elements"
+        function = "number_of_dimensions" if counted in ("dimensions", "axes") else "number_of_elements"
         return self._opened(x.Apply(function, (whole,)))
 
-    def end_index(self, end: str, items: Expr) -> Expr:
-        index = _ORDINALS[end]
+    def end_index(self, index: int, items: Expr) -> Expr:
         return x.Number(index) if index >= 0 else x.Arithmetic("-", self.size(items), x.Number(-index))
 
-    def end_item(self, end: str, items: Expr) -> Expr:
+    def end_item(self, end: int, items: Expr) -> Expr:
         return x.Index(items, self.end_index(end, items))
 
-    def own_end_item(self, items: Expr, end: str) -> Expr:
+    def own_end_item(self, items: Expr, end: int) -> Expr:
         return self.end_item(end, items)
+
+    def dimensions_of(self, whole: Expr) -> Expr:
+        """Lowering knows whether it is an operand, or a shape already."""
+        return (
+            x.Apply("dimensions", (whole,)) if isinstance(whole, x.Variable | x.Member | x.Index) else whole
+        )
+
+    def characters_of(self, text: Expr) -> Expr:
+        return x.Apply("characters", (text,))
+
+    def own_end_dimension(self, whole: Expr, end: int) -> Expr:
+        return self.end_item(end, self.dimensions_of(whole))
+
+    def dimension_at(self, index: Expr, whole: Expr) -> Expr:
+        return x.Index(self.dimensions_of(whole), index)
+
+    def size_along(self, whole: Expr, index: Expr) -> Expr:
+        return self.dimension_at(index, whole)
+
+    def last_index(self, items: Expr) -> Expr:
+        return self.end_index(-1, items)
+
+    def empty_string(self) -> Expr:
+        return x.Text("")
+
+    def set_of(self, *items: Expr) -> Expr:
+        return x.Apply("set_of", (x.ListOf(items),)) if items else x.New("set")
+
+    def map_of(self, *parts: Expr | Token) -> Expr:
+        """Keys and values in turn, after the name of a dictionary if there is one."""
+        named = [x.Text(part.value) if isinstance(part, Token) else part for part in parts]
+        if len(parts) % 2 and isinstance(parts[0], Token):
+            return x.Apply("with_members", (x.New(parts[0].value), *named[1:]))
+        return x.Apply("map_of", tuple(named)) if parts else x.New("map")
+
+    with_members = map_of
+
+    def to_multiple(self, number: Expr, function: str, step: Expr) -> Expr:
+        self._refuse_spoken_end(step)
+        return x.Arithmetic("*", self.rounded(x.Arithmetic("/", number, step), function), step)
+
+    def truncated(self, number: Expr) -> Expr:
+        return x.Conditional(self.ceiled(number), x.Compare("<", number, x.Number(0)), self.floored(number))
+
+    def whichever(self, first: Expr, second: Expr, function: str) -> Expr:
+        return self.apply(function, first, second)
+
+    def mean_of(self, *terms: Expr) -> Expr:
+        self._refuse_spoken_end(terms[-1])
+        return x.Arithmetic("/", self.sum_of(*terms), x.Number(len(terms)))
+
+    def mean_of_items(self, items: Expr) -> Expr:
+        return x.Arithmetic("/", self.fold_of("sum", items), self.size(items))
+
+    def reciprocal(self, number: Expr) -> Expr:
+        return x.Arithmetic("/", x.Number(1), number)
+
+    def shifted(self, number: Expr, shift: str, bits: Expr) -> Expr:
+        factor = self.raised(x.Number(2), bits)
+        return (
+            x.Arithmetic("*", number, factor)
+            if shift == "<<"
+            else self.floored(x.Arithmetic("/", number, factor))
+        )
 
     def item_at(self, index: Expr, items: Expr) -> Expr:
         return x.Index(items, index)

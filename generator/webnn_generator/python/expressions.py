@@ -31,6 +31,7 @@ _FUNCTIONS: dict[Op | Effect, str] = {
     Op.VALUES: "MapValues", Op.RANGE: "indices_from", Op.OPERANDS: "operands_in", Op.REVERSED: "in_reverse",
     Op.SORTED: "in_order", Op.SLICE: "sliced", Op.REMAINDER: "modulo", Effect.REALM: "realm_of",
     Effect.REJECTED: "rejected", Effect.ENQUEUE: "enqueue", Effect.ARRAY_BUFFER: "array_buffer",
+    Op.CHARACTERS: "concatenated",
 }  # fmt: skip
 _ATTRIBUTES = (Effect.IS_SETTLED, Effect.IS_DETACHED, Effect.BYTE_LENGTH)
 _COMPARISONS = (Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.AT_MOST, Op.GREATER, Op.AT_LEAST)
@@ -99,6 +100,13 @@ def _code(node: n.Expr, scope: Scope) -> Code:
             passes = probed("condition", test, scope, OR)
             scope.loops -= 1
             return ATOM, f"{'any' if is_any else 'all'}({passes} {loop})"
+        case n.Comprehension(item, collection, test, value):
+            loop = going_through(n.Quantifier(True, item, "", collection, test), scope)
+            scope.loops += 1
+            passing = "" if test == n.Constant(True) else f" if {probed('condition', test, scope, OR)}"
+            items_ = f"{emit(value, scope)} {loop}{passing}"
+            scope.loops -= 1
+            return ATOM, scope.call("List", items_)
         case n.Allowed():
             return COMPARISON, _membership(node, "in", scope)
         case n.Expect(value, wanted, problem):
@@ -173,6 +181,10 @@ def _primitive(node: n.Primitive, scope: Scope) -> Code:
             return _arithmetic(node, scope)
         case Op.NEGATE, (value,):
             return UNARY, f"-{emit(value, scope, ATOM)}"
+        case Op.STARTS_WITH | Op.ENDS_WITH, (text, end):
+            return ATOM, f"{emit(text, scope, ATOM)}.{op.value.replace('_', '')}({emit(end, scope)})"
+        case Op.HAS_SUBSTRING, (text, part):
+            return COMPARISON, f"{emit(part, scope, SUM)} in {emit(text, scope, SUM)}"
         case Op.RANGE_THROUGH, _:
             return ATOM, scope.call("indices_from", _listed(arguments, scope), "inclusive=True")
         case Op.SUM, (items,) if items.type.item.may_be(Kind.FLOAT):
@@ -250,6 +262,14 @@ def _intrinsic(node: n.Intrinsic, scope: Scope) -> str:
             return scope.call("new", scope.idl_class(name), *given)
         case Effect.NEW:
             return f"{scope.idl_class(name)}()"
+        case Effect.NEW_WITH if name:
+            attributes = (string(scope.layout.attribute(label, False)) for label in node.labels)
+            members = ", ".join(map(": ".join, zip(attributes, given, strict=True)))
+            return scope.call("with_members", f"{scope.idl_class(name)}()", f"{{{members}}}")
+        case Effect.NEW_WITH:
+            return scope.call(
+                "Map", "{" + ", ".join(map(": ".join, zip(given[::2], given[1::2], strict=True))) + "}"
+            )
         case Effect.NEW_OPERATOR:
             keywords = map(Namer().fresh, map(snake_case, node.labels))
             return scope.call("Operator", given[0], *map("=".join, zip(keywords, given[1:], strict=True)))

@@ -45,7 +45,11 @@ class Guards:
         ]
         for one in functions.values():
             loops = [*one.all(n.While), *(loop.body for loop in one.all(n.For))]
-            inside = (*loops, *(quantifier.test for quantifier in one.all(n.Quantifier)))
+            inside = (
+                *loops,
+                *one.all(n.Comprehension),
+                *(quantifier.test for quantifier in one.all(n.Quantifier)),
+            )
             pending += (call.function for call in find(inside, n.Call))
         self.repeated = set()
         while pending:
@@ -113,7 +117,7 @@ def _changed(nodes: list[n.Node]) -> Iterator[n.Expr]:
 
 def _is_own(collection: n.Expr, function: n.Function) -> bool:
     """Whether it is new, and has no other name."""
-    new = (n.ListOf, n.Primitive, n.Intrinsic)
+    new = (n.ListOf, n.Primitive, n.Intrinsic, n.Comprehension)
     if not isinstance(collection, n.Variable):
         return isinstance(collection, new)
     assignments = function.all(n.Assign)

@@ -22,6 +22,13 @@ def _cell(table: t.LimitsTable, row: t.Row, column: Column) -> t.Cell | None:
         if isinstance(cell, t.SameAs):
             other = table.row(cell.row)
             cell = other.cell(column) if other else None
+        elif isinstance(cell, t.TypesOrSameAs):
+            same = found.cell(column) if (found := table.row(cell.row)) else None
+            return (
+                t.DataTypes(tuple(dict.fromkeys(cell.names + same.names)))
+                if isinstance(same, t.DataTypes)
+                else None
+            )
     return cell
 
 

@@ -14,10 +14,11 @@ VOCABULARY = frozenset({
     "array_buffer", "bounded", "ceil", "clone", "concatenated", "divide", "dom_exception", "each",
     "enqueue", "exact", "expect", "explain", "failed_assertion", "failure", "false", "floor", "followed",
     "graph_of", "greatest", "has_duplicates", "has_entry", "host", "in_order", "in_range_of",
-    "in_reverse", "indices_from", "instances_of", "invalid", "is_a", "is_nan", "is_negative",
-    "is_negative_zero", "least", "modulo", "named_dimensions", "new", "no_answer", "no_result",
-    "operands_in", "power", "product_of", "realm_of", "rejected", "repeated", "rounded", "say", "sliced",
-    "spend", "type_max", "type_min", "unpacked", "unparsed", "unresolved", "without_last",
+    "in_reverse", "index_of", "indices_from", "instances_of", "invalid", "is_a", "is_nan", "is_negative",
+    "is_negative_zero", "joined", "least", "lowercase", "modulo", "named_dimensions", "new", "no_answer",
+    "no_result", "operands_in", "power", "product_of", "realm_of", "rejected", "repeated", "rounded",
+    "say", "sliced", "spend", "type_max", "type_min", "unpacked", "unparsed", "unresolved", "uppercase",
+    "with_members", "without_last",
 })  # fmt: skip
 BUILTINS = frozenset({
     "abs", "all", "any", "bool", "enumerate", "hasattr", "isinstance", "len", "map", "max", "min",

@@ -34,6 +34,9 @@ _WORDS: dict[Op | Effect, tuple[str, str]] = {
     Op.IS_NEGATIVE: ("{} is negative", "{} is not negative"),
     Op.IS_NEGATIVE_ZERO: ("{} is -0", "{} is not -0"),
     Op.HAS_DUPLICATES: ("{} has duplicates", "{} has no duplicates"),
+    Op.STARTS_WITH: ("{} starts with {}", "{} does not start with {}"),
+    Op.ENDS_WITH: ("{} ends with {}", "{} does not end with {}"),
+    Op.HAS_SUBSTRING: ("{} contains {}", "{} does not contain {}"),
     Effect.IS_SETTLED: ("{} is settled", "{} is pending"),
     Effect.IS_DETACHED: ("{} is detached", "{} is not detached"),
     Effect.HAS_FAILED: ("the step before has failed", "the step before has succeeded"),
@@ -111,12 +114,15 @@ class _Writer:
     def reason(self, facts: Sequence[Fact]) -> tuple[_Text, list[str]]:
         tests = tuple(fact.test for fact in facts)
         variables = [
-            one for one in find(tests, n.Variable) if not one.name.startswith(("[item", "[position"))
+            one
+            for one in find(tests, n.Variable)
+            if not one.name.endswith(" ]") and not one.name.startswith(("[item", "[position"))
         ]
         if any(one.may_be_unset and not any(_is_read(one, *fact) for fact in facts) for one in variables):
             return _plain("the step's condition holds"), []
         text = _joined(" and ", [self._said(*fact) for fact in facts])
         names = list(dict.fromkeys(one.name for one in variables))
+        names += ["[attempt]"] * any(one.effect is Effect.HAS_FAILED for one in find(tests, n.Intrinsic))
         origins = [one for one in self._origins(set(names)) if one.name not in names]
         if origins:
             is_inner = n.Variable(n.THIS) not in self._scope.function.parameters  # its caller says "where"
@@ -155,7 +161,7 @@ class _Writer:
             case n.Conditional(inner, n.Constant(bool(then)), n.Constant(bool())):
                 return self._said(inner, holds == then)
             case n.Quantifier(is_any, item, position, collection, inner) if holds == is_any:
-                counted = replace(test, position=position or item.replace("item", "position"))
+                counted = replace(test, position=position or f"[position of {item}]")
                 self._items[item] = _filled(
                     "{}[{}]", self._name(collection), self._hole(n.Variable(counted.position))
                 )
@@ -284,6 +290,8 @@ class _Writer:
                 return _filled("{}[{}]", self._name(base), self._hole(index))
             case n.ListOf(items):
                 return _filled("[{}]", _joined(", ", list(map(self._name, items))))
+            case n.Comprehension(collection=collection):
+                return _filled("the selection from {}", self._name(collection))
             case n.Expect(inner):
                 return self._name(inner)
             case n.Primitive(op) if op in ARITHMETIC:

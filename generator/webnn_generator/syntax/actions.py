@@ -193,6 +193,8 @@ class Unparsed:
     is_ambiguous: bool = field(default=False, compare=False)
     binds: tuple[str, ...] = field(default=(), compare=False)
     form: tuple[str, ...] = field(default=(), compare=False)  # a digest without the variables, then those
+    # The word at fault as it is written, and how often it stands earlier in the step.
+    fault: tuple[str, int] | None = field(default=None, compare=False)
 
 
 REPETITION = Variable("unnamed repetition")  # the variable of "Repeat n times"

@@ -198,6 +198,16 @@ class Counterpart:
 
 
 @dataclass(frozen=True)
+class Select:
+    """the list of value for each variable of collection for which test. Only it knows its variable."""
+
+    variable: Variable
+    collection: Expr
+    test: Expr
+    value: Expr
+
+
+@dataclass(frozen=True)
 class Compare:
     """left is greater than right"""
 
@@ -375,7 +385,7 @@ class Invalid:
 Expr = (
     Variable | Constant | Number | Text | Member | Index | ListOf | Range | Interval | Arithmetic | Apply
     | New | Error | Rejected | NewOperator | Conditional | Guarded | Series | Closure | Host | TableLink
-    | Counterpart | Compare | In | Is | IsType | InRangeOf | Outcome | Not | Logical
+    | Counterpart | Select | Compare | In | Is | IsType | InRangeOf | Outcome | Not | Logical
     | Pronoun | Property | Call | Relation | Several | ItemsOf | Limit
     | Invoke | Part | Item | Quantified | Allowed | Invalid
 )  # fmt: skip
@@ -386,6 +396,7 @@ FALSE = Constant("false")
 FAILURE = Constant("failure")
 MISSING = Constant("missing")
 IT = Pronoun("it")
+EACH = Variable("each item")  # where a phrase goes through items without naming them
 
 
 def negate(condition: Expr) -> Expr:

@@ -21,6 +21,14 @@ class DataTypes:
 
 
 @dataclass(frozen=True)
+class TypesOrSameAs:
+    """ "uint8" or same as row"""
+
+    names: tuple[str, ...]
+    row: str
+
+
+@dataclass(frozen=True)
 class Ranks:
     """4; 1 to 5; 1 to N, which has no `high`"""
 
@@ -52,9 +60,10 @@ class LeftToSteps:
 class UnparsedCell:
     digest: str
     problem: str = field(default="", compare=False)
+    fault: tuple[str, int] | None = field(default=None, compare=False)  # as for a step
 
 
-Cell = AnyType | DataTypes | Ranks | SameAs | RankFormula | LeftToSteps | UnparsedCell
+Cell = AnyType | DataTypes | TypesOrSameAs | Ranks | SameAs | RankFormula | LeftToSteps | UnparsedCell
 
 
 @dataclass(frozen=True)

@@ -102,6 +102,11 @@ def _run_mkdocs(docs: Path, built: Path, url: str | None) -> None:
             str(SOURCES / "mkdocs.yml"), docs_dir=str(docs), site_dir=str(built), site_url=url, strict=True
         )
         config.nav = fitted(config.nav or [], _paths_in(docs))
+        config.markdown_extensions.append("pymdownx.snippets")  # the grammar's page shows its phrasebook
+        config.mdx_configs["pymdownx.snippets"] = {
+            "base_path": [str(files("webnn_generator.grammar") / "phrases.txt")],
+            "check_paths": True,
+        }
         config.plugins["manual"] = ManualPlugin()
         build(config)
     except MkDocsException as error:

@@ -15,7 +15,7 @@ PAIRS = [
     ("1. Let |v| be 2. If that returns failure, return.", "1. Let |v| be 2. If |v| is failure, return."),
     (
         "1. If |s|'s SIZE is 1 or any of its items is 0, return.",
-        "1. If the number of elements in |s| is 1 or any item in |s| is 0, return.",
+        "1. If |s|'s SIZE is 1 or any item in |s| is 0, return.",
     ),
     (
         "1. If |s| exists:\n    1. If |n| is 1, return.\n    1. If it is empty, return.",
@@ -45,7 +45,7 @@ PAIRS = [
     ("1. If |s|[0] is its SIZE, return.", "1. If |s|[0] is |s|'s SIZE, return."),
     (
         "1. If the number of elements in |s| is 1 or any of its items is 0, return.",
-        "1. If |s|'s SIZE is 1 or any item in |s| is 0, return.",
+        "1. If the number of elements in |s| is 1 or any item in |s| is 0, return.",
     ),
     ("1. If |n| is odd or it is 0, return.", "1. If |n| is odd or |n| is 0, return."),
     (

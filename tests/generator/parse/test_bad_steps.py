@@ -23,18 +23,33 @@ def problem_of(step):
     return action
 
 
-def test_the_message_has_the_word_and_what_could_have_followed():
-    problem = problem_of("If |n| is greater then 2, then THROW.").problem
-    assert problem.startswith("parsing stopped at '2' (after 'greater'); expected ")
-    assert '"than"' in problem
-
-
-def test_a_synonym_is_quoted_as_it_is_written():
-    assert "at 'mismatches'" in problem_of("Let mismatches be 2.").problem
-
-
-def test_a_step_that_ends_too_soon_says_so():
-    assert "at the end (after '|n|')" in problem_of("[=list/Append=] |n|.").problem
+@pytest.mark.parametrize(
+    ("step", "start", "fault"),
+    [
+        (
+            "If |n| is 1, or |n| is greater then 2, then THROW.",
+            'cannot read "or |n| is greater then 2" at "2". Wordings that are read: "If |n| is less',
+            ("2", 0),
+        ),
+        (
+            "If |n| is divisable by 2, then THROW.",
+            'cannot read "If |n| is divisable by 2" at "divisable"; did you mean "divisible"?',
+            ("divisable", 0),
+        ),
+        ("Let mismatches be 2.", 'cannot read "Let mismatches be 2" at "mismatches"', ("mismatches", 0)),
+        ("Set |n| to |n| |n|.", 'cannot read "Set |n| to |n| |n|" at "|n|"', ("|n|", 2)),
+        ("Repeat these |n|.", 'cannot read "Repeat these |n|" at "|n|"; expected "steps"', ("|n|", 0)),
+        (
+            "[=list/Append=] |n|.",
+            '"[=list/Append=] |n|" ends too soon. Wordings that are read: "[=list/Append=] |n| to |shape|"',
+            ("", 0),
+        ),
+    ],
+)
+def test_a_refusal_quotes_the_phrase_at_fault_and_suggests_the_nearest_wordings(step, start, fault):
+    refusal = problem_of(step)
+    assert (refusal.problem[: len(start)], refusal.fault) == (start, fault)
+    assert len(refusal.problem) < 250
 
 
 @pytest.mark.parametrize(
@@ -52,6 +67,9 @@ def test_a_step_that_ends_too_soon_says_so():
         "If |x| and |y|'s TYPE are not equal, then THROW.",
         "If the SIZE of |s| and |x|'s SHAPE differ, then THROW.",
         "If |p| and |q| are not 2, then THROW.",
+        "If all items of |s| are not 1, then THROW.",
+        "If |v| is not 1 for all |v| in |s|, then THROW.",
+        "If there is a |v| in |s| such that |v| is 1, or |p| is 0, then THROW.",
         "Return the sum of |p| and |q| divided by 2.",
         "Return the sum of |p| and |q| squared.",
         "Return the product of |p| and |q| plus 1.",
@@ -142,7 +160,7 @@ def test_a_bad_step_costs_only_the_calls_that_reach_it():
 @pytest.mark.parametrize(
     ("ranks", "cause"),
     [
-        ("two-ish", "parsing stopped at 'two-ish'"),
+        ("two-ish", 'cannot read "two-ish"'),
         ("1, 3", "follow one another"),
         ("1<td>2", "4 cells for 3"),
     ],

@@ -78,7 +78,8 @@ VALUES = [
     [f"|x|'s {SHAPE}'s size", f"the size of the {SHAPE} of |x|", f"the size of |x|'s {SHAPE}"],
     ["|x|'s [=MLOperand/dataType=]", "|x|'s data type", "|x|'s [=MLOperand/dataType|data type=]"],
     ["|s|[0]", "the first [=list/item=] of |s|", "|s|'s first item", "the item at index 0 in |s|"],
-    [f"|s|[{LAST}]", "the last element in |s|", "|s|'s last [=list/item=]", "the last dimension of |s|"],
+    [f"|s|[{LAST}]", "the last element in |s|", "|s|'s last [=list/item=]"],
+    ["the last dimension of |s|", "|s|'s innermost dimension"],
     ["|o|.{{MLFooOptions/axis}}", '|o|["{{MLFooOptions/axis}}"]', "|o|'s {{MLFooOptions/axis}}"],
     [
         "« »",
@@ -151,7 +152,18 @@ VALUES = [
         "the items of |s| from index 0 to |n|, exclusive",
     ],
     ["the slice of |s| from 1", "all but the first item of |s|", "a copy of |s| without its first item"],
-    ["the slice of |s| from |s|'s size - 2", "the last two dimensions of |s|"],
+    ["the slice of |s| from |s|'s size - 2", "the last two items of |s|"],
+    [
+        "the list of |v| for each |v| of |s| for which (|v| is odd)",
+        "the items |v| of |s| such that |v| is odd",
+    ],
+    ["the items of |s| that are odd", "a list of all items in |s| that are odd"],
+    ['«[ "a" → |p|, "b" → |q| ]»', 'the [=ordered map=] «[ "a" -> |p|, "b" -> |q| ]»'],
+    ["a new {{MLD}} with {{MLD/a}} set to |p|", "a new {{MLD}} whose {{MLD/a}} is |p|"],
+    ["the index of |p| in |s|", "the position of the first occurrence of |p| in |s|"],
+    ["the [=set/intersection=] of |s| and |t|"],
+    ["the [=code unit substring=] of |s| from 1"],
+    ["the [=ASCII lowercase=] of |s|"],
     ["|s| followed by « |p| »", "a clone of |s| with |p| [=list/appended=]"],
     ["a list of |n| copies of 1", "a list of |n| ones", "a new list of size |n|, filled with 1"],
     ["a new set containing the items in |s|", "the result of [=set/creating=] a [=/set=] from |s|"],
@@ -165,6 +177,12 @@ VALUES = [
 ]
 
 CONDITIONS = [
+    ["|p| is a floating-point type", "|p| is floating-point", "|p| is one of the float data types"],
+    ["|p| is not an 8-bit unsigned integer type"],
+    ["|p| is a power of two", "|p| is a power of 2"],
+    ['|s| starts with "a"', '"a" is a prefix of |s|'],
+    ["exactly one of |p| and |q| is 0"],
+    ["there is an item |v| in |s| such that |v| is 1", "|v| is 1 for some |v| in |s|"],
     [
         "|p| is |q|",
         "|p| equals |q|",
@@ -263,7 +281,7 @@ CONDITIONS = [
         "at least one element of |s| exceeds 3",
         "|s| contains a value greater than 3",
         "|s| contains an item that is greater than 3",
-        "any dimension in |s| > 3",
+        "any element in |s| > 3",
     ],
     [
         "each item in |s| is not greater than 3",

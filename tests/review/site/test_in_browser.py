@@ -259,7 +259,7 @@ def test_markup_in_a_label_or_a_step_stays_text(visitor):
     visitor.expect_in(".failure", f"[{MARKUP}]")
     visitor.expect_in(".log", MARKUP)
     visitor.edit("is less than 1", "is " + MARKUP.replace("<", "&lt;") + MARKUP)
-    visitor.expect_in("#source .remark.problem", "parsing stopped")
+    visitor.expect_in("#source .remark.problem", "cannot read")
     visitor.expect_in(".failure", "Stuck")
     visitor.click("Trace", "tab")
     visitor.expect_in(".step", MARKUP)

@@ -1,5 +1,6 @@
 """Finds the table cell that "its allowed data types" or "its allowed ranks" refers to."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -56,12 +57,19 @@ class LimitReader:
         table = self._table(limit)
         if table is None:
             return x.Invalid("no-limit", f"no one table gives the {limit.column} here", subject)
+        if not limit.of_output and (spelled_out := self._for_each_operand(subject, limit, table)):
+            return spelled_out
         name = next((row.name for row in table.rows if row.is_output), "") if limit.of_output else ""
         name = name or self._operand_in(subject, table)
         row = table.row(name)
         match cell := row.cell(limit.column) if row else None:
             case t.AnyType() | t.DataTypes() | t.Ranks():
                 return x.In(subject, x.Allowed(table.id, name, limit.column, cell))
+            case t.TypesOrSameAs(names, other):
+                same = x.Property(self._argument(other), self._around.roles.data_type_term)
+                return x.join(
+                    "or", [x.In(subject, x.ListOf(tuple(map(x.Text, names)))), x.Compare("==", subject, same)]
+                )
             case t.SameAs(other):
                 roles = self._around.roles
                 term = roles.rank_term if "ranks" in limit.column else roles.data_type_term
@@ -71,6 +79,38 @@ class LimitReader:
         return x.Invalid(
             "no-limit", f"the table #{table.id} does not give the {limit.column} of {name}", subject
         )
+
+    def _for_each_operand(self, subject: Expr, limit: x.Limit, table: t.LimitsTable) -> Expr | None:
+        """A variable that goes through listed operands is held to the row of whichever it is."""
+        held = subject.base if isinstance(subject, x.Property) else None
+        is_named = isinstance(held, x.Variable) and table.row(held.name)
+        items = (
+            self._quantified
+            if held == x.Item()
+            else self._sources.get(held)
+            if held and not is_named
+            else None
+        )
+        loops = [loop.collection for loop in find(self._algorithm.steps, a.ForEach)]
+        listed = self._sources.get(items, items) if items else None
+        if not (
+            isinstance(subject, x.Property)
+            and isinstance(listed, x.ListOf)
+            and (held == x.Item() or items in loops)
+        ):
+            return None
+        changes = find(self._algorithm.steps, a.Change)
+        added = [
+            change.item
+            for change in changes
+            if change.collection == items and change.verb in ("append", "prepend")
+        ]
+        tests = []
+        for operand in (*listed.items, *added):
+            absent: list[Expr] = [x.Not(x.Is(operand, "given"))] if isinstance(operand, x.Member) else []
+            is_other = x.Compare("!=", subject.base, operand)
+            tests.append(x.join("or", [*absent, is_other, self._test(replace(subject, base=operand), limit)]))
+        return x.join("and", tests) if tests else None
 
     def _table(self, limit: x.Limit) -> t.LimitsTable | None:
         """The table that is linked, or else the one that belongs with this algorithm."""

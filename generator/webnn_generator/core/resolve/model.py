@@ -5,7 +5,6 @@ from functools import partial
 
 from webnn_generator.cache import remembered
 from webnn_generator.core.nodes import THIS
-from webnn_generator.core.resolve.distribution import distribute
 from webnn_generator.core.resolve.limits import LimitReader, Tables
 from webnn_generator.core.resolve.pronouns import resolve_pronouns
 from webnn_generator.core.resolve.references import ReferenceReader
@@ -13,6 +12,7 @@ from webnn_generator.core.resolve.structure import regularise
 from webnn_generator.core.resolve.surroundings import Surroundings
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.actions import Step
+from webnn_generator.syntax.distribution import distribute
 from webnn_generator.syntax.document import Algorithm, Model, Parameter
 from webnn_generator.syntax.idl import Operation, Type
 from webnn_generator.syntax.idl_index import IdlIndex

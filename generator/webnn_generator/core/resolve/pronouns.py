@@ -38,7 +38,7 @@ def _uses(node: Any) -> Iterator[str]:
             yield "it"
         case x.Property(x.IT) | x.Member(x.IT) | x.Apply("size", (x.IT,)) | x.ItemsOf(_, x.IT):
             yield "its"
-        case x.Guarded(value):
+        case x.Guarded(value) | x.Select(_, value):
             yield from _uses(value)
         case x.Conditional(value, _, otherwise):
             yield from _uses((value, otherwise))
@@ -57,6 +57,7 @@ class _Reader:
         self._topic: Expr | None = None
         self._result: Expr | None = None
         self._folded: Expr | None = None
+        self._set_in_branch: Expr | None = None  # by the latest "If"
         self._compared: tuple[Expr, Expr] | None = None  # the sides of the step's latest comparison
 
     def steps(self, steps: tuple[Step, ...], given: Expr | None, *, is_held: bool) -> tuple[Step, ...]:
@@ -111,6 +112,17 @@ class _Reader:
                 return x.In(*self._sides(item, collection))
             case x.Is(subject) | x.IsType(subject) | x.Relation(subject):
                 self._take_topic(subject)
+            case x.Select(variable, collection, test, value):
+                return x.Select(
+                    variable,
+                    self._visit(collection),
+                    self._about(variable, test),
+                    self._about(variable, value),
+                )
+            case a.If(condition, body):
+                return a.If(self._visit(condition), self._branch(body))
+            case a.Otherwise((a.Assign(x.IT) as setting, *rest)) if self._set_in_branch:
+                return a.Otherwise(self._branch((replace(setting, target=self._set_in_branch), *rest)))
             case a.Change("remove"):
                 return self._removal(node)
             case a.ForEach(variables, collection, body):
@@ -124,6 +136,18 @@ class _Reader:
                     self._folded = node.value.arguments[0]
                 return node
         return map_children(node, self._visit)
+
+    def _branch(self, body: tuple[a.Action, ...]) -> tuple[a.Action, ...]:
+        """After "if a is 0, set b to 1 and", "it" could be either."""
+        resolved: list[a.Action] = []
+        outer: Expr | None = None
+        self._set_in_branch = None
+        for action in body:
+            resolved.append(last := self._visit(action))
+            if isinstance(last, a.Assign) and last.target != self._topic:
+                self._set_in_branch, outer, self._topic = last.target, outer or self._topic, _unclear(x.IT)
+        self._topic = outer or self._topic
+        return tuple(resolved)
 
     def _sides(self, subject: Expr, other: Expr) -> tuple[Expr, Expr]:
         """The subject and the object of a test."""

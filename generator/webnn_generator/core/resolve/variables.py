@@ -4,10 +4,10 @@ from collections import Counter
 
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax.document import Parameter
-from webnn_generator.syntax.expressions import Expr, Index, ListOf, Member, Part, Variable
+from webnn_generator.syntax.expressions import Expr, Index, ListOf, Member, Part, Select, Variable
 from webnn_generator.syntax.walk import walk
 
-_BINDERS = {a.Assign, a.ForEach, a.ForEachInstance, a.Dequeue, a.Unparsed, Parameter}
+_BINDERS = {a.Assign, a.ForEach, a.ForEachInstance, a.Dequeue, a.Unparsed, Parameter, Select}
 
 
 def is_place(target: Expr) -> bool:
@@ -26,7 +26,7 @@ def bound_by(node: object) -> list[Variable]:
             return [item for item in items if isinstance(item, Variable)]
         case a.ForEach(variables):
             return list(variables)
-        case a.ForEachInstance(variable=variable) | a.Dequeue(variable):
+        case a.ForEachInstance(variable=variable) | a.Dequeue(variable) | Select(variable):
             return [variable]
         case a.Unparsed(binds=names):
             return [Variable(name) for name in names]

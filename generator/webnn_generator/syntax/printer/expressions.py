@@ -137,6 +137,10 @@ def _phrase(node: Expr) -> tuple[int, str]:
             return VALUE, f"(according to [this table](#{table}))"
         case x.Counterpart(collection):
             return OPERAND, f"the [=list/item=] at the same index in {show(collection, POSTFIX)}"
+        case x.Select(variable, collection, test, value):
+            each = f"for each {show(variable)} of {show(collection, POSTFIX)}"
+            such = "" if test == x.TRUE else f" for which ({show(test)})"
+            return VALUE, f"the list of {show(value, POSTFIX)} {each}{such}"
         case x.Property(base, term):
             return POSTFIX, f"{_owner(base)} {print_term(term)}"
         case x.Call(term, arguments):
@@ -202,6 +206,11 @@ def _function(node: x.Apply) -> tuple[int, str]:
         case x.Apply(function, (items,)) if function in _COLLECTIONS:
             content = "the items in " * (not x.is_plural(items)) + print_expression(items, POSTFIX)
             return VALUE, f"a new {_COLLECTIONS[function]} containing {content}"
+        case x.Apply("map_of" | "with_members", parts):
+            name = f"{print_link(parts[0].type)} " if len(parts) % 2 and isinstance(parts[0], x.New) else ""
+            entries = [_listed(part) for part in parts[len(parts) % 2 :]]
+            pairs = map(" → ".join, zip(entries[::2], entries[1::2], strict=True))
+            return POSTFIX, f"{name}«[ {', '.join(pairs)} ]»"
         case x.Apply("min" | "max" as function, (items,)):
             return OPERAND, f"the {function}imum of the [=list/items=] in {print_expression(items, POSTFIX)}"
         case x.Apply(function, arguments) if function in _FUNCTIONS:
@@ -262,6 +271,8 @@ def _test(node: Expr, is_negated: bool) -> str:
                 f"&lt;{print_link(item_type)}&gt;" if item_type else ""
             )
         case x.IsType(subject, name):
+            if name.endswith((" type", " of two")):
+                return f"{show(subject)} {is_} {'an' if name[0] in 'iu8' else 'a'} {name}"
             return f"{show(subject)} {is_} an {name if name == 'integer' else print_link(name)}"
         case x.InRangeOf(subject, name):
             return f"{show(subject)} {is_} in the range of {print_link(name)}"

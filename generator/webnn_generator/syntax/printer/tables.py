@@ -42,6 +42,8 @@ def print_cell(cell: t.Cell, column: Column) -> str:
             return "[=/any data type|any=]"
         case t.DataTypes(names):
             return ", ".join(print_link(f'"{html.escape(name)}"', DATA_TYPE) for name in names)
+        case t.TypesOrSameAs(names, row):
+            return f"{print_cell(t.DataTypes(names), column)} or {print_cell(t.SameAs(row), column)}"
         case t.Ranks(low, None):
             return f"{f'{low} to ' * bool(low)}[=/any rank|N=]"
         case t.Ranks(low, high):

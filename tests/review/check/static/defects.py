@@ -27,7 +27,7 @@ def switch(**arms):
 
 # The text, the rule, a part of the line at fault, and a part of the message.
 DEFECTS = [
-    (with_steps("Ponder |depth| deeply."), "unparsed", "Ponder", "parsing stopped"),
+    (with_steps("Ponder |depth| deeply."), "unparsed", "Ponder", "cannot read"),
     (with_steps("Add 1 to |outputShape|."), "type-mismatch", "Add 1", "ppend"),
     (replaced("1. Let |depth|", "1.Let |depth|"), "markup", "Let |depth|", "makes no step"),
     (replaced("<td>4</td>", "<td>a handful</td>"), "unparsed", "handful", ""),
