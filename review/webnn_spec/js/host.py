@@ -16,7 +16,7 @@ from webnn_runtime.webidl.types import exported
 from webnn_spec.js.description import describe_api
 from webnn_spec.js.wire import Blob, Reader, RemoteBuffer, Writer
 
-PROTOCOL = 1
+PROTOCOL = 2
 _CONTEXT = "MLContext"
 
 

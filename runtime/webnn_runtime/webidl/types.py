@@ -80,6 +80,11 @@ class Integer(Type):
     mode: Literal["wrap", "EnforceRange", "Clamp"] = "wrap"
     category = "numeric"
 
+    @property
+    def enforced_range(self) -> tuple[int, int]:
+        low, high = INTEGER_RANGES[self.name]
+        return max(low, -_MAX_SAFE_INTEGER), min(high, _MAX_SAFE_INTEGER)
+
     def convert(self, value: Any) -> int:
         low, high = INTEGER_RANGES[self.name]
         if type(value) is int and low <= value <= high and abs(value) <= _MAX_SAFE_INTEGER:
@@ -87,7 +92,7 @@ class Integer(Type):
         number = values.to_double(value)
         if self.mode == "wrap":
             return (int(number) - low) % (high - low + 1) + low if math.isfinite(number) else 0
-        low, high = max(low, -_MAX_SAFE_INTEGER), min(high, _MAX_SAFE_INTEGER)
+        low, high = self.enforced_range
         if self.mode == "Clamp":
             return 0 if math.isnan(number) else round(min(max(number, low), high))
         if not (math.isfinite(number) and low <= int(number) <= high):
@@ -119,10 +124,10 @@ class BigInteger(Type):
     category = "bigint"
 
     def convert(self, value: Any) -> int:
-        is_digits = isinstance(value, str) and re.fullmatch(r"\s*[+-]?[0-9]{1,1000}\s*", value)
-        if not (is_digits or isinstance(value, int | np.integer)):
+        number = values.string_to_bigint(value) if isinstance(value, str) else value
+        if not isinstance(number, int | np.integer):
             raise ValidationError(f"{describe(value)} is not a bigint")
-        return int(value)
+        return int(number)
 
 
 class Boolean(Type):

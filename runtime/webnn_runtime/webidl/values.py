@@ -25,6 +25,11 @@ NULL = Null.NULL
 
 _DECIMAL = re.compile(r"[+-]?(Infinity|([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?)")
 _PREFIXED = re.compile(r"0([xX][0-9a-fA-F]+|[oO][0-7]+|[bB][01]+)")
+_DIGITS = re.compile(r"[+-]?[0-9]{1,1000}")
+# ECMAScript's white space and line terminators. Python's has U+001C to U+001F and U+0085, and lacks U+FEFF.
+_WHITE_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
 
 
 class BigInt(int):
@@ -67,10 +72,17 @@ def to_number(value: Any) -> int | float:
             return float(value)
         case None:
             return math.nan
-    text = "" if value is NULL else to_string(value).strip()
+    text = "" if value is NULL else to_string(value).strip(_WHITE_SPACE)
     if _PREFIXED.fullmatch(text):
         return int(text, 0)
     return float(text) if _DECIMAL.fullmatch(text) else math.nan if text else 0
+
+
+def string_to_bigint(text: str) -> int | None:
+    digits = text.strip(_WHITE_SPACE) or "0"
+    return (
+        int(digits, 0) if _PREFIXED.fullmatch(digits) else int(digits) if _DIGITS.fullmatch(digits) else None
+    )
 
 
 def to_double(value: Any) -> float:
@@ -96,6 +108,8 @@ def to_string(value: Any) -> str:
             return to_string(value.item())
         case list() | tuple():
             return ",".join("" if is_nullish(item) else to_string(item) for item in value)
+        case Buffer() if (items := as_iterable(value)) is not None:
+            return to_string(list(items))
     return "[object Object]"
 
 

@@ -88,6 +88,52 @@ BEHAVIOURS = {
         ].map(thrown));""",
         ["TypeError"] * 13,
     ),
+    "the overload decides how an object is read": (
+        """const three = builder.reshape(builder.constant("float32", new Float32Array([3])), [1]);
+        const pair = builder.reshape(builder.constant("float32", new Float32Array([3, 4])), [1]);
+        return computed(builder.concat([three, pair], 0));""",
+        ["3", "NaN"],
+    ),
+    "a buffer is known by its brand": (
+        """class Tagged extends ArrayBuffer { get [Symbol.toStringTag]() { return "Mine"; } }
+        class Lying extends Float32Array { get byteLength() { return 4; } get buffer() { return null; } }
+        const fake = {[Symbol.toStringTag]: "ArrayBuffer", byteLength: 8, length: 8};
+        const buffers = [new Tagged(8), new Lying(2), fake, Object.create(ArrayBuffer.prototype)];
+        return Promise.all(buffers.map((buffer) => thrown(() => builder.constant(descriptor, buffer))));""",
+        ["nothing", "nothing", "TypeError", "TypeError"],
+    ),
+    "a record's key is no symbol, unless it is hidden": (
+        """const y = builder.relu(x), hidden = Object.defineProperty({y}, Symbol(), {value: y});
+        return [await thrown(() => builder.build({y, [Symbol()]: y})),
+          await thrown(() => builder.build(hidden))];""",
+        ["TypeError", "nothing"],
+    ),
+    "conversion stops at the first bad value": (
+        """const read = [], spy = (name, value) => ({valueOf() { read.push(name); return value; }});
+        const later = (fields, key) => Object.defineProperty(fields, key, {get() { read.push(key); }});
+        function* items() { try { yield -1; read.push("next"); } finally { read.push("closed"); } }
+        const errors = await Promise.all([
+          () => builder.input("a", later({dataType: "float33"}, "shape")),
+          () => builder.input("b", later({}, "shape")),
+          () => builder.input("c", {dataType: "int8", shape: [2 ** 32, spy("item", 1)]}),
+          () => builder.softmax({}, spy("axis", 0)),
+          () => builder.slice(x, [spy("too few", 0)]),
+          () => builder.reshape(x, items(), later({}, "label")),
+          () => builder.linear(x, later({alpha: NaN}, "beta")),
+          () => builder.linear(x, later({alpha: 1n}, "beta")),
+          () => builder.constant(null, spy("scalar", 1)),
+          () => builder.constant("float33", spy("scalar", 1)),
+          () => builder.build(later({a: 1}, "b")),
+        ].map(thrown));
+        builder.linear(x, {alpha: spy("alpha", "2"), beta: spy("beta", null)});
+        return [...new Set(errors), ...read];""",
+        ["TypeError", "alpha", "beta"],
+    ),
+    "a string is trimmed as JavaScript trims it": (
+        """const item = (text) => builder.reshape(builder.constant("float32", text), [1]);
+        return computed(builder.concat(["\\ufeff1\\u2003", "\\x1c1", "1\\x85"].map(item), 0));""",
+        ["1", "NaN", "NaN"],
+    ),
     "interfaces look like a browser's": (
         """class Mine extends MLGraphBuilder {}
         return [String(x), x instanceof MLOperand, Object.keys(x), Object.isFrozen(x.shape),

@@ -2,28 +2,39 @@
 // and computed by the host (host.py); wire.py describes the values. This module imports nothing,
 // because QuickJS has no module loader.
 
-const PROTOCOL = 1;
+const PROTOCOL = 2;
 // One more than the host takes, so that an endless iterable is refused there.
 const MOST_ITEMS = 2 ** 20 + 1;
 
-const typedArrayKind = Object.getOwnPropertyDescriptor(
-  Object.getPrototypeOf(Uint8Array.prototype),
-  Symbol.toStringTag,
-).get;
+const getterOf = (prototype, name) => prototype && Object.getOwnPropertyDescriptor(prototype, name)?.get;
+const TYPED_ARRAY = Object.getPrototypeOf(Uint8Array.prototype);
+const typedArrayKind = getterOf(TYPED_ARRAY, Symbol.toStringTag);
 
 const isObject = (value) => Object(value) === value;
 
-function bufferKind(value) {
-  if (ArrayBuffer.isView(value)) return typedArrayKind.call(value) ?? "DataView";
-  return /^\[object ((Shared)?ArrayBuffer)]$/.exec(Object.prototype.toString.call(value))?.[1];
+/** Reads through the built-in getter, which a subclass cannot override. Undefined for another kind of object. */
+function builtIn(prototype, name, value) {
+  try {
+    return getterOf(prototype, name)?.call(value);
+  } catch {
+    return undefined;
+  }
 }
 
-const wholeBuffer = (source) => (ArrayBuffer.isView(source) ? source.buffer : source);
+function bufferKind(value) {
+  if (ArrayBuffer.isView(value)) return typedArrayKind.call(value) ?? "DataView";
+  const has = (kind) => builtIn(globalThis[kind]?.prototype, "byteLength", value) !== undefined;
+  return ["ArrayBuffer", "SharedArrayBuffer"].find(has);
+}
+
+const ofView = (view, name) => builtIn(typedArrayKind.call(view) ? TYPED_ARRAY : DataView.prototype, name, view);
+const wholeBuffer = (source) => (ArrayBuffer.isView(source) ? ofView(source, "buffer") : source);
 
 /** A view of a buffer source's bytes, or undefined if it is detached. */
 function bytesOf(source) {
+  const part = ArrayBuffer.isView(source) ? [ofView(source, "byteOffset"), ofView(source, "byteLength")] : [];
   try {
-    return new Uint8Array(wholeBuffer(source), source.byteOffset, source.byteLength);
+    return new Uint8Array(wholeBuffer(source), ...part);
   } catch {
     return undefined;
   }
@@ -37,59 +48,150 @@ function toPrimitive(value, hint) {
   return primitive;
 }
 
-/** The arguments of one request. Only what their IDL types ask for is read from them. */
+/** Whether Web IDL converts a primitive value to a type of one of these categories. */
+function isConvertible(value, accepts) {
+  const { string, numeric, bigint, boolean } = accepts;
+  if (value == null && (accepts.isNullable || accepts.dictionary)) return true;
+  const own = { boolean, bigint, number: numeric }[typeof value];
+  if (own && typeof value !== "number") return true;
+  if (string && !own) return string === true || string.includes(String(value));
+  if (!numeric) return Boolean(boolean || bigint);
+  if (typeof value === "bigint") return false;
+  const number = numeric === "float" ? Math.fround(value) : Number(value);
+  if (!Array.isArray(numeric)) return numeric === true || Number.isFinite(number);
+  return numeric[0] <= Math.trunc(number) && Math.trunc(number) <= numeric[1];
+}
+
+const UNDEFINED = ["undefined"];
+
+/**
+ * The arguments of one request. Only what their IDL types ask for is read from them, and nothing after
+ * a value that is bad. The host then finds that value too, and says what is wrong with it.
+ */
 class Arguments {
   blobs = [];
   buffers = new Map();
+  #hasBadValue = false;
 
   constructor(connection) {
     this.connection = connection;
   }
 
-  write(value, accepts) {
+  /** Each overload lists what its arguments accept. */
+  writeAll(values, overloads) {
+    const given = values.slice(0, Math.max(...overloads.map((overload) => overload.length)));
+    let fitting = overloads.filter(
+      (overload) => given.length <= overload.length && overload.slice(given.length).every((a) => a.isOptional),
+    );
+    this.#hasBadValue = !fitting.length;
+    return given.map((value, n) => {
+      if (this.#hasBadValue) return UNDEFINED;
+      if (fitting.length > 1) {
+        const ranks = fitting.map((overload) => this.#rank(value, overload[n]));
+        fitting = fitting.filter((_, position) => ranks[position] === Math.max(...ranks));
+      }
+      return this.#write(value, fitting[0][n]);
+    });
+  }
+
+  /** The higher, the earlier overload resolution takes this type for the value. */
+  #rank(value, accepts) {
+    const kind = isObject(value) && (this.connection.instances.get(value)?.name ?? bufferKind(value));
+    return [
+      accepts.bigint,
+      accepts.boolean,
+      accepts.numeric,
+      accepts.string,
+      { boolean: accepts.boolean, bigint: accepts.bigint, number: accepts.numeric }[typeof value],
+      isObject(value) ? accepts.dictionary || accepts.record : value == null && accepts.dictionary,
+      isObject(value) && accepts.sequence && value[Symbol.iterator] != null,
+      accepts.interfaces?.includes(kind) || accepts.buffers?.includes(kind),
+      value === undefined && accepts.isOptional,
+    ].findLastIndex(Boolean);
+  }
+
+  #write(value, accepts) {
+    if (isObject(value)) return this.#writeObject(value, accepts);
+    if (typeof value === "symbol") {
+      if (accepts.boolean) return true;
+      throw new TypeError("a Symbol is not a value of any type that WebNN takes");
+    }
+    const members = value == null && !accepts.isNullable && this.connection.dictionaries[accepts.dictionary];
+    const lacksMember = members && Object.values(members).some((member) => !member.isOptional);
+    const isLeftOut = value === undefined && accepts.isOptional;
+    this.#hasBadValue ||= !isLeftOut && !accepts.isAnything && (lacksMember || !isConvertible(value, accepts));
     switch (typeof value) {
       case "undefined":
-        return ["undefined"];
+        return UNDEFINED;
       case "bigint":
         return ["bigint", value.toString(16)];
       case "number":
         if (Object.is(value, -0)) return ["number", "-0"];
         // The host would take a bare integer for a bigint, where one is allowed.
         return Number.isSafeInteger(value) && !accepts.bigint ? value : ["number", String(value)];
-      case "symbol":
-        if (accepts.boolean) return true;
-        throw new TypeError("a Symbol is not a value of any type that WebNN takes");
     }
-    return isObject(value) ? this.#writeObject(value, accepts) : value;
+    return value;
   }
 
   #writeObject(value, accepts) {
     const instance = this.connection.instances.get(value);
     if (instance && accepts.interfaces?.includes(instance.name)) return ["instance", instance.handle];
-    const kind = accepts.buffer && bufferKind(value);
-    if (kind) return this.#writeBuffer(value, kind);
-    if (accepts.sequence && value[Symbol.iterator] != null) {
-      const items = [];
-      for (const item of value) if (items.push(this.write(item, accepts.sequence)) === MOST_ITEMS) break;
-      return ["array", items];
-    }
-    if (accepts.dictionaries) {
-      const members = accepts.dictionaries.flatMap((name) => Object.entries(this.connection.dictionaries[name]));
-      const entries = members.map(([key, inner]) => [key, this.write(value[key], inner)]);
-      return ["object", entries.filter(([, item]) => !Array.isArray(item) || item[0] !== "undefined")];
-    }
-    if (accepts.record) {
-      return ["object", Object.keys(value).map((key) => [key, this.write(value[key], accepts.record)])];
-    }
+    const kind = accepts.buffers && bufferKind(value);
+    if (kind && (accepts.isAnything || accepts.buffers.includes(kind))) return this.#writeBuffer(value, kind);
+    const iterate = accepts.sequence && value[Symbol.iterator];
+    if (iterate != null) return ["array", this.#writeItems(Reflect.apply(iterate, value, []), accepts.sequence)];
+    if (accepts.dictionary) return ["object", this.#writeMembers(value, accepts.dictionary)];
+    if (accepts.record) return ["object", this.#writeEntries(value, accepts.record)];
     if (accepts.string || accepts.numeric || accepts.bigint) {
-      return this.write(toPrimitive(value, accepts.string ? "string" : "number"), accepts);
+      return this.#write(toPrimitive(value, accepts.string ? "string" : "number"), accepts);
     }
+    this.#hasBadValue ||= !accepts.boolean;
     return instance ? ["instance", instance.handle] : ["object", []];
+  }
+
+  /** Unlike for-of, Web IDL does not close an iterator that it gives up. */
+  #writeItems(iterator, accepts) {
+    const items = [];
+    for (const { next } = iterator; !this.#hasBadValue && items.length < MOST_ITEMS; ) {
+      const result = Reflect.apply(next, iterator, []);
+      if (!isObject(result)) throw new TypeError("an iterator must give objects");
+      if (result.done) break;
+      items.push(this.#write(result.value, accepts));
+    }
+    return items;
+  }
+
+  #writeMembers(value, dictionary) {
+    const members = this.connection.dictionaries[dictionary];
+    const entries = [];
+    for (const [key, accepts] of Object.entries(members)) {
+      const item = value[key];
+      if (item === undefined) this.#hasBadValue ||= !accepts.isOptional;
+      else entries.push([key, this.#write(item, accepts)]);
+      if (this.#hasBadValue) return entries;
+    }
+    // Their values are not read, so no getter runs.
+    const unknown = this.connection.sendsUnknownKeys ? Object.keys(value) : [];
+    return [...entries, ...unknown.filter((key) => !Object.hasOwn(members, key)).map((key) => [key, UNDEFINED])];
+  }
+
+  #writeEntries(value, accepts) {
+    const entries = [];
+    for (const key of Reflect.ownKeys(value)) {
+      if (!Reflect.getOwnPropertyDescriptor(value, key)?.enumerable) continue;
+      if (typeof key === "symbol") throw new TypeError("the key of a record cannot be a Symbol");
+      entries.push([key, this.#write(value[key], accepts)]);
+      if (this.#hasBadValue) break;
+    }
+    return entries;
   }
 
   #writeBuffer(source, kind) {
     const buffer = wholeBuffer(source);
-    if (buffer.resizable || buffer.growable) throw new TypeError("a buffer must not be resizable");
+    const canGrow = builtIn(globalThis.SharedArrayBuffer?.prototype, "growable", buffer);
+    if (canGrow || builtIn(ArrayBuffer.prototype, "resizable", buffer)) {
+      throw new TypeError("a buffer must not be resizable");
+    }
     const number = ++this.connection.bufferCount;
     this.buffers.set(number, source);
     this.blobs.push(bytesOf(source) ?? new Uint8Array());
@@ -104,6 +206,7 @@ class Connection {
   interfaces = {};
   dictionaries = {};
   bufferCount = 0;
+  sendsUnknownKeys = false;
   failure;
   #wrappers = new Map();
   #collected = [];
@@ -117,10 +220,10 @@ class Connection {
     this.schedule = schedule;
   }
 
-  /** Sends `head` with the values, each read as the same position of `accepts` says. */
-  call(head, values, accepts) {
+  /** Sends `head` with the values, each read as its overload says. */
+  call(head, values, overloads) {
     const written = new Arguments(this);
-    const items = values.slice(0, accepts.length).map((value, n) => written.write(value, accepts[n]));
+    const items = written.writeAll(values, overloads);
     const result = this.request([...head, items], written.blobs);
     if (result instanceof Promise && this.#isScheduled) {
       written.buffers.forEach((source, number) => this.#lentBuffers.set(number, source));
@@ -253,7 +356,7 @@ function makeInterface(connection, name, { methods, attributes }) {
   const { [name]: Interface } = {
     [name]: function (...values) {
       if (!creation || !new.target) throw new TypeError(`Illegal constructor: ${name}`);
-      const instance = connection.call(["construct", name], values, creation.accepts);
+      const instance = connection.call(["construct", name], values, creation.overloads);
       return Object.setPrototypeOf(instance, new.target.prototype);
     },
   };
@@ -266,14 +369,14 @@ function makeInterface(connection, name, { methods, attributes }) {
   Object.defineProperties(Interface, { length: { value: creation?.length ?? 0 }, prototype: { writable: false } });
   Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
 
-  for (const [member, { length, isPromise, accepts }] of Object.entries(methods)) {
+  for (const [member, { length, isPromise, overloads }] of Object.entries(methods)) {
     if (member === "constructor") continue;
     const { [member]: method } = {
       [member](...values) {
         return guarded(isPromise, () => {
           const { handle } = instanceOf(this);
           if (member === "destroy" && connection.failure !== undefined) return undefined;
-          return connection.call(["invoke", handle, member], values, accepts);
+          return connection.call(["invoke", handle, member], values, overloads);
         });
       },
     };
@@ -325,22 +428,23 @@ function defineNavigatorMl(global, ml) {
  *
  * `exchange(text, blobs)` is the transport: it returns the host's `[text, blobs]`, synchronously.
  * `schedule(task)` runs a function in a later task.
+ * `strict` also sends the names of a dictionary's unknown members, for the host to warn of.
  */
-export function bind(exchange, { global = globalThis, schedule = (task) => setTimeout(task) } = {}) {
+export function bind(exchange, { global = globalThis, schedule = (task) => setTimeout(task), strict } = {}) {
   const connection = new Connection(exchange, schedule);
   const [description, ml] = connection.request(["start", PROTOCOL]);
   const { interfaces, dictionaries } = JSON.parse(description);
-  Object.assign(connection, { interfaces, dictionaries });
+  Object.assign(connection, { interfaces, dictionaries, sendsUnknownKeys: strict });
   for (const [name, members] of Object.entries(interfaces)) {
     define(global, name, makeInterface(connection, name, members));
     connection.prototypes[name] = global[name].prototype;
   }
   defineNavigatorMl(global, Object.setPrototypeOf(ml, connection.prototypes.ML));
 
-  const anything = { interfaces: Object.keys(interfaces), buffer: true };
+  const anything = { interfaces: Object.keys(interfaces), buffers: [], isAnything: true };
   anything.sequence = anything.record = anything;
   return {
-    ask: (name, ...values) => connection.call(["ask", name], values, values.map(() => anything)),
+    ask: (name, ...values) => connection.call(["ask", name], values, [values.map(() => anything)]),
     lose: (message) => connection.lose(message),
   };
 }
