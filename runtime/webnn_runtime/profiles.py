@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -12,7 +13,7 @@ from webnn_runtime.errors import ValidationError
 from webnn_runtime.graph import graph_of
 from webnn_runtime.limits import GRAPH_ENDS, as_record
 from webnn_runtime.objects import Dictionary, Interface, Record
-from webnn_runtime.roles import type_and_shape
+from webnn_runtime.roles import data_type_of, type_and_shape
 from webnn_runtime.webidl.overloads import Overload
 
 _Context = TypeVar("_Context", bound=Interface)
@@ -42,17 +43,45 @@ def with_limits(context: _Context, limits: str | PathLike[str] | Mapping[str, An
 
 
 def limits_of(context: Interface) -> Record:
-    limits: Record = as_record(vars(context).get(_PROFILE) or context.__api__.allowed_limits)
+    allowed, profile = context.__api__.allowed_limits, vars(context).get(_PROFILE)
+    limits: Record = as_record(_within(profile, allowed) if profile else allowed)
     return limits
 
 
+def _within(profile: Any, allowed: Any, name: str = "") -> Any:
+    """A browser may have more than this spec, which must not be offered and then refused."""
+    if isinstance(profile, dict):
+        return {key: _within(inner, allowed[key], key) for key, inner in profile.items() if key in allowed}
+    if isinstance(profile, list):
+        return [item for item in profile if item in allowed]
+    return profile if isinstance(profile, str) else (max if name == "min" else min)(profile, allowed)
+
+
 def is_held_to_profile(target: Interface) -> bool:
-    has_profile = hasattr(getattr(target, "_context", None), _PROFILE)
-    return has_profile and type(target).__name__ == target.__roles__.builder
+    is_builder = type(target).__name__ == target.__roles__.builder
+    return hasattr(getattr(target, "_context", None) if is_builder else target, _PROFILE)
 
 
-def run_checked(builder: Any, method: str, overload: Overload, arguments: list[Any]) -> Any:
-    """Runs a builder's steps, and matches each operand to the member of the limits with its name."""
+def run_checked(target: Any, method: str, overload: Overload, arguments: list[Any]) -> Any:
+    """Runs the steps of a context or of its builder."""
+    if not hasattr(target, _PROFILE):
+        return _run_builder(target, method, overload, arguments)
+    if arguments and isinstance(arguments[0], Dictionary) and data_type_of(arguments[0]):
+        _check_tensor(getattr(target, _PROFILE), len(arguments) == 1, arguments[0])
+    return run_steps(overload.steps, target, *arguments)
+
+
+def _check_tensor(profile: Mapping[str, Any], is_variable: bool, described: Any) -> None:
+    """A tensor must be of some use: as a graph's input or output, or, if made with data, as a constant."""
+    if not is_variable:
+        return _check(profile, ("constant",), described)
+    with suppress(ValidationError):
+        return _check(profile, ("output",), described)
+    _check(profile, ("input",), described)
+
+
+def _run_builder(builder: Any, method: str, overload: Overload, arguments: list[Any]) -> Any:
+    """Matches each operand to the member of the limits with its name."""
     profile = getattr(builder._context, _PROFILE)
     if method == "build":
         for operand in arguments[0].values():
@@ -105,7 +134,8 @@ def _check(profile: Mapping[str, Any], path: tuple[str, ...], operand: Any) -> N
         raise ValidationError(
             f"rank {len(shape)} is not in the context's limit {place}.rankRange: {low} to {high}"
         )
-    byte_length = operand.__api__.storage.byte_length(data_type, shape)
+    storage = operand.__storage__ if isinstance(operand, Dictionary) else operand.__api__.storage
+    byte_length = storage.byte_length(data_type, shape)
     if byte_length > (most := profile.get("maxTensorByteLength", math.inf)):
         raise ValidationError(f"{place} has {byte_length} bytes; the context's maxTensorByteLength is {most}")
 

@@ -59,3 +59,36 @@ def test_a_browsers_dump_is_a_profile(tmp_path):
 def test_what_is_no_profile_is_refused(limits, words):
     with pytest.raises(ValueError, match=words):
         builder_held_to(limits)
+
+
+def test_a_profile_offers_only_what_the_spec_has(shared):
+    context = webnn.with_limits(webnn.ml.create_context(), shared / "chromium-158-limits.json")
+    limits = context.op_support_limits()
+    assert "int4" not in json.dumps(limits)
+    assert limits["add"]["a"] == {
+        "dataTypes": ["float32", "float16", "int32", "int64"],
+        "rankRange": {"min": 0, "max": 6},
+    }
+    builder = webnn.MLGraphBuilder(context)
+    assert all(operand(builder, [1], name, name).data_type == name for name in limits["input"]["dataTypes"])
+
+
+def test_a_profile_holds_tensors_too():
+    limits = {
+        "input": {"dataTypes": ["float32"], "rankRange": {"max": 2}},
+        "output": {"dataTypes": ["uint8"]},
+        "constant": {"dataTypes": ["int8"]},
+        "maxTensorByteLength": 16,
+    }
+    context = webnn.with_limits(webnn.ml.create_context(), limits)
+    assert context.create_tensor(data_type="float32", shape=[4]).shape == (4,)
+    assert context.create_tensor(data_type="uint8", shape=[1, 1, 1]).shape == (1, 1, 1)
+    for data_type, shape, words in [
+        ("int32", [1], r"input\.dataTypes"),
+        ("float32", [1, 1, 1], r"input\.rankRange"),
+        ("float32", [5], "maxTensorByteLength"),
+    ]:
+        with pytest.raises(webnn.ValidationError, match=words):
+            context.create_tensor(data_type=data_type, shape=shape)
+    with pytest.raises(webnn.ValidationError, match=r"constant\.dataTypes"):
+        context.create_constant_tensor({"dataType": "uint8", "shape": [1]}, b"0")
