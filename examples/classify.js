@@ -3,7 +3,9 @@
 
 import { parseArgs } from "node:util";
 import reference from "webnn-spec";
-import { pipeline } from "./transformers.js";
+import { importTransformers } from "webnn-spec/frameworks";
+
+const { pipeline } = await importTransformers(import.meta);
 
 const { values, positionals } = parseArgs({
   options: {

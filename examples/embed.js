@@ -3,7 +3,9 @@
 
 import { parseArgs } from "node:util";
 import reference from "webnn-spec";
-import { AutoTokenizer, pipeline } from "./transformers.js";
+import { importTransformers } from "webnn-spec/frameworks";
+
+const { AutoTokenizer, pipeline } = await importTransformers(import.meta);
 
 const { values, positionals } = parseArgs({
   options: { model: { type: "string", default: "Xenova/all-MiniLM-L6-v2" } },

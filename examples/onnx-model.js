@@ -1,19 +1,19 @@
 // Runs an ONNX model with onnxruntime-web, on its WebNN provider and on wasm, and compares the two.
-//   node onnx-model.js MODEL.onnx [--without OPERATOR]...
+//   node onnx-model.js MODEL.onnx [--without OPERATOR]... [--spec SPEC] [--limits FILE]
 // The model's inputs must have fixed shapes. --without withholds a WebNN operator from the context's limits.
 
 import { readFile } from "node:fs/promises";
 import { parseArgs } from "node:util";
 import * as ort from "onnxruntime-web/all";
+import { prepareForOnnxRuntime } from "webnn-spec/frameworks";
 import { install } from "webnn-spec/install";
-import { prepareForOnnxRuntime } from "./onnxruntime.js";
 
 const { values, positionals } = parseArgs({
-  options: { without: { type: "string", multiple: true } },
+  options: { without: { type: "string", multiple: true }, spec: { type: "string" }, limits: { type: "string" } },
   allowPositionals: true,
 });
 if (positionals.length !== 1) {
-  console.error("usage: node onnx-model.js MODEL.onnx [--without OPERATOR]...");
+  console.error("usage: node onnx-model.js MODEL.onnx [--without OPERATOR]... [--spec SPEC] [--limits FILE]");
   process.exit(2);
 }
 
@@ -47,7 +47,8 @@ async function run(model, provider) {
   return Object.values(outputs).flatMap(({ type, data }) => Array.from(data, isBits(type) ? fromHalf : Number));
 }
 
-const reference = install({ limits: values.without && (await limitsWithout(values.without)) });
+const limits = values.without ? await limitsWithout(values.without) : values.limits;
+const reference = install({ limits, spec: values.spec });
 prepareForOnnxRuntime();
 ort.env.wasm.numThreads = 1;
 const model = await readFile(positionals[0]);

@@ -51,7 +51,7 @@ nav:
       - Writing a framework: guides/framework.md
       - Extending the project: guides/extending.md
   - Manual:
-      - Running WebNN: [python.md, recipes.md, javascript.md, numerics.md, cases.md]
+      - Running WebNN: [python.md, recipes.md, javascript.md, inspect.md, numerics.md, cases.md]
       - Reviewing the spec: [playground.md, check.md, diff.md, trace.md, proposals.md, action.md, settings.md]
       - Rules: rules/*
       - Conformance: [wpt.md, suite.md, compare.md]

@@ -8,6 +8,7 @@ import subprocess
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib.resources import files
 from itertools import islice
 from os import PathLike
 from pathlib import Path, PurePosixPath
@@ -94,10 +95,19 @@ def local_path(spec: str | PathLike[str]) -> Path | None:
     if isinstance(spec, str) and (not spec or "\0" in spec):
         raise UnusableInput(f"{spec!r} names no file")
     path = Path(spec)
+    if isinstance(spec, str) and re.fullmatch(r"proposal:[\w-]+", spec):
+        return _shipped_proposal(spec.partition(":")[2])
     is_elsewhere = isinstance(spec, str) and ":" in spec and not path.is_absolute()
     if is_elsewhere and not os.path.lexists(path):
         return None
     return path / SPEC_FILE if os.path.isdir(path) else path
+
+
+def _shipped_proposal(name: str) -> Path:
+    shipped = {path.stem: path for path in Path(str(files("webnn_generator.spec")), "proposals").glob("*.bs")}
+    if name not in shipped:
+        raise UnusableInput(f"there is no proposal {name}; the package has {', '.join(sorted(shipped))}")
+    return shipped[name]
 
 
 def commit_of(spec: str) -> str | None:

@@ -1,17 +1,19 @@
 """Tools for the WebNN specification. The names in `__all__` and the command line are public."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from webnn_spec.engine.reference import load
+    from webnn_spec.inspection.recording import Recording
 
-__all__ = ["load"]
+__all__ = ["Recording", "load"]
+
+_MODULES = {"Recording": "inspection.recording", "load": "engine.reference"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `--help` does not wait for the compiler.
-    if name != "load":
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from webnn_spec.engine.reference import load
-
-    return load
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

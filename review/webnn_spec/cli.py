@@ -18,6 +18,7 @@ COMMANDS = {
     "generate": "compile a spec into the package webnn_ref",
     "run": "run case files",
     "trace": "show every step that a case takes",
+    "inspect": "list or draw a graph's operators, and read their results",
     "check": "find defects in a spec",
     "diff": "show what behaves differently between two specs",
     "prove": "prove that each operator always answers, with valid outputs",

@@ -11,10 +11,16 @@ from webnn_runtime.errors import Cause, Place, SpecError, Stuck, ValidationError
 from webnn_runtime.objects import Interface, Record, new, set_up
 from webnn_runtime.promises import Promise, pending_tasks, rejected
 from webnn_runtime.webidl import types
-from webnn_runtime.webidl.overloads import choose_overload, with_idl_keys
+from webnn_runtime.webidl.overloads import Overload, choose_overload, with_idl_keys
+
+# Hears of a call before its steps run: the object, the method, its overload, and its arguments as given and
+# as converted. What it returns is called with the steps' result, unless they throw.
+Observer = Callable[[Interface, str, Overload, Sequence[Any], list[Any]], Callable[[Any], None] | None]
 
 
 class Api(Catalog):
+    observer: Observer | None = None
+
     @cached_property
     def allowed_limits(self) -> Record:
         return declared_limits(self, required=False)
@@ -32,9 +38,14 @@ class Api(Catalog):
         try:
             overload = choose_overload(overloads, arguments)
             converted = overload.convert(arguments)
+            finish = self.observer and self.observer(target, name, overload, arguments, converted)
             if profiles.is_held_to_profile(target):
-                return overload.returns.export(profiles.run_checked(target, name, overload, converted))
-            return overload.returns.export(run_steps(overload.steps, target, *converted))
+                result = profiles.run_checked(target, name, overload, converted)
+            else:
+                result = run_steps(overload.steps, target, *converted)
+            if finish:
+                finish(result)
+            return overload.returns.export(result)
         except SpecError as error:
             error.stack = error.stack or (Place(f"{interface}.{name}", "", overloads[0].section),)
             error.label = _label_in(arguments)

@@ -26,8 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--base", metavar="REPORT", type=Path, help="show what changed since this JSON report"
     )
     parser.add_argument(
-        "--timeout", metavar="SECONDS", type=float, default=10, help="for one case (default: 10)"
+        "--timeout", metavar="SECONDS", type=float, help="for one case (default: 10, or 120 for a graph)"
     )
+    parser.add_argument("--out", metavar="FILE.json", type=Path, help="also write the witnesses as cases")
     add_only(parser, "only this operator")
     add_kernels(parser)
     add_format(parser, "markdown")
@@ -42,9 +43,10 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.compare.comparison import Comparison
     from webnn_spec.compare.report import cases_in, read_report
     from webnn_spec.compare.tabs import DrivenTab, UsersTab
+    from webnn_spec.engine.case_files import write_cases
     from webnn_spec.engine.reference import compile_spec
 
-    if not 0 < options.timeout <= 86_400:
+    if options.timeout is not None and not 0 < options.timeout <= 86_400:
         raise UnusableInput("--timeout must be more than 0 seconds, and at most a day")
     base = options.base and read_report(options.base)
     if options.base and not base:
@@ -54,8 +56,9 @@ def run(options: argparse.Namespace) -> int:
     cases = options.cases and cases_in(options.cases, options.only)
     kernels = kernels_from(options, spec)
     reference = compile_spec(spec, instrumented=True, kernels=kernels)
+    seconds = options.timeout or (120 if any(len(case["calls"]) > 10 for case in cases or ()) else 10)
     tab = UsersTab() if options.serve else DrivenTab(options.browser)
-    with opened(tab, script=options.script, device=options.device, seconds=options.timeout) as browser:
+    with opened(tab, script=options.script, device=options.device, seconds=seconds) as browser:
         comparison = Comparison(reference, browser)
         if cases:
             comparison.add_cases(cases)
@@ -68,4 +71,6 @@ def run(options: argparse.Namespace) -> int:
         print(json.dumps(report, indent=2))
     else:
         print((formats.as_text if options.format == "text" else formats.as_markdown)(spec, report))
+    if options.out:
+        write_cases(options.out, (finding.shrunk.case for finding in comparison.findings))
     return 1 if report["disagreements"] or report.get("gone") else 0

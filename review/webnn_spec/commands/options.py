@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from webnn_spec.engine.cases import Case
     from webnn_spec.engine.runner import ScriptRunner
 
-SPEC_HELP = "a .bs file, a folder with index.bs, a URL, or REV:PATH (default: the pin)"
+SPEC_HELP = "a .bs file, a folder with index.bs, a URL, REV:PATH, or proposal:NAME (default: the pin)"
 
 
 def add_spec(parser: argparse.ArgumentParser, name: str = "spec") -> None:

@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--mutants", action="store_true", help="show the small changes to the steps that no case notices"
     )
+    parser.add_argument("--strict", action="store_true", help="warn of options that the spec does not have")
     add_only(parser, "measure only this operator's steps")
     add_format(parser)
 
@@ -41,8 +42,9 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.engine.case_files import read_cases
     from webnn_spec.engine.reference import compile_spec
     from webnn_spec.engine.runner import Runner
-    from webnn_spec.engine.slips import slips_in
+    from webnn_spec.engine.slips import Slip, slips_in
     from webnn_spec.engine.verdicts import judge
+    from webnn_spec.inspection.options import warn_of_unknown_options
     from webnn_spec.rendering.terminal import printable
 
     is_measured = options.coverage or options.mutants
@@ -61,12 +63,16 @@ def run(options: argparse.Namespace) -> int:
     runner = Runner(reference.module, options.limits, scripts_for(spec, kernels, [case for _, case in live]))
     failures, warnings, unchecked = [], [], 0
     hits: set[Hit] = set()
+    ignored: list[str] = []
+    if options.strict:
+        warn_of_unknown_options(reference.api, ignored.append)
     for path, case in live:
         problem, reached = (
             judge_and_record(runner, case) if options.coverage else (judge(runner, case), set())
         )
         hits |= reached
-        slips = list(slips_in(reference.api, case))
+        slips = [*slips_in(reference.api, case), *(Slip(message, is_fatal=False) for message in ignored)]
+        ignored.clear()
         for slip in slips:
             warnings.append({"file": str(path), "name": case["name"], "message": slip.message})
             print(printable(f"warning: {path}: {case['name']}: {slip.message}"), file=sys.stderr)

@@ -12,7 +12,7 @@ from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.compare.browser import AGREE, UNSUPPORTED, Answer, Browser
 from webnn_spec.compare.calls import questions_for
 from webnn_spec.compare.causes import Departure, Finding, by_cause
-from webnn_spec.compare.cuts import Cutter
+from webnn_spec.compare.cuts import cuts
 from webnn_spec.compare.questions import NoOutcome, Question, operation_of, specified
 from webnn_spec.compare.report import FORMAT, entry_of
 from webnn_spec.compare.steps import decision_for
@@ -26,7 +26,6 @@ from webnn_spec.search.parallel import spread
 # Cases that get no answer are slow. This is the time that they may take, for one operator.
 _SECONDS_TO_LOSE = 45
 _SECONDS_TO_LOSE_SHRINKING = 10
-_DEEPEST_CUT = 3
 
 _progress = partial(tqdm, unit="", leave=False, disable=None, delay=1)
 
@@ -127,13 +126,11 @@ class Comparison:
             shorter = self.recheck(case | {"calls": calls})
             departure = shorter if shorter and shorter.answer.differs else departure
         elif not is_one_call(case):
-            cutter = Cutter(self._runner, case)
-            for depth in range(1, _DEEPEST_CUT + 1):
-                parts = ((self.recheck(cut), origin) for cut, origin in cutter.cuts(depth))
-                found = [
+            for layer in cuts(self._runner, case):
+                parts = ((self.recheck(cut), {"case": case["name"]} | last.as_json()) for cut, last in layer)
+                if found := [
                     self._finding(part, origin) for part, origin in parts if part and part.answer.differs
-                ]
-                if found:
+                ]:
                     return list(dict.fromkeys(found))
         return [self._finding(departure)]
 

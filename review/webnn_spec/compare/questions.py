@@ -8,6 +8,7 @@ import numpy as np
 
 from webnn_runtime.api import Api
 from webnn_runtime.data_types import DATA_TYPES
+from webnn_spec.engine.case_files import MOST_LISTED_ELEMENTS
 from webnn_spec.engine.case_values import encode_data
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program, names_in
@@ -16,9 +17,8 @@ from webnn_spec.engine.verdicts import outputs_with_values
 from webnn_spec.suite.bounds import MOST_BYTES
 from webnn_spec.suite.numerics import default_numerics, listed_numerics
 
-MOST_LISTED_ELEMENTS = 4096
 # For a graph that names no tolerance: rounding errors add up, so only a fraction of its largest value.
-_GRAPH_TOLERANCE = {4: 2**-10, 2: 2**-5}
+_GRAPH_TOLERANCE = {4: 2**-13, 2: 2**-5}
 
 Question = dict[str, Any]
 Tensors = Mapping[str, Mapping[str, Any]]

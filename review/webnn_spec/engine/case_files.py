@@ -1,20 +1,25 @@
-"""Reads case files. An error names the file, the case and the field."""
+"""Reads and writes case files. An error names the file, the case and the field."""
 
 import json
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from webnn_generator.problems import UnusableInput
-from webnn_spec.engine.case_values import REFERENCES, SPECIAL_NUMBERS, tag_of
+from webnn_runtime.data_types import Array, plain
+from webnn_spec.engine.case_values import REFERENCES, SPECIAL_NUMBERS, encode_data, tag_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import GIVEN, VERBS
 from webnn_spec.folders import MANIFEST
+from webnn_spec.signals import uninterrupted
 
 MAX_CASE_FILE_BYTES = 256 * 2**20
 MAX_VALUE_DEPTH = 32
+MOST_LISTED_ELEMENTS = 4096
 _KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
 
 
@@ -32,13 +37,13 @@ def read_cases(path: Path) -> Iterator[tuple[Path, Case]]:
         try:
             if file.stat().st_size > MAX_CASE_FILE_BYTES:
                 raise UnusableInput(f"{file}: larger than the limit of {MAX_CASE_FILE_BYTES // 2**20} MiB")
-            yield from ((file, case) for case in parse_cases(file.read_bytes(), str(file)))
+            yield from ((file, case) for case in parse_cases(file.read_bytes(), str(file), file.parent))
         except OSError as error:
             raise UnusableInput(f"{file}: {error.strerror}") from None
 
 
-def parse_cases(text: str | bytes, origin: str) -> list[Case]:
-    """A case file, or one case by itself, as a witness is printed."""
+def parse_cases(text: str | bytes, origin: str, folder: Path | None = None) -> list[Case]:
+    """A case file, or one case by itself, as a witness is printed. `folder` may hold files of tensors."""
     try:
         stored = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -49,11 +54,39 @@ def parse_cases(text: str | bytes, origin: str) -> list[Case]:
     for position, case in enumerate(cases, 1):
         try:
             _typed(case, dict, "it").setdefault("name", f"case {position}")
-            _check_case(case)
+            _check_case(case, folder)
         except _BadField as error:
             name = f" ({json.dumps(case['name'], ensure_ascii=False)})" if isinstance(case, dict) else ""
             raise UnusableInput(f"{origin}: case {position}{name}: {error}") from None
     return cases
+
+
+def write_cases(path: Path, cases: Iterable[Case]) -> None:
+    """`data` may be an array. The large ones go in a safetensors file of the same name."""
+    from safetensors.numpy import save
+
+    beside = path.with_name(f"{path.name.removesuffix('.json')}.safetensors")
+    large: dict[str, Array] = {}
+
+    def written(array: Array) -> Any:
+        if array.size <= MOST_LISTED_ELEMENTS:
+            return encode_data(array)
+        large[key := str(len(large))] = np.ascontiguousarray(plain(array))
+        return {"file": beside.name, "tensor": key}
+
+    def lines(value: Any, depth: int) -> str:
+        """One line for each input and each call."""
+        if not (depth and value and isinstance(value, dict | list)):
+            return json.dumps(value, default=written)
+        if isinstance(value, list):
+            return "[\n" + ",\n".join(lines(item, depth - 1) for item in value) + "\n]"
+        return "{\n" + ",\n".join(f"{json.dumps(k)}: {lines(v, depth - 1)}" for k, v in value.items()) + "\n}"
+
+    text = lines({"cases": list(cases)}, 4)
+    with uninterrupted():
+        if large:
+            beside.write_bytes(save(large))
+        path.write_text(text + "\n", "utf-8")
 
 
 def _typed(value: Any, kind: type, field: str) -> Any:
@@ -62,14 +95,14 @@ def _typed(value: Any, kind: type, field: str) -> Any:
     return value
 
 
-def _check_case(case: Case) -> None:
+def _check_case(case: Case, folder: Path | None) -> None:
     if case.get("skip") in (False, None):
         case.pop("skip", None)
     else:
         return
     names = set(_typed(case.get("inputs", {}), dict, "inputs"))
     for name in names:
-        _check_tensor(case["inputs"][name], f"inputs.{name}")
+        _check_tensor(case["inputs"][name], f"inputs.{name}", folder)
     for position, call in enumerate(_typed(case.get("calls"), list, "calls")):
         field = f"calls[{position}]"
         _check_statement(_typed(call, dict, field), field, names)
@@ -78,7 +111,7 @@ def _check_case(case: Case) -> None:
     if type(case.get("outputCount", 0)) is not int:
         raise _BadField("outputCount", "must be an integer")
     if "expect" in case:
-        _check_expectation(_typed(case["expect"], dict, "expect"), names)
+        _check_expectation(_typed(case["expect"], dict, "expect"), names, folder)
 
 
 def _check_statement(call: dict[str, Any], field: str, names: set[str]) -> None:
@@ -91,7 +124,7 @@ def _check_statement(call: dict[str, Any], field: str, names: set[str]) -> None:
     _check_value(_typed(call.get("arguments", []), list, f"{field}.arguments"), f"{field}.arguments", names)
 
 
-def _check_expectation(expected: dict[str, Any], names: set[str]) -> None:
+def _check_expectation(expected: dict[str, Any], names: set[str], folder: Path | None) -> None:
     if len(expected.keys() & {"error", "outputs", "returns"}) != 1:
         raise _BadField(
             "expect", 'needs either "error" or "outputs", or "returns" for a call of another object'
@@ -100,7 +133,7 @@ def _check_expectation(expected: dict[str, Any], names: set[str]) -> None:
     for name, tensor in _typed(expected.get("outputs", {}), dict, "expect.outputs").items():
         if name not in names:
             raise _BadField(f"expect.outputs.{name}", "is the output of no call")
-        _check_tensor(tensor, f"expect.outputs.{name}")
+        _check_tensor(tensor, f"expect.outputs.{name}", folder)
     if (tolerance := expected.get("tolerance")) is not None:
         if _typed(tolerance, dict, "expect.tolerance").get("metric") not in ("ULP", "ATOL"):
             raise _BadField("expect.tolerance.metric", 'must be "ULP" or "ATOL"')
@@ -108,7 +141,7 @@ def _check_expectation(expected: dict[str, Any], names: set[str]) -> None:
             raise _BadField("expect.tolerance.value", "must be a number, and not negative")
 
 
-def _check_tensor(tensor: Any, field: str) -> None:
+def _check_tensor(tensor: Any, field: str, folder: Path | None) -> None:
     _typed(_typed(tensor, dict, field).get("dataType"), str, f"{field}.dataType")
     shape = _typed(tensor.get("shape"), list, f"{field}.shape")
     shape[:] = (
@@ -122,6 +155,9 @@ def _check_tensor(tensor: Any, field: str) -> None:
     for flag in ("constant", "foreign"):
         _typed(tensor.get(flag, False), bool, f"{field}.{flag}")
     data = tensor.get("data", 0)
+    if isinstance(data, dict) and "file" in data:
+        tensor["data"] = _stored_array(data, shape, f"{field}.data", folder)
+        return
     if isinstance(data, list) and len(data) != math.prod(shape):
         raise _BadField(f"{field}.data", f"has {len(data)} values, and the shape needs {math.prod(shape)}")
     for item in data if isinstance(data, list) else [data]:
@@ -129,6 +165,22 @@ def _check_tensor(tensor: Any, field: str) -> None:
             _check_value(item, f"{field}.data", set())
         elif not isinstance(item, int | float):
             raise _BadField(f"{field}.data", "must be a number or a flat list of numbers")
+
+
+def _stored_array(data: dict[str, Any], shape: list[int], field: str, folder: Path | None) -> Array:
+    from safetensors import SafetensorError, safe_open
+
+    name, key = (_typed(data.get(part), str, f"{field}.{part}") for part in ("file", "tensor"))
+    if folder is None or Path(name).name != name:
+        raise _BadField(f"{field}.file", "must name a file beside the case file")
+    try:
+        with safe_open(folder / name, "numpy") as tensors:
+            array: Array = tensors.get_tensor(key)
+    except (OSError, SafetensorError, TypeError, ValueError) as error:
+        raise _BadField(field, f"cannot be read from {name}: {error}") from None
+    if list(array.shape) != shape:
+        raise _BadField(field, f"has the shape {list(array.shape)} in {name}, and not {shape}")
+    return array
 
 
 def _check_value(value: Any, field: str, operands: set[str], depth: int = 0) -> None:

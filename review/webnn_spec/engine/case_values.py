@@ -59,6 +59,8 @@ def to_array(tensor: Mapping[str, Any]) -> Array:
     known, data = data_type_named(tensor["dataType"]), tensor.get("data", 0)
     if not all(type(size) is int for size in tensor["shape"]):
         raise NotImplementedError("a case cannot give values to an operand with a dynamic dimension")
+    if isinstance(data, np.ndarray):
+        return known.stored(data).reshape(tensor["shape"])
     numbers = [
         decode(n, {}) if isinstance(n, dict) else n for n in (data if isinstance(data, list) else [data])
     ]

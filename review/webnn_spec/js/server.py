@@ -16,6 +16,9 @@ from functools import wraps
 from typing import Any, BinaryIO
 
 from webnn_runtime.api import Api
+from webnn_runtime.buffers import VIEW_TYPES
+from webnn_runtime.data_types import name_of, plain
+from webnn_spec.inspection.options import warn_of_unknown_options
 from webnn_spec.js.host import Host
 from webnn_spec.js.wire import Blob
 
@@ -28,6 +31,10 @@ def serve(options: dict[str, Any], requests: BinaryIO, replies: BinaryIO) -> Non
         return
     computed = _count_computed(host.api)
     host.services["computed"] = lambda: computed
+    if options.get("strict"):
+        warn_of_unknown_options(host.api, lambda message: print(f"webnn-spec: {message}", file=sys.stderr))
+    if options.get("record"):
+        host.services |= _recording_services(host.webnn)
     _write_frame(replies, [b""])
     while parts := _read_frame(requests):
         text, blobs = host.exchange(parts[0].decode(), parts[1:])
@@ -44,6 +51,26 @@ def _module(options: dict[str, Any]) -> Any:
     from webnn_spec.engine.reference import load
 
     return load(spec, errata, kernels)
+
+
+def _recording_services(webnn: Any) -> dict[str, Callable[..., Any]]:
+    from webnn_spec.inspection.recording import Recording
+
+    recording = Recording(webnn).__enter__()
+
+    def read(label: str) -> list[Any]:
+        values = recording.read(label)
+        # Node 20 has no array of float16, and none has one of the narrower types.
+        wide = plain(values).astype("float32") if values.dtype == "float16" else plain(values)
+        kind = next(name for name, dtype in VIEW_TYPES.items() if dtype == wide.dtype)
+        return [name_of(values.dtype), list(values.shape), kind, wide.tobytes()]
+
+    return {
+        "save": recording.save,
+        "draw": recording.draw,
+        "read": read,
+        "firstNonFinite": recording.first_non_finite,
+    }
 
 
 def _count_computed(api: Api) -> Counter[str]:

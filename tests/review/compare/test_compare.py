@@ -125,3 +125,24 @@ def test_serve_takes_any_browser_and_reports_in_markdown(tmp_path):
             process.kill()
     assert "### neg: computes other values" in out
     assert "```js\nconst context" in out
+
+
+def test_int4_quantization_agrees_with_chromium(capsys, tmp_path):
+    def case(method, data_type, data):
+        inputs = {
+            "x": {"dataType": data_type, "shape": [len(data)], "data": data},
+            "scale": {"dataType": "float32", "shape": [1], "data": [0.5], "constant": True},
+            "zero": {"dataType": "int4", "shape": [1], "data": [-1], "constant": True},
+        }
+        call = {"method": method, "arguments": [{"operand": name} for name in inputs], "outputs": ["y"]}
+        return {"inputs": inputs, "calls": [call]}
+
+    cases = [
+        case("dequantizeLinear", "int4", list(range(-8, 7))),
+        case("dequantizeLinear", "int4", [7, -8]),
+        case("quantizeLinear", "float32", [-9, -3.4, -0.6, 0, 0.9, 3.9, 9]),
+    ]
+    (tmp_path / "cases.json").write_text(json.dumps({"cases": cases}))
+    status, report = compare(capsys, "proposal:4-bit-quantization", "--cases", tmp_path / "cases.json")
+    assert (status, report["cases"], report["agree"]) == (0, 3, 2)
+    assert list(report["lacks"]) == ["opSupportLimits().quantizeLinear.zeroPoint.dataTypes leaves out int4"]

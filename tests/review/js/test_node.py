@@ -96,3 +96,51 @@ def test_typescript_accepts_right_calls_and_refuses_wrong_ones(tmp_path):
     flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "--types", ""]
     checked = node(installed("typescript") / "bin/tsc", *flags, tmp_path / "use.mts", check=False)
     assert (checked.stdout, checked.returncode) == ("", 0)
+
+
+def test_a_graph_is_recorded_and_read_from_node(tmp_path):
+    body = f"""
+        const y = builder.sqrt(builder.clamp(x, {{maxValue: 4, label: "limit"}}), {{label: "root"}});
+        const [graph, input, output] = [await builder.build({{y}}), await tensor(), await tensor()];
+        context.writeTensor(input, new Float32Array([-1, 9]));
+        context.dispatch(graph, {{x: input}}, {{y: output}});
+        context.writeTensor(input, new Float32Array([7, 7]));
+        await context.readTensor(output);
+        reference.save({json.dumps(str(tmp_path / "graph.json"))});
+        reference.draw({json.dumps(str(tmp_path / "graph.dot"))});
+        const {{dataType, shape, data}} = reference.read("limit");
+        return [dataType, shape, [...data], reference.firstNonFinite()];"""
+    found = {"call": 1, "method": "sqrt", "label": "root"}
+    assert in_node(body, "{record: true}") == ["float32", [2], [-1, 4], found]
+    (case,) = json.loads((tmp_path / "graph.json").read_text())["cases"]
+    assert case["calls"][0]["arguments"][1] == {"label": "limit", "maxValue": 4}
+    assert "digraph" in (tmp_path / "graph.dot").read_text()
+
+
+def test_strict_mode_warns_once_and_runs_no_getter():
+    program = """
+        import {install} from "webnn-spec/install"; install({strict: true});
+        const builder = new MLGraphBuilder(await navigator.ml.createContext());
+        const x = builder.input("x", {dataType: "float32", shape: [1, 1, 2, 2]});
+        for (const _ of [1, 2]) builder.maxPool2d(x, {get roundingType() { throw new Error(); }});"""
+    (warning,) = node("--input-type=module", "-e", program).stderr.splitlines()
+    assert warning.endswith("'roundingType', and ignores it; did you mean outputShapeRounding?")
+
+
+def test_destroying_frees_the_python_process_at_once():
+    body = """
+        const {readFileSync} = await import("node:fs"), kept = [];
+        const megabytes = () => readFileSync(`/proc/${reference.pid}/status`, "utf8").match(/VmRSS:\\s*(\\d+)/)[1] / 1024;
+        const large = {dataType: "uint8", shape: [2 ** 24]}, data = new Uint8Array(2 ** 24).fill(1);
+        const before = megabytes();
+        for (let n = 0; n < 12; n++) {
+          const builder = new MLGraphBuilder(context), written = await tensor(large);
+          const graph = await builder.build({y: builder.identity(builder.constant(large, data))});
+          context.writeTensor(written, data);
+          kept.push(builder, graph, written);
+          graph.destroy();
+          written.destroy();
+        }
+        await tensor();
+        return megabytes() - before;"""
+    assert in_node(body) < 128  # of the 384 that were made

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT
+from tests.support import ROOT, webnn_browser
 
 _BLOCK = re.compile(r'^```(\w+)(?: title="(.*?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 _COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -32,7 +32,7 @@ def run(tmp_path, pin_source):
 
     def in_clone(*command):
         done = subprocess.run(
-            command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True
+            command, cwd=tmp_path, env=os.environ | {"PATH": path, "CHROME": str(webnn_browser())}, capture_output=True, text=True
         )
         assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr
         return done.stdout
@@ -40,6 +40,7 @@ def run(tmp_path, pin_source):
     (tmp_path / "index.bs").write_text(pin_source, "utf-8")
     (tmp_path / "node_modules").mkdir()
     (tmp_path / "node_modules/webnn-spec").symlink_to(ROOT / "review/webnn_spec/js/package")
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
     identity = "git config user.name Test && git config user.email test@example.org"
     in_clone("bash", "-c", f"git init --quiet && {identity} && git add index.bs && git commit --quiet -m Pin")
     return in_clone

@@ -1,6 +1,8 @@
+import { resolve } from "node:path";
 import { bind } from "./binding.js";
 import { PythonChild } from "./child.js";
 
+const OPTIONS = ["spec", "errata", "kernels", "limits", "record", "strict"];
 const ADVICE =
   'run pip install "." in a clone of webnn-spec, and set WEBNN_SPEC_PYTHON to that Python if it is not python3';
 
@@ -13,11 +15,16 @@ function start(python, options) {
 }
 
 export function install({ python = process.env.WEBNN_SPEC_PYTHON || "python3", ...options } = {}) {
-  const unknown = Object.keys(options).find((name) => !["spec", "errata", "kernels", "limits"].includes(name));
+  const unknown = Object.keys(options).find((name) => !OPTIONS.includes(name));
   if (unknown) throw new TypeError(`webnn-spec: install() has no option ${unknown}`);
   const child = start(python, options);
   if (child.refusal) throw new Error(`webnn-spec: ${child.refusal}`);
-  const { ask, lose } = bind((text, blobs) => child.exchange(text, blobs), { schedule: setImmediate });
+  const { strict, record } = options;
+  const { ask, lose } = bind((text, blobs) => child.exchange(text, blobs), { schedule: setImmediate, strict });
+  const askRecording = (...question) => {
+    if (!record) throw new Error("webnn-spec: this needs install({ record: true })");
+    return ask(...question);
+  };
   child.onEnd = lose;
   // Clients tell the overloads of createContext() apart by this name.
   globalThis.GPUDevice ??= class GPUDevice {
@@ -28,6 +35,13 @@ export function install({ python = process.env.WEBNN_SPEC_PYTHON || "python3", .
   return {
     pid: child.pid,
     computed: () => ask("computed"),
+    save: (path) => askRecording("save", resolve(path)),
+    draw: (path) => askRecording("draw", resolve(path)),
+    read(label) {
+      const [dataType, shape, kind, bytes] = askRecording("read", label);
+      return { dataType, shape, data: new globalThis[kind](bytes) };
+    },
+    firstNonFinite: () => askRecording("firstNonFinite"),
     close() {
       lose("the reference was closed");
       child.close();
