@@ -36,6 +36,8 @@ class Host:
     `services` are the functions that the binding's `ask(name, ...values)` can call.
     """
 
+    mends_arguments = False  # if so it needs them all, where Web IDL would stop at the first bad one
+
     def __init__(self, webnn: Any, limits: Any = None) -> None:
         self.webnn = webnn
         self.api: Api = webnn.ml.__api__
@@ -95,7 +97,8 @@ class Host:
             case ["ask", name, arguments]:
                 return self.services[name](*[reader.read(argument) for argument in arguments])
             case ["start", version] if version == PROTOCOL:
-                return [json.dumps(describe_api(self.api)), self.webnn.ml]
+                description = describe_api(self.api) | {"readsPastBadValues": self.mends_arguments}
+                return [json.dumps(description), self.webnn.ml]
         raise ValueError("the JavaScript binding and the Python package are of different versions")
 
     def _run_tasks(self, detached: list[int]) -> list[list[Any]]:

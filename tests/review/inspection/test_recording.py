@@ -62,7 +62,9 @@ def test_a_saved_graph_is_a_case_with_the_calls_as_they_were_made(saved, capsys)
     ],
 )
 def test_a_bad_reference_to_a_tensor_is_refused(saved, capsys, data, words):
-    saved.write_text(json.dumps({"inputs": {"x": {"dataType": "int8", "shape": [1], "data": data}}, "calls": []}))
+    saved.write_text(
+        json.dumps({"inputs": {"x": {"dataType": "int8", "shape": [1], "data": data}}, "calls": []})
+    )
     status, _, err = run_command(capsys, "run", saved)
     assert status == 2
     assert words in err
@@ -72,7 +74,9 @@ def test_an_intermediate_is_read_by_its_label(recording, saved, capsys):
     assert (recording.read("relu") == np.maximum(FED @ WEIGHTS, 0)).all()
     with pytest.raises(ValueError, match="did you mean 'dense'"):
         recording.read("dens")
-    assert run_command(capsys, "inspect", saved, "--read", "dense", "--out", saved.with_suffix(".npy"))[0] == 0
+    assert (
+        run_command(capsys, "inspect", saved, "--read", "dense", "--out", saved.with_suffix(".npy"))[0] == 0
+    )
     assert (np.load(saved.with_suffix(".npy")) == FED @ WEIGHTS).all()
 
 

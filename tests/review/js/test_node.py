@@ -130,7 +130,8 @@ def test_strict_mode_warns_once_and_runs_no_getter():
 def test_destroying_frees_the_python_process_at_once():
     body = """
         const {readFileSync} = await import("node:fs"), kept = [];
-        const megabytes = () => readFileSync(`/proc/${reference.pid}/status`, "utf8").match(/VmRSS:\\s*(\\d+)/)[1] / 1024;
+        const status = () => readFileSync(`/proc/${reference.pid}/status`, "utf8");
+        const megabytes = () => status().match(/VmRSS:\\s*(\\d+)/)[1] / 1024;
         const large = {dataType: "uint8", shape: [2 ** 24]}, data = new Uint8Array(2 ** 24).fill(1);
         const before = megabytes();
         for (let n = 0; n < 12; n++) {

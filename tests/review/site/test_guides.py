@@ -32,7 +32,11 @@ def run(tmp_path, pin_source):
 
     def in_clone(*command):
         done = subprocess.run(
-            command, cwd=tmp_path, env=os.environ | {"PATH": path, "CHROME": str(webnn_browser())}, capture_output=True, text=True
+            command,
+            cwd=tmp_path,
+            env=os.environ | {"PATH": path, "CHROME": str(webnn_browser())},
+            capture_output=True,
+            text=True,
         )
         assert done.returncode in (0, 1) and "Traceback" not in done.stderr, done.stderr
         return done.stdout

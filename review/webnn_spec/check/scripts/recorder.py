@@ -30,6 +30,8 @@ _REFUSALS = (ValidationError, DOMException)
 class RecordingHost(Host):
     """`no_answer` is set if the steps or a kernel gave none, and `is_abandoned` if a fault ended the run."""
 
+    mends_arguments = True
+
     def __init__(self, webnn: Any) -> None:
         super().__init__(webnn)
         self.runner = Runner(webnn)

@@ -77,6 +77,10 @@ class Arguments {
     this.connection = connection;
   }
 
+  get #hasStopped() {
+    return this.#hasBadValue && !this.connection.readsPastBadValues;
+  }
+
   /** Each overload lists what its arguments accept. */
   writeAll(values, overloads) {
     const given = values.slice(0, Math.max(...overloads.map((overload) => overload.length)));
@@ -84,8 +88,9 @@ class Arguments {
       (overload) => given.length <= overload.length && overload.slice(given.length).every((a) => a.isOptional),
     );
     this.#hasBadValue = !fitting.length;
+    if (this.#hasBadValue) fitting = overloads.filter((overload) => given.length <= overload.length);
     return given.map((value, n) => {
-      if (this.#hasBadValue) return UNDEFINED;
+      if (this.#hasStopped) return UNDEFINED;
       if (fitting.length > 1) {
         const ranks = fitting.map((overload) => this.#rank(value, overload[n]));
         fitting = fitting.filter((_, position) => ranks[position] === Math.max(...ranks));
@@ -152,7 +157,7 @@ class Arguments {
   /** Unlike for-of, Web IDL does not close an iterator that it gives up. */
   #writeItems(iterator, accepts) {
     const items = [];
-    for (const { next } = iterator; !this.#hasBadValue && items.length < MOST_ITEMS; ) {
+    for (const { next } = iterator; !this.#hasStopped && items.length < MOST_ITEMS; ) {
       const result = Reflect.apply(next, iterator, []);
       if (!isObject(result)) throw new TypeError("an iterator must give objects");
       if (result.done) break;
@@ -168,7 +173,7 @@ class Arguments {
       const item = value[key];
       if (item === undefined) this.#hasBadValue ||= !accepts.isOptional;
       else entries.push([key, this.#write(item, accepts)]);
-      if (this.#hasBadValue) return entries;
+      if (this.#hasStopped) return entries;
     }
     // Their values are not read, so no getter runs.
     const unknown = this.connection.sendsUnknownKeys ? Object.keys(value) : [];
@@ -181,7 +186,7 @@ class Arguments {
       if (!Reflect.getOwnPropertyDescriptor(value, key)?.enumerable) continue;
       if (typeof key === "symbol") throw new TypeError("the key of a record cannot be a Symbol");
       entries.push([key, this.#write(value[key], accepts)]);
-      if (this.#hasBadValue) break;
+      if (this.#hasStopped) break;
     }
     return entries;
   }
@@ -206,6 +211,7 @@ class Connection {
   interfaces = {};
   dictionaries = {};
   bufferCount = 0;
+  readsPastBadValues = false;
   sendsUnknownKeys = false;
   failure;
   #wrappers = new Map();
@@ -433,8 +439,8 @@ function defineNavigatorMl(global, ml) {
 export function bind(exchange, { global = globalThis, schedule = (task) => setTimeout(task), strict } = {}) {
   const connection = new Connection(exchange, schedule);
   const [description, ml] = connection.request(["start", PROTOCOL]);
-  const { interfaces, dictionaries } = JSON.parse(description);
-  Object.assign(connection, { interfaces, dictionaries, sendsUnknownKeys: strict });
+  const { interfaces, dictionaries, readsPastBadValues } = JSON.parse(description);
+  Object.assign(connection, { interfaces, dictionaries, readsPastBadValues, sendsUnknownKeys: strict });
   for (const [name, members] of Object.entries(interfaces)) {
     define(global, name, makeInterface(connection, name, members));
     connection.prototypes[name] = global[name].prototype;
