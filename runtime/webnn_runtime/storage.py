@@ -47,7 +47,7 @@ class Storage:
         used, length = self._lengths(known, array.shape)
         if known.bits == 4:
             array = plain(array).reshape(-1).view(np.uint8)
-            if self._is_packed(known):
+            if self.is_packed(known):
                 pairs = array[::2] & 15
                 pairs[: array.size // 2] |= array[1::2] << 4
                 array = pairs
@@ -57,17 +57,17 @@ class Storage:
     def from_bytes(self, data_type: str, shape: Sequence[int], contents: Bytes) -> Array:
         known = data_type_named(data_type)
         octets = items_in(contents, np.uint8)[: self._lengths(known, shape)[0]]
-        if self._is_packed(known):
+        if self.is_packed(known):
             octets = np.stack([octets, octets >> 4], axis=1).reshape(-1)[: math.prod(shape)]
         return (octets & 15 if known.bits == 4 else octets).view(known.dtype).reshape(shape)
 
-    def _is_packed(self, known: DataType) -> bool:
+    def is_packed(self, known: DataType) -> bool:
         return known.bits == 4 and self.byte_length(known.name, [_MANY]) < _MANY
 
     def _lengths(self, known: DataType, shape: Sequence[int]) -> tuple[int, int]:
         """The bytes that the elements fill, and those that the spec gives them."""
         count, length = math.prod(shape), self.byte_length(known.name, shape)
-        used = -(-count // 2) if self._is_packed(known) else count * known.dtype.itemsize
+        used = -(-count // 2) if self.is_packed(known) else count * known.dtype.itemsize
         if length != used and not (length > used and self._only_rounds_up(known, shape, length)):
             raise Stuck(f"the byte length of {known.name} {list(shape)} is {length}, and it fills {used}")
         return used, length

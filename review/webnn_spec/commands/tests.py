@@ -32,9 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from webnn_generator.problems import UnusableInput
+    from webnn_generator.specs import Spec, pinned_model
     from webnn_spec.analysis.coverage.measures import Coverage
     from webnn_spec.analysis.coverage.points import chosen_operators
     from webnn_spec.analysis.coverage.report import point_as_json, point_as_line
+    from webnn_spec.check.scope import changed_operations
     from webnn_spec.engine.case_files import read_cases
     from webnn_spec.engine.reference import compile_spec
     from webnn_spec.folders import write_folder
@@ -50,6 +52,9 @@ def run(options: argparse.Namespace) -> int:
     spec = spec_from(options)
     kernels = kernels_from(options, spec)
     operators = chosen_operators(spec, options.only)
+    if spec.is_proposal and not options.only:
+        proposed = changed_operations(Spec(pinned_model(), spec.errata), spec)
+        operators = [operator for operator in operators if operator in proposed]
     reference = compile_spec(spec, instrumented=True, kernels=kernels)
     reached = reached_by(reference, existing)
     suite = make_suite(reference, operators, kernels)

@@ -27,6 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--root", type=Path, help="the checkout with resources/testharness.js, if DIR is not in it"
     )
     parser.add_argument("--report", metavar="FILE", type=Path, help="also write the results as a wptreport")
+    parser.add_argument(
+        "--revision", metavar="COMMIT", help="the tests' commit in the report (default: git's)"
+    )
     expected = parser.add_mutually_exclusive_group()
     expected.add_argument("--expectations", metavar="FILE", type=Path, help="use this list of known failures")
     expected.add_argument("--no-expectations", action="store_true", help="count known failures as failures")
@@ -60,6 +63,7 @@ def run(options: argparse.Namespace) -> int:
         _note(f"{selection.other_devices} variants differ only in the device; --all-devices runs them too")
     for file in selection.for_browsers:
         _note(f"{file} needs a browser, and did not run")
+    revision = _revision(options.revision, selection.tests[0].root) if options.report else ""
 
     started, workers = time.time(), os.cpu_count() or 1
     spec = spec_from(options)
@@ -68,13 +72,22 @@ def run(options: argparse.Namespace) -> int:
     )
     results = list(tqdm(running, total=len(selection.tests), unit="file", leave=False, disable=None))
     if options.report:
-        _write_whole(options.report, json.dumps(wptreport(results, started, time.time())) + "\n")
+        _write_whole(options.report, json.dumps(wptreport(results, revision, started, time.time())) + "\n")
     judged = [verdict for result in results for verdict in verdicts(result, expectations)]
     for verdict in judged:
         if verdict.kind == "passed" and verdict.reason:
             _note(f"{verdict.url}: {verdict.subtest.name}: passes, but is listed as a known failure")
     print(json.dumps(_as_json(judged), indent=2) if options.format == "json" else _as_text(judged))
     return 1 if any(verdict.kind == "failed" for verdict in judged) else 0
+
+
+def _revision(given: str | None, root: Path) -> str:
+    from webnn_spec.wpt.checkout import checked_out_commit
+
+    found = given or checked_out_commit(root)
+    if not found:
+        _note(f"{root} is not a git checkout, so the report's revision is unknown; give it with --revision")
+    return found or "unknown"
 
 
 def _note(message: str) -> None:

@@ -15,7 +15,7 @@ from webnn_spec.engine.programs import Program, names_in
 from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.engine.verdicts import outputs_with_values
 from webnn_spec.suite.bounds import MOST_BYTES
-from webnn_spec.suite.numerics import default_numerics, listed_numerics
+from webnn_spec.suite.numerics import listed_numerics, unlisted_numerics
 
 # For a graph that names no tolerance: rounding errors add up, so only a fraction of its largest value.
 _GRAPH_TOLERANCE = {4: 2**-13, 2: 2**-5}
@@ -76,7 +76,7 @@ def _tolerance(case: Case, outputs: list[np.ndarray[Any, Any]]) -> dict[str, Any
         largest = max(float(np.abs(output[np.isfinite(output)]).max(initial=0)) for output in floats)
         share = _GRAPH_TOLERANCE[4 if min(output.itemsize for output in floats) > 2 else 2]
         return {"metric": "ATOL", "value": float(f"{largest * share:.3g}")}
-    numerics = listed_numerics(operation_of(case)) or default_numerics(only_moves_data=False)
+    numerics = listed_numerics(operation_of(case)) or unlisted_numerics()
     return numerics.tolerance(outputs)
 
 

@@ -22,7 +22,7 @@ from webnn_spec.search.calls import Call
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Caller
 from webnn_spec.suite.data import Data
-from webnn_spec.suite.numerics import default_numerics, listed_numerics
+from webnn_spec.suite.numerics import listed_numerics, unlisted_numerics
 from webnn_spec.suite.settled import Result, is_settled
 from webnn_spec.suite.signature import Signature
 
@@ -62,7 +62,7 @@ class Shrinker:
         left_out = (Options(),) * (len(signature.arguments) - len(call.arguments))
         call = Call(operator, call.arguments + left_out)
         data = {tensor: to_array(case["inputs"][tensor.name]) for tensor in call.tensors()}
-        numerics = listed_numerics(operator) or default_numerics(only_moves_data=False)
+        numerics = listed_numerics(operator) or unlisted_numerics()
         outputs = self._compute(call, data)
         return not (outputs and is_settled(Result(call, data, outputs, signature, numerics, self._compute)))
 

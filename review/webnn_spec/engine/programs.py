@@ -39,7 +39,8 @@ class Statement:
     def as_json(self) -> dict[str, Any]:
         call = {"on": self.on, self.verb: self.subject, "arguments": list(self.arguments)}
         call |= {"outputs": list(self.outputs), "byName": self.by_name}
-        return {key: value for key, value in call.items() if value} | ({} if self.waits else {"wait": False})
+        written = {key: v for key, v in call.items() if v or (key == "arguments" and self.is_builder_call)}
+        return written | ({} if self.waits else {"wait": False})
 
     @property
     def is_builder_call(self) -> bool:

@@ -1,14 +1,14 @@
-"""The data of a value case: small numbers that every type holds exactly, valid indices, and edge values."""
+"""The data of a value case: numbers in several styles, valid indices, and edge values."""
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
 import numpy as np
 
-from webnn_runtime.kernels.arguments import Array
+from webnn_runtime.data_types import DATA_TYPES, Array, DataType
 from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import Call
 from webnn_spec.search.data import small_values
@@ -17,18 +17,21 @@ from webnn_spec.suite.signature import Signature
 
 Data = dict[Tensor, Array]
 
-INDICES = "indices"
-
 
 @dataclass(frozen=True)
 class Style:
-    """With `descending`, the first operand's integers are above all the others'. `scale` is for floats."""
+    """By default, floats are quarters up to 4 and integers have one digit, so most sums are exact."""
 
     seed: int = 0
     positive: bool = False
-    descending: bool = False
+    negative: bool = False
+    descending: bool = False  # the first operand's integers are above all the others'
     distinct: bool = False
-    scale: float = 1
+    whole: bool = False  # of either sign, in every operand
+    halving: bool = False  # the divisors are powers of two
+    scale: float = 1  # of every float operand
+    gain: float = 1  # of the first operand, if it holds floats
+    precise: int = 0  # so many operands use every bit of a float, or more bits than a float of their size has
 
 
 # From the most telling to the most likely to have a settled result.
@@ -37,28 +40,60 @@ STYLES = (
 )  # fmt: skip
 # Small enough for a default such as an epsilon of 1e-5 to show.
 TINY = Style(scale=2**-10)
+# Each kind of data, with the styles to try for it. Every operator gets the first two.
+KINDS_OF_DATA = {
+    "precise": [Style(precise=n, positive=positive) for n in (99, 1) for positive in (False, True)],
+    "large": [Style(gain=gain, positive=positive) for gain in (128, 8) for positive in (False, True)],
+    "negative": [Style(negative=True), Style(negative=True, distinct=True)],
+    "positive": [Style(positive=True), Style(distinct=True)],
+    "whole": [Style(seed, whole=True) for seed in range(3)],
+    "halving": [Style(halving=True, gain=2)],
+}
+FOR_EVERY_OPERATOR = ("precise", "large")
 
 
 def draw(call: Call, signature: Signature, numerics: Numerics, style: Style) -> Data:
     random = Random(style.seed)
     data: Data = {}
     for name, tensor in signature.operands(call):
-        dtype, count = np.dtype(tensor.data_type), math.prod(tensor.shape)
-        is_positive = style.positive or name in numerics.positive
-        if name == INDICES and data and dtype.kind != "f":
-            values = _indices(tensor, next(iter(data)).shape, signature.value(call, "axis"), random)
-        elif style.distinct:
-            values = np.array(random.sample(range(1, count + 1), count))
-        elif style.descending and dtype.kind != "f":
-            values = np.array([random.randint(1, 2) if data else random.randint(2, 9) for _ in range(count)])
+        known, count = DATA_TYPES[tensor.data_type], math.prod(tensor.shape)
+        if name == numerics.indices and data and not known.is_float:
+            values = _indices(tensor, next(iter(data)).shape, signature.value(call, numerics.axis), random)
+        elif _is_condition(name, signature):
+            values = _small(tensor, random, positive=True) % 3
+        elif style.halving and name in numerics.divisors:
+            values = 2.0 ** np.array([random.randint(0, 2) for _ in range(count)])
         else:
-            values = np.array(small_values(tensor.data_type, list(tensor.shape), random, is_positive, False))
-            if _is_condition(name, signature):
-                values %= 3
-        data[tensor] = (
-            (values * style.scale if dtype.kind == "f" else values).astype(dtype).reshape(tensor.shape)
-        )
+            is_positive = style.positive or (name in numerics.positive and not style.whole)
+            values = _numbers(tensor, replace(style, positive=is_positive), len(data), random)
+        data[tensor] = known.stored(values.reshape(tensor.shape))
     return data
+
+
+def _small(tensor: Tensor, random: Random, *, positive: bool) -> Array:
+    values = small_values(tensor.data_type, list(tensor.shape), random, positive, False)
+    return np.resize(values, math.prod(tensor.shape))
+
+
+def _numbers(tensor: Tensor, style: Style, position: int, random: Random) -> Array:
+    known, count = DATA_TYPES[tensor.data_type], math.prod(tensor.shape)
+    if style.distinct:
+        values = np.array(random.sample(range(1, count + 1), count), int)
+    elif style.descending and not known.is_float:
+        values = np.array(
+            [random.randint(1, 2) if position else random.randint(2, 7) for _ in range(count)], int
+        )
+    else:
+        values = _small(tensor, random, positive=style.positive or style.negative)
+    if style.negative and known.kind != "u":
+        values = -values
+    if not known.is_float:
+        is_wide = position < style.precise and known.bits >= 32
+        return values.astype(np.int64) + is_wide * 2 ** (24 if known.bits == 32 else 53)
+    if position < style.precise:
+        values = values * np.array([random.uniform(0.9, 1.1) for _ in range(count)])
+    values = np.sign(values) * np.ceil(np.abs(values)) if style.whole else values
+    return np.asarray(values * style.scale * (1 if position else style.gain), float)
 
 
 def _is_condition(name: str, signature: Signature) -> bool:
@@ -70,6 +105,8 @@ def _indices(tensor: Tensor, bounds: tuple[int, ...], axis: Any, random: Random)
     """In range, and repeated as seldom as they can be: along `axis`, or as coordinates if there is none."""
     shape = tensor.shape
     sizes: Any
+    if 0 in (*shape, *bounds):
+        return np.zeros(shape, int)
     if type(axis) is int and axis < len(bounds):
         along, sizes = axis if axis < len(shape) else -1, bounds[axis]
         lines = np.moveaxis(np.zeros(shape or (1,), int), along, -1)
@@ -83,21 +120,20 @@ def _indices(tensor: Tensor, bounds: tuple[int, ...], axis: Any, random: Random)
     else:
         return np.zeros(shape, int)
     from_end = np.arange(indices.size).reshape(shape) % 3 == 1
-    return np.where(from_end & (np.dtype(tensor.data_type).kind == "i"), indices - sizes, indices)
+    return np.where(from_end & (DATA_TYPES[tensor.data_type].kind == "i"), indices - sizes, indices)
 
 
 def _seldom_repeated(bound: int, count: int, random: Random) -> list[int]:
     return [n for _ in range(0, count, bound) for n in random.sample(range(bound), bound)][:count]
 
 
-def edge_values(dtype: np.dtype[Any], kinds: Sequence[str]) -> list[Any]:
-    if dtype.kind == "f":
-        largest = float(np.finfo(dtype).max)
-        values = {"nan": [math.nan], "infinity": [math.inf, -math.inf], "zero": [-0.0, 0.0]}
-        values["limits"] = [largest, -largest]
+def edge_values(known: DataType, kinds: Sequence[str]) -> list[Any]:
+    values: dict[str, list[Any]] = {"limits": [known.highest, known.lowest]}
+    if known.is_float:
+        infinities = [math.inf, -math.inf] * known.has_infinity
+        values = {"nan": [math.nan], "infinity": infinities, "zero": [-0.0, 0.0]} | values
     else:
-        limits = np.iinfo(dtype)
-        values = {"limits": [limits.max, limits.min], "zero": [0] * bool(limits.min or "limits" not in kinds)}
+        values["zero"] = [0] * bool(known.lowest or "limits" not in kinds)
     return [value for kind, listed in values.items() if kind in kinds for value in listed]
 
 
@@ -105,7 +141,7 @@ def insertions(
     call: Call, signature: Signature, numerics: Numerics
 ) -> Iterator[list[tuple[Tensor, int, Any]]]:
     """Where each edge value goes: in one operand at a time, and then in all of one type at once."""
-    operands = [tensor for name, tensor in signature.operands(call) if name != INDICES]
+    operands = [tensor for name, tensor in signature.operands(call) if name != numerics.indices]
     operands = operands if numerics.every_operand else operands[:1]
     groups = [[tensor] for tensor in operands]
     if len(alike := [tensor for tensor in operands if tensor.data_type == operands[-1].data_type]) > 1:
@@ -113,7 +149,7 @@ def insertions(
     planned = [
         (group, value)
         for group in groups
-        for value in edge_values(np.dtype(group[0].data_type), numerics.edges)
+        for value in edge_values(DATA_TYPES[group[0].data_type], numerics.edges)
     ]
     for turn, (group, value) in enumerate(planned):
         counts = [math.prod(tensor.shape) for tensor in group]

@@ -1,17 +1,18 @@
 """Reads numerics.toml: each operator's tolerance, and the data for which its result is settled."""
 
 import tomllib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from webnn_runtime.kernels.arguments import Array
+from webnn_runtime.data_types import Array, plain, type_of
 
 FORMAT = 1
+Kind = Literal["computes", "moves", "selects"]
 
 
 @dataclass(frozen=True)
@@ -21,24 +22,35 @@ class Numerics:
     levels: int = 0
     edges: Sequence[str] = ()
     every_operand: bool = False
+    divisors: Sequence[str] = ()
+    styles: Sequence[str] = ()
     positive: Sequence[str] = ()
-    inert: Sequence[str] = ()
+    indices: str = "indices"
+    axis: str = "axis"
     truncates: bool = False
+    inert: Sequence[str] = ()
+    not_nan: Sequence[str] = ()
+    padded_by: Sequence[str] = ()
+    saturates_at: Sequence[int] = ()
+    settled_if: Mapping[str, Any] = field(default_factory=dict)
+    open: Sequence[str] = ()
 
     @property
     def is_exact(self) -> bool:
         return not any(self.ulp)
 
     def tolerance(self, outputs: Iterable[Array]) -> dict[str, Any]:
-        floats = [output for output in outputs if output.dtype.kind == "f"]
+        floats = [output for output in outputs if type_of(output).is_float]
         if not floats:
             return {"metric": "ULP", "value": self.levels}
-        dtype = floats[0].dtype
-        units = self.ulp[dtype == np.float16]
+        known = type_of(floats[0])
+        units = self.ulp[0] if known.bits >= 32 else self.ulp[1]
+        if known.fraction_bits < 10:
+            units = min(units, 1 << max(0, known.fraction_bits - 5))
         if not self.of_largest:
             return {"metric": "ULP", "value": units}
-        largest = max(np.abs(output[np.isfinite(output)]).max(initial=1) for output in floats)
-        absolute = units * float(np.finfo(dtype).eps) * 2 ** int(np.log2(largest))
+        largest = max(np.abs(output[np.isfinite(output)]).max(initial=1) for output in map(plain, floats))
+        absolute = units * 2.0 ** (int(np.log2(float(largest))) - known.fraction_bits)
         return {"metric": "ATOL", "value": float(f"{absolute:.3g}")}
 
 
@@ -50,11 +62,10 @@ def _stored() -> dict[str, Any]:
 
 
 def listed_numerics(operator: str) -> Numerics | None:
-    for group in _stored()["group"]:
-        if operator in group["operators"]:
-            return Numerics(**{key: value for key, value in group.items() if key != "operators"})
-    return None
+    groups = [group for group in _stored()["group"] if operator in group["operators"]]
+    keys = {key: value for group in groups for key, value in group.items() if key != "operators"}
+    return Numerics(**keys) if groups else None
 
 
-def default_numerics(*, only_moves_data: bool) -> Numerics:
-    return Numerics(**_stored()["moving" if only_moves_data else "unknown"])
+def unlisted_numerics(kind: Kind = "computes") -> Numerics:
+    return Numerics(**_stored()[kind])

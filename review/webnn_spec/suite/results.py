@@ -1,14 +1,15 @@
 """Gives one call data for which its result is settled, and computes that result."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from random import Random
 from typing import Any
 
 import numpy as np
 
-from webnn_runtime.kernels.arguments import Array
-from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.data_types import Array, plain, type_of, why_not_computable
 from webnn_spec.engine.case_values import encode_number
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.runner import Runner, output_names
@@ -16,19 +17,28 @@ from webnn_spec.engine.verdicts import within
 from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.data import STYLES, Data, Style, draw, insertions
-from webnn_spec.suite.numerics import Numerics, default_numerics, listed_numerics
+from webnn_spec.suite.numerics import Kind, Numerics, listed_numerics, unlisted_numerics
 from webnn_spec.suite.pool import Pool
 from webnn_spec.suite.settled import Result, is_settled
 
 MOST_ELEMENTS = 1000
+_FEW_UNITS = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Values:
     trial: Trial
     data: Data
     outputs: list[Array]
     tolerance: dict[str, Any]
+
+    @property
+    def is_telling(self) -> bool:
+        """Whether its result is neither one of its operands, nor one number throughout."""
+        result = plain(self.outputs[0])
+        return np.unique(result).size > 1 and not any(
+            np.array_equal(result, plain(a)) for a in self.data.values()
+        )
 
     def case(self) -> Case:
         case = with_arrays(self.trial, self.data)
@@ -51,7 +61,9 @@ def with_arrays(trial: Trial, data: Data) -> Case:
 
 def _encoded(array: Array) -> list[Any]:
     """Each float has the fewest digits that round back to it."""
-    numbers = map(float, array.ravel().astype(str)) if array.dtype == np.float32 else array.ravel().tolist()
+    numbers = (
+        map(float, array.ravel().astype(str)) if array.dtype == np.float32 else plain(array).ravel().tolist()
+    )
     return [
         int(item)
         if type(item := encode_number(number)) is float and item.is_integer() and abs(item) < 2**31
@@ -63,28 +75,30 @@ def _encoded(array: Array) -> list[Any]:
 class Computer:
     """`problem` is why the first call that had no result had none."""
 
-    def __init__(self, runner: Runner, pool: Pool, example: Trial) -> None:
+    def __init__(self, runner: Runner, pool: Pool, *examples: Trial) -> None:
         self._runner, self._search, self._signature = runner, pool.search, pool.signature
         self.problem: str | None = None
-        numerics = listed_numerics(pool.signature.operator) or default_numerics(
-            only_moves_data=self._only_moves_data(example)
-        )
+        self.tells_apart = cache(self._tells_apart)
+        self._ordinary = cache(self._in_style)
+        numerics = listed_numerics(pool.signature.operator) or unlisted_numerics(self._kind(examples))
         self.numerics = replace(numerics, **pool.tolerance)
 
     def can_compute(self, trial: Trial) -> bool:
         tensors = (*trial.call.tensors(), *trial.outputs)
-        return element_count(trial) <= MOST_ELEMENTS and all(t.data_type in DATA_TYPES for t in tensors)
+        if any(tensor.is_dynamic for tensor in tensors):
+            return False
+        if reason := next(filter(None, (why_not_computable(tensor.data_type) for tensor in tensors)), ""):
+            self.problem = self.problem or reason
+        return not reason and element_count(trial) <= MOST_ELEMENTS
 
     def ordinary(self, trial: Trial, styles: Iterable[Style] = STYLES) -> Values | None:
-        for style in styles if self.can_compute(trial) else ():
-            data = draw(trial.call, self._signature, self.numerics, style)
-            outputs = self.compute(trial.call, data)
-            if outputs is None:
-                return None
-            is_finite = self.numerics.is_exact or all(np.isfinite(output).all() for output in outputs)
-            if is_finite and (values := self._if_settled(trial, data, outputs)):
-                return values
-        return None
+        """With data in the first of the styles for which the result is settled."""
+        found = (self._ordinary(trial, style) for style in styles if self.can_compute(trial))
+        return next(filter(None, found), None)
+
+    def settled(self, trial: Trial, data: Data) -> Values | None:
+        outputs = self.compute(trial.call, data)
+        return None if outputs is None else self._if_settled(trial, data, outputs)
 
     def with_edges(self, ordinary: Values) -> Values | None:
         """The same call with each edge value that leaves its result settled, if there is one."""
@@ -97,7 +111,7 @@ class Computer:
             values = self._inserted(values, group) or values
         return None if values is ordinary else values
 
-    def tells_apart(self, values: Values, other: Call) -> bool:
+    def _tells_apart(self, values: Values, other: Call) -> bool:
         """Whether a case with these values would fail if it were `other` that is called."""
         outputs = self.compute(other, values.data)
         return (
@@ -119,31 +133,67 @@ class Computer:
             return None
         return [run.values[name] for name in output_names(case)]
 
+    def _in_style(self, trial: Trial, style: Style) -> Values | None:
+        values = self.settled(trial, draw(trial.call, self._signature, self.numerics, style))
+        if not (
+            values and (self.numerics.is_exact or all(np.isfinite(plain(o)).all() for o in values.outputs))
+        ):
+            return None
+        if style.halving:
+            return replace(values, tolerance=replace(self.numerics, levels=0).tolerance(values.outputs))
+        return values if not (style.precise or style.gain > 1) or self._is_well_conditioned(values) else None
+
     def _inserted(self, values: Values, planned: list[tuple[Any, int, Any]]) -> Values | None:
         data = {tensor: array.copy() for tensor, array in values.data.items()}
         for tensor, position, value in planned:
             data[tensor].flat[position] = value
-        outputs = self.compute(values.trial.call, data)
-        return None if outputs is None else self._if_settled(values.trial, data, outputs)
+        return self.settled(values.trial, data)
 
     def _if_settled(self, trial: Trial, data: Data, outputs: list[Array]) -> Values | None:
         result = Result(trial.call, data, outputs, self._signature, self.numerics, self.compute)
         return Values(trial, data, outputs, self.numerics.tolerance(outputs)) if is_settled(result) else None
 
-    def _only_moves_data(self, example: Trial) -> bool:
-        """Whether each output element is one and the same input element, whatever the values are."""
-        if len(example.call.tensors()) != 1 or not self.can_compute(example):
-            return False
+    def _is_well_conditioned(self, values: Values) -> bool:
+        """Whether an error in the last bits of the data stays well within the tolerance."""
+        if self.numerics.ulp[0] <= _FEW_UNITS:  # one operation, which rounds once
+            return True
+        random, shaken = Random(0), dict(values.data)
+        for tensor, array in values.data.items():
+            if (known := type_of(array)).is_float:
+                errors = np.reshape(random.choices([-2.0, 2.0], k=array.size), array.shape)
+                shaken[tensor] = known.stored(
+                    np.asarray(plain(array) * (1 + errors * 2.0**-known.fraction_bits))
+                )
+        outputs = self.compute(values.trial.call, shaken)
+        half = values.tolerance | {"value": values.tolerance["value"] / 2}
+        return outputs is not None and all(
+            within(*pair, half).all() for pair in zip(outputs, values.outputs, strict=True)
+        )
+
+    def _kind(self, examples: Sequence[Trial]) -> Kind:
+        kinds = {self._kind_in(trial) for trial in examples if self.can_compute(trial)} - {None}
+        return (
+            "computes" if "computes" in kinds or not kinds else "selects" if "selects" in kinds else "moves"
+        )
+
+    def _kind_in(self, trial: Trial) -> Kind | None:
+        """Where each float of the output comes from, for several sets of floats that all differ."""
+        data = draw(trial.call, self._signature, Numerics(), Style())
+        floats = [
+            tensor for tensor, array in data.items() if type_of(array).bits >= 32 and array.dtype.kind == "f"
+        ]
         sources = []
         for seed in range(3):
-            data = draw(example.call, self._signature, Numerics(), Style(seed, distinct=True))
-            place_of = {
-                value: place for place, value in enumerate(next(iter(data.values())).ravel().tolist())
-            }
-            outputs = self.compute(example.call, data) or []
-            sources.append([place_of.get(value) for output in outputs for value in output.ravel().tolist()])
-        return (
-            len(set(sources[0]) - {None}) > 1
-            and None not in sources[0]
-            and sources[0] == sources[1] == sources[2]
-        )
+            random = np.random.default_rng(seed)
+            data |= {t: random.uniform(-4, 4, t.shape).astype(data[t].dtype) for t in floats}
+            place_of = {value: (t, n) for t in floats for n, value in enumerate(data[t].ravel().tolist())}
+            outputs = [output for output in self.compute(trial.call, data) or () if type_of(output).is_float]
+            sources.append(
+                [place_of.get(value, value) for output in outputs for value in output.ravel().tolist()]
+            )
+        is_taken = [type(source) is tuple for found in sources for source in found]
+        if not (floats and is_taken):
+            return None
+        if any(is_taken) and sources[0] == sources[1] == sources[2]:
+            return "moves"  # and fills the other places with constants
+        return "selects" if all(is_taken) else "computes"

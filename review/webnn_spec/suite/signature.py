@@ -1,6 +1,6 @@
 """The places in an operator's calls, by what its IDL and table say of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from webnn_generator.syntax import tables as t
@@ -18,7 +18,8 @@ class Signature:
 
     def __init__(self, reference: Reference, operator: str) -> None:
         self.operator = operator
-        self.arguments = reference.api.operators[operator].signature.arguments
+        self._entry = reference.api.operators[operator]
+        self.arguments, self.result_names = self._entry.signature.arguments, self._entry.result_names
         self.members: dict[Path, Member] = {}
         for position, argument in enumerate(self.arguments):
             if isinstance(argument.type, types.Dictionary):
@@ -44,6 +45,20 @@ class Signature:
             value = call.at(path)
             items = dict.fromkeys(value) if type(value) is tuple else (value,)
             yield from ((member.name, item) for item in items if type(item) is Tensor)
+
+    def output_row(self, position: int) -> str:
+        """The name of an output's row in the table, and of its member in opSupportLimits()."""
+        names = (*self.result_names[position:][:1], f"output{position}", "outputs")
+        return next((name for name in names if name in self._entry.table), "output")
+
+    def is_required(self, call: Call, outputs: Sequence[Tensor]) -> bool:
+        """Whether every implementation must support the data types and ranks of an accepted call."""
+        named = (*self.operands(call), *((self.output_row(n), output) for n, output in enumerate(outputs)))
+        return all(
+            tensor.data_type in row.required_data_types and len(tensor.shape) in row.required_ranks
+            for name, tensor in named
+            if (row := self._entry.table.get(name))
+        )
 
     def cell(self, row: str, column: Column) -> t.Cell | None:
         found = self._table.row(row) if self._table else None

@@ -1,19 +1,11 @@
 'use strict';
 
 // Helpers for the spec_*.https.any.js tests, which webnn-spec generates from the specification.
-// A test that needs more than opSupportLimits() reports ends as PRECONDITION_FAILED.
+// A [required] test uses only the data types and ranks that every implementation MUST support, and fails
+// without them. An [optional] test that needs more than opSupportLimits() reports ends as PRECONDITION_FAILED.
 
-const kSpecArrayTypes = {
-  float32: Float32Array,
-  // The bits are carried in integers, since not every engine has Float16Array.
-  float16: Uint16Array,
-  int32: Int32Array,
-  uint32: Uint32Array,
-  int64: BigInt64Array,
-  uint64: BigUint64Array,
-  int8: Int8Array,
-  uint8: Uint8Array,
-};
+// The bits of small floats are carried in integers, since not every engine has a typed array for them.
+const kSpecDataTypes = {/* filled in from the specification */};
 
 let specContext;
 
@@ -28,41 +20,62 @@ promise_setup(async () => {
   }
 });
 
-// The tests' float16 values are exact, so nothing needs rounding.
-function specHalfBits(value) {
-  const sign = value < 0 || Object.is(value, -0) ? 0x8000 : 0;
+// The tests' values of a small float are exact, so nothing needs rounding.
+function specFloatBits({bits, fractionBits, leastExponent}, value) {
+  const signBit = 2 ** (bits - 1);
+  const sign = value < 0 || Object.is(value, -0) ? signBit : 0;
   const magnitude = Math.abs(value);
   if (!Number.isFinite(magnitude)) {
-    return Number.isNaN(value) ? 0x7e00 : sign | 0x7c00;
+    return Number.isNaN(value) ? signBit - 1 : sign + signBit - 2 ** fractionBits;
   }
-  let exponent = -14;
+  let exponent = leastExponent;
   while (magnitude >= 2 ** (exponent + 1)) {
     exponent++;
   }
-  return sign | (((exponent + 14) << 10) + magnitude * 2 ** (10 - exponent));
+  return sign + (exponent - leastExponent + magnitude / 2 ** exponent) * 2 ** fractionBits;
 }
 
-function specHalfValue(bits) {
-  const exponent = (bits >> 10) & 0x1f;
-  const fraction = bits & 0x3ff;
-  const finite = exponent ? (1024 + fraction) * 2 ** (exponent - 25) : fraction * 2 ** -24;
-  const magnitude = exponent < 0x1f ? finite : fraction ? NaN : Infinity;
-  return bits & 0x8000 ? -magnitude : magnitude;
+function specFloatValue({bits, fractionBits, leastExponent, hasInfinity}, pattern) {
+  const signBit = 2 ** (bits - 1);
+  const unit = 2 ** fractionBits;
+  const place = pattern % signBit;
+  const binade = Math.max(0, Math.floor(place / unit) - 1);
+  let magnitude = (place / unit - binade) * 2 ** (leastExponent + binade);
+  if (place >= signBit - (hasInfinity ? unit : 1)) {
+    magnitude = place === signBit - unit ? Infinity : NaN;
+  }
+  return pattern >= signBit ? -magnitude : magnitude;
 }
 
 function specArray({dataType, data}) {
-  const convert = dataType === 'float16' ? specHalfBits : dataType.endsWith('64') ? BigInt : Number;
-  return kSpecArrayTypes[dataType].from(data, value => convert(value));
+  const type = kSpecDataTypes[dataType];
+  if (type.isPacked) {
+    const length = Math.ceil(data.length / 2);
+    return Uint8Array.from({length}, (_, i) => data[2 * i] & 15 | (data[2 * i + 1] ?? 0) << 4);
+  }
+  const isSmallFloat = type.kind === 'f' && type.bits <= 16;
+  const convert = type.kind !== 'f' && type.bits === 64 ? BigInt : Number;
+  return globalThis[type.view].from(data, value => (isSmallFloat ? specFloatBits(type, value) : convert(value)));
 }
 
 // Each element's value, and its place among the values of its type, counted from zero.
-function specElements(dataType, array) {
-  const counted = (bits, signBit) => (bits >= signBit ? signBit - bits : bits);
-  if (dataType === 'float16') {
-    return Array.from(array, bits => ({value: specHalfValue(bits), place: counted(bits, 2 ** 15)}));
+function specElements(dataType, buffer) {
+  const type = kSpecDataTypes[dataType];
+  let items = Array.from(new globalThis[type.view](buffer));
+  if (type.bits === 4) {
+    items = items.flatMap(byte => (type.isPacked ? [byte & 15, byte >> 4] : [byte & 15]));
+    items = items.map(item => (type.kind === 'i' ? (item ^ 8) - 8 : item));
   }
-  const bits = dataType === 'float32' && new Uint32Array(array.buffer);
-  return Array.from(array, (value, i) => ({value, place: bits ? counted(bits[i], 2 ** 31) : value}));
+  if (type.kind !== 'f') {
+    return items.map(value => ({value, place: value}));
+  }
+  const patterns = type.bits <= 16 ? items : new (type.bits === 32 ? Uint32Array : BigUint64Array)(buffer);
+  const signBit = 1n << BigInt(type.bits - 1);
+  return items.map((item, i) => {
+    const pattern = BigInt(patterns[i]);
+    const value = type.bits <= 16 ? specFloatValue(type, item) : item;
+    return {value, place: pattern >= signBit ? signBit - pattern : pattern};
+  });
 }
 
 // NaN equals NaN, and +0 equals -0.
@@ -81,9 +94,11 @@ class SpecGraph {
   #limits = specContext.opSupportLimits();
   #inputs = new Map();
   #operator;
+  #isRequired;
 
-  constructor(operator) {
+  constructor(operator, need) {
     this.#operator = operator;
+    this.#isRequired = need === 'required';
     this.builder = new MLGraphBuilder(specContext);
     assert_implements(operator in this.builder, `missing ${operator}()`);
   }
@@ -100,13 +115,13 @@ class SpecGraph {
   }
 
   // `operands` are pairs of a member of the operator's limits and the operand that it is about.
-  requireSupport(operands, outputs) {
+  requireSupport(operands, outputNames, outputs) {
     const limits = this.#limits[this.#operator] ?? {};
     for (const [name, operand] of operands) {
       this.#require(limits[name], operand, `${this.#operator}.${name}`);
     }
     outputs.forEach((output, i) => {
-      this.#require(limits[`output${i}`] ?? limits.outputs ?? limits.output, output, `${this.#operator}.output`);
+      this.#require(limits[outputNames[i]], output, `${this.#operator}.${outputNames[i]}`);
       if (output.data) {
         this.#require(this.#limits.output, output, 'output');
       }
@@ -136,9 +151,8 @@ class SpecGraph {
         expected.map(({dataType, shape}) => specContext.createTensor({dataType, shape, readable: true})));
     specContext.dispatch(graph, inputs, named(outputs));
     for (const [i, {dataType, data}] of expected.entries()) {
-      const read = new kSpecArrayTypes[dataType](await specContext.readTensor(outputs[i]));
-      const actual = specElements(dataType, read);
-      specElements(dataType, specArray({dataType, data})).forEach((element, j) => {
+      const actual = specElements(dataType, await specContext.readTensor(outputs[i]));
+      specElements(dataType, specArray({dataType, data}).buffer).slice(0, data.length).forEach((element, j) => {
         specAssertClose(actual[j], element, tolerance, `element ${j} of output ${i}`);
       });
     }
@@ -158,11 +172,10 @@ class SpecGraph {
 
   #require(limits, {dataType, shape}, place) {
     const {min = 0, max = Infinity} = limits?.rankRange ?? {};
-    const bytes = shape.reduce((a, b) => a * b, kSpecArrayTypes[dataType]?.BYTES_PER_ELEMENT ?? 1);
-    assert_implements_optional(
-        limits?.dataTypes?.includes(dataType) ?? true, `${place} does not support ${dataType}`);
-    assert_implements_optional(
-        min <= shape.length && shape.length <= max, `${place} does not support rank ${shape.length}`);
+    const bytes = shape.reduce((a, b) => a * b, (kSpecDataTypes[dataType]?.bits ?? 8) / 8);
+    const assertSupport = this.#isRequired ? assert_implements : assert_implements_optional;
+    assertSupport(limits?.dataTypes?.includes(dataType) ?? true, `${place} does not support ${dataType}`);
+    assertSupport(min <= shape.length && shape.length <= max, `${place} does not support rank ${shape.length}`);
     assert_implements_optional(
         bytes <= (this.#limits.maxTensorByteLength ?? Infinity), `${bytes} bytes are not supported`);
   }

@@ -88,7 +88,7 @@ def _value_cases(
             trial.error for trial in pool.search.explore().trials if not trial.is_rejected and trial.error
         )
         return [], str(next(stuck, "no call was found that the steps accept"))
-    computer = Computer(runner, pool, gathered.bases[0])
+    computer = Computer(runner, pool, *gathered.bases)
     valued = [
         (trial, case | {"name": name_of(trial.call, words)})
         for trial, words, case in ValueChooser(pool, computer, gathered).cases()

@@ -1,12 +1,10 @@
-"""Chooses an operator's value cases: for each data type, rank, option and default, and with edge values."""
+"""Chooses an operator's value cases: for each data type, rank, setting and default, and each kind of data."""
 
 import math
 from collections.abc import Hashable, Iterator
 from itertools import chain, islice
-from typing import Any
 
-import numpy as np
-
+from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member
 from webnn_spec.engine.cases import Case
@@ -15,18 +13,18 @@ from webnn_spec.search.trials import Trial
 from webnn_spec.suite.calls import Gathered
 from webnn_spec.suite.casts import numbers_to_cast
 from webnn_spec.suite.cover import cover
-from webnn_spec.suite.data import STYLES, TINY
-from webnn_spec.suite.goals import data_types, ranks, settings, ways
+from webnn_spec.suite.data import FOR_EVERY_OPERATOR, KINDS_OF_DATA, STYLES, TINY
+from webnn_spec.suite.goals import data_types, magnitudes, ranks, relations, settings, ways
+from webnn_spec.suite.options import GIVEN, rivals_of
+from webnn_spec.suite.pairs import Pairs
 from webnn_spec.suite.pool import Pool, variety
 from webnn_spec.suite.results import Computer, Values, element_count
 from webnn_spec.suite.signature import choices, takes_any_number
 
-_GIVEN = "given"
 _CANDIDATES = 16
 _SCREENED = 150
 _READABLE_ELEMENTS = 150
 _MOST_READABLE = 400
-_RANKS_WITH_VALUES = (0, 5)
 _ROOM_FOR_EDGES = 12
 _SEVERAL_RESULTS = 6
 
@@ -40,16 +38,22 @@ class ValueChooser:
         # First those that are short enough to read, and of them those in which nothing can be confused.
         usable.sort(key=variety, reverse=True)
         usable.sort(key=lambda t: (_types(t)[:1] != plain_types, element_count(t) // _READABLE_ELEMENTS))
+        usable.sort(key=lambda trial: not self._is_required(trial))
         self._usable = usable
+        self._readable = [trial for trial in usable if element_count(trial) <= _MOST_READABLE]
+        self._required = [
+            t for t in self._readable if self._is_required(t) and _types(t)[:1] == _types(usable[0])[:1]
+        ]
 
     def cases(self) -> Iterator[tuple[Trial, str, Case]]:
         """Each with its call, and the words that set it apart from another case of that call."""
-        plain = (self._computer.ordinary(trial) for trial in (self._gathered.bases[0], *self._usable))
-        first = next(filter(None, islice(plain, _CANDIDATES)), None)
+        computed = map(self._computer.ordinary, (self._gathered.bases[0], *self._usable))
+        first = next(filter(None, islice(computed, _CANDIDATES)), None)
         if first is None:
             return
         ordinary = {first.trial: first}
-        for values, has_edges in self._for_types():
+        roomy = self._roomy_of_each_type()
+        for values, has_edges in self._for_types(roomy):
             if has_edges:
                 yield values.trial, "computes edge values", values.case()
             else:
@@ -60,15 +64,49 @@ class ValueChooser:
                     yield values.trial, "computes tiny values", values.case()
                 else:
                     ordinary.setdefault(values.trial, values)
+        if self._required:
+            pairs = Pairs(self._pool, self._computer, self._required).missing_from(ordinary.values())
+            ordinary |= {values.trial: values for values in pairs}
         self._add_forms(ordinary)
-        *others, last = ordinary.values()
-        yield from ((values.trial, "computes", values.case()) for values in others)
-        yield last.trial, "computes from constants", _with_constants(last.case())
+        fullest = max(ordinary.values(), key=self._fullness)
+        for trial in filter(self._is_required, self._pool.vary_types(fullest.trial)):
+            if retyped := self._computer.ordinary(trial):
+                ordinary[trial] = retyped
+        yield from ((values.trial, "computes", values.case()) for values in ordinary.values())
+        yield from self._for_kinds_of_data([*roomy, *self._gathered.typed, *ordinary])
+        yield fullest.trial, "computes from constants", _with_constants(fullest.case(), 0)
+        if len(fullest.data) > 1:
+            yield fullest.trial, "computes from an input and constants", _with_constants(fullest.case(), 1)
 
-    def _for_types(self) -> Iterator[tuple[Values, bool]]:
+    def _is_required(self, trial: Trial) -> bool:
+        return self._signature.is_required(trial.call, trial.outputs)
+
+    def _fullness(self, values: Values) -> tuple[object, ...]:
+        trial = values.trial
+        return self._is_required(trial), values.is_telling, len(trial.call.options()), variety(trial)[::-1]
+
+    def _for_kinds_of_data(self, trials: list[Trial]) -> Iterator[tuple[Trial, str, Case]]:
+        """Each kind that changes the data, for each required data type of 32 bits or more."""
+        by_types: dict[tuple[str, ...], list[Trial]] = {}
+        for trial in filter(self._is_required, dict.fromkeys(trials)):
+            if self._computer.can_compute(trial) and DATA_TYPES[_types(trial)[0]].bits >= 32:
+                by_types.setdefault(_types(trial), []).append(trial)
+        for kind, (first, *_), alike in (
+            (kind, *item)
+            for kind in (*FOR_EVERY_OPERATOR, *self._computer.numerics.styles)
+            for item in by_types.items()
+        ):
+            if kind != "large" or (
+                DATA_TYPES[first].is_float and "limits" not in self._computer.numerics.edges
+            ):
+                found = (self._computer.ordinary(trial, KINDS_OF_DATA[kind]) for trial in alike[:_CANDIDATES])
+                if values := next(filter(None, found), None):
+                    yield values.trial, f"computes {kind} values", values.case()
+
+    def _for_types(self, roomy: list[Trial]) -> Iterator[tuple[Values, bool]]:
         """One case for each data type, with edge values among its data if any are settled."""
         reached: set[Hashable] = set()
-        for trial in (*self._roomy_of_each_type(), *self._gathered.typed, *self._usable):
+        for trial in (*roomy, *self._gathered.typed, *self._usable):
             wanted = data_types(trial, self._signature)
             if not wanted <= reached and (ordinary := self._computer.ordinary(trial)):
                 reached |= wanted
@@ -86,13 +124,16 @@ class ValueChooser:
             enough = min(results, _SEVERAL_RESULTS), min(room, least_room), min(counts, default=0) > 1
             return *enough, variety(trial)[0], -len(trial.call.options()), -element_count(trial)
 
-        readable = [trial for trial in self._usable if element_count(trial) <= _MOST_READABLE]
-        roomy = sorted(readable or self._usable, key=roominess, reverse=True)[:_SCREENED]
+        roomy = sorted(self._required or self._readable or self._usable, key=roominess, reverse=True)[
+            :_SCREENED
+        ]
         computed = filter(None, map(self._computer.ordinary, roomy))
         first = next(computed, None)
         if first is None:
             return []
-        return self._pool.vary_types(next(filter(_has_effect, chain([first], computed)), first).trial)
+        return self._pool.vary_types(
+            next((values for values in chain([first], computed) if values.is_telling), first).trial
+        )
 
     def _for_member(self, path: Path, member: Member) -> Iterator[tuple[Values, bool]]:
         """For each setting of a member, the case that tells it best from the other settings."""
@@ -102,7 +143,7 @@ class ValueChooser:
         by_setting: dict[Hashable, list[Trial]] = {}
         for trial in self._usable:
             value = trial.call.at(path)
-            by_setting.setdefault(value if is_choice or value is None else _GIVEN, []).append(trial)
+            by_setting.setdefault(value if is_choice or value is None else GIVEN, []).append(trial)
         for setting, candidates in by_setting.items():
             # First those in which the member plainly matters, since it changes the shape.
             reshaping = (trial for trial in candidates[:_SCREENED] if self._reshapes(trial, path, member))
@@ -110,11 +151,11 @@ class ValueChooser:
             best = self._most_telling(screened, path, member)
             if best:
                 yield best
-            if best and takes_any_number(member) and setting == _GIVEN:
+            if best and takes_any_number(member) and setting == GIVEN:
                 yield from ((values, False) for values in self._cast_numbers(best[0].trial, path))
 
     def _reshapes(self, trial: Trial, path: Path, member: Member) -> bool:
-        calls = (trial.call.with_value(path, rival) for rival in _rivals(member, trial.call.at(path)))
+        calls = (trial.call.with_value(path, rival) for rival in rivals_of(member, trial.call.at(path)))
         rivals = map(self._pool.search.attempt, calls)
         return any(rival.is_accepted and rival.outputs != trial.outputs for rival in rivals)
 
@@ -124,7 +165,7 @@ class ValueChooser:
         best, most = None, -1
         is_float = isinstance(member.type, types.Floating)
         for trial in candidates:
-            rivals = [trial.call.with_value(path, rival) for rival in _rivals(member, trial.call.at(path))]
+            rivals = [trial.call.with_value(path, rival) for rival in rivals_of(member, trial.call.at(path))]
             for styles in (STYLES, (TINY,)) if is_float else (STYLES,):
                 if values := self._computer.ordinary(trial, styles):
                     told = sum(self._computer.tells_apart(values, rival) for rival in rivals)
@@ -148,8 +189,11 @@ class ValueChooser:
 
     def _add_forms(self, chosen: dict[Trial, Values]) -> None:
         def goals(trial: Trial) -> set[Hashable]:
-            extreme = {rank for _, rank in ranks(trial, self._signature) if rank in _RANKS_WITH_VALUES}
-            return ways(trial) | settings(trial, self._signature) | extreme
+            found = ways(trial) | settings(trial, self._signature)
+            if self._is_required(trial):
+                for aim in (ranks, magnitudes, relations):
+                    found.update(aim(trial, self._signature))
+            return found
 
         def has_values(trial: Trial) -> bool:
             if values := self._computer.ordinary(trial):
@@ -160,29 +204,15 @@ class ValueChooser:
         for trial in self._gathered.bases:
             if trial in chosen or (element_count(trial) <= _MOST_READABLE and has_values(trial)):
                 reached |= goals(trial)
-        readable = [trial for trial in self._usable if element_count(trial) <= _MOST_READABLE]
-        list(cover({trial: goals(trial) for trial in readable}, reached, has_values))
+        for trials in (self._required, self._readable):
+            list(cover({trial: goals(trial) - reached for trial in trials}, reached, has_values))
 
 
 def _types(trial: Trial) -> tuple[str, ...]:
     return tuple(dict.fromkeys(tensor.data_type for tensor in (*trial.call.tensors(), *trial.outputs)))
 
 
-def _has_effect(values: Values) -> bool:
-    return not any(np.array_equal(values.outputs[0], array) for array in values.data.values())
-
-
-def _with_constants(case: Case) -> Case:
-    return case | {"inputs": {name: tensor | {"constant": True} for name, tensor in case["inputs"].items()}}
-
-
-def _rivals(member: Member, given: Any) -> list[Any]:
-    """What an implementation could mistake a member's value for."""
-    value = member.default if given is None else given
-    if choices(member.type):
-        return [other for other in choices(member.type) if other != value]
-    if given is not None:
-        return [None]
-    if type(value) not in (int, float):
-        return []
-    return [value + 1, value - 1] if isinstance(member.type, types.Integer) else [value * 1.1 or 0.01]
+def _with_constants(case: Case, fed: int) -> Case:
+    """All inputs but the first `fed` become constants, for which back ends often have other code."""
+    constants = {name: tensor | {"constant": True} for name, tensor in list(case["inputs"].items())[fed:]}
+    return case | {"inputs": case["inputs"] | constants}

@@ -6,10 +6,16 @@ from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from typing import Any
 
+import numpy as np
+
+from webnn_runtime.api import Api
+from webnn_runtime.boundary import run_steps
+from webnn_runtime.buffers import VIEW_TYPES
+from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.errors import SPEC_URL
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
-from webnn_spec.engine.values import SMALL_LENGTH
+from webnn_spec.engine.values import SMALL_LENGTH, Tensor, frozen
 from webnn_spec.rendering.javascript import literal
 from webnn_spec.search.calls import Call
 from webnn_spec.suite.case_files import by_file
@@ -17,6 +23,7 @@ from webnn_spec.suite.signature import Signature
 from webnn_spec.suite.synthesis import Test
 
 _HELPERS = "spec_utils.js"
+_DATA_TYPES_HOLE = "/* filled in from the specification */"
 _WIDTH = 100
 _META = ("global=window", "variant=?cpu", "variant=?gpu", "variant=?npu", f"script=../resources/{_HELPERS}")
 
@@ -28,7 +35,39 @@ def wpt_files(reference: Reference, tests: Iterable[Test]) -> dict[str, str]:
         for (kind, stem), group in by_file(tests).items()
     }
     helpers = files(__package__).joinpath(_HELPERS).read_text("utf-8")
+    helpers = helpers.replace(_DATA_TYPES_HOLE, "\n" + "".join(_data_type_lines(reference.api)))
     return written | {f"resources/{_HELPERS}": helpers} if written else {}
+
+
+def _data_type_lines(api: Api) -> Iterator[str]:
+    for name in (name for name in api.data_types if name in DATA_TYPES):
+        known = DATA_TYPES[name]
+        is_carried = known.bits == 4 or (known.is_float and known.bits <= 16)
+        items = np.dtype(f"u{max(1, known.bits // 8)}" if is_carried else name)
+        view = next(view for view, dtype in VIEW_TYPES.items() if dtype == items)
+        facts: dict[str, Any] = {"view": view, "kind": known.kind, "bits": known.bits}
+        if known.is_float:
+            facts |= {"fractionBits": known.fraction_bits, "leastExponent": known.least_exponent}
+            facts["hasInfinity"] = known.has_infinity
+        if known.bits == 4:
+            facts["isPacked"] = run_steps(api.storage.is_packed, known)
+        yield f"  {literal({name: facts}, {})[1:-1]},\n"
+
+
+def _need(api: Api, case: Case, signature: Signature) -> str:
+    """A call that must throw needs only its operands: those that some operator is required to take."""
+    call = Call.from_case(case)
+    outputs = [
+        Tensor(t["dataType"], frozen(t["shape"], {})) for t in case["expect"].get("outputs", {}).values()
+    ]
+    tensors = (*call.tensors(), *outputs)
+    rows = [row for operator in api.operators.values() for row in operator.table.values()]
+    can_be_made = all(
+        any(t.data_type in row.required_data_types and len(t.shape) in row.required_ranks for row in rows)
+        for t in tensors
+    )
+    is_required = can_be_made and ("error" in case["expect"] or signature.is_required(call, outputs))
+    return "required" if is_required else "optional"
 
 
 def _file(reference: Reference, kind: str, tests: list[Test]) -> str:
@@ -40,9 +79,10 @@ def _file(reference: Reference, kind: str, tests: list[Test]) -> str:
     lines.append(f"// {SPEC_URL}#{_plain(section)}")
     signature = Signature(reference, operator)
     for test in tests:
+        need = _need(reference.api, test.case, signature)
         lines += ["", *_notes(test.case), "promise_test(async t => {"]
-        lines += (f"  {line}" for line in _body(test.case, signature))
-        lines.append(f"}}, {literal(test.case['name'], {})});")
+        lines += (f"  {line}" for line in _body(test.case, signature, need))
+        lines.append(f"}}, {literal(f'[{need}] ' + test.case['name'], {})});")
     return "\n".join(lines) + "\n"
 
 
@@ -64,12 +104,12 @@ def _member(owner: str, name: str) -> str:
     )
 
 
-def _body(case: Case, signature: Signature) -> Iterator[str]:
+def _body(case: Case, signature: Signature, need: str) -> Iterator[str]:
     call, expected = case["calls"][-1], case["expect"]
     made, method = Call.from_case(case), literal(call["method"], {})
     used = {tensor.name for tensor in made.tensors()}
     names = {name: _member("x", name) for name in case["inputs"]}
-    yield f"const graph = new SpecGraph({method});"
+    yield f"const graph = new SpecGraph({method}, '{need}');"
     yield "const x = graph.operands({"
     for name, tensor in case["inputs"].items():
         if name in used:
@@ -89,7 +129,10 @@ def _body(case: Case, signature: Signature) -> Iterator[str]:
         for output in expected["outputs"].values():
             yield from _wrapped(f"  {literal(output, {})},")
         yield "];"
-        yield f"graph.requireSupport([{rows}], expected);"
+        output_rows = [signature.output_row(position) for position in range(len(expected["outputs"]))]
+        yield f"graph.requireSupport([{rows}], {literal(output_rows, {})}, expected);"
+        if members := signature.result_names:
+            text = f"(result => {literal(list(members), {})}.map(name => result[name]))({text})"
         if "tolerance" in expected:
             yield f"await graph.assertComputes({text}, expected, {literal(expected['tolerance'], {})});"
         else:

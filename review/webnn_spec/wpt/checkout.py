@@ -1,6 +1,8 @@
 """Finds the tests in a checkout, and the scripts that each needs."""
 
 import re
+import shutil
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,6 +72,14 @@ def select_tests(target: Path, root: Path | None, *, all_devices: bool) -> Selec
     known = {(test.file, test.variant) for test in tests}
     chosen = [test for test in tests if all_devices or not _repeats(test, known)]
     return Selection(chosen, len(tests) - len(chosen), [f for f in files if f.name.endswith(_BROWSER_TESTS)])
+
+
+def checked_out_commit(root: Path) -> str:
+    """Empty unless `root` is itself the top of a git checkout."""
+    if not ((root / ".git").exists() and shutil.which("git")):
+        return ""
+    command = ["git", "rev-parse", "--quiet", "--verify", "HEAD"]
+    return subprocess.run(command, cwd=root, capture_output=True, text=True, check=False).stdout.strip()
 
 
 def _variants(file: Path, root: Path, base: Path) -> list[Test]:

@@ -8,12 +8,13 @@ from typing import Any
 from webnn_spec.wpt.harness import Result
 
 
-def wptreport(results: Sequence[Result], started: float, ended: float) -> dict[str, Any]:
-    """The times are seconds since the epoch. Statuses are as observed: no expectation changes them."""
+def wptreport(results: Sequence[Result], revision: str, started: float, ended: float) -> dict[str, Any]:
+    """`revision` is the tests' commit. Times are seconds since the epoch, and statuses are as observed."""
     return {
         "run_info": {
             "product": "webnn-spec",
             "browser_version": version("webnn-spec"),
+            "revision": revision,
             "os": platform.system().lower(),
         },
         "time_start": round(started * 1000),

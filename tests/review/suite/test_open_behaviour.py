@@ -28,7 +28,9 @@ def settled(method, *arguments, **options):
     ]
     data = {tensor: array for tensor, array in zip(tensors, arguments, strict=True) if type(tensor) is Tensor}
     call = Call(method, (*tensors, Options.of(options)))
-    pool = SimpleNamespace(search=Search(reference(), method), signature=Signature(reference(), method))
+    pool = SimpleNamespace(
+        search=Search(reference(), method), signature=Signature(reference(), method), tolerance={}
+    )
     computer = Computer(Runner(reference().module), pool, pool.search.attempt(call))
     outputs = computer.compute(call, data)
     assert outputs
@@ -50,6 +52,7 @@ def settled(method, *arguments, **options):
         ("scatterElements", [f32([1, 2])], [i32([0, -1]), f32([3, 4])], [i32([1, -1]), f32([3, 4])]),
         ("scatterND", [f32([1, 2])], [i32([[0], [1]]), f32([3, 4])], [i32([[0], [0]]), f32([3, 4])]),
         ("quantizeLinear", [f32([100])], [f32([1]), i8([0])], [f32([0.5]), i8([0])]),
+        ("quantizeLinear", [f32([900]), f32([1])], [np.uint8([0])], [i8([0])]),
     ],
 )
 def test_open_data(method, shared_arguments, fine, open_):

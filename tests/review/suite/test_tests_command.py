@@ -1,13 +1,17 @@
 import json
+from itertools import product
 
 import pytest
 
 from tests.review.suite.sample import call, made, reference
 from tests.review.wpt.support import harness_root as harness_root
-from tests.support import run_command
+from tests.support import PROPOSAL, run_command
+from webnn_generator.specs import open_spec
 from webnn_spec.engine.case_files import read_cases
+from webnn_spec.engine.reference import compile_spec
 from webnn_spec.folders import write_folder
 from webnn_spec.suite.synthesis import Test as SuiteTest
+from webnn_spec.suite.synthesis import synthesise
 from webnn_spec.suite.wpt_files import wpt_files
 
 
@@ -58,29 +62,60 @@ def test_spec_text_stays_text_in_a_wpt_file():
     assert text.isascii() and "</" not in text and "\n*/" not in text
 
 
-@pytest.mark.slow
-def test_the_wpt_form_passes_skips_and_fails(tmp_path, capsys, harness_root):
-    def run(tests, limits=""):
-        files = wpt_files(reference(), tests)
-        files["resources/spec_utils.js"] = files["resources/spec_utils.js"].replace(
+def test_a_proposal_gets_only_its_own_tests(tmp_path, capsys):
+    assert run_command(capsys, "tests", PROPOSAL, "--out", tmp_path)[0] == 0
+    assert {case["calls"][-1]["method"] for _, case in read_cases(tmp_path)} == {"spaceToDepth"}
+
+
+@pytest.fixture
+def run_as_wpt(tmp_path, capsys, harness_root):
+    def run(tests, limits="", first="", made_by=None, spec=()):
+        files = wpt_files(made_by or reference(), tests)
+        files["resources/spec_utils.js"] = first + files["resources/spec_utils.js"].replace(
             "#limits = specContext.opSupportLimits()",
             f"#limits = {{...specContext.opSupportLimits(), {limits}}}",
         )
         write_folder(tmp_path, files)
-        report = json.loads(
-            run_command(capsys, "wpt", tmp_path, "--root", harness_root, "--format", "json")[1]
-        )
-        return report["passed"], report["failed"], report["skipped"]
+        arguments = [tmp_path, "--root", harness_root, *spec, "--format", "json"]
+        report = json.loads(run_command(capsys, "wpt", *arguments)[1])
+        names = [[result["name"] for result in report[key]] for key in ("failures", "skips")]
+        return report["passed"], *names
 
+    return run
+
+
+@pytest.mark.slow
+def test_a_required_test_fails_without_support_and_an_optional_one_is_skipped(run_as_wpt):
+    throwing = "MLGraphBuilder.prototype.relu = () => { throw new TypeError(); };"
+    _, failed, skipped = run_as_wpt(made("relu"), "relu: {input: {dataTypes: []}}", throwing)
+    assert {name.split()[0] for name in failed} == {"[required]"}
+    assert {name.split()[0] for name in skipped} == {"[optional]"}
+    assert any("float16" in name for name in failed) and any("int64" in name for name in skipped)
+    assert any(name.count(",") == 5 and "float32" in name for name in skipped)  # rank 6
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["4-bit-quantization", "bfloat16-and-float8"])
+def test_added_data_types_are_tested_in_both_forms(run_as_wpt, name):
+    path = PROPOSAL.with_name(f"{name}.bs")
+    proposed = compile_spec(open_spec(path), instrumented=True)
+    tests = [
+        test for operator in ("identity", "dequantizeLinear") for test in synthesise(proposed, operator).tests
+    ]
+    computed = {(t.operator, x["dataType"]) for t in tests if t.has_values for x in t.case["inputs"].values()}
+    added = set(proposed.api.data_types) - set(reference().api.data_types)
+    assert added and computed >= set(product(["identity", "dequantizeLinear"], added))
+    assert run_as_wpt(tests, made_by=proposed, spec=["--spec", path]) == (len(tests), [], [])
+
+
+@pytest.mark.slow
+def test_the_wpt_form_passes_and_fails(run_as_wpt):
     tests = [test for operator in ("cast", "div", "split", "softmax") for test in made(operator)]
-    assert run(tests) == (len(tests), 0, 0)
-
-    halves = [t for t in made("softmax") if "outputs" in t.case["expect"] and "float16" in t.case["name"]]
-    narrowed = "softmax: {input: {dataTypes: ['float32']}}"
-    assert run(made("softmax"), narrowed) == (len(made("softmax")) - len(halves), 0, len(halves)) and halves
+    assert run_as_wpt(tests) == (len(tests), [], [])
 
     wrong = json.loads(json.dumps([test.case for test in made("div") if test.has_values]))
     for case in wrong:
         data = case["expect"]["outputs"]["y"]["data"]
         data[0] = 99 if data[0] != 99 else 0
-    assert run([SuiteTest("div", case, frozenset()) for case in wrong]) == (0, len(wrong), 0)
+    passed, failed, skipped = run_as_wpt([SuiteTest("div", case, frozenset()) for case in wrong])
+    assert (passed, len(failed), skipped) == (0, len(wrong), [])

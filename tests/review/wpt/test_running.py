@@ -1,4 +1,5 @@
 import json
+import subprocess
 
 import pytest
 
@@ -60,3 +61,16 @@ def test_every_way_to_fail_is_counted_and_reported(tests, tmp_path, capsys):
         ("/webnn/e-spins.any.html", "TIMEOUT", ["PASS"]),
         ("/webnn/f-lacks.any.html", "ERROR", []),
     ]
+
+
+def test_a_report_names_the_revision_of_the_tests(tests, tmp_path, capsys):
+    def revision(*options):
+        main(["wpt", str(tests / "a-passes.any.js"), "--report", str(tmp_path / "report.json"), *options])
+        return json.loads((tmp_path / "report.json").read_text())["run_info"]["revision"]
+
+    assert revision() == "unknown" and "--revision" in capsys.readouterr().err
+    git = ["git", "-C", str(tests.parent), "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    subprocess.run([*git, "init", "-q"], check=True)
+    subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "Start"], check=True)
+    assert revision() == subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+    assert revision("--revision", "0556bbc") == "0556bbc"

@@ -1,0 +1,95 @@
+"""The value cases catch an implementation's mistakes. benchmarks/kernel_mutants.py scores the whole suite."""
+
+from itertools import product
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+
+import webnn_ref
+from benchmarks.kernel_edits import all_edits
+from benchmarks.kernel_mutants import SAME, Samples, verdict
+from tests.review.suite.sample import made
+from webnn_generator.specs import open_spec
+from webnn_runtime import kernels
+from webnn_spec.engine.case_values import to_array
+from webnn_spec.engine.reference import api_of, compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
+from webnn_spec.suite.synthesis import synthesise
+
+
+def catches(operator, kernel_name, faulty):
+    """With the float32 cases alone, since every implementation must run those."""
+    valued = [test.case for test in made(operator) if test.has_values]
+    required = [case for case in valued if case["inputs"]["input"]["dataType"] == "float32"]
+    with patch.dict(api_of(webnn_ref).kernels, {kernel_name: faulty}):
+        return any(judge(Runner(webnn_ref), case) for case in required)
+
+
+@pytest.mark.parametrize(("side", "sign"), list(product([False, True], [-1, 0, 1])))
+def test_a_fault_under_one_pair_of_settings_is_caught(side, sign):
+    def triangular(input, *, upper, diagonal):
+        is_faulty = (upper, np.sign(diagonal)) == (side, sign)
+        return kernels.triangular(input, upper=upper, diagonal=diagonal + is_faulty)
+
+    assert catches("triangular", "triangular", triangular)
+
+
+@pytest.mark.parametrize(("low", "high"), [(-np.inf, 0), (0.02, 1), (1, np.inf)])
+def test_a_fault_for_one_range_of_a_number_is_caught(low, high):
+    def leaky_relu(input, *, alpha):
+        return kernels.leaky_relu(input, alpha=alpha * (1.05 if low < alpha < high else 1))
+
+    assert catches("leakyRelu", "leaky_relu", leaky_relu)
+
+
+def test_too_little_precision_and_overflow_midway_are_caught():
+    def in_float16(input, repetitions):
+        ordinary = np.abs(input) < 60000
+        return kernels.tile(np.where(ordinary, input.astype(np.float16), input), repetitions)
+
+    def unshifted(input, axis):
+        return np.exp(input) / np.exp(input).sum(axis, keepdims=True)
+
+    with np.errstate(all="ignore"):
+        assert catches("tile", "tile", in_float16) and catches("softmax", "softmax", unshifted)
+    assert not catches("softmax", "softmax", kernels.softmax)
+
+
+@pytest.mark.slow
+def test_a_sample_of_the_kernels_mutants_is_killed():
+    operators = ["cumulativeSum", "elu", "gemm", "hardSigmoid", "hardSwish", "leakyRelu", "linear", "prelu"]
+    functions = [
+        "cumulative_sum",
+        "elu",
+        "gemm",
+        "hard_sigmoid",
+        "hard_swish",
+        "leaky_relu",
+        "linear",
+        "prelu",
+    ]
+    samples = Samples(test.case for operator in operators for test in made(operator))
+    edits = [edit for edit in all_edits() if edit.function in functions]
+    survivors = [f"{edit.function}: {edit.change}" for edit in edits if verdict(edit, samples) == SAME]
+    assert len(edits) > 100 and survivors == []
+    assert verdict(edits[0], Samples([])) == SAME
+
+
+def test_an_operator_that_selects_gets_no_tolerance_and_every_edge_value(shared, tmp_path):
+    def top_k(input, k, *, axis=None, largest, indices_data_type):
+        axis = input.ndim - 1 if axis is None else axis
+        order = np.argsort(input, axis)
+        order = (np.flip(order, axis) if largest else order).take(range(k), axis)
+        return [np.take_along_axis(input, order, axis), order.astype(indices_data_type)]
+
+    path = tmp_path / "topK.bs"
+    path.write_text((shared / "drafts/topK-wrong.bs").read_text("utf-8").replace("|k| + 1", "|k|"), "utf-8")
+    proposed = compile_spec(open_spec(path), instrumented=True, kernels={"top_k": top_k})
+    valued = [test.case for test in synthesise(proposed, "topK").tests if test.has_values]
+    assert {tuple(case["expect"]["outputs"]) for case in valued} == {("values", "indices")}
+    assert {case["expect"]["tolerance"]["value"] for case in valued} == {0}
+    data = [to_array(case["inputs"]["input"]) for case in valued]
+    assert any(np.isnan(x).any() and np.isinf(x).any() for x in data)
+    assert all(np.unique(x).size == x.size for x in data)  # the order of a tie is open
