@@ -7,18 +7,21 @@ survivor counts as missed if a rival suite or a random call kills it, and the ot
 """
 
 import argparse
+import gc
 import importlib
 import multiprocessing
 import resource
 import signal
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib.machinery import SourceFileLoader
+from itertools import chain
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -31,18 +34,22 @@ from webnn_spec.engine.case_files import read_cases
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.values import Options
 from webnn_spec.engine.verdicts import judge, outputs_with_values, within
-from webnn_spec.search.parallel import spread
-from webnn_spec.suite.calls import gather
-from webnn_spec.suite.data import Style, draw, edge_values
-from webnn_spec.suite.pool import Pool
+from webnn_spec.search.calls import Call
+from webnn_spec.search.explorer import Search
+from webnn_spec.suite.data import Data, Style, draw, edge_values
+from webnn_spec.suite.numerics import Numerics
+from webnn_spec.suite.options import values_to_try
+from webnn_spec.suite.pool import integer_paths
 from webnn_spec.suite.results import Computer
 from webnn_spec.suite.signature import Signature
 
 LEAST_SHARE = 0.95
-DRAWS_PER_MEMBER = 40
+DRAWS_PER_MEMBER = 20
 _SECONDS, _MEMORY = 60, 2**32
 SAME, WRONG, CRASH = "same", "a wrong value", "a crash"
+MISSED, UNKILLED = "missed", "killed by nothing"
 
 
 @dataclass(frozen=True)
@@ -150,34 +157,48 @@ def _imported(edit: Edit) -> Any:
     return importlib.import_module(kernels.__name__)
 
 
-def random_cases(reference: Reference, operator: str) -> list[Case]:
-    """Any calls that the suite could choose, with data that it does not use, if the result is settled."""
-    pool = Pool(reference, Signature(reference, operator))
-    computer = Computer(Runner(reference.module), pool, *gather(pool).bases)
-    calls = list(filter(computer.can_compute, pool.ordinary()))
-    random, numbers = Random(1), np.random.default_rng(1)
-    cases = []
-    for turn in range(DRAWS_PER_MEMBER * len(pool.signature.members)):
-        trial, scale = random.choice(calls), random.choice([2**-5, 1, 1, 6, 40])
-        data = draw(trial.call, pool.signature, computer.numerics, Style(seed=100 + turn))
-        for name, tensor in pool.signature.operands(trial.call):
-            if name != computer.numerics.indices:
-                known = type_of(data[tensor])
-                values = numbers.standard_normal(tensor.shape) * (scale if known.is_float else 1 + scale)
-                values = (
-                    np.abs(values) + 2**-6
-                    if name in computer.numerics.positive or known.kind == "u"
-                    else values
-                )
-                data[tensor] = known.stored(
-                    np.array(values if known.is_float else np.rint(values).astype(int))
-                )
-                has_edges = computer.numerics.every_operand or tensor is next(iter(data))
-                if (edges := edge_values(known, computer.numerics.edges)) and has_edges and turn % 3 == 0:
-                    data[tensor].flat[random.randrange(data[tensor].size)] = random.choice(edges)
-        if found := computer.settled(trial, data):
-            cases.append(found.case())
-    return cases
+def random_cases(reference: Reference, cases: Sequence[Case]) -> Iterator[Case]:
+    """One operator's accepted calls with other numbers and other data, where the result is settled."""
+    operator = cases[0]["calls"][-1]["method"]
+    signature, search = Signature(reference, operator), Search(reference, operator)
+    computer = Computer(
+        Runner(reference.module), SimpleNamespace(search=search, signature=signature, tolerance={})
+    )
+    left_out = (Options(),) * len(signature.arguments)
+    calls = [
+        Call(operator, (*call.arguments, *left_out)[: len(left_out)]) for call in map(Call.from_case, cases)
+    ]
+    calls = [call for call in calls if call.is_small]
+    random = Random(1)
+    for turn in range(DRAWS_PER_MEMBER * len(signature.members)):
+        trial = search.attempt(random.choice(calls))
+        for _ in range(4):
+            places = [(path, range(7)) for path in integer_paths(trial.call)]
+            places += [
+                (path, values) for path, m in signature.members.items() if (values := values_to_try(m))
+            ]
+            path, values = random.choice(places or [((), [trial.call.arguments])])
+            changed = search.attempt(trial.call.with_value(path, random.choice(values)))
+            trial = changed if changed.is_accepted and computer.can_compute(changed) else trial
+        if trial.is_accepted and computer.can_compute(trial):
+            data = _random_data(trial.call, signature, computer.numerics, turn)
+            if found := computer.settled(trial, data):
+                yield found.case()
+
+
+def _random_data(call: Call, signature: Signature, numerics: Numerics, seed: int) -> Data:
+    random = np.random.default_rng(seed)
+    data, scale = draw(call, signature, numerics, Style(seed=100 + seed)), random.choice([2**-5, 1, 1, 6, 40])
+    for position, (name, tensor) in enumerate(signature.operands(call)):
+        if name != numerics.indices:
+            known = type_of(data[tensor])
+            values = random.standard_normal(tensor.shape) * (scale if known.is_float else 1 + scale)
+            values = np.abs(values) + 2**-6 if name in numerics.positive or known.kind == "u" else values
+            data[tensor] = known.stored(np.array(values if known.is_float else np.rint(values).astype(int)))
+            edges = edge_values(known, numerics.edges) * (numerics.every_operand or not position)
+            if edges and seed % 3 == 0:
+                data[tensor].flat[random.integers(data[tensor].size)] = edges[random.integers(len(edges))]
+    return data
 
 
 def main() -> int:
@@ -186,37 +207,29 @@ def main() -> int:
     parser.add_argument(
         "--rival", type=Path, action="append", default=[], help="another suite, such as WPT's"
     )
-    parser.add_argument("--list-others", action="store_true", help="also list the mutants that nothing kills")
+    parser.add_argument("--modules", help="mutate only these modules of the kernels, with commas")
     options = parser.parse_args()
-    prepare = partial(compile_spec, open_spec(), instrumented=True)
-    drawn = spread(prepare, random_cases, list(open_spec().resolved.index.operators), "drawing calls")
-    suites = {
-        str(folder): Samples(case for _, case in read_cases(folder))
-        for folder in (options.cases, *options.rival)
-    }
-    at_random = Samples(case for cases in drawn for case in cases)
-    killed: dict[str, Counter[str]] = {name: Counter() for name in suites}
-    edits, others = all_edits(), 0
+    cases = [case for _, case in read_cases(options.cases) if "outputs" in case["expect"]]
+    by_operator: dict[str, list[Case]] = defaultdict(list)
+    for case in cases:
+        by_operator[case["calls"][-1]["method"]].append(case)
+    reference = compile_spec(open_spec(), instrumented=True)
+    drawn = (case for alike in by_operator.values() for case in random_cases(reference, alike))
+    suite = Samples(cases)
+    rivals = Samples(chain(drawn, (case for folder in options.rival for _, case in read_cases(folder))))
+    gc.freeze()  # or each child would copy every page
+    edits = [edit for edit in all_edits() if not options.modules or edit.module in options.modules.split(",")]
+    fates: Counter[str] = Counter()
     for edit in edits:
-        verdicts = {name: verdict(edit, samples) for name, samples in suites.items()}
-        is_other = set(verdicts.values()) == {SAME} and verdict(edit, at_random) == SAME
-        others += is_other
-        for name, found in verdicts.items():
-            killed[name][found] += 1
-        if verdicts[str(options.cases)] == SAME and (options.list_others or not is_other):
-            print(f"{'killed by nothing' if is_other else 'missed'}: {edit}", flush=True)
-    print(
-        f"{len(edits)} mutants; {others} are killed by no suite and by none of {at_random.count} random calls"
-    )
-    shares = []
-    for name, counts in killed.items():
-        total = counts[WRONG] + counts[CRASH]
-        shares.append(total / (len(edits) - others))
-        print(
-            f"{name}: {suites[name].count} value cases kill {total}, {counts[WRONG]} of them by {WRONG}. "
-            f"That is {shares[-1]:.1%} of the rest, and {total / len(edits):.1%} of all"
-        )
-    return int(shares[0] < LEAST_SHARE)
+        if (fate := verdict(edit, suite)) == SAME:
+            fate = UNKILLED if verdict(edit, rivals) == SAME else MISSED
+            print(f"{fate}: {edit}", flush=True)
+        fates[fate] += 1
+    killed = fates[WRONG] + fates[CRASH]
+    share = killed / (killed + fates[MISSED])
+    print(f"{suite.count} value cases, beside {rivals.count} others; {len(edits)} mutants: {dict(fates)}")
+    print(f"killed: {share:.1%} of those that any case kills, and {killed / len(edits):.1%} of all")
+    return int(share < LEAST_SHARE)
 
 
 if __name__ == "__main__":

@@ -151,17 +151,15 @@ def float_values(_standard: str, format_name: str, _excluded: float, bounds: Seq
     return FloatValues(known.fraction_bits, known.least_exponent, tuple(map(_number, bounds)))
 
 
-def closest_float(values: FloatValues, number: Any) -> float:
+def closest_float(values: FloatValues | str, number: Any) -> float:
+    if isinstance(values, str):
+        return float(data_type_named(values).nearest(_number(number)))
     bounds = _given(values, {"FloatValues": None}, "a set of floats").bounds
     exact = Fraction(numbers.exact(min(max(_number(number), min(bounds)), max(bounds))))
     # A double's or an integer's denominator is a power of two, so this is the exponent.
     exponent = exact.numerator.bit_length() - exact.denominator.bit_length()
     spacing = Fraction(2) ** (max(exponent, values.least_exponent) - values.precision)
     return float(round(exact / spacing) * spacing)
-
-
-def closest_of_type(data_type: str, number: Any) -> Any:
-    return data_type_named(data_type).nearest(_number(number)).item()
 
 
 def treat_as_even(_bounds: Sequence[Any]) -> None:

@@ -10,7 +10,7 @@ from webnn_spec.generation import counts
 
 # Creating any operand checks its size against the implementation, and an option's number may be cast.
 SHARED_WITH_THE_API = {
-    "MLOperandDescriptor/check dimensions", "MLOperandDescriptor/byte length", "ConvertToFloat",
+    "MLOperandDescriptor/check dimensions", "MLOperandDescriptor/byte length", "ConvertToFloat", "cast",
 }  # fmt: skip
 
 

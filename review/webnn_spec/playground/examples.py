@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from webnn_runtime.kernels.casting import DATA_TYPES
+from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.limits import MAX_RANK
 from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.cases import Case

@@ -7,11 +7,6 @@ from webnn_runtime.data_types import DataType, data_type_named
 from .arguments import Array, is_float
 from .precision import kernel, map_blocks, widen
 
-DATA_TYPES = {
-    name: np.dtype(name)
-    for name in ("float32", "float16", "int32", "uint32", "int64", "uint64", "int8", "uint8")
-}
-
 
 @kernel
 def cast(input: Array, data_type: str) -> Array:
