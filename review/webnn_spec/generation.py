@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from webnn_generator.cache import CACHE_FILE, built_in_file, sealed_entries
 from webnn_generator.errata.targets import fragment_of
 from webnn_generator.parse.document import first_lines
-from webnn_generator.parse.earley import grammar_entry
 from webnn_generator.pin import MODEL_FILE
 from webnn_generator.python.formatter import tidy
 from webnn_generator.python.package import emit_package
@@ -26,6 +25,7 @@ class Unread:
     step: str | None
     span: Span
     problem: str
+    fault: tuple[str, int] | None = None
 
 
 def package_files(spec: Spec) -> dict[str, str]:
@@ -36,6 +36,8 @@ def package_files(spec: Spec) -> dict[str, str]:
 
 def _cache_file(spec: Spec, model: str) -> str:
     """Saves whoever has this package from parsing its sections, the errata and the grammar."""
+    from webnn_generator.parse.earley import grammar_entry  # the parser is slow to import
+
     if spec.source is None:
         sections = sealed_entries()[0]
     else:
@@ -48,13 +50,21 @@ def _cache_file(spec: Spec, model: str) -> str:
 def unread_parts(spec: Spec) -> list[Unread]:
     model = spec.corrected.model
     steps = [
-        Unread(algorithm.name, step.number, step.span, action.problem or "this step has no reading")
+        Unread(
+            algorithm.name, step.number, step.span, action.problem or "this step has no reading", action.fault
+        )
         for algorithm in model.algorithms
         for step in algorithm.all_steps()
         for action in find(step.clause, Unparsed)
     ]
     cells = [
-        Unread(f"the table for {', '.join(table.operators)}", None, entry.span, entry.cell.problem)
+        Unread(
+            f"the table for {', '.join(table.operators)}",
+            None,
+            entry.span,
+            entry.cell.problem,
+            entry.cell.fault,
+        )
         for table in model.tables
         for row in table.rows
         for entry in row.entries

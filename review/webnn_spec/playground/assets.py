@@ -25,6 +25,11 @@ _PACKAGES = [
     "webnn_generator", "webnn_generator.grammar", "webnn_generator.spec", "webnn_ref", "webnn_runtime",
     "webnn_spec",
 ]  # fmt: skip
+# Unpacking takes time at every start.
+_NOT_RUN = (
+    "webnn_generator/spec/browsers/", "webnn_ref/reasons/", "webnn_ref/steps/", "webnn_spec/commands/",
+    "webnn_spec/compare/", "webnn_spec/site/", "webnn_spec/wpt/",
+)  # fmt: skip
 _UNUSED_FOLDERS = {"bin", "f2py", "include", "lib64", "tests", "_examples", "_pyinstaller"}
 _UNUSED_ENDINGS = (".py", ".pyi", ".pxd", ".a", "-linux-gnu.so", "_tests.cpython-314-wasm32-emscripten.so")
 
@@ -91,8 +96,10 @@ def _our_files() -> Iterator[tuple[str, Path]]:
         root = Path(str(files(package)))
         for path in sorted(root.rglob("*")):
             inner = path.relative_to(root)
-            if path.is_file() and not {"__pycache__", "node_modules", "site_files"} & set(inner.parts):
-                yield f"{package.replace('.', '/')}/{inner.as_posix()}", path
+            name = f"{package.replace('.', '/')}/{inner.as_posix()}"
+            is_skipped = {"__pycache__", "node_modules", "site_files"} & set(inner.parts)
+            if path.is_file() and not is_skipped and not name.startswith(_NOT_RUN):
+                yield name, path
 
 
 def _pack_ours(ours: Mapping[str, Path], tools: Path, out: Path) -> None:

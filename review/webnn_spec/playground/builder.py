@@ -50,7 +50,7 @@ def write_playground(
         "pin": current_pin().commit,
         "manual": manual,
         "downloads": {name: (folder / name).stat().st_size for name in _DOWNLOADS},
-        "off": [] if spec.errata else [erratum.id for erratum in listed_errata()],
+        "off": [] if spec.errata else sorted(erratum.id for erratum in listed_errata()),
         "errata": [_erratum(erratum) for erratum in sorted(listed_errata(), key=lambda e: e.rating.rank)],
         "examples": {name: call_code(case) for name, case in examples.items()},
         "callers": _callers(spec),
@@ -64,9 +64,10 @@ def write_playground(
 def _erratum(erratum: Erratum) -> Json:
     return {
         "id": erratum.id,
+        "formerIds": [part.id for part in erratum.parts],
         "severity": erratum.rating.severity,
         "reason": erratum.reason,
-        "witness": as_witness(erratum.witness),
+        "witness": as_witness(erratum.parts[0].witness),
     }
 
 

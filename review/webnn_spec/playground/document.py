@@ -11,7 +11,6 @@ from webnn_generator.cache import built_in
 from webnn_generator.errata.erratum import Erratum
 from webnn_generator.parse.document import first_lines, is_proposal, parse_document
 from webnn_generator.problems import UnusableInput
-from webnn_generator.proposals import parse_proposal
 from webnn_generator.read.sections import normalise, split_sections
 from webnn_generator.sources import Source
 from webnn_generator.specs import PIN_NAME, Spec, pinned_model
@@ -66,8 +65,12 @@ class Document:
     @cached_property
     def written(self) -> Model:
         model, proposal = self.without_proposal, self.sections[PROPOSAL]
+        if not proposal.strip():
+            return model
+        from webnn_generator.proposals import parse_proposal  # the parsers are slow to import
+
         try:
-            return parse_proposal(model, proposal) if proposal.strip() else model
+            return parse_proposal(model, proposal)
         except UnusableInput as error:
             raise BrokenSection(str(error), in_proposal=True) from None
 

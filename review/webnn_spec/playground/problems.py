@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from difflib import get_close_matches
 
-from webnn_generator.errata.erratum import Erratum
-from webnn_generator.errata.targets import ALREADY_CORRECTED, Mismatch, match_erratum
-from webnn_generator.specs import Spec
+from webnn_generator.errata.edits import displaced
+from webnn_generator.errata.targets import ALREADY_CORRECTED
+from webnn_generator.specs import Spec, pinned_model
 from webnn_generator.syntax.expressions import Expr, Invalid, Term, Variable
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import find
@@ -30,7 +29,7 @@ _NOWHERE = ("", -1)
 
 
 def _unread(spec: Spec) -> Iterator[_Problem]:
-    return ((part.span, part.problem, _NOWHERE) for part in unread_parts(spec))
+    return ((part.span, part.problem, part.fault or _NOWHERE) for part in unread_parts(spec))
 
 
 def _unresolved(spec: Spec) -> Iterator[_Problem]:
@@ -84,22 +83,14 @@ def _columns(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def lapsed_errata(base: Document, spec: Spec) -> list[Json]:
-    """Those that are switched on, and do not match. Their places are in `base`, the text without edits."""
-    return [
-        {
-            "id": erratum.id,
-            "reason": reason,
-            "isFixed": reason == ALREADY_CORRECTED,
-            **_place_of(erratum, base),
-        }
-        for erratum in spec.errata
-        if (reason := spec.corrected.stale.get(erratum.id))
-    ]
-
-
-def _place_of(erratum: Erratum, base: Document) -> Json:
-    with suppress(Mismatch):
-        return base.place(match_erratum(erratum, base.written)[-1].target.span)
-    algorithm = base.written.by_name.get(erratum.changes[0].algorithm)
-    return base.place(algorithm.steps[0].span) if algorithm and algorithm.steps else {}
+def lapsed_errata(document: Document, spec: Spec) -> Iterator[Json]:
+    """Those that are switched on and do not match, each at the edit that has displaced it, if one has."""
+    for erratum in spec.errata:
+        if reason := spec.corrected.stale.get(erratum.id):
+            is_fixed, edit = reason == ALREADY_CORRECTED, displaced(erratum, pinned_model(), spec.written)
+            if not is_fixed:
+                reason = (
+                    "what it corrects has been edited" if edit else "what it corrects is not in this text"
+                )
+            place = document.place(edit.span) if edit else {}
+            yield {"id": erratum.id, "reason": reason, "isFixed": is_fixed, **place}

@@ -1,6 +1,6 @@
 """Checks an operation and compares the edited spec with the pin, in the form that the page shows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from webnn_generator.ratings import Theme
@@ -65,12 +65,16 @@ def _finding(document: Document, finding: Finding) -> Json:
 
 
 def changes(
-    document: Document, spec: Spec, kernels: Kernels, progress: Callable[[int, int, str], None]
+    document: Document,
+    spec: Spec,
+    only: Sequence[str],
+    kernels: Kernels,
+    progress: Callable[[int, int, str], None],
 ) -> Json:
     old, new = _pin(), spec
     if new.errata != old.errata:  # `compare` would switch the same ones off on both sides
         old, new = Spec(old.corrected.model), Spec(new.corrected.model)
-    report = compare(old, new, kernels=kernels, progress=progress)
+    report = compare(old, new, only=only, kernels=kernels, progress=progress)
     felt, allowed = formats.grouped_changes(report)
     return {
         "verdict": report.verdict,

@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
 from importlib.resources import files
 
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.problems import UnusableInput
+from webnn_generator.python.layout import Layout
 from webnn_generator.sources import Source
 from webnn_generator.syntax.span import Span
 from webnn_spec.engine.reference import Reference, compile_spec
@@ -16,8 +16,10 @@ from webnn_spec.playground.document import BrokenSection, Document
 from webnn_spec.playground.problems import lapsed_errata, problems
 from webnn_spec.playground.views import Json
 from webnn_spec.playground.watcher import Watcher
+from webnn_spec.search.haste import searching_with
 
 EXAMPLE_KERNELS = str(files("webnn_generator.spec").joinpath("proposals/space_to_depth.py"))
+_BRIEF = 0.1  # of a search's budget
 _LINE = re.compile(r"(?: on )?\bline (\d+)(?:: )?")
 
 
@@ -29,10 +31,16 @@ class _Draft:
         self.spec = document.spec(
             erratum for erratum in listed_errata() if not erratum.is_among(switched_off)
         )
+        self._references: dict[str | None, Reference] = {}
 
-    @cached_property
-    def reference(self) -> Reference:
-        return compile_spec(self.spec, instrumented=True, kernels=EXAMPLE_KERNELS)
+    def reference(self, operator: str | None) -> Reference:
+        """With an `operator`, the others are left out."""
+        if operator not in self._references:
+            only = [operator] if operator else None
+            self._references[operator] = compile_spec(
+                self.spec, instrumented=True, kernels=EXAMPLE_KERNELS, operators=only
+            )
+        return self._references[operator]
 
 
 class Session:
@@ -76,23 +84,23 @@ class Session:
         return {
             "entries": views.entries(document, spec.written),
             "problems": problems(document, spec),
-            "lapsed": lapsed_errata(self._base, spec),
+            "lapsed": list(lapsed_errata(document, spec)),
         }
 
     def view(self, section: str) -> Json:
         draft = self._draft
-        return views.section_view(draft.document, draft.spec, draft.reference.package.layout, section)
+        return views.section_view(draft.document, draft.spec, Layout(draft.spec.core), section)
 
     def example(self, operator: str) -> str | None:
         from webnn_spec.playground.examples import call_code, example_case
 
-        reference = self._draft.reference
+        reference = self._draft.reference(operator)
         case = example_case(reference, operator) if operator in reference.api.operators else None
         return call_code(case) if case else None
 
-    def start_run(self) -> Callable[[str, int | None], str]:
-        """The transport for one run of the user's code."""
-        self._watcher = Watcher(self._draft.reference, self._draft.document)
+    def start_run(self, operator: str | None = None) -> Callable[[str, int | None], str]:
+        """The transport for one run of the user's code. `operator` is given if it calls no other."""
+        self._watcher = Watcher(self._draft.reference(operator), self._draft.document)
         return self._watcher.watched_exchange
 
     def end_run(self, thrown: str | None) -> Json:
@@ -101,15 +109,28 @@ class Session:
     def trace(self, call: int) -> list[Json]:
         return self._watcher.trace(call)
 
-    def check(self, entry: str) -> Json:
+    def check(self, entry: str, is_brief: bool = False) -> Json:
         from webnn_spec.playground.review import findings
 
-        return findings(self._draft.document, self._draft.spec, entry, EXAMPLE_KERNELS)
+        with searching_with(_BRIEF if is_brief else 1):
+            report = findings(self._draft.document, self._draft.spec, entry, EXAMPLE_KERNELS)
+        # That a brief search has found no call of some kind shows nothing.
+        shown = [finding for finding in report["findings"] if finding["witness"]]
+        return {"findings": shown, "gaps": []} if is_brief else report
 
-    def diff(self) -> Json:
+    def diff(self, briefly: str | None = None) -> Json:
+        """Of all operations, or `briefly` of one."""
         from webnn_spec.playground.review import changes
 
-        return changes(self._draft.document, self._draft.spec, EXAMPLE_KERNELS, self._progress)
+        draft, only = self._draft, [briefly] if briefly else []
+        with searching_with(_BRIEF if briefly else 1):
+            return changes(draft.document, draft.spec, only, EXAMPLE_KERNELS, self._progress)
+
+    def load_parser(self) -> None:
+        """Only an edit needs it."""
+        from webnn_generator.parse.clauses import parse_clause
+
+        parse_clause("Return |result|.")
 
 
 def _placed(document: Document, error: UnusableInput) -> Json:

@@ -14,6 +14,7 @@ from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.corpus import Exploration
 from webnn_spec.search.dimensions import dynamic_kinds, empty, probe, variants
 from webnn_spec.search.domain import Change, Domain
+from webnn_spec.search.haste import SHARE_OF_BUDGET
 from webnn_spec.search.hints import Hints, is_whole
 from webnn_spec.search.largest import (
     enlargements,
@@ -104,7 +105,7 @@ class Search:
 
     def _phase(self, effort: float = 1) -> Iterator[None]:
         """Goes on until a share of the budget is spent."""
-        end = self._work + _PHASE_STEPS * effort
+        end = self._work + _PHASE_STEPS * effort * SHARE_OF_BUDGET.get()
         while self._work < end:
             yield
 

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from webnn_generator.errata.targets import Match
@@ -56,6 +56,7 @@ class Defect:
     link: str
     why_left: str = ""
     is_new: bool = False
+    former_ids: tuple[str, ...] = ()
 
     @property
     def rating(self) -> Rating:
@@ -96,17 +97,20 @@ class Defects:
         return self._corrected(finding) if finding.rule == ERRATUM else self._uncorrected(finding)
 
     def _corrected(self, finding: Finding) -> Defect:
-        spec, identifier, witness = self._spec, finding.erratum or "", finding.witness
-        passages = [self._change(match) for match in spec.corrected.matches if match.erratum.id == identifier]
+        spec, identifier = self._spec, finding.erratum or ""
+        matches = [match for match in spec.corrected.matches if match.erratum.id == identifier]
+        passages, parts = list(map(self._change, matches)), matches[0].erratum.parts
+        witness = parts[0].witness
         without = spec.with_errata(erratum for erratum in spec.errata if erratum.id != identifier)
         return Defect(
-            finding,
+            replace(finding, witness=witness),
             identifier,
             passages,
             _given(_runner_for(witness, without), witness) if witness else "",
             _given(self._facts.runner, witness) if witness else "",
             erratum_sentence(identifier),
             fragment(passages[0].entry, witness, [identifier]),
+            former_ids=tuple(part.id for part in parts if part.id != identifier),
         )
 
     def _uncorrected(self, finding: Finding) -> Defect:

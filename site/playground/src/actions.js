@@ -197,7 +197,12 @@ export function apply({
   state.notice.value = state.question.value = state.offered.value = null;
   if (JSON.stringify(source) !== JSON.stringify(state.source.value)) state.source.value = source;
   state.edits.value = edits;
-  state.off.value = off;
+  const { errata } = state.site.value;
+  const isOff = ({ id, formerIds }) => [id, ...formerIds].some((known) => off.includes(known));
+  state.off.value = errata
+    .filter(isOff)
+    .map(({ id }) => id)
+    .sort();
   state.story.value = told ? { ...told, scene } : null;
   state.ownCode.value = code;
   state.isHeld.value = isHeld;

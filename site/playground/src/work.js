@@ -1,5 +1,5 @@
 // Keeps what Python has found in step with what the user has chosen.
-// One worker compiles and runs. Another checks and compares, so that an edit never waits for it.
+// One worker compiles and runs. Another checks and compares at length, so that an edit never waits for that.
 import { batch, computed, effect, signal } from "@preact/signals";
 import { followEntry, openSource, requestRun } from "./actions.js";
 import { DownloadFailure, Refusal, downloader } from "./sandbox/engine.js";
@@ -31,7 +31,11 @@ export function startWork() {
   });
   afterPause(TYPING_PAUSE, [wantedRun], () => runner.submit(refresh));
   afterPause(0, [state.section, state.offered, wantedCall], () => runner.submit(refresh));
-  afterPause(REVIEW_PAUSE, [readDraft, reviewed], () => readDraft.value && reviewer.submit(review));
+  afterPause(REVIEW_PAUSE, [readDraft, reviewed], () => {
+    if (!readDraft.value) return;
+    reviewer.submit(review);
+    glance();
+  });
   effect(() => {
     draft.value, reviewed.value;
     state.review.value = { ...state.review.peek(), isBusy: true, failure: null };
@@ -170,7 +174,12 @@ async function findExample(current) {
 }
 
 async function runCode(wanted) {
-  const run = await runner.callWhile(() => wantedRun.value === wanted, "run", { code: wanted.code });
+  const isExample = state.ownCode.value === null && state.entry.value?.kind === "operator";
+  const operator = isExample ? state.shown.value : undefined;
+  const run = await runner.callWhile(() => wantedRun.value === wanted, "run", {
+    code: wanted.code,
+    operator,
+  });
   batch(() => {
     state.run.value = { ...run, code: wanted.code, draft: wanted.draft };
     showTrace(run.focus, run.trace);
@@ -199,6 +208,29 @@ function showTrace(call, steps) {
   state.trace.value = { call, steps };
 }
 
+/** A brief review of one operator, by the worker that has just compiled it. The whole review replaces it. */
+async function glance() {
+  const [current, operator] = [readDraft.value, reviewed.value];
+  if (draft.value !== current || state.entry.value?.kind !== "operator" || state.entry.value.isDeleted)
+    return;
+  const calls = [
+    ["load_parser"],
+    ["check", { entry: operator, is_brief: true }],
+    ["diff", { briefly: operator }],
+  ];
+  const [, check, diff] = (await runner.whenIdle(calls)) ?? [];
+  const { value: shown } = state.review;
+  if (!diff || draft.value !== current || reviewed.value !== operator || !shown.isBusy) return;
+  state.review.value = {
+    ...(shown.draft === current && shown),
+    isBusy: true,
+    draft: current,
+    operator,
+    check: shown.draft === current && shown.operator === operator ? shown.check : { ...check, isBrief: true },
+    diff: shown.compared === current ? shown.diff : { ...diff, isBrief: true },
+  };
+}
+
 async function review() {
   const current = readDraft.value;
   const operator = reviewed.value;
@@ -208,8 +240,12 @@ async function review() {
   if (!isCurrent()) return;
   const check = operator && (await reviewer.callWhile(isCurrent, "check", { entry: operator }));
   if (!isCurrent()) return;
-  const earlier = state.review.value.compared === current ? state.review.value.diff : null;
-  state.review.value = { isBusy: true, draft: current, operator, check };
-  const diff = earlier ?? (await reviewer.callWhile(() => draft.value === current, "diff"));
+  const { value: shown } = state.review;
+  const isOfDraft = shown.draft === current;
+  state.review.value = { ...(isOfDraft && shown), isBusy: true, draft: current, operator, check };
+  const diff =
+    isOfDraft && shown.compared === current
+      ? shown.diff
+      : await reviewer.callWhile(() => draft.value === current, "diff");
   if (isCurrent()) state.review.value = { draft: current, compared: current, operator, check, diff };
 }

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.review.playground.conftest import at_both_widths
 from tests.support import PROPOSAL
+from webnn_spec.playground.links import fragment
 
 pytestmark = pytest.mark.slow
 
@@ -132,3 +133,9 @@ def test_a_link_to_what_is_not_there_offers_the_near_miss(visitor, link, missing
     visitor.click(f"Show {meant}")
     visitor.expect_shown(shown)
     visitor.expect_no(".notice")
+
+
+def test_a_link_may_switch_an_erratum_off_by_its_former_id(visitor):
+    visitor.go(fragment("tile", off=["tile-output-size"]))
+    visitor.click("Errata", "tab")
+    expect(visitor.page.locator("#review").get_by_label("output-size", exact=True)).not_to_be_checked()

@@ -128,6 +128,10 @@ def test_the_defects_are_linked_from(path):
     assert "defects.md)" in (ROOT / path).read_text("utf-8")
 
 
+def test_the_address_of_an_erratum_that_was_merged_still_leads_to_it(page):
+    assert page("reference/errata.md").find(id="tile-output-size").find_previous("h2")["id"] == "output-size"
+
+
 def test_every_operator_has_a_line_of_our_own(page):
     assert (
         tomllib.loads((ROOT / "site/operators.toml").read_text("utf-8")).keys()

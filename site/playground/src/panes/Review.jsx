@@ -39,6 +39,7 @@ function Review() {
   if (state.broken.value) return <p class="empty">There is nothing to review until the spec can be read.</p>;
   if (failure) return <p class="empty">{failure}</p>;
   const waiting = (text) => <p class="hint waiting">{text}</p>;
+  const isStale = state.review.value.draft !== state.draft.value;
   const lost = lapsed().filter(({ isFixed }) => !isFixed);
   const noCheck = isBusy ? (
     waiting("Checking")
@@ -46,7 +47,7 @@ function Review() {
     <p class="hint">Pick an operator or a method to check it.</p>
   );
   return (
-    <div class="review" aria-busy={Boolean(isBusy)}>
+    <div class={`review ${isStale ? "is-stale" : ""}`} aria-busy={Boolean(isBusy)}>
       {lost.length > 0 && <Lost errata={lost} />}
       <h3>Defects{operator && ` in ${spoken(operator)}`}</h3>
       {check ? <Findings {...check} isWhole={!lost.length} /> : noCheck}
@@ -78,7 +79,11 @@ function Conclusion({ isWhole, children }) {
   return <p class={isWhole ? "clean" : "partial"}>{children}</p>;
 }
 
-function Findings({ findings, gaps, isWhole }) {
+function Searching() {
+  return <p class="hint waiting">So far from a brief search. Searching on</p>;
+}
+
+function Findings({ findings, gaps, isWhole, isBrief }) {
   const isFull = isWhole && !gaps.length;
   const { fresh = [], known = [] } = Object.groupBy(findings, ({ isKnown }) => (isKnown ? "known" : "fresh"));
   const none = known.length ? "No new ones found." : "None found.";
@@ -88,7 +93,8 @@ function Findings({ findings, gaps, isWhole }) {
       {gaps.map((gap) => (
         <p class="gap">Not examined: {gap}</p>
       ))}
-      {fresh.length === 0 && (
+      {isBrief && <Searching />}
+      {fresh.length === 0 && !isBrief && (
         <Conclusion isWhole={isFull}>{isFull ? none : "This is not a full check."}</Conclusion>
       )}
       {listed(fresh)}
@@ -117,7 +123,7 @@ function Finding(finding) {
   );
 }
 
-function Changes({ verdict, summary, calls, effects, changes, lists, gaps, isWhole }) {
+function Changes({ verdict, summary, calls, effects, changes, lists, gaps, isWhole, isBrief }) {
   const isFull = isWhole && !gaps.length;
   const partly = calls
     ? `No difference in ${calls.toLocaleString("en")} calls, but not all was compared.`
@@ -127,7 +133,8 @@ function Changes({ verdict, summary, calls, effects, changes, lists, gaps, isWho
       {gaps.map((gap) => (
         <p class="gap">Not compared: {gap}</p>
       ))}
-      {verdict !== "different" && !effects.length && (
+      {isBrief && <Searching />}
+      {verdict !== "different" && !effects.length && !isBrief && (
         <Conclusion isWhole={isFull}>{isFull ? summary : partly || "No call was compared."}</Conclusion>
       )}
       {effects.map((effect) => (
@@ -136,14 +143,15 @@ function Changes({ verdict, summary, calls, effects, changes, lists, gaps, isWho
       {changes.map((change) => (
         <Change {...change} />
       ))}
-      {lists.map(([title, items]) => (
-        <details open={items.length <= 4}>
-          <summary>{`${title} (${items.length})`}</summary>
-          {items.map((item) => (
-            <p class="outcomes">{item}</p>
-          ))}
-        </details>
-      ))}
+      {!isBrief &&
+        lists.map(([title, items]) => (
+          <details open={items.length <= 4}>
+            <summary>{`${title} (${items.length})`}</summary>
+            {items.map((item) => (
+              <p class="outcomes">{item}</p>
+            ))}
+          </details>
+        ))}
     </>
   );
 }

@@ -48,7 +48,7 @@ const problems = computed(() => {
 const corrections = computed(() => placed(view.value?.corrections ?? [], view.value?.draft));
 const findings = computed(() => placed(state.review.value.check?.findings ?? [], state.review.value.draft));
 
-const lapsed = computed(() => placed(state.reading.value?.lapsed ?? [], unedited.value));
+const lapsed = computed(() => placed(state.reading.value?.lapsed ?? [], state.reading.value?.draft));
 
 const editedLines = computed(() => {
   const original = state.sections.value.get(state.section.value);

@@ -62,6 +62,22 @@ export class Lane {
     this.#isBusy = false;
   }
 
+  /** Makes calls that can wait, one by one, until a job comes. Then the answer is null. */
+  whenIdle(calls) {
+    const results = [];
+    const job = async (resolve) => {
+      try {
+        for (const call of calls)
+          if (!this.#next) results.push(await this.callWhile(() => !this.#next, ...call));
+      } finally {
+        resolve(results.length === calls.length ? results : null);
+      }
+    };
+    return this.#isBusy || !this.hasStarted
+      ? null
+      : new Promise((resolve) => this.submit(() => job(resolve)));
+  }
+
   stop() {
     this.#source = undefined;
     this.#engine.stop();

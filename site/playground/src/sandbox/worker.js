@@ -35,7 +35,7 @@ async function answer(method, parameters) {
   const session = await ready;
   const ask = (name, given = {}) => JSON.parse(session.handle(name, JSON.stringify(given)));
   if (method !== "run") return ask(method, parameters);
-  const exchange = session.start_run();
+  const exchange = session.start_run(parameters.operator);
   const seen = await runCode(parameters.code, exchange);
   exchange.destroy();
   return { value: { ...seen, ...ask("end_run", { thrown: seen.error?.message ?? null }).value } };
