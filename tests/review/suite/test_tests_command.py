@@ -17,18 +17,9 @@ from webnn_spec.suite.wpt_files import wpt_files
 
 def test_only_what_is_missing_is_written_and_says_which_errata_it_rests_on(tmp_path, capsys):
     existing = tmp_path / "existing.json"
-    taken = [call("reverse", options, [3]) for options in ([], [{"axes": [0]}])]
-    existing.write_text(json.dumps({"cases": [case for file in taken for case in file.get("cases", [file])]}))
-    arguments = [
-        "--only",
-        "reverse",
-        "--missing-from",
-        existing,
-        "--out",
-        tmp_path / "out",
-        "--format",
-        "json",
-    ]
+    taken = [call("reverse", [[2]]), call("reverse", [[2]], {"axes": [0]})]
+    existing.write_text(json.dumps({"cases": taken}))
+    arguments = ["--only=reverse", "--missing-from", existing, "--out", tmp_path / "out", "--format=json"]
     status, out, _ = run_command(capsys, "tests", *arguments)
     report, written = json.loads(out), [case for _, case in read_cases(tmp_path / "out")]
     reachable = report["branches"] - 1  # no data type trips step 3
