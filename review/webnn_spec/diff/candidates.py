@@ -1,6 +1,7 @@
 """The calls of a builder method that are worth trying on both sides."""
 
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
 
 from webnn_spec.diff.sides import Edit
 from webnn_spec.engine.marks import Feature
@@ -11,11 +12,19 @@ from webnn_spec.search.explorer import Search
 
 _MOST_MASKED = 12
 _PATIENCE = 20
+_FEW = 100
 
 Searches = tuple[Search, Search]
 
 
 def candidates(edit: Edit, searches: Searches, effort: int, *, is_thorough: bool) -> list[Call]:
+    if edit.is_settled:
+        # A few ordinary calls give plainer witnesses, and would expose a proof that rests on a fault of ours.
+        plain = searches[0].plainest()
+        return [
+            *edit.leads,
+            *([plain.call, *islice(searches[0].neighbours(plain.call), _FEW)] if plain else ()),
+        ]
     calls: dict[Call, None] = {}
     # The side with more edited steps goes first. Its calls often leave the other nothing to explore.
     for side in sorted((1, 0), key=lambda side: -len(edit.steps[side])):
@@ -23,7 +32,7 @@ def candidates(edit: Edit, searches: Searches, effort: int, *, is_thorough: bool
             calls |= dict.fromkeys(trial.call for trial in searches[side].explore(effort).trials)
         calls |= dict.fromkeys(_retyped(searches[side]))
     unmasked = [call for side in (0, 1) for call in _unmasked(edit, side, searches, calls)]
-    return list(calls | dict.fromkeys(unmasked))
+    return list(calls | dict.fromkeys([*unmasked, *edit.leads]))
 
 
 def simplicity(call: Call) -> tuple[int, ...]:

@@ -1,7 +1,8 @@
-"""Compares two specs: their models first, and then by calls, only what can differ."""
+"""Compares two specs: their models first, and then by proofs and calls, only what can differ."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from webnn_generator.problems import UnusableInput
@@ -15,6 +16,7 @@ from webnn_spec.analysis.declarations import changed_declarations, member_paths,
 from webnn_spec.diff.common_errata import with_common_errata
 from webnn_spec.diff.methods import MethodComparer
 from webnn_spec.diff.operators import OperatorComparer
+from webnn_spec.diff.proofs import NO_OPERATOR, decision_on, is_settled, leads_of, proof_of
 from webnn_spec.diff.readings import SIZE_LIMIT, read_alike, without_size_limit
 from webnn_spec.diff.report import Change, Comparison, Report, member_of
 from webnn_spec.diff.sides import Edit, Side
@@ -89,18 +91,29 @@ def _reach(sides: Sides) -> dict[str, tuple[str, ...]]:
 
 def _compare_operation(sides: Sides, operation: str, *, effort: int, is_patient: bool) -> Comparison:
     edit = Edit(*sides, operation)
-    having = [side for side in sides if operation in side.footprints.of]
     is_operator = all(
         operation == f"{BUILDER}.{member_of(operation)}"
         and member_of(operation) in side.spec.resolved.index.operators
-        for side in having
+        for side in sides
+        if operation in side.footprints.of
     )
-    if is_operator:
-        comparison = OperatorComparer(edit).compare(effort)
-        if is_patient and not comparison.changes:
-            second = OperatorComparer(edit, seed=1).compare(effort * _SECOND_EFFORT, is_thorough=True)
-            return _joined(comparison, second)
-        return comparison
+    decision = decision_on(edit) if is_operator else NO_OPERATOR
+    edit.leads, edit.is_settled = leads_of(decision), effort == 1 and is_settled(edit, decision)
+    comparison = _compare_operator(edit, effort, is_patient) if is_operator else _compare_other(edit, effort)
+    return replace(comparison, proof=proof_of(edit, decision, comparison))
+
+
+def _compare_operator(edit: Edit, effort: int, is_patient: bool) -> Comparison:
+    comparison = OperatorComparer(edit).compare(effort)
+    if is_patient and not (comparison.changes or edit.is_settled):
+        second = OperatorComparer(edit, seed=1).compare(effort * _SECOND_EFFORT, is_thorough=True)
+        return _joined(comparison, second)
+    return comparison
+
+
+def _compare_other(edit: Edit, effort: int) -> Comparison:
+    sides, operation = edit.sides, edit.operation
+    having = [side for side in sides if operation in side.footprints.of]
     if len(having) == 1:
         kind = "removed" if having[0] is sides[0] else "added"
         change = Change(operation, kind, causes=edit.causes())

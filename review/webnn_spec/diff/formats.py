@@ -31,6 +31,16 @@ def as_json(report: Report) -> dict[str, Any]:
         "calls": report.calls,
         "for_callers": [{"summary": str(e), "operations": list(e.methods)} for e in report.effects],
         "changes": [_change_as_json(change) for change in report.changes],
+        "proofs": [
+            {
+                "operation": member_of(found.operation),
+                "interface": found.operation.partition(".")[0],
+                "result": found.proof.result,
+                "bounds": found.proof.bounds or None,
+                "reason": found.proof.reason or None,
+            }
+            for found in report.comparisons
+        ],
         "unchanged": [
             {"operation": member_of(found.operation), "calls": found.calls}
             for found in report.comparisons
@@ -87,6 +97,8 @@ def annotations(report: Report, new: Source | None) -> Iterator[Annotation]:
     for effect, text in zip(report.effects, effect_lines(report), strict=True):
         line = effect.span.line if new and new.path else 0
         yield Annotation("notice", text, new.path if new else "", line, title=str(effect))
+    for bounds, names in _proved(report).items():
+        yield Annotation("notice", f"For {bounds}: {_names(names)}", "", 0, title="Proved the same")
     felt, allowed = grouped_changes(report)
     for group in felt + allowed:
         cause = next((cause for cause in group[0].causes if cause.side == "new"), None)
@@ -206,15 +218,17 @@ def _cause_text(cause: Cause) -> str:
 
 
 def titled_lists(report: Report) -> list[tuple[str, list[str]]]:
-    unchanged = [found for found in report.comparisons if found.calls and not found.changes]
+    unproved = [found for found in report.comparisons if found.proof.result == "unknown" and found.calls]
     shared = {name: operations for name, operations in report.reach.items() if len(operations) > 1}
+    many = {bounds: names for bounds, names in _proved(report).items() if len(names) > _MOST_LISTED}
     lists = {
+        **{f"Proved the same for {bounds}": [_names(names)] for bounds, names in many.items()},
         "Shared algorithms that changed": [
             f"{name}: reaches {_names(found)}" for name, found in shared.items()
         ],
         "IDL and limits": [_cut(_declaration_text(declaration)) for declaration in report.declarations],
-        "No difference found": [
-            f"{short_name(c.operation)} in {counted(c.calls, 'call')}" for c in unchanged
+        "No difference found, and no proof": [
+            f"{short_name(c.operation)} in {counted(c.calls, 'call')}: {c.proof.reason}" for c in unproved
         ],
         "Errata that this change fixes": list(report.errata.fixed),
         "Errata merged with an edit": [found.message for found in report.errata.displaced if found.merged],
@@ -249,12 +263,30 @@ def verdict(report: Report) -> str:
     if report.verdict == "identical":
         return "Identical after parsing. Prose and JavaScript are not compared."
     caveat = " Some calls were not compared." if _obstacles(report) else ""
+    proved = "".join(
+        f" Proved the same for {bounds}: {_some(list(map(short_name, names)))}."
+        for bounds, names in _proved(report).items()
+    )
     if report.changes:
         operations = counted(len({change.operation for change in report.changes}), "operation")
-        return f"Different: {counted(len(report.changes), 'change')} in {operations}.{caveat}"
+        return f"Different: {counted(len(report.changes), 'change')} in {operations}.{proved}{caveat}"
     if not report.comparisons:
         return "No difference found: no call depends on what was edited."
-    return f"No difference found in {counted(report.calls, 'call')}.{caveat}"
+    unproved = [found for found in report.comparisons if found.proof.result != "same"]
+    if not unproved:
+        return f"{proved.strip()}{caveat}"
+    calls = counted(sum(found.calls for found in unproved), "call")
+    others = f" of {_some([short_name(found.operation) for found in unproved])}" if proved else ""
+    return f"No difference found in {calls}{others}, which is no proof.{proved}{caveat}"
+
+
+def _proved(report: Report) -> dict[str, list[str]]:
+    """The operations that are proved the same, by the bounds of the proof."""
+    found = defaultdict(list)
+    for comparison in report.comparisons:
+        if comparison.proof.result == "same":
+            found[comparison.proof.bounds].append(comparison.operation)
+    return found
 
 
 def _names(operations: Iterable[str]) -> str:

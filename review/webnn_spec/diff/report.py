@@ -68,6 +68,15 @@ class Change:
         return f"{short_name(self.operation)} {SUMMARIES[self.kind]}"
 
 
+@dataclass(frozen=True)
+class Proof:
+    """That an operation is the `same` within `bounds`, or is `different`. `reason` says why it is `unknown`."""
+
+    result: Literal["same", "different", "unknown"] = "unknown"
+    bounds: str = ""
+    reason: str = ""
+
+
 @dataclass
 class Comparison:
     """The search of one operation. `calls` were compared, and `obstacles` say why others were not."""
@@ -76,6 +85,7 @@ class Comparison:
     calls: int = 0
     changes: list[Change] = field(default_factory=list)
     obstacles: set[str] = field(default_factory=set)
+    proof: Proof = field(default_factory=Proof)
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from webnn_spec.diff.report import Cause, SideName, member_of
 from webnn_spec.engine.outcomes import Outcome
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.rendering.steps import step_text
+from webnn_spec.search.calls import Call
 
 _MOST_CAUSES = 4
 
@@ -65,11 +66,16 @@ class Side:
 
 
 class Edit:
-    """What differs between the two sides for one operation."""
+    """What differs between the two sides for one operation.
+
+    `leads` are calls that the prover has found. If it `is_settled`, the prover has left nothing to search for.
+    """
 
     def __init__(self, old: Side, new: Side, operation: str) -> None:
         self.sides, self.operation = (old, new), operation
         self.steps = edited_steps(old.footprints, new.footprints, operation)
+        self.leads: Sequence[Call] = ()
+        self.is_settled = False
 
     @cached_property
     def sites(self) -> list[dict[int, Site]]:

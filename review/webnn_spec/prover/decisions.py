@@ -44,7 +44,7 @@ class Witness:
 
 @dataclass(frozen=True)
 class Decision:
-    """`witnesses` refute it. If it is unknown, `reason` says why, and `leads` are calls worth trying."""
+    """`witnesses` refute it. `reason` says why it, or a part of it, is unknown, and `leads` are calls worth trying."""
 
     result: Result
     bounds: str = ""
@@ -116,6 +116,8 @@ def decide(
             program = sides[-1].program(Valuation(values))
             witness = confirmed(program, Valuation(values))
             witnesses += [witness] if witness else []
+            if witness and unconfirmed:
+                continue
             leads += [] if witness else [program]
         if isinstance(anyhow, NoValues):
             reasons.append(OUT_OF_BUDGET)
@@ -129,7 +131,9 @@ def decide(
                 _why_not_replayable(formula, budget) if isinstance(values, NoValues) else unconfirmed
             )
     if witnesses:
-        return Decision("refuted", witnesses=tuple(witnesses), leads=tuple(leads))
+        return Decision(
+            "refuted", reason=next(iter(reasons), ""), witnesses=tuple(witnesses), leads=tuple(leads)
+        )
     if reasons:
         return Decision("unknown", reason=reasons[0], leads=tuple(leads))
     return Decision("proved", bounds_of(*sides))

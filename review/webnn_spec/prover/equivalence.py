@@ -76,14 +76,24 @@ def same_on(sides: Sides, given: Bool = True, budget: int = BUDGET) -> Decision:
     end_alike = t.both(t.same_truth(*is_stuck), t.either(is_stuck[0], throw_alike))
     both_return, comparison = t.both(old.returns, new.returns), _Comparison(old, new)
     cut_alike = t.equal(t.plus(*old.overruns), t.plus(*new.overruns))
-    violations = {
-        t.both(old.returns, t.negation(new.returns)): NOT_REPLAYED,
-        t.both(new.returns, t.negation(old.returns)): NOT_REPLAYED,
-        t.both(t.negation(old.returns), t.negation(new.returns), t.negation(end_alike)): NOT_REPLAYED,
-        t.both(both_return, t.negation(comparison.outputs())): NOT_REPLAYED,
-        t.both(both_return, comparison.outputs(), t.negation(comparison.records())): OTHER_RECORD,
-        t.negation(cut_alike): LONGER_LISTS,
-    }
+    alike = comparison.outputs()
+    violations = dict.fromkeys(
+        [
+            *(
+                t.both(one.returns, t.negation(other.returns), stuck)
+                for one, other in (sides, sides[::-1])
+                for stuck in (other.when("stuck"), t.negation(other.when("stuck")))
+            ),
+            t.both(t.negation(old.returns), t.negation(new.returns), t.negation(end_alike)),
+            *(
+                t.both(both_return, *alike[:position], t.negation(part))
+                for position, part in enumerate(alike)
+            ),
+        ],
+        NOT_REPLAYED,
+    )
+    violations[t.both(both_return, *alike, t.negation(comparison.records()))] = OTHER_RECORD
+    violations[t.negation(cut_alike)] = LONGER_LISTS
 
     def confirmed(program: Program, _at: Valuation) -> Witness | None:
         outcomes = [replay(side, program) for side in sides]
@@ -104,19 +114,19 @@ class _Comparison:
         pairs = zip(old.outputs, new.outputs, strict=False)
         self._pairs = [(one, other) for one, other in pairs if one.key == other.key]
 
-    def outputs(self) -> Bool:
+    def outputs(self) -> list[Bool]:
+        """That there are as many, that they have the same data types, and the same shapes."""
         old, new = self._old, self._new
         paired = {one.key for one, _ in self._pairs}
-        alike = [
-            t.negation(output.when) for output in (*old.outputs, *new.outputs) if output.key not in paired
-        ]
+        counts = [t.negation(one.when) for one in (*old.outputs, *new.outputs) if one.key not in paired]
+        parts: list[list[Bool]] = [counts, [], []]
         for one, other in self._pairs:
-            descriptors = zip(old.descriptor(one.operand), new.descriptor(other.operand), strict=True)
-            alike += [
-                t.same_truth(one.when, other.when),
-                *(t.implies(one.when, self._same(*p)) for p in descriptors),
-            ]
-        return t.both(*alike)
+            counts.append(t.same_truth(one.when, other.when))
+            for part, a, b in zip(
+                parts[1:], old.descriptor(one.operand), new.descriptor(other.operand), strict=True
+            ):
+                part.append(t.implies(one.when, self._same(a, b)))
+        return [t.both(*part) for part in parts]
 
     def records(self) -> Bool:
         """All else that an output holds, other than a name, which only an input's counts for anything."""

@@ -1,0 +1,49 @@
+"""What the prover says of an edited operator, and what that and the calls come to."""
+
+from webnn_spec.diff.report import Comparison, Proof, member_of
+from webnn_spec.diff.sides import Edit
+from webnn_spec.prover.behaviours import Behaviour
+from webnn_spec.prover.decisions import Decision
+from webnn_spec.prover.equivalence import Sides, sameness
+from webnn_spec.search.calls import Call
+
+NO_OPERATOR = Decision("unknown", reason="the prover covers only operators")
+
+
+def decision_on(edit: Edit) -> Decision:
+    def sides_up_to(longest: int) -> Sides:
+        old, new = (Behaviour(side.reference, member_of(edit.operation), longest) for side in edit.sides)
+        return old, new
+
+    return (
+        sameness(sides_up_to) if all(edit.operation in s.footprints.of for s in edit.sides) else NO_OPERATOR
+    )
+
+
+def leads_of(decision: Decision) -> list[Call]:
+    programs = [*(witness.program for witness in decision.witnesses), *decision.leads]
+    return [Call.from_case(program.case()) for program in programs]
+
+
+def is_settled(edit: Edit, decision: Decision) -> bool:
+    """Whether a search could add nothing. Each of several edited steps may make a change of its own."""
+    is_one_step = all(len(steps) <= 1 for steps in edit.steps)
+    return decision.result == "proved" or (
+        decision.result == "refuted" and is_one_step and not decision.reason
+    )
+
+
+def proof_of(edit: Edit, decision: Decision, comparison: Comparison) -> Proof:
+    """A call that differs outweighs a proof, whose bounds it must be beyond."""
+    if comparison.changes:
+        return Proof("different")
+    if decision.result != "proved":
+        return Proof("unknown", reason=decision.reason or "the solver's counterexample could not be shown")
+    readings = (
+        f", if {assumption}"
+        for side in edit.sides
+        for key in side.footprints.of[edit.operation].algorithms
+        for step in side.footprints.algorithms[key].all_steps()
+        for assumption in side.spec.assumptions_at(side.footprints.algorithms[key].name, step.number)
+    )
+    return Proof("same", decision.bounds + "".join(dict.fromkeys(readings)))
