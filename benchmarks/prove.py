@@ -89,7 +89,8 @@ def main() -> int:
         "own": lambda: score_edits("rewrites.toml", source, own_rewrites(source)),
         "edits": lambda: score_edits("edits.json", source, edits),
     }
-    return 0 if all([scores[part]() for part in options.parts]) else 1
+    results = [scores[part]() for part in options.parts]
+    return int(not all(results))
 
 
 if __name__ == "__main__":

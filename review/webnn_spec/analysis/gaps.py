@@ -17,6 +17,7 @@ class Reason(StrEnum):
     UNSUPPORTED = "unsupported"  # by these tools, such as a data type that cannot be computed
     ERRATUM = "erratum"  # an edit keeps one from matching
     LIMIT = "limit"
+    UNPROVED = "unproved"  # searched, and nothing was found
     NOT_ASKED = "not-asked"  # a flag left it out
 
 
@@ -33,7 +34,7 @@ class Gap:
 
     @property
     def fails_strict(self) -> bool:
-        return self.reason is not Reason.NOT_ASKED
+        return self.reason not in (Reason.NOT_ASKED, Reason.UNPROVED)
 
     def as_json(self, spec: Spec) -> dict[str, Any]:
         return {

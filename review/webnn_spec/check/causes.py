@@ -15,8 +15,8 @@ _AT_THE_STEP = {
         ("stuck",),
     ),
     "unset-slot": ("stuck",),
-    "type-mismatch": ("stuck", "dead-check"),
-    "dead-step": ("dead-check", "unusable-object"),
+    "type-mismatch": ("stuck",),
+    "dead-step": ("unusable-object",),
     "copied-arm": ("wrong-values", "wrong-shape"),
     "table-mismatch": ("rejects-valid", "beyond-table", "stuck"),
 }  # fmt: skip

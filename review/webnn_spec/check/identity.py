@@ -24,11 +24,9 @@ def identify(spec: Spec, finding: Finding) -> Identity:
     algorithm = spec.corrected.model.by_name.get(finding.algorithm or "")
     step = algorithm.step(finding.step) if algorithm and finding.step else None
     place = without_articles(finding.algorithm) if finding.algorithm else _section_of(spec, finding)
-    # Whether a check is proved dead or only found so can depend on its wording.
-    rule = "dead-step" if finding.rule == "dead-check" else finding.rule
     if step:
-        return Identity(rule, place, digest_of(step))
-    return Identity(rule, place, digest(finding.message), min(finding.operations, default=""))
+        return Identity(finding.rule, place, digest_of(step))
+    return Identity(finding.rule, place, digest(finding.message), min(finding.operations, default=""))
 
 
 def recognise(spec: Spec, findings: Sequence[Finding], earlier: Sequence[Identity]) -> set[int]:

@@ -137,7 +137,6 @@ class Base:
 
     def _examined_for(self, doubtful: Sequence[Finding]) -> list[Finding]:
         rules = {finding.rule for finding in doubtful}
-        rules |= {"dead-check"} if "dead-step" in rules else set()
         needed = {"static", *(family for family, own in rules_by_family().items() if rules & own.keys())}
         focus = {name for finding in doubtful for name in finding.operations}
         is_general = not all(finding.operations for finding in doubtful)

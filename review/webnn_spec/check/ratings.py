@@ -26,6 +26,6 @@ _RULES = {
     (Severity.EDITORIAL, Theme.WORDING): "misindented-step redeclared-name",
     (Severity.MINOR, Theme.WORDING): "markup",
     (Severity.EDITORIAL, Theme.DOCUMENTATION): "prose-mismatch undescribed",
-    (Severity.EDITORIAL, Theme.DEAD_STEPS): "dead-step dead-check unused-name",
+    (Severity.EDITORIAL, Theme.DEAD_STEPS): "dead-step unused-name",
 }  # fmt: skip
 RATINGS = {rule: Rating(*rating) for rating, rules in _RULES.items() for rule in rules.split()}

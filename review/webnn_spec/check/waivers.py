@@ -31,7 +31,7 @@ def stale_waivers(
     if not unused:
         return []
     families = rules_by_family()
-    # A dead step may be proved so, or only found so.
+    # The prover looks for dead steps only in the operators that are searched.
     needs_run = {"dead-step", *(rule for name in families if name != "static" for rule in families[name])}
 
     def was_examined(waiver: Waiver) -> bool:

@@ -1,5 +1,6 @@
 """What the prover says of an edited operator, and what that and the calls come to."""
 
+from webnn_generator.errata.targets import without_articles
 from webnn_spec.diff.report import Comparison, Proof, member_of
 from webnn_spec.diff.sides import Edit
 from webnn_spec.prover.behaviours import Behaviour
@@ -40,10 +41,9 @@ def proof_of(edit: Edit, decision: Decision, comparison: Comparison) -> Proof:
     if decision.result != "proved":
         return Proof("unknown", reason=decision.reason or "the solver's counterexample could not be shown")
     readings = (
-        f", if {assumption}"
+        f", if {repair.kind}"
         for side in edit.sides
-        for key in side.footprints.of[edit.operation].algorithms
-        for step in side.footprints.algorithms[key].all_steps()
-        for assumption in side.spec.assumptions_at(side.footprints.algorithms[key].name, step.number)
+        for repair in side.spec.repairs
+        if without_articles(repair.place.algorithm) in side.footprints.of[edit.operation].algorithms
     )
     return Proof("same", decision.bounds + "".join(dict.fromkeys(readings)))

@@ -70,7 +70,7 @@ class Change:
 
 @dataclass(frozen=True)
 class Proof:
-    """That an operation is the `same` within `bounds`, or is `different`. `reason` says why it is `unknown`."""
+    """An operation is the `same` within `bounds`, or `different`. `reason` says why it is `unknown`."""
 
     result: Literal["same", "different", "unknown"] = "unknown"
     bounds: str = ""

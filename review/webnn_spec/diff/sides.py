@@ -68,7 +68,7 @@ class Side:
 class Edit:
     """What differs between the two sides for one operation.
 
-    `leads` are calls that the prover has found. If it `is_settled`, the prover has left nothing to search for.
+    `leads` are calls that the prover has found. If it `is_settled`, there is nothing left to search for.
     """
 
     def __init__(self, old: Side, new: Side, operation: str) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from webnn_generator.core.nodes import Allowed, Constant, Function
+from webnn_generator.core.nodes import Allowed, Constant, Function, Op, Primitive
 from webnn_generator.core.types import Kind
 from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
@@ -70,7 +70,7 @@ class Behaviour:
     ) -> None:
         self.compiled, self.operation, self.longest = compiled, operation, longest
         self.model, self.roles = compiled.spec.resolved, compiled.spec.resolved.roles
-        core = compiled.spec.core.functions
+        core = compiled.package.layout.core.functions
         self.evaluator = Evaluator(self.model, {**core, **{f.name: f for f in functions}}, longest)
         self.operands: dict[str, Reference] = {}
         self.states: dict[str, Term] = {}
@@ -324,7 +324,10 @@ class Behaviour:
 
 
 def numbers_in(steps: object) -> list[int]:
-    constants = [constant.value for constant in find(steps, Constant)]
+    """Other than factors, which are hardly about lists."""
+    products = (node for node in find(steps, Primitive) if node.op in (Op.MULTIPLY, Op.POWER))
+    factors = {id(argument) for node in products for argument in node.arguments}
+    constants = [constant.value for constant in find(steps, Constant) if id(constant) not in factors]
     limits = [end for allowed in find(steps, Allowed) for end in (allowed.low, allowed.high)]
     return [number for number in [*constants, *limits] if type(number) is int]
 

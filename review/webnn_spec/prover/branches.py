@@ -2,17 +2,18 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from webnn_generator.core import nodes as n
 from webnn_generator.syntax.walk import walk
 from webnn_runtime.errors import Place
+from webnn_spec.engine.reference import Reference as CompiledSpec
 from webnn_spec.prover import terms as t
-from webnn_spec.prover.behaviours import Behaviour, longest_for, numbers_in
+from webnn_spec.prover.behaviours import Behaviour, Unmodelled, longest_for, numbers_in
 from webnn_spec.prover.decisions import bounds_of
-from webnn_spec.prover.host import NO_LIMITS
-from webnn_spec.prover.solver import BUDGET, NoValues, solve
-from webnn_spec.prover.terms import Bool, Valuation
+from webnn_spec.prover.simplification import simplified
+from webnn_spec.prover.solver import BUDGET, NoValues, Refinement, solve
+from webnn_spec.prover.terms import Bool, Term, Valuation
 
 _BUDGET = BUDGET // 4
 
@@ -47,34 +48,39 @@ def tests_in(function: n.Function) -> list[Test]:
 
 
 def reach_of(
-    behaviour: Behaviour, is_asked: Callable[[Branch], bool], *, without_limits: bool = False
+    compiled: CompiledSpec, operator: str, is_asked: Callable[[Branch], bool], given: Bool = True
 ) -> Reach:
-    """`without_limits` takes an implementation that supports any rank and byte length."""
-    reach = _reach(behaviour, is_asked, without_limits)
-    functions = [behaviour.called[name].body for name in {branch.place.algorithm for branch in reach.dead}]
-    if (longest := longest_for(numbers_in(tuple(functions)))) > behaviour.longest:
-        wider = Behaviour(behaviour.compiled, behaviour.operation, longest)
-        again = _reach(
-            wider, lambda branch: is_asked(branch) and branch not in reach.possible, without_limits
-        )
-        return Reach(again.bounds, again.is_complete, reach.possible | again.possible, again.dead)
+    """Among the calls for which `given` holds."""
+    try:
+        behaviour = Behaviour(compiled, operator)
+        reach = _reach(behaviour, is_asked, given)
+        bodies = tuple(behaviour.called[branch.place.algorithm].body for branch in reach.dead)
+        if (longest := longest_for(numbers_in(bodies))) > behaviour.longest:
+            wider = Behaviour(compiled, operator, longest)
+            again = _reach(wider, lambda branch: is_asked(branch) and branch not in reach.possible, given)
+            return replace(again, possible=reach.possible | again.possible)
+    except Unmodelled:
+        return Reach()
     return reach
 
 
-def _reach(behaviour: Behaviour, is_asked: Callable[[Branch], bool], without_limits: bool) -> Reach:
-    assumed = t.both(behaviour.assumed, NO_LIMITS if without_limits else True)
+def _reach(behaviour: Behaviour, is_asked: Callable[[Branch], bool], given: Bool) -> Reach:
+    assumed = t.both(behaviour.assumed, given)
     if solve(t.both(assumed, behaviour.when("gap")), _BUDGET) is not NoValues.IMPOSSIBLE:
         return Reach()
     reach, models = Reach(bounds_of(behaviour), is_complete=True), list[Valuation]()
+    quick = Refinement(assumed) if isinstance(assumed, Term) else None
     for branch, visits in reversed(_visits(behaviour, is_asked).items()):
         when = t.either(*(t.both(*visit) for visit in visits))
-        if any(at(when) for at in models):
-            reach.possible.add(branch)
-        elif (answer := solve(t.both(assumed, when), _BUDGET, splits=0)) is NoValues.IMPOSSIBLE:
-            reach.dead[branch] = None if without_limits else _deciding_check(behaviour, visits)
-        else:
-            reach.possible.add(branch)
+        if not any(at(when) for at in models):
+            answer = (quick and quick.at_known_points(_BUDGET // 16, when)) or solve(
+                t.both(assumed, when), _BUDGET, 0
+            )
+            if answer is NoValues.IMPOSSIBLE:
+                reach.dead[branch] = _deciding_check(behaviour, visits) if given is True else None
+                continue
             models += [] if isinstance(answer, NoValues) else [Valuation(answer)]
+        reach.possible.add(branch)
     return reach
 
 
@@ -96,7 +102,7 @@ def _visits(
 
 
 def _deciding_check(behaviour: Behaviour, visits: Sequence[tuple[Bool, Bool]]) -> Place | None:
-    """The latest check such that it and those after it are enough."""
+    """The latest check such that it and those after it are plainly enough."""
     on_the_way = {part for way, _ in visits for part in t.conjuncts(way)}
     checks = [
         (passes, place) for passes, place in behaviour.passed if on_the_way.issuperset(t.conjuncts(passes))
@@ -108,7 +114,10 @@ def _deciding_check(behaviour: Behaviour, visits: Sequence[tuple[Bool, Bool]]) -
         ways = (
             t.both(test, *(part for part in t.conjuncts(way) if part not in dropped)) for way, test in visits
         )
-        return solve(t.both(behaviour.assumed, t.either(*ways)), _BUDGET, splits=0) is not NoValues.IMPOSSIBLE
+        formula = simplified(t.both(behaviour.assumed, t.either(*ways))).formula
+        if not isinstance(formula, Term):
+            return formula
+        return Refinement(formula).answer(_BUDGET // 8, 1) is not NoValues.IMPOSSIBLE
 
-    enough = bisect_left(range(1, len(checks) + 1), True, key=are_too_few)
-    return checks[enough][1] if enough < len(checks) else None
+    enough = bisect_left(range(len(checks) + 1), True, key=are_too_few) - 1
+    return checks[enough][1] if 0 <= enough < len(checks) else None

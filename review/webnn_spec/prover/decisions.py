@@ -17,7 +17,7 @@ from webnn_spec.prover.host import OUR_LIMITS
 from webnn_spec.prover.paths import Ending
 from webnn_spec.prover.primitives import EXCESS
 from webnn_spec.prover.shrinking import smallest
-from webnn_spec.prover.solver import BUDGET, NoValues, solve
+from webnn_spec.prover.solver import BUDGET, SPLITS, NoValues, solve
 from webnn_spec.prover.terms import Bool, Valuation
 
 Result = Literal["proved", "refuted", "unknown"]
@@ -44,7 +44,7 @@ class Witness:
 
 @dataclass(frozen=True)
 class Decision:
-    """`witnesses` refute it. `reason` says why it, or a part of it, is unknown, and `leads` are calls worth trying."""
+    """`witnesses` refute it. `reason` says why all or part of it is unknown. `leads` are worth trying."""
 
     result: Result
     bounds: str = ""
@@ -93,12 +93,13 @@ def decide(
     *,
     given: Bool = True,
     more_gaps: Sequence[Ending] = (),
-    budget: int = BUDGET,
+    is_hasty: bool = False,
 ) -> Decision:
     """That no call with `given` meets a violation. `confirmed` runs a counterexample, to see if it does.
 
     Each violation comes with the reason to give if its counterexample is not confirmed.
     """
+    budget, splits = (BUDGET // 2, 0) if is_hasty else (BUDGET, SPLITS)
     assumed = t.both(given, *(side.assumed for side in sides))
     replayable = t.both(*(side.is_replayable for side in sides))
     gaps = [ending for side in sides for ending in (*side.endings, *more_gaps) if ending.kind == "gap"]
@@ -107,11 +108,11 @@ def decide(
     questions = [(t.both(one, t.negation(at_gap)), reason) for one, reason in violations.items()]
     for violation, unconfirmed in [*questions, (at_gap, "")]:
         formula = t.both(assumed, violation)
-        if (anyhow := solve(formula, budget)) is NoValues.IMPOSSIBLE:
+        if (anyhow := solve(formula, budget, splits)) is NoValues.IMPOSSIBLE:
             continue
-        values = smallest(
-            t.both(formula, replayable), budget if anyhow is not NoValues.UNKNOWN else budget // 4
-        )
+        unreal = {variable.data[0] for variable in t.variables(replayable)}
+        hint = None if isinstance(anyhow, NoValues) else {k: v for k, v in anyhow.items() if k not in unreal}
+        values = smallest(t.both(formula, replayable), budget if hint is not None else budget // 8, 0, hint)
         if not isinstance(values, NoValues):
             program = sides[-1].program(Valuation(values))
             witness = confirmed(program, Valuation(values))
@@ -142,7 +143,7 @@ def decide(
 def _why_not_replayable(formula: Bool, budget: int) -> str:
     within = t.equal(EXCESS, 0)
     for condition, reason in ((within, LONGER_LISTS), (t.both(within, OUR_LIMITS), OTHER_LIMITS)):
-        if isinstance(answer := solve(t.both(formula, condition), budget), NoValues):
+        if isinstance(answer := solve(t.both(formula, condition), budget, 0), NoValues):
             return reason if answer is NoValues.IMPOSSIBLE else OUT_OF_BUDGET
     return NOT_INPUTS
 

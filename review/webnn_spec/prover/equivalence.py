@@ -24,7 +24,6 @@ from webnn_spec.prover.decisions import (
 )
 from webnn_spec.prover.evaluator import OPERATION
 from webnn_spec.prover.smt import is_available
-from webnn_spec.prover.solver import BUDGET
 from webnn_spec.prover.terms import Bool, Term, Valuation
 from webnn_spec.prover.values import UNSET, Items, Number, Reference, Text, Value, cases, first_of, merged
 
@@ -36,16 +35,16 @@ _DEEPEST_VALUE = 8
 Sides = tuple[Behaviour, Behaviour]
 
 
-def sameness(sides_up_to: Callable[[int], Sides], budget: int = BUDGET) -> Decision:
+def sameness(sides_up_to: Callable[[int], Sides]) -> Decision:
     """`sides_up_to` evaluates both with lists up to a length."""
     try:
         if not is_available():
             raise Unmodelled(NO_SOLVER)
         sides = sides_up_to(LONGEST)
-        decision = same_on(sides, budget=budget)
+        decision = same_on(sides)
         longest = longest_for(_edited_numbers(*sides))
         if longest > LONGEST and (decision.result == "proved" or decision.reason == LONGER_LISTS):
-            decision = same_on(sides_up_to(longest), budget=budget)
+            decision = same_on(sides_up_to(longest))
     except Unmodelled as reason:
         return Decision("unknown", reason=str(reason))
     doubt = why_idle(sides[0]) if decision.result == "proved" else ""
@@ -64,7 +63,7 @@ def _edited_numbers(old: Behaviour, new: Behaviour) -> list[int]:
     return found
 
 
-def same_on(sides: Sides, given: Bool = True, budget: int = BUDGET) -> Decision:
+def same_on(sides: Sides, given: Bool = True) -> Decision:
     old, new = sides
     if old.form != new.form:
         return Decision("unknown", reason=OTHER_ARGUMENTS)
@@ -102,7 +101,7 @@ def same_on(sides: Sides, given: Bool = True, budget: int = BUDGET) -> Decision:
         first, second = ("stuck" if one.is_stuck else (one.as_json(), one.output_count) for one in outcomes)
         return Witness(program, "the outcomes differ") if first != second else None
 
-    return decide(sides, violations, confirmed, given=given, budget=budget)
+    return decide(sides, violations, confirmed, given=given)
 
 
 class _Comparison:

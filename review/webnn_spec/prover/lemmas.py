@@ -1,5 +1,6 @@
 """True things about products, quotients and rounding, which is all that the linear solver knows of them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
@@ -87,14 +88,25 @@ def _with_one_factor(step: Int, factor: Int, change: Int) -> Iterator[Bool]:
         yield t.implies(is_far, t.at_most(t.times(2, factor), t.times(sign, change)))
 
 
-def expansions(opaque: Sequence[Term]) -> Iterator[Bool]:
-    """Each product of short sums, multiplied out."""
-    for term in [term for term in opaque if term.op == "times"]:
+def expansions(opaque: Sequence[Term], *, only_known: bool = False) -> list[Bool]:
+    """Each product of short sums, multiplied out. `only_known` wants one of the new products to be there."""
+    found = []
+    for term in (term for term in opaque if term.op == "times"):
         sides: list[list[tuple[Int, int]]] = [
             [(constant, 1), *parts] for constant, parts in map(t.linear, term.parts)
         ]
-        if all(len(side) <= _MOST_PARTS + 1 for side in sides):
-            yield t.equal(term, t.weighted((t.times(a, b), x * y) for (a, x), (b, y) in product(*sides)))
+        if all(len(side) <= _MOST_PARTS + 1 for side in sides) and any(
+            part.op == "sum" for part in term.parts
+        ):
+            pairs = [(t.times(a, b), x * y) for (a, x), (b, y) in product(*sides)]
+            found.append(
+                (
+                    t.equal(term, t.weighted(pairs)),
+                    [part for part, _ in pairs if isinstance(part, Term) and part.op == "times"],
+                )
+            )
+    uses = Counter([*opaque, *(part for _, parts in found for part in parts)])
+    return [lemma for lemma, parts in found if not only_known or any(uses[part] > 1 for part in parts)]
 
 
 def by_magnitude(formula: Term) -> Iterator[Bool]:
@@ -120,12 +132,14 @@ def by_magnitude(formula: Term) -> Iterator[Bool]:
         yield _in_order(first, second)
     for first, second in combinations(leaves, 2):
         yield _in_order(first, second)
+    for term in (term for term in leaves if term.op == "quotient"):
+        yield _in_order(t.times(term, term.parts[1]), term.parts[0])
 
 
 def _multiplied_parts(term: Term) -> Sequence[Int]:
     return term.parts[1:] if term.op == "choose" else t.factors(term)
 
 
-def _in_order(first: Term, second: Term) -> Bool:
+def _in_order(first: Int, second: Int) -> Bool:
     agree = (t.same_truth(t.at_most(a, b), t.no_larger(a, b)) for a, b in ((first, second), (second, first)))
     return t.implies(t.both(t.less(0, first), t.less(0, second)), t.both(*agree))

@@ -13,9 +13,14 @@ _MOST_QUESTIONS = 24
 _EACH_QUESTION = BUDGET // 100
 
 
-def smallest(formula: Bool, budget: int = BUDGET, splits: int = SPLITS) -> Answer:
+def smallest(formula: Bool, budget: int = BUDGET, splits: int = SPLITS, hint: Values | None = None) -> Answer:
+    """`hint` are values that may well satisfy it."""
     simple = simplified(formula)
-    values = solve(simple.formula, budget, splits)
+    if hint is not None and Valuation(hint)(formula):
+        # What the hint leaves out has another plainest value once its range is narrowed.
+        values: Answer = {one.data[0]: Valuation(hint)(one) for one in t.variables(formula)}
+    else:
+        values = solve(simple.formula, budget, splits)
     if isinstance(values, NoValues):
         return values
     if isinstance(simple.formula, Term):
@@ -43,6 +48,9 @@ class _Shrinker:
         self._make_plain(variables)
         for group in (choices, [v for v in variables if v not in choices and v not in huge]):
             self._minimise(t.plus(*map(_distance, group)))
+        for variable in (v for v in variables if v not in choices and v not in huge):
+            if Valuation(self._values)(variable) > 1:
+                self._accepts({variable.data[0]: min(max(1, variable.low), variable.high)})
         for variable in huge:
             any(self._accepts({variable.data[0]: value}) for value in self._rounder(variable))
         return self._values

@@ -42,14 +42,14 @@ class Session:
 
     def add(self, formula: Bool) -> None:
         if formula is not True:
-            self._script.append(f"(assert {self._name(formula)})")
+            self._script.append(f"(assert {self.name(formula)})")
 
     def check(self, budget: int, assuming: Bool = True) -> bool | None:
         """Whether all that was added can hold. None if the budget runs out."""
         if budget <= 0:
             return None
         switch = f"s{self.spent}"
-        self._script.append(f"(declare-const {switch} Bool)(assert (=> {switch} {self._name(assuming)}))")
+        self._script.append(f"(declare-const {switch} Bool)(assert (=> {switch} {self.name(assuming)}))")
         self._run("")
         answer = self._run(
             f"(set-option :rlimit {budget})(check-sat-assuming ({switch}))(set-option :rlimit 0)"
@@ -60,7 +60,7 @@ class Session:
     def model(self) -> tuple[dict[str, int], dict[Term, int]]:
         """After a check that held: the values of the variables, and of the opaque terms."""
         asked = self.variables + self.opaque
-        answer = self._run(f"(get-value ({' '.join(map(self._name, asked))}))") if asked else ""
+        answer = self._run(f"(get-value ({' '.join(map(self.name, asked))}))") if asked else ""
         values = dict(zip(asked, map(_number, _VALUE.findall(answer)), strict=True))
         return {v.data[0]: values[v] for v in self.variables}, {term: values[term] for term in self.opaque}
 
@@ -68,7 +68,8 @@ class Session:
         script, self._script = "\n".join([*self._script, command]), []
         return str(_z3().Z3_eval_smtlib2_string(self._context.ref(), script))
 
-    def _name(self, value: Any) -> str:
+    def name(self, value: Any) -> str:
+        """Makes a term known, if it is not yet."""
         if not isinstance(value, Term):
             return str(value).lower() if value >= 0 else f"(- {-value})"
         if value not in self._names:
@@ -78,7 +79,7 @@ class Session:
         return self._names[value]
 
     def _define(self, term: Term) -> None:
-        parts = [self._name(part) for part in term.parts]
+        parts = [self.name(part) for part in term.parts]
         name = self._names[term] = f"t{len(self._names)}"
         sort = "Bool" if term.op in ("flag", "at most", "equal", "no larger", "not", "and") else "Int"
         is_linear = term.op == "quotient" and not isinstance(term.parts[1], Term)
@@ -88,7 +89,7 @@ class Session:
             f"(define-fun {name} () {sort} {meaning})" if meaning else f"(declare-const {name} {sort})"
         )
         if is_opaque or term.op == "integer":
-            self._script.append(f"(assert (<= {self._name(term.low)} {name} {self._name(term.high)}))")
+            self._script.append(f"(assert (<= {self.name(term.low)} {name} {self.name(term.high)}))")
         if term.op == "times" and not self._is_exact:
             self._script.append(f"(assert (= {name} (times {parts[1]} {parts[0]})))")
         if is_opaque or not parts:
@@ -99,8 +100,8 @@ class Session:
         match term.op:
             case "sum":
                 constant, weights = term.data
-                products = (f"(* {self._name(w)} {part})" for w, part in zip(weights, parts, strict=True))
-                return f"(+ {self._name(constant)} {' '.join(products)})"
+                products = (f"(* {self.name(w)} {part})" for w, part in zip(weights, parts, strict=True))
+                return f"(+ {self.name(constant)} {' '.join(products)})"
             case "times":
                 return f"({'*' if self._is_exact else 'times'} {joined})"
             case "quotient":
@@ -108,11 +109,11 @@ class Session:
             case "remainder":
                 dividend, divisor = term.parts
                 rest = t.minus(dividend, t.times(t.quotient(dividend, divisor), divisor))
-                return self._name(t.choose(t.less(0, divisor), rest, 0))
+                return self.name(t.choose(t.less(0, divisor), rest, 0))
             case "choose":
                 return f"(ite {joined})"
             case "at most" | "equal":
-                return f"({'=' if term.op == 'equal' else '<='} {joined} {self._name(term.data)})"
+                return f"({'=' if term.op == 'equal' else '<='} {joined} {self.name(term.data)})"
             case "no larger":
                 return f"(<= {' '.join(map(self._logarithm, term.parts))})"
             case "not" | "and":
@@ -127,7 +128,7 @@ class Session:
             if meaning:
                 self._script.append(f"(define-fun {name} () Real {meaning})")
             elif isinstance(value, Term):
-                is_unit = self._name(t.within(value, -1, 1))
+                is_unit = self.name(t.within(value, -1, 1))
                 self._script.append(
                     f"(declare-const {name} Real)(assert (ite {is_unit} (= {name} 0.0) (>= {name} 1.0)))"
                 )
@@ -141,7 +142,7 @@ class Session:
     def _logarithm_by_parts(self, term: Term) -> str:
         if term.op == "choose":
             condition, *sides = term.parts
-            return f"(ite {self._name(condition)} {' '.join(map(self._logarithm, sides))})"
+            return f"(ite {self.name(condition)} {' '.join(map(self._logarithm, sides))})"
         factors = t.factors(term)
         return f"(+ {' '.join(map(self._logarithm, factors))})" if factors else ""
 

@@ -15,12 +15,14 @@ class Summary:
     widths: list[Width] | None = None
 
 
-def summary_of(compiled: CompiledSpec, operation: str, *, with_widths: bool = False) -> Summary:
+def summary_of(
+    compiled: CompiledSpec, operation: str, *, with_widths: bool = False, is_hasty: bool = False
+) -> Summary:
     try:
         behaviour = Behaviour(compiled, operation)
     except Unmodelled as reason:
         return Summary(
             operation, unknown_claims(operation, str(reason)) * (operation in compiled.api.operators)
         )
-    claims = [] if operation == behaviour.roles.input else claims_about(behaviour)
+    claims = [] if operation == behaviour.roles.input else claims_about(behaviour, is_hasty=is_hasty)
     return Summary(operation, claims, widths_of(behaviour) if with_widths else None)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Container, Iterable, Mapping
 from fractions import Fraction
 from math import gcd, prod
 from operator import attrgetter
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 from weakref import WeakValueDictionary
 from zlib import crc32
 
@@ -12,6 +12,7 @@ Op = Literal[
     "integer", "flag", "sum", "times", "quotient", "remainder", "nearest", "choose",
     "at most", "equal", "no larger", "not", "and",
 ]  # fmt: skip
+_CODES = {op: code for code, op in enumerate(get_args(Op))}
 _MOST_CASES = 16
 
 
@@ -49,7 +50,9 @@ def _term(
     if term is None:
         term = _made[op, parts, data] = Term()
         term.op, term.parts, term.data, term.low, term.high, term.cases = op, parts, data, low, high, cases
-        term.key = hash((crc32(f"{op}{data}".encode()), *[getattr(part, "key", part) for part in parts]))
+        term.key = hash(
+            (_CODES[op], data if parts else crc32(data[0].encode()), *[getattr(p, "key", p) for p in parts])
+        )
     return term
 
 
@@ -101,6 +104,8 @@ def plus(*values: Int) -> Int:
 
 
 def minus(left: Int, right: Int) -> Int:
+    if isinstance(left, int) and isinstance(right, int):
+        return left - right
     return weighted([(left, 1), (right, -1)])
 
 
@@ -201,6 +206,8 @@ def _normal(difference: Term) -> tuple[Term, int, int]:
 
 
 def at_most(left: Int, right: Int) -> Bool:
+    if isinstance(left, Term) and isinstance(right, int) and left.op != "sum" and not left.cases:
+        return left.low <= right and (left.high <= right or _term("at most", (left,), right))
     difference = minus(left, right)
     low, high = bounds(difference)
     if high <= 0 or low > 0 or not isinstance(difference, Term):
@@ -212,11 +219,13 @@ def at_most(left: Int, right: Int) -> Bool:
 
 
 def less(left: Int, right: Int) -> Bool:
+    if isinstance(right, int):
+        return at_most(left, right - 1)
     return negation(at_most(right, left))
 
 
 def within(value: Int, low: Int, high: Int) -> Bool:
-    return both(at_most(low, value), at_most(value, high))
+    return both(negation(less(value, low)), at_most(value, high))
 
 
 def equal(left: Int, right: Int) -> Bool:

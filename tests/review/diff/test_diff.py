@@ -48,7 +48,7 @@ def test_a_check_that_never_fails_is_no_change():
         "no-difference-found",
         ["MLGraphBuilder.softmax"],
     )
-    assert as_text(report).endswith(f"No difference found in {report.calls} calls.")
+    assert as_text(report).endswith("Proved the same for ranks and list lengths up to 6: softmax.")
 
 
 def test_a_change_has_its_smallest_witness_and_its_step():

@@ -3,8 +3,7 @@
 from fractions import Fraction
 from functools import cache
 
-from webnn_generator.sources import Source
-from webnn_generator.specs import open_spec, parse_spec
+from webnn_generator.specs import open_spec
 from webnn_runtime.webidl import types
 from webnn_spec.engine.case_values import decode
 from webnn_spec.engine.reference import compile_spec
@@ -13,20 +12,10 @@ from webnn_spec.prover.primitives import code_of
 from webnn_spec.prover.terms import Valuation
 from webnn_spec.prover.values import Special
 
-THROW = "then [=exception/throw=] a {{TypeError}}."
-
 
 @cache
 def pinned(*, instrumented=False, errata=True):
     return compile_spec(open_spec(errata=errata), instrumented=instrumented)
-
-
-def edited(source, line, find, replace):
-    """The spec with one edit, in the form of those in the shared data."""
-    lines = source.split("\n")
-    assert find in lines[line - 1]
-    lines[line - 1] = lines[line - 1].replace(find, replace, 1)
-    return parse_spec(Source("edited.bs", "\n".join(lines)))
 
 
 class OutOfBounds(Exception):

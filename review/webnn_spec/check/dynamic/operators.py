@@ -12,7 +12,7 @@ from webnn_spec.check.blame.places import is_check, is_definition, makes_operato
 from webnn_spec.check.blame.settlement import Suspicion
 from webnn_spec.check.blame.suspects import Suspects
 from webnn_spec.check.dynamic.acceptances import accepted_calls, beyond_table
-from webnn_spec.check.dynamic.dead import Checks, checks_of
+from webnn_spec.check.dynamic.claims import refutations, try_claims, unproved
 from webnn_spec.check.dynamic.obstacles import (
     is_in_the_way,
     is_meaningless,
@@ -40,7 +40,6 @@ class Examination:
     """`reached` names the algorithms in which the kernel could judge what the steps do."""
 
     suspicions: list[Suspicion] = field(default_factory=list)
-    checks: Checks = field(default_factory=Checks)
     reached: frozenset[str] = frozenset()
     gaps: list[Gap] = field(default_factory=list)
     calls: int = 0
@@ -72,14 +71,19 @@ class _Examiner:
             if self._reference is survey.reference:
                 break
             survey = Survey(self._reference, self._method, self._skipped, survey)
+        was_stuck, claims = stuck_calls(survey), try_claims(survey)
+        if not was_stuck:
+            self._pass_stuck_steps(survey)
         self._result.suspicions += [
             *accepted_calls(survey),
             *beyond_table(survey),
             *refused_dimensions(survey),
         ]
-        self._result.checks = checks_of(survey.reference, self._method, survey.found)
+        self._result.suspicions = self._result.suspicions or list(refutations(survey, claims))
         self._result.reached = survey.judged_algorithms()
         self._result.gaps += survey.gaps()
+        if not (self._result.gaps or self._result.suspicions):
+            self._result.gaps += unproved(claims)
         return self._result
 
     def _admit(self, tensor: Tensor) -> None:

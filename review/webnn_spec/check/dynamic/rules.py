@@ -7,8 +7,7 @@ from functools import partial
 from webnn_generator.specs import Spec
 from webnn_spec.analysis.gaps import Gap
 from webnn_spec.check.blame.edits import Edits
-from webnn_spec.check.blame.settlement import Suspicion, settled
-from webnn_spec.check.dynamic.dead import dead_checks
+from webnn_spec.check.blame.settlement import settled
 from webnn_spec.check.dynamic.life_cycle import examine_life_cycle
 from webnn_spec.check.dynamic.operators import Examination, examine
 from webnn_spec.check.finding import Finding
@@ -28,7 +27,6 @@ RULES = {
     "changes-argument": "A call changes the data type or the shape of an operand that it is given.",
     "foreign-operand": "The steps accept an operand of another builder.",
     "closed-builder": "The steps accept a call after build(), or on a lost context.",
-    "dead-check": "No call fails a check.",
     "invalid-descriptor": "A method accepts a descriptor that input() would refuse.",
     "unusable-object": "A method accepts an object that is destroyed, or that belongs to another context.",
     "never-settles": "A promise is neither resolved nor rejected.",
@@ -60,11 +58,8 @@ def check_dynamically(
     prepare = partial(compile_spec, spec, instrumented=True, kernels=kernels, operators=subjects)
     examined = dict(zip(subjects, spread(prepare, _examine, subjects, workers=workers), strict=True))
     suspicions = [suspicion for result in examined.values() for suspicion in result.suspicions]
-    dead = dead_checks(spec.resolved, {subject: result.checks for subject, result in examined.items()})
     judged = {subject: result.reached for subject, result in examined.items()}
-    findings = settled(
-        spec, [*suspicions, *map(Suspicion, dead)], judged, Edits(earlier, spec, kernels) if earlier else None
-    )
+    findings = settled(spec, suspicions, judged, Edits(earlier, spec, kernels) if earlier else None)
     lacking: dict[Gap, list[str]] = {}
     for gap in (gap for subject in sorted(examined) for gap in examined[subject].gaps):
         lacking.setdefault(replace(gap, operations=()), []).extend(gap.operations)

@@ -28,7 +28,6 @@ DEFECTS = {
     "changes-argument": (with_steps("Set |input|'s [=MLOperand/shape=][0] to 7."), "[0] to 7"),
     "foreign-operand": (without_line("validating operand"), "can not build"),
     "closed-builder": (without_line("can not build"), "validating operand"),
-    "dead-check": (with_steps(f"If |depth| is less than |channels|, {THROW}"), "is less than"),
 }
 
 
@@ -60,9 +59,8 @@ def test_a_defect_is_found_at_its_step(rule, sound):
     findings = [f for f in examined(text).findings if f.rule != "invalid-output"]
     assert {finding.rule for finding in findings} == {rule}
     assert [cause in line_of(text, finding) for finding in findings] == [True]
-    if rule != "dead-check":
-        assert judge(runner_for(text), findings[0].witness)
-        assert judge(sound, findings[0].witness) is None
+    assert judge(runner_for(text), findings[0].witness)
+    assert judge(sound, findings[0].witness) is None
 
 
 def test_the_witness_is_the_smallest():

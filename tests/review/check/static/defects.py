@@ -113,17 +113,6 @@ DEFECTS = [
         "dropped",
     ),
     (without_line("Return |output|"), "missing-return", "operator/output", "without a result"),
-    (with_steps(f"If |blockSize| is 0, {THROW} "), "dead-step", ". ", "step 4"),
-    (with_steps(f"If |input|'s [=MLOperand/rank=] is less than 3, {THROW}"), "dead-step", "than 3", "step 3"),
-    (with_steps(f"Let |n| be {SHAPE}'s [=list/size=].", USE), "dead-step", "|n| is 7", "step 3"),
-    (
-        with_steps(
-            f"If any [=list/item=] in |outputShape| is 7, {THROW}", f"If |outputShape|[1] is 7, {THROW}"
-        ),
-        "dead-step",
-        "[1] is 7",
-        "step 11",
-    ),
     (with_steps(f"If {LAYOUT} does not [=map/exist=], {THROW}"), "dead-step", "does not", "always exists"),
     (
         with_steps(f"If |input|'s [=MLOperand/dataType=] is not one of its [=/allowed data types=], {THROW}"),
