@@ -171,6 +171,9 @@ def _keeps(behaviour: Behaviour, cell: tables.Cell | None, column: Column, opera
             return each_case(data_type, lambda name: name in names)
         case tables.Ranks(low, high):
             return t.both(t.at_most(low, rank), high is None or t.at_most(rank, high))
+        case tables.TypesOrSameAs(names, row):
+            is_listed = each_case(data_type, lambda name: name in names)
+            return t.either(is_listed, _keeps(behaviour, tables.SameAs(row), column, operand))
         case tables.SameAs(row) if others := behaviour.operands_named(row):
             alike = (
                 t.equal(rank, other_rank)

@@ -277,13 +277,23 @@ class Evaluator(Primitives):
                 return self._until(
                     is_any, [(w, partial(self._passes, node, i, item)) for i, (w, item) in present]
                 )
+            case n.Comprehension(collection=collection):
+                made = Items.of([])
+                for when, item in self.items(self.value(collection)).present():
+                    kept = self.when(when, partial(self._mapped, node, item), lambda: Items.of([]))
+                    made = made.joined(kept)
+                return self.list_of(made)
             case n.Allowed(value, names, low, high):
                 return self._is_allowed(self.value(value), names, low, high)
             case n.Expect(value, wanted):
                 return self._narrowed(self.value(value), wanted)
             case n.Stuck(reason) if reason in SLIPS:
                 self.stuck()
-        self.gap("a phrase that was not understood" if isinstance(node, n.Stuck) else "steps that run later")
+        self.gap(
+            "a phrase that was not understood"
+            if isinstance(node, n.Stuck)
+            else f"a {type(node).__name__.lower()}"
+        )
 
     def _set(self, value: Value) -> Value:
         """Stuck unless it has a value."""
@@ -337,6 +347,15 @@ class Evaluator(Primitives):
         self.variables = outer
         return result
 
+    def _mapped(self, node: n.Comprehension, item: Value) -> Value:
+        """A list of one value, or of none."""
+        outer = self.variables
+        self.variables = {**outer, node.item: item}
+        passes = self.truth(self.value(node.test))
+        kept = self.when(passes, lambda: Items.of([self.value(node.value)]), lambda: Items.of([]))
+        self.variables = outer
+        return kept
+
     def _is_allowed(self, value: Value, names: Sequence[str] | None, low: int, high: int | None) -> Value:
         if names is not None:
             return self.holds(Items.of(names), value)
@@ -360,6 +379,8 @@ class Evaluator(Primitives):
                 return self.new(
                     kind, {f"[[{slot.name}]]": Opaque("the platform") for slot in slots}, node.type.name
                 )
+            case Effect.NEW_WITH, _ if kind is Kind.RECORD:
+                return self.new(kind, dict(zip(node.labels, arguments, strict=True)), node.name)
             case Effect.NEW_OPERATOR, [name, *values]:
                 parts = {"[inputs]": self.list_of(Items.of([])), "[outputs]": self.list_of(Items.of([]))}
                 held = {OPERATION: name, "[label]": Opaque("an operator's label"), **parts}

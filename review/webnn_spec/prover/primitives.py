@@ -23,6 +23,7 @@ from webnn_spec.prover.values import (
     Text,
     Value,
     cases,
+    first_of,
     merged,
 )
 
@@ -65,6 +66,11 @@ class Primitives(Paths):
                 return t.negation(self.truth(a))
             case Op.IN, [item, collection]:
                 return self.holds(self.items(collection), item)
+            case Op.INDEX_OF, [item, collection]:
+                present = self.items(collection).present()
+                hits = [t.both(when, self.equal(one, item, is_item=True)) for when, one in present]
+                self.require(t.either(*hits))
+                return first_of([(hit, Number(position)) for position, hit in enumerate(hits)])
             case Op.SIZE, [a]:
                 return self.each(self._size, a)
             case Op.SUM | Op.PRODUCT, [a]:
@@ -275,7 +281,8 @@ class Primitives(Paths):
                 self.require(t.negation(t.equal(self._finite(b).numerator, 0)))
                 return (ar.divide if op is Op.DIVIDE else ar.modulo)(self._finite(a), self._finite(b))
             case Op.POWER, [a, b]:
-                return self._power(self._finite(a), self.whole(b))
+                self.note("gap", t.negation(ar.is_whole(self._finite(b))), "an exponent that is no integer")
+                return self._power(self._finite(a), ar.floor(self._finite(b)))
             case Op.NEGATE, [a]:
                 return ar.negated(self._numeric(a))
             case Op.ABS, [a]:
