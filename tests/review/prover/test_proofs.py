@@ -101,7 +101,8 @@ def test_a_dead_step_is_proved_dead(steps, why):
 
 @slow
 def test_a_step_that_only_a_rare_call_trips_is_not_dead():
-    early = f"    1. If |blockSize| * |blockSize| is greater than 9007199254740992, {THROW}\n    1. If |blockSize| is 0"
+    is_huge = "|blockSize| * |blockSize| is greater than 9007199254740992"
+    early = f"    1. If {is_huge}, {THROW}\n    1. If |blockSize| is 0"
     assert not check(spec_of(replaced("    1. If |blockSize| is 0", early)), families=["static"]).findings
     assert not dead_steps(f"If {RARELY}, {THROW}")
 
