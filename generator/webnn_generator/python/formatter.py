@@ -1,9 +1,10 @@
 """Makes emitted Python look hand-written, with ruff: no unused import, and no long line."""
 
 import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from ruff import find_ruff_bin  # type: ignore[import-untyped]
 
 _SETTINGS = [
     "--isolated",
@@ -22,5 +23,5 @@ def tidy(files: dict[str, str]) -> dict[str, str]:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(files[name].encode())
         for command in (["check", "--select=I,F401,RUF022", "--fix-only"], ["format"]):
-            subprocess.run([sys.executable, "-m", "ruff", *command, *_SETTINGS, "."], check=True, cwd=folder)
+            subprocess.run([find_ruff_bin(), *command, *_SETTINGS, "."], check=True, cwd=folder)
         return {name: path.read_text("utf-8") for name, path in paths.items()}

@@ -7,15 +7,11 @@ from operator import is_
 from typing import Any, TypeVar, cast
 
 from webnn_generator.syntax.actions import Action, Step
-from webnn_generator.syntax.span import Span
 
 T = TypeVar("T")
 Clause = tuple[Action, ...]
 
 _PLAIN_ANNOTATIONS = ("str", "bool", "int", "Literal[", "tuple[str")
-_MOST_KNOWN_CLAUSES = 50_000
-# Clauses outlive the steps and models that hold them, and are walked again and again.
-_known_clauses: dict[int, tuple[Clause, dict[type, list[Any]]]] = {}
 
 
 @cache
@@ -24,74 +20,72 @@ def field_names(kind: type) -> tuple[str, ...] | None:
     return tuple(field.name for field in fields(kind)) if is_dataclass(kind) else None
 
 
-@cache
-def _child_fields(kind: type) -> tuple[str, ...] | None:
-    """The fields that can hold nodes."""
-    if not is_dataclass(kind):
-        return None
-    own = (field for field in fields(kind) if not field.kw_only and field.name != "misfits")
-    return tuple(field.name for field in own if not str(field.type).startswith(_PLAIN_ANNOTATIONS))
+class _ChildFields(dict[type, tuple[str, ...] | None]):
+    """For each class of node, the fields that can hold nodes; None for any other class."""
+
+    def __missing__(self, kind: type) -> tuple[str, ...] | None:
+        self[kind] = None
+        if is_dataclass(kind):
+            own = (field for field in fields(kind) if not field.kw_only and field.name != "misfits")
+            self[kind] = tuple(one.name for one in own if not str(one.type).startswith(_PLAIN_ANNOTATIONS))
+        return self[kind]
+
+
+_CHILD_FIELDS = _ChildFields()
 
 
 def children(node: object) -> list[Any]:
     """The values of the fields that can hold nodes."""
-    kind: type = type(node)
-    return [getattr(node, name) for name in _child_fields(kind) or ()]
+    return [getattr(node, name) for name in _CHILD_FIELDS[type(node)] or ()]
 
 
 def walk(root: object) -> Iterator[Any]:
     """Every node in a node or a tuple of nodes, parents first."""
-    return find(root, object)
-
-
-def find(root: object, kind: type[T]) -> Iterator[T]:
     found: list[Any] = []
-    pending: list[Any] = [root]
-    while pending:
-        value = pending.pop()
-        own: type = type(value)
-        if own is tuple:
-            pending += value[::-1]
-        elif (names := _child_fields(own)) is not None:
-            if isinstance(value, kind):
-                found.append(value)
-            if own is Step:
-                found += _in_clause(value.clause, kind)
-                pending += (
-                    (value.span, *value.substeps[::-1]) if issubclass(Span, kind) else value.substeps[::-1]
-                )
-            else:
-                pending += [getattr(value, name) for name in names[::-1]]
+    _collect(root, found)
     return iter(found)
 
 
-def holds(clause: Clause, *kinds: type) -> bool:
-    """Whether a step's clause has a node of one of these classes."""
-    return not set(kinds).isdisjoint(kinds_in(clause))
+def find(root: object, kind: type[T]) -> Iterator[T]:
+    return iter([node for node in walk(root) if isinstance(node, kind)])
 
 
-def kinds_in(clause: Clause) -> list[type]:
-    """The class of each node in a step's clause."""
-    return list(map(type, _in_clause(clause, object)))
+def _collect(value: Any, found: list[Any]) -> None:
+    if (kind := type(value)) is tuple:
+        for item in value:
+            _collect(item, found)
+    elif kind is Step:
+        found += value, *nodes_in(value)
+        _collect((*value.substeps, value.span), found)
+    elif (names := _CHILD_FIELDS[kind]) is not None:
+        found.append(value)
+        for name in names:
+            _collect(getattr(value, name), found)
 
 
-def _in_clause(clause: Clause, kind: type) -> list[Any]:
-    known = _known_clauses.get(id(clause))
-    if known is None:
-        if len(_known_clauses) > _MOST_KNOWN_CLAUSES:
-            _known_clauses.clear()
-        known = _known_clauses[id(clause)] = clause, {object: list(walk(clause))}
-    by_kind = known[1]
-    if kind not in by_kind:
-        by_kind[kind] = [node for node in by_kind[object] if isinstance(node, kind)]
-    return by_kind[kind]
+def nodes_in(step: Step) -> list[Any]:
+    """Those of its own clause. Steps are walked again and again, so each keeps the list."""
+    kept = vars(step)
+    if "_nodes" not in kept:
+        kept["_nodes"] = list(walk(step.clause))
+    nodes: list[Any] = kept["_nodes"]
+    return nodes
+
+
+def holds(step: Step, *kinds: type) -> bool:
+    """Whether its clause has a node of one of these classes."""
+    return not set(kinds).isdisjoint(map(type, nodes_in(step)))
+
+
+def kinds_in(step: Step) -> list[type]:
+    return list(map(type, nodes_in(step)))
 
 
 def map_children(node: T, change: Callable[[Any], Any]) -> T:
     """The node with `change` applied to each node directly under it, in order; itself if none changes."""
     kind: type = type(node)
     changed = {}
-    for name in _child_fields(kind) or ():
+    for name in _CHILD_FIELDS[kind] or ():
         old = getattr(node, name)
         if (new := _mapped(old, change)) is not old:
             changed[name] = new
@@ -101,7 +95,7 @@ def map_children(node: T, change: Callable[[Any], Any]) -> T:
 def _mapped(value: Any, change: Callable[[Any], Any]) -> Any:
     kind: type = type(value)
     if kind is not tuple:
-        return value if _child_fields(kind) is None else change(value)
+        return value if _CHILD_FIELDS[kind] is None else change(value)
     items = [_mapped(item, change) for item in value]
     return value if all(map(is_, items, value)) else tuple(items)
 
@@ -116,7 +110,7 @@ def map_actions(steps: tuple[Step, ...], change: Callable[[Any], Any], *kinds: t
     """The steps with `change` applied to the actions of each clause that holds one of `kinds`."""
 
     def visit(step: Step) -> Step:
-        clause = _mapped(step.clause, change) if holds(step.clause, *kinds) else step.clause
+        clause = _mapped(step.clause, change) if holds(step, *kinds) else step.clause
         substeps = _mapped(step.substeps, visit)
         is_same = clause is step.clause and substeps is step.substeps
         return step if is_same else replace(step, clause=clause, substeps=substeps)

@@ -69,9 +69,10 @@ class _Reader:
             self._folded = self._compared = None
             clause = tuple(map(self._sentence, step.clause))
             previous = self._topic
-            holds_topic = holds(clause, a.If, a.Otherwise) or (is_held and not holds(clause, a.ForEach))
+            holds_topic = holds(step, a.If, a.Otherwise) or (is_held and not holds(step, a.ForEach))
             substeps = self.steps(step.substeps, self._topic, is_held=holds_topic)
-            resolved.append(replace(step, clause=clause, substeps=substeps))
+            is_same = not substeps and not holds(step, x.Pronoun, a.Change)
+            resolved.append(step if is_same else replace(step, clause=clause, substeps=substeps))
         return tuple(resolved)
 
     def _sentence(self, action: a.Action) -> a.Action:

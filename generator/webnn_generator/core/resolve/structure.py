@@ -12,7 +12,7 @@ from webnn_generator.problems import MAX_BRANCH_DEPTH, MAX_LOOP_DEPTH
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.actions import Action, Step
-from webnn_generator.syntax.walk import holds, kinds_in, map_children
+from webnn_generator.syntax.walk import holds, kinds_in, map_children, walk
 
 _LOOPS = (a.ForEach, a.ForEachInstance, a.While)
 _WITH_BODY = (a.If, a.Otherwise, *_LOOPS)
@@ -28,9 +28,9 @@ class _Nesting:
     loops: int = 0
 
     def inside(self, step: Step, following: Step | None) -> "_Nesting":
-        kinds = kinds_in(step.clause)
+        kinds = kinds_in(step)
         # A step whose outcome is asked about runs in a block, as a loop does.
-        attempts = kinds.count(x.Outcome) + bool(following and holds(following.clause, x.Outcome))
+        attempts = kinds.count(x.Outcome) + bool(following and holds(following, x.Outcome))
         loops = attempts + sum(map(kinds.count, _LOOPS))
         return _Nesting(self.branches + loops + sum(map(kinds.count, _BLOCKS)), self.loops + loops)
 
@@ -56,22 +56,26 @@ def regularise(steps: Sequence[Step], in_loop: bool = False, outer: _Nesting = _
     for step, following in zip(steps, [*steps[1:], None], strict=False):
         nesting = nesting if isinstance(step.clause[0], a.Otherwise) else outer
         inner = nesting.inside(step, following)
-        nesting = replace(nesting, branches=nesting.branches + kinds_in(step.clause).count(a.Otherwise))
+        nesting = replace(nesting, branches=nesting.branches + kinds_in(step).count(a.Otherwise))
         if problem := inner.problem():
             step = replace(step, clause=(misplaced(problem),), substeps=())
         substeps = step.substeps
         if isinstance(step.clause[-1], a.Switch):
             substeps = _arms(step.clause[-1], substeps)
         clause = []
-        for action in _with_substeps(step.clause, bool(substeps)):
+        for action in (
+            _with_substeps(step.clause, bool(substeps))
+            if substeps or holds(step, *_PLACES_OF_SUBSTEPS)
+            else step.clause
+        ):
             if isinstance(action, a.Otherwise) and not _opens_branch(previous):
                 action = misplaced('"Otherwise" follows no "If"')
-            previous = _jumps(action, in_loop) if holds(step.clause, a.Jump, a.Case) else action
+            previous = _jumps(action, in_loop) if holds(step, a.Jump, a.Case) else action
             clause.append(previous)
-        is_deferred, is_loop = holds(step.clause, x.Closure, a.Enqueue), holds(step.clause, *_LOOPS)
+        is_deferred, is_loop = holds(step, x.Closure, a.Enqueue), holds(step, *_LOOPS)
         substeps = regularise(substeps, not is_deferred and (in_loop or is_loop), inner)
-        kept = step.clause if tuple(clause) == step.clause else tuple(clause)
-        result.append(Step(kept, substeps, step.number, step.span, step.erratum))
+        is_same = not step.substeps and tuple(clause) == step.clause
+        result.append(step if is_same else replace(step, clause=tuple(clause), substeps=substeps))
     return tuple(result)
 
 
@@ -82,7 +86,7 @@ def _opens_branch(action: Action | None) -> bool:
 
 
 def _with_substeps(clause: tuple[Action, ...], has_substeps: bool) -> tuple[Action, ...]:
-    places = sum(map(kinds_in(clause).count, _PLACES_OF_SUBSTEPS))
+    places = sum(isinstance(node, _PLACES_OF_SUBSTEPS) for node in walk(clause))
     if places > 1:
         return (misplaced("two parts of this step claim its substeps"),)
     if places and not has_substeps:
