@@ -47,6 +47,7 @@ def test_it_follows_in_a_step_that_has_no_reading(pin_source):
     assert list(proposal(text).corrected.stale) == ["split-count-typo"]
 
 
+@pytest.mark.slow
 def test_a_swap_is_no_renaming_and_diff_shows_what_it_does():
     spec = edited(*SWAP)
     assert list(spec.corrected.stale) == ["matmul-output-shape"]
@@ -57,6 +58,7 @@ def test_a_swap_is_no_renaming_and_diff_shows_what_it_does():
     assert "« |colsB|, |rowsA| »" in spec.source.text.split("\n")[said["line"] - 1]
 
 
+@pytest.mark.slow
 def test_check_finds_the_swap_and_says_that_it_merged():
     report = check(edited(*SWAP), families=["static", "dynamic"])
     assert "wrong-shape" in {finding.rule for finding in report.findings}
@@ -64,6 +66,7 @@ def test_check_finds_the_swap_and_says_that_it_merged():
     assert (gap.algorithm, "merged" in gap.message) == ("MLGraphBuilder.matmul", True)
 
 
+@pytest.mark.slow
 def test_an_edit_of_the_words_at_fault_is_said_at_its_step():
     spec = edited("matmul", "[=list/Append=] « |rowsA|", "[=list/Prepend=] « |rowsA|")
     (erratum,) = [erratum for erratum in spec.errata if erratum.id in spec.corrected.stale]
@@ -72,6 +75,7 @@ def test_an_edit_of_the_words_at_fault_is_said_at_its_step():
     assert found.message in not_compared(compare(PIN, spec))
 
 
+@pytest.mark.slow
 def test_a_fix_in_other_words_is_not_merged():
     fix = "[=list/Append=] |rowsA| to |outputShape|. [=list/Append=] |colsB|"
     report = check(edited("matmul", "[=list/Append=] « |rowsA|, |colsB| »", fix), families=["static"])

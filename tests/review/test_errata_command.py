@@ -78,6 +78,7 @@ def test_a_former_id_still_names_its_correction_and_its_witness(pin_source, tmp_
     assert [change["place"] for change in entry["changes"]] == ["create an MLOperand"]
 
 
+@pytest.mark.slow
 def test_editorial_words_are_corrected_once_whatever_the_line_breaks(pin_source, tmp_path):
     spec = parse_spec(Source("index.bs", pin_source.replace("\n", "\r\n")), errata=False)
     series = Series(spec, editorial_errata())
@@ -95,6 +96,7 @@ def test_one_erratum_is_a_patch_of_its_own_for_a_windows_file(pin_source, tmp_pa
     assert len(set(data.split(b"\n")) - set(result.split(b"\n"))) <= 1
 
 
+@pytest.mark.slow
 def test_an_older_revision_is_patched_with_its_own_table_ids(shared, capsys):
     old = shared / "spec/revisions/2025-05-08-3aa67b3.bs"
     status, patch, errors = run_command(capsys, "errata", old, "--patch")

@@ -9,7 +9,7 @@ explain(
     mloperand_create,
     {
         "create_an_ml_operand": {
-            "1a": lambda desc: followed(mloperanddescriptor.check_dimensions(desc)),
+            "2a": lambda desc: followed(mloperanddescriptor.check_dimensions(desc)),
         },
     },
 )

@@ -19,9 +19,9 @@ ALGORITHMS = {
 
 def create_an_ml_operand(builder: MLGraphBuilder, desc: MLOperandDescriptor) -> MLOperand:
     realm = realm_of(builder)  # 1
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 1a
-        raise invalid("1a", desc)  # 1a
     operand = new(MLOperand, realm)  # 2
+    if mloperanddescriptor.check_dimensions(desc) is False:  # 2a
+        raise invalid("2a", desc)  # 2a
     operand._builder = builder  # 3
     operand._descriptor = desc  # 4
     return operand  # 5

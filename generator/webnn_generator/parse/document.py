@@ -1,10 +1,8 @@
 """Parses a whole Bikeshed file into a model."""
 
-import gc
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -53,8 +51,7 @@ def parse_document(
     refuse_cut_off(scanned.text)
     in_proposal = not _defines_builder(scanned.text)
     read = _stored_nodes if reuse else _parse_section
-    with _rare_collections():
-        nodes = [node for section in _sections(source, enums) for node in read(section, in_proposal)]
+    nodes = [node for section in _sections(source, enums) for node in read(section, in_proposal)]
     nodes += [Slip("markup", said, span=Span(line, line, 0, in_proposal)) for line, said in scanned.slips]
     parts: list[Any] = [tuple(node for node in nodes if type(node) is kind) for kind in _PARTS]
     model = with_sound_idl(Model(*parts))
@@ -142,17 +139,6 @@ def name_overloads(algorithms: tuple[Algorithm, ...], index: IdlIndex) -> tuple[
             raise UnusableInput(lines)
         named[algorithm.name] = algorithm
     return tuple(named.values())
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """At its usual pace the collector of old objects takes a fifth of the parsing time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(2000, 500, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _key(section: SectionText, in_proposal: bool) -> str:

@@ -89,7 +89,7 @@ def test_included_files_count_at_the_line_that_includes_them(tmp_path, clean, mo
     for spec in map(open_spec, (tmp_path, ":index.bs")):
         assert (slips_of(spec), spec.written == clean) == ([], True)
         assert spec.written.idl[-1].span.line == 4
-        assert spec.written.by_name[OWN].steps[-1].span.line == text.count("\n") - 1
+        assert spec.written.by_name[OWN].steps[-1].span.line == text[: text.index("</details>")].count("\n")
 
 
 @pytest.mark.parametrize("path", ["missing.bs", "../outside.bs", "link.bs"])
@@ -108,6 +108,7 @@ def test_a_file_that_includes_itself_is_refused(tmp_path):
         open_spec(tmp_path)
 
 
+@pytest.mark.slow
 def test_the_commands_report_slips(tmp_path, capsys):
     text = (
         SLIPS["idl-error", "a bad default"].replace(HERE, "").replace("    1. If [=this", "    1.If [=this")

@@ -50,7 +50,7 @@ def test_each_refusal_names_a_neighbour_that_passes_and_no_operand_is_large(oper
 
 def test_a_refusal_says_so_if_a_later_check_would_refuse_it_too():
     alone = {case["check"]: case.get("alone", True) for case in cases("tile") if "check" in case}
-    assert alone["create an MLOperand, step 1a"]
+    assert alone["create an MLOperand, step 2a"]
     assert not alone["MLGraphBuilder.tile, step 4"]
 
 
