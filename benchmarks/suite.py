@@ -23,7 +23,7 @@ from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
 
-MOST_CASES, MOST_SECONDS, LEAST_SHARE = 5000, 300, 0.98
+MOST_CASES, MOST_SECONDS, LEAST_SHARE = 7000, 300, 0.98
 
 
 def report_of(*arguments: object) -> Any:

@@ -67,11 +67,13 @@ def test_arrays_go_in_and_come_out_unpacked(four_bits):
 @pytest.mark.parametrize(
     ("length", "expected"), [("|count|", b"\x01\xfe\xf8"), ("4 * ceil(|count| / 8)", b"\xe1\x08\0\0")]
 )
+@pytest.mark.slow
 def test_the_layout_follows_the_byte_length(tmp_path, length, expected):
     assert bytes_read(edited(tmp_path, PACKING, f"then return {length}"), three_int4) == expected
 
 
 @pytest.mark.parametrize("length", ["floor(|count| / 2)", "|count| / 2", "4 * |count|"])
+@pytest.mark.slow
 def test_a_byte_length_that_fits_no_layout_is_stuck(tmp_path, length):
     with pytest.raises(webnn_ref.Stuck, match="byte length of int4"):
         bytes_read(edited(tmp_path, PACKING, f"then return {length}"), three_int4)
@@ -105,6 +107,7 @@ def test_without_ml_dtypes_there_are_shapes_and_a_reason(monkeypatch):
         bfloat16.stored(np.ones(1))
 
 
+@pytest.mark.slow
 def test_empty_tensors_compute_where_a_spec_allows_them(shared, tmp_path):
     webnn = edited(
         tmp_path,

@@ -27,6 +27,7 @@ class Style:
     negative: bool = False
     descending: bool = False  # the first operand's integers are above all the others'
     distinct: bool = False
+    nonzero: bool = False
     whole: bool = False  # of either sign, in every operand
     halving: bool = False  # the divisors are powers of two
     scale: float = 1  # of every float operand
@@ -36,14 +37,15 @@ class Style:
 
 # From the most telling to the most likely to have a settled result.
 STYLES = (
-    Style(), Style(seed=1), Style(positive=True), Style(distinct=True), Style(descending=True, positive=True),
+    Style(), Style(seed=1, nonzero=True), Style(positive=True), Style(distinct=True),
+    Style(descending=True, positive=True),
 )  # fmt: skip
 # Small enough for a default such as an epsilon of 1e-5 to show.
 TINY = Style(scale=2**-10)
 # Each kind of data, with the styles to try for it. Every operator gets the first two.
 KINDS_OF_DATA = {
     "precise": [Style(precise=n, positive=positive) for n in (99, 1) for positive in (False, True)],
-    "large": [Style(gain=gain, positive=positive) for gain in (128, 8) for positive in (False, True)],
+    "large": [Style(gain=gain, positive=positive) for gain in (512, 8) for positive in (False, True)],
     "negative": [Style(negative=True), Style(negative=True, distinct=True)],
     "positive": [Style(positive=True), Style(distinct=True)],
     "whole": [Style(seed, whole=True) for seed in range(3)],
@@ -85,6 +87,8 @@ def _numbers(tensor: Tensor, style: Style, position: int, random: Random) -> Arr
         )
     else:
         values = _small(tensor, random, positive=style.positive or style.negative)
+    if style.nonzero:
+        values = np.where(values == 0, -1, values)
     if style.negative and known.kind != "u":
         values = -values
     if not known.is_float:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import combinations, islice
+from itertools import combinations
 from typing import Any
 
 from webnn_spec.search.calls import Call, Path
@@ -16,7 +16,7 @@ from webnn_spec.suite.signature import choices, names_data_type
 Setting = tuple[Path, Hashable]
 Goal = tuple[Setting, ...]
 
-_TRIES_PER_GOAL = 4
+_TRIES_PER_GOAL = 3
 
 
 class Pairs:
@@ -76,9 +76,9 @@ class Pairs:
     ) -> Iterator[Trial]:
         """The calls that have the settings, and then others that are given them."""
         yield from found
-        starts = [trial for setting in goal for trial in by_goal[setting,][:2]]
+        starts = [trial for setting in goal for trial in by_goal[setting,][:1]]
         simplest = min(self._candidates, key=lambda trial: len(trial.call.options()))
-        for start in islice(dict.fromkeys([*starts, *self._candidates[:2], simplest]), 2 * _TRIES_PER_GOAL):
+        for start in dict.fromkeys([*starts, self._candidates[0], simplest]):
             trial: Trial | None = start
             for path, setting in goal:
                 if trial and ((path, setting),) not in self._claims(trial.call):

@@ -8,6 +8,7 @@ from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import Path
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.calls import Gathered
@@ -27,6 +28,7 @@ _READABLE_ELEMENTS = 150
 _MOST_READABLE = 400
 _ROOM_FOR_EDGES = 12
 _SEVERAL_RESULTS = 6
+_LONG = 37
 
 
 class ValueChooser:
@@ -72,6 +74,9 @@ class ValueChooser:
         for trial in filter(self._is_required, self._pool.vary_types(fullest.trial)):
             if retyped := self._computer.ordinary(trial):
                 ordinary[trial] = retyped
+        for trial in filter(self._is_required, map(self._lengthened, roomy)):
+            if long := self._computer.ordinary(trial):
+                ordinary[trial] = long
         yield from ((values.trial, "computes", values.case()) for values in ordinary.values())
         yield from self._for_kinds_of_data([*roomy, *self._gathered.typed, *ordinary])
         yield fullest.trial, "computes from constants", _with_constants(fullest.case(), 0)
@@ -80,6 +85,17 @@ class ValueChooser:
 
     def _is_required(self, trial: Trial) -> bool:
         return self._signature.is_required(trial.call, trial.outputs)
+
+    def _lengthened(self, trial: Trial) -> Trial:
+        """The call with more elements than a vector register has, and an odd number left over."""
+        call, tensors = trial.call, trial.call.tensors()
+        if not (tensors and tensors[0].shape and self._is_required(trial)):
+            return trial
+        for path, value in trial.call.parts:
+            if type(value) is Tensor and value.shape[:1] == tensors[0].shape[:1]:
+                call = call.with_value((*path, "shape", 0), _LONG)
+        longer = self._pool.accepted(call, (0, "shape", 0))
+        return longer if longer and self._computer.can_compute(longer) else trial
 
     def _fullness(self, values: Values) -> tuple[object, ...]:
         trial = values.trial

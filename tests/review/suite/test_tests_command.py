@@ -53,6 +53,7 @@ def test_spec_text_stays_text_in_a_wpt_file():
     assert text.isascii() and "</" not in text and "\n*/" not in text
 
 
+@pytest.mark.slow
 def test_a_proposal_gets_only_its_own_tests(tmp_path, capsys):
     assert run_command(capsys, "tests", PROPOSAL, "--out", tmp_path)[0] == 0
     assert {case["calls"][-1]["method"] for _, case in read_cases(tmp_path)} == {"spaceToDepth"}

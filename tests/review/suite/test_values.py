@@ -77,6 +77,7 @@ def test_a_sample_of_the_kernels_mutants_is_killed():
     assert verdict(edits[0], Samples([])) == SAME
 
 
+@pytest.mark.slow
 def test_an_operator_that_selects_gets_no_tolerance_and_every_edge_value(shared, tmp_path):
     def top_k(input, k, *, axis=None, largest, indices_data_type):
         axis = input.ndim - 1 if axis is None else axis
