@@ -1,4 +1,4 @@
-"""Nothing in the generator or the grammar singles out an operator or a whole sentence."""
+"""Nothing in the generator, the grammar or the review tools singles out an operator or a whole sentence."""
 
 import ast
 import re
@@ -22,6 +22,11 @@ FILES = sorted(
     for folder in ("generator", "grammar")
     for path in (ROOT / folder).rglob("*")
     if path.suffix in (".py", ".jinja", ".lark", ".toml")
+)
+TOOLS = sorted(
+    path
+    for folder in ("engine", "search", "check", "diff", "analysis")
+    for path in (ROOT / "review/webnn_spec" / folder).rglob("*.py")
 )
 
 
@@ -49,8 +54,20 @@ def without_docstrings(path):
 
 def test_no_file_names_an_operator():
     assert len(FILES) > 50
-    named = {path.name: operators_named_in(without_docstrings(path)) for path in FILES}
+    named = {path: operators_named_in(without_docstrings(path)) for path in FILES}
     assert {name: operators for name, operators in named.items() if operators} == {}
+
+
+def test_no_review_tool_names_an_operator():
+    """NumPy has many of the same names, so only strings count: a tool needs one to call or test for it."""
+    operators = pinned_model().index.operators.keys() - {"ceil", "floor", "equal", "identity"}
+    strings = (
+        (path.name, text) for path in TOOLS for text in re.findall(r'"(\w+)"', path.read_text("utf-8"))
+    )
+    assert len(TOOLS) > 50
+    assert [
+        (name, text) for name, text in strings if text in operators or re.match(r"ML\w+Options", text)
+    ] == []
 
 
 @pytest.mark.parametrize("text", ['if title == "gatherND":', "def conv_transpose2d():", "MLGemmOptions"])

@@ -8,6 +8,7 @@ from webnn_generator.errata.targets import ALREADY_CORRECTED
 from webnn_generator.specs import Spec, pinned_model
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.scope import operations_reaching
+from webnn_spec.engine.programs import methods_in
 from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
@@ -18,8 +19,8 @@ def with_errata_merged(spec: Spec, base: Spec | None, kernels: Kernels) -> tuple
     origin = base.written if base else pinned_model()
     stale = (e for e in spec.errata if spec.corrected.stale.get(e.id) not in (None, ALREADY_CORRECTED))
     found = [edited for erratum in stale if (edited := displaced(erratum, origin, spec.written))]
-    if any(edited.erratum.witness for edited in found):
-        runner = Runner(compile_spec(spec, kernels=kernels).module)
+    if witnesses := [edited.erratum.witness for edited in found if edited.erratum.witness]:
+        runner = Runner(compile_spec(spec, kernels=kernels, operators=methods_in(witnesses)).module)
         found = [each for each in found if not each.erratum.witness or judge(runner, each.erratum.witness)]
     found = [each if each.erratum.witness else replace(each, merged=None) for each in found]
     merged = {each.erratum.id: each.merged for each in found if each.merged}

@@ -7,7 +7,6 @@ from functools import lru_cache
 from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Model, Script
-from webnn_generator.syntax.idl_index import BUILDER
 from webnn_generator.syntax.span import Span
 from webnn_runtime.objects import folded
 from webnn_spec.analysis.footprints import Footprints, StepName, edited_steps
@@ -61,7 +60,7 @@ def script_at(spec: Spec, span: Span) -> Script | None:
 
 def edited_steps_of(old: Spec, new: Spec, operator: str) -> tuple[set[StepName], set[StepName]] | None:
     """Those that only the old text has, and only the new. None if its IDL or its table differs too."""
-    sides, operation = (_footprints(old), _footprints(new)), f"{BUILDER}.{operator}"
+    sides, operation = (_footprints(old), _footprints(new)), f"{new.written.roles.builder}.{operator}"
     before, after = (side.of.get(operation) for side in sides)
     if not (before and after and before.idl == after.idl):
         return None

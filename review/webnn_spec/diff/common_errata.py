@@ -22,6 +22,7 @@ from webnn_generator.syntax.idl_index import BUILDER
 from webnn_runtime.budget import iteration_limit
 from webnn_spec.diff.report import ErrataUse, member_of
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import methods_in
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
@@ -145,7 +146,8 @@ def _passing_without(errata: Iterable[Erratum], spec: Spec) -> list[Erratum]:
         batch = stale or [erratum for erratum in waiting if erratum.changes in chosen]
         waiting = [erratum for erratum in waiting if erratum not in batch]
         others = (e for e in spec.errata if not e.is_among([erratum.id for erratum in batch]))
-        runner = Runner(compile_spec(spec.with_errata(others)).module)
+        called = methods_in(erratum.witness for erratum in batch if erratum.witness)
+        runner = Runner(compile_spec(spec.with_errata(others), operators=called).module)
         with iteration_limit(_WITNESS_ITERATIONS):
             passing += [
                 erratum for erratum in batch if erratum.witness and not judge(runner, erratum.witness)
@@ -159,8 +161,11 @@ def _is_refused_with_the_rest(erratum: Erratum, old: Spec, new: Spec) -> bool:
     method = erratum.witness["calls"][-1].get("method")
     if "error" not in erratum.witness.get("expect", {}) or method not in old.resolved.index.operators:
         return False
-    plainest = Search(compile_spec(old, instrumented=True), method).plainest()
-    return plainest is not None and Caller(compile_spec(new)).attempt(plainest.call).is_rejected
+    plainest = Search(compile_spec(old, instrumented=True, operators=[method]), method).plainest()
+    return (
+        plainest is not None
+        and Caller(compile_spec(new, operators=[method])).attempt(plainest.call).is_rejected
+    )
 
 
 def _fitted(erratum: Erratum, origin: Spec, spec: Spec, *, is_forward: bool = False) -> Erratum | None:

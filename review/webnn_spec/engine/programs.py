@@ -1,6 +1,6 @@
 """Programs: calls on any interface of the API. A case is a program's JSON."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, get_args
 
@@ -90,6 +90,12 @@ class Program:
         has_data = all("data" in tensor for tensor in self.inputs.values())
         makes_graph = all(s.is_builder_call or s.verb == "script" for s in self.statements)
         return self.results if has_data and makes_graph else []
+
+
+def methods_in(cases: Iterable[Case]) -> set[str] | None:
+    """What has to be compiled for them. None is everything, since a script may call anything."""
+    statements = [statement for case in cases for statement in Program.of(case).statements]
+    return None if any(s.verb == "script" for s in statements) else {s.subject for s in statements}
 
 
 def names_in(value: Any) -> Iterator[str]:

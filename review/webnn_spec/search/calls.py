@@ -50,7 +50,11 @@ class Call:
         return len(path) > 2 and type(self.at(path[:-2])) is Tensor
 
     def tensors(self) -> list[Tensor]:
-        return list(dict.fromkeys(_tensors(self.arguments)))
+        return list(self._tensors)
+
+    @cached_property
+    def _tensors(self) -> dict[Tensor, None]:
+        return dict.fromkeys(_tensors(self.arguments))
 
     def options(self) -> list[Path]:
         """The paths of the dictionary members that are given."""
@@ -76,7 +80,7 @@ class Call:
             sum(map(_weight, values)),
         )
 
-    @property
+    @cached_property
     def is_small(self) -> bool:
         return _is_small(self.arguments)
 
@@ -187,7 +191,7 @@ def _is_small(values: Iterable[Any]) -> bool:
 def _tensors(value: Any) -> Iterator[Tensor]:
     if type(value) is Tensor:
         yield value
-    else:
+    elif type(value) in (tuple, Options):
         for _, child in _children(value):
             yield from _tensors(child)
 

@@ -7,7 +7,6 @@ from webnn_generator.core.resolve.model import reachable
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm, Model
-from webnn_generator.syntax.idl_index import BUILDER
 from webnn_generator.syntax.span import NOWHERE
 from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
@@ -54,7 +53,11 @@ def is_definition(algorithm: Algorithm) -> bool:
 
 def algorithms_of(resolved: Model, method: str) -> set[str]:
     """All that a builder method can run."""
-    own = (found for found in resolved.algorithms if (found.scope, found.title) == (BUILDER, method))
+    own = (
+        found
+        for found in resolved.algorithms
+        if (found.scope, found.title) == (resolved.roles.builder, method)
+    )
     return {name for found in own if found.kind == "method" for name in reachable(resolved, found.name)}
 
 

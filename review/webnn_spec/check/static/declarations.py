@@ -44,6 +44,26 @@ def steps_against_idl(review: Review) -> Iterator[Finding]:
                 yield review.at(Location(member.span), _RULE, message, operations=[member.name])
 
 
+def data_types_against_tables(review: Review) -> Iterator[Finding]:
+    """A table that steps look data types up in needs a row for each."""
+    data_types = review.model.roles.data_types
+    for table in review.model.pair_tables:
+        listed = dict(table.pairs)
+        if listed.keys() <= set(data_types) and (
+            missing := [name for name in data_types if name not in listed]
+        ):
+            users = [
+                s
+                for s in review.all_statements()
+                if n.Intrinsic(n.Effect.PAIR_TABLE, name=table.section) in s.nodes
+            ]
+            operations = dict.fromkeys(name for s in users for name in review.operations_using(s.algorithm))
+            message = f"the table has no row for {', '.join(missing)}"
+            yield review.at(
+                Location(table.span), "table-mismatch", message, operations=operations, related=users
+            )
+
+
 def tables_against_idl(review: Review, methods: list[Method]) -> Iterator[Finding]:
     limits = {field.name: field for field in review.index.fields(SUPPORT_LIMITS)}
     for method in (method for method in methods if method.is_operator):

@@ -1,28 +1,24 @@
 """Texts that spell the API otherwise, or that add kinds of operands and results."""
 
 import re
-import subprocess
 
 import numpy as np
 import pytest
 
+from benchmarks.answers import answer, patched
 from tests.review.check.dynamic.test_operator_rules import DEFECTS
 from tests.review.check.samples import SOUND, WRONG_SHAPE, replaced
 from tests.support import PROPOSAL_KERNELS
 from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec
 from webnn_spec.check.dynamic.rules import check_dynamically
+from webnn_spec.check.static import check_statically
 from webnn_spec.diff.comparison import compare
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
 
 pytestmark = pytest.mark.slow
-
-
-def patched(shared, name):
-    command = ["patch", "--silent", "--output=-", shared / "spec/index.bs", shared / "drafts" / name]
-    return subprocess.run(command, capture_output=True, check=True).stdout.decode()
 
 
 def spec_of(text):
@@ -84,17 +80,17 @@ def test_an_added_data_type_is_a_change_and_is_sound(shared):
     assert found(spec, "input", "constant", "dequantizeLinear") == []
 
 
-@pytest.mark.parametrize(
-    ("lacking", "algorithm"),
-    [
-        (r""" +: {{MLOperandDataType/"uint4"}}\n.*\n""", "cast"),
-        (r"  <tr>\n +<td>{{MLOperandDataType/uint4}}</td>\n.*\n", "validate buffer with descriptor"),
-    ],
-)
-def test_what_an_added_data_type_lacks_is_found(shared, lacking, algorithm):
-    text, count = re.subn(lacking, "", patched(shared, "int4.patch"))
-    (finding,) = found(spec_of(text), "constant")
-    assert (count, finding.algorithm, "uint4" in str(finding.witness)) == (1, algorithm, True)
+def test_what_an_added_data_type_lacks_is_found(shared):
+    arm, row = (
+        r""" +: {{MLOperandDataType/"uint4"}}\n.*\n""",
+        r"  <tr>\n +<td>{{MLOperandDataType/uint4}}</td>\n.*\n",
+    )
+    spec = spec_of(re.sub(f"{arm}|{row}", "", patched(shared, "int4.patch")))
+    (finding,) = found(spec, "constant")
+    assert (finding.algorithm, "uint4" in str(finding.witness)) == ("cast", True)
+    assert "the table has no row for uint4" in [
+        finding.message for finding in check_statically(spec, ["constant"])
+    ]
 
 
 def top_k(input, k, *, axis=None, largest=True, indices_data_type=None):
@@ -123,3 +119,9 @@ def test_a_refusal_that_the_table_demands_is_no_finding(shared):
 def test_calls_get_past_what_an_old_revision_words_otherwise(shared):
     findings = found(open_spec(shared / "spec/fixes/8350576-before.bs"), "prelu")
     assert "foreign-operand" in [finding.rule for finding in findings]
+
+
+@pytest.mark.parametrize("command", ["check", "diff"])
+def test_an_old_revision_gets_an_answer(shared, command):
+    status, errors = answer(command, shared / "spec/fixes/55fbe15-before.bs", "--only", "relu,build")
+    assert status == 1, errors
