@@ -14,6 +14,7 @@ from webnn_spec.check.known import errata_as_findings, listed_findings
 from webnn_spec.check.request import Observer, Request
 from webnn_spec.check.scope import all_operations, script_at
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import methods_in
 from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
@@ -132,7 +133,10 @@ class Base:
         witnessed = [(f, f.witness) for f in findings if f.witness and not script_at(spec, f.span)]
         if not witnessed:
             return []
-        old, new = (_runner(side, self._request.kernels) for side in (self.spec, spec))
+        old, new = (
+            _runner(side, self._request.kernels, [case for _, case in witnessed])
+            for side in (self.spec, spec)
+        )
         return [finding for finding, case in witnessed if not judge(old, case) and judge(new, case)]
 
     def _examined_for(self, doubtful: Sequence[Finding]) -> list[Finding]:
@@ -161,8 +165,8 @@ def _without(erratum: Erratum, spec: Spec) -> Spec:
     return spec.with_errata(other for other in spec.errata if other.id != erratum.id) if is_applied else spec
 
 
-def _runner(spec: Spec, kernels: Kernels) -> Runner:
-    return Runner(compile_spec(spec, kernels=kernels).module)
+def _runner(spec: Spec, kernels: Kernels, cases: list[Case]) -> Runner:
+    return Runner(compile_spec(spec, kernels=kernels, operators=methods_in(cases)).module)
 
 
 def _holds(witness: Case, spec: Spec, kernels: Kernels) -> bool:
@@ -170,7 +174,7 @@ def _holds(witness: Case, spec: Spec, kernels: Kernels) -> bool:
     has_methods = {call["method"] for call in witness["calls"] if "method" in call} <= set(
         all_operations(spec)
     )
-    return has_methods and not judge(_runner(spec, kernels), witness)
+    return has_methods and not judge(_runner(spec, kernels, [witness]), witness)
 
 
 def _split(spec: Spec, findings: Sequence[Finding], earlier: Sequence[Identity]) -> Split:

@@ -16,9 +16,8 @@ from webnn_generator.errata.targets import (
     digest_of,
     match_erratum,
 )
-from webnn_generator.specs import Spec
+from webnn_generator.specs import Spec, pinned_model
 from webnn_generator.syntax.document import Model
-from webnn_generator.syntax.idl_index import BUILDER
 from webnn_runtime.budget import iteration_limit
 from webnn_spec.diff.report import ErrataUse, member_of
 from webnn_spec.engine.cases import Case
@@ -77,7 +76,7 @@ def _fixed(old: Spec, new: Spec) -> list[Erratum]:
 
 
 def _method_of(witness: Case) -> str:
-    return f"{BUILDER}.{witness['calls'][-1]['method']}"
+    return f"{pinned_model().roles.builder}.{witness['calls'][-1]['method']}"
 
 
 def _with_only(errata: list[Erratum], spec: Spec) -> Spec:
@@ -89,10 +88,14 @@ def _is_about_absent(erratum: Erratum | None, spec: Spec) -> bool:
     """An erratum for an operator that came or went has nothing to be unfair to."""
     if erratum is None:
         return False
-    places = (change.algorithm or change.idl or f"{BUILDER}.{change.table}" for change in erratum.changes)
-    methods = spec.written.index.operations(BUILDER)
+    places = (
+        change.algorithm or change.idl or f"{pinned_model().roles.builder}.{change.table}"
+        for change in erratum.changes
+    )
+    methods = spec.written.index.operations(spec.written.roles.builder)
     return all(
-        re.fullmatch(rf"{BUILDER}\.\w+", place) and member_of(place) not in methods for place in places
+        re.fullmatch(rf"{spec.written.roles.builder}\.\w+", place) and member_of(place) not in methods
+        for place in places
     )
 
 

@@ -9,7 +9,6 @@ from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.idl import Operation
-from webnn_generator.syntax.idl_index import BUILDER
 from webnn_generator.syntax.walk import find
 from webnn_spec.analysis.callers import effects_on_callers
 from webnn_spec.analysis.declarations import changed_declarations, member_paths, outermost
@@ -25,8 +24,6 @@ from webnn_spec.engine.reference import Kernels
 Progress = Callable[[int, int, str], None]
 Sides = tuple[Side, Side]
 
-_GRAPH_ENDS = (f"{BUILDER}.input", f"{BUILDER}.constant")
-_NEEDED = ("ML.createContext", f"{BUILDER}.constructor", f"{BUILDER}.input")
 _FEW_OPERATIONS = 4
 _SECOND_EFFORT = 2
 
@@ -47,6 +44,8 @@ def compare(
     before, after = read_alike(common_old, common_new, mends=mends)
     sides = Side("old", before, kernels), Side("new", after, kernels)
     operations = _edited_operations(sides, only)
+    for side in sides:
+        side.operators = list(map(member_of, operations))
     work = partial(_compare_operation, effort=effort, is_patient=len(operations) <= _FEW_OPERATIONS)
     if parallel and len(operations) > 1:
         from webnn_spec.search.parallel import spread
@@ -71,8 +70,12 @@ def _as_they_are(sides: Sides) -> Sides:
 def _edited_operations(sides: Sides, only: Sequence[str]) -> list[str]:
     old, new = (side.footprints.of for side in sides)
     for side in sides:
-        if missing := [name for name in _NEEDED if name not in side.footprints.of]:
-            raise UnusableInput(f"the {side.name} spec has no {missing[0]}, so no call can be made")
+        roles = side.spec.written.roles
+        needed = {"an input": roles.input, "a builder": roles.context, "a context": roles.create_context}
+        if missing := [thing for thing, means in needed.items() if not means]:
+            raise UnusableInput(
+                f"the {side.name} spec has no way to make {missing[0]}, so no call can be made"
+            )
     if unknown := set(only) - set(map(member_of, old | new)):
         raise UnusableInput(f"neither spec has a method {min(unknown)!r}")
     edited = [name for name in new | old if old.get(name) != new.get(name)]
@@ -92,7 +95,7 @@ def _reach(sides: Sides) -> dict[str, tuple[str, ...]]:
 def _compare_operation(sides: Sides, operation: str, *, effort: int, is_patient: bool) -> Comparison:
     edit = Edit(*sides, operation)
     is_operator = all(
-        operation == f"{BUILDER}.{member_of(operation)}"
+        operation == f"{side.spec.written.roles.builder}.{member_of(operation)}"
         and member_of(operation) in side.spec.resolved.index.operators
         for side in sides
         if operation in side.footprints.of
@@ -122,15 +125,16 @@ def _compare_other(edit: Edit, effort: int) -> Comparison:
         return _compare_members(edit)
     comparison = _compare_method(edit, effort)
     if not comparison.changes and _is_size_test_edited(edit):
-        old, new = (Side(side.name, without_size_limit(side.spec), side.kernels) for side in sides)
+        old, new = (Side(side.name, without_size_limit(side.spec), side.kernels, ()) for side in sides)
         return _joined(comparison, _compare_method(Edit(old, new, operation), effort))
     return comparison
 
 
 def _compare_method(edit: Edit, effort: int) -> Comparison:
-    """A case can call input() and constant() too, and makes the better witness."""
+    """The search can call input() and constant() too, and shrinks its witnesses."""
+    roles = edit.sides[1].spec.written.roles
     by_programs = MethodComparer(edit).compare()
-    if edit.operation not in _GRAPH_ENDS:
+    if edit.operation not in (f"{roles.builder}.{roles.input}", f"{roles.builder}.{roles.constant}"):
         return by_programs
     by_cases = OperatorComparer(edit).compare(effort)
     shown = {change.kind for change in by_cases.changes}

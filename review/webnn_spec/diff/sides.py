@@ -1,6 +1,6 @@
 """One of the two specs, compiled, and what the two together say about the causes of a difference."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -33,6 +33,7 @@ class Side:
     name: SideName
     spec: Repaired
     kernels: Kernels = None
+    operators: Collection[str] | None = None  # those to compile
 
     @cached_property
     def footprints(self) -> Footprints:
@@ -40,7 +41,7 @@ class Side:
 
     @cached_property
     def reference(self) -> Reference:
-        return compile_spec(self.spec, instrumented=True, kernels=self.kernels)
+        return compile_spec(self.spec, instrumented=True, kernels=self.kernels, operators=self.operators)
 
     def place_of(self, outcome: Outcome) -> str:
         """The innermost step under way, other than a definition of one sentence, which many steps share."""

@@ -85,7 +85,7 @@ def compile_spec(
     for name, kernel in _functions_in(kernels).items():
         if name in kernel_names and callable(kernel):
             api.kernels[kernel_names[name]] = kernel
-        elif isinstance(kernels, Mapping) and operators is None:
+        elif isinstance(kernels, Mapping):
             raise UnusableInput(f"kernels: {name} is not a function for an operator of this spec")
     return Reference(spec, package, module)
 

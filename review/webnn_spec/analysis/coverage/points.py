@@ -12,7 +12,6 @@ from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax.document import Algorithm, Model
-from webnn_generator.syntax.idl_index import BUILDER
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import find
 from webnn_spec.engine.reference import Reference
@@ -69,7 +68,11 @@ def measured_algorithms(model: Model, operators: Sequence[str]) -> set[str]:
 
 def _methods(model: Model, operators: Iterable[str]) -> list[Algorithm]:
     wanted = set(operators)
-    return [m for m in model.algorithms if (m.kind, m.scope) == ("method", BUILDER) and m.title in wanted]
+    return [
+        m
+        for m in model.algorithms
+        if (m.kind, m.scope) == ("method", model.roles.builder) and m.title in wanted
+    ]
 
 
 def points_of(reference: Reference, operators: Sequence[str]) -> list[Point]:

@@ -71,8 +71,8 @@ def tables_against_idl(review: Review, methods: list[Method]) -> Iterator[Findin
         if method.name not in limits and limits:
             message = f"{SUPPORT_LIMITS} has no member for {method.name}()"
             yield review.at(Location(method.operation.span), _RULE, message, operations=own)
-        if (member := limits.get(method.name)) and (message := _limits_problem(review, method, member)):
-            yield review.at(Location(member.span), _RULE, message, operations=own)
+        if (member := limits.get(method.name)) and (problem := _limits_problem(review, method, member)):
+            yield review.at(Location(member.span), _RULE, problem, operations=own)
             member = None
         if table is None:
             if review.model.tables:
