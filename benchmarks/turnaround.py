@@ -11,20 +11,23 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 from benchmarks.labels import edited_text, labels
 from webnn_generator.specs import open_spec
 
 COMMAND = [sys.executable, "-m", "webnn_spec"]
-COLD = os.environ | {"WEBNN_SPEC_NO_CACHE": "1"}
 GENERATE_SHARE, REVIEW_SHARE, WATCH_SECONDS = 0.15, 0.2, 2
 PARTS = ("generate", "diff", "check", "watch", "history")
 
 
+def with_empty_cache(folder: Path) -> dict[str, str]:
+    return os.environ | {"XDG_CACHE_HOME": mkdtemp(dir=folder)}
+
+
 def seconds(*command: object, folder: Path) -> float:
-    started = time.monotonic()
-    ended = subprocess.run(list(map(str, command)), cwd=folder, env=COLD, capture_output=True, text=True)
+    cold, started = with_empty_cache(folder), time.monotonic()
+    ended = subprocess.run(list(map(str, command)), cwd=folder, env=cold, capture_output=True, text=True)
     if ended.returncode not in (0, 1):
         sys.exit(f"{command} gave no answer: {ended.stderr}")
     return time.monotonic() - started
@@ -51,8 +54,8 @@ def watched_saves(pin: Path, folder: Path) -> Iterator[tuple[str, float]]:
     model, path = open_spec(pin, errata=False).written, folder / "watched.bs"
     lines = pin.read_text("utf-8").split("\n")
     path.write_text("\n".join(lines), "utf-8")
-    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*COMMAND, "check", path, "--watch"], env=COLD, **streams) as process:
+    streams = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "env": with_empty_cache(folder)}
+    with subprocess.Popen([*COMMAND, "check", path, "--watch"], **streams) as process:
         answers = (line for line in process.stderr if line.startswith(b"watching"))
         try:
             next(answers)
