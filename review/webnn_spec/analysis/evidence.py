@@ -66,12 +66,6 @@ def causes_of(operator: str) -> list[Cause]:
     return [cause for cause in recorded_causes() if operator in cause.operations]
 
 
-def erratum_answer(identifier: str) -> str | None:
-    """To its witness: "agree", "unsupported" or a kind of disagreement. None if none was run."""
-    kind: str | None = (_answer_to(identifier) or {}).get("kind")
-    return kind
-
-
 def erratum_sentence(identifier: str) -> str:
     if (answer := _answer_to(identifier)) is None:
         return f"No witness of it has been run on {recorded_browser()}."

@@ -55,11 +55,16 @@ class Comparison:
             self.add_questions(questions)
 
     def add_errata(self, only: Sequence[str] = ()) -> None:
-        for erratum in (part for whole in self._reference.spec.corrected.applied for part in whole.parts):
-            methods = {call.get("method") for call in (erratum.witness or {}).get("calls", [])}
-            if erratum.witness and (not only or methods & set(only)):
-                for answer in self.add_cases([erratum.witness | {"name": f"the erratum {erratum.id}"}]):
-                    self._errata[erratum.id] = {"kind": answer.kind, "message": answer.message}
+        """An erratum with several witnesses has the answer of the one that agrees least."""
+        for erratum in self._reference.spec.corrected.applied:
+            cases = [
+                part.witness | {"name": f"the erratum {part.id}"}
+                for part in erratum.parts
+                if part.witness and (not only or operation_of(part.witness) in only)
+            ]
+            if answers := self.add_cases(cases):
+                answer = max(answers, key=lambda answer: (answer.differs, answer.kind == AGREE))
+                self._errata[erratum.id] = {"kind": answer.kind, "message": answer.message}
 
     def add_cases(self, cases: Iterable[Case]) -> list[Answer]:
         questions = []

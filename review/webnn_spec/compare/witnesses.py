@@ -13,14 +13,14 @@ from webnn_spec.compare.causes import ODD_VALUES, Departure
 from webnn_spec.compare.questions import NoOutcome, Question, as_data, specified
 from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.cases import Case
-from webnn_spec.engine.programs import Program
+from webnn_spec.engine.programs import Program, names_in
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.engine.values import Options
 from webnn_spec.engine.verdicts import outputs_with_values
 from webnn_spec.search.calls import Call
 from webnn_spec.search.shrinker import shrink
-from webnn_spec.search.trials import Caller
+from webnn_spec.search.trials import Caller, Trial
 from webnn_spec.suite.data import Data
 from webnn_spec.suite.numerics import listed_numerics, unlisted_numerics
 from webnn_spec.suite.settled import Result, is_settled
@@ -29,9 +29,11 @@ from webnn_spec.suite.signature import Signature
 
 def is_one_call(case: Case) -> bool:
     """Whether it is an operator's call on the case's inputs, on a builder that may have built."""
-    *earlier, last = case["calls"]
-    is_call = Program.of(case).is_builder_only and last["method"] != "build"
-    return is_call and (not earlier or "built" in case.get("inputs", {}))
+    program = Program.of(case)
+    *earlier, last = program.statements
+    is_call = program.is_builder_only and last.subject != "build"
+    is_first = not earlier or earlier[-1].subject == "build"
+    return is_call and is_first and set(names_in(list(last.arguments))) <= program.inputs.keys()
 
 
 class Shrinker:
@@ -47,7 +49,12 @@ class Shrinker:
             return departure
         self._best, self._must_be_settled = departure, not self.is_open(departure)
         self._simplify_inputs()
-        shrink(Call.from_case(self._best.case), self._holds)
+        call = Call.from_case(self._best.case)
+        stack = self._caller.attempt(call).stack
+        # The spec must go on accepting the call, or refusing it at the same step.
+        shrink(
+            call, lambda other: (trial := self._caller.attempt(other)).stack == stack and self._holds(trial)
+        )
         self._simplify_inputs()
         return self._best
 
@@ -89,10 +96,8 @@ class Shrinker:
         }
         self._try(case | {"inputs": case["inputs"] | {name: changed}})
 
-    def _holds(self, call: Call) -> bool:
-        trial, old = self._caller.attempt(call), self._best.case
-        if trial.is_accepted == ("error" in old["expect"]):
-            return False
+    def _holds(self, trial: Trial) -> bool:
+        call, old = trial.call, self._best.case
         case = trial.case() | {"name": old.get("name", "")}
         sources = {name: old["inputs"].get(tensor.name, {}) for tensor, name in call.operand_names().items()}
         for name, source in sources.items():
