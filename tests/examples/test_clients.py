@@ -8,6 +8,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 from PIL import Image
 
+from benchmarks import onnx_nodes
 from tests.review.js.support import EXAMPLES, node
 
 pytestmark = pytest.mark.slow
@@ -52,6 +53,24 @@ def test_onnx_runtime_gives_what_its_wasm_provider_does(models, model, values, o
     result = example("onnx-model.js", models / f"{model}.onnx")
     assert (result["values"], result["difference"]) == (values, 0)
     assert operators <= result["computed"].keys()
+
+
+@pytest.mark.parametrize("model", ["dequantize-int4", "matmul-4-bits"])
+def test_one_option_makes_four_bit_models_run_on_webnn(models, model):
+    result = example("onnx-model.js", models / f"{model}.onnx", "--spec", "proposal:4-bit-quantization")
+    assert (result["difference"], result["computed"]["dequantizeLinear"]) == (0, 1)
+
+
+def test_without_it_a_browsers_limits_let_them_fall_back(models, shared):
+    limits = shared / "chromium-158-limits.json"
+    result = example("onnx-model.js", models / "dequantize-int4.onnx", "--limits", limits)
+    assert (result["difference"], result["computed"]) == (0, {"mul": 1})
+
+
+def test_a_sample_of_onnx_node_tests_fails_only_as_classed():
+    found = onnx_nodes.verdicts(onnx_nodes.node_tests()[::20])
+    assert onnx_nodes.surprises(found) == []
+    assert list(found.values()).count(onnx_nodes.PASSED) >= 15
 
 
 @pytest.mark.parametrize(("withheld", "kept"), [("neg", "matmul"), ("matmul", "neg")])
