@@ -19,7 +19,7 @@ from webnn_spec.playground.watcher import Watcher
 from webnn_spec.search.haste import searching_with
 
 EXAMPLE_KERNELS = str(files("webnn_generator.spec").joinpath("proposals/space_to_depth.py"))
-_BRIEF = 0.1  # of a search's budget
+_BRIEF = 0.05  # of a search's budget
 _LINE = re.compile(r"(?: on )?\bline (\d+)(?:: )?")
 
 
@@ -109,14 +109,10 @@ class Session:
     def trace(self, call: int) -> list[Json]:
         return self._watcher.trace(call)
 
-    def check(self, entry: str, is_brief: bool = False) -> Json:
+    def check(self, entry: str) -> Json:
         from webnn_spec.playground.review import findings
 
-        with searching_with(_BRIEF if is_brief else 1):
-            report = findings(self._draft.document, self._draft.spec, entry, EXAMPLE_KERNELS)
-        # That a brief search has found no call of some kind shows nothing.
-        shown = [finding for finding in report["findings"] if finding["witness"]]
-        return {"findings": shown, "gaps": []} if is_brief else report
+        return findings(self._draft.document, self._draft.spec, entry, EXAMPLE_KERNELS)
 
     def diff(self, briefly: str | None = None) -> Json:
         """Of all operations, or `briefly` of one."""

@@ -7,7 +7,7 @@ import { Lane } from "./sandbox/lane.js";
 import * as state from "./state.js";
 
 const TYPING_PAUSE = 120;
-const REVIEW_PAUSE = 250;
+const REVIEW_PAUSE = 150;
 
 let runner, reviewer;
 
@@ -94,6 +94,7 @@ async function refresh() {
   const isReadable = await read(current);
   if (draft.value !== current) return;
   if (isReadable) {
+    readDraft.value = current;
     const view = await runner.call("view", { section: state.section.value });
     if (draft.value !== current) return;
     state.view.value = { ...view, draft: current };
@@ -105,7 +106,6 @@ async function refresh() {
   else if (wanted !== state.answered.value) await runCode(wanted);
   state.answered.value = wanted;
   if (wantedCall.value && state.run.value) await loadTrace(wantedCall.value.call);
-  if (isReadable) readDraft.value = current;
   if (!runner.hasNextJob) state.phase.value = "ready";
 }
 
@@ -208,27 +208,22 @@ function showTrace(call, steps) {
   state.trace.value = { call, steps };
 }
 
-/** A brief review of one operator, by the worker that has just compiled it. The whole review replaces it. */
+/** What is known of a draft's review stays, while the rest of it comes. */
+function publish(current, parts) {
+  const { value: known } = state.review;
+  state.review.value = { ...(known.draft === current && known), isBusy: true, draft: current, ...parts };
+}
+
+const diffOf = (current) => state.review.value.draft === current && state.review.value.diff;
+
+/** A brief comparison of one operator, by the worker that has just run it. The whole one replaces it. */
 async function glance() {
-  const [current, operator] = [readDraft.value, reviewed.value];
-  if (draft.value !== current || state.entry.value?.kind !== "operator" || state.entry.value.isDeleted)
-    return;
-  const calls = [
-    ["load_parser"],
-    ["check", { entry: operator, is_brief: true }],
-    ["diff", { briefly: operator }],
-  ];
-  const [, check, diff] = (await runner.whenIdle(calls)) ?? [];
-  const { value: shown } = state.review;
-  if (!diff || draft.value !== current || reviewed.value !== operator || !shown.isBusy) return;
-  state.review.value = {
-    ...(shown.draft === current && shown),
-    isBusy: true,
-    draft: current,
-    operator,
-    check: shown.draft === current && shown.operator === operator ? shown.check : { ...check, isBrief: true },
-    diff: shown.compared === current ? shown.diff : { ...diff, isBrief: true },
-  };
+  const [current, { kind, name } = {}] = [draft.value, state.entry.value];
+  if (state.activity.value !== "ready" || readDraft.value !== current || diffOf(current)) return;
+  const calls = [["load_parser"], ...(kind === "operator" ? [["diff", { briefly: name }]] : [])];
+  const [, diff] = await runner.whenIdle(calls);
+  if (diff?.changes.length && draft.value === current && !diffOf(current) && state.review.value.isBusy)
+    publish(current, { diff: { ...diff, isBrief: true } });
 }
 
 async function review() {
@@ -240,12 +235,10 @@ async function review() {
   if (!isCurrent()) return;
   const check = operator && (await reviewer.callWhile(isCurrent, "check", { entry: operator }));
   if (!isCurrent()) return;
-  const { value: shown } = state.review;
-  const isOfDraft = shown.draft === current;
-  state.review.value = { ...(isOfDraft && shown), isBusy: true, draft: current, operator, check };
-  const diff =
-    isOfDraft && shown.compared === current
-      ? shown.diff
-      : await reviewer.callWhile(() => draft.value === current, "diff");
-  if (isCurrent()) state.review.value = { draft: current, compared: current, operator, check, diff };
+  publish(current, { operator, check });
+  if (!diffOf(current) || diffOf(current).isBrief) {
+    const diff = await reviewer.callWhile(() => draft.value === current, "diff");
+    if (draft.value === current) publish(current, { diff });
+  }
+  if (isCurrent()) publish(current, { isBusy: false });
 }

@@ -107,11 +107,9 @@ def test_switching_an_erratum_off_is_a_defect_and_a_change(ask):
     }
 
 
-def test_a_brief_review_finds_a_plain_slip_in_fewer_calls(ask, edit):
+@pytest.mark.slow
+def test_a_brief_comparison_finds_a_plain_slip_in_fewer_calls(ask, edit):
     edit(" + |outputSizeRoundingExcess|", "")
-    assert "wrong-shape" in {
-        found["rule"] for found in ask("check", entry="slice", is_brief=True)["findings"]
-    }
     brief = ask("diff", briefly="slice")
     assert brief["changes"][0]["kind"] == "shape"
     assert brief["calls"] < 1500

@@ -79,11 +79,7 @@ function Conclusion({ isWhole, children }) {
   return <p class={isWhole ? "clean" : "partial"}>{children}</p>;
 }
 
-function Searching() {
-  return <p class="hint waiting">So far from a brief search. Searching on</p>;
-}
-
-function Findings({ findings, gaps, isWhole, isBrief }) {
+function Findings({ findings, gaps, isWhole }) {
   const isFull = isWhole && !gaps.length;
   const { fresh = [], known = [] } = Object.groupBy(findings, ({ isKnown }) => (isKnown ? "known" : "fresh"));
   const none = known.length ? "No new ones found." : "None found.";
@@ -93,8 +89,7 @@ function Findings({ findings, gaps, isWhole, isBrief }) {
       {gaps.map((gap) => (
         <p class="gap">Not examined: {gap}</p>
       ))}
-      {isBrief && <Searching />}
-      {fresh.length === 0 && !isBrief && (
+      {fresh.length === 0 && (
         <Conclusion isWhole={isFull}>{isFull ? none : "This is not a full check."}</Conclusion>
       )}
       {listed(fresh)}
@@ -133,8 +128,8 @@ function Changes({ verdict, summary, calls, effects, changes, lists, gaps, isWho
       {gaps.map((gap) => (
         <p class="gap">Not compared: {gap}</p>
       ))}
-      {isBrief && <Searching />}
-      {verdict !== "different" && !effects.length && !isBrief && (
+      {isBrief && <p class="hint waiting">So far, from a brief search. Searching on</p>}
+      {verdict !== "different" && !effects.length && (
         <Conclusion isWhole={isFull}>{isFull ? summary : partly || "No call was compared."}</Conclusion>
       )}
       {effects.map((effect) => (

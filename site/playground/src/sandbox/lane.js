@@ -62,20 +62,22 @@ export class Lane {
     this.#isBusy = false;
   }
 
-  /** Makes calls that can wait, one by one, until a job comes. Then the answer is null. */
-  whenIdle(calls) {
+  /** Makes calls that can wait, one by one, until a job comes. Gives the results of those that ended well. */
+  async whenIdle(calls) {
     const results = [];
-    const job = async (resolve) => {
+    if (this.#isBusy || !this.hasStarted) return results;
+    const { promise, resolve } = Promise.withResolvers();
+    this.submit(async () => {
       try {
-        for (const call of calls)
+        for (const call of calls) {
           if (!this.#next) results.push(await this.callWhile(() => !this.#next, ...call));
-      } finally {
-        resolve(results.length === calls.length ? results : null);
+        }
+      } catch {
+        if (!this.#engine.isRunning) this.#source = undefined;
       }
-    };
-    return this.#isBusy || !this.hasStarted
-      ? null
-      : new Promise((resolve) => this.submit(() => job(resolve)));
+      resolve(results);
+    });
+    return promise;
   }
 
   stop() {
