@@ -70,9 +70,15 @@ class Document:
         from webnn_generator.proposals import parse_proposal  # the parsers are slow to import
 
         try:
-            return parse_proposal(model, proposal)
+            return parse_proposal(model, proposal + "\n</details>" * self.has_open_algorithm)
         except UnusableInput as error:
             raise BrokenSection(str(error), in_proposal=True) from None
+
+    @property
+    def has_open_algorithm(self) -> bool:
+        """A proposal is typed from the top, and its steps are read before its last tag is there."""
+        proposal = self.sections[PROPOSAL]
+        return proposal.rfind("<details") > proposal.rfind("</details")
 
     def spec(self, errata: Iterable[Erratum]) -> Spec:
         return Spec(self.written, tuple(errata), Source(self.name, self.text))

@@ -11,7 +11,7 @@ from webnn_generator.syntax.expressions import Expr, Invalid, Term, Variable
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import find
 from webnn_spec.generation import unread_parts
-from webnn_spec.playground.document import Document
+from webnn_spec.playground.document import PROPOSAL, Document
 from webnn_spec.playground.views import Json
 from webnn_spec.rendering.steps import plain
 
@@ -20,7 +20,12 @@ def problems(document: Document, spec: Spec) -> list[Json]:
     """`fault` has the columns of the word at fault, and how far `below` the first line it is."""
     return [
         {"message": message, "fault": _located(document, span, *fault), **document.place(span)}
-        for span, message, fault in (*_unread(spec), *_unresolved(spec), *_undeclared(spec))
+        for span, message, fault in (
+            *_unread(spec),
+            *_unresolved(spec),
+            *_undeclared(spec),
+            *_unclosed(document),
+        )
     ]
 
 
@@ -62,6 +67,12 @@ def _undeclared(spec: Spec) -> Iterator[_Problem]:
             heading = Span(algorithm.span.line, last, 0, algorithm.span.in_proposal)
             message = f"the IDL of {algorithm.scope} has no method {algorithm.title}{meant}"
             yield heading, message, (algorithm.title, 0)
+
+
+def _unclosed(document: Document) -> Iterator[_Problem]:
+    if document.has_open_algorithm:
+        line = document.sections[PROPOSAL].rpartition("<details")[0].count("\n") + 1
+        yield Span(line, line, 0, in_proposal=True), "this still needs its </details>", ("details", 0)
 
 
 def _located(document: Document, span: Span, word: str, earlier: int) -> Json | None:

@@ -167,7 +167,7 @@ class Defects:
 
 def _given(runner: Runner, witness: Case) -> str:
     outcome = runner.run(witness, outputs_with_values(witness))
-    text = outcome_text(outcome.as_json())
+    text = outcome_text({"stuck": outcome.reason} if outcome.is_stuck else outcome.as_json())
     return f"{text}: {outcome.reason}" if outcome.is_rejected else text
 
 

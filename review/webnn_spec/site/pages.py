@@ -47,11 +47,13 @@ def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> 
         **vars(results),
     }
 
+    introduction, _, _ = sources.joinpath("docs/defects.md").read_text("utf-8").partition("<!--")
+
     def page(template: str, **more: Any) -> str:
         return environment.get_template(f"{template}.md.jinja").render(shared | more)
 
     return {
-        "defects.md": sources.joinpath("docs/defects.md").read_text("utf-8") + page("defects", root="../"),
+        "defects.md": page("defects", root="../", introduction=introduction),
         "operators/index.md": page("operators"),
         **{f"operators/{facts.page_of(name)}.md": page("operator", name=name) for name in facts.operators},
         "reference/helpers.md": page("algorithms", are_helpers=True),

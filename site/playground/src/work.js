@@ -31,13 +31,10 @@ export function startWork() {
   });
   afterPause(TYPING_PAUSE, [wantedRun], () => runner.submit(refresh));
   afterPause(0, [state.section, state.offered, wantedCall], () => runner.submit(refresh));
-  afterPause(REVIEW_PAUSE, [readDraft, reviewed], () => {
-    if (!readDraft.value) return;
-    reviewer.submit(review);
-    glance();
-  });
+  afterPause(REVIEW_PAUSE, [readDraft, reviewed], () => readDraft.value && reviewer.submit(review));
+  afterPause(REVIEW_PAUSE, [state.phase], glance);
   effect(() => {
-    draft.value, reviewed.value;
+    for (const watched of [draft, reviewed]) watched.value;
     state.review.value = { ...state.review.peek(), isBusy: true, failure: null };
   });
 }

@@ -11,6 +11,7 @@ from webnn_spec.playground.document import Document
 from webnn_spec.playground.session import Session
 from webnn_spec.playground.stories import stories
 from webnn_spec.playground.views import outline
+from webnn_spec.rendering.outcomes import outcome_text
 
 SLICE = "api-mlgraphbuilder-slice"
 
@@ -136,3 +137,32 @@ def test_every_story_fits_both_printed_and_real_source(document, pin_source):
 def test_a_story_whose_steps_are_not_there_is_left_out(document):
     other = document.edited({SLICE: document.sections[SLICE].replace("floor(", "ceil(")})
     assert {s["id"] for s in stories(document)} - {s["id"] for s in stories(other)} == {"slice-strides"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("entry", "old", "new", "said"),
+    [
+        (
+            "MLContext.readTensor(tensor)",
+            "[[isDestroyed]]}} is true",
+            "[[isDestroyed]]}} is false",
+            "readTensor(",
+        ),
+        ("softmax", '{{MLOperandDataType/"float32"}}, ', "", "allowed data types of input in softmax"),
+        ("elu", "given |options|.{{MLEluOptions/alpha}}", "given 2", " = ["),
+    ],
+    ids=["a tensor's call", "a cell's operator", "both values"],
+)
+def test_a_change_has_its_call_its_cause_and_both_outcomes(ask, document, entry, old, new, said):
+    section = next(found["section"] for found in outline(document)["entries"] if found["name"] == entry)
+    assert old in document.sections[section]
+    ask("edit", edits={section: document.sections[section].replace(old, new, 1)}, off=[])
+    changes = [change for change in ask("diff")["changes"] if said in json.dumps(change)]
+    assert any(cause.get("section") == section for cause in changes[0]["causes"])
+    assert changes[0]["witness"]["code"] and "" != changes[0]["old"] != changes[0]["new"] != ""
+
+
+def test_outputs_that_are_alike_are_counted():
+    outputs = {f"y{n}": {"dataType": "float32", "shape": [3]} for n in range(8193)}
+    assert outcome_text({"outputs": outputs}) == "8,193 × float32[3]"

@@ -110,3 +110,19 @@ def test_a_pull_request_opens_on_what_it_changed(visitor, pin_source, tmp_path):
     expect(visitor.page.locator("#source .line-changed")).to_contain_text(["less than 2"])
     visitor.click("See what that does")
     visitor.expect_in("#review .change", "slice now refuses")
+
+
+def test_an_operator_can_be_typed_from_nothing(visitor):
+    visitor.click("New operator")
+    visitor.write("Spec source", "")
+    visitor.type(
+        "<script type=idl>\npartial interface MLGraphBuilder { MLOperand same(MLOperand input); };\n"
+    )
+    visitor.type("</script>\n<details open algorithm>\n")
+    visitor.type(
+        "<summary>The <dfn method for=MLGraphBuilder>same(|input|)</dfn> method steps are:</summary>\n"
+    )
+    visitor.type("    1. Return |input|.")
+    visitor.expect_shown("same")
+    visitor.expect_in("#source .remark.problem", "still needs its </details>")
+    visitor.expect_in("#call", "builder.same(")

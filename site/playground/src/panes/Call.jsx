@@ -5,6 +5,8 @@ import { javascript } from "../editors/languages.js";
 import * as state from "../state.js";
 import { Pane } from "./Pane.jsx";
 
+const START = "const builder = new MLGraphBuilder(await navigator.ml.createContext());\n";
+
 const marks = computed(() => {
   const { error, code } = state.run.value ?? {};
   return error?.line && code === state.code.value ? [{ line: error.line, kind: "line-failed" }] : [];
@@ -25,7 +27,7 @@ export function CallPane() {
       <Editor
         label="Call in JavaScript"
         language={javascript}
-        text={state.code.value ?? ""}
+        text={state.code.value ?? START}
         onChange={loadCode}
         marks={marks.value}
       />
