@@ -60,7 +60,7 @@ def test_no_file_names_an_operator():
 
 def test_no_review_tool_names_an_operator():
     """NumPy has many of the same names, so only strings count: a tool needs one to call or test for it."""
-    operators = pinned_model().index.operators.keys() - {"ceil", "floor", "equal", "identity"}
+    operators = pinned_model().index.operators.keys() - {"identity"}
     strings = (
         (path.name, text) for path in TOOLS for text in re.findall(r'"(\w+)"', path.read_text("utf-8"))
     )

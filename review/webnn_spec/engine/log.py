@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from webnn_generator.core.nodes import Expr
 from webnn_generator.syntax.document import Algorithm
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import Place
@@ -61,7 +62,7 @@ class Write:
     frame: Frame
     step: str
     time: int
-    target: Any
+    target: Expr
     value: Any
     shown: str
     items: tuple[Any, ...] | None
@@ -120,7 +121,7 @@ class Log(Listener):
     def assign(self, site: int, value: Any) -> None:
         if visit := self._visit(site):
             listed = value if isinstance(value, list) else shape_of(value)
-            items, target = tuple(listed) if isinstance(listed, list) else None, self._sites[site].node
+            items, target = tuple(listed) if isinstance(listed, list) else None, self._sites[site].core
             write = Write(
                 visit.frame, visit.step, self._time, target, value, describe(value), items, self._watch()
             )

@@ -71,7 +71,7 @@ def as_records(
             step.span.end_line,
             step_text(spec, algorithm.name, visit.step),
             step.erratum or None,
-            {phrase(write.target): write.shown for write in visit.writes},
+            {phrase(write.target.source): write.shown for write in visit.writes if write.target.source},
             [Comparison(*test) for test in visit.tests],
             visit.taken,
             as_records(log, visit.calls, ending),

@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from webnn_generator.syntax import actions as a
-from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.walk import find, walk
+from webnn_generator.core import nodes as n
 from webnn_runtime.errors import SpecError
 from webnn_spec.check.blame.places import is_definition
 from webnn_spec.engine.log import Frame, Log, Write
@@ -28,41 +26,38 @@ class History(Log):
         """Latest first."""
         return (write for write in reversed(self.writes) if write.frame is frame and write.time < time)
 
-    def last_write(self, frame: Frame, variable: x.Expr, time: int) -> Write | None:
-        return next((w for w in self.writes_before(frame, time) if w.target == variable), None)
+    def last_write(self, frame: Frame, variable: n.Expr, time: int) -> Write | None:
+        return next((w for w in self.writes_before(frame, time) if bare(w.target) == variable), None)
 
-    def callee(self, frame: Frame, call: x.Invoke, time: int) -> Frame | None:
+    def callee(self, frame: Frame, call: n.Call, time: int) -> Frame | None:
         for callee in reversed(self.frames):
             is_called = callee.caller and callee.caller.frame is frame
-            if is_called and callee.start < time and callee.algorithm.name == call.algorithm:
+            if is_called and callee.start < time and callee.algorithm.name == call.function:
                 return None if is_definition(callee.algorithm) else callee
         return None
 
-    def action(self, write: Write) -> a.Assign | a.Change | None:
-        step = write.frame.algorithm.step(write.step)
-        for node in walk(step.clause if step else ()):
-            match node:
-                case a.Assign(x.ListOf(targets)) if write.target in targets:
-                    return node
-                case a.Assign(write.target) | a.Change(_, write.target):
-                    return node
-        return None
+    def function(self, frame: Frame) -> n.Function:
+        return self.reference.package.layout.core.functions[frame.algorithm.name]
 
-    def source(self, write: Write) -> x.Expr | None:
-        action = self.action(write)
-        return action.item if isinstance(action, a.Change) else action.value if action else None
-
-    def is_change(self, write: Write) -> bool:
-        return not isinstance(self.action(write), a.Assign)
-
-    def unpacked(self, write: Write) -> tuple[x.Expr, ...]:
-        action = self.action(write)
-        return (
-            action.target.items
-            if isinstance(action, a.Assign) and isinstance(action.target, x.ListOf)
-            else ()
+    def assignment(self, write: Write) -> n.Assign | None:
+        """None if the write is a change of a collection, or a loop's next item."""
+        assignments = self.function(write.frame).all(n.Assign)
+        return next(
+            (one for one in assignments if one.step == write.step and write.target in one.places), None
         )
 
-    def returned(self, frame: Frame) -> x.Expr | None:
-        step = frame.algorithm.step(frame.step)
-        return next((action.value for action in find(step.clause if step else (), a.Return)), None)
+    def source(self, write: Write) -> n.Expr | None:
+        """The value that was assigned, or the item that was put in."""
+        if assignment := self.assignment(write):
+            return bare(assignment.value)
+        changes = (one for one in self.function(write.frame).all(n.Intrinsic) if one.effect in n.CHANGES)
+        own = (one for one in changes if one.step == write.step and one.arguments[:-1][:1] == (write.target,))
+        return next((bare(change.arguments[-1]) for change in own), None)
+
+    def returned(self, frame: Frame) -> n.Expr | None:
+        return next((one.value for one in self.function(frame).all(n.Return) if one.step == frame.step), None)
+
+
+def bare(value: Any) -> Any:
+    """Without the check of its kind."""
+    return bare(value.value) if isinstance(value, n.Expect) else value

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from webnn_generator.syntax import actions as a
-from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.walk import find, walk
+from webnn_generator.core import nodes as n
+from webnn_generator.core.nodes import Op, flows_in, root_of
+from webnn_generator.syntax.walk import walk
 from webnn_runtime.errors import Place
 from webnn_runtime.numbers import is_number
 from webnn_runtime.objects import Dictionary, Interface
-from webnn_spec.check.blame.history import History
+from webnn_spec.check.blame.history import History, bare
 from webnn_spec.engine.log import Frame, Write
 
 
@@ -29,15 +29,15 @@ class Origins:
 
     def of_variable(self, frame: Frame, name: str, time: int, goal: Goal) -> list[Place] | None:
         """Who put the wrong size into the shape that a variable holds."""
-        writes = [w for w in self.history.writes_before(frame, time) if _root(w.target) == name]
+        writes = [w for w in self.history.writes_before(frame, time) if root_of(w.target) == name]
         for write, before in zip(writes, [*writes[1:], None], strict=False):
             here, source = write.stack, self.history.source(write)
-            if isinstance(write.target, x.Index):
+            if isinstance(write.target, n.Index):
                 if goal.axis is None or write.value == goal.shape[goal.axis]:
                     return self._number(frame, source, write.time, goal) or here
             elif write.items is not None and goal.is_short and (loop := self._idle_loop(write, name, time)):
                 return loop
-            elif write.items is not None and not self.history.is_change(write):
+            elif write.items is not None and self.history.assignment(write):
                 return self._list(frame, source, write.time, goal) or here
             elif write.items is not None and (
                 goal.axis is None or len((before and before.items) or ()) <= goal.axis
@@ -50,52 +50,43 @@ class Origins:
         frame = last.frame
         visits = [v for v in frame.visits if v.is_start and last.time < v.time < time]
         for visit in reversed(visits):
-            step = frame.algorithm.step(visit.step)
-            actions = walk(step) if step and any(find(step.clause, a.ForEach)) else ()
-            if any(_root(_changed_by(action)) == name for action in actions):
+            loops = tuple(loop for loop in self.history.function(frame).all(n.For) if loop.step == visit.step)
+            if any(changed == name for changed, _ in flows_in(walk(loops))):
                 inside = [v.step for v in visits if f"{v.step}.".startswith(f"{visit.step}.")]
                 return frame.stack(inside[-1])
         return None
 
-    def _list(self, frame: Frame, source: x.Expr | None, time: int, goal: Goal) -> list[Place] | None:
-        match source:
-            case x.Variable(name) | x.Apply("clone", (x.Variable(name),)):
+    def _list(self, frame: Frame, source: n.Expr | None, time: int, goal: Goal) -> list[Place] | None:
+        match source := bare(source):
+            case n.Variable(name):
                 return self.of_variable(frame, name, time, goal)
-            case x.ListOf(items) if goal.axis is not None and goal.axis < len(items):
+            case n.Primitive(Op.CLONE, (original,)) if isinstance(bare(original), n.Variable):
+                return self._list(frame, original, time, goal)
+            case n.ListOf(items) if goal.axis is not None and goal.axis < len(items):
                 return self._number(frame, items[goal.axis], time, goal)
-            case x.Invoke(_, arguments) if callee := self.history.callee(frame, source, time):
+            case n.Call(_, arguments) if callee := self.history.callee(frame, source, time):
                 if isinstance(callee.result, Interface | Dictionary):
                     return self._list(frame, arguments[-1] if arguments else None, time, goal)
                 return self._list(callee, self.history.returned(callee), callee.end, goal) or callee.stack()
         return None
 
-    def _number(self, frame: Frame, source: x.Expr | None, time: int, goal: Goal) -> list[Place] | None:
+    def _number(self, frame: Frame, source: n.Expr | None, time: int, goal: Goal) -> list[Place] | None:
         """The step that worked a number out, or None if it was only copied from an argument."""
-        match source:
-            case x.Variable() if goal.axis is not None and (
+        match source := bare(source):
+            case n.Variable() if goal.axis is not None and (
                 write := self.history.last_write(frame, source, time)
             ):
-                value, targets = self.history.source(write), self.history.unpacked(write)
-                if targets:
-                    item = Goal(goal.shape, targets.index(source), goal.size)
+                value, assignment = self.history.source(write), self.history.assignment(write)
+                if assignment and isinstance(assignment.target, n.ListOf):
+                    item = Goal(goal.shape, assignment.places.index(source), goal.size)
                     return self._list(frame, value, write.time, item)
-                is_worked_out = isinstance(value, x.Arithmetic | x.Apply | x.Conditional)
+                is_worked_out = isinstance(value, n.Primitive | n.Conditional)
                 here = write.stack if is_worked_out else None
                 return self._number(frame, value, write.time, goal) or here
-            case x.Apply("floor" | "ceil", (x.Variable() as inner,)):
-                write = self.history.last_write(frame, inner, time)
+            case n.Primitive(Op.FLOOR | Op.CEIL, (inner,)):
+                write = self.history.last_write(frame, bare(inner), time)
                 if write and is_number(write.value) and abs(write.value - goal.size) >= 1:
                     return self._number(frame, inner, time, goal)
-            case x.Invoke() if callee := self.history.callee(frame, source, time):
+            case n.Call() if callee := self.history.callee(frame, source, time):
                 return self._number(callee, self.history.returned(callee), callee.end, goal) or callee.stack()
         return None
-
-
-def _changed_by(node: object) -> x.Expr | None:
-    return (
-        node.collection if isinstance(node, a.Change) else node.target if isinstance(node, a.Assign) else None
-    )
-
-
-def _root(target: x.Expr | None) -> str:
-    return next((variable.name for variable in find(target, x.Variable)), "")

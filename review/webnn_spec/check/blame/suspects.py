@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from webnn_generator.syntax import expressions as x
+from webnn_generator.core import nodes as n
 from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
 from webnn_runtime.infra import FAILURE
@@ -50,31 +50,35 @@ class Suspects:
 
     def operator(self) -> list[Place]:
         writes = (
-            write for write in self.history.writes if any(find(self.history.source(write), x.NewOperator))
+            write
+            for write in self.history.writes
+            if any(
+                one.effect is n.Effect.NEW_OPERATOR for one in find(self.history.source(write), n.Intrinsic)
+            )
         )
         return next((write.stack for write in writes), self.ending())
 
     def inputs(self) -> list[Place]:
         writes = (
-            w for w in self.history.writes if isinstance(w.target, x.Part) and w.target.name == "inputs"
+            w for w in self.history.writes if isinstance(w.target, n.Field) and w.target.name == "inputs"
         )
         return next((write.stack for write in writes), self.operator())
 
     def option(self, attribute: str, *, is_given: bool) -> list[Place]:
         """The step that last set a member of the options, or the helper that converted a given value."""
         for write in reversed(self.history.writes):
-            if isinstance(write.target, x.Member) and folded(write.target.name) == folded(attribute):
+            if isinstance(write.target, n.Field) and folded(write.target.name) == folded(attribute):
                 source = self.history.source(write)
-                callee = isinstance(source, x.Invoke) and self.history.callee(write.frame, source, write.time)
+                callee = isinstance(source, n.Call) and self.history.callee(write.frame, source, write.time)
                 return callee.stack() if callee and is_given else write.stack
         return self.operator()
 
     def changed_argument(self) -> list[Place]:
         writes = self.history.writes
         # An item is reported before it is set, so the change may show only with the next write.
-        changed = next((n for n, write in enumerate(writes) if write.watched), len(writes))
+        changed = next((at for at, write in enumerate(writes) if write.watched), len(writes))
         setting = (
-            w for w in writes[max(changed - 1, 0) : changed + 1] if not isinstance(w.target, x.Variable)
+            w for w in writes[max(changed - 1, 0) : changed + 1] if not isinstance(w.target, n.Variable)
         )
         return next((write.stack for write in setting), self.creation())
 
@@ -85,7 +89,7 @@ class Suspects:
             *(vars(operand)[operand.__roles__.descriptor] for operand in operands),
             *map(shape_of, operands),
         ]
-        members = (write for write in self.history.writes if isinstance(write.target, x.Member))
+        members = (write for write in self.history.writes if isinstance(write.target, n.Field))
         return next((write.stack[-1] for write in members if any(write.value is own for own in shared)), None)
 
     def bad_result(self) -> list[Place]:
@@ -118,7 +122,7 @@ class Suspects:
             map(str, expected)
         )
         axis = next(
-            (n for n, pair in enumerate(zip(actual, expected, strict=False)) if pair[0] != pair[1]), 0
+            (at for at, pair in enumerate(zip(actual, expected, strict=False)) if pair[0] != pair[1]), 0
         )
         goal = (
             Goal(actual, axis, expected[axis])
@@ -127,7 +131,7 @@ class Suspects:
         )
         later = (w for w in self.history.writes if w.frame is write.frame and w.time > write.time)
         end = next((w.time for w in later if w.target == write.target), write.frame.end)
-        name = write.target.name if isinstance(write.target, x.Variable) else ""
+        name = write.target.name if isinstance(write.target, n.Variable) else ""
         return Origins(self.history).of_variable(write.frame, name, end, goal) or write.stack
 
     def _creating(self, output: int) -> Write | None:
@@ -136,7 +140,7 @@ class Suspects:
         return next((w for w in writes if w.frame.caller is None or self._is_operators(w.frame)), None)
 
     def _descriptor_in(self, write: Write) -> Write | None:
-        for variable in find(self.history.source(write), x.Variable):
+        for variable in find(self.history.source(write), n.Variable):
             earlier = self.history.last_write(write.frame, variable, write.time)
             if earlier and isinstance(earlier.value, Dictionary):
                 return earlier
