@@ -50,7 +50,6 @@ def _proved_dead(request: Request, read: list[Finding]) -> list[Finding]:
         request.observer.not_examined(
             Gap(Reason.UNPROVED, f"{NO_SOLVER}, so the search ran alone, without proofs")
         )
-        return []
     taken = {(finding.algorithm, finding.step) for finding in read}
     return [finding for finding in dead_steps(request) if (finding.algorithm, finding.step) not in taken]
 

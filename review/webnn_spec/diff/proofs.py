@@ -13,8 +13,8 @@ NO_OPERATOR = Decision("unknown", reason="the prover covers only operators")
 
 def decision_on(edit: Edit) -> Decision:
     def sides_up_to(longest: int) -> Sides:
-        old, new = (Behaviour(side.reference, member_of(edit.operation), longest) for side in edit.sides)
-        return old, new
+        old = Behaviour(edit.sides[0].reference, member_of(edit.operation), longest)
+        return old, Behaviour(edit.sides[1].reference, old.operation, longest, like=old)
 
     return (
         sameness(sides_up_to) if all(edit.operation in s.footprints.of for s in edit.sides) else NO_OPERATOR

@@ -16,6 +16,7 @@ from webnn_spec.engine.reference import Reference as CompiledSpec
 from webnn_spec.engine.values import Tensor
 from webnn_spec.prover import arithmetic as ar
 from webnn_spec.prover import terms as t
+from webnn_spec.prover.alignment import Alignment
 from webnn_spec.prover.arguments import Arguments, Unknown, form_of
 from webnn_spec.prover.evaluator import Evaluator
 from webnn_spec.prover.host import OUR_LIMITS
@@ -58,7 +59,8 @@ class Output:
 class Behaviour:
     """One call of an operator, on operands that `input()` has made, with lists of at most `longest` items.
 
-    It is possible if `assumed` holds. `functions` replace some of the spec's own. Raises `Unmodelled`.
+    It is possible if `assumed` holds. `functions` replace some of the spec's own. It keeps to
+    the terms of `like`, which it is to be compared with, where it can. Raises `Unmodelled`.
     """
 
     def __init__(
@@ -67,6 +69,7 @@ class Behaviour:
         operation: str,
         longest: int = LONGEST,
         functions: Sequence[Function] = (),
+        like: "Behaviour | None" = None,
     ) -> None:
         self.compiled, self.operation, self.longest = compiled, operation, longest
         self.model, self.roles = compiled.spec.resolved, compiled.spec.resolved.roles
@@ -75,6 +78,7 @@ class Behaviour:
         self.operands: dict[str, Reference] = {}
         self.states: dict[str, Term] = {}
         self._assumptions: list[Bool] = []
+        self._stored: dict[Hashable, list[Number]] = {}
         self._origins: list[Bool] = []
         self._doubts: list[Ending] = []
         self._steps = self._method(operation)
@@ -85,11 +89,11 @@ class Behaviour:
             Kind.REFERENCE, Opaque("another builder"), self.roles.builder
         )
         try:
-            self._call()
+            self._call(like)
         except RecursionError:
             raise Unmodelled("the steps are nested too deeply") from None
 
-    def _call(self) -> None:
+    def _call(self, like: "Behaviour | None") -> None:
         evaluator = self.evaluator
         evaluator.shared = set(evaluator.heap)
         maker = Arguments(evaluator, {self.roles.operand: self._operand})
@@ -102,11 +106,13 @@ class Behaviour:
             self._give_empty_graph(self.builder)
         self._given = evaluator.heap
         self.assumed = t.both(*self._assumptions)
+        evaluator.alignment = Alignment(like._stored if like else None, self.assumed)
         self.is_not_thrown, self.result = evaluator.run(
             self._steps, [self.builder, *(a.value for a in self.arguments.values())]
         )
         self.endings, self.visits, self.heap = evaluator.endings, evaluator.visits, evaluator.heap
-        self.called = dict(evaluator.called)
+        self.called, self._stored = dict(evaluator.called), evaluator.alignment.stored
+        evaluator.alignment = Alignment()
         self.overruns, self.passed = tuple(evaluator.overruns), evaluator.passed
         is_sound = t.both(
             *(t.implies(output.when, self._is_operand(output.operand)) for output in self.outputs)

@@ -38,37 +38,37 @@ class Reach:
     """
 
     bounds: str = ""
-    is_complete: bool = False
     possible: set[Branch] = field(default_factory=set)
     dead: dict[Branch, Place | None] = field(default_factory=dict)
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(self.bounds)
 
 
 def tests_in(function: n.Function) -> list[Test]:
     return [node for node in walk(function.body) if isinstance(node, Test)]
 
 
-def reach_of(
-    compiled: CompiledSpec, operator: str, is_asked: Callable[[Branch], bool], given: Bool = True
-) -> Reach:
-    """Among the calls for which `given` holds."""
+def reach_of(compiled: CompiledSpec, operator: str, is_asked: Callable[[Branch], bool]) -> Reach:
     try:
         behaviour = Behaviour(compiled, operator)
-        reach = _reach(behaviour, is_asked, given)
+        reach = _reach(behaviour, is_asked)
         bodies = tuple(behaviour.called[branch.place.algorithm].body for branch in reach.dead)
         if (longest := longest_for(numbers_in(bodies))) > behaviour.longest:
             wider = Behaviour(compiled, operator, longest)
-            again = _reach(wider, lambda branch: is_asked(branch) and branch not in reach.possible, given)
+            again = _reach(wider, lambda branch: is_asked(branch) and branch not in reach.possible)
             return replace(again, possible=reach.possible | again.possible)
     except Unmodelled:
         return Reach()
     return reach
 
 
-def _reach(behaviour: Behaviour, is_asked: Callable[[Branch], bool], given: Bool) -> Reach:
-    assumed = t.both(behaviour.assumed, given)
+def _reach(behaviour: Behaviour, is_asked: Callable[[Branch], bool]) -> Reach:
+    assumed = behaviour.assumed
     if solve(t.both(assumed, behaviour.when("gap")), _BUDGET) is not NoValues.IMPOSSIBLE:
         return Reach()
-    reach, models = Reach(bounds_of(behaviour), is_complete=True), list[Valuation]()
+    reach, models = Reach(bounds_of(behaviour)), list[Valuation]()
     quick = Refinement(assumed) if isinstance(assumed, Term) else None
     for branch, visits in reversed(_visits(behaviour, is_asked).items()):
         when = t.either(*(t.both(*visit) for visit in visits))
@@ -77,7 +77,7 @@ def _reach(behaviour: Behaviour, is_asked: Callable[[Branch], bool], given: Bool
                 t.both(assumed, when), _BUDGET, 0
             )
             if answer is NoValues.IMPOSSIBLE:
-                reach.dead[branch] = _deciding_check(behaviour, visits) if given is True else None
+                reach.dead[branch] = _deciding_check(behaviour, visits)
                 continue
             models += [] if isinstance(answer, NoValues) else [Valuation(answer)]
         reach.possible.add(branch)

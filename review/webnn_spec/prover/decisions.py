@@ -89,18 +89,18 @@ def is_as_predicted(side: Behaviour, at: Valuation, outcome: Outcome) -> bool:
 def decide(
     sides: Sequence[Behaviour],
     violations: Mapping[Bool, str],
-    confirmed: Callable[[Program, Valuation], Witness | None],
+    confirmed: Callable[[Program, Valuation], Witness | None] | None,
     *,
-    given: Bool = True,
     more_gaps: Sequence[Ending] = (),
     is_hasty: bool = False,
 ) -> Decision:
-    """That no call with `given` meets a violation. `confirmed` runs a counterexample, to see if it does.
+    """That no call meets a violation. `confirmed` runs a counterexample, to see if it does.
 
-    Each violation comes with the reason to give if its counterexample is not confirmed.
+    Each violation comes with the reason to give if its counterexample is not confirmed. Without `confirmed`,
+    only a proof is wanted.
     """
     budget, splits = (BUDGET // 2, 0) if is_hasty else (BUDGET, SPLITS)
-    assumed = t.both(given, *(side.assumed for side in sides))
+    assumed = t.both(*(side.assumed for side in sides))
     replayable = t.both(*(side.is_replayable for side in sides))
     gaps = [ending for side in sides for ending in (*side.endings, *more_gaps) if ending.kind == "gap"]
     at_gap = t.either(*(gap.when for gap in gaps))
@@ -110,6 +110,8 @@ def decide(
         formula = t.both(assumed, violation)
         if (anyhow := solve(formula, budget, splits)) is NoValues.IMPOSSIBLE:
             continue
+        if confirmed is None:
+            return Decision("unknown", reason=NOT_REPLAYED)
         unreal = {variable.data[0] for variable in t.variables(replayable)}
         hint = None if isinstance(anyhow, NoValues) else {k: v for k, v in anyhow.items() if k not in unreal}
         values = smallest(t.both(formula, replayable), budget if hint is not None else budget // 8, 0, hint)

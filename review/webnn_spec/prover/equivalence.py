@@ -35,16 +35,16 @@ _DEEPEST_VALUE = 8
 Sides = tuple[Behaviour, Behaviour]
 
 
-def sameness(sides_up_to: Callable[[int], Sides]) -> Decision:
+def sameness(sides_up_to: Callable[[int], Sides], *, wants_witness: bool = True) -> Decision:
     """`sides_up_to` evaluates both with lists up to a length."""
     try:
         if not is_available():
             raise Unmodelled(NO_SOLVER)
         sides = sides_up_to(LONGEST)
-        decision = same_on(sides)
+        decision = same_on(sides, wants_witness)
         longest = longest_for(_edited_numbers(*sides))
         if longest > LONGEST and (decision.result == "proved" or decision.reason == LONGER_LISTS):
-            decision = same_on(sides_up_to(longest))
+            decision = same_on(sides_up_to(longest), wants_witness)
     except Unmodelled as reason:
         return Decision("unknown", reason=str(reason))
     doubt = why_idle(sides[0]) if decision.result == "proved" else ""
@@ -63,7 +63,7 @@ def _edited_numbers(old: Behaviour, new: Behaviour) -> list[int]:
     return found
 
 
-def same_on(sides: Sides, given: Bool = True) -> Decision:
+def same_on(sides: Sides, wants_witness: bool) -> Decision:
     old, new = sides
     if old.form != new.form:
         return Decision("unknown", reason=OTHER_ARGUMENTS)
@@ -101,7 +101,7 @@ def same_on(sides: Sides, given: Bool = True) -> Decision:
         first, second = ("stuck" if one.is_stuck else (one.as_json(), one.output_count) for one in outcomes)
         return Witness(program, "the outcomes differ") if first != second else None
 
-    return decide(sides, violations, confirmed, given=given)
+    return decide(sides, violations, confirmed if wants_witness else None, is_hasty=not wants_witness)
 
 
 class _Comparison:

@@ -11,6 +11,7 @@ from webnn_generator.syntax.document import Model
 from webnn_runtime.errors import Place
 from webnn_spec.prover import arithmetic as ar
 from webnn_spec.prover import terms as t
+from webnn_spec.prover.alignment import Alignment
 from webnn_spec.prover.host import host_primitive
 from webnn_spec.prover.paths import Landing
 from webnn_spec.prover.primitives import Primitives
@@ -82,6 +83,7 @@ class Evaluator(Primitives):
         self.shared: set[Reference] = set()
         self.visits: list[Visit] = []
         self.called: dict[str, n.Function] = {}
+        self.alignment = Alignment()
         self._functions = functions
         self._nodes_left = _MOST_NODES
         self._throwing = Landing(0)
@@ -127,7 +129,7 @@ class Evaluator(Primitives):
     def _execute(self, statement: n.Statement) -> None:
         match statement:
             case n.Assign(target, value):
-                self._assign(target, self.value(value))
+                self._assign(target, self._aligned(target, self.value(value)))
             case n.Do(value):
                 self.value(value)
             case n.If(test, then, otherwise):
@@ -157,6 +159,11 @@ class Evaluator(Primitives):
                 self.value(statement)
             case _:
                 self.gap(f"a step of the kind {type(statement).__name__}")
+
+    def _aligned(self, target: n.Expr, value: Value) -> Value:
+        if not isinstance(value, Number):
+            return value
+        return self.alignment.aligned((self._frame.function, target), value, self.here)
 
     def _test(self, owner: n.Node, test: n.Expr) -> Bool:
         truth = self.truth(self.value(test))
@@ -395,6 +402,7 @@ class Evaluator(Primitives):
             case Effect.HOST, _:
                 return host_primitive(self, node.name, arguments)
             case Effect.APPEND | Effect.PREPEND, [collection, item]:
+                item = self._aligned(node.arguments[0], item)
                 self._change(collection, partial(self._added, item, node.effect), Kind.LIST, Kind.SET)
             case Effect.EXTEND, [collection, items]:
                 self.each(lambda one: self._extend(one, self.items(items)), collection)

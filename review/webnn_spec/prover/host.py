@@ -22,7 +22,6 @@ _LIMITS = {
     ),
 }
 OUR_LIMITS = t.both(*(t.equal(limit, ours) for limit, ours in _LIMITS.values()))
-NO_LIMITS = t.both(*(t.equal(limit, _NO_LIMIT) for limit, _ in _LIMITS.values()))
 
 
 def host_primitive(paths: Primitives, name: str, arguments: Sequence[Value]) -> Value:

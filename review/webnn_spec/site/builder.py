@@ -6,7 +6,6 @@ import os
 import shutil
 import sys
 from collections.abc import Sequence
-from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,15 +18,12 @@ from webnn_generator.problems import UnusableInput
 from webnn_generator.python.names import snake_case
 from webnn_generator.specs import Spec
 from webnn_spec.analysis.coverage.points import chosen_operators
+from webnn_spec.analysis.proofs import proofs_for
 from webnn_spec.check.checker import check
 from webnn_spec.check.progress import ProgressBar
 from webnn_spec.engine.cases import Case
-from webnn_spec.engine.reference import compile_spec
 from webnn_spec.playground.assets import FRONT_END, asset_folders
 from webnn_spec.playground.builder import operator_examples, write_playground
-from webnn_spec.prover.formats import as_json
-from webnn_spec.prover.summaries import summary_of
-from webnn_spec.search.parallel import spread
 from webnn_spec.site.browsers import published_page
 from webnn_spec.site.facts import Facts
 from webnn_spec.site.manual import ManualPlugin
@@ -81,10 +77,7 @@ def _results(spec: Spec, proved: Sequence[str]) -> Results:
     print("site: finding each operator's example and coverage", file=sys.stderr)
     examples, coverage = operator_examples(spec), branches_by_operator(spec)
     print("site: proving", file=sys.stderr)
-    summaries = spread(
-        partial(compile_spec, spec), partial(summary_of, with_widths=True), operators, "proving"
-    )
-    return Results(report, examples, coverage, {one.operation: as_json(spec, [one]) for one in summaries})
+    return Results(report, examples, coverage, proofs_for(spec, operators))
 
 
 def _tune_search(path: Path, facts: Facts) -> None:

@@ -1,9 +1,10 @@
 import json
 import tomllib
+from dataclasses import replace
 
 from tests.review.suite.sample import call, reference
 from tests.support import ROOT, run_command
-from webnn_generator.specs import open_spec
+from webnn_generator.specs import Spec, open_spec
 from webnn_spec.analysis.coverage.measures import Coverage, Tally
 from webnn_spec.analysis.coverage.points import measured_algorithms
 from webnn_spec.analysis.coverage.reasons import read_reasons
@@ -41,7 +42,7 @@ def test_the_text_names_the_line_and_the_reason():
     coverage.hits = {point.hit for point in coverage.points if not coverage.reason(point)}
     _, missed, _ = as_lines(coverage)
     assert (
-        missed.startswith("  index.bs:") and "step 3: the check" in missed and "allows every value" in missed
+        missed.startswith("  index.bs:") and "step 3: the check" in missed and "(proved for ranks" in missed
     )
     whole = Coverage(reference(), set(), list(reference().api.operators))
     assert [*as_lines(whole)][-1].startswith("Not counted: 2 branches ")
@@ -58,10 +59,16 @@ def test_a_shared_helper_counts_only_with_all_its_users():
 def test_each_listed_branch_exists_and_holds_only_for_the_pinned_text():
     stored = tomllib.loads((ROOT / "review/webnn_spec/analysis/coverage/unreached.toml").read_text("utf-8"))
     coverage = Coverage(reference(), set(), list(reference().api.operators))
-    listed = [point for point in (*coverage.points, *coverage.open) if coverage.reason(point)]
+    reasons = (coverage.reason(point) for point in (*coverage.points, *coverage.open))
+    listed = [reason for reason in reasons if reason and "(proved for" not in reason.text]
     assert len(listed) == sum(len(entry["places"]) for entry in stored["entry"])
-    as_written = read_reasons("webnn_spec.analysis.coverage", "unreached.toml", open_spec(errata=False))
-    assert ("MLGraphBuilder.reshape", "3", "true") not in as_written
+    name = "MLOperandDescriptor/check dimensions"
+    model = open_spec().written
+    others = tuple(replace(one, steps=one.steps[1:]) if one.name == name else one for one in model.algorithms)
+    edited = read_reasons(
+        "webnn_spec.analysis.coverage", "unreached.toml", Spec(replace(model, algorithms=others))
+    )
+    assert name not in {place[0] for place in edited}
 
 
 def test_a_share_is_never_rounded_up():

@@ -2,10 +2,12 @@ import json
 
 import pytest
 
+from benchmarks.prove import marked_mutants
 from tests.review.suite.sample import call, cases, reference
 from tests.support import run_command
 from webnn_spec.analysis.coverage.reasons import read_reasons
 from webnn_spec.analysis.mutation.mutants import mutants_of
+from webnn_spec.analysis.mutation.proofs import MutantProver
 from webnn_spec.analysis.mutation.recompiled import Patch
 from webnn_spec.analysis.mutation.report import score, survivors
 from webnn_spec.analysis.mutation.scores import try_mutants
@@ -43,7 +45,7 @@ def test_without_its_test_for_failure_a_step_is_stuck_and_does_not_crash():
 
 
 @pytest.mark.parametrize("operator", ["gatherND", "tile"])
-def test_the_suite_kills_all_but_the_listed_mutants(operator):
+def test_the_suite_kills_all_but_the_equivalent_mutants(operator):
     verdicts = try_mutants(reference(), cases(operator), [operator])
     assert survivors(verdicts) == [] and score(verdicts).total > 15
     assert [verdict for verdict in verdicts if verdict.reason and verdict.killer] == []
@@ -57,6 +59,28 @@ def test_a_weak_suite_has_survivors_and_a_failing_case_kills_nothing(tmp_path, c
     assert status == 1
     assert "step 4: axis >= rank(input) → axis > rank(input)\n" in out
     assert "axis < rank(input)" not in out
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("operator", "every"), [("gatherND", 2), ("tile", 1), ("slice", 3)])
+def test_no_mutant_that_a_case_kills_is_proved_the_same(operator, every):
+    marks = [
+        mark
+        for _, mark in marked_mutants(reference(), [f"MLGraphBuilder.{operator}"], cases(operator), every)
+    ]
+    assert "WRONG" not in marks and marks.count("not proved") > 10
+
+
+def test_the_longest_axis_tells_apart_a_mutant_that_no_small_call_does():
+    found = mutants("MLGraphBuilder/create an argMin/argMax operation")
+    (mutant,) = (
+        m for (step, change), m in found.items() if step == "6" and "] >= type_max" in change.split("→")[-1]
+    )
+    case, runner = call("argMin", [[2**31 - 1]], 0, data_type="int8"), Runner(reference().module)
+    assert runner.run(case).is_accepted
+    with Patch(reference(), mutant.function).applied():
+        assert runner.run(case).is_rejected
+    assert MutantProver(reference()).reason(mutant.function) is None
 
 
 def test_each_listed_mutant_exists():

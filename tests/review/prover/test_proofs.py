@@ -4,18 +4,21 @@ import json
 
 import pytest
 
-from benchmarks.labels import labels
+from benchmarks.labels import edited_spec, labels
 from benchmarks.prove import compared, own_rewrites
 from tests.review.check.samples import SHAPE, SOUND, THROW, replaced, spec_of, with_steps
 from tests.review.prover.support import pinned
 from tests.support import PROPOSAL_KERNELS, run_command
 from webnn_generator.specs import open_spec
+from webnn_spec.analysis import proofs
 from webnn_spec.check.checker import check
 from webnn_spec.diff import formats
 from webnn_spec.diff.comparison import compare
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.prover import smt
+from webnn_spec.prover.behaviours import Behaviour
+from webnn_spec.prover.equivalence import sameness
 from webnn_spec.prover.summaries import summary_of
 
 OPERATOR = "spaceToDepth"
@@ -150,6 +153,28 @@ def test_the_shared_needles_are_found_and_the_rewrites_proved(shared, pin_source
         assert comparison.proof.result == ("same" if edit["neutral"] else "different"), edit["id"]
         for change in comparison.changes:
             assert Runner(pinned().module).observe(change.witness) == change.old != change.new
+
+
+@slow
+def test_a_labelled_edit_is_proved_the_same_only_if_it_is_neutral(shared, pin_source):
+    for edit in (edit for edit in labels(shared, "edits.json") if edit["kind"] != "new-operator"):
+        operator = edit["operation"]
+        new = compile_spec(edited_spec(pin_source, edit), operators=[operator])
+
+        def sides(longest, operator=operator, new=new):
+            old = Behaviour(pinned(), operator, longest)
+            return old, Behaviour(new, operator, longest, like=old)
+
+        is_proved = sameness(sides, wants_witness=False).result == "proved"
+        assert is_proved == (edit["kind"] == "neutral"), edit["id"]
+
+
+def test_a_stored_result_serves_only_the_text_that_it_was_proved_for(monkeypatch):
+    stored = {OPERATOR: {"key": proofs._key(spec_of(SOUND), OPERATOR)}}
+    monkeypatch.setattr(proofs, "_stored", lambda: stored)
+    assert proofs.stale(spec_of(SOUND), [OPERATOR]) == []
+    for edit in [("is 0,", "is 1,"), ("<td>4</td>", "<td>5</td>"), ('layout = "nchw"', 'layout = "nhwc"')]:
+        assert proofs.stale(spec_of(replaced(*edit)), [OPERATOR]) == [OPERATOR], edit
 
 
 @slow

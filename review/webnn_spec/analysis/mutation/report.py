@@ -9,7 +9,7 @@ from webnn_spec.analysis.mutation.scores import Verdict
 
 
 def score(verdicts: Sequence[Verdict]) -> Tally:
-    """A mutant that is listed as equivalent does not count, even for cases that happen to kill it."""
+    """An equivalent mutant does not count, even if it is only listed and a case happens to kill it."""
     counted = [verdict for verdict in verdicts if not verdict.reason]
     return Tally(sum(verdict.killer is not None for verdict in counted), len(counted))
 

@@ -12,6 +12,7 @@ from webnn_spec.analysis.coverage.points import Hit, measured_algorithms
 from webnn_spec.analysis.coverage.reasons import Reason, read_reasons
 from webnn_spec.analysis.coverage.recorder import judge_and_record
 from webnn_spec.analysis.mutation.mutants import mutants_of
+from webnn_spec.analysis.mutation.proofs import MutantProver
 from webnn_spec.analysis.mutation.recompiled import Patch
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
@@ -70,6 +71,7 @@ class _Bench:
         self._reference = compile_spec(spec, kernels=kernels)
         self._runner = Runner(self._reference.module)
         self._reasons = read_reasons(__package__, "equivalent.toml", spec)
+        self._prover = MutantProver(self._reference)
         self._cases = cases
 
     def verdicts(self, item: tuple[str, _Reach]) -> list[Verdict]:
@@ -82,6 +84,7 @@ class _Bench:
             with Patch(self._reference, mutant.function).applied(), iteration_limit(_ITERATIONS):
                 killer = self._first_to_fail(reach.get(step, []))
             reason = self._reasons.get((name, step, change))
+            reason = reason or (None if killer else self._prover.reason(mutant.function))
             verdicts.append(Verdict(name, step, spans[step], change, killer, reason))
         return verdicts
 

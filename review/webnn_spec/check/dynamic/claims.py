@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from webnn_runtime.errors import Place
 from webnn_spec.analysis.gaps import Gap, Reason
+from webnn_spec.analysis.proofs import is_proved_already
 from webnn_spec.check.blame.settlement import Suspicion
 from webnn_spec.check.dynamic.survey import Survey
 from webnn_spec.prover.claims import ANSWERS, AS_IN_TABLE, STATEMENTS, VALID_OUTPUTS, Claim
@@ -18,6 +19,8 @@ _RULES = {ANSWERS: "stuck", VALID_OUTPUTS: "invalid-output", AS_IN_TABLE: "beyon
 def try_claims(survey: Survey) -> list[Claim]:
     """Each counterexample joins the calls that were found. Past a skipped step, nothing is claimed."""
     if survey.skipped or survey.method not in survey.reference.api.operators or not is_available():
+        return []
+    if is_proved_already(survey.reference.spec, survey.method):
         return []
     claims = summary_of(survey.reference, survey.method, is_hasty=True).claims
     calls = [Call.from_case(w.program.case()) for claim in claims for w in claim.decision.witnesses]

@@ -1,0 +1,181 @@
+"""What the prover finds in each operator. The pin's results are stored, under the text that they hold for.
+
+A stored result that no longer fits is worked out again. `python -m benchmarks.prove --store` renews those,
+and with `WEBNN_SPEC_NO_CACHE=1` all.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from webnn_generator.cache import is_turned_off, key_of, remembered
+from webnn_generator.core import nodes as n
+from webnn_generator.specs import Spec
+from webnn_runtime.errors import Place
+from webnn_spec.analysis.footprints import Footprints
+from webnn_spec.engine.reference import Reference, compile_spec
+from webnn_spec.prover.branches import Branch, Reach, reach_of
+from webnn_spec.prover.formats import as_json
+from webnn_spec.prover.smt import is_available
+from webnn_spec.prover.summaries import summary_of
+from webnn_spec.search.parallel import MOST_WORKERS, spread
+
+STORED = Path(__file__).with_name("proofs.json")
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class DeadBranch:
+    """No call of `operators` takes it. `check` rules it out. If it `is_met`, some call comes to its test."""
+
+    branch: Branch
+    operators: tuple[str, ...]
+    bounds: str
+    check: Place | None
+    is_met: bool
+
+    @property
+    def reason(self) -> str:
+        why = "no call meets its condition"
+        if self.check:
+            where = (
+                "" if self.check.algorithm == self.branch.place.algorithm else f" of {self.check.algorithm}"
+            )
+            why = f"step {self.check.step}{where} has already ruled it out"
+        return f"{why} (proved for {self.bounds})"
+
+
+def proofs_for(spec: Spec, operators: Sequence[str]) -> dict[str, Json]:
+    """By operator, the `claims` and `widths` that `prove --widths` prints."""
+    return _results(spec, operators, "summary", MOST_WORKERS)
+
+
+def is_proved_already(spec: Spec, operator: str) -> bool:
+    """Whether all of its claims are, for this very text."""
+    return not stale(spec, [operator]) and all(
+        claim["result"] == "proved" for claim in _stored()[operator]["summary"]["claims"]
+    )
+
+
+def dead_branches(spec: Spec, operators: Sequence[str], workers: int = 1) -> Iterator[DeadBranch]:
+    """In the algorithms that nothing runs but these operators."""
+    reaches = {name: _as_reach(found) for name, found in _results(spec, operators, "reach", workers).items()}
+    for branch in sorted({branch for reach in reaches.values() for branch in reach.dead}, key=repr):
+        users = operators_alone_in(spec)[branch.place.algorithm]
+        own = [reaches.get(name, Reach()) for name in users]
+        if all(reach.is_complete and branch not in reach.possible for reach in own):
+            first = next(reach for reach in own if branch in reach.dead)
+            other = Branch(branch.place, branch.position, not branch.outcome)
+            yield DeadBranch(
+                branch, users, first.bounds, first.dead[branch], any(other in r.possible for r in own)
+            )
+
+
+@lru_cache(maxsize=2)
+def operators_alone_in(spec: Spec) -> dict[str, tuple[str, ...]]:
+    """For each algorithm that only operators can run, those operators."""
+    model, users = spec.resolved, dict[str, list[str | None]]()
+    for method in (found for found in model.algorithms if found.kind != "helper"):
+        is_operator = method.scope == model.roles.builder and method.title in model.index.operators
+        for name in spec.core.reachable(method.name):
+            users.setdefault(name, []).append(method.title if is_operator else None)
+    return {name: tuple(filter(None, found)) for name, found in users.items() if all(found)}
+
+
+def store(spec: Spec) -> None:
+    operators = list(spec.resolved.index.operators)
+    parts = {part: _results(spec, operators, part, MOST_WORKERS) for part in ("reach", "summary")}
+    entries = {name: {"key": _key(spec, name), **{p: parts[p][name] for p in parts}} for name in operators}
+    lines = (f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in entries.items())
+    STORED.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+    _stored.cache_clear()
+
+
+def stale(spec: Spec, operators: Sequence[str]) -> list[str]:
+    stored = {} if is_turned_off() else _stored()
+    return [name for name in operators if name not in stored or stored[name]["key"] != _key(spec, name)]
+
+
+def _results(spec: Spec, operators: Sequence[str], part: str, workers: int) -> dict[str, Json]:
+    missing = stale(spec, operators)
+    results = {name: _stored()[name][part] for name in operators if name not in missing}
+    if missing and is_available():
+        prepare, work = (
+            partial(compile_spec, spec, operators=missing),
+            {"reach": _reach, "summary": _summary}[part],
+        )
+        results |= zip(missing, spread(prepare, work, missing, "proving", workers), strict=True)
+    return results
+
+
+@cache
+def _stored() -> dict[str, Json]:
+    stored: dict[str, Json] = json.loads(STORED.read_text("utf-8"))
+    return stored
+
+
+def _key(spec: Spec, operator: str) -> str:
+    """Of all that the prover reads for an operator."""
+    model, footprints = spec.resolved, _footprints(spec)
+    methods = (footprints.of.get(f"{model.roles.builder}.{name}") for name in (operator, model.roles.input))
+    parts = [
+        (
+            [(name, _spelled(spec.core.functions[name]), name in operators_alone_in(spec)) for name in names],
+            {name: line.text for name, line in method.idl.items()},
+        )
+        for method in filter(None, methods)
+        for names in [[footprints.algorithms[key].name for key in method.algorithms]]
+    ]
+    table = model.table_for(operator)
+    rows = (
+        [(row.name, [(entry.column, entry.cell) for entry in row.entries]) for row in table.rows]
+        if table
+        else []
+    )
+    slots = [(slot.interface, slot.name, slot.type) for slot in model.slots]
+    return key_of(repr((parts, rows, slots, [(one.section, one.pairs) for one in model.pair_tables])))
+
+
+@lru_cache(maxsize=2)
+def _footprints(spec: Spec) -> Footprints:
+    return Footprints(spec.core)
+
+
+def _spelled(function: n.Function) -> str:
+    """A function's `repr` leaves out its step numbers, and what its steps make."""
+    steps, made = [one.step for one in function.all(n.Begin)], [one.type for one in function.all(n.Intrinsic)]
+    parts = function.parameters, function.body, steps, made
+    return remembered(("spelled", function.identity), lambda: key_of(repr(parts)))
+
+
+def _summary(reference: Reference, operator: str) -> Json:
+    found = as_json(reference.spec, [summary_of(reference, operator, with_widths=True)])
+    return {part: [{**entry, "line": None} for entry in entries] for part, entries in found.items()}
+
+
+def _reach(reference: Reference, operator: str) -> Json:
+    asked = operators_alone_in(reference.spec)
+    reach = reach_of(reference, operator, lambda branch: branch.place.algorithm in asked)
+
+    def listed(branch: Branch) -> list[Any]:
+        return [branch.place.algorithm, branch.place.step, branch.position, branch.outcome]
+
+    return {
+        "bounds": reach.bounds,
+        "possible": sorted(map(listed, reach.possible)),
+        "dead": [
+            [listed(branch), check and [check.algorithm, check.step]] for branch, check in reach.dead.items()
+        ],
+    }
+
+
+def _as_reach(stored: Json) -> Reach:
+    def branch(algorithm: str, step: str, position: int, outcome: bool) -> Branch:
+        return Branch(Place(algorithm, step), position, outcome)
+
+    dead = {branch(*one): check and Place(*check) for one, check in stored["dead"]}
+    return Reach(stored["bounds"], {branch(*one) for one in stored["possible"]}, dead)

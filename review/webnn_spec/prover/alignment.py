@@ -1,0 +1,39 @@
+"""Where an edited step is proved to compute the number that it did before, the old term takes its place.
+
+All that follows from that number is then the same term on both sides, and cancels out.
+"""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+
+from webnn_spec.prover import arithmetic as ar
+from webnn_spec.prover import terms as t
+from webnn_spec.prover.solver import BUDGET, NoValues, solve
+from webnn_spec.prover.terms import Bool
+from webnn_spec.prover.values import Number
+
+_MOST_FAILURES = 2
+_BUDGET = BUDGET // 16
+
+
+class Alignment:
+    """`stored` has the numbers that went into each place, in order. `earlier` has the other side's."""
+
+    def __init__(self, earlier: Mapping[Hashable, list[Number]] | None = None, assumed: Bool = True) -> None:
+        self.stored: dict[Hashable, list[Number]] = {}
+        self._earlier, self._assumed, self._failures = earlier or {}, assumed, 0
+
+    def aligned(self, place: Hashable, value: Number, here: Bool) -> Number:
+        own = self.stored.setdefault(place, [])
+        for other in self._earlier.get(place, [])[len(own) : len(own) + 1]:
+            if other != value and other.is_float == value.is_float and self._failures < _MOST_FAILURES:
+                is_proved = self._is_equal(value, other, here)
+                value, self._failures = other if is_proved else value, self._failures + (not is_proved)
+        own.append(value)
+        return value
+
+    def _is_equal(self, a: Number, b: Number, here: Bool) -> bool:
+        is_equal = t.both(
+            ar.is_equal(replace(a, excess=0), replace(b, excess=0)), t.equal(a.excess, b.excess)
+        )
+        return solve(t.both(self._assumed, here, t.negation(is_equal)), _BUDGET, 0) is NoValues.IMPOSSIBLE
