@@ -212,7 +212,7 @@ class Behaviour:
             position, *rest = re.findall(r"\w+", name)
             label = "".join(rest if "." in name else [self.signature.arguments[int(position)].name, *rest])
             given = dict(descriptor.read(at).entries)
-            return Tensor(given[self.roles.data_type], given[self.roles.shape], at(is_foreign), label)
+            return Tensor(given[self.roles.data_type], given.get(self.roles.shape, ()), at(is_foreign), label)
 
         return Unknown(operand, read)
 
