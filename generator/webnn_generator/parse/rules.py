@@ -1,6 +1,7 @@
 """A grammar's compiled rules as JSON. Lark can store only its LALR parsers."""
 
 import json
+from functools import cache
 from typing import Any
 
 from lark.grammar import NonTerminal, Rule, RuleOptions, Terminal
@@ -29,14 +30,15 @@ class StoredGrammar(Grammar):
         self._words, self._rows = json.loads(text)
 
     def compile(self, start: object, terminals_to_keep: object) -> Any:
+        rule, word = cache(NonTerminal), cache(Terminal)  # Lark compares shared symbols faster
         rules = [
             Rule(
-                NonTerminal(origin),
-                [NonTerminal(s) if isinstance(s, str) else Terminal(*s) for s in symbols],
+                rule(origin),
+                [rule(s) if isinstance(s, str) else word(*s) for s in symbols],
                 order,
                 alias,
                 RuleOptions(*options),
             )
             for origin, symbols, order, alias, options in self._rows
         ]
-        return [TerminalDef(name, PatternStr(word)) for name, word in self._words.items()], rules, []
+        return [TerminalDef(name, PatternStr(text)) for name, text in self._words.items()], rules, []
