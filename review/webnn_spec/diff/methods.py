@@ -92,7 +92,8 @@ class MethodComparer:
         if (symptom := (kind, edit.deciding_step(calls))) not in self._found:
             case, text = uses.program(use).case(self._member), call_text(Program(use.statements).case())
             old, new = (outcome.as_json() for outcome in outcomes)
-            why = edit.causes(calls, sites), edit.assumptions(sites)
+            # The edited steps may have run only in an earlier call.
+            why = edit.causes(calls, sites) or edit.causes(calls, edit.sites), edit.assumptions(sites)
             self._found[symptom] = Change(
                 edit.operation, kind, text, as_javascript(case), case, old, new, *why
             )

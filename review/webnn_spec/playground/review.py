@@ -7,7 +7,6 @@ from webnn_generator.ratings import Theme
 from webnn_generator.specs import Spec, open_spec
 from webnn_generator.syntax.span import Span
 from webnn_spec.analysis.declarations import cell_lines, idl_lines
-from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.checker import check
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.known import ERRATUM
@@ -36,18 +35,14 @@ def findings(document: Document, spec: Spec, entry: str, kernels: Kernels) -> Js
         "findings": [
             _finding(document, finding) | {"isKnown": finding in report.known} for finding in listed
         ],
-        "gaps": [gap.message for gap in report.not_examined if _depends_on_the_text(gap)],
+        # The page itself says what a browser never runs.
+        "gaps": [gap.message for gap in report.not_examined if gap.fails_strict],
     }
 
 
 def _is_shown(finding: Finding) -> bool:
     """Errata have their own tab, and the printed pin has no descriptions."""
     return finding.rule != ERRATUM and finding.rating.theme is not Theme.DOCUMENTATION
-
-
-def _depends_on_the_text(gap: Gap) -> bool:
-    """The page always says what a browser cannot run."""
-    return gap.reason not in (Reason.NOT_ASKED, Reason.NOT_INSTALLED)
 
 
 def _finding(document: Document, finding: Finding) -> Json:

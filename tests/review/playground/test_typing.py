@@ -62,6 +62,12 @@ def test_an_unparsed_step_has_its_word_underlined_and_earns_no_tick(visitor):
     visitor.expect_no("#review .clean")
 
 
+def test_a_rewording_earns_a_tick_and_no_proof(visitor):
+    retype(visitor, "slice", "is less than 1", "is equal to 0")
+    visitor.expect_in("#review .clean", "which is no proof")
+    visitor.expect_no("#review :is(.gap, .partial)")
+
+
 def test_a_misspelled_variable_is_underlined(visitor):
     retype(visitor, "slice", "|stride| is less", "|strde| is less")
     assert underlined(visitor) == "|strde|"
