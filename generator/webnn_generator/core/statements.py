@@ -104,6 +104,7 @@ class Statements(Values):
             lowered = self._action(action, step, actions[first:position])
             if outcome := _asked_about(following[0]):
                 self.flow.join(before, has_left=False)
+                self.flow.narrow("[attempt]", t.PLATFORM)
                 lowered = (n.Attempt(lowered, outcome == "fails", step=step.number),)
             block += lowered
         return tuple(block)
@@ -191,7 +192,7 @@ class Statements(Values):
             case a.Jump("abort"):
                 return (self._return(None),)
             case a.Jump("rethrow"):
-                return self._change(Effect.RETHROW)
+                return (n.Do(self.of_attempt(Effect.RETHROW), step=number),)
             case a.Jump("nothing") | a.Heading() | a.Switch():
                 return ()
             case a.Unparsed(binds=names):

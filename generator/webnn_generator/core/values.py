@@ -115,6 +115,11 @@ class Values:
             return replace(number, value=Fraction(repr(number.value)), type=t.RATIONAL)
         return number
 
+    def of_attempt(self, effect: Effect) -> n.Expr:
+        if self.flow.read("[attempt]")[1]:
+            return self.stuck(Reason.NO_ANTECEDENT, "no step before this one may have failed")
+        return self.apply(effect)
+
     def test(self, node: x.Expr) -> n.Expr:
         return self.need(self.value(node), t.BOOLEAN, "a condition")
 
@@ -250,7 +255,7 @@ class Values:
             case x.Outcome("aborted"):
                 return self.variable("[aborted]")
             case x.Outcome():
-                return self.apply(Effect.HAS_FAILED)
+                return self.of_attempt(Effect.HAS_FAILED)
             case x.Closure():
                 return self.task(node)
             case x.Invalid(kind, message):
@@ -380,8 +385,9 @@ class Values:
         return self.apply(Op.CONCATENATED, collection).type.item
 
     def _function(self, function: str, written: tuple[x.Expr, ...]) -> n.Expr:
-        if function == "with_members" and isinstance(written[0], x.New):
-            return self._literal(written[0].type, self.values(written[1:]))
+        if function == "with_members":  # of a dictionary that may not exist
+            new, *parts = written
+            return self._literal(new.type, self.values(parts)) if isinstance(new, x.New) else self.value(new)
         arguments = self.values(written)
         match function, arguments:
             case "map_of", _:
