@@ -47,7 +47,10 @@ def exercise(seed: int) -> str:
     )
     phrases = [node for node in walk(algorithm.steps) if isinstance(node, _VALUES)]
     bound = {one for node in walk(algorithm.steps) if not isinstance(node, Assign) for one in bound_by(node)}
-    old, new = chance.choice([one for one in phrases if one not in bound and not isinstance(one, x.ListOf)]), chance.choice(phrases)
+    old, new = (
+        chance.choice([one for one in phrases if one not in bound and not isinstance(one, x.ListOf)]),
+        chance.choice(phrases),
+    )
 
     def changed(node: Any) -> Any:
         return new if node is old else node

@@ -394,6 +394,10 @@ class Values:
                 return self._literal("", arguments)
             case "dimensions", (whole,):
                 return self._shape(whole) if whole.type == self.declarations.operand else whole
+            case "axes", (whole,) if whole.type == self.declarations.operand:
+                return self.apply(Op.RANGE, self.constant(0), self.apply(Op.SIZE, self._shape(whole)))
+            case "axes", (axes,):
+                return axes
             case "concatenated", _ if all(_is_text(one) for one in arguments):
                 texts = n.ListOf(arguments, type=t.holding(t.STRING), step=self.step)
                 return self.apply(Op.JOINED, texts, self.constant(""))

@@ -95,6 +95,37 @@ class Actions(Selections):
         item = self.binding(self.variable(name), x.Index(items, self.variable(index)))
         return self.for_each(index, self.indices(items), item + body * (body != _SUBSTEPS))
 
+    counter = Selections._word
+
+    def for_each_counter(self, word: str, name: Token, collection: Expr, body: Body) -> Body:
+        is_plain = isinstance(collection, x.Variable | x.Member | x.Property)
+        if word == "index" and is_plain:
+            raise TwoReadings(
+                '"each index" may be an item or a position; drop "index", or go through its indices'
+            )
+        if word != "index" and is_plain:
+            collection = self.axes_of(collection) if word == "axis" else self.dimensions_of(collection)
+        return self.for_each(name, collection, body)
+
+    def for_each_between(
+        self, name: Token, low: Expr, above: str, same: Token, below: str, high: Expr, body: Body
+    ) -> Body:
+        if same.value != name.value or not {above, below} <= {"<", "<="}:
+            raise NoReading(f"the bounds must rise from left to right, around |{name.value}|")
+        start = low if above == "<=" else x.Arithmetic("+", low, x.Number(1))
+        return self.for_each(name, x.Range(start, high, inclusive=below == "<="), body)
+
+    def let_each(self, places: x.ListOf, value: Expr) -> Body:
+        """Several names for some items of a list take one each."""
+        is_part = isinstance(value, x.Apply) and value.function == "slice"
+        return self.binding(places, value) if is_part else self.binding(*places.items, value)
+
+    def remove_first(self, item: Expr, items: Expr) -> Body:
+        return self.remove_at(self.index_of(item, items), items)
+
+    def append_after(self, collection: Expr, item: Expr) -> Body:
+        return self.append(item, collection)
+
     def for_each_where(self, name: Token, collection: Expr, condition: Expr, body: Body) -> Body:
         return self.for_each(name, collection, self.branch(condition, body))
 
@@ -312,9 +343,7 @@ class Actions(Selections):
         return (a.ForEach((EACH,), self.indices(items), self.set(x.Index(items, EACH), value)),)
 
     def swap_ends(self, end: int, items: Expr) -> Body:
-        if end not in (0, -1):
-            raise NoReading("only the first or the last two items can be swapped")
-        return self.swap(self.end_item(end, items), self.end_item(-2 if end else 1, items))
+        return self.swap(*self.end_pair(end, items))
 
     def truncate(self, items: Expr, size: Expr) -> Body:
         return self.while_(x.Compare(">", self.size(items), size), self.remove_end(-1, items))

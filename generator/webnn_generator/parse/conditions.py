@@ -154,6 +154,26 @@ class Conditions(Predicates):
         self._refuse_shared((first, *others))
         return first, *others
 
+    def end_pair(self, end: int, items: Expr) -> Group:
+        if end not in (0, -1):
+            raise NoReading("only the first or the last two items make a pair")
+        return self.end_item(end, items), self.end_item(-2 if end else 1, items)
+
+    def end_of_each(self, end: int, *lists: Expr) -> Group:
+        return tuple(self.end_item(end, items) for items in lists)
+
+    def end_dimensions(self, end: int, *wholes: Expr) -> Group:
+        return self.end_of_each(end, *map(self.dimensions_of, wholes))
+
+    def two_are_alike(self, collection: Expr, _alike: None) -> Expr:
+        return self.there_are_duplicates(collection)
+
+    def folded(self, function: str, items: Expr, predicate: Predicate) -> Expr:
+        return predicate.of(self.fold_of(function, items))
+
+    def differ_in(self, group: Group, term: Token) -> Expr:
+        return self.have_alike(group, self.differ(), term)
+
     def group_of_sizes(self, *lists: Expr) -> Group:
         return tuple(map(self.size, lists))
 

@@ -43,6 +43,12 @@ class Lists(Values):
     def repeated(self, count: Expr, item: Expr) -> Expr:
         return x.Apply("repeated", (count, item))
 
+    def repeated_like(self, other: Expr, item: Expr) -> Expr:
+        return self.repeated(self.size(other), item)
+
+    def picked(self, items: Expr, indices: Expr) -> Expr:
+        return x.Select(x.EACH, indices, x.TRUE, x.Index(items, x.EACH))
+
     def concatenated(self, _item_type: Token, first: Expr, second: Expr) -> Expr:
         return self.joined(first, second)
 

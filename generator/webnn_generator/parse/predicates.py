@@ -20,7 +20,8 @@ Measure = Callable[[Expr], Expr]  # such as the rank of
 
 _SYMBOLS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">="}
 _COMPARISONS = {
-    "other": "!=", "least": ">=", "most": "<=",
+    "other": "!=", "but": "!=",
+    "least": ">=", "most": "<=",
     "greater": ">", "larger": ">", "more": ">", "less": "<", "smaller": "<", "fewer": "<",
 }  # fmt: skip
 _OPPOSITES = {"<": ">=", ">": "<="}
@@ -294,6 +295,9 @@ class Predicates(Lists):
 
     def finite(self) -> Expr:
         return self.between(self.negative(x.Constant("Infinity")), x.Constant("Infinity"))
+
+    def finite_signed(self, sign: str) -> Expr:
+        return join("and", [self.finite(), self.has_sign(sign)])
 
     def signed_integer(self, sign: str) -> Expr:
         return join("and", [x.IsType(SUBJECT, "integer"), self.has_sign(sign)])

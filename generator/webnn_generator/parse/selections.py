@@ -85,6 +85,9 @@ class Selections(Conditions):
     def occurrences(self, item: Expr, items: Expr) -> Expr:
         return self.size(self.selection(items, self.symbolic("==", item)))
 
+    def how_many_are(self, items: Expr, predicate: Predicate) -> Expr:
+        return self.size(self.selection(items, predicate))
+
     def signed_count(self, sign: str, items: Expr) -> Expr:
         return self.size(self.selection(items, Predicate(self.has_sign(sign))))
 

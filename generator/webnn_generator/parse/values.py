@@ -26,7 +26,7 @@ _SPELLINGS = {
     "maximum": "max", "larger": "max", "greater": "max", "minimum": "min", "smaller": "min", "lesser": "min",
 }  # fmt: skip
 _ARITY = {"floor": 1, "ceil": 1, "abs": 1, "sqrt": 1, "negative": 1, "pow": 2, "clamp": 3}
-_ARITY |= dict.fromkeys(("dimensions", "characters", "lowercase", "uppercase"), 1)
+_ARITY |= dict.fromkeys(("dimensions", "axes", "characters", "lowercase", "uppercase"), 1)
 _ARITY |= dict.fromkeys(("starts_with", "ends_with", "joined", "index_of"), 2)
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1}
 
@@ -220,6 +220,9 @@ class Values(Reach):
         return x.Apply("size", (items,))
 
     def size_of(self, items: Expr) -> Expr:
+        match items:
+            case x.Index(x.Apply("dimensions")):  # a dimension is a size already
+                return items
         return self._opened(self.size(items))
 
     def count_of(self, counted: str, whole: Expr) -> Expr:
@@ -242,6 +245,9 @@ class Values(Reach):
             x.Apply("dimensions", (whole,)) if isinstance(whole, x.Variable | x.Member | x.Index) else whole
         )
 
+    def axes_of(self, whole: Expr) -> Expr:
+        return x.Apply("axes", (whole,))
+
     def characters_of(self, text: Expr) -> Expr:
         return x.Apply("characters", (text,))
 
@@ -253,6 +259,15 @@ class Values(Reach):
 
     def size_along(self, whole: Expr, index: Expr) -> Expr:
         return self.dimension_at(index, whole)
+
+    def nth_item(self, _name: Token, _items: Expr) -> Expr:
+        raise TwoReadings('"th" may count from 0 or from 1; write "the item at index"')
+
+    def cubed(self, number: Expr) -> Expr:
+        return self._opened(self.raised(number, x.Number(3)))
+
+    def whole_quotient(self, left: Expr, right: Expr) -> Expr:
+        return self.truncated(self.quotient(left, right))
 
     def last_index(self, items: Expr) -> Expr:
         return self.end_index(-1, items)

@@ -2,22 +2,13 @@
 
 from typing import Literal
 
+from webnn_generator.core.declarations import INTEGER_NAMES
 from webnn_generator.python.names import class_name, number, string
 from webnn_generator.syntax.idl import Field, Type
 from webnn_generator.syntax.idl_index import IdlIndex
 
 Reader = Literal["caller", "result", "steps", "kernel"]
 
-_INTEGERS = {
-    "byte",
-    "octet",
-    "short",
-    "long",
-    "long long",
-    "unsigned short",
-    "unsigned long",
-    "unsigned long long",
-}
 _FLOATS = {"float", "double", "unrestricted float", "unrestricted double"}
 _STRINGS = {"DOMString", "USVString", "ByteString"}
 _BUFFERS = {"AllowSharedBufferSource", "BufferSource", "ArrayBufferView", "ArrayBuffer"}
@@ -27,7 +18,7 @@ _WORDS = {"true": "True", "false": "False", "null": "NULL", "[]": "()", "{}": "{
 def converter(written: Type, index: IdlIndex) -> str:
     type_ = index.expand(written)
     name, inner = type_.name, [converter(parameter, index) for parameter in type_.parameters]
-    if name in _INTEGERS:
+    if name in INTEGER_NAMES:
         modes = [string(mode) for mode in ("EnforceRange", "Clamp") if mode in type_.attributes]
         code = f"idl.Integer({', '.join([string(name), *modes[:1]])})"
     elif name in _FLOATS or name in _STRINGS:
@@ -74,7 +65,7 @@ def default_value(literal: str) -> str:
 def annotation(written: Type, index: IdlIndex, reader: Reader) -> str:
     type_ = index.expand(written)
     name, inner = type_.name, [annotation(parameter, index, reader) for parameter in type_.parameters]
-    if name in _INTEGERS or name == "bigint":
+    if name in INTEGER_NAMES or name == "bigint":
         code = "int"
     elif name in _FLOATS:
         code = "Any" if reader == "steps" else "float"

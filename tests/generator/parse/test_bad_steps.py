@@ -38,7 +38,7 @@ def problem_of(step):
         ),
         ("Let mismatches be 2.", 'cannot read "Let mismatches be 2" at "mismatches"', ("mismatches", 0)),
         ("Set |n| to |n| |n|.", 'cannot read "Set |n| to |n| |n|" at "|n|"', ("|n|", 2)),
-        ("Repeat these |n|.", 'cannot read "Repeat these |n|" at "|n|"; expected "steps"', ("|n|", 0)),
+        ("Switch |n|.", 'cannot read "Switch |n|" at "|n|"; expected "on"', ("|n|", 0)),
         (
             "[=list/Append=] |n|.",
             '"[=list/Append=] |n|" ends too soon. Wordings that are read: "[=list/Append=] |n| to |shape|"',
@@ -68,6 +68,8 @@ def test_a_refusal_quotes_the_phrase_at_fault_and_suggests_the_nearest_wordings(
         "If the SIZE of |s| and |x|'s SHAPE differ, then THROW.",
         "If |p| and |q| are not 2, then THROW.",
         "If all items of |s| are not 1, then THROW.",
+        "For each index |i| of |s|:",
+        "Return the |i|th item of |s|.",
         "If |v| is not 1 for all |v| in |s|, then THROW.",
         "If there is a |v| in |s| such that |v| is 1, or |p| is 0, then THROW.",
         "Return the sum of |p| and |q| divided by 2.",
