@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache, cached_property
+from itertools import islice
 from typing import Any
 
 from webnn_generator.core.resolve.model import THIS_PARAMETER, reachable
@@ -73,10 +74,23 @@ def plain_repairs(model: Model, algorithm: Algorithm, step: a.Step) -> Iterator[
             case "undefined-name", x.Variable(name) if member := _members(model, algorithm).get(name):
                 owner = next(find(member, x.Variable)).name
                 yield Repair(f"{name} means {owner}.{name}", place, {slip: member})
-            case "arity", x.Call(term) if call := _with_builder(model, algorithm, slip):
-                yield Repair(f'"{term.text}" is also given the builder', place, {slip: call})
+            case "arity", x.Call(term, given) if call := _with_builder(model, algorithm, slip):
+                how = "also" if len(call.arguments) > len(given) else "not"
+                yield Repair(f'"{term.text}" is {how} given the builder', place, {slip: call})
             case "no-limit", tested if tested:
                 yield Repair("a limit that its table does not give allows everything", place, {slip: x.TRUE})
+
+
+def made_readable(spec: Spec) -> Spec:
+    """With each slip read in its one plain meaning or as the pin has it, for what must only get through."""
+    model = spec.resolved
+    steps = ((algorithm, step) for algorithm in model.algorithms for step in algorithm.all_steps())
+    repairs = [
+        repair
+        for algorithm, step in steps
+        for repair in (*plain_repairs(model, algorithm, step), *islice(_borrowed(model, algorithm, step), 1))
+    ]
+    return repaired(spec, repairs) if repairs else spec
 
 
 def guesses(model: Model, place: Place) -> Iterator[Repair]:
@@ -98,7 +112,7 @@ def guesses(model: Model, place: Place) -> Iterator[Repair]:
             for slip, name in unbound.items()
             for meant in get_close_matches(name, bound, 1)
         },
-        "the builder seems to be left out": {
+        "the builder seems to be left out, or not needed": {
             s: c for s in slips if (c := _with_builder(model, algorithm, s))
         },
     }
@@ -218,7 +232,7 @@ def _members(model: Model, algorithm: Algorithm) -> dict[str, x.Expr]:
 
 
 def _with_builder(model: Model, algorithm: Algorithm, slip: x.Invalid) -> x.Invoke | None:
-    """A call that lacks only the builder, as its first argument."""
+    """A call that lacks the builder as its first argument, or that has it and should not."""
     match slip, algorithm.parameters:
         case x.Invalid("arity", _, x.Call(term, arguments)), [own, *_] if own.name == THIS_PARAMETER:
             link = Terms(model.algorithms).link(term)
@@ -231,6 +245,8 @@ def _with_builder(model: Model, algorithm: Algorithm, slip: x.Invalid) -> x.Invo
                 return x.Invoke(
                     link.algorithm, (*[x.THIS] * (len(link.parameters) - len(arguments)), *arguments)
                 )
+            if link and arguments[:1] == (x.THIS,) and len(link.parameters) == len(arguments) - 1:
+                return x.Invoke(link.algorithm, arguments[1:])
     return None
 
 

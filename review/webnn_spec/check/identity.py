@@ -8,6 +8,9 @@ from webnn_generator.errata.targets import digest_of, without_articles
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.digests import digest
 from webnn_spec.check.finding import Finding
+from webnn_spec.rendering.steps import plain, step_text
+
+_LONGEST_QUOTE = 400
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,16 @@ def recognise(spec: Spec, findings: Sequence[Finding], earlier: Sequence[Identit
             reworded[loose] -= 1
             recognised.add(position)
     return recognised
+
+
+def quote(spec: Spec, finding: Finding) -> str:
+    """The step, or else the first line of what is at fault."""
+    if finding.algorithm and finding.step:
+        text = step_text(spec, finding.algorithm, finding.step)
+    else:
+        text = (spec.text_of(finding.span) or "").partition("\n")[0].strip()
+        text = plain(text) if text.startswith(("<", "-", "The ", "To ")) else text
+    return text[:_LONGEST_QUOTE] + "..." * (len(text) > _LONGEST_QUOTE)
 
 
 def _section_of(spec: Spec, finding: Finding) -> str:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from webnn_generator.errata.erratum import Erratum
 from webnn_generator.errata.targets import ALREADY_CORRECTED
 from webnn_generator.specs import Spec, pinned_model
+from webnn_spec.analysis.repairs import made_readable
 from webnn_spec.check.causes import without_echoes
 from webnn_spec.check.families import RETURNED_DEFECT, examine, rules_by_family
 from webnn_spec.check.finding import Finding
-from webnn_spec.check.identity import Identity, identify, recognise
+from webnn_spec.check.identity import Identity, identify, quote, recognise
 from webnn_spec.check.known import errata_as_findings, listed_findings
 from webnn_spec.check.request import Observer, Request
 from webnn_spec.check.scope import all_operations, script_at
@@ -75,7 +76,15 @@ class Base:
         identities = [identify(self.spec, finding) for finding in earlier]
         # The untouched ones use up their twins, which would else be taken for rewordings.
         new = _split(spec, [*untouched, *doubtful], identities)[0]
-        return proved + [finding for finding in new if finding not in untouched]
+        return proved + [f for f in doubtful if f in new or not self._may_be_among(f, earlier)]
+
+    def _may_be_among(self, finding: Finding, earlier: Sequence[Finding]) -> bool:
+        """A section holds many defects of one rule, so outside the steps a message or a line must stay."""
+        text = quote(self._request.spec, finding)
+        return bool(finding.algorithm) or any(
+            old.rule == finding.rule and (old.message == finding.message or quote(self.spec, old) == text)
+            for old in earlier
+        )
 
     def only_has(self, findings: Sequence[Finding], focus: Collection[str] | None) -> list[Finding]:
         """What the base has besides `findings`. Ask this first, and the base is examined only once."""
@@ -133,10 +142,10 @@ class Base:
         witnessed = [(f, f.witness) for f in findings if f.witness and not script_at(spec, f.span)]
         if not witnessed:
             return []
-        old, new = (
-            _runner(side, self._request.kernels, [case for _, case in witnessed])
-            for side in (self.spec, spec)
-        )
+        cases, kernels = [case for _, case in witnessed], self._request.kernels
+        old, new = (_runner(side, kernels, cases) for side in (self.spec, spec))
+        if any(old.run(case).is_stuck for case in cases):  # a slip that both have says nothing of the change
+            old, new = (_runner(made_readable(side), kernels, cases) for side in (self.spec, spec))
         return [finding for finding, case in witnessed if not judge(old, case) and judge(new, case)]
 
     def _examined_for(self, doubtful: Sequence[Finding]) -> list[Finding]:

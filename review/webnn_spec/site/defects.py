@@ -15,8 +15,7 @@ from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.span import Span
 from webnn_spec.analysis.evidence import erratum_sentence, recorded_browser
 from webnn_spec.check.finding import Finding, worst_first
-from webnn_spec.check.formats.parts import quote
-from webnn_spec.check.identity import identify
+from webnn_spec.check.identity import identify, quote
 from webnn_spec.check.known import ERRATUM, errata_as_findings, listed_findings
 from webnn_spec.check.report import Report
 from webnn_spec.engine.cases import Case

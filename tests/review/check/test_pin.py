@@ -2,8 +2,9 @@
 
 import pytest
 
-from benchmarks import defects
+from benchmarks import defects, fixes
 from benchmarks.labels import edited_spec, edited_text, labels, wrong_labels
+from tests.review.check.samples import spec_of
 from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec
 from webnn_spec.check.checker import check
@@ -77,3 +78,19 @@ def test_known_defects_of_emulations_are_new_against_a_base_without_them(pin_sou
     spec, base = (parse_spec(Source("index.bs", text)) for text in (pin_source, mended))
     found = [(finding.rule, finding.operations) for finding in check(spec, base=base).findings]
     assert found == [("emulation-differs", ("softplus",)), ("emulation-differs", ("tanh",))]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("commit", ["9f58451", "33821f8", "395d07b", "5f85e73", "8350576"])
+def test_a_bug_that_the_editors_fixed_is_found_before_its_fix(shared, commit):
+    (fix,) = (fix for fix in fixes.labelled_fixes(shared) if fix["commit"] == commit)
+    assert fixes.findings_before(fix)[0]
+
+
+@pytest.mark.slow
+def test_a_table_that_allows_a_scalar_in_vain_is_found():
+    row = "<tr><th>operand<th>[=/allowed ranks=]<tr><td>{{input}}<td>[=/any rank|N=]"
+    spec = spec_of(f"<table><caption>{{{{MLGraphBuilder/softmax()}}}}</caption>{row}</table>")
+    (finding,) = check(spec, families=["dynamic"]).findings
+    assert (finding.rating.severity, finding.span.in_proposal) == ("minor", True)
+    assert "rank 0" in finding.message

@@ -2,8 +2,10 @@
 
 import pytest
 
+from tests.bikeshed import Published
 from tests.review.check.samples import replaced, spec_of
 from tests.support import ROOT
+from webnn_generator.specs import open_spec
 from webnn_spec.check.checker import check
 
 MOMENTS = (ROOT / "spec/proposals/moments.bs").read_text("utf-8")
@@ -17,3 +19,23 @@ def test_an_operator_with_named_outputs_is_examined_in_full():
     faulty = replaced(second, "|variance| be the result of [=copying an MLOperand=] given |input|", MOMENTS)
     (finding,) = check(spec_of(faulty), kernels=KERNELS).findings
     assert (finding.rule, list(finding.witness["expect"]["outputs"])) == ("wrong-shape", ["mean", "variance"])
+
+
+@pytest.mark.slow
+def test_named_dimensions_broadcast_and_leave_a_list_of_steps_to_do():
+    findings = check(open_spec(ROOT / "spec/proposals/named-dimensions.bs"), only=["add", "concat"]).findings
+    assert [(finding.rule, finding.operations) for finding in findings] == [("stuck", ("concat",))]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["4-bit-quantization.bs", "named-dimensions.bs"])
+def test_bikeshed_takes_the_markup_that_changes_the_pin(tmp_path, name):
+    """Only links to the pin's definitions fail, since a proposal does not repeat them."""
+    head = (
+        "<pre class=metadata>\nTitle: P\nShortname: p\nLevel: None\nStatus: DREAM\nURL: https://example.org\n"
+        "Editor: The editors\nAbstract: None.\nMarkup Shorthands: markdown yes\n</pre>\n## All ## {#all}\n"
+    )
+    (tmp_path / name).write_text(head + (ROOT / "spec/proposals" / name).read_text("utf-8"), "utf-8")
+    messages = Published(tmp_path / name).messages
+    errors = [m["text"] for m in messages if m["messageType"] == "fatal" or "IDL SYNTAX" in m["text"]]
+    assert [text for text in errors if "target anchor" not in text] == []

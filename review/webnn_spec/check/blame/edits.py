@@ -5,6 +5,7 @@ from functools import cached_property
 from webnn_generator.specs import Spec
 from webnn_runtime.errors import Place
 from webnn_spec.analysis.footprints import StepName
+from webnn_spec.analysis.repairs import made_readable
 from webnn_spec.check.blame.places import location_of
 from webnn_spec.check.finding import Location
 from webnn_spec.check.scope import edited_steps_of
@@ -13,7 +14,7 @@ from webnn_spec.engine.marks import Marks
 from webnn_spec.engine.outcomes import INPUTS
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
-from webnn_spec.engine.verdicts import outputs_with_values
+from webnn_spec.engine.verdicts import judge, outputs_with_values
 
 
 class Edits:
@@ -41,6 +42,17 @@ class Edits:
         if len(gone) == 1 and not edited[1]:
             return self._in_place_of(gone.pop(), edited[0])
         return None
+
+    def base_passes(self, witness: Case | None) -> bool:
+        """A base that lacks the method throws too."""
+        method = witness["calls"][-1].get("method", "") if witness else ""
+        if not witness or method not in self._base.resolved.index.operators:
+            return False
+        return not judge(Runner(compile_spec(self._readable_base, operators=[method]).module), witness)
+
+    @cached_property
+    def _readable_base(self) -> Spec:
+        return made_readable(self._base)
 
     def _run(self, side: int, witness: Case) -> tuple[object, set[StepName]]:
         """What a witness gives, and the steps that it takes."""

@@ -1,5 +1,6 @@
 """Settles where each finding of the search belongs, and makes one of all that have the same cause."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -36,6 +37,7 @@ def settled(
     4. The step at which the call goes wrong.
     """
     by_cause: dict[tuple[Location, str], list[Finding]] = {}
+    apart: Counter[tuple[Location, tuple[str, ...]]] = Counter()
     for suspicion in suspicions:
         finding = suspicion.finding
         if (
@@ -57,7 +59,11 @@ def settled(
                 else None
             )
             place = place or _place(finding)
-            by_cause.setdefault((place, finding.rule), []).append(_moved(finding, place))
+            # Checks that are missing all show at one step. Those that the earlier text has are each told.
+            is_apart = edits and finding.rule == "not-computable" and edits.base_passes(finding.witness)
+            apart[place, finding.operations] += bool(is_apart)
+            kind = f"{finding.rule} {apart[place, finding.operations] if is_apart else 0}"
+            by_cause.setdefault((place, kind), []).append(_moved(finding, place))
     joined = (_in_the_text(spec, _joined(place, findings)) for (place, _), findings in by_cause.items())
     return sorted(joined, key=lambda f: (f.span.line, f.algorithm or "", f.step or "", f.rule))
 

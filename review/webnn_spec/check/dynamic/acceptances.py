@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
+from webnn_generator.ratings import Rating, Severity, Theme
 from webnn_generator.syntax.expressions import Column
+from webnn_generator.syntax.tables import Ranks
 from webnn_runtime.errors import Place
 from webnn_spec.check.blame.history import History
 from webnn_spec.check.blame.places import in_table, location_of
@@ -48,14 +51,15 @@ def accepted_calls(survey: Survey) -> list[Suspicion]:
 
 
 def beyond_table(survey: Survey) -> Iterator[Suspicion]:
-    """Calls that the steps and the kernel agree on, and that the table says cannot be."""
+    """Calls that the steps and the kernel agree on, and that the table says cannot be; and the reverse."""
+    yield from _needless_scalars(survey)
     simplest: dict[tuple[str, Column], Call] = {}
     for trial in sorted(survey.found.accepted, key=lambda trial: trial.call.size):
         for cell in _exceeded(survey, trial):
             simplest.setdefault(cell, trial.call)
-    if simplest:
-        (row, column), first = next(iter(simplest.items()))
-        call = shrink(first, lambda call: (row, column) in _exceeded(survey, survey.search.attempt(call)))
+    # An operand that is beyond its row takes those that are the same as it along.
+    for (row, column), first in {cell[1]: (cell, call) for cell, call in reversed(simplest.items())}.values():
+        call = shrink(first, partial(_exceeds, survey, (row, column)))
         trial = survey.search.attempt(call)
         tensor = _exceeded(survey, trial)[row, column]
         message = f"the steps let {row} be {tensor}, which is outside the table's {column}"
@@ -66,6 +70,41 @@ def beyond_table(survey: Survey) -> Iterator[Suspicion]:
         )
         finding = survey.suspicion([Place("", "")], "beyond-table", message, *fields).finding
         yield Suspicion(in_table(finding, survey.model, row, column))
+
+
+def _needless_scalars(survey: Survey) -> Iterator[Suspicion]:
+    """Operands that the table allows to be scalars, where neither the steps nor the kernel take one."""
+    table, found = survey.model.table_for(survey.method), survey.found
+    for row in table.rows if table and found.accepted and not survey.skipped else ():
+        cell = row.cell("allowed ranks")
+        if row.is_output or not (isinstance(cell, Ranks) and cell.low == 0):
+            continue
+        tried = [
+            (trial, (*path, "shape"))
+            for trial in sorted(found.trials, key=lambda trial: trial.call.size)
+            for path, value in trial.call.parts
+            if type(value) is Tensor
+            and row.name in (value.name, value.name.rstrip("0123456789"))
+            and not value.shape
+        ]
+        if not tried or any(trial.is_accepted or survey.is_valid(trial) for trial, _ in tried):
+            continue
+        repairs = ((survey.search.repair(trial.call, path), path) for trial, path in tried[:_SAMPLE])
+        if not any(repair and repair.call.at(path) == () for repair, path in repairs):
+            trial = max((trial for trial, _ in tried[:_SAMPLE]), key=lambda trial: len(trial.record.steps))
+            message = f"the table allows {row.name} to have rank 0, but no such call is accepted"
+            fields = (
+                "a table that starts at the lowest rank that works",
+                trial.reason,
+                survey.witness(trial.call, None),
+            )
+            finding = survey.suspicion([Place("", "")], "rejects-valid", message, *fields).finding
+            finding = replace(finding, rated=Rating(Severity.MINOR, Theme.DECLARATIONS))
+            yield Suspicion(in_table(finding, survey.model, row.name, "allowed ranks"))
+
+
+def _exceeds(survey: Survey, cell: tuple[str, Column], call: Call) -> bool:
+    return cell in _exceeded(survey, survey.search.attempt(call))
 
 
 def _exceeded(survey: Survey, trial: Trial) -> dict[tuple[str, Column], Tensor]:

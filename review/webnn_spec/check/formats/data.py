@@ -5,8 +5,7 @@ from typing import Any
 
 from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding
-from webnn_spec.check.formats.parts import quote
-from webnn_spec.check.identity import identify
+from webnn_spec.check.identity import identify, quote
 from webnn_spec.check.report import Report
 from webnn_spec.rendering.javascript import as_javascript
 

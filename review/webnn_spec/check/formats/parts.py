@@ -6,14 +6,12 @@ from dataclasses import asdict
 
 from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding, Location
-from webnn_spec.check.identity import identify
+from webnn_spec.check.identity import identify, quote
 from webnn_spec.check.report import Report
-from webnn_spec.rendering.steps import plain, step_text
 from webnn_spec.rendering.terminal import counted
 from webnn_spec.settings import SETTINGS_FILE, Waiver
 
 _MOST_OPERATIONS = 8
-_LONGEST_QUOTE = 400
 
 
 def position(spec: Spec, place: Finding | Location) -> str:
@@ -24,16 +22,6 @@ def path_of(spec: Spec, place: Finding | Location) -> str:
     """The file, without the revision that it was read from."""
     name = spec.file_of(place.span)
     return spec.source.path if spec.source and spec.source.name == name and spec.source.path else name
-
-
-def quote(spec: Spec, finding: Finding) -> str:
-    """The step, or else the first line of what is at fault."""
-    if finding.algorithm and finding.step:
-        text = step_text(spec, finding.algorithm, finding.step)
-    else:
-        text = (spec.text_of(finding.span) or "").partition("\n")[0].strip()
-        text = plain(text) if text.startswith(("<", "-", "The ", "To ")) else text
-    return text[:_LONGEST_QUOTE] + "..." * (len(text) > _LONGEST_QUOTE)
 
 
 def facts(spec: Spec, finding: Finding) -> dict[str, str]:

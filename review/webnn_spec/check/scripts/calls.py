@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+from uuid import uuid4
 
 from webnn_runtime.data_types import Array, name_of
 from webnn_runtime.errors import Stuck
@@ -75,7 +76,11 @@ class BuilderCall:
             raise Stuck(f"the steps accept a call of {self.method} that has no result: {refusal}") from None
 
     def placeholder(self, tensor: Tensor) -> Any:
-        return self.runner.new_operand(self.builder, "", tensor.descriptor() | {"constant": True})
+        """A constant if the steps can make one, so that a graph which is built needs no further input."""
+        try:
+            return self.runner.new_operand(self.builder, "", tensor.descriptor() | {"constant": True})
+        except Stuck:
+            return self.runner.new_operand(self.builder, uuid4().hex, tensor.descriptor())
 
     def members(self) -> Iterator[tuple[Member, Any]]:
         """An operator's arguments and options, each with its value. None is undefined."""

@@ -1,9 +1,10 @@
-"""A host that records a script's builder calls. Where one is refused for an argument of the wrong kind or
-data type, it records the fault, puts a stand-in of the right one in its place, and goes on.
+"""A host that records a script's builder calls. Where one is refused for an argument of the wrong kind,
+data type or rank, it records the fault, puts a stand-in of the right one in its place, and goes on.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations, islice, product
 from typing import Any, NoReturn
 
 import numpy as np
@@ -25,6 +26,7 @@ from webnn_spec.js.host import Host
 MEMORY_BYTES = 2**28
 TOO_LARGE = f"needs more than {MEMORY_BYTES // 2**20} MiB of memory"
 _REFUSALS = (ValidationError, DOMException)
+_MOST_GUESSES = 16
 
 
 class RecordingHost(Host):
@@ -88,9 +90,7 @@ class RecordingHost(Host):
         method, fault = call.method, Fault(THROWS, self.line, "", actual=_thrown(error))
         if method in self.api.operators:
             call = self._with_right_kinds(call, fault)
-            if wrong_ranks := [replace(found, actual=fault.actual) for found in self._wrong_ranks(call)]:
-                self._end_with(*wrong_ranks)
-        guesses = self._retypings(call) if method in self.api.operators else self._with_right_buffer(call)
+        guesses = self._guesses(call) if method in self.api.operators else self._with_right_buffer(call)
         for faults, guess in guesses:
             try:
                 result = guess.invoke()
@@ -99,6 +99,8 @@ class RecordingHost(Host):
                 continue
             self.faults += [replace(found, actual=_thrown(error)) for found in faults]
             return guess, result
+        if wrong_ranks := [replace(found, actual=_thrown(error)) for found, _ in self._wrong_ranks(call)]:
+            self._end_with(*wrong_ranks)
         self._abandon(method, error)
 
     def _with_right_kinds(self, call: BuilderCall, fault: Fault) -> BuilderCall:
@@ -134,12 +136,25 @@ class RecordingHost(Host):
                     replace(call, values=[descriptor, buffer]),
                 )
 
-    def _wrong_ranks(self, call: BuilderCall) -> Iterator[Fault]:
+    def _guesses(self, call: BuilderCall) -> Iterator[tuple[list[Fault], BuilderCall]]:
+        """The call itself, or with sizes of 1 given back in each way; and each of those with other types."""
+        wrong, operands = dict(self._wrong_ranks(call)), call.operands()
+        for choice in islice(product(*wrong.values()), _MOST_GUESSES):
+            reshaped = call.with_members({t.name: self._stand_in(call, operands[t.name], t) for t in choice})
+            yield from (([*wrong, *faults], retyped) for faults, retyped in self._retypings(reshaped))
+
+    def _wrong_ranks(self, call: BuilderCall) -> Iterator[tuple[Fault, list[Tensor]]]:
         for name, operand in call.operands().items():
-            row = self.api.operators[call.method].table.get(name)
-            if row and len(self.runner.tensor_of(operand).shape) not in row.allowed_ranks:
+            row, tensor = self.api.operators[call.method].table.get(name), self.runner.tensor_of(operand)
+            if row and (rank := len(tensor.shape)) not in row.allowed_ranks:
+                axes = range(row.allowed_ranks.low)
+                places = (dict(zip(kept, tensor.shape, strict=True)) for kept in combinations(axes, rank))
+                shapes = dict.fromkeys(
+                    tuple(at.get(n, 1) for n in axes) for at in islice(places, _MOST_GUESSES)
+                )
                 statement = f"makes an operand whose rank {call.method}() does not take as {name}"
-                yield self._at_maker(self.makers.get(operand), statement)
+                padded = [Tensor(tensor.data_type, shape, name=name) for shape in shapes]
+                yield self._at_maker(self.makers.get(operand), statement), padded
 
     def _retypings(self, call: BuilderCall) -> Iterator[tuple[list[Fault], BuilderCall]]:
         """The call itself, and then with some operands in the type of another: one, or all of one type."""
@@ -163,7 +178,7 @@ class RecordingHost(Host):
 
         def compute(values: Any) -> list[Array]:
             array = values[source] if isinstance(source, Interface) else np.asarray(source, float)
-            return [_converted(array, tensor.data_type)]
+            return [_converted(array, tensor.data_type).reshape(tensor.shape)]
 
         operand = call.placeholder(tensor)
         sources = list(operands_in(source))

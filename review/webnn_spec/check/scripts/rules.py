@@ -11,6 +11,7 @@ from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Script
 from webnn_generator.syntax.idl import Operation
 from webnn_spec.analysis.gaps import Gap
+from webnn_spec.analysis.repairs import made_readable
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.request import Request
 from webnn_spec.check.scripts.causes import findings_of
@@ -103,7 +104,7 @@ def _runs(job: _Job, reports: list[Any]) -> Iterator[Run]:
 
 class _Examiner:
     def __init__(self, spec: Spec, kernels: Kernels, channel: Channel) -> None:
-        self._reference = compile_spec(spec, instrumented=True, kernels=kernels)
+        self._reference = compile_spec(made_readable(spec), instrumented=True, kernels=kernels)
         self._channel = channel
 
     def __call__(self, job: _Job) -> None:
