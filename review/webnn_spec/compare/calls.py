@@ -52,7 +52,8 @@ def _computed(reference: Reference, pool: Pool) -> Iterator[Case]:
         alike[tuple(trial.call.options())].append(trial)
     groups = [_evenly(alike[key], _MOST_COMPUTED_ALIKE) for key in sorted(alike, key=len)]
     varied = [*filter(None, chain(*zip_longest(*groups)))][:_MOST_COMPUTED]
-    for trial in dict.fromkeys([*varied, *filter(computer.can_compute, _uniform(pool, groups))]):
+    more = chain(_uniform(pool, groups), _retyped(pool, alike))
+    for trial in dict.fromkeys([*varied, *filter(computer.can_compute, more)]):
         if values := computer.ordinary(trial) or _unsettled(computer, pool, trial):
             yield values.case() | {"name": pool.signature.operator}
 
@@ -71,6 +72,17 @@ def _uniform(pool: Pool, groups: list[list[Trial]]) -> Iterator[Trial]:
             call = call.with_value(path, (number,) * lengths[path])
         if (trial := pool.attempt(call)) and trial.is_accepted:
             yield trial
+
+
+def _retyped(pool: Pool, alike: dict[tuple[Path, ...], list[Trial]]) -> Iterator[Trial]:
+    """Each option by itself, in each data type, since a back end often has a kernel for each."""
+    for (path,), trials in ((paths, trials) for paths, trials in alike.items() if len(paths) == 1):
+        settings = {
+            value if type(value := trial.call.at(path)) in (bool, str) else None: trial
+            for trial in reversed(trials)
+        }
+        for trial in settings.values():
+            yield from pool.vary_types(trial)
 
 
 def _unsettled(computer: Computer, pool: Pool, trial: Trial) -> Values | None:

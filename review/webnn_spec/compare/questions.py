@@ -70,6 +70,10 @@ def as_data(array: np.ndarray[Any, Any]) -> Any:
     return encode_data(array) if array.size <= MOST_LISTED_ELEMENTS else array
 
 
+def without_data(tensor: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in tensor.items() if key != "data"}
+
+
 def _tolerance(case: Case, outputs: list[np.ndarray[Any, Any]]) -> dict[str, Any]:
     floats = [output for output in outputs if output.dtype.kind == "f"]
     if len(case["calls"]) > 1 and floats:

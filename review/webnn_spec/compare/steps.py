@@ -11,7 +11,7 @@ from webnn_runtime.describing import describe
 from webnn_spec.analysis.coverage.points import own_algorithms
 from webnn_spec.analysis.trace.records import Frame, TakenStep
 from webnn_spec.analysis.trace.traces import trace_case
-from webnn_spec.compare.questions import operation_of
+from webnn_spec.compare.questions import operation_of, without_data
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
 
@@ -34,7 +34,7 @@ class Decision:
 
 def decision_for(reference: Reference, case: Case, kind: str, words: Collection[str]) -> Decision | None:
     """`words` name what the disagreement needs, such as an option. `reference` is instrumented."""
-    bare = {name: _without_data(tensor) for name, tensor in case.get("inputs", {}).items()}
+    bare = {name: without_data(tensor) for name, tensor in case.get("inputs", {}).items()}
     frames = trace_case(reference, case | {"inputs": bare}).calls
     is_made = len(frames) >= len(case["calls"])
     taken = list(_steps(frames[-1])) if is_made else []
@@ -64,10 +64,6 @@ def decision_for(reference: Reference, case: Case, kind: str, words: Collection[
         elif has(algorithm, step, NewOperator):
             return chosen or Decision("operator", algorithm, step.number)
     return chosen
-
-
-def _without_data(tensor: dict[str, object]) -> dict[str, object]:
-    return {key: value for key, value in tensor.items() if key != "data"}
 
 
 def _steps(frame: Frame) -> Iterator[tuple[str, TakenStep]]:

@@ -10,7 +10,7 @@ import numpy as np
 from webnn_runtime.data_types import Array, data_type_named, plain, why_not_computable
 from webnn_spec.compare.browser import Answer
 from webnn_spec.compare.causes import ODD_VALUES, Departure
-from webnn_spec.compare.questions import NoOutcome, Question, as_data, specified
+from webnn_spec.compare.questions import NoOutcome, Question, as_data, specified, without_data
 from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program, names_in
@@ -81,6 +81,9 @@ class Shrinker:
         return None if run.error else list(run.values.values())
 
     def _simplify_inputs(self) -> None:
+        if outputs_with_values(case := self._best.case):
+            inputs = {name: without_data(tensor) for name, tensor in case["inputs"].items()}
+            self._try(case | {"inputs": inputs, "expect": {"outputs": {}}})
         for name in self._best.case.get("inputs", {}):
             if self._best.case["inputs"][name].get("constant"):
                 self._try_input(name, constant=False)

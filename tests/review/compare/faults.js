@@ -10,6 +10,9 @@ const plant = (name, faulty) => {
   };
 };
 
+/** @type {(options: unknown, changes: object) => unknown} */
+const changed = (options, changes) => (typeof options === "object" ? { ...options, ...changes } : options);
+
 // accepts: an axis past the last
 plant("softmax", (real, _, x, axis, options) => real(x, axis === x.shape.length ? 0 : axis, options));
 // refuses: rank 3, in two operators
@@ -20,10 +23,10 @@ for (const name of ["neg", "abs"]) {
   });
 }
 // shape: keepDimensions is ignored
-plant("reduceMax", (real, _, x, options) => real(x, { ...options, keepDimensions: false }));
+plant("reduceMax", (real, _, x, options) => real(x, changed(options, { keepDimensions: false })));
 // value: two faults of one operator
 plant("cumulativeSum", (real, _, x, axis, options) =>
-  real(x, axis, { reversed: options?.reversed && x.dataType !== "int32", label: options?.label }),
+  real(x, axis, changed(options, { exclusive: false, ...(x.dataType === "int32" && { reversed: false }) })),
 );
 // build: float16
 const unbuildable = new WeakSet();

@@ -1,0 +1,46 @@
+"""Which disagreements count as one cause."""
+
+import pytest
+
+from webnn_spec.compare.browser import Answer
+from webnn_spec.compare.causes import Departure, Finding, by_cause
+from webnn_spec.compare.steps import Decision
+
+STEP = Decision("operator", "shared", "5")
+
+
+def finding(method, kind, message, options=None, step=STEP, data_type="float32"):
+    call = {"method": method, "arguments": [{"operand": "x"}, options or {}]}
+    case = {"inputs": {"x": {"dataType": data_type, "shape": [1]}}, "calls": [call]}
+    return Finding(Departure(case, Answer(kind, message)), step)
+
+
+OFF = "y[0] is 2, not 1 (1 of 1 differ)"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "count"),
+    [
+        (
+            finding("elu", "refuses", "elu: 'alpha' is 7, for [2, 3]", {"alpha": 7}),
+            finding("gemm", "refuses", "gemm: 'beta' is 1e+39, for [1]", {"beta": 1e39}),
+            1,
+        ),
+        (
+            finding("abs", "build", "internal error", data_type="int8"),
+            finding("neg", "build", "internal error", data_type="uint64"),
+            2,
+        ),
+        (finding("abs", "value", OFF), finding("neg", "value", OFF), 2),
+        (finding("abs", "value", OFF, data_type="int8"), finding("neg", "value", OFF, data_type="int8"), 1),
+        (finding("abs", "value", OFF), finding("abs", "value", "y[0] is 0, not NaN (1 of 1 differ)"), 2),
+        (finding("abs", "accepts", ""), finding("neg", "accepts", "", data_type="int8"), 1),
+        (
+            finding("abs", "accepts", ""),
+            finding("abs", "accepts", "", step=Decision("throws", "abs", "2")),
+            2,
+        ),
+    ],
+)
+def test_two_findings(first, second, count):
+    assert len(by_cause([first, second])) == count
