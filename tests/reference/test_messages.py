@@ -11,6 +11,7 @@ from tests.support import PROPOSAL, ROOT
 from webnn_generator.sources import Source
 from webnn_generator.specs import parse_spec
 from webnn_runtime import host
+from webnn_runtime.budget import iteration_limit
 from webnn_runtime.errors import Cause
 from webnn_spec.engine.reference import compile_spec
 
@@ -132,6 +133,21 @@ def test_a_fault_of_the_runtime_is_no_outcome_of_the_text(monkeypatch, fault):
     with pytest.raises(fault) as caught:
         operand(builder, 1)
     assert type(caught.value) is fault
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "Let |v| be 2. Repeat 99 times, let |w| be |v| * |v| and set |v| to |w|.",
+        "Let |v| be « 1 ». Let |w| be |v|. Repeat 9999 times, set |v|[0] to |w|[0] + |w|[0].",
+        "Let |v| be 1 / 3. Repeat 9999 times, set |v| to |v| / 3 + 1.",
+        "Let |v| be « ». While |v| is not « 2 », [=list/prepend=] 1 to |v|.",
+        "Let |v| be a list of 9999 ones. For each |a| of |v|, if any item of |v| is 2, then return.",
+    ],
+)
+def test_work_that_runs_away_is_stopped(step):
+    with iteration_limit(50_000):
+        assert outcome_of(step).cause is Cause.ENDLESS
 
 
 def test_no_signature_in_the_steps_has_any():
