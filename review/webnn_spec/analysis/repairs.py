@@ -7,7 +7,8 @@ from functools import cache, cached_property
 from itertools import islice
 from typing import Any
 
-from webnn_generator.core.resolve.model import THIS_PARAMETER, reachable
+from webnn_generator.core.nodes import THIS
+from webnn_generator.core.resolve.model import reachable
 from webnn_generator.core.resolve.terms import Terms
 from webnn_generator.core.resolve.variables import bound_names
 from webnn_generator.errata.corrections import Corrected
@@ -172,11 +173,7 @@ def _borrowed(model: Model, algorithm: Algorithm, step: a.Step) -> Iterator[Repa
     ]
     # An operator is given all that its algorithm has, which is what the pin's steps come to.
     for made in (made for swaps in choices for made in find(tuple(swaps.values()), x.NewOperator)):
-        given = (
-            x.Variable(parameter.name)
-            for parameter in algorithm.parameters
-            if parameter.name != THIS_PARAMETER
-        )
+        given = (x.Variable(parameter.name) for parameter in algorithm.parameters if parameter.name != THIS)
         own_arguments = Repair(
             "", Place("", ""), {made: replace(made, arguments=tuple(v for v in given if v != made.name))}
         )
@@ -234,13 +231,9 @@ def _members(model: Model, algorithm: Algorithm) -> dict[str, x.Expr]:
 def _with_builder(model: Model, algorithm: Algorithm, slip: x.Invalid) -> x.Invoke | None:
     """A call that lacks the builder as its first argument, or that has it and should not."""
     match slip, algorithm.parameters:
-        case x.Invalid("arity", _, x.Call(term, arguments)), [own, *_] if own.name == THIS_PARAMETER:
+        case x.Invalid("arity", _, x.Call(term, arguments)), [own, *_] if own.name == THIS:
             link = Terms(model.algorithms).link(term)
-            wanted = (
-                [parameter for parameter in link.parameters if parameter.name != THIS_PARAMETER]
-                if link
-                else []
-            )
+            wanted = [parameter for parameter in link.parameters if parameter.name != THIS] if link else []
             if link and len(wanted) == len(arguments) + 1 and wanted[0].type == model.roles.builder:
                 return x.Invoke(
                     link.algorithm, (*[x.THIS] * (len(link.parameters) - len(arguments)), *arguments)

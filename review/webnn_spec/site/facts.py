@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from webnn_generator.core.resolve.model import THIS_PARAMETER, callees, reachable
+from webnn_generator.core.nodes import THIS
+from webnn_generator.core.resolve.model import callees, reachable
 from webnn_generator.errata.targets import Target
 from webnn_generator.python.api import interfaces
 from webnn_generator.python.names import Namer, snake_case
@@ -112,7 +113,7 @@ class Facts:
 
     def rows(self, algorithm: Algorithm) -> list[Row]:
         heading, *lines = listing(self.layout, algorithm.name)
-        names = (f"|{p.name}|" for p in algorithm.parameters if p.name != THIS_PARAMETER)
+        names = (f"|{p.name}|" for p in algorithm.parameters if p.name != THIS)
         rows = [Row("", f"{algorithm.title}({', '.join(names)})", [heading.code])]
         rows += self._step_rows(algorithm)
         by_number, row = {row.number: row for row in rows[1:]}, rows[0]

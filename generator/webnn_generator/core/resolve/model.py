@@ -18,8 +18,6 @@ from webnn_generator.syntax.idl import Operation, Type
 from webnn_generator.syntax.idl_index import IdlIndex
 from webnn_generator.syntax.walk import Clause, find, map_actions
 
-THIS_PARAMETER = THIS
-
 
 def resolve(model: Model) -> Model:
     """The model with only resolved nodes in its algorithms.
@@ -46,7 +44,7 @@ def _with(clauses: dict[str, Clause], steps: tuple[Step, ...]) -> tuple[Step, ..
 def operation_of(algorithm: Algorithm, index: IdlIndex) -> Operation | None:
     """The overload that a method's steps are for: by the names of its arguments, else by their number."""
     overloads = index.overloads(algorithm.scope, algorithm.title) if algorithm.kind != "helper" else []
-    names = [parameter.name for parameter in algorithm.parameters if parameter.name != THIS_PARAMETER]
+    names = [parameter.name for parameter in algorithm.parameters if parameter.name != THIS]
 
     def distance(operation: Operation) -> tuple[int, int]:
         declared = [argument.name for argument in operation.arguments]

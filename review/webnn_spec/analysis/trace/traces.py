@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from webnn_generator.core.resolve.model import THIS_PARAMETER
+from webnn_generator.core.nodes import THIS
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm
@@ -50,7 +50,7 @@ def as_records(
     def of_frame(frame: events.Frame) -> Frame:
         algorithm, visits = frame.algorithm, frame.visits
         given = zip(algorithm.parameters, frame.arguments, frame.shown, strict=False)
-        arguments = {p.name: shown for p, v, shown in given if p.name != THIS_PARAMETER and v is not MISSING}
+        arguments = {p.name: shown for p, v, shown in given if p.name != THIS and v is not MISSING}
         error = (
             _described(frame.error if isinstance(frame.error, SpecError) else ending) if frame.error else None
         )
