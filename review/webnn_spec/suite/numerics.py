@@ -24,6 +24,7 @@ class Numerics:
     every_operand: bool = False
     divisors: Sequence[str] = ()
     styles: Sequence[str] = ()
+    calls: Sequence[Mapping[str, Any]] = ()
     positive: Sequence[str] = ()
     indices: str = "indices"
     axis: str = "axis"

@@ -8,8 +8,8 @@ from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member
 from webnn_spec.engine.cases import Case
-from webnn_spec.engine.values import Tensor
-from webnn_spec.search.calls import Path
+from webnn_spec.engine.values import Tensor, frozen
+from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.calls import Gathered
 from webnn_spec.suite.casts import numbers_to_cast
@@ -74,7 +74,7 @@ class ValueChooser:
         for trial in filter(self._is_required, self._pool.vary_types(fullest.trial)):
             if retyped := self._computer.ordinary(trial):
                 ordinary[trial] = retyped
-        for trial in filter(self._is_required, map(self._lengthened, roomy)):
+        for trial in (*filter(self._is_required, map(self._lengthened, roomy)), *self._listed()):
             if long := self._computer.ordinary(trial):
                 ordinary[trial] = long
         yield from ((values.trial, "computes", values.case()) for values in ordinary.values())
@@ -85,6 +85,15 @@ class ValueChooser:
 
     def _is_required(self, trial: Trial) -> bool:
         return self._signature.is_required(trial.call, trial.outputs)
+
+    def _listed(self) -> Iterator[Trial]:
+        """Those of numerics.toml that this spec accepts."""
+        for listed in self._computer.numerics.calls:
+            shapes = zip(self._signature.arguments, listed["shapes"], strict=False)
+            operands = (Tensor("float32", tuple(shape), name=argument.name) for argument, shape in shapes)
+            call = Call(self._signature.operator, (*operands, frozen(listed.get("options", {}), {})))
+            if (trial := self._pool.attempt(call)) and trial.is_accepted:
+                yield trial
 
     def _lengthened(self, trial: Trial) -> Trial:
         """The call with more elements than a vector register has, and an odd number left over."""
