@@ -6,7 +6,6 @@ from webnn_generator.cache import CACHE_FILE, built_in_file, sealed_entries
 from webnn_generator.errata.targets import fragment_of
 from webnn_generator.parse.document import first_lines
 from webnn_generator.pin import MODEL_FILE
-from webnn_generator.python.formatter import tidy
 from webnn_generator.python.package import emit_package
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.actions import Unparsed
@@ -29,6 +28,8 @@ class Unread:
 
 
 def package_files(spec: Spec) -> dict[str, str]:
+    from webnn_generator.python.formatter import tidy  # a browser has no Ruff
+
     code = tidy(emit_package(spec.core).files)
     model = model_to_json(spec.written)
     return {**code, MODEL_FILE: model, CACHE_FILE: _cache_file(spec, model), "py.typed": ""}

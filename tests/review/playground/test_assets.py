@@ -2,7 +2,9 @@
 
 import re
 import socket
+import subprocess
 import sys
+from importlib.metadata import packages_distributions
 
 import pytest
 
@@ -72,3 +74,15 @@ def test_a_port_that_is_taken_is_refused(capsys):
         status, _, said = run_command(capsys, "play", "--no-open", "--port", port)
     assert status == 2
     assert f"port {port}" in said
+
+
+@pytest.mark.slow
+def test_the_page_imports_only_what_it_is_given():
+    modules = ", ".join(f"webnn_spec.playground.{name}" for name in ("session", "review", "examples"))
+    code = f"import sys; had = set(sys.modules); import {modules}; print(*set(sys.modules) - had)"
+    imported = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    given = re.findall(r"^(\w+)==", (assets.FRONT_END / "requirements.txt").read_text(), re.MULTILINE)
+    owners = packages_distributions()
+    needed = {owner.lower() for name in imported.split() for owner in owners.get(name, ())}
+    assert "numpy" in needed and needed - {"webnn-spec"} <= set(given)
+    assert not [name for name in imported.split() if f"{name.replace('.', '/')}/".startswith(assets._NOT_RUN)]
