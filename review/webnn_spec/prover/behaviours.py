@@ -25,6 +25,7 @@ from webnn_spec.prover.primitives import EXCESS
 from webnn_spec.prover.terms import Bool, Term, Valuation
 from webnn_spec.prover.values import (
     UNSET,
+    Choice,
     Items,
     Number,
     Opaque,
@@ -310,6 +311,18 @@ class Behaviour:
             each_case(data_type, lambda one: isinstance(one, str)),
             each_case(shape, lambda one: isinstance(one, Items) and each_item(one, _is_dimension)),
         )
+
+    @property
+    def kinds_of_dimension(self) -> list[Bool]:
+        """If the IDL has several, for each the condition that an operand starts with one."""
+        shapes = (self.descriptor(operand)[1] for operand in list(self.operands.values())[:1])
+        firsts = [shape.present()[0] for shape in shapes if isinstance(shape, Items) and shape.items]
+        return [
+            t.both(is_there, when)
+            for is_there, size in firsts
+            if isinstance(size, Choice)
+            for when, _ in size.cases
+        ]
 
     @property
     def is_open(self) -> Bool:

@@ -144,7 +144,7 @@ def _as_in_table(behaviour: Behaviour) -> Decision:
         for output, row, column, _ in (breach for breach in breaches if at(breach[-1])):
             data_type, shape = behaviour.tensor_at(at, output.operand)
             fault = f"{row} is {Tensor(data_type, tuple(shape))}, which is outside the table's {column}"
-            return Witness(program, fault, cell=(row, column))
+            return Witness(program, fault)
         return None
 
     return decide([behaviour], {t.either(*(breach[-1] for breach in breaches)): NOT_REPLAYED}, confirmed)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from webnn_generator.syntax.expressions import Column
 from webnn_runtime.budget import iteration_limit
 from webnn_runtime.errors import Cause, Place
 from webnn_spec.engine.outcomes import Outcome
@@ -34,12 +33,11 @@ _REPLAY_ITERATIONS = 400_000
 
 @dataclass(frozen=True)
 class Witness:
-    """`fault` says what the call does wrong. `place` is where it gets stuck, and `cell` what it defies."""
+    """`fault` says what the call does wrong. `place` is where it gets stuck."""
 
     program: Program
     fault: str
     place: Place | None = None
-    cell: tuple[str, Column] | None = None
 
 
 @dataclass(frozen=True)
@@ -152,6 +150,8 @@ def _why_not_replayable(formula: Bool, budget: int) -> str:
 
 def why_idle(side: Behaviour) -> str:
     """Why a proof about accepted calls would mean nothing: there is none, or the real steps refuse it."""
+    if any(solve(t.both(side.assumed, kind)) is NoValues.IMPOSSIBLE for kind in side.kinds_of_dimension):
+        return f"{side.roles.input}() refuses a kind of dimension that its IDL has"
     values = solve(
         t.both(side.assumed, side.is_replayable, side.returns, side.is_open, t.negation(side.when("gap")))
     )

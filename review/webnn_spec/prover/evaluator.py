@@ -54,13 +54,12 @@ _WORD_KINDS = {Word.FAILURE: Kind.FAILURE, Word.ABSENT: Kind.ABSENT, Word.UNDEFI
 
 @dataclass(frozen=True)
 class Visit:
-    """One evaluation of a test, of arithmetic, or of an assignment that replaces `before`."""
+    """One evaluation of a test or of arithmetic."""
 
     place: Place
     node: n.Node
     when: Bool
     value: Value
-    before: Value = UNSET
 
 
 @dataclass(frozen=True)
@@ -207,8 +206,7 @@ class Evaluator(Primitives):
                 self.each(partial(self._set_field, target, value), self.value(base))
             case n.Index(base, index):
                 collection, position = self.value(base), self.whole(self.value(index))
-                before = self.item(self.items(collection), position)
-                self.visits.append(Visit(self.place, target, self.here, value, before))
+                self.item(self.items(collection), position)  # stuck unless there is one
                 self._change(collection, lambda _, items: items.replaced(position, value), Kind.LIST)
             case n.ListOf(targets):
                 items = self.items(value)
@@ -224,9 +222,7 @@ class Evaluator(Primitives):
         return fields if isinstance(fields, dict) else self.unfit(fields)
 
     def _set_field(self, field: n.Field, value: Value, owner: Value) -> None:
-        fields = self._fields(owner)
-        self.visits.append(Visit(self.place, field, self.here, value, fields.get(key_of(field), UNSET)))
-        self._store(owner, fields | {key_of(field): value})
+        self._store(owner, self._fields(owner) | {key_of(field): value})
 
     def _store(self, reference: Reference, contents: Value) -> None:
         if reference in self.shared:
