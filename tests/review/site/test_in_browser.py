@@ -393,6 +393,8 @@ def test_another_revision_opens_by_address_and_a_stranger_from_disk_is_refused(v
     visitor.page.get_by_label("From an address").fill(root + "old.bs")
     visitor.click("Fetch")
     visitor.expect_in("#source header", "old.bs")
+    visitor.settle()
+    visitor.pick("slice")
     visitor.expect_output("float32 [3, 5]")  # pull request 805: the shape of the input
 
 
