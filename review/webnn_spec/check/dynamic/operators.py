@@ -27,6 +27,7 @@ from webnn_spec.check.dynamic.refusals import PLAIN, refused_offers
 from webnn_spec.check.dynamic.survey import Survey
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import Tensor
+from webnn_spec.engine.verdicts import judge
 from webnn_spec.search.calls import Call
 from webnn_spec.search.dimensions import dynamic_kinds, empty, probe
 from webnn_spec.search.trials import Caller, Trial
@@ -62,6 +63,7 @@ class _Examiner:
         caller = Caller(self._reference)
         for tensor in (probe(caller, kind) for kind in (empty, *dynamic_kinds(caller))):
             self._admit(tensor)
+        is_admitted = self._reference is not caller.reference
         survey = Survey(self._reference, self._method, {})
         for _ in range(_MOST_ROUNDS):
             self._result.calls += len(survey.found.trials)
@@ -80,6 +82,13 @@ class _Examiner:
             *refused_dimensions(survey),
         ]
         self._result.suspicions = self._result.suspicions or list(refutations(survey, claims))
+        if is_admitted:  # What the erratum does refuse is no more of a defect for that.
+            shown = (
+                s
+                for s in self._result.suspicions
+                if not s.finding.witness or judge(caller.runner, s.finding.witness)
+            )
+            self._result.suspicions = list(shown)
         self._result.reached = survey.judged_algorithms()
         self._result.gaps += survey.gaps()
         if not (self._result.gaps or self._result.suspicions):

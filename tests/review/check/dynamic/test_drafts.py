@@ -57,7 +57,8 @@ def test_a_change_is_found_whatever_they_are_called(pin_source):
 
 def test_each_step_that_a_dynamic_dimension_breaks_is_told_once(shared):
     spec = spec_of(patched(shared, "dynamic-dimensions.patch"))
-    findings = [f for f in found(spec, "concat", "reshape", "slice", "relu") if "dynamic" in f.message]
+    findings = found(spec, "input", "concat", "reshape", "slice", "relu")
+    assert {finding.rule for finding in findings} == {"stuck", "rejects-valid"}
     assert {f.operations for f in findings if f.rule == "stuck"} == {("concat",), ("reshape",), ("slice",)}
     assert len({(f.algorithm, f.step) for f in findings}) == len(findings)
     assert all(f.step is None or spec.written.by_name[f.algorithm].step(f.step) for f in findings)
