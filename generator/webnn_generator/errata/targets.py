@@ -87,6 +87,13 @@ def _match_changes(erratum: Erratum, changes: Sequence[Change], model: Model) ->
         known = bound_names((model.by_name[name], corrections))
         if unknown := sorted({variable.name for variable in find(corrections, Variable)} - known):
             raise Mismatch(f"{name} has no variable |{unknown[0]}|")
+        # A correction that is written for the pin's descriptors would refuse an input's other kind.
+        roles, used = model.roles, {variable.name for variable in find(corrections, Variable)}
+        takes = {parameter.type for parameter in model.by_name[name].parameters if parameter.name in used}
+        if roles.descriptor in takes - {roles.input_descriptor} and roles.input_descriptor:
+            raise Mismatch(
+                f"it is about an {roles.descriptor}, and an input now has an {roles.input_descriptor}"
+            )
     return matches
 
 

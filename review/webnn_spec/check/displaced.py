@@ -6,6 +6,7 @@ from dataclasses import replace
 from webnn_generator.errata.edits import Displaced, displaced
 from webnn_generator.errata.targets import ALREADY_CORRECTED
 from webnn_generator.specs import Spec, pinned_model
+from webnn_generator.syntax.document import Model
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.scope import operations_reaching
 from webnn_spec.engine.programs import methods_in
@@ -25,13 +26,22 @@ def with_errata_merged(spec: Spec, base: Spec | None, kernels: Kernels) -> tuple
     found = [each if each.erratum.witness else replace(each, merged=None) for each in found]
     merged = {each.erratum.id: each.merged for each in found if each.merged}
     followed = spec.with_errata(merged.get(erratum.id, erratum) for erratum in spec.errata)
-    return followed if merged else spec, list(_gaps(spec, found))
+    return followed if merged else spec, list(_gaps(spec, origin, found))
 
 
-def _gaps(spec: Spec, found: list[Displaced]) -> Iterator[Gap]:
+def _gaps(spec: Spec, origin: Model, found: list[Displaced]) -> Iterator[Gap]:
     for edited in found:
         operations = operations_reaching(spec, [edited.algorithm or ""])
         operations += [c.table or c.idl.partition(".")[2] for c in edited.erratum.changes if not c.algorithm]
+        name, identifier, message = edited.algorithm or "", edited.erratum.id, edited.message
+        if name in origin.by_name and origin.by_name[name] == spec.written.by_name.get(name):
+            reason = spec.corrected.stale[identifier]
+            message = f"our erratum {identifier} would break here, so it was left out: {reason}"
         yield Gap(
-            Reason.ERRATUM, edited.message, tuple(operations), edited.span, edited.algorithm, edited.step
+            Reason.ERRATUM,
+            message,
+            tuple(dict.fromkeys(operations)),
+            edited.span,
+            edited.algorithm,
+            edited.step,
         )

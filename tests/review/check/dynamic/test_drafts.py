@@ -10,7 +10,9 @@ from tests.review.check.dynamic.test_operator_rules import DEFECTS
 from tests.review.check.samples import SOUND, WRONG_SHAPE, replaced
 from tests.support import PROPOSAL_KERNELS
 from webnn_generator.sources import Source
-from webnn_generator.specs import open_spec, parse_spec
+from webnn_generator.specs import open_spec, parse_spec, pinned_model
+from webnn_generator.syntax.printer.steps import print_algorithm
+from webnn_spec.check.displaced import with_errata_merged
 from webnn_spec.check.dynamic.rules import check_dynamically
 from webnn_spec.check.static import check_statically
 from webnn_spec.diff.comparison import compare
@@ -57,12 +59,21 @@ def test_a_change_is_found_whatever_they_are_called(pin_source):
 
 def test_each_step_that_a_dynamic_dimension_breaks_is_told_once(shared):
     spec = spec_of(patched(shared, "dynamic-dimensions.patch"))
-    findings = found(spec, "input", "concat", "reshape", "slice", "relu")
-    assert {finding.rule for finding in findings} == {"stuck", "rejects-valid"}
-    assert {f.operations for f in findings if f.rule == "stuck"} == {("concat",), ("reshape",), ("slice",)}
-    assert len({(f.algorithm, f.step) for f in findings}) == len(findings)
-    assert all(f.step is None or spec.written.by_name[f.algorithm].step(f.step) for f in findings)
-    assert any("our erratum" in finding.message for finding in findings)
+    findings = [f for f in found(spec, "concat", "reshape", "slice", "relu") if f.rule != "invalid-output"]
+    assert [(f.rule, *f.operations) for f in findings] == [
+        ("stuck", name) for name in ("concat", "reshape", "slice")
+    ]
+    runner = Runner(compile_spec(spec).module)
+    assert all(runner.run(finding.witness).is_stuck for finding in findings)
+    (gap,) = with_errata_merged(spec, None, None)[1]
+    assert gap.message.startswith("our erratum output-size would break")
+
+
+def test_a_step_that_only_an_erratum_has_is_not_cited():
+    steps = print_algorithm(pinned_model().by_name["MLGraphBuilder.input"])
+    (finding,) = found(spec_of(re.sub(".*dimensions.*\n", "", steps)), "input")[:1]
+    assert (finding.rule, finding.step, finding.erratum) == ("rejects-valid", None, "output-size")
+    assert "not in the text" in finding.message
 
 
 def test_what_empty_tensors_break(shared):
