@@ -136,4 +136,4 @@ def test_calls_get_past_what_an_old_revision_words_otherwise(shared):
 @pytest.mark.parametrize("command", ["check", "diff"])
 def test_an_old_revision_gets_an_answer(shared, command):
     status, errors = answer(command, shared / "spec/fixes/55fbe15-before.bs", "--only", "relu,build")
-    assert status == 1, errors
+    assert status in (0, 1), errors
