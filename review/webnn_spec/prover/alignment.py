@@ -12,7 +12,7 @@ from webnn_spec.prover.solver import BUDGET, NoValues, solve
 from webnn_spec.prover.terms import Bool
 from webnn_spec.prover.values import Number
 
-_MOST_FAILURES = 2
+_MOST_FAILURES = 5
 _BUDGET = BUDGET // 16
 
 
@@ -21,14 +21,18 @@ class Alignment:
 
     def __init__(self, earlier: Mapping[Hashable, list[Number]] | None = None, assumed: Bool = True) -> None:
         self.stored: dict[Hashable, list[Number]] = {}
-        self._earlier, self._assumed, self._failures = earlier or {}, assumed, 0
+        self._earlier, self._assumed = earlier or {}, assumed
+        self._failed: set[Hashable] = set()
 
     def aligned(self, place: Hashable, value: Number, here: Bool) -> Number:
         own = self.stored.setdefault(place, [])
         for other in self._earlier.get(place, [])[len(own) : len(own) + 1]:
-            if other != value and other.is_float == value.is_float and self._failures < _MOST_FAILURES:
-                is_proved = self._is_equal(value, other, here)
-                value, self._failures = other if is_proved else value, self._failures + (not is_proved)
+            is_worth_asking = place not in self._failed and len(self._failed) < _MOST_FAILURES
+            if is_worth_asking and other != value and other.is_float == value.is_float:
+                if self._is_equal(value, other, here):
+                    value = other
+                else:
+                    self._failed.add(place)
         own.append(value)
         return value
 
