@@ -32,4 +32,4 @@ def _tensors_text(tensors: list[dict[str, Any]]) -> str:
 
 def _tensor_text(tensor: dict[str, Any]) -> str:
     values = f" = {literal(tensor['data'], {})}" if "data" in tensor else ""
-    return f"{tensor['dataType']}{tensor['shape']}{values}"
+    return f"{tensor['dataType']}{literal(tensor['shape'], {})}{values}"

@@ -58,6 +58,6 @@ class History(Log):
         return next((one.value for one in self.function(frame).all(n.Return) if one.step == frame.step), None)
 
 
-def bare(value: Any) -> Any:
+def bare(value: n.Expr) -> n.Expr:
     """Without the check of its kind."""
     return bare(value.value) if isinstance(value, n.Expect) else value

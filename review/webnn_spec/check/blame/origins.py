@@ -57,7 +57,7 @@ class Origins:
         return None
 
     def _list(self, frame: Frame, source: n.Expr | None, time: int, goal: Goal) -> list[Place] | None:
-        match source := bare(source):
+        match source := source and bare(source):
             case n.Variable(name):
                 return self.of_variable(frame, name, time, goal)
             case n.Primitive(Op.CLONE, (original,)) if isinstance(bare(original), n.Variable):
@@ -72,7 +72,7 @@ class Origins:
 
     def _number(self, frame: Frame, source: n.Expr | None, time: int, goal: Goal) -> list[Place] | None:
         """The step that worked a number out, or None if it was only copied from an argument."""
-        match source := bare(source):
+        match source := source and bare(source):
             case n.Variable() if goal.axis is not None and (
                 write := self.history.last_write(frame, source, time)
             ):
