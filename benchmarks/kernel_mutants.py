@@ -47,7 +47,7 @@ from webnn_spec.suite.signature import Signature
 
 LEAST_SHARE = 0.95
 DRAWS_PER_MEMBER = 20
-_SECONDS, _MEMORY = 60, 2**32
+_SECONDS, _MEMORY = 20, 2**32
 SAME, WRONG, CRASH = "same", "a wrong value", "a crash"
 MISSED, UNKILLED = "missed", "killed by nothing"
 

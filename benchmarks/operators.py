@@ -190,14 +190,14 @@ def onnx_runs(workload: Workload, inputs: Tensors, constants: Tensors) -> tuple[
 
 
 def seconds_per_call(runs: Sequence[Run], budget: float) -> list[float]:
-    """The median time of each. They take turns, so that a busy moment slows them all alike."""
+    """The median CPU time of each. They take turns, so that a busy moment slows them all alike."""
     times: list[list[float]] = [[] for _ in runs]
     for turn in range(1, TURNS + 1):
         for run, taken in zip(runs, times, strict=True):
             while not taken or sum(taken) < budget * turn / TURNS:
-                start = time.perf_counter()
+                start = time.process_time()
                 run()
-                taken.append(time.perf_counter() - start)
+                taken.append(time.process_time() - start)
     return [statistics.median(taken) for taken in times]
 
 
