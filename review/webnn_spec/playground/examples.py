@@ -113,7 +113,8 @@ def _as_constant(tensor: dict[str, Any], position: int) -> dict[str, Any]:
 
 
 def _is_usable(trial: Trial) -> bool:
-    return trial.is_accepted and trial.call.is_builder_only and max(_sizes(trial), default=0) <= _LONGEST
+    is_short = trial.is_accepted and max(_sizes(trial), default=0) <= _LONGEST
+    return is_short and trial.call.is_builder_only and len(trial.case()["calls"]) == 1
 
 
 def _sizes(trial: Trial) -> list[int]:

@@ -195,7 +195,10 @@ export function apply({
   const stories = source ? [] : state.site.value.stories;
   const told = stories.find(({ id, scenes }) => id === story && scenes[scene]);
   state.notice.value = state.question.value = state.offered.value = null;
-  if (JSON.stringify(source) !== JSON.stringify(state.source.value)) state.source.value = source;
+  if (JSON.stringify(source) !== JSON.stringify(state.source.value)) {
+    state.source.value = source;
+    state.review.value = {};
+  }
   state.edits.value = edits;
   const { errata } = state.site.value;
   const isOff = ({ id, formerIds }) => [id, ...formerIds].some((known) => off.includes(known));

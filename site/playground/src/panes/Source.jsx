@@ -79,7 +79,7 @@ const remarks = computed(() => {
   const remark = ({ line, endLine = line }, kind, text) => ({
     line: endLine,
     key: kind + text,
-    content: <Remark kind={kind} text={text} />,
+    content: <p class={`remark ${kind}`}>{text}</p>,
   });
   const isRead = (finding) => !problems.value.some(({ line }) => line === finding.line);
   const failed = placed([state.failedStep.value], state.run.value?.draft);
@@ -146,18 +146,6 @@ function pointAtPython(line, isCursor) {
   const link = links.value.find(({ python }) => python.includes(line));
   if (link && isCursor) reveal(link, "nearest");
   point(link, "python");
-}
-
-/** The parser's list of what it expected is long, so it is folded away. */
-function Remark({ kind, text }) {
-  const [, summary, expected] = text.match(/^(.*?); expected (.{80,})$/) ?? [];
-  if (!expected) return <p class={`remark ${kind}`}>{text}</p>;
-  return (
-    <details class={`remark ${kind}`}>
-      <summary>{summary}</summary>
-      Expected {expected}
-    </details>
-  );
 }
 
 function Correction({ erratum, verb, text, anchor }) {
