@@ -62,10 +62,10 @@ def is_proved_already(spec: Spec, operator: str) -> bool:
 
 
 def dead_branches(spec: Spec, operators: Sequence[str], workers: int = 1) -> Iterator[DeadBranch]:
-    """In the algorithms that nothing runs but these operators."""
+    """Those that no call of these operators takes, in the algorithms that only operators run."""
     reaches = {name: _as_reach(found) for name, found in _results(spec, operators, "reach", workers).items()}
     for branch in sorted({branch for reach in reaches.values() for branch in reach.dead}, key=repr):
-        users = operators_alone_in(spec)[branch.place.algorithm]
+        users = tuple(name for name in operators_alone_in(spec)[branch.place.algorithm] if name in operators)
         own = [reaches.get(name, Reach()) for name in users]
         if all(reach.is_complete and branch not in reach.possible for reach in own):
             first = next(reach for reach in own if branch in reach.dead)

@@ -6,7 +6,7 @@ from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Word
 from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
-from webnn_spec.analysis.proofs import dead_branches
+from webnn_spec.analysis.proofs import dead_branches, operators_alone_in
 from webnn_spec.check.blame.places import finding_at, step_at
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.request import Request
@@ -20,6 +20,8 @@ def dead_steps(request: Request) -> Iterator[Finding]:
     operators = [name for name in spec.resolved.index.operators if name in request.operations]
     for dead in dead_branches(spec, operators, request.workers):
         branch = dead.branch
+        if dead.operators != operators_alone_in(spec)[branch.place.algorithm]:
+            continue  # an operator that was not asked about may take it
         test = tests_in(spec.core.functions[branch.place.algorithm])[branch.position]
         if not (isinstance(test, n.If) and dead.is_met):
             continue

@@ -13,6 +13,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 MOST_WORKERS = 8
+# A signal that another thread receives does not wake this one.
+_SECONDS_BETWEEN_LOOKS = 0.2
 
 _worker: dict[str, Callable[[], Any]] = {}
 
@@ -31,7 +33,7 @@ def spread(
         return [work(state(), item) for item in pending]
 
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor, as_completed
+    from concurrent.futures import ProcessPoolExecutor, wait
 
     from tqdm import tqdm
 
@@ -44,7 +46,9 @@ def spread(
     with ProcessPoolExecutor(workers, initializer=_start, initargs=(prepare,)) as pool:
         try:
             futures = [pool.submit(_run, work, item) for item in pending]
-            for future in progress(as_completed(futures)):
+            for future in progress(futures):
+                while wait([future], _SECONDS_BETWEEN_LOOKS).not_done:
+                    pass
                 future.result()
         except BaseException:
             # The executor would wait for the items under way.

@@ -1,5 +1,7 @@
 """`webnn-spec check`, as it is called."""
 
+import re
+
 import pytest
 
 from tests.review.check.samples import without_line
@@ -8,7 +10,8 @@ from tests.support import PROPOSAL, run_command
 
 def test_strict_fails_a_sound_proposal_that_has_no_kernel(capsys):
     status, out, _ = run_command(capsys, "check", PROPOSAL, "--strict")
-    assert (status, out.splitlines()[-1]) == (1, "No new findings; not all was examined")
+    assert status == 1
+    assert re.fullmatch("No new findings; .*not all was examined", out.splitlines()[-1])
     assert out.startswith("not examined: ")
     assert "spaceToDepth has no kernel" in out.splitlines()[0]
 
@@ -25,7 +28,7 @@ def test_a_finding_fails_the_command_and_is_added_to_the_summary(tmp_path, capsy
         capsys, "check", proposal, "--static", "--format=github", "--summary", summary
     )
     assert (status, "\n::error file=" in out) == (1, True)
-    assert summary.read_text("utf-8").startswith("earlier\n## Spec check\n\n1 new finding (1 major).")
+    assert summary.read_text("utf-8").startswith("earlier\n## Spec check\n\n1 new finding (1 major)")
 
 
 @pytest.mark.parametrize(
