@@ -8,6 +8,7 @@ from typing import Any
 
 from webnn_generator.cache import remembered
 from webnn_generator.core import nodes as n
+from webnn_generator.core import types as t
 from webnn_generator.core.lowering import Core
 from webnn_generator.core.nodes import Effect
 from webnn_generator.errata.targets import without_articles
@@ -33,12 +34,15 @@ class Footprints:
         self._core = core
         self.algorithms = {without_articles(algorithm.name): algorithm for algorithm in model.algorithms}
         tables = tuple((table.section, table.pairs) for table in model.pair_tables)
-        self.outlines = {
-            without_articles(name): remembered(
-                ("outline", one.identity, tables), partial(_outline, one, tables)
+        self.outlines: dict[str, n.Function] = {}
+        for name, function in core.functions.items():
+            heading = tuple(
+                (parameter.name, core.declarations.named(parameter.type))
+                for parameter in model.by_name[name].parameters
             )
-            for name, one in core.functions.items()
-        }
+            self.outlines[without_articles(name)] = remembered(
+                ("outline", function.identity, heading, tables), partial(_outline, function, heading, tables)
+            )
         self._idl = idl_lines(model.index)
 
     @cached_property
@@ -75,8 +79,11 @@ class Footprints:
         return Footprint({key: self.outlines[key] for key in reached}, idl)
 
 
-def _outline(function: n.Function, tables: tuple[tuple[str, Any], ...]) -> n.Function:
+def _outline(
+    function: n.Function, heading: tuple[tuple[str, t.Type], ...], tables: tuple[tuple[str, Any], ...]
+) -> n.Function:
     """The function with the content of what it only names, and without the names' articles."""
+    declared = dict(heading)
 
     def essential(node: Any) -> Any:
         match node:
@@ -84,6 +91,8 @@ def _outline(function: n.Function, tables: tuple[tuple[str, Any], ...]) -> n.Fun
                 return replace(node, name=without_articles(name))
             case n.Call(name):
                 return replace(node, function=without_articles(name))
+            case n.Expect(n.Variable(name), wanted) if t.fits(declared.get(name, t.UNKNOWN), wanted):
+                return node.value  # only a caller that breaks the heading needs it, and that caller differs
             case n.Intrinsic(Effect.PAIR_TABLE, _, section):
                 return replace(node, name=repr(dict(tables)[section]))
             case n.Constant(bool() | float() as value):  # which Python would take for an integer

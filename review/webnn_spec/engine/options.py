@@ -1,6 +1,6 @@
 """Lets a built-in kernel, which is written for the pin's options, judge a text that has other ones."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from inspect import signature
 from typing import Any
 
@@ -13,16 +13,16 @@ from webnn_runtime.webidl.types import Member
 Kernel = Callable[..., Any]
 
 
-def fit_kernels(spec: Spec, api: Api) -> None:
-    for name, entry in api.operators.items():
-        if name in pinned_model().index.operators and _names(spec.written, name) != _names(
-            pinned_model(), name
-        ):
-            from webnn_ref.bindings import API
+def with_other_options(spec: Spec, api: Api) -> list[str]:
+    pin = pinned_model()
+    shared = (name for name in api.operators if name in pin.index.operators)
+    return [name for name in shared if _names(spec.written, name) != _names(pin, name)]
 
-            api.kernels[entry.kernel] = _fitted(
-                api.kernels[entry.kernel], name, _options(api, name), _options(API, name)
-            )
+
+def fit_kernels(api: Api, pinned: Api, operators: Iterable[str]) -> None:
+    for name in operators:
+        kernel = api.operators[name].kernel
+        api.kernels[kernel] = _fitted(api.kernels[kernel], name, _options(api, name), _options(pinned, name))
 
 
 def _fitted(kernel: Kernel, operator: str, own: Mapping[str, Member], pinned: Mapping[str, Member]) -> Kernel:

@@ -22,7 +22,7 @@ from webnn_generator.specs import Spec, open_spec
 from webnn_generator.syntax.document import Model
 from webnn_runtime.api import Api
 from webnn_runtime.probe import Probe
-from webnn_spec.engine.options import fit_kernels
+from webnn_spec.engine.options import fit_kernels, with_other_options
 
 Kernels = Mapping[str, Callable[..., Any]] | ModuleType | str | PathLike[str] | None
 
@@ -78,8 +78,9 @@ def compile_spec(
     package = emit_package(core, instrumented=instrumented)
     module = import_files(package.files)
     api = api_of(module)
-    if instrumented:  # a guess that serves a review, but not a reference
-        fit_kernels(spec, api)
+    # A guess that serves a review, but not a reference.
+    if instrumented and (refitted := with_other_options(spec, api)):
+        fit_kernels(api, compile_spec(open_spec(), operators=refitted).api, refitted)
     kernel_names = {entry.kernel: entry.kernel for entry in api.operators.values()}
     kernel_names |= {name: entry.kernel for name, entry in api.operators.items()}
     for name, kernel in _functions_in(kernels).items():

@@ -29,7 +29,8 @@ export function startWork() {
     onError: (error) =>
       (state.review.value = { ...state.review.value, isBusy: false, failure: error.message }),
   });
-  afterPause(TYPING_PAUSE, [wantedRun], () => runner.submit(refresh));
+  // A stop within the pause has answered the run.
+  afterPause(TYPING_PAUSE, [wantedRun], () => wantedRun.value !== state.answered.value && runner.submit(refresh));
   afterPause(0, [state.section, state.offered, wantedCall], () => runner.submit(refresh));
   afterPause(REVIEW_PAUSE, [readDraft, reviewed], () => readDraft.value && reviewer.submit(review));
   afterPause(REVIEW_PAUSE, [state.phase], glance);

@@ -105,6 +105,15 @@ def test_a_shared_algorithm_names_all_that_it_reaches():
     assert "argMin now refuses a call that it accepted (also argMax)" in as_text(report)
 
 
+def test_a_wrong_argument_changes_its_caller_and_not_the_helper():
+    new = proposal(steps_of("MLGraphBuilder.slice"), "given |outputDesc|.", "given |input|.")
+    report = compare(PIN, new)
+    assert [found.operation for found in report.comparisons] == ["MLGraphBuilder.slice"]
+    (change,) = report.changes
+    assert change.kind == "stuck"
+    assert {cause.algorithm for cause in change.causes if cause.side == "old"} == {"MLGraphBuilder.slice"}
+
+
 def test_a_fix_shows_even_though_its_erratum_still_matches():
     check = (
         f"If [=MLOperandDescriptor/checking dimensions=] given |outputDescriptor| returns false, then {THROW}"
