@@ -29,7 +29,7 @@ UNSCORED_KINDS = ("emulation", "example", "markup", "other")
 # The rules whose findings can be for a defect of each kind. Any rule may find one of the other kinds.
 RULES_FOR = {
     "arity": ("arity",),
-    "dead-step": ("dead-step", "dead-check", "unused-name"),
+    "dead-step": ("dead-step", "dead-check", "unused-name", "unusable-object"),
     "emulation": ("emulation-throws", "emulation-differs"),
     "example": ("example-throws", "example-differs"),
     "graph-connection": ("not-wired", "not-recorded"),

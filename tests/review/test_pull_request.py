@@ -39,10 +39,10 @@ def test_callers_come_first_then_what_breaks_then_what_is_fixed(reviewed, format
 def test_programs_get_the_same(reviewed):
     printed = json.loads(render(reviewed, "json"))
     assert [finding["rule"] for finding in printed["check"]["findings"]] == ["wrong-shape"]
-    assert [finding["rule"] for finding in printed["fixed"]] == ["dead-step"]
+    assert [finding["rule"] for finding in printed["fixed"]] == ["undescribed", "dead-step"]
     assert [line.split()[0] for line in render(reviewed, "github").split("\n")[:-1]] == [
         "::warning",
-        *["::notice"] * (1 + len(printed["diff"]["changes"])),
+        *["::notice"] * (len(printed["fixed"]) + len(printed["diff"]["changes"])),
         "::error",
     ]
 

@@ -85,7 +85,7 @@ def test_nothing_is_proved_past_a_step_with_no_reading():
 @pytest.mark.parametrize(
     ("steps", "why"),
     [
-        ([f"If |blockSize| is 0, {THROW}"], "step 4 has already"),
+        ([f"If |blockSize| is less than 1, {THROW}"], "step 4 has already"),
         pytest.param(
             [f"Let |n| be {SHAPE}'s [=list/size=].", f"If |n| is 7, {THROW}"], "step 3 has", marks=slow
         ),

@@ -1,12 +1,13 @@
-"""Branches that a declaration alone rules out. Those that take reasoning are left to the prover."""
+"""Branches that a declaration or a repeat rules out. Those that take reasoning are left to the prover."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from webnn_generator.core import nodes as n
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.conditions import value_of
 from webnn_spec.check.static.review import Review
-from webnn_spec.check.static.statements import Statement, with_node
+from webnn_spec.check.static.statements import Block, Statement, with_node
 from webnn_spec.rendering.steps import phrase
 
 NEVER = "this step can never take effect"
@@ -25,6 +26,35 @@ def dead_branches(review: Review) -> Iterator[Finding]:
                 ]
                 for place in otherwise[:1] if outcome else [statement]:
                     yield review.at(place, "dead-step", f"{NEVER}: {next(iter(facts.values()))}")
+
+
+def repeated_checks(review: Review) -> Iterator[Finding]:
+    """Unlike the prover, this sees them behind a step that stops every call."""
+    for _, statements in review.algorithms():
+        passed: dict[n.Expr, Statement] = {}
+        for statement, following in pairwise(statements):
+            if _may_change_objects(review, statement):
+                passed.clear()
+            elif statement.bound:
+                passed = {test: at for test, at in passed.items() if {*statement.bound}.isdisjoint(at.nodes)}
+            elif isinstance(branch := statement.node, n.If) and not statement.blocks:
+                if following.blocks != (Block("if", statement),):
+                    continue
+                if earlier := passed.get(branch.test):
+                    why = f"step {earlier.step} has already ruled it out"
+                    yield review.at(statement, "dead-step", f"{NEVER}: {why}")
+                elif isinstance(following.node, n.Throw):
+                    passed[branch.test] = statement
+
+
+def _may_change_objects(review: Review, statement: Statement) -> bool:
+    called = {name for call in statement.find(n.Call) for name in review.spec.core.reachable(call.function)}
+    return any(
+        one.find(n.Stuck)
+        or any(found.effect is not n.Effect.ERROR for found in one.find(n.Intrinsic))
+        or any(len(assignment.places) > len(one.bound) for assignment in one.find(n.Assign))
+        for one in (statement, *(inner for name in called for inner in review.statements[name]))
+    )
 
 
 def _facts(review: Review, statement: Statement, given: set[str]) -> Iterator[tuple[n.Expr, str]]:

@@ -114,6 +114,7 @@ DEFECTS = [
     ),
     (without_line("Return |output|"), "missing-return", "operator/output", "without a result"),
     (with_steps(f"If {LAYOUT} does not [=map/exist=], {THROW}"), "dead-step", "does not", "always exists"),
+    (with_steps(f"If |blockSize| is  0, {THROW}"), "dead-step", "is  0", "step 4 has already"),
     (
         with_steps(f"If |input|'s [=MLOperand/dataType=] is not one of its [=/allowed data types=], {THROW}"),
         "dead-step",
@@ -221,6 +222,9 @@ SOUND_FORMS = {
     ),
     "failure is tested": with_steps(
         f"Set |outputShape| to {BROADCAST}.", f">If that returns failure, {THROW}"
+    ),
+    "tested again after a new value": with_steps(
+        "Set |blockSize| to |depth| - 4.", f"If |blockSize| is 0, {THROW}"
     ),
     "tested again after a change": with_steps(
         "Set |blockSize| to |blockSize| - 1.", f"If |blockSize| is 0, {THROW}"
