@@ -10,9 +10,14 @@ from webnn_runtime.errors import Place
 _STEP_COMMENT = re.compile(r"  # ([0-9][0-9a-z.]*)$")
 
 
-def stack_at(frame: FrameType) -> tuple[Place, ...]:
+def stack_at(frame: FrameType | None) -> tuple[Place, ...]:
     """The steps under way in a running frame and its callers."""
-    return _places(traceback.walk_stack(frame))[::-1]
+    frames = []
+    while frame:  # `walk_stack` would work out the line of every frame, which is slow
+        if "SECTION" in frame.f_globals:
+            frames.append((frame, frame.f_lineno))
+        frame = frame.f_back
+    return _places(reversed(frames))
 
 
 def stack_of(error: BaseException) -> tuple[Place, ...]:

@@ -1,5 +1,6 @@
 """The values that a method's IDL and table suggest for its arguments."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
@@ -59,12 +60,12 @@ class Domain:
 
     def exceeded(self, tensors: Sequence[Tensor]) -> Iterator[tuple[tuple[str, Column], Tensor]]:
         """The cells of the table that do not allow a tensor."""
+        by_name: dict[str | None, list[Tensor]] = defaultdict(list)
+        for tensor in tensors:
+            by_name[tensor.name].append(tensor)
         for tensor in tensors:
             limits, (types_, ranks) = self.limits(tensor.name), _COLUMNS
-            twins = {
-                column: [t for t in tensors if self._same_as.get((tensor.name, column)) == t.name]
-                for column in _COLUMNS
-            }
+            twins = {column: by_name[self._same_as.get((tensor.name, column))] for column in _COLUMNS}
             if tensor.data_type not in limits.allowed_data_types or any(
                 t.data_type != tensor.data_type for t in twins[types_]
             ):

@@ -73,7 +73,7 @@ def test_a_sample_of_the_kernels_mutants_is_killed():
     samples = Samples(test.case for operator in operators for test in made(operator))
     edits = [edit for edit in all_edits() if edit.function in functions]
     survivors = [f"{edit.function}: {edit.change}" for edit in edits if verdict(edit, samples) == SAME]
-    assert len(edits) > 100 and survivors == []
+    assert {edit.function for edit in edits} == set(functions) and survivors == []
     assert verdict(edits[0], Samples([])) == SAME
 
 
