@@ -67,7 +67,9 @@ def test_the_commands_work_from_the_wheel(clone, wheel, tmp_path):
     assert "[js]" in run(command, "wpt", ".", cwd=tmp_path, status=2)
     run(find_uv_bin(), "pip", "install", "webnn-spec[site]", cwd=tmp_path)
     cases = clone / "spec/browsers/chromium.json"
-    run(command, "site", "--out", "site", "--no-playground", "--cases", cases, cwd=tmp_path)
+    run(
+        command, "site", "--out", "site", "--no-playground", "--cases", cases, "--only", "slice", cwd=tmp_path
+    )
     assert (tmp_path / "site/index.html").exists()
 
 

@@ -7,6 +7,8 @@ import pytest
 from benchmarks.revisions import sample, static_problems, stuck_calls
 from webnn_generator.specs import open_spec
 
+pytestmark = pytest.mark.slow
+
 # The slips of these texts, as the algorithm or the words that hold each.
 SLIPS = (
     "does not [=list/contain=] |index|, then [=list/append=]",  # names no list

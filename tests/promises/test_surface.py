@@ -36,6 +36,7 @@ def test_commands_and_their_flags_remain(release):
     assert lost(RELEASES[release]["flags"], surface.flags()) == {}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("release", "command"),
     [(release, command) for release in RELEASES for command in RELEASES[release]["json"]],

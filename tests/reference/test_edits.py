@@ -11,6 +11,7 @@ from webnn_spec.engine.verdicts import judge
 SHARES = 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("share", range(SHARES))
 def test_each_edit_gives_its_old_outcome_before_and_its_new_one_after(shared, pin_source, share):
     edits = labels(shared, "edits.json")[share::SHARES]

@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-playground", dest="playground", action="store_false", help="leave it out; this needs no Node.js"
     )
-    add_only(parser, "prove only this operator, for a quicker build")
+    add_only(parser, "check and prove only this operator, for a quicker build")
     parser.add_argument("--url", help="where the site will be published, for its site map and its 404 page")
     parser.add_argument(
         "--cases",
@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> int:
         with_playground=options.playground,
         url=options.url,
         cases=cases,
-        proved=options.only,
+        only=options.only,
     )
     write_folder(options.out, files)
     print(f"{options.out}: {sum(name.endswith('index.html') for name in files)} pages")

@@ -41,15 +41,15 @@ def site_files(
     with_playground: bool,
     url: str | None = None,
     cases: Sequence[Case] | None = None,
-    proved: Sequence[str] = (),
+    only: Sequence[str] = (),
 ) -> dict[str, bytes]:
     """Each file of the site, by its path. `url` is for the site map, and a fuller 404 page.
 
-    `cases` are for the page that tests a browser, in place of the suite. `proved` are the only operators
-    to prove, if there are any.
+    `cases` are for the page that tests a browser, in place of the suite. `only` names the operators
+    to check and prove, if not all.
     """
     assets = asset_folders() if with_playground else []
-    results, facts = _results(spec, proved), Facts(spec)
+    results, facts = _results(spec, only), Facts(spec)
     with TemporaryDirectory() as scratch:
         docs, built = Path(scratch, "docs"), Path(scratch, "built")
         shutil.copytree(SOURCES / "docs", docs)
@@ -69,15 +69,15 @@ def site_files(
     return pages | published_page(spec, cases)
 
 
-def _results(spec: Spec, proved: Sequence[str]) -> Results:
-    operators = chosen_operators(spec, proved)
+def _results(spec: Spec, only: Sequence[str]) -> Results:
+    operators = chosen_operators(spec, only)
     print("site: checking the spec", file=sys.stderr)
     with ProgressBar() as observer:
-        report = check(spec, workers=os.cpu_count() or 1, observer=observer)
+        report = check(spec, only=only, workers=os.cpu_count() or 1, observer=observer)
     print("site: finding each operator's example and coverage", file=sys.stderr)
     examples, coverage = operator_examples(spec), branches_by_operator(spec)
     print("site: proving", file=sys.stderr)
-    return Results(report, examples, coverage, proofs_for(spec, operators))
+    return Results(report, examples, coverage, proofs_for(spec, operators), only)
 
 
 def _tune_search(path: Path, facts: Facts) -> None:

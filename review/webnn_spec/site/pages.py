@@ -31,6 +31,7 @@ class Results:
     examples: Mapping[str, Case]
     coverage: Mapping[str, Tally]
     proofs: Mapping[str, Any]
+    only: Sequence[str] = ()
 
 
 def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> dict[str, str]:

@@ -1,7 +1,11 @@
+import pytest
+
 from tests.support import PROPOSAL
 from webnn_generator.python.package import emit_package
 from webnn_generator.sources import Source
 from webnn_generator.specs import parse_spec
+
+pytestmark = pytest.mark.slow
 
 
 def emitted(source):

@@ -16,12 +16,12 @@ from webnn_spec.engine.reference import compile_spec, import_files
 NASTY = "x'); raise SystemExit('\\\\') # */ :: {0} %s"
 
 
-def compiled(*replacements, **options):
+def compiled(*replacements, operators=("spaceToDepth",), **options):
     source = PROPOSAL.read_text("utf-8")
     for old, new in replacements:
         assert old in source
         source = source.replace(old, new)
-    return compile_spec(parse_spec(Source("proposal.bs", source)), **options)
+    return compile_spec(parse_spec(Source("proposal.bs", source)), operators=operators, **options)
 
 
 def shape_from(reference, method="spaceToDepth", options=None):
@@ -59,7 +59,7 @@ def test_two_options_with_one_python_name_stay_apart():
 @pytest.mark.parametrize("name", ["import", "compute", "property", "Relu", "conv_transpose2d", "int"])
 def test_an_operator_may_have_any_name(name):
     kernels = {name: lambda input, block_size, layout: input.reshape(1, 4, 1, 1)}
-    reference = compiled(("spaceToDepth", name), kernels=kernels)
+    reference = compiled(("spaceToDepth", name), kernels=kernels, operators=None)
     assert shape_from(reference, name) == (1, 12, 2, 3)
     image = -np.ones((1, 1, 2, 2), np.float32)
     folded = evaluate(lambda b, x: b.relu(reference.api.call(b, name, x, 2)), image, webnn=reference.module)

@@ -132,7 +132,9 @@ def test_a_step_that_cannot_be_read_is_not_examined_also_if_the_base_has_it():
 
 @pytest.mark.slow
 def test_what_stops_every_graph_comes_first():
-    report = check(open_spec(errata=False), only=["build", "transpose", "slice"], families=["static", "dynamic"])
+    report = check(
+        open_spec(errata=False), only=["build", "transpose", "slice"], families=["static", "dynamic"]
+    )
     ranked = [(f.rating.severity, f.operations[0]) for f in report.findings]
     assert ranked[0] == ("blocker", "build")
     assert ranked.index(("major", "transpose")) < ranked.index(("editorial", "slice"))

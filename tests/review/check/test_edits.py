@@ -28,6 +28,7 @@ def line_of(finding, text):
     return text.split("\n")[finding.span.line - 1]
 
 
+@pytest.mark.slow
 def test_a_wrong_value_is_blamed_on_the_edit_and_not_on_the_step_that_uses_it():
     text = replaced("|length| be |side|", "|length| be |side| + 1", WITH_HELPER)
     (finding,) = findings(text, WITH_HELPER)

@@ -1,4 +1,4 @@
-"""The pinned spec and its labelled defects. `benchmarks/defects.py` also scores every edit."""
+"""The pinned spec and its labelled defects. `benchmarks/defects.py` scores every defect and edit."""
 
 import pytest
 
@@ -21,8 +21,10 @@ def test_the_corrected_pin_has_exactly_the_known_findings(shared):
 @pytest.mark.slow
 def test_the_pin_as_written_gives_up_its_defects_and_every_witness_replays(shared):
     spec = open_spec(shared / "spec", errata=False)
-    findings = check(spec, workers=2, families=["static", "dynamic"]).findings
-    scored = list(filter(defects.is_scored, labels(shared, "known.json")))
+    sample = ["createContext", "createTensor", "build", "clamp", "gatherND", "reverse", "tile", "transpose"]
+    findings = check(spec, only=sample, families=["static", "dynamic"]).findings
+    scored = [d for d in labels(shared, "known.json") if defects.is_scored(d) and d["operation"] in sample]
+    assert {defect["operation"] for defect in scored} == set(sample)
     missed = {defect["id"] for defect in scored} - defects.matched(scored, findings).keys()
     assert missed <= wrong_labels("known.json").keys()
     assert defects.unproved(spec, findings) == []

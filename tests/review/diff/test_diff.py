@@ -137,6 +137,7 @@ def test_an_insertion_stays_beside_a_step_that_was_edited():
     assert [(change.kind, change.old) for change in report.changes] == [("error", {"error": "TypeError"})]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("algorithm", "find", "replacement", "kind", "call"),
     [

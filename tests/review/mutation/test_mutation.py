@@ -44,6 +44,7 @@ def test_without_its_test_for_failure_a_step_is_stuck_and_does_not_crash():
         assert "stuck" in Runner(reference().module).observe(call("prelu", [[2], [3]]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("operator", ["gatherND", "tile"])
 def test_the_suite_kills_all_but_the_equivalent_mutants(operator):
     verdicts = try_mutants(reference(), cases(operator), [operator])

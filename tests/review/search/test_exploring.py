@@ -47,6 +47,7 @@ def test_every_method_has_a_plain_accepted_call(reference):
         assert method == "input" or not trial.call.options(), method
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("method", DEAD)
 def test_the_corpus_takes_every_branch_that_can_be_taken(reference, explored, method):
     assert never_taken(reference, method, explored(method).corpus) == DEAD[method]

@@ -24,6 +24,8 @@ from webnn_spec.site.markup import prose
 from webnn_spec.site.navigation import fitted
 from webnn_spec.site.pages import Results, generated_pages
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "&lt;img src=x onerror=alert(1)&gt; [link](https://example.org) **bold**"
 AS_TEXT = "<img src=x onerror=alert(1)> [link](https://example.org) **bold**"
 # Each erratum costs a compilation.

@@ -88,6 +88,7 @@ def test_the_labelled_edits_are_caught(shared, pin_source, operator):
         assert catches(cases(operator), runner, operator), edit["id"]
 
 
+@pytest.mark.slow
 def test_a_proposal_gets_values_only_from_its_kernel():
     spec = open_spec(PROPOSAL)
     proposed = compile_spec(spec, instrumented=True, kernels=PROPOSAL_KERNELS)
@@ -119,6 +120,7 @@ def test_the_coverage_per_operator_leaves_out_only_what_is_listed():
     assert tallies["slice"].total - tallies["slice"].covered == 2
 
 
+@pytest.mark.slow
 def test_an_output_too_many_fails_a_case():
     case = next(case for case in cases("split") if case.get("outputCount") == 2)
     assert judge(Runner(webnn_ref), case) is None

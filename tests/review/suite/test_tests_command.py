@@ -15,6 +15,7 @@ from webnn_spec.suite.synthesis import synthesise
 from webnn_spec.suite.wpt_files import wpt_files
 
 
+@pytest.mark.slow
 def test_only_what_is_missing_is_written_and_says_which_errata_it_rests_on(tmp_path, capsys):
     existing = tmp_path / "existing.json"
     taken = [call("reverse", [[2]]), call("reverse", [[2]], {"axes": [0]})]

@@ -48,6 +48,7 @@ def edited(source, old, new):
     return parse_spec(Source("index.bs", source.replace(old, new)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("operation", AS_WRITTEN)
 def test_defects_are_found_behind_one_another(written, operation):
     findings = check_dynamically(written, [operation]).findings

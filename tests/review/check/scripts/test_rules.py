@@ -13,6 +13,8 @@ from webnn_spec.check.scope import all_operations
 from webnn_spec.check.scripts import RULES, find_defects
 from webnn_spec.rendering.javascript import as_javascript
 
+pytestmark = pytest.mark.slow
+
 SAMPLES = EMULATIONS | EXAMPLES
 
 
