@@ -1,11 +1,12 @@
 """Scores `check` on the labelled defects and edits, and times it.
 
-Run as `python -m benchmarks.defects SHARED [known] [edits] [revision] [time]`.
+Run as `python -m benchmarks.defects SHARED [known] [edits] [revision] [series] [time]`.
 """
 
 import argparse
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,8 @@ from benchmarks.labels import Label, edited_spec, edited_text, labels
 from webnn_generator.specs import Spec, open_spec
 from webnn_spec.check.checker import check
 from webnn_spec.check.finding import Finding
+from webnn_spec.check.identity import identify
+from webnn_spec.check.known import listed_findings
 from webnn_spec.commands.options import scripts_for
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import compile_spec
@@ -127,6 +130,20 @@ def score_revision(shared: Path) -> bool:
     return caught == [["slice", "tile"], []]
 
 
+def score_series(shared: Path) -> bool:
+    """With all errata written into the text, only what the editors must decide is left."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copyfile(shared / "spec/index.bs", Path(folder, "index.bs"))
+        command = [sys.executable, "-m", "webnn_spec", "errata", "index.bs", "--patch"]
+        series = subprocess.check_output(command, cwd=folder)
+        subprocess.run(["git", "apply"], cwd=folder, input=series, check=True)
+        spec = open_spec(folder, errata=False)
+    left = Counter(identify(spec, finding) for finding in check(spec, workers=_WORKERS).findings)
+    listed = Counter(known.identity for known in listed_findings() if known.is_for_editors)
+    print(f"after the series: {left.total()} findings; not listed: {[*(left - listed)]}")
+    return left == listed
+
+
 def time_runs(shared: Path) -> bool:
     pin, edit = shared / "spec/index.bs", labels(shared, "edits.json")[0]
     with tempfile.TemporaryDirectory() as folder:
@@ -157,7 +174,13 @@ def _timed(title: str, limit: int, status: int, *arguments: object) -> bool:
 
 
 def main() -> int:
-    parts = {"known": score_known, "edits": score_edits, "revision": score_revision, "time": time_runs}
+    parts = {
+        "known": score_known,
+        "edits": score_edits,
+        "revision": score_revision,
+        "series": score_series,
+        "time": time_runs,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("shared", type=Path, help="the folder that holds spec/ and defects/")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}; default: all")

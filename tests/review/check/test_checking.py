@@ -91,7 +91,7 @@ def test_errata_and_listed_findings_are_known_unless_the_text_is_taken_as_writte
     assert report.findings == ()
     assert {"gather-nd-type-typo", "gather-nd-builder-argument", None} <= {f.erratum for f in report.known}
     report = check(open_spec(errata=False), only=["gatherND"], families=["static"])
-    assert (rules(report.findings), report.known) == (["unparsed", "arity"], ())
+    assert (rules(report.findings), report.known) == (["unparsed", "arity", "dead-step"], ())
 
 
 def test_an_unknown_operation_is_refused_with_the_nearest_name():

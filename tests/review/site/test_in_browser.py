@@ -93,6 +93,7 @@ def newcomer(browser, root):
 
 def test_every_link_within_the_site_leads_somewhere(folder):
     assert (folder / "CNAME").read_text() == "not ours"
+    assert "This build checked only slice" in (folder / "defects/index.html").read_text()
     wanted = SoupStrainer(["article"])
     pages = {
         path.as_uri().removesuffix("index.html"): BeautifulSoup(
