@@ -5,6 +5,8 @@ from webnn_spec.engine.case_files import read_cases
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(("folder", "least"), [("conformance", 1700), ("validation", 23_000)])
 def test_every_case_without_a_skip_passes(shared, folder, least):

@@ -11,6 +11,8 @@ from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
 
+pytestmark = pytest.mark.slow
+
 AS_WRITTEN = {
     "gather": [
         ("beyond-table", None), ("stuck", "14.1"), ("wrong-shape", "17.1"), ("invalid-output", "19.1"),
@@ -48,7 +50,6 @@ def edited(source, old, new):
     return parse_spec(Source("index.bs", source.replace(old, new)))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("operation", AS_WRITTEN)
 def test_defects_are_found_behind_one_another(written, operation):
     findings = check_dynamically(written, [operation]).findings
@@ -90,7 +91,6 @@ def test_the_bugs_of_pull_request_805_are_found(shared):
     assert [f.operations for f in findings if f.rule == "wrong-shape"] == [("slice",), ("tile",)]
 
 
-@pytest.mark.slow
 def test_every_witness_on_the_pin_replays(written):
     findings = check_dynamically(written, workers=2).findings
     assert sum(finding.witness is not None for finding in findings) > 50
