@@ -73,7 +73,7 @@ def unproved(spec: Spec, findings: Sequence[Finding]) -> list[Finding]:
     runner = Runner(compile_spec(spec).module, scripts=scripts_for(spec, None, witnesses))
 
     def shows_fault(finding: Finding, witness: Case) -> bool:
-        if "expect" in witness:
+        if "expect" in witness or finding.rule in ("stuck", "unset-slot"):
             return bool(judge(runner, witness))
         # Where the steps and a table disagree, either may be right, so the witness expects nothing.
         return ("error" in runner.run(witness).as_json()) != (finding.rule == "beyond-table")

@@ -42,7 +42,7 @@ def test_programs_get_the_same(reviewed):
     assert [finding["rule"] for finding in printed["fixed"]] == ["undescribed", "dead-step"]
     assert [line.split()[0] for line in render(reviewed, "github").split("\n")[:-1]] == [
         "::warning",
-        *["::notice"] * (len(printed["fixed"]) + len(printed["diff"]["changes"])),
+        *["::notice"] * (1 + len(printed["diff"]["changes"])),
         "::error",
     ]
 

@@ -45,7 +45,7 @@ export function traceCall(call) {
 }
 
 export function stop() {
-  runner.stop();
+  runner.cancel();
   batch(() => {
     state.answered.value = wantedRun.value;
     state.run.value = state.trace.value = state.offered.value = null;
@@ -54,7 +54,7 @@ export function stop() {
 }
 
 export function stopReview() {
-  reviewer.stop();
+  reviewer.cancel();
   state.review.value = { failure: "Stopped. The next edit starts it again." };
 }
 

@@ -80,6 +80,12 @@ export class Lane {
     return promise;
   }
 
+  /** Drops the job that waits, too. */
+  cancel() {
+    this.#next = null;
+    this.stop();
+  }
+
   stop() {
     this.#source = undefined;
     this.#engine.stop();
