@@ -15,6 +15,8 @@ def main() -> int:
         if status := subprocess.call([sys.executable, "-m", "pip", *install]):
             return status
     uv = TOOLS / "bin" / ("uv.exe" if os.name == "nt" else "uv")
+    # uv installs no bytecode. Unless Python may write it, every process compiles all that it imports.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     return subprocess.call([uv, "run", "--quiet", "--frozen", "--project", ROOT, *sys.argv[1:]])
 
 
