@@ -106,6 +106,15 @@ def _outline(
     return rewrite(function, essential)
 
 
+def is_reworded(old: n.Function | None, new: n.Function | None) -> bool:
+    """Two outlines also differ if the same steps now meet other kinds of values."""
+
+    def unchecked(node: Any) -> Any:
+        return node.value if isinstance(node, n.Expect) else node
+
+    return old != new and rewrite(old, unchecked) != rewrite(new, unchecked)
+
+
 def _by_step(block: Sequence[Any], depth: int, steps: dict[str, list[Any]]) -> dict[str, list[Any]]:
     """Each step's depth, and then its own statements without their bodies."""
     for node in block:

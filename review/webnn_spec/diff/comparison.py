@@ -12,6 +12,7 @@ from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.walk import find
 from webnn_spec.analysis.callers import effects_on_callers
 from webnn_spec.analysis.declarations import changed_declarations, member_paths, outermost
+from webnn_spec.analysis.footprints import is_reworded
 from webnn_spec.diff.common_errata import with_common_errata
 from webnn_spec.diff.methods import MethodComparer
 from webnn_spec.diff.operators import OperatorComparer
@@ -86,7 +87,7 @@ def _reach(sides: Sides) -> dict[str, tuple[str, ...]]:
     old, new = (side.footprints for side in sides)
     reach: dict[str, dict[str, None]] = defaultdict(dict)
     for key, algorithm in (old.algorithms | new.algorithms).items():
-        if old.outlines.get(key) != new.outlines.get(key):
+        if is_reworded(old.outlines.get(key), new.outlines.get(key)):
             footprints = [*new.of.items(), *old.of.items()]
             reach[algorithm.name] |= {name: None for name, found in footprints if key in found.algorithms}
     return {name: tuple(operations) for name, operations in reach.items()}

@@ -218,7 +218,10 @@ def _cause_text(cause: Cause) -> str:
 
 
 def titled_lists(report: Report) -> list[tuple[str, list[str]]]:
-    unproved = [found for found in report.comparisons if found.proof.result == "unknown" and found.calls]
+    unproved: dict[str, dict[str, int]] = defaultdict(dict)
+    for found in report.comparisons:
+        if found.proof.result == "unknown" and found.calls:
+            unproved[found.proof.reason][found.operation] = found.calls
     shared = {name: operations for name, operations in report.reach.items() if len(operations) > 1}
     many = {bounds: names for bounds, names in _proved(report).items() if len(names) > _MOST_LISTED}
     lists = {
@@ -228,7 +231,8 @@ def titled_lists(report: Report) -> list[tuple[str, list[str]]]:
         ],
         "IDL and limits": [_cut(_declaration_text(declaration)) for declaration in report.declarations],
         "No difference found, and no proof": [
-            f"{short_name(c.operation)} in {counted(c.calls, 'call')}: {c.proof.reason}" for c in unproved
+            f"{_names(calls)} in {counted(sum(calls.values()), 'call')}: {reason}"
+            for reason, calls in unproved.items()
         ],
         "Errata that this change fixes": list(report.errata.fixed),
         "Errata merged with an edit": [found.message for found in report.errata.displaced if found.merged],

@@ -2,7 +2,7 @@
 
 from webnn_generator.errata.targets import without_articles
 from webnn_spec.diff.report import Comparison, Proof, member_of
-from webnn_spec.diff.sides import Edit
+from webnn_spec.diff.sides import Edit, Side
 from webnn_spec.prover.behaviours import Behaviour
 from webnn_spec.prover.decisions import Decision
 from webnn_spec.prover.equivalence import Sides, sameness
@@ -46,4 +46,11 @@ def proof_of(edit: Edit, decision: Decision, comparison: Comparison) -> Proof:
         for repair in side.spec.repairs
         if without_articles(repair.place.algorithm) in side.footprints.of[edit.operation].algorithms
     )
-    return Proof("same", decision.bounds + "".join(dict.fromkeys(readings)))
+    old, new = (side.footprints.of.get(_maker(side)) for side in edit.sides)
+    shared = "" if old == new else ", on operands that both texts can make"
+    return Proof("same", decision.bounds + shared + "".join(dict.fromkeys(readings)))
+
+
+def _maker(side: Side) -> str:
+    roles = side.spec.written.roles
+    return f"{roles.builder}.{roles.input}"

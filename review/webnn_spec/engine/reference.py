@@ -80,7 +80,7 @@ def compile_spec(
     api = api_of(module)
     # A guess that serves a review, but not a reference.
     if instrumented and (refitted := with_other_options(spec, api)):
-        fit_kernels(api, compile_spec(open_spec(), operators=refitted).api, refitted)
+        fit_kernels(api, _pinned_api(*refitted), refitted)
     kernel_names = {entry.kernel: entry.kernel for entry in api.operators.values()}
     kernel_names |= {name: entry.kernel for name, entry in api.operators.items()}
     for name, kernel in _functions_in(kernels).items():
@@ -91,6 +91,11 @@ def compile_spec(
     return Reference(spec, package, module)
 
 
+@lru_cache(maxsize=8)
+def _pinned_api(*operators: str) -> Api:
+    return compile_spec(open_spec(), operators=operators).api
+
+
 def _part(model: Model, operators: Collection[str]) -> Model:
     roles = model.roles
     others = model.index.operators.keys() - {*operators, roles.combining}
@@ -99,7 +104,7 @@ def _part(model: Model, operators: Collection[str]) -> Model:
         for f in model.algorithms
         if f.kind != "helper" and not (f.scope == roles.builder and f.title in others)
     )
-    kept = {name for entry in entries for name in reachable(model, entry.name)}
+    kept = reachable(model, *(entry.name for entry in entries))
     return replace(model, algorithms=tuple(found for found in model.algorithms if found.name in kept))
 
 

@@ -58,9 +58,9 @@ def callees(algorithm: Algorithm) -> set[str]:
     return {call.algorithm for call in find(algorithm.steps, x.Invoke)}
 
 
-def reachable(model: Model, name: str) -> set[str]:
-    """In a resolved model, an algorithm's own name and those of all that it can call."""
-    found, pending = set(), [name]
+def reachable(model: Model, *names: str) -> set[str]:
+    """In a resolved model, these algorithms and all that they can call."""
+    found, pending = set(), list(names)
     while pending:
         if (current := pending.pop()) not in found and current in model.by_name:
             found.add(current)

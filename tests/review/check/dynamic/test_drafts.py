@@ -16,6 +16,7 @@ from webnn_spec.check.displaced import with_errata_merged
 from webnn_spec.check.dynamic.rules import check_dynamically
 from webnn_spec.check.static import check_statically
 from webnn_spec.diff.comparison import compare
+from webnn_spec.diff.formats import as_json, as_text
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
@@ -69,6 +70,13 @@ def test_each_step_that_a_dynamic_dimension_breaks_is_told_once(shared):
     assert gap.message.startswith("our erratum output-size would break")
 
 
+def test_a_helper_that_only_meets_a_dynamic_dimension_is_not_said_to_have_changed(shared):
+    report = compare(open_spec(), spec_of(patched(shared, "dynamic-dimensions.patch")), only=["input"])
+    changed = [algorithm["name"] for algorithm in as_json(report)["algorithms"]]
+    assert "MLGraphBuilder.input" in changed
+    assert [name for name in changed if "pooling" in name or "blockwise" in name] == []
+
+
 def test_a_step_that_only_an_erratum_has_is_not_cited():
     steps = print_algorithm(pinned_model().by_name["MLGraphBuilder.input"])
     (finding,) = found(spec_of(re.sub(".*dimensions.*\n", "", steps)), "input")[:1]
@@ -83,6 +91,11 @@ def test_what_empty_tensors_break(shared):
         ("not-computable", "argMax"),
         ("stuck", "dequantizeLinear"),
     }
+
+
+def test_a_proof_says_that_it_leaves_out_empty_operands(shared):
+    report = compare(open_spec(), spec_of(patched(shared, "empty-tensors.patch")), only=["add"])
+    assert "up to 6, on operands that both texts can make: add" in as_text(report)
 
 
 def test_an_added_data_type_is_a_change_and_is_sound(shared):
