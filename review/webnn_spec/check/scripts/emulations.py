@@ -4,7 +4,6 @@ import re
 from dataclasses import replace
 from typing import Any
 
-import webnn_ref
 from webnn_generator.syntax.document import Script
 from webnn_runtime.data_types import DATA_TYPES, Array
 from webnn_runtime.webidl import types
@@ -164,6 +163,8 @@ class _Emulation:
 
 def _by_recipe(call: Call) -> tuple[Any, Computation] | None:
     """On the reference, whatever the spec under review is. None if the recipe refuses the call."""
+    import webnn_ref  # only recipes need it, and it is slow to import
+
     builder, _, arguments = _staged(Runner(webnn_ref), call.case())
     try:
         result = getattr(webnn_ref.recipes, call.method)(builder, *arguments)
