@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from webnn_generator.specs import Spec, pinned_model
 from webnn_spec.analysis.gaps import Gap, Reason
+from webnn_spec.check import static
 from webnn_spec.check.blockers import with_blockers_marked
 from webnn_spec.check.causes import without_echoes
 from webnn_spec.check.completeness import UNDESCRIBED
@@ -143,8 +144,14 @@ def _to_search(
         changed = changed_operations(base, spec)
         operations = [name for name in operations if name in changed]
     if since is not None:
-        unsettled: list[Finding | Gap] = [*since.findings, *dict(since.waived), *since.not_examined]
+        earlier = (*since.findings, *dict(since.waived))
+        unsettled: list[Finding | Gap] = [*filter(_needs_search, earlier), *since.not_examined]
         doubtful = {name for entry in unsettled for name in entry.operations}
         doubtful.update(changed_operations(since.spec, spec))
         operations = [name for name in operations if name in doubtful]
     return tuple(operations)
+
+
+def _needs_search(finding: Finding) -> bool:
+    """All of the text is read again anyway. A dead step may have come from the prover."""
+    return finding.rule not in static.RULES or finding.rule == "dead-step" or finding.witness is not None

@@ -1,5 +1,7 @@
 """What is new, what is known, and what is searched."""
 
+from dataclasses import replace
+
 import pytest
 
 from tests.review.check.samples import (
@@ -82,8 +84,10 @@ def test_a_later_check_searches_again_only_what_changed_or_was_faulty(searched):
     again("\n" + SOUND, statically(SOUND))
     assert searched == []
     faulty = without_line("[=operator/output=]")
-    assert rules(again(faulty, statically(faulty)).findings) == ["not-wired"]
-    assert searched == [("spaceToDepth",)]
+    read = statically(faulty)
+    assert (rules(again(faulty, read).findings), searched) == (["not-wired"], [])
+    shown = replace(read, findings=(replace(read.findings[0], witness={"calls": []}),))
+    assert (rules(again(faulty, shown).findings), searched) == (["not-wired"], [("spaceToDepth",)])
 
 
 def test_errata_and_listed_findings_are_known_unless_the_text_is_taken_as_written():
