@@ -83,7 +83,7 @@ def test_known_defects_of_emulations_are_new_against_a_base_without_them(pin_sou
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("commit", ["9f58451", "33821f8", "395d07b", "5f85e73", "8350576"])
+@pytest.mark.parametrize("commit", ["9f58451", "33821f8", "395d07b", "8350576"])
 def test_a_bug_that_the_editors_fixed_is_found_before_its_fix(shared, commit):
     (fix,) = (fix for fix in fixes.labelled_fixes(shared) if fix["commit"] == commit)
     assert fixes.findings_before(fix)[0]

@@ -23,8 +23,8 @@ def test_an_operator_with_named_outputs_is_examined_in_full():
 
 @pytest.mark.slow
 def test_named_dimensions_broadcast_and_leave_a_list_of_steps_to_do():
-    findings = check(open_spec(ROOT / "spec/proposals/named-dimensions.bs"), only=["add", "concat"]).findings
-    assert [(finding.rule, finding.operations) for finding in findings] == [("stuck", ("concat",))]
+    findings = check(open_spec(ROOT / "spec/proposals/named-dimensions.bs"), only=["add", "reshape"]).findings
+    assert [(finding.rule, finding.operations) for finding in findings] == [("stuck", ("reshape",))]
 
 
 @pytest.mark.slow

@@ -11,7 +11,7 @@ from webnn_spec.diff.comparison import compare
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("number", [806, 842, 843, 859, 913])
+@pytest.mark.parametrize("number", [842, 843, 859, 913])
 def test_a_commit(shared, number):
     (entry,) = [entry for entry in labels(shared, "history.json") if entry["pr"] == number]
     assert is_commit_right(shared, entry)

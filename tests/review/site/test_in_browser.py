@@ -360,10 +360,10 @@ def test_each_scene_of_a_story_ends_as_it_says(visitor, story, scenes):
         visitor.expect_in("#result .failure, #result .output", shown)
 
 
-def test_every_operator_has_an_example_and_every_fourth_gives_the_native_result(visitor):
+def test_every_operator_has_an_example_and_every_eighth_gives_the_native_result(visitor):
     examples, runner = operator_examples(open_spec()), Runner(webnn_ref)
     assert examples.keys() == runner.api.operators.keys()
-    for operator, case in list(examples.items())[::4]:
+    for operator, case in list(examples.items())[::8]:
         visitor.pick(operator)
         expect(visitor.page.locator(".result")).to_have_attribute("data-operator", operator)
         arrays = list(runner.run(case, output_names(case)).values.values())

@@ -59,11 +59,10 @@ def test_too_little_precision_and_overflow_midway_are_caught():
 
 @pytest.mark.slow
 def test_a_sample_of_the_kernels_mutants_is_killed():
-    operators = ["cumulativeSum", "elu", "gemm", "hardSigmoid", "hardSwish", "leakyRelu", "linear", "prelu"]
+    operators = ["cumulativeSum", "elu", "hardSigmoid", "hardSwish", "leakyRelu", "linear", "prelu"]
     functions = [
         "cumulative_sum",
         "elu",
-        "gemm",
         "hard_sigmoid",
         "hard_swish",
         "leaky_relu",

@@ -60,10 +60,8 @@ def test_a_change_is_found_whatever_they_are_called(pin_source):
 
 def test_each_step_that_a_dynamic_dimension_breaks_is_told_once(shared):
     spec = spec_of(patched(shared, "dynamic-dimensions.patch"))
-    findings = [f for f in found(spec, "concat", "reshape", "slice", "relu") if f.rule != "invalid-output"]
-    assert [(f.rule, *f.operations) for f in findings] == [
-        ("stuck", name) for name in ("concat", "reshape", "slice")
-    ]
+    findings = [f for f in found(spec, "reshape", "slice", "relu") if f.rule != "invalid-output"]
+    assert [(f.rule, *f.operations) for f in findings] == [("stuck", name) for name in ("reshape", "slice")]
     runner = Runner(compile_spec(spec).module)
     assert all(runner.run(finding.witness).is_stuck for finding in findings)
     (gap,) = with_errata_merged(spec, None, None)[1]

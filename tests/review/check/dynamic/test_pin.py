@@ -91,7 +91,9 @@ def test_the_bugs_of_pull_request_805_are_found(shared):
     assert [f.operations for f in findings if f.rule == "wrong-shape"] == [("slice",), ("tile",)]
 
 
-def test_every_witness_on_the_pin_replays(written):
-    findings = check_dynamically(written, workers=2).findings
-    assert sum(finding.witness is not None for finding in findings) > 50
+def test_the_witnesses_of_a_sample_replay(written):
+    """`python -m benchmarks.defects SHARED known` replays all."""
+    sample = ["argMax", "expand", "gatherElements", "matmul", "reverse", "scatterND", "tile", "where"]
+    findings = check_dynamically(written, sample).findings
+    assert sum(finding.witness is not None for finding in findings) >= len(sample)
     assert_witnesses_replay(findings, written)
