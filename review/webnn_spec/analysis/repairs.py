@@ -182,9 +182,7 @@ def _borrowed(model: Model, algorithm: Algorithm, step: a.Step) -> Iterator[Repa
         if isinstance(slip.written, x.Call) and (link := Terms(pin.algorithms).link(slip.written.term)):
             choices.append({slip: x.Invoke(link.algorithm, slip.written.arguments)})
     for swaps in choices:
-        called = {
-            name for call in find(tuple(swaps.values()), x.Invoke) for name in reachable(pin, call.algorithm)
-        }
+        called = reachable(pin, *(call.algorithm for call in find(tuple(swaps.values()), x.Invoke)))
         helpers = tuple(pin.by_name[name] for name in sorted(called - model.by_name.keys()))
         yield Repair("it is read as in the pin", Place(algorithm.name, step.number), swaps, helpers)
 

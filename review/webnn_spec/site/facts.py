@@ -98,7 +98,7 @@ class Facts:
     def algorithms_of(self, operator: str) -> list[Algorithm]:
         """An operator's own steps, and the helpers in its section that they reach."""
         own = [found for found in self.model.algorithms if self.entry(found) == operator != found.name]
-        reached = {name for found in own for name in reachable(self.spec.resolved, found.name)}
+        reached = reachable(self.spec.resolved, *(found.name for found in own))
         beside = (found for found in self.model.algorithms if own and found.section == own[0].section)
         return own + [found for found in beside if found.name in reached and found.kind == "helper"]
 

@@ -57,7 +57,7 @@ def own_algorithms(model: Model, operators: Sequence[str]) -> set[str]:
 
 def algorithms_of(model: Model, operators: Iterable[str]) -> set[str]:
     """In a resolved model, the operators' method steps and every helper that they can call."""
-    return {name for method in _methods(model, operators) for name in reachable(model, method.name)}
+    return reachable(model, *(method.name for method in _methods(model, operators)))
 
 
 def measured_algorithms(model: Model, operators: Sequence[str]) -> set[str]:

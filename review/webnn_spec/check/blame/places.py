@@ -58,7 +58,7 @@ def algorithms_of(resolved: Model, method: str) -> set[str]:
         for found in resolved.algorithms
         if (found.scope, found.title) == (resolved.roles.builder, method)
     )
-    return {name for found in own if found.kind == "method" for name in reachable(resolved, found.name)}
+    return reachable(resolved, *(found.name for found in own if found.kind == "method"))
 
 
 def makes_operator(resolved: Model, name: str) -> bool:
