@@ -1,6 +1,7 @@
 """The `webnn-spec` command. Each subcommand is a module of `commands` with `add_arguments` and `run`."""
 
 import argparse
+import atexit
 import gc
 import os
 import signal
@@ -36,7 +37,6 @@ _UNUSABLE, _OUR_FAULT, _SIGNALLED, _PIPE_CLOSED = 2, 3, 128, 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 is clean, 1 is findings, changes or failures, 2 is a wrong call or unusable input, 3 is our fault."""
-    gc.set_threshold(20_000, 100, 100)  # by default it rescans the model and the grammar again and again
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -87,6 +87,9 @@ def _run(arguments: list[str]) -> int:
         return 0
     if options.command is None:
         parser.error("name a command")
+    # By default it rescans the model again and again. A review keeps nearly all that it makes.
+    gc.set_threshold(1_000_000 if options.command in ("check", "diff", "review") else 20_000, 100, 100)
+    atexit.register(gc.freeze)  # else Python spends most of a second on freeing it all
     status: int = import_module(f"webnn_spec.commands.{options.command}").run(options)
     return status
 

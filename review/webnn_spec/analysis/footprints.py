@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from webnn_generator.cache import remembered
@@ -12,6 +12,7 @@ from webnn_generator.core import types as t
 from webnn_generator.core.lowering import Core
 from webnn_generator.core.nodes import Effect
 from webnn_generator.errata.targets import without_articles
+from webnn_generator.specs import Spec
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax.tables import AnyType
 from webnn_generator.syntax.walk import find, rewrite
@@ -43,7 +44,9 @@ class Footprints:
             self.outlines[without_articles(name)] = remembered(
                 ("outline", function.identity, heading, tables), partial(_outline, function, heading, tables)
             )
-        self._idl = idl_lines(model.index)
+        self._idl: dict[str, dict[str, Line]] = {}
+        for key, line in idl_lines(model.index).items():
+            self._idl.setdefault(key.partition(".")[0], {})[key] = line
 
     @cached_property
     def of(self) -> dict[str, Footprint]:
@@ -65,10 +68,13 @@ class Footprints:
             and (not table or any(find(table, AnyType)))
         ):
             used.add(roles.data_type_enum)
+        own = f"{interface}.{name}"
         idl = {
             key: line
-            for key, line in self._idl.items()
-            if key == f"{interface}.{name}" or key.partition(".")[0] in used
+            for owner, lines in self._idl.items()
+            if owner in used or owner == interface
+            for key, line in lines.items()
+            if owner in used or key == own
         }
         reached = (
             without_articles(callee)
@@ -77,6 +83,11 @@ class Footprints:
             for callee in self._core.reachable(algorithm.name)
         )
         return Footprint({key: self.outlines[key] for key in reached}, idl)
+
+
+@lru_cache(maxsize=3)
+def footprints_of(spec: Spec) -> Footprints:
+    return Footprints(spec.core)
 
 
 def _outline(

@@ -15,7 +15,7 @@ from webnn_generator.cache import is_turned_off, key_of, remembered
 from webnn_generator.core import nodes as n
 from webnn_generator.specs import Spec
 from webnn_runtime.errors import Place
-from webnn_spec.analysis.footprints import Footprints
+from webnn_spec.analysis.footprints import footprints_of
 from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.prover.branches import Branch, Reach, reach_of
 from webnn_spec.prover.formats import as_json
@@ -120,7 +120,7 @@ def _stored() -> dict[str, Json]:
 
 def _key(spec: Spec, operator: str) -> str:
     """Of all that the prover reads for an operator."""
-    model, footprints = spec.resolved, _footprints(spec)
+    model, footprints = spec.resolved, footprints_of(spec)
     methods = (footprints.of.get(f"{model.roles.builder}.{name}") for name in (operator, model.roles.input))
     parts = [
         (
@@ -138,11 +138,6 @@ def _key(spec: Spec, operator: str) -> str:
     )
     slots = [(slot.interface, slot.name, slot.type) for slot in model.slots]
     return key_of(repr((parts, rows, slots, [(one.section, one.pairs) for one in model.pair_tables])))
-
-
-@lru_cache(maxsize=2)
-def _footprints(spec: Spec) -> Footprints:
-    return Footprints(spec.core)
 
 
 def _spelled(function: n.Function) -> str:

@@ -1,7 +1,6 @@
 """Checks a spec."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
 
 from webnn_generator.specs import Spec, pinned_model
 from webnn_spec.analysis.gaps import Gap, Reason
@@ -15,7 +14,7 @@ from webnn_spec.check.finding import Finding, worst_first
 from webnn_spec.check.known import errata_as_findings
 from webnn_spec.check.novelty import Base, split_off_displaced, split_off_listed, with_same_errata
 from webnn_spec.check.report import Report
-from webnn_spec.check.request import Observer, Request
+from webnn_spec.check.request import Gaps, Observer, Request
 from webnn_spec.check.scope import all_operations, changed_operations, named_operations
 from webnn_spec.check.waivers import stale_waivers, waiver_for
 from webnn_spec.engine.reference import Kernels
@@ -46,7 +45,7 @@ def check(
     spec, displaced_errata = with_errata_merged(spec, base, kernels)
     base = base and with_same_errata(base, spec)
     focus = _focus(spec, only)
-    gaps = _Gaps(observer or Observer())
+    gaps = Gaps(observer or Observer())
     pin = with_same_errata(Spec(pinned_model(), spec.errata), spec) if spec.errata and spec.source else None
     request = Request(spec, _to_search(spec, focus, base, since), kernels, workers, gaps, base or pin)
 
@@ -98,21 +97,6 @@ def check(
         tuple(worst_first(fixed)),
         tuple(to_do),
     )
-
-
-@dataclass
-class _Gaps(Observer):
-    inner: Observer
-    met: list[Gap] = field(default_factory=list)
-
-    def progress(self, done: int, total: int, subject: str) -> None:
-        self.inner.progress(done, total, subject)
-
-    def not_examined(self, gap: Gap) -> None:
-        steps = [(met.reason, met.algorithm, met.step) for met in self.met if met.step]
-        if gap not in self.met and (gap.reason, gap.algorithm, gap.step) not in steps:
-            self.met.append(gap)
-            self.inner.not_examined(gap)
 
 
 def _left_out(request: Request, findings: Sequence[Finding], families: Sequence[str]) -> Iterator[Gap]:

@@ -1,6 +1,8 @@
 """Runs the families of rules. Some are imported late, since a browser has no processes and no QuickJS."""
 
 from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
 
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check import static
@@ -8,9 +10,10 @@ from webnn_spec.check.causes import merged
 from webnn_spec.check.completeness import UNDESCRIBED, undescribed
 from webnn_spec.check.dead_steps import dead_steps
 from webnn_spec.check.finding import Finding
-from webnn_spec.check.request import Request
+from webnn_spec.check.request import Gaps, Observer, Request
 from webnn_spec.prover.decisions import NO_SOLVER
 from webnn_spec.prover.smt import is_available
+from webnn_spec.search.parallel import under_way
 
 FAMILIES = ("static", "dynamic", "scripts")
 RETURNED_DEFECT = "returned-defect"
@@ -18,18 +21,34 @@ RETURNED_DEFECT = "returned-defect"
 
 def examine(request: Request, focus: Collection[str] | None, families: Collection[str]) -> list[Finding]:
     """The static rules may leave out what affects no operation in `focus`."""
-    read: list[Finding] = []
-    if "static" in families:
-        read += [*static.check_statically(request.spec, focus), *undescribed(request.spec)]
-        read += _proved_dead(request, read)
-    run: list[Finding] = []
-    if "dynamic" in families and request.operations:
-        run += _search(request)
-    if "scripts" in families and request.operations:
-        from webnn_spec.check import scripts
+    asked = [one for one in FAMILIES if one in families and (one == "static" or request.operations)]
+    # The search of one operation needs one core, so the other families run meanwhile.
+    is_lone = "dynamic" in asked and len(request.operations) == 1 and request.workers > 1
+    aside = [family for family in asked if is_lone and family != "dynamic"]
+    prepare = partial(replace, replace(request, observer=Observer()), workers=1)
+    with under_way(prepare, partial(_aside, focus), aside, len(aside)) as results:
+        found = {family: _family(request, focus, family) for family in asked if family not in aside}
+        for family, (findings, gaps) in zip(aside, results, strict=True):
+            found[family] = findings
+            for gap in gaps:
+                request.observer.not_examined(gap)
+    return merged(found.get("static", []), [*found.get("dynamic", ()), *found.get("scripts", ())])
 
-        run += scripts.find_defects(request)
-    return merged(read, run)
+
+def _family(request: Request, focus: Collection[str] | None, family: str) -> list[Finding]:
+    if family == "static":
+        read = [*static.check_statically(request.spec, focus), *undescribed(request.spec)]
+        return read + _proved_dead(request, read)
+    if family == "dynamic":
+        return _search(request)
+    from webnn_spec.check import scripts
+
+    return scripts.find_defects(request)
+
+
+def _aside(focus: Collection[str] | None, request: Request, family: str) -> tuple[list[Finding], list[Gap]]:
+    gaps = Gaps(Observer())
+    return _family(replace(request, observer=gaps), focus, family), gaps.met
 
 
 def rules_by_family() -> dict[str, dict[str, str]]:

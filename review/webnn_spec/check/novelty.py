@@ -175,7 +175,7 @@ def _without(erratum: Erratum, spec: Spec) -> Spec:
 
 
 def _runner(spec: Spec, kernels: Kernels, cases: list[Case]) -> Runner:
-    return Runner(compile_spec(spec, kernels=kernels, operators=methods_in(cases)).module)
+    return Runner(compile_spec(spec, instrumented=True, kernels=kernels, operators=methods_in(cases)).module)
 
 
 def _holds(witness: Case, spec: Spec, kernels: Kernels) -> bool:

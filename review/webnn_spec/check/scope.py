@@ -9,7 +9,7 @@ from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Model, Script
 from webnn_generator.syntax.span import Span
 from webnn_runtime.objects import folded
-from webnn_spec.analysis.footprints import Footprints, StepName, edited_steps
+from webnn_spec.analysis.footprints import StepName, edited_steps, footprints_of
 
 
 def all_operations(spec: Spec) -> list[str]:
@@ -34,7 +34,7 @@ def named_operations(spec: Spec, names: Sequence[str]) -> list[str]:
 
 def changed_operations(old: Spec, new: Spec) -> list[str]:
     """Those whose steps, IDL, table or emulation differ, or that are new."""
-    before, after = _footprints(old).of, _footprints(new).of
+    before, after = footprints_of(old).of, footprints_of(new).of
     changed = {name.partition(".")[2] for name, footprint in after.items() if before.get(name) != footprint}
     changed |= {
         name
@@ -60,17 +60,12 @@ def script_at(spec: Spec, span: Span) -> Script | None:
 
 def edited_steps_of(old: Spec, new: Spec, operator: str) -> tuple[set[StepName], set[StepName]] | None:
     """Those that only the old text has, and only the new. None if its IDL or its table differs too."""
-    sides, operation = (_footprints(old), _footprints(new)), f"{new.written.roles.builder}.{operator}"
+    sides, operation = (footprints_of(old), footprints_of(new)), f"{new.written.roles.builder}.{operator}"
     before, after = (side.of.get(operation) for side in sides)
     if not (before and after and before.idl == after.idl):
         return None
     is_table_kept = _rows(old.resolved, operator) == _rows(new.resolved, operator)
     return edited_steps(*sides, operation) if is_table_kept else None
-
-
-@lru_cache(maxsize=3)
-def _footprints(spec: Spec) -> Footprints:
-    return Footprints(spec.core)
 
 
 @lru_cache(maxsize=3)

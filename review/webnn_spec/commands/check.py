@@ -13,6 +13,7 @@ from webnn_spec.commands.options import (
     add_strict,
     add_summary,
     append_summary,
+    base_from,
     kernels_from,
     spec_from,
 )
@@ -34,7 +35,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from webnn_generator.specs import open_spec
     from webnn_spec.check.checker import check
     from webnn_spec.check.families import FAMILIES
     from webnn_spec.check.formats import render
@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.settings import settings_of
     from webnn_spec.watcher import watch
 
-    base = open_spec(options.base, errata=options.errata) if options.base else None
+    base = base_from(options.base, options.spec, errata=options.errata) if options.base else None
     append_summary(options, "")  # so that a bad path is refused before the work
     # By the kernels' text, since new kernels make an earlier report void.
     latest: dict[bytes, Report] = {}

@@ -12,6 +12,7 @@ from webnn_spec.commands.options import (
     add_strict,
     add_summary,
     append_summary,
+    base_from,
     kernels_from,
 )
 
@@ -39,7 +40,7 @@ def run(options: argparse.Namespace) -> int:
     if not 1 <= options.effort <= _MOST_EFFORT:
         raise UnusableInput(f"--effort must be from 1 to {_MOST_EFFORT}")
     names = (None, options.old) if options.new is None else (options.old, options.new)
-    old, new = (open_spec(name, errata=options.errata) for name in names)
+    old, new = base_from(*names, errata=options.errata), open_spec(names[1], errata=options.errata)
     kernels = kernels_from(options, new, old)
     report = compare(old, new, only=options.only, effort=options.effort, kernels=kernels, parallel=True)
     if options.format == "json":

@@ -1,6 +1,7 @@
 """The arguments that several commands share."""
 
 import argparse
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -74,6 +75,27 @@ def spec_from(options: argparse.Namespace) -> "Spec":
         if getattr(options, "verbose", True):
             print(f"note: the erratum {identifier} is left out: {reason}", file=sys.stderr)
     return spec
+
+
+def base_from(name: str | None, other: str | None, *, errata: bool) -> "Spec":
+    """Opens the spec that another is set against. Meanwhile a second core parses the other into the cache."""
+    from webnn_generator.cache import is_turned_off
+    from webnn_generator.sources import local_path
+    from webnn_generator.specs import open_spec
+    from webnn_spec.search.parallel import under_way
+
+    path = local_path(other) if other and not is_turned_off() and (os.cpu_count() or 1) > 1 else None
+    files = [str(path)] if path and os.path.isfile(path) else []  # a pipe can be read only once
+    with under_way(tuple, _parse_into_cache, files, len(files)):
+        base = open_spec(name, errata=errata)
+        base.core  # noqa: B018  (the other shares most of it)
+    return base
+
+
+def _parse_into_cache(_state: object, path: str) -> None:
+    from webnn_generator.specs import open_spec
+
+    open_spec(path, errata=False)
 
 
 def kernels_from(options: argparse.Namespace, spec: "Spec", base: "Spec | None" = None) -> str | None:

@@ -12,6 +12,7 @@ from webnn_spec.commands.options import (
     add_strict,
     add_summary,
     append_summary,
+    base_from,
     kernels_from,
     spec_from,
 )
@@ -29,14 +30,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from webnn_generator.specs import open_spec
     from webnn_spec.check.progress import ProgressBar
     from webnn_spec.pull_request.formats import render
     from webnn_spec.pull_request.review import review
     from webnn_spec.settings import settings_of
 
     append_summary(options, "")  # so that a bad path is refused before the work
-    base, spec = open_spec(options.base, errata=options.errata), spec_from(options)
+    base, spec = base_from(options.base, options.spec, errata=options.errata), spec_from(options)
     with ProgressBar() as observer:
         result = review(
             base,

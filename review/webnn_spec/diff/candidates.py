@@ -19,12 +19,8 @@ Searches = tuple[Search, Search]
 
 def candidates(edit: Edit, searches: Searches, effort: int, *, is_thorough: bool) -> list[Call]:
     if edit.is_settled:
-        # A few ordinary calls give plainer witnesses, and would expose a proof that rests on a fault of ours.
-        plain = searches[0].plainest()
-        return [
-            *edit.leads,
-            *([plain.call, *islice(searches[0].neighbours(plain.call), _FEW)] if plain else ()),
-        ]
+        # They give plainer witnesses, and would expose a proof that rests on a fault of ours.
+        return [*edit.leads, *plain_calls(searches[0])]
     calls: dict[Call, None] = {}
     # The side with more edited steps goes first. Its calls often leave the other nothing to explore.
     for side in sorted((1, 0), key=lambda side: -len(edit.steps[side])):
@@ -33,6 +29,11 @@ def candidates(edit: Edit, searches: Searches, effort: int, *, is_thorough: bool
         calls |= dict.fromkeys(_retyped(searches[side]))
     unmasked = [call for side in (0, 1) for call in _unmasked(edit, side, searches, calls)]
     return list(calls | dict.fromkeys([*unmasked, *edit.leads]))
+
+
+def plain_calls(search: Search) -> list[Call]:
+    plain = search.plainest()
+    return [plain.call, *islice(search.neighbours(plain.call), _FEW)] if plain else []
 
 
 def simplicity(call: Call) -> tuple[int, ...]:

@@ -150,7 +150,7 @@ def _passing_without(errata: Iterable[Erratum], spec: Spec) -> list[Erratum]:
         waiting = [erratum for erratum in waiting if erratum not in batch]
         others = (e for e in spec.errata if not e.is_among([erratum.id for erratum in batch]))
         called = methods_in(erratum.witness for erratum in batch if erratum.witness)
-        runner = Runner(compile_spec(spec.with_errata(others), operators=called).module)
+        runner = Runner(compile_spec(spec.with_errata(others), instrumented=True, operators=called).module)
         with iteration_limit(_WITNESS_ITERATIONS):
             passing += [
                 erratum for erratum in batch if erratum.witness and not judge(runner, erratum.witness)

@@ -21,6 +21,7 @@ from webnn_spec.diff.readings import SIZE_LIMIT, read_alike, without_size_limit
 from webnn_spec.diff.report import Change, Comparison, Report, member_of
 from webnn_spec.diff.sides import Edit, Side
 from webnn_spec.engine.reference import Kernels
+from webnn_spec.prover.decisions import Decision
 
 Progress = Callable[[int, int, str], None]
 Sides = tuple[Side, Side]
@@ -101,18 +102,23 @@ def _compare_operation(sides: Sides, operation: str, *, effort: int, is_patient:
         for side in sides
         if operation in side.footprints.of
     )
-    decision = decision_on(edit) if is_operator else NO_OPERATOR
-    edit.leads, edit.is_settled = leads_of(decision), effort == 1 and is_settled(edit, decision)
-    comparison = _compare_operator(edit, effort, is_patient) if is_operator else _compare_other(edit, effort)
+    decision, comparison = (
+        _compare_operator(edit, effort, is_patient)
+        if is_operator
+        else (NO_OPERATOR, _compare_other(edit, effort))
+    )
     return replace(comparison, proof=proof_of(edit, decision, comparison))
 
 
-def _compare_operator(edit: Edit, effort: int, is_patient: bool) -> Comparison:
-    comparison = OperatorComparer(edit).compare(effort)
+def _compare_operator(edit: Edit, effort: int, is_patient: bool) -> tuple[Decision, Comparison]:
+    comparer = OperatorComparer(edit)
+    decision = decision_on(edit, is_known_to_differ=comparer.differs_plainly())
+    edit.leads, edit.is_settled = leads_of(decision), effort == 1 and is_settled(edit, decision)
+    comparison = comparer.compare(effort)
     if is_patient and not (comparison.changes or edit.is_settled):
         second = OperatorComparer(edit, seed=1).compare(effort * _SECOND_EFFORT, is_thorough=True)
-        return _joined(comparison, second)
-    return comparison
+        comparison = _joined(comparison, second)
+    return decision, comparison
 
 
 def _compare_other(edit: Edit, effort: int) -> Comparison:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from webnn_runtime.budget import iteration_limit
 from webnn_runtime.errors import Cause
-from webnn_spec.diff.candidates import candidates, has_zero_option, simplicity
+from webnn_spec.diff.candidates import candidates, has_zero_option, plain_calls, simplicity
 from webnn_spec.diff.outcomes import kind_of_difference, obstacle_in
 from webnn_spec.diff.report import Change, Comparison, member_of
 from webnn_spec.diff.sides import Edit
@@ -39,6 +39,11 @@ class OperatorComparer:
         ]
         self._values = ValueComparer(edit.sides)
         self._obstacles: set[str] = set()
+
+    def differs_plainly(self) -> bool:
+        """Whether one of a few ordinary calls shows a change."""
+        old, new = self._searches
+        return bool(old and new and any(map(self._symptom, filter(self._is_comparable, plain_calls(old)))))
 
     def compare(self, effort: int, *, is_thorough: bool = False) -> Comparison:
         old, new = self._searches

@@ -4,21 +4,23 @@ from webnn_generator.errata.targets import without_articles
 from webnn_spec.diff.report import Comparison, Proof, member_of
 from webnn_spec.diff.sides import Edit, Side
 from webnn_spec.prover.behaviours import Behaviour
-from webnn_spec.prover.decisions import Decision
+from webnn_spec.prover.decisions import Decision, Effort
 from webnn_spec.prover.equivalence import Sides, sameness
 from webnn_spec.search.calls import Call
 
 NO_OPERATOR = Decision("unknown", reason="the prover covers only operators")
 
 
-def decision_on(edit: Edit) -> Decision:
+def decision_on(edit: Edit, *, is_known_to_differ: bool) -> Decision:
+    """If a call has shown a change, the prover only looks briefly for others."""
+
     def sides_up_to(longest: int) -> Sides:
         old = Behaviour(edit.sides[0].reference, member_of(edit.operation), longest)
         return old, Behaviour(edit.sides[1].reference, old.operation, longest, like=old)
 
-    return (
-        sameness(sides_up_to) if all(edit.operation in s.footprints.of for s in edit.sides) else NO_OPERATOR
-    )
+    if not all(edit.operation in side.footprints.of for side in edit.sides):
+        return NO_OPERATOR
+    return sameness(sides_up_to, Effort.GLANCING if is_known_to_differ else Effort.FULL)
 
 
 def leads_of(decision: Decision) -> list[Call]:

@@ -9,7 +9,7 @@ from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.walk import find
 from webnn_runtime import errors
 from webnn_spec.analysis.declarations import Line, cell_lines
-from webnn_spec.analysis.footprints import Footprints, StepName, edited_steps
+from webnn_spec.analysis.footprints import Footprints, StepName, edited_steps, footprints_of
 from webnn_spec.analysis.repairs import Repaired
 from webnn_spec.diff.report import Cause, SideName, member_of
 from webnn_spec.engine.outcomes import Outcome
@@ -37,7 +37,7 @@ class Side:
 
     @cached_property
     def footprints(self) -> Footprints:
-        return Footprints(self.spec.core)
+        return footprints_of(self.spec)
 
     @cached_property
     def reference(self) -> Reference:

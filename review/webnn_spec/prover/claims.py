@@ -15,6 +15,7 @@ from webnn_spec.prover.behaviours import Behaviour, Output, Unmodelled, each_cas
 from webnn_spec.prover.decisions import (
     NOT_REPLAYED,
     Decision,
+    Effort,
     Witness,
     decide,
     is_as_predicted,
@@ -49,8 +50,8 @@ def unknown_claims(operation: str, reason: str) -> list[Claim]:
     return [Claim(operation, name, Decision("unknown", reason=reason)) for name in STATEMENTS]
 
 
-def claims_about(behaviour: Behaviour, *, is_hasty: bool = False) -> list[Claim]:
-    decisions = _answers(behaviour), _valid_outputs(behaviour, is_hasty), _as_in_table(behaviour)
+def claims_about(behaviour: Behaviour, effort: Effort = Effort.FULL) -> list[Claim]:
+    decisions = _answers(behaviour), _valid_outputs(behaviour, effort), _as_in_table(behaviour)
     doubt = Decision("unknown", reason=why_idle(behaviour))
     return [
         Claim(behaviour.operation, name, doubt if doubt.reason and decision.result == "proved" else decision)
@@ -67,7 +68,7 @@ def _answers(behaviour: Behaviour) -> Decision:
     return decide([behaviour], {behaviour.when("stuck"): NOT_REPLAYED}, confirmed)
 
 
-def _valid_outputs(behaviour: Behaviour, is_hasty: bool) -> Decision:
+def _valid_outputs(behaviour: Behaviour, effort: Effort) -> Decision:
     def confirmed(program: Program, _at: Valuation) -> Witness | None:
         outcome = replay(behaviour, program)
         for output in outcome.outputs[-len(program.results) :] if outcome.is_accepted else ():
@@ -82,7 +83,7 @@ def _valid_outputs(behaviour: Behaviour, is_hasty: bool) -> Decision:
         is_taken, endings = _is_taken(behaviour, output.operand)
         gaps += (replace(ending, when=t.both(is_there, ending.when)) for ending in endings)
         violations[t.both(is_there, t.negation(is_taken))] = NOT_REPLAYED
-    return decide([behaviour], violations, confirmed, more_gaps=gaps, is_hasty=is_hasty)
+    return decide([behaviour], violations, confirmed, more_gaps=gaps, effort=effort, most_witnesses=1)
 
 
 def _is_taken(behaviour: Behaviour, operand: Value) -> tuple[Bool, list[Ending]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Enum
 from typing import Literal
 
 from webnn_runtime.budget import iteration_limit
@@ -16,7 +17,7 @@ from webnn_spec.prover.host import OUR_LIMITS
 from webnn_spec.prover.paths import Ending
 from webnn_spec.prover.primitives import EXCESS
 from webnn_spec.prover.shrinking import smallest
-from webnn_spec.prover.solver import BUDGET, SPLITS, NoValues, solve
+from webnn_spec.prover.solver import BUDGET, GLANCE, SPLITS, NoValues, solve
 from webnn_spec.prover.terms import Bool, Valuation
 
 Result = Literal["proved", "refuted", "unknown"]
@@ -29,6 +30,14 @@ NOT_REPLAYED = "the solver's counterexample shows nothing when it is run"
 NOT_INPUTS = "the answer depends on where an operand comes from"
 
 _REPLAY_ITERATIONS = 400_000
+
+
+class Effort(Enum):
+    """The solver's budget for one question, and how often it may split that into cases."""
+
+    FULL = BUDGET, SPLITS
+    HASTY = BUDGET // 2, 0
+    GLANCING = GLANCE, 0
 
 
 @dataclass(frozen=True)
@@ -90,14 +99,14 @@ def decide(
     confirmed: Callable[[Program, Valuation], Witness | None] | None,
     *,
     more_gaps: Sequence[Ending] = (),
-    is_hasty: bool = False,
+    effort: Effort = Effort.FULL,
+    most_witnesses: int | None = None,
 ) -> Decision:
     """That no call meets a violation. `confirmed` runs a counterexample, to see if it does.
 
     Each violation comes with the reason to give if its counterexample is not confirmed. Without `confirmed`,
-    only a proof is wanted.
+    only a proof is wanted. Once there is a witness, the other violations get only a glance.
     """
-    budget, splits = (BUDGET // 2, 0) if is_hasty else (BUDGET, SPLITS)
     assumed = t.both(*(side.assumed for side in sides))
     replayable = t.both(*(side.is_replayable for side in sides))
     gaps = [ending for side in sides for ending in (*side.endings, *more_gaps) if ending.kind == "gap"]
@@ -105,11 +114,17 @@ def decide(
     reasons, witnesses, leads = list[str](), list[Witness](), list[Program]()
     questions = [(t.both(one, t.negation(at_gap)), reason) for one, reason in violations.items()]
     for violation, unconfirmed in [*questions, (at_gap, "")]:
+        if len(witnesses) == most_witnesses:
+            break
         formula = t.both(assumed, violation)
+        budget, splits = (Effort.GLANCING if witnesses else effort).value
         if (anyhow := solve(formula, budget, splits)) is NoValues.IMPOSSIBLE:
             continue
         if confirmed is None:
             return Decision("unknown", reason=NOT_REPLAYED)
+        if isinstance(anyhow, NoValues) and budget == GLANCE:
+            reasons.append(OUT_OF_BUDGET)
+            continue
         unreal = {variable.data[0] for variable in t.variables(replayable)}
         hint = None if isinstance(anyhow, NoValues) else {k: v for k, v in anyhow.items() if k not in unreal}
         values = smallest(t.both(formula, replayable), budget if hint is not None else budget // 8, 0, hint)

@@ -16,6 +16,7 @@ from webnn_spec.prover.decisions import (
     NO_SOLVER,
     NOT_REPLAYED,
     Decision,
+    Effort,
     Witness,
     decide,
     is_slip,
@@ -35,16 +36,18 @@ _DEEPEST_VALUE = 8
 Sides = tuple[Behaviour, Behaviour]
 
 
-def sameness(sides_up_to: Callable[[int], Sides], *, wants_witness: bool = True) -> Decision:
+def sameness(
+    sides_up_to: Callable[[int], Sides], effort: Effort = Effort.FULL, *, wants_witness: bool = True
+) -> Decision:
     """`sides_up_to` evaluates both with lists up to a length."""
     try:
         if not is_available():
             raise Unmodelled(NO_SOLVER)
         sides = sides_up_to(LONGEST)
-        decision = same_on(sides, wants_witness)
+        decision = same_on(sides, effort, wants_witness)
         longest = longest_for(_edited_numbers(*sides))
         if longest > LONGEST and (decision.result == "proved" or decision.reason == LONGER_LISTS):
-            decision = same_on(sides_up_to(longest), wants_witness)
+            decision = same_on(sides_up_to(longest), effort, wants_witness)
     except Unmodelled as reason:
         return Decision("unknown", reason=str(reason))
     doubt = why_idle(sides[0]) if decision.result == "proved" else ""
@@ -63,7 +66,7 @@ def _edited_numbers(old: Behaviour, new: Behaviour) -> list[int]:
     return found
 
 
-def same_on(sides: Sides, wants_witness: bool) -> Decision:
+def same_on(sides: Sides, effort: Effort, wants_witness: bool) -> Decision:
     old, new = sides
     if old.form != new.form:
         return Decision("unknown", reason=OTHER_ARGUMENTS)
@@ -101,7 +104,7 @@ def same_on(sides: Sides, wants_witness: bool) -> Decision:
         first, second = ("stuck" if one.is_stuck else (one.as_json(), one.output_count) for one in outcomes)
         return Witness(program, "the outcomes differ") if first != second else None
 
-    return decide(sides, violations, confirmed if wants_witness else None, is_hasty=not wants_witness)
+    return decide(sides, violations, confirmed if wants_witness else None, effort=effort)
 
 
 class _Comparison:

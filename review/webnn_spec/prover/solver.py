@@ -14,6 +14,7 @@ from webnn_spec.prover.terms import Bool, Term, Valuation, Values
 
 # In z3's steps, of which it takes about five million a second.
 BUDGET = 10_000_000
+GLANCE = BUDGET // 16  # pays for the first rung of the ladder alone, which settles most questions
 _FIRST_ROUNDS, _EXPANDING_ROUND, _ROUNDS = 2, 3, 24
 _MOST_CASES = 9
 SPLITS = 2
@@ -42,7 +43,9 @@ def solve(formula: Bool, budget: int = BUDGET, splits: int = SPLITS) -> Answer:
 def _ladder(formula: Term, budget: int, splits: int) -> Iterator[Answer]:
     """Lemmas about single products, then logarithms, more lemmas, z3's nonlinear arithmetic, and cases."""
     refinement = Refinement(formula)
-    yield refinement.answer(min(budget, BUDGET // 16), _FIRST_ROUNDS)
+    yield refinement.answer(min(budget, GLANCE), _FIRST_ROUNDS)
+    if budget == GLANCE:
+        return
     yield Refinement(formula, lemmas.by_magnitude(formula)).answer(budget, 1)
     yield refinement.answer(budget // 3, _ROUNDS)
     yield Refinement(formula, is_exact=True).answer(budget // 8, _ROUNDS)

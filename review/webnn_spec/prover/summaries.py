@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from webnn_spec.engine.reference import Reference as CompiledSpec
 from webnn_spec.prover.behaviours import Behaviour, Unmodelled
 from webnn_spec.prover.claims import Claim, claims_about, unknown_claims
+from webnn_spec.prover.decisions import Effort
 from webnn_spec.prover.widths import Width, widths_of
 
 
@@ -16,7 +17,7 @@ class Summary:
 
 
 def summary_of(
-    compiled: CompiledSpec, operation: str, *, with_widths: bool = False, is_hasty: bool = False
+    compiled: CompiledSpec, operation: str, *, with_widths: bool = False, effort: Effort = Effort.FULL
 ) -> Summary:
     try:
         behaviour = Behaviour(compiled, operation)
@@ -24,5 +25,5 @@ def summary_of(
         return Summary(
             operation, unknown_claims(operation, str(reason)) * (operation in compiled.api.operators)
         )
-    claims = [] if operation == behaviour.roles.input else claims_about(behaviour, is_hasty=is_hasty)
+    claims = [] if operation == behaviour.roles.input else claims_about(behaviour, effort)
     return Summary(operation, claims, widths_of(behaviour) if with_widths else None)

@@ -2,8 +2,9 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 from webnn_spec.signals import leave_requests_to_parent
@@ -28,34 +29,44 @@ def spread(
 ) -> list[Result]:
     """`work(prepare(), item)` for each item, in order. Each worker prepares once. All must be picklable."""
     pending = list(items)
-    if min(len(pending), workers) < 2:
+    workers = min(len(pending), os.cpu_count() or 1, workers, MOST_WORKERS)
+    with under_way(prepare, work, pending, workers if workers > 1 else 0) as results:
+        if workers < 2:
+            return list(results)
+        from tqdm import tqdm
+
+        return list(
+            tqdm(results, desc=title, total=len(pending), unit="", leave=False, disable=None, delay=1)
+        )
+
+
+@contextmanager
+def under_way(
+    prepare: Callable[[], State], work: Callable[[State, Item], Result], items: Sequence[Item], processes: int
+) -> Iterator[Iterator[Result]]:
+    """Like `spread`, but the caller goes on. With no processes, each result is made when it is asked for."""
+    if not processes:
         state = cache(prepare)
-        return [work(state(), item) for item in pending]
+        yield (work(state(), item) for item in items)
+        return
 
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor, wait
+    from concurrent.futures import Future, ProcessPoolExecutor, wait
 
-    from tqdm import tqdm
+    def result_of(future: Future[Result]) -> Result:
+        while wait([future], _SECONDS_BETWEEN_LOOKS).not_done:
+            pass
+        return future.result()
 
-    workers = min(len(pending), os.cpu_count() or 1, workers, MOST_WORKERS)
-    progress = partial(tqdm, desc=title, total=len(pending), unit="", leave=False, disable=None, delay=1)
-    if workers < 2:
-        state = cache(prepare)
-        return [work(state(), item) for item in progress(pending)]
     others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(workers, initializer=_start, initargs=(prepare,)) as pool:
+    with ProcessPoolExecutor(processes, initializer=_start, initargs=(prepare,)) as pool:
         try:
-            futures = [pool.submit(_run, work, item) for item in pending]
-            for future in progress(futures):
-                while wait([future], _SECONDS_BETWEEN_LOOKS).not_done:
-                    pass
-                future.result()
+            yield map(result_of, [pool.submit(_run, work, item) for item in items])
         except BaseException:
             # The executor would wait for the items under way.
             for process in set(multiprocessing.active_children()) - others:
                 process.kill()
             raise
-    return [future.result() for future in futures]
 
 
 def _start(prepare: Callable[[], Any]) -> None:

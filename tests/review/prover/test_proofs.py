@@ -18,6 +18,7 @@ from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.prover import smt
 from webnn_spec.prover.behaviours import Behaviour
+from webnn_spec.prover.decisions import Effort
 from webnn_spec.prover.equivalence import sameness
 from webnn_spec.prover.summaries import summary_of
 
@@ -165,7 +166,7 @@ def test_a_labelled_edit_is_proved_the_same_only_if_it_is_neutral(shared, pin_so
             old = Behaviour(pinned(), operator, longest)
             return old, Behaviour(new, operator, longest, like=old)
 
-        is_proved = sameness(sides, wants_witness=False).result == "proved"
+        is_proved = sameness(sides, Effort.HASTY, wants_witness=False).result == "proved"
         assert is_proved == (edit["kind"] == "neutral"), edit["id"]
 
 

@@ -7,6 +7,7 @@ from webnn_spec.analysis.coverage.reasons import Reason
 from webnn_spec.analysis.proofs import operators_alone_in
 from webnn_spec.engine.reference import Reference
 from webnn_spec.prover.behaviours import Behaviour
+from webnn_spec.prover.decisions import Effort
 from webnn_spec.prover.equivalence import Sides, sameness
 
 
@@ -21,7 +22,7 @@ class MutantProver:
         """It must be the same in each operator that runs it, and nothing else may run it."""
         bounds = ""
         for operator in operators_alone_in(self._reference.spec).get(mutated.name, ()):
-            decision = sameness(partial(self._sides, operator, mutated), wants_witness=False)
+            decision = sameness(partial(self._sides, operator, mutated), Effort.HASTY, wants_witness=False)
             if decision.result != "proved":
                 return None
             bounds = decision.bounds

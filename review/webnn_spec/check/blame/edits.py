@@ -1,6 +1,6 @@
 """Finds the one edit that a witness runs into. An edited helper goes wrong in many places."""
 
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from webnn_generator.specs import Spec
 from webnn_runtime.errors import Place
@@ -12,27 +12,23 @@ from webnn_spec.check.scope import edited_steps_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.marks import Marks
 from webnn_spec.engine.outcomes import INPUTS
-from webnn_spec.engine.reference import Kernels, Reference, compile_spec
+from webnn_spec.engine.programs import methods_in
+from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge, outputs_with_values
 
 
 class Edits:
     def __init__(self, base: Spec, spec: Spec, kernels: Kernels) -> None:
-        self._base, self._spec, self._kernels = base, spec, kernels
-
-    @cached_property
-    def _references(self) -> list[Reference]:
-        return [
-            compile_spec(side, instrumented=True, kernels=self._kernels) for side in (self._base, self._spec)
-        ]
+        self._base, self._spec = base, spec
+        self._compiled = cache(partial(compile_spec, instrumented=True, kernels=kernels))
 
     def met_by(self, witness: Case) -> Location | None:
         """None unless the base gives it another outcome. For a removed step, the step that came after it."""
         edited = edited_steps_of(self._base, self._spec, witness["calls"][0].get("method", ""))
         if edited is None or not any(edited):
             return None
-        (before, old), (after, new) = (self._run(side, witness) for side in (0, 1))
+        (before, old), (after, new) = (self._run(side, witness) for side in (self._base, self._spec))
         # An edit that only lets its operands be made is not what goes wrong.
         if before is None or before == after:
             return None
@@ -54,9 +50,11 @@ class Edits:
     def _readable_base(self) -> Spec:
         return made_readable(self._base)
 
-    def _run(self, side: int, witness: Case) -> tuple[object, set[StepName]]:
+    def _run(self, side: Spec, witness: Case) -> tuple[object, set[StepName]]:
         """What a witness gives, and the steps that it takes."""
-        reference, marks = self._references[side], Marks()
+        called = methods_in([witness])
+        reference = self._compiled(side, operators=None if called is None else frozenset(called))
+        marks = Marks()
         outcome = Runner(reference.module).run(witness, outputs_with_values(witness), marks)
         sites = (reference.sites[number] for number in marks.steps)
         # The reason for being stuck has a step's number, which another edit may have changed.

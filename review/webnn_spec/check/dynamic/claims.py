@@ -8,6 +8,7 @@ from webnn_spec.analysis.proofs import is_proved_already
 from webnn_spec.check.blame.settlement import Suspicion
 from webnn_spec.check.dynamic.survey import Survey
 from webnn_spec.prover.claims import ANSWERS, AS_IN_TABLE, STATEMENTS, VALID_OUTPUTS, Claim
+from webnn_spec.prover.decisions import Effort
 from webnn_spec.prover.smt import is_available
 from webnn_spec.prover.summaries import summary_of
 from webnn_spec.search.calls import Call
@@ -22,7 +23,7 @@ def try_claims(survey: Survey) -> list[Claim]:
         return []
     if is_proved_already(survey.reference.spec, survey.method):
         return []
-    claims = summary_of(survey.reference, survey.method, is_hasty=True).claims
+    claims = summary_of(survey.reference, survey.method, effort=Effort.HASTY).claims
     calls = [Call.from_case(w.program.case()) for claim in claims for w in claim.decision.witnesses]
     if calls:
         survey.found = Exploration((*survey.found.trials, *map(survey.search.attempt, calls)))
