@@ -18,7 +18,7 @@ from webnn_generator.specs import open_spec
 from webnn_spec.playground.assets import asset_folders
 from webnn_spec.playground.builder import operator_examples, write_playground
 
-TARGETS = {"ready, cold": 4.5, "edit to result": 1.0, "edit to its first change": 3.0}
+TARGETS = {"ready, cold": 4.5, "edit to result": 1.0, "edit to its whole review": 3.0}
 EDITS = 3
 REVIEWED = "body:has([data-activity=ready]) .review[aria-busy=false]"
 

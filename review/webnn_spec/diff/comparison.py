@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
@@ -13,12 +13,13 @@ from webnn_generator.syntax.walk import find
 from webnn_spec.analysis.callers import effects_on_callers
 from webnn_spec.analysis.declarations import changed_declarations, member_paths, outermost
 from webnn_spec.analysis.footprints import is_reworded
+from webnn_spec.analysis.repairs import Repaired
 from webnn_spec.diff.common_errata import with_common_errata
 from webnn_spec.diff.methods import MethodComparer
 from webnn_spec.diff.operators import OperatorComparer
 from webnn_spec.diff.proofs import NO_OPERATOR, decision_on, is_settled, leads_of, proof_of
 from webnn_spec.diff.readings import SIZE_LIMIT, read_alike, without_size_limit
-from webnn_spec.diff.report import Change, Comparison, Report, member_of
+from webnn_spec.diff.report import Change, Comparison, ErrataUse, Report, member_of
 from webnn_spec.diff.sides import Edit, Side
 from webnn_spec.engine.reference import Kernels
 from webnn_spec.prover.decisions import Decision
@@ -41,9 +42,7 @@ def compare(
     parallel: bool = False,
 ) -> Report:
     """`only` names methods. Unless `parallel`, no process or thread is started. Raises `UnusableInput`."""
-    mends = bool(old.errata or new.errata)
-    common_old, common_new, errata = with_common_errata(old, new)
-    before, after = read_alike(common_old, common_new, mends=mends)
+    before, after, errata = _made_alike(old, new)
     sides = Side("old", before, kernels), Side("new", after, kernels)
     operations = _edited_operations(sides, only)
     for side in sides:
@@ -63,6 +62,12 @@ def compare(
     effects = effects_on_callers(old.written.index, new.written.index) if declarations else []
     wanted = tuple(effect for effect in effects if not only or set(only) & set(effect.methods))
     return Report(tuple(comparisons), declarations, _reach(sides), errata, wanted)
+
+
+@lru_cache(maxsize=1)  # the playground compares two specs briefly, and then in full
+def _made_alike(old: Spec, new: Spec) -> tuple[Repaired, Repaired, ErrataUse]:
+    common_old, common_new, errata = with_common_errata(old, new)
+    return *read_alike(common_old, common_new, mends=bool(old.errata or new.errata)), errata
 
 
 def _as_they_are(sides: Sides) -> Sides:

@@ -13,7 +13,7 @@ from os import PathLike, fspath
 from types import CodeType, ModuleType
 from typing import Any
 
-from webnn_generator.core.lowering import lower
+from webnn_generator.core.lowering import Core, lower
 from webnn_generator.core.resolve.model import reachable
 from webnn_generator.problems import UnusableInput
 from webnn_generator.python.package import Package, emit_package
@@ -74,8 +74,7 @@ def compile_spec(
     operators: Collection[str] | None = None,
 ) -> Reference:
     """With `operators`, the others are left out, apart from the one that programs combine operands with."""
-    core = spec.core if operators is None else lower(_part(spec.resolved, operators))
-    package = emit_package(core, instrumented=instrumented)
+    package = emit_package(core_of(spec, operators), instrumented=instrumented)
     module = import_files(package.files)
     api = api_of(module)
     # A guess that serves a review, but not a reference.
@@ -94,6 +93,11 @@ def compile_spec(
 @lru_cache(maxsize=8)
 def _pinned_api(*operators: str) -> Api:
     return compile_spec(open_spec(), operators=operators).api
+
+
+def core_of(spec: Spec, operators: Collection[str] | None) -> Core:
+    """With `operators`, the others are left out, as in `compile_spec`."""
+    return spec.core if operators is None else lower(_part(spec.resolved, operators))
 
 
 def _part(model: Model, operators: Collection[str]) -> Model:

@@ -28,9 +28,12 @@ _PACKAGES = [
 # Unpacking takes time at every start.
 _NOT_RUN = (
     "webnn_generator/spec/browsers/", "webnn_ref/reasons/", "webnn_ref/steps/", "webnn_spec/commands/",
-    "webnn_spec/compare/", "webnn_spec/site/", "webnn_spec/wpt/",
+    "webnn_spec/compare/", "webnn_spec/site/", "webnn_spec/suite/", "webnn_spec/wpt/",
 )  # fmt: skip
-_UNUSED_FOLDERS = {"bin", "f2py", "include", "lib64", "tests", "_examples", "_pyinstaller"}
+_UNUSED_FOLDERS = {
+    "bin", "f2py", "fft", "include", "lib64", "polynomial", "random", "testing", "tests", "_examples",
+    "_pyinstaller",
+}  # fmt: skip
 _UNUSED_ENDINGS = (".py", ".pyi", ".pxd", ".a", "-linux-gnu.so", "_tests.cpython-314-wasm32-emscripten.so")
 
 

@@ -7,7 +7,6 @@ from importlib.resources import files
 
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.problems import UnusableInput
-from webnn_generator.python.layout import Layout
 from webnn_generator.sources import Source
 from webnn_generator.syntax.span import Span
 from webnn_spec.engine.reference import Reference, compile_spec
@@ -88,8 +87,7 @@ class Session:
         }
 
     def view(self, section: str) -> Json:
-        draft = self._draft
-        return views.section_view(draft.document, draft.spec, Layout(draft.spec.core), section)
+        return views.section_view(self._draft.document, self._draft.spec, section)
 
     def example(self, operator: str) -> str | None:
         from webnn_spec.playground.examples import call_code, example_case

@@ -10,6 +10,7 @@ from webnn_generator.python.layout import Layout
 from webnn_generator.specs import Spec, pinned_model
 from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.idl_index import BUILDER
+from webnn_spec.engine.reference import core_of
 from webnn_spec.playground.document import Document
 from webnn_spec.playground.listings import listing
 from webnn_spec.playground.revision import Difference, differences
@@ -54,14 +55,17 @@ def _difference(document: Document, difference: Difference) -> Json:
     }
 
 
-def section_view(document: Document, spec: Spec, layout: Layout, section: str) -> Json:
+def section_view(document: Document, spec: Spec, section: str) -> Json:
     """Each link ties lines of the source to lines of the Python, for a heading or for a step."""
     python: list[str] = []
     links: list[Json] = []
-    for algorithm in spec.corrected.model.algorithms:
+    model = spec.corrected.model
+    shown = [found for found in model.algorithms if document.place(found.span)["section"] == section]
+    # Lowering all the other operators would take longer than the first run.
+    core = core_of(spec, [found.title for found in shown])
+    layout = Layout(core if all(found.name in core.functions for found in shown) else spec.core)
+    for algorithm in shown:
         place = document.place(algorithm.span)
-        if place["section"] != section:
-            continue
         python += [""] * bool(python)
         lines = list(enumerate(listing(layout, algorithm.name), len(python) + 1))
         python += [line.code for _, line in lines]

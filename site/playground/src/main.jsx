@@ -10,7 +10,7 @@ import { fetched } from "./sandbox/engine.js";
 import { followScheme } from "./scheme.js";
 import * as state from "./state.js";
 import { followAddress } from "./visits.js";
-import { startWork } from "./work.js";
+import { startPython, startWork } from "./work.js";
 import "./styles/page.css";
 import "./styles/editors.css";
 import "./styles/panes.css";
@@ -43,8 +43,11 @@ async function start() {
   if (!Uint8Array.fromBase64)
     throw new Error("It needs Chrome 140, Firefox 133, Safari 18.2 or a later browser.");
   const read = (name) => fetched(name, (response) => response.json(), "Check your connection, and reload.");
-  const [site, outline] = await Promise.all([read("site.json"), read("document.json")]);
-  state.site.value = site;
+  const started = read("site.json").then((site) => {
+    state.site.value = site;
+    startPython();
+  });
+  const [outline] = await Promise.all([read("document.json"), started]);
   state.outline.value = { ...outline, source: null };
   await followAddress();
   startWork();

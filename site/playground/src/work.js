@@ -1,5 +1,5 @@
 // Keeps what Python has found in step with what the user has chosen.
-// One worker compiles and runs. Another checks and compares at length, so that an edit never waits for that.
+// One worker compiles and runs. Two others check and compare at length, so that an edit never waits for that.
 import { batch, computed, effect, signal } from "@preact/signals";
 import { followEntry, openSource, requestRun } from "./actions.js";
 import { DownloadFailure, Refusal, downloader } from "./sandbox/engine.js";
@@ -7,9 +7,9 @@ import { Lane } from "./sandbox/lane.js";
 import * as state from "./state.js";
 
 const TYPING_PAUSE = 120;
-const REVIEW_PAUSE = 150;
+const FIRST_RESULT = 700; // about what the first run takes
 
-let runner, reviewer;
+let runner, checker, comparer;
 
 const { draft, wantedRun } = state;
 const wantedCall = signal(null);
@@ -21,19 +21,29 @@ const reviewed = computed(() => {
   return (kind === "helper" ? state.run.value?.operator : kind !== "section" && name) || null;
 });
 
-export function startWork() {
+/** Python takes seconds to start, so this comes before the page is drawn. */
+export function startPython() {
   const files = downloader(state.site.value.downloads, (share) => (state.downloaded.value = share));
-  runner = new Lane(files, { onError: reportFailure });
-  reviewer = new Lane(files, {
+  const reviewing = {
     onProgress: (progress) => (state.review.value = { ...state.review.value, progress }),
     onError: (error) =>
       (state.review.value = { ...state.review.value, isBusy: false, failure: error.message }),
-  });
+  };
+  runner = new Lane(files, { onError: reportFailure });
+  checker = new Lane(files, reviewing);
+  comparer = new Lane(files, reviewing);
+  runner.start();
+}
+
+export function startWork() {
   // A stop within the pause has answered the run.
   afterPause(TYPING_PAUSE, [wantedRun], () => wantedRun.value !== state.answered.value && runner.submit(refresh));
   afterPause(0, [state.section, state.offered, wantedCall], () => runner.submit(refresh));
-  afterPause(REVIEW_PAUSE, [readDraft, reviewed], () => readDraft.value && reviewer.submit(review));
-  afterPause(REVIEW_PAUSE, [state.phase], glance);
+  afterPause(0, [readDraft, reviewed], () => {
+    if (!readDraft.value) return;
+    checker.submit(check);
+    comparer.submit(compare);
+  });
   effect(() => {
     for (const watched of [draft, reviewed]) watched.value;
     state.review.value = { ...state.review.peek(), isBusy: true, failure: null };
@@ -54,7 +64,8 @@ export function stop() {
 }
 
 export function stopReview() {
-  reviewer.cancel();
+  checker.cancel();
+  comparer.cancel();
   state.review.value = { failure: "Stopped. The next edit starts it again." };
 }
 
@@ -92,7 +103,9 @@ async function refresh() {
   const isReadable = await read(current);
   if (draft.value !== current) return;
   if (isReadable) {
-    readDraft.value = current;
+    const review = () => draft.value === current && (readDraft.value = current);
+    // Workers that have still to start would slow the first result.
+    setTimeout(review, checker.hasStarted ? 0 : FIRST_RESULT);
     const view = await runner.call("view", { section: state.section.value });
     if (draft.value !== current) return;
     state.view.value = { ...view, draft: current };
@@ -208,35 +221,37 @@ function showTrace(call, steps) {
 
 /** What is known of a draft's review stays, while the rest of it comes. */
 function publish(current, parts) {
+  if (draft.value !== current) return;
   const { value: known } = state.review;
-  state.review.value = { ...(known.draft === current && known), isBusy: true, draft: current, ...parts };
+  const review = { ...(known.draft === current && known), failure: known.failure, draft: current, ...parts };
+  const isWhole = review.operator === reviewed.value && review.diff && !review.diff.isBrief;
+  state.review.value = { ...review, isBusy: !(isWhole || review.failure) };
 }
 
-const diffOf = (current) => state.review.value.draft === current && state.review.value.diff;
-
-/** A brief comparison of one operator, by the worker that has just run it. The whole one replaces it. */
-async function glance() {
-  const [current, { kind, name } = {}] = [draft.value, state.entry.value];
-  if (state.activity.value !== "ready" || readDraft.value !== current || diffOf(current)) return;
-  const calls = [["load_parser"], ...(kind === "operator" ? [["diff", { briefly: name }]] : [])];
-  const [, diff] = await runner.whenIdle(calls);
-  if (diff?.changes.length && draft.value === current && !diffOf(current) && state.review.value.isBusy)
-    publish(current, { diff: { ...diff, isBrief: true } });
+async function hand(lane, { source, edits, off }) {
+  await lane.open(source);
+  await lane.call("edit", { edits, off });
 }
 
-async function review() {
-  const current = readDraft.value;
-  const operator = reviewed.value;
-  const isCurrent = () => draft.value === current && reviewed.value === operator;
-  await reviewer.open(current.source);
-  await reviewer.call("edit", { edits: current.edits, off: current.off });
-  if (!isCurrent()) return;
-  const check = operator && (await reviewer.callWhile(isCurrent, "check", { entry: operator }));
-  if (!isCurrent()) return;
-  publish(current, { operator, check });
-  if (!diffOf(current) || diffOf(current).isBrief) {
-    const diff = await reviewer.callWhile(() => draft.value === current, "diff");
-    if (draft.value === current) publish(current, { diff });
+async function check() {
+  const [current, operator] = [readDraft.value, reviewed.value];
+  const isWanted = () => draft.value === current && reviewed.value === operator;
+  await hand(checker, current);
+  if (!isWanted()) return;
+  const found = operator && (await checker.callWhile(isWanted, "check", { entry: operator }));
+  if (isWanted()) publish(current, { operator, check: found });
+}
+
+/** A brief search of the picked operator comes first. */
+async function compare() {
+  const [current, { kind, name } = {}] = [readDraft.value, state.entry.value];
+  const isWanted = () => draft.value === current;
+  const { draft: compared, diff: known } = state.review.value;
+  if (compared === current && known && !known.isBrief) return;
+  await hand(comparer, current);
+  if (isWanted() && kind === "operator") {
+    const brief = await comparer.callWhile(isWanted, "diff", { briefly: name });
+    if (brief.changes.length) publish(current, { diff: { ...brief, isBrief: true } });
   }
-  if (isCurrent()) publish(current, { isBusy: false });
+  if (isWanted()) publish(current, { diff: await comparer.callWhile(isWanted, "diff") });
 }

@@ -17,7 +17,7 @@ export class Engine {
   #pending = new Map();
   #lastId = 0;
 
-  /** `files()` is a promise of the bytes that a worker starts from, by name. */
+  /** `files()` is a promise of the blobs that a worker starts from, by name. */
   constructor(files, onProgress = () => {}) {
     this.#files = files;
     this.#onProgress = onProgress;
@@ -29,7 +29,7 @@ export class Engine {
 
   /** Calls a method of the Python session. The first call, and the first after a stop, starts a worker. */
   call(method, parameters = {}) {
-    if (!this.#port) this.#start();
+    this.start();
     const id = ++this.#lastId;
     this.#port.postMessage({ id, method, parameters });
     return new Promise((resolve, reject) => this.#pending.set(id, { resolve, reject }));
@@ -43,14 +43,14 @@ export class Engine {
     this.#pending.clear();
   }
 
-  #start() {
+  start() {
+    if (this.isRunning) return;
     const { port1, port2 } = new MessageChannel();
     const frame = Object.assign(document.createElement("iframe"), { hidden: true, src: "sandbox.html" });
     frame.sandbox = "allow-scripts";
     frame.onload = () =>
       this.#files().then(
-        ({ "worker.js": script, ...files }) =>
-          frame.contentWindow?.postMessage({ script: new TextDecoder().decode(script), files }, "*", [port2]),
+        (files) => frame.contentWindow?.postMessage({ files }, "*", [port2]),
         (error) => this.stop(error),
       );
     port1.onmessage = ({ data }) => this.#receive(data);
@@ -81,11 +81,11 @@ export function downloader(sizes, onProgress) {
     const counter = new TransformStream({
       transform(chunk, controller) {
         arrived[name] += chunk.length;
-        onProgress(Object.values(arrived).reduce((sum, size) => sum + size) / total);
+        onProgress(Math.floor((100 * Object.values(arrived).reduce((sum, size) => sum + size)) / total) / 100);
         controller.enqueue(chunk);
       },
     });
-    return [name, await fetched(name, ({ body }) => new Response(body.pipeThrough(counter)).arrayBuffer())];
+    return [name, await fetched(name, ({ body }) => new Response(body.pipeThrough(counter)).blob())];
   };
   let files = null;
   const download = () => {

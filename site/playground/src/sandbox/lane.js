@@ -10,6 +10,7 @@ export class Lane {
   #isBusy = false;
   #source; // what the worker has open; undefined until it has started
   #outline;
+  #hasParser = false;
 
   constructor(files, { onError, onProgress }) {
     this.#engine = new Engine(files, onProgress);
@@ -24,6 +25,10 @@ export class Lane {
     return this.#source !== undefined;
   }
 
+  start() {
+    this.#engine.start();
+  }
+
   call(method, parameters) {
     return this.#engine.call(method, parameters);
   }
@@ -31,6 +36,7 @@ export class Lane {
   /** Gives the outline of `source`. */
   async open(source) {
     if (source !== this.#source) {
+      if (!this.hasStarted) this.#hasParser = false;
       this.#outline = await this.call("open", { source });
       this.#source = source;
     }
@@ -58,26 +64,15 @@ export class Lane {
         if (!this.#engine.isRunning) this.#source = undefined;
         if (!(error instanceof Stopped)) this.#onError(error);
       });
+      if (this.hasStarted && !this.#hasParser) this.#next ??= () => this.#loadParser();
     }
     this.#isBusy = false;
   }
 
-  /** Makes calls that can wait, one by one, until a job comes. Gives the results of those that ended well. */
-  async whenIdle(calls) {
-    const results = [];
-    if (this.#isBusy || !this.hasStarted) return results;
-    const { promise, resolve } = Promise.withResolvers();
-    this.submit(async () => {
-      try {
-        for (const call of calls) {
-          if (!this.#next) results.push(await this.callWhile(() => !this.#next, ...call));
-        }
-      } catch {
-        if (!this.#engine.isRunning) this.#source = undefined;
-      }
-      resolve(results);
-    });
-    return promise;
+  /** The first edit would wait a second for it. */
+  #loadParser() {
+    this.#hasParser = true;
+    return this.call("load_parser");
   }
 
   /** Drops the job that waits, too. */

@@ -1,4 +1,5 @@
 // Runs our Python packages, and the user's code, away from the page.
+import { unzipSync } from "fflate";
 import { loadPyodide } from "pyodide";
 import createPyodideModule from "pyodide/pyodide.asm.mjs";
 import { info } from "pyodide/pyodide-lock.json";
@@ -9,26 +10,29 @@ const [page] = ports;
 const ready = startSession(data.files);
 
 async function startSession(files) {
-  const text = (name) => new TextDecoder().decode(files[name]);
   // There is no network here: the page has fetched what Pyodide asks for.
   self.fetch = async (url) =>
     String(url).endsWith(".wasm")
       ? new Response(files["python.wasm"], { headers: { "Content-Type": "application/wasm" } })
       : new Response(files["stdlib.zip"]);
-  const pyodide = await loadPyodide({
-    createPyodideModule,
-    indexURL: "file:///",
-    lockFileContents: { info, packages: {} },
-  });
+  // Python's own unpacking takes several times as long.
+  const unzip = async (name) => unzipSync(new Uint8Array(await files[name].arrayBuffer()));
+  const [pyodide, ...archives] = await Promise.all([
+    loadPyodide({ createPyodideModule, indexURL: "file:///", lockFileContents: { info, packages: {} } }),
+    unzip("libraries.zip"),
+    unzip("packages.zip"),
+  ]);
   delete self.fetch;
-  const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
-  for (const name of ["libraries.zip", "packages.zip"])
-    pyodide.unpackArchive(files[name], "zip", { extractDir });
+  const folder = pyodide.runPython("import site; site.getsitepackages()[0]");
+  for (const [path, bytes] of archives.flatMap(Object.entries)) {
+    pyodide.FS.mkdirTree(`${folder}/${path}`.replace(/[^/]*$/, ""));
+    pyodide.FS.writeFile(`${folder}/${path}`, bytes, { canOwn: true });
+  }
   // At its usual pace the collector walks the model again and again.
-  pyodide.runPython("import gc; gc.set_threshold(100_000)");
+  pyodide.runPython("import gc; gc.set_threshold(500_000)");
   const { Session } = pyodide.pyimport("webnn_spec.playground.session");
   const progress = (done, total, subject) => page.postMessage({ progress: { done, total, subject } });
-  return Session(text("document.json"), text("model.json"), progress);
+  return Session(await files["document.json"].text(), await files["model.json"].text(), progress);
 }
 
 async function answer(method, parameters) {
