@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from webnn_generator.parse.document import name_overloads, not_a_spec, parse_document, with_sound_idl
+from webnn_generator.parse.document import NoSpec, name_overloads, parse_document, with_sound_idl
 from webnn_generator.parse.tables import parse_cell
 from webnn_generator.problems import UnusableInput
 from webnn_generator.syntax.document import Algorithm, Model
@@ -123,4 +123,4 @@ def _refuse_unrelated(base: Model, proposal: Model) -> None:
     named = {definition.name for block in proposal.idl for definition in block.definitions}
     named |= {algorithm.scope for algorithm in proposal.algorithms}
     if not (known & named or proposal.tables or base.by_name.keys() & proposal.by_name.keys()):
-        raise not_a_spec(", nor a proposal that adds to one", proposal)
+        raise NoSpec(", nor a proposal that adds to one", proposal.slips)

@@ -32,6 +32,7 @@ class Cause(Enum):
     ARITHMETIC = auto()
     ASSERTION = auto()
     NO_RESULT = auto()
+    NO_SHAPE = auto()  # an output's is no list of integers
     ENDLESS = auto()  # past a limit on work, or on the size of a number
     NOT_CONNECTED = auto()  # an operand is no input of its operator: the argument
     NOT_RECORDED = auto()  # an operator was not given something: the argument, if it is one

@@ -1,3 +1,4 @@
+import os
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -173,3 +174,10 @@ def test_the_commit_is_known_only_where_the_spec_tells(repository):
     assert known == [parent, head, head]
     (repository / "index.bs").write_text("edited")
     assert [commit_of(name) for name in (".", "sub", "https://example.invalid/main/index.bs")] == [None] * 3
+
+
+def test_a_spec_from_a_pipe_is_read_once(capsys, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    threading.Thread(target=pipe.write_bytes, args=(PROPOSAL.read_bytes(),), daemon=True).start()
+    status, output, _ = run_command(capsys, "diff", pipe, "--only", "spaceToDepth")
+    assert (status, "spaceToDepth is new" in output) == (1, True)

@@ -25,6 +25,18 @@ _PARTS = (IdlBlock, Algorithm, LimitsTable, PairTable, Slot, Script, Section, Sl
 _BUILDER = re.compile(r"interface\s+MLGraphBuilder\s*\{")
 
 
+class NoSpec(UnusableInput):
+    """The text can be read, and defines nothing that belongs to WebNN."""
+
+    def __init__(self, why: str, slips: tuple[Slip, ...] = ()) -> None:
+        super().__init__(why, slips)
+        self.why, self.slips = why, slips
+
+    def __str__(self) -> str:
+        cause = "".join(f"; line {slip.span.line}: {slip.message}" for slip in self.slips[:1])
+        return f"this is not a WebNN spec{self.why}{cause}"
+
+
 def is_proposal(source: str, included: Mapping[str, str] = {}) -> bool:
     """A file that does not define the builder itself adds to the pinned spec."""
     refuse_damaged(plain_lines(source))
@@ -56,17 +68,12 @@ def parse_document(
     parts: list[Any] = [tuple(node for node in nodes if type(node) is kind) for kind in _PARTS]
     model = with_sound_idl(Model(*parts))
     if not (model.idl or model.algorithms or model.tables):
-        raise not_a_spec(": it has no IDL, no algorithm and no limits table", model)
+        raise NoSpec(": it has no IDL, no algorithm and no limits table", model.slips)
     left_out = {
         slip.name for slip in model.slips if not model.index.overloads(*slip.name.partition(".")[::2])
     }
     algorithms = tuple(found for found in model.algorithms if found.name not in left_out)
     return replace(model, algorithms=name_overloads(algorithms, model.index))
-
-
-def not_a_spec(why: str, model: Model) -> UnusableInput:
-    cause = "".join(f"; line {slip.span.line}: {slip.message}" for slip in model.slips[:1])
-    return UnusableInput(f"this is not a WebNN spec{why}{cause}")
 
 
 def _with_included(expanded: Expanded, reuse: bool, enums: Collection[str]) -> Model:

@@ -21,12 +21,18 @@ def refuse_damaged(source: str) -> None:
         raise UnusableInput("this is a rendered HTML page; give its Bikeshed source, index.bs")
 
 
+def open_tags(source: str) -> list[tuple[str, int]]:
+    """The containers that are open where the text ends, each with its line. The innermost is first."""
+    starts = {tag: source.rfind(f"<{tag}") for tag in CONTAINERS}
+    opened = sorted(
+        (tag for tag in starts if starts[tag] > source.rfind(f"</{tag}>")), key=starts.__getitem__
+    )
+    return [(tag, line_at(source, starts[tag])) for tag in reversed(opened)]
+
+
 def refuse_cut_off(source: str) -> None:
-    for tag in CONTAINERS:
-        opened = source.rfind(f"<{tag}")
-        if opened > source.rfind(f"</{tag}>"):
-            line = line_at(source, opened)
-            raise UnusableInput(f"the file is cut off: the <{tag}> on line {line} is never closed")
+    for tag, line in open_tags(source):
+        raise UnusableInput(f"the file is cut off: the <{tag}> on line {line} is never closed")
     # A whole document ends with its references, and links forward to its last sections.
     if re.search(r"<pre class=.?metadata", source) and not re.search(r"<pre class=.?biblio", source):
         targets = set(re.findall(r"(?:\{#|\bid=['\"]?)([\w-]+)", source))

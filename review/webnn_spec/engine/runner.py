@@ -13,7 +13,7 @@ from webnn_runtime.boundary import run_tasks
 from webnn_runtime.buffers import VIEW_TYPES, Buffer, as_buffer
 from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.describing import describe
-from webnn_runtime.errors import SpecError, Stuck
+from webnn_runtime.errors import Cause, SpecError, Stuck
 from webnn_runtime.limits import MAX_BYTE_LENGTH
 from webnn_runtime.numbers import is_integer
 from webnn_runtime.objects import Dictionary, Interface
@@ -98,7 +98,8 @@ class Runner:
         if all(type(size) is int for size in shape):
             return Tensor(data_type, tuple(shape))
         if not all(is_integer(size) or self.is_dynamic(size) for size in shape):
-            raise Stuck(f"the output's shape is {describe(shape)}, which is no list of integers")
+            problem = f"the output's shape is {describe(shape)}, which is no list of integers"
+            raise Stuck(problem, cause=Cause.NO_SHAPE)
         return Tensor(data_type, frozen([int(n) if is_integer(n) else exported(n) for n in shape], {}))
 
     def is_dynamic(self, item: Any) -> bool:

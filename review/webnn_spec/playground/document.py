@@ -9,11 +9,12 @@ from typing import Any
 
 from webnn_generator.cache import built_in
 from webnn_generator.errata.erratum import Erratum
-from webnn_generator.parse.document import first_lines, is_proposal, parse_document
+from webnn_generator.parse.document import NoSpec, first_lines, is_proposal, parse_document
 from webnn_generator.problems import UnusableInput
+from webnn_generator.read.health import open_tags
 from webnn_generator.read.sections import normalise, split_sections
 from webnn_generator.sources import Source
-from webnn_generator.specs import PIN_NAME, Spec, pinned_model
+from webnn_generator.specs import PIN_NAME, Spec, parse_spec, pinned_model
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.printer.document import print_document
 from webnn_generator.syntax.span import Span
@@ -43,6 +44,8 @@ class Document:
         """With no source, or beside a proposal, the pin is printed from its model."""
         if source and not is_proposal(source.text):
             return cls(source.file_name, {**dict(_split(source.text)), PROPOSAL: ""}, is_printed=False)
+        if source:
+            parse_spec(source, errata=False)  # only what is typed may be unfinished
         sections = dict(_split(print_document(pinned_model())))
         return cls(PIN_NAME, {**sections, PROPOSAL: source.text if source else ""}, is_printed=True)
 
@@ -70,15 +73,16 @@ class Document:
         from webnn_generator.proposals import parse_proposal  # the parsers are slow to import
 
         try:
-            return parse_proposal(model, proposal + "\n</details>" * self.has_open_algorithm)
+            return parse_proposal(model, proposal + "".join(f"\n</{tag}>" for tag, _ in self.open_tags))
+        except NoSpec as unfinished:
+            return replace(model, slips=model.slips + unfinished.slips)
         except UnusableInput as error:
             raise BrokenSection(str(error), in_proposal=True) from None
 
-    @property
-    def has_open_algorithm(self) -> bool:
-        """A proposal is typed from the top, and its steps are read before its last tag is there."""
-        proposal = self.sections[PROPOSAL]
-        return proposal.rfind("<details") > proposal.rfind("</details")
+    @cached_property
+    def open_tags(self) -> list[tuple[str, int]]:
+        """A proposal is typed from the top, and is read before its last tags are there. Innermost first."""
+        return open_tags(normalise(self.sections[PROPOSAL]))
 
     def spec(self, errata: Iterable[Erratum]) -> Spec:
         return Spec(self.written, tuple(errata), Source(self.name, self.text))

@@ -43,13 +43,13 @@ class _Candidate:
         return self.faults[:3] == (False, False, True)
 
 
-def example_case(reference: Reference, operator: str) -> Case | None:
-    """None if the steps accept no call. `reference` must be instrumented."""
+def example_case(reference: Reference, operator: str, *, may_fail: bool = False) -> Case | None:
+    """If the steps accept no call, one that `may_fail` gets furthest. `reference` must be instrumented."""
     runner, search = Runner(reference.module), Search(reference, operator)
     if (chosen := _chosen().get(operator)) and runner.run(chosen, output_names(chosen)).values:
         return chosen
     if (plainest := search.plainest()) is None:
-        return None
+        return _furthest(search) if may_fail else None
     best = _improved(runner, search, _judged(runner, plainest))
     if best.does_nothing:  # it may take two changes at once to get an effect
         explored = sorted(filter(_is_usable, search.explore().accepted), key=lambda trial: trial.call.size)
@@ -58,6 +58,13 @@ def example_case(reference: Reference, operator: str) -> Case | None:
             runner, search, next((other for other in others if other.faults < best.faults), best)
         )
     return best.case
+
+
+def _furthest(search: Search) -> Case | None:
+    tried = [trial for trial in search.explore().trials if trial.record.steps and trial.call.is_small]
+    usable = (trial for trial in tried if not trial.call.is_odd)
+    best = max(usable, key=lambda trial: (trial.is_stuck, len(trial.record.steps)), default=None)
+    return best.case() if best else None
 
 
 @cache

@@ -1,9 +1,10 @@
 """What reading a draft shows to be wrong with it, before anything is run."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
+from webnn_generator.core.resolve.variables import bound_names
 from webnn_generator.errata.edits import displaced
 from webnn_generator.errata.targets import ALREADY_CORRECTED
 from webnn_generator.specs import Spec, pinned_model
@@ -11,7 +12,7 @@ from webnn_generator.syntax.expressions import Expr, Invalid, Term, Variable
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import find
 from webnn_spec.generation import unread_parts
-from webnn_spec.playground.document import PROPOSAL, Document
+from webnn_spec.playground.document import Document
 from webnn_spec.playground.views import Json
 from webnn_spec.rendering.steps import plain
 
@@ -39,11 +40,19 @@ def _unread(spec: Spec) -> Iterator[_Problem]:
 
 def _unresolved(spec: Spec) -> Iterator[_Problem]:
     """Names that stand for nothing."""
-    steps = (step for algorithm in spec.resolved.algorithms for step in algorithm.all_steps())
-    for step in steps:
+    for algorithm, step in (
+        (found, step) for found in spec.resolved.algorithms for step in found.all_steps()
+    ):
         for phrase in find(step.clause, Invalid):
             if phrase.kind in ("undefined-name", "unknown-term"):
-                yield step.span, plain(phrase.message), _name_in(phrase.written)
+                message = plain(phrase.message)
+                if isinstance(phrase.written, Variable):
+                    message += _near_miss(phrase.written.name, bound_names(algorithm))
+                yield step.span, message, _name_in(phrase.written)
+
+
+def _near_miss(name: str, names: Iterable[str]) -> str:
+    return "".join(f"; did you mean {meant}?" for meant in get_close_matches(name, sorted(names), 1))
 
 
 def _name_in(phrase: Expr | None) -> tuple[str, int]:
@@ -60,9 +69,7 @@ def _undeclared(spec: Spec) -> Iterator[_Problem]:
         declared = model.index.operations(algorithm.scope)
         if algorithm.title not in declared:
             without_steps = [name for name in declared if (algorithm.scope, name) not in described]
-            meant = "".join(
-                f"; did you mean {n}?" for n in get_close_matches(algorithm.title, without_steps, 1)
-            )
+            meant = _near_miss(algorithm.title, without_steps)
             last = algorithm.steps[0].span.line - 1 if algorithm.steps else algorithm.span.end_line
             heading = Span(algorithm.span.line, last, 0, algorithm.span.in_proposal)
             message = f"the IDL of {algorithm.scope} has no method {algorithm.title}{meant}"
@@ -70,9 +77,8 @@ def _undeclared(spec: Spec) -> Iterator[_Problem]:
 
 
 def _unclosed(document: Document) -> Iterator[_Problem]:
-    if document.has_open_algorithm:
-        line = document.sections[PROPOSAL].rpartition("<details")[0].count("\n") + 1
-        yield Span(line, line, 0, in_proposal=True), "this still needs its </details>", ("details", 0)
+    for tag, line in document.open_tags:
+        yield Span(line, line, 0, in_proposal=True), f"this still needs its </{tag}>", (tag, 0)
 
 
 def _located(document: Document, span: Span, word: str, earlier: int) -> Json | None:

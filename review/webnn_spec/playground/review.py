@@ -85,19 +85,22 @@ def changes(
 
 
 def _change(document: Document, spec: Spec, change: Change) -> Json:
-    old, new = (
-        ", ".join(outcome["members"]) if "members" in outcome else outcome_text(outcome) if outcome else ""
-        for outcome in (change.old or {}, change.new or {})
-    )
+    old, new = map(_told, (change.old or {}, change.new or {}))
     return {
         "kind": change.kind,
         "operation": member_of(change.operation),
         "witness": as_witness(change.witness),
-        "old": old,
+        "old": "no such method" if change.kind == "added" else old,
         "new": new,
         "causes": list(_causes(document, spec, change)),
         "assumptions": change.assumptions,
     }
+
+
+def _told(outcome: Json) -> str:
+    if "members" in outcome:
+        return f"has {', '.join(outcome['members'])}" if outcome["members"] else ""
+    return outcome_text(outcome) if outcome else ""
 
 
 def _causes(document: Document, spec: Spec, change: Change) -> Iterator[Json]:
@@ -115,7 +118,7 @@ def _label(cause: Cause) -> str:
     return (
         f"{short_name(cause.algorithm).rpartition('/')[2]}, step {cause.step}"
         if cause.algorithm
-        else cause.text
+        else cause.text.partition(": ")[0]
     )
 
 

@@ -6,19 +6,22 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from webnn_generator.syntax.document import Algorithm, Model
+from webnn_generator.syntax.printer.steps import print_clause
 from webnn_generator.syntax.span import Span
 from webnn_spec.analysis.declarations import cell_lines, idl_lines
 from webnn_spec.analysis.footprints import with_depths
+from webnn_spec.rendering.steps import plain
 from webnn_spec.rendering.terminal import counted
 
 
 @dataclass(frozen=True)
 class Difference:
-    """`spans` are in the new text. What is gone has none."""
+    """`spans` are in the new text. What is gone has none. `were` are the old steps, at their new places."""
 
     subject: str
     detail: str
     spans: tuple[Span, ...] = ()
+    were: tuple[tuple[Span, str], ...] = ()
 
 
 def differences(old: Model, new: Model) -> list[Difference]:
@@ -38,8 +41,12 @@ def _of_algorithms(old: Model, new: Model) -> Iterator[Difference]:
 def _of_steps(old: Algorithm, new: Algorithm) -> Difference:
     before, after = ([(depth, step.clause) for depth, step in with_depths(a.steps)] for a in (old, new))
     steps, edited, followers, gone = list(new.all_steps()), [], [], 0
+    were = list[tuple[Span, str]]()
     for verb, start, end, new_start, new_end in SequenceMatcher(None, before, after, False).get_opcodes():
         gone += max(end - start - (new_end - new_start), 0)
+        if verb != "equal" and steps:
+            here = steps[min(new_start, len(steps) - 1)].span
+            were += ((here, plain(print_clause(clause))) for _, clause in before[start:end])
         if verb == "delete":
             followers += steps[new_start : new_start + 1]
         elif verb != "equal":
@@ -50,7 +57,7 @@ def _of_steps(old: Algorithm, new: Algorithm) -> Difference:
     ]
     heading = Span(new.span.line, new.span.line, 0, new.span.in_proposal)
     spans = tuple(step.span for step in edited or followers) or (heading,)
-    return Difference(new.name, "; ".join(filter(None, details)) or "its heading", spans)
+    return Difference(new.name, "; ".join(filter(None, details)) or "its heading", spans, tuple(were))
 
 
 def _of_idl(old: Model, new: Model) -> Iterator[Difference]:

@@ -93,7 +93,9 @@ class Session:
         from webnn_spec.playground.examples import call_code, example_case
 
         reference = self._draft.reference(operator)
-        case = example_case(reference, operator) if operator in reference.api.operators else None
+        case = (
+            example_case(reference, operator, may_fail=True) if operator in reference.api.operators else None
+        )
         return call_code(case) if case else None
 
     def start_run(self, operator: str | None = None) -> Callable[[str, int | None], str]:

@@ -51,6 +51,7 @@ def _difference(document: Document, difference: Difference) -> Json:
         "subject": difference.subject,
         "detail": difference.detail,
         "marks": places,
+        "were": [{"text": text, **document.place(span)} for span, text in difference.were],
         **next(iter(places), {}),
     }
 

@@ -9,7 +9,7 @@ from typing import Any
 from webnn_generator.core.nodes import Allowed, Constant, Function, Op, Primitive
 from webnn_generator.core.types import Kind
 from webnn_generator.syntax.walk import find
-from webnn_runtime.errors import Place
+from webnn_runtime.errors import Place, ValidationError
 from webnn_runtime.webidl import types
 from webnn_spec.engine.programs import Program
 from webnn_spec.engine.reference import Reference as CompiledSpec
@@ -99,7 +99,10 @@ class Behaviour:
         evaluator.shared = set(evaluator.heap)
         maker = Arguments(evaluator, {self.roles.operand: self._operand})
         self.signature = self._overload(self.operation)
-        self.arguments = {m.name: maker.member(m, str(n)) for n, m in enumerate(self.signature.arguments)}
+        try:
+            self.arguments = {m.name: maker.member(m, str(n)) for n, m in enumerate(self.signature.arguments)}
+        except ValidationError as error:
+            raise Unmodelled(f"a default in the IDL is not of its type: {error.reason}") from None
         evaluator.endings, evaluator.visits, evaluator.passed = self._doubts, [], []
         evaluator.operands = set(self.operands.values())
         self.called_by_input = set(evaluator.called)

@@ -26,6 +26,7 @@ export function show(name) {
   const { changed } = state.outline.value;
   const entry =
     entryNamed(name) ??
+    changedOperators()[0] ??
     (changed[0] && entryAt(changed[0])) ??
     entryNamed(FIRST_SHOWN) ??
     state.entries.value[0];
@@ -36,6 +37,12 @@ export function show(name) {
   state.shown.value = entry.name;
   if (line) reveal({ section, line });
   else reveal(entry, "start");
+}
+
+/** Those whose own steps, IDL or table an opened file has changed. */
+export function changedOperators() {
+  const entries = state.outline.value.changed.map(entryAt).filter((entry) => entry?.kind === "operator");
+  return [...new Set(entries)];
 }
 
 export function reveal({ section, line }, align = "center") {
@@ -91,6 +98,17 @@ export function undoEdits() {
   const undo = () => visit(() => editSection(state.sections.value.get(state.section.value)));
   if (state.section.value !== state.PROPOSAL) return undo();
   state.question.value = { text: "This discards what you have written in the proposal.", act: undo };
+}
+
+/** Downloads the proposal if that is in view, and else the whole spec. Both are a SPEC for the commands. */
+export function save() {
+  const isProposal = state.section.value === state.PROPOSAL;
+  const ids = [...state.sections.value.keys()].filter((id) => (id === state.PROPOSAL) === isProposal);
+  const text = ids.map((id) => state.textIn(state.draft.value, id)).join("\n");
+  const href = URL.createObjectURL(new Blob([text]));
+  const download = isProposal ? "proposal.bs" : state.outline.value.name;
+  Object.assign(document.createElement("a"), { href, download }).click();
+  URL.revokeObjectURL(href);
 }
 
 /** Does what replaces all of the user's edits, but asks first if there are any. */

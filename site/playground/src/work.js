@@ -244,12 +244,12 @@ async function check() {
 
 /** A brief search of the picked operator comes first. */
 async function compare() {
-  const [current, { kind, name } = {}] = [readDraft.value, state.entry.value];
+  const [current, name] = [readDraft.value, reviewed.value];
   const isWanted = () => draft.value === current;
   const { draft: compared, diff: known } = state.review.value;
   if (compared === current && known && !known.isBrief) return;
   await hand(comparer, current);
-  if (isWanted() && kind === "operator") {
+  if (isWanted() && state.entries.value.some((entry) => entry.name === name && entry.kind === "operator")) {
     const brief = await comparer.callWhile(isWanted, "diff", { briefly: name });
     if (brief.changes.length) publish(current, { diff: { ...brief, isBrief: true } });
   }

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.review.check.samples import SOUND, replaced, spec_of, with_helper, without_line
+from tests.review.check.samples import SOUND, replaced, spec_of, with_helper, with_steps, without_line
 from tests.support import PROPOSAL_KERNELS
 from webnn_generator.sources import Source
 from webnn_generator.specs import parse_spec
@@ -48,3 +48,39 @@ def test_without_a_base_the_pin_shows_what_was_edited(pin_source):
     (finding,) = check(parse_spec(Source("index.bs", text)), only=["add", "matmul"]).findings
     assert "the minimum of" in line_of(finding, text)
     assert set(finding.operations) == {"add", "matmul"}
+
+
+@pytest.mark.slow
+def test_a_size_that_is_not_whole_is_found_behind_the_erratum_that_refuses_it(pin_source):
+    text = replaced("floor(|inputSliceSize| / |stride|)", "(|inputSliceSize| / |stride|)", pin_source)
+    base, spec = (parse_spec(Source("index.bs", one)) for one in (pin_source, text))
+    (finding,) = check(spec, base=base, families=["dynamic"]).findings
+    assert (finding.rule, finding.rating.severity) == ("invalid-output", "major")
+    assert "(|inputSliceSize| / |stride|)" in line_of(finding, text)
+    assert finding.witness["expect"]["outputs"]["y"]["shape"] == [1]
+
+
+@pytest.mark.slow
+def test_without_a_kernel_too_it_stands_at_the_step_that_works_it_out():
+    text = with_steps(
+        "Let |half| be |depth| / 2.",
+        "Set |outputShape|[0] to |half|.",
+        "[=list/Append=] 1 to |outputShape|.",
+    )
+    found = [f for f in check(spec_of(text), families=["dynamic"]).findings if f.rule == "invalid-output"]
+    assert [line_of(finding, text) for finding in found] == ["    1. Let |half| be |depth| / 2."]
+
+
+@pytest.mark.parametrize("name", ["MLSpaceToDepthOptions", "MLInputOperandLayout"])
+def test_a_misspelt_type_is_named_and_stops_nothing(name):
+    text = replaced(f"{name} {'options' if 'Options' in name else 'layout'} =", f"{name[:-1]} x =")
+    messages = [finding.message for finding in check(spec_of(text)).findings]
+    assert f"the IDL defines no {name[:-1]}; did you mean {name}?" in messages
+
+
+@pytest.mark.slow
+def test_one_operation_gets_the_same_report_from_two_cores():
+    spec = spec_of(with_steps("Let |spare| be |depth| / 0.", "If |depth| is frobbed, then return |input|."))
+    alone, together = (check(spec, workers=workers) for workers in (1, 2))
+    assert {finding.rule for finding in alone.findings} >= {"stuck", "unparsed"}
+    assert (alone.findings, set(alone.not_examined)) == (together.findings, set(together.not_examined))

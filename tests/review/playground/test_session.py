@@ -1,6 +1,7 @@
 """The Python that runs in the page, run here natively."""
 
 import json
+import re
 
 import pytest
 
@@ -91,6 +92,34 @@ def test_broken_idl_is_placed_in_its_section(edit):
     (problem,) = reading["problems"]
     assert problem["section"] == SLICE
     assert "strides strides" in lines[problem["line"] - 1]
+
+
+IDL = "<script type=idl>\npartial interface MLGraphBuilder { MLOperand same(MLOperand input); };\n"
+HEADING = "<summary>The <dfn method for=MLGraphBuilder>same(|input|)</dfn> method steps are:</summary>\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "missing"),
+    [
+        ("### same ###\nIt gives", []),
+        ("<script type=idl>\ndictionary MLSameOptions {};", ["script"]),
+        (IDL, ["script"]),
+        (f"{IDL}</script>\n<div>\n<table>\n<tr><td>", ["table", "div"]),
+    ],
+)
+def test_a_proposal_is_read_while_it_is_typed(ask, typed, missing):
+    problems = ask("edit", edits={"proposal": typed}, off=[])["problems"]
+    assert [problem["message"] for problem in problems] == [
+        f"this still needs its </{tag}>" for tag in missing
+    ]
+
+
+def test_steps_that_do_not_return_yet_have_a_call_to_trace(ask):
+    steps = "1. If |input|'s [=MLOperand/rank=] is not 3, then throw a {{TypeError}}.\n1. Let |n| be |inptu|."
+    typed = f"{IDL}</script>\n<details open algorithm>\n{HEADING}{steps}"
+    problems = ask("edit", edits={"proposal": typed}, off=[])["problems"]
+    assert problems[0]["message"].endswith("did you mean input?")
+    assert re.search(r"shape: \[\d, \d, \d\].*builder.same\(", ask("example", operator="same"), re.DOTALL)
 
 
 def test_a_file_that_is_no_spec_is_refused_and_the_old_one_stays(ask):

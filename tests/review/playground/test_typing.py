@@ -111,7 +111,9 @@ def test_a_pull_request_opens_on_what_it_changed(visitor, pin_source, tmp_path):
     visitor.expect_in("#review .changed", "slice step 9.5")
     visitor.expect_shown("slice")
     expect(visitor.page.locator("#source .line-changed")).to_contain_text(["less than 2"])
+    visitor.expect_in("#source .remark.former", "In the pin this meant: If stride is less than 1")
     visitor.click("See what that does")
+    visitor.expect_in("#review .unchecked", "Only the picked operator is checked")
     visitor.expect_in("#review .change", "slice now refuses")
 
 
@@ -129,3 +131,13 @@ def test_an_operator_can_be_typed_from_nothing(visitor):
     visitor.expect_shown("same")
     visitor.expect_in("#source .remark.problem", "still needs its </details>")
     visitor.expect_in("#call", "builder.same(")
+    with visitor.page.expect_download() as saving:
+        visitor.click("Save")
+    assert saving.value.path().read_text("utf-8") == visitor.text_of("source")
+
+
+def test_a_finding_goes_when_its_step_is_retyped(visitor):
+    retype(visitor, "slice", "+ |outputSizeRoundingExcess|", "+ 1")
+    visitor.expect_in("#source .remark.finding", "another shape")
+    visitor.type("0")
+    assert visitor.page.locator("#source .remark.finding", has_text="another shape").count() == 0

@@ -30,8 +30,9 @@ class Origins:
     def of_variable(self, frame: Frame, name: str, time: int, goal: Goal) -> list[Place] | None:
         """Who put the wrong size into the shape that a variable holds."""
         writes = [w for w in self.history.writes_before(frame, time) if root_of(w.target) == name]
-        for write, before in zip(writes, [*writes[1:], None], strict=False):
+        for later, write in enumerate(writes, 1):
             here, source = write.stack, self.history.source(write)
+            before = next((earlier.items for earlier in writes[later:] if earlier.items is not None), ())
             if isinstance(write.target, n.Index):
                 if goal.axis is None or write.value == goal.shape[goal.axis]:
                     return self._number(frame, source, write.time, goal) or here
@@ -39,9 +40,7 @@ class Origins:
                 return loop
             elif write.items is not None and self.history.assignment(write):
                 return self._list(frame, source, write.time, goal) or here
-            elif write.items is not None and (
-                goal.axis is None or len((before and before.items) or ()) <= goal.axis
-            ):
+            elif write.items is not None and (goal.axis is None or len(before) <= goal.axis):
                 return self._number(frame, source, write.time, goal) or here
         return None
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
+from webnn_generator.ratings import Rating, Severity, Theme
 from webnn_generator.syntax.document import Model
 from webnn_runtime.errors import Cause, Place
 from webnn_runtime.objects import Dictionary
@@ -13,6 +14,7 @@ from webnn_spec.analysis.repairs import Repair
 from webnn_spec.check.blame.history import History
 from webnn_spec.check.blame.places import finding_at, in_table
 from webnn_spec.check.blame.settlement import Suspicion
+from webnn_spec.check.blame.suspects import Suspects
 from webnn_spec.check.dynamic.refusals import Offer, is_valid, offers_in
 from webnn_spec.check.dynamic.survey import Survey
 from webnn_spec.check.dynamic.symptoms import TYPE_ERROR, listed
@@ -41,6 +43,17 @@ def stuck_calls(survey: Survey) -> list[Trial]:
         if valid or not survey.is_behind_skip(trials[0]):
             chosen.append(valid or trials[0])
     return chosen
+
+
+def stuck_at(caller: Caller, call: Call) -> list[Place]:
+    """The steps under way where a call gets stuck; none if it does not."""
+    trial = caller.attempt(call)
+    if not trial.is_stuck:
+        return []
+    stack = list(trial.stack)
+    if (stack and stack[-1].step) or not trial.is_made:
+        return stack
+    return Suspects(History(caller, call)).bad_result() or stack
 
 
 def is_in_the_way(survey: Survey, call: Call) -> bool:
@@ -72,6 +85,29 @@ def stuck(survey: Survey, caller: Caller, call: Call, place: Place, guess: Repai
     outer = list(takewhile(lambda step: step.algorithm != place.algorithm, stack))
     found = survey.suspicion([*outer, place], "stuck", message, expected, "no answer", witness)
     return replace(found, cause=trial.cause)
+
+
+def unwhole_output(survey: Survey, unchecked: Caller, calls: list[Call], erratum: str) -> Iterator[Suspicion]:
+    """`unchecked` lacks the erratum's check, which refuses `calls`."""
+
+    def shows_it(call: Call) -> bool:
+        trial = survey.search.attempt(call)
+        if not (trial.is_made and trial.is_rejected) or survey.oracle.meaning(call).refusal:
+            return False
+        return unchecked.attempt(call).cause is Cause.NO_SHAPE
+
+    if first := next(filter(shows_it, sorted(calls, key=lambda call: call.size)[:_MOST_SIMILAR]), None):
+        call = survey.shrunk(first, shows_it)
+        outputs = survey.oracle.meaning(call).outputs
+        found = survey.suspicion(
+            stuck_at(unchecked, call),
+            "invalid-output",
+            unchecked.attempt(call).reason,
+            listed(outputs) if outputs else "whole sizes, or a TypeError from a step of the text",
+            f"a TypeError, but only from our erratum {erratum}",
+            survey.witness(call, outcome_of(outputs) if outputs else None),
+        )
+        yield replace(found, finding=replace(found.finding, rated=Rating(Severity.MAJOR, Theme.UNDEFINED)))
 
 
 def refusal(survey: Survey, offer: Offer, first: Trial) -> Suspicion:

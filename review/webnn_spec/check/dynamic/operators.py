@@ -1,5 +1,6 @@
 """Examines one builder method: searches, reports what stops the search, mends it, and searches again."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from webnn_generator.syntax import actions as a
@@ -7,10 +8,8 @@ from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Cause, Place
 from webnn_spec.analysis.gaps import Gap
 from webnn_spec.analysis.repairs import Repair, guesses, repaired, skipping
-from webnn_spec.check.blame.history import History
 from webnn_spec.check.blame.places import is_check, is_definition, makes_operator, step_at
 from webnn_spec.check.blame.settlement import Suspicion
-from webnn_spec.check.blame.suspects import Suspects
 from webnn_spec.check.dynamic.acceptances import accepted_calls, beyond_table
 from webnn_spec.check.dynamic.claims import refutations, try_claims, unproved
 from webnn_spec.check.dynamic.obstacles import (
@@ -21,7 +20,9 @@ from webnn_spec.check.dynamic.obstacles import (
     refusal_of_everything,
     refused_dimensions,
     stuck,
+    stuck_at,
     stuck_calls,
+    unwhole_output,
 )
 from webnn_spec.check.dynamic.refusals import PLAIN, refused_offers
 from webnn_spec.check.dynamic.survey import Survey
@@ -80,6 +81,7 @@ class _Examiner:
             *accepted_calls(survey),
             *beyond_table(survey),
             *refused_dimensions(survey),
+            *self._caught_by_errata(survey),
         ]
         self._result.suspicions = self._result.suspicions or list(refutations(survey, claims))
         if is_admitted:  # What the erratum does refuse is no more of a defect for that.
@@ -140,6 +142,20 @@ class _Examiner:
         if not refused and not self._skipped:
             self._result.suspicions += refusal_of_everything(survey)
 
+    def _caught_by_errata(self, survey: Survey) -> Iterator[Suspicion]:
+        """An erratum's check of the output also refuses a size such as 3/2, where the text has no answer."""
+        refused: dict[Place, list[Call]] = {}
+        for trial in survey.found.trials:
+            if trial.is_rejected and trial.record.steps and trial.call.is_small and not trial.call.is_odd:
+                refused.setdefault(trial.stack[-1], []).append(trial.call)
+        for place, calls in refused.items():
+            step = step_at(survey.model, place)
+            if not (step and step.erratum and is_check(step)):
+                continue
+            if calls := [c for c in calls if not (c.is_dynamic or survey.oracle.meaning(c).refusal)]:
+                unchecked = Caller(self._mended(skipping(step, place)))
+                yield from unwhole_output(survey, unchecked, calls, step.erratum)
+
     def _mend(self, trial: Trial, stack: list[Place]) -> Repair | None:
         """Takes up the first guess with which the call gets through, or else past its step."""
         partial: list[tuple[Repair, Reference]] = []
@@ -192,14 +208,3 @@ class _Examiner:
 
     def _mended(self, repair: Repair) -> Reference:
         return self._reference.recompiled(repaired(self._reference.spec, [repair]), [self._method])
-
-
-def stuck_at(caller: Caller, call: Call) -> list[Place]:
-    """The steps under way where a call gets stuck; none if it does not."""
-    trial = caller.attempt(call)
-    if not trial.is_stuck:
-        return []
-    stack = list(trial.stack)
-    if (stack and stack[-1].step) or not trial.is_made:
-        return stack
-    return Suspects(History(caller, call)).bad_result() or stack

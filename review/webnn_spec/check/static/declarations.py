@@ -1,12 +1,13 @@
 """Steps, tables and support limits that do not match the IDL."""
 
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Reason
 from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.host import primitives
-from webnn_generator.syntax.idl import Field, Operation
+from webnn_generator.syntax.idl import Field, Operation, Type
 from webnn_generator.syntax.idl_index import SUPPORT_LIMITS
 from webnn_generator.syntax.tables import LimitsTable, UnparsedCell
 from webnn_generator.syntax.walk import find
@@ -16,6 +17,7 @@ from webnn_spec.check.static.review import Review, heading_of
 from webnn_spec.rendering.steps import plain
 
 _RULE = "idl-mismatch"
+_NEARLY = 0.85
 
 
 def steps_against_idl(review: Review) -> Iterator[Finding]:
@@ -42,6 +44,22 @@ def steps_against_idl(review: Review) -> Iterator[Finding]:
             if is_left_out and f"{interface.name}.{member.name}" not in in_prose:
                 message = f"{member.name}() has no steps"
                 yield review.at(Location(member.span), _RULE, message, operations=[member.name])
+
+
+def misspelt_types(review: Review) -> Iterator[Finding]:
+    """Any other unknown name is taken for a type of another standard."""
+    definitions = [(block, found) for block in review.model.idl for found in block.definitions]
+    defined = {found.name for _, found in definitions}
+    for block, definition in definitions:
+        for owner in (*find(definition, Field), *find(definition, Operation), definition):
+            types = getattr(owner, "type", None) or getattr(owner, "returns", None)
+            names = {type_.name for type_ in find(types, Type)} | {getattr(owner, "parent", "")}
+            for name in sorted(names - defined):
+                for meant in get_close_matches(name, defined, 1, _NEARLY) if name[:1].isupper() else ():
+                    message = f"the IDL defines no {name}; did you mean {meant}?"
+                    yield review.at(
+                        Location(owner.span), _RULE, message, operations=review.operations_in(block.section)
+                    )
 
 
 def data_types_against_tables(review: Review) -> Iterator[Finding]:

@@ -44,6 +44,11 @@ class Review:
     def operations_using(self, algorithm: str) -> tuple[str, ...]:
         return tuple(self._users[algorithm])
 
+    def operations_in(self, section: str) -> tuple[str, ...]:
+        """Those that use any algorithm of a section."""
+        near = (found for found in self.model.algorithms if found.section == section)
+        return tuple(dict.fromkeys(name for found in near for name in self._users[found.name]))
+
     def step_of(self, statement: Statement) -> a.Step:
         return self._steps[statement.algorithm, statement.step]
 

@@ -43,9 +43,7 @@ def unparsed(review: Review) -> Iterator[Finding]:
 def slips(review: Review) -> Iterator[Finding]:
     """A slip bears on the operations of its section."""
     for slip in (slip for slip in review.model.slips if slip.kind != "unsupported"):
-        section = review.model.section_at(slip.span)
-        near = (found for found in review.model.algorithms if found.section == section)
-        operations = dict.fromkeys(name for found in near for name in review.operations_using(found.name))
+        operations = review.operations_in(review.model.section_at(slip.span))
         rule = "unparsed" if slip.kind == "idl-error" else "markup"
         finding = review.at(Location(slip.span), rule, slip.message, operations=operations)
         yield replace(finding, rated=_RATING_OF[slip.kind])

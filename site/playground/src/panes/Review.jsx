@@ -1,5 +1,5 @@
 // What check and diff say of the edited spec, what an opened file has changed, and the errata.
-import { goTo, loadWitness, switchErrata } from "../actions.js";
+import { changedOperators, goTo, loadWitness, pick, switchErrata } from "../actions.js";
 import * as state from "../state.js";
 import { stopReview } from "../work.js";
 import { TabbedPane, spoken } from "./Pane.jsx";
@@ -51,13 +51,34 @@ function Review() {
       {lost.length > 0 && <Lost errata={lost} />}
       <h3>Defects{operator && ` in ${spoken(operator)}`}</h3>
       {check ? <Findings {...check} isWhole={!lost.length} /> : noCheck}
+      <Unchecked operator={operator} />
       <h3>Changes from the pinned spec</h3>
       {diff ? <Changes {...diff} isWhole={!lost.length} /> : waiting("Comparing")}
       <p class="hint limits">
         The search alone ran: the solver cannot be loaded in a browser, so nothing here is proved. Emulations,
-        examples and descriptions were not examined. <code>webnn-spec review</code> does all that.
+        examples and descriptions were not examined. <code>webnn-spec review</code> does all that, and takes a new operator's kernel.
       </p>
     </div>
+  );
+}
+
+/** A tick for one operator must not read as a tick for a whole file. */
+function Unchecked({ operator }) {
+  const others = changedOperators().filter(({ name }) => name !== operator);
+  return (
+    state.outline.value.changed.length > 0 && (
+      <p class="hint unchecked">
+        Only the picked operator is checked.{others.length > 0 && " This file also changes "}
+        {others.map(({ name }, position) => (
+          <>
+            {position > 0 && ", "}
+            <button class="link" onClick={() => pick(name)}>
+              {name}
+            </button>
+          </>
+        ))}
+      </p>
+    )
   );
 }
 

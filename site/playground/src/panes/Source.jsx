@@ -1,6 +1,6 @@
 // The spec's source and its Python, side by side.
 import { computed } from "@preact/signals";
-import { editSection, reveal, switchErrata, undoEdits } from "../actions.js";
+import { editSection, reveal, save, switchErrata, undoEdits } from "../actions.js";
 import { Editor } from "../editors/Editor.jsx";
 import { bikeshed, python } from "../editors/languages.js";
 import { compareLines } from "../editors/lines.js";
@@ -13,14 +13,19 @@ const view = computed(() => (state.view.value?.section === state.section.value ?
 const isHere = (place) => place?.section === state.section.value;
 const unedited = computed(() => ({ source: state.outline.value.source, edits: {} }));
 
-/** Those of some places in a draft that are in this section, at their lines of now. `anchor` is the old line. */
+/**
+ * Those of some places in a draft that are in this section, at their lines of now. `anchor` is the old line.
+ * A place `isRetyped` if one of its lines has been edited since.
+ */
 function placed(places, draft) {
   const here = draft?.source === state.source.value ? places.filter(isHere) : [];
   if (!here.length) return [];
-  const { moved } = compareLines(state.textIn(draft, state.section.value), state.sectionText.value);
+  const { moved, changed } = compareLines(state.textIn(draft, state.section.value), state.sectionText.value);
   return here.flatMap((place) => {
     const line = moved.get(place.line);
-    return line ? { ...place, anchor: place.line, line, endLine: moved.get(place.endLine) ?? line } : [];
+    const endLine = moved.get(place.endLine) ?? line;
+    const isRetyped = changed.some((edited) => line <= edited && edited <= endLine);
+    return line ? { ...place, anchor: place.line, line, endLine, isRetyped } : [];
   });
 }
 
@@ -46,7 +51,10 @@ const problems = computed(() => {
 });
 
 const corrections = computed(() => placed(view.value?.corrections ?? [], view.value?.draft));
-const findings = computed(() => placed(state.review.value.check?.findings ?? [], state.review.value.draft));
+// The next review may be seconds away.
+const findings = computed(() =>
+  placed(state.review.value.check?.findings ?? [], state.review.value.draft).filter(({ isRetyped }) => !isRetyped),
+);
 
 const lapsed = computed(() => placed(state.reading.value?.lapsed ?? [], state.reading.value?.draft));
 
@@ -55,12 +63,10 @@ const editedLines = computed(() => {
   return original ? compareLines(original, state.sectionText.value).changed : [];
 });
 
-const changedLines = computed(() =>
-  placed(
-    state.outline.value.changed.flatMap(({ marks }) => marks),
-    unedited.value,
-  ),
-);
+const fromPin = (part) =>
+  computed(() => placed(state.outline.value.changed.flatMap((change) => change[part]), unedited.value));
+const changedLines = fromPin("marks");
+const formerSteps = fromPin("were");
 
 const marks = computed(() => [
   ...changedLines.value.map((place) => ({ ...place, kind: "line-changed" })),
@@ -84,6 +90,10 @@ const remarks = computed(() => {
   const isRead = (finding) => !problems.value.some(({ line }) => line === finding.line);
   const failed = placed([state.failedStep.value], state.run.value?.draft);
   return [
+    ...formerSteps.value.map(({ line, text }) => ({
+      ...remark({ line }, "former", `In the pin this meant: ${text}`),
+      isAbove: true,
+    })),
     ...corrections.value.map((correction) => ({
       line: correction.verb === "precede" ? correction.line : correction.endLine,
       isAbove: correction.verb === "precede",
@@ -174,6 +184,7 @@ export function SourcePane() {
         {section === state.PROPOSAL ? "your proposal" : isPrinted ? "printed from the pinned model" : name}
       </span>
       {isEdited && <button onClick={undoEdits}>Undo edits</button>}
+      {isEdited && <button onClick={save}>Save</button>}
       {section !== state.PROPOSAL && (
         <a
           href={`https://www.w3.org/TR/webnn/#${encodeURIComponent(section)}`}

@@ -5,6 +5,7 @@ import { switchScheme } from "../scheme.js";
 import * as state from "../state.js";
 import { currentLink } from "../visits.js";
 import { stop } from "../work.js";
+import { spoken } from "./Pane.jsx";
 
 const GROUPS = {
   section: "Sections",
@@ -44,7 +45,7 @@ export function Toolbar() {
 }
 
 function Picker() {
-  const sorted = state.entries.value.toSorted((a, b) => a.name.localeCompare(b.name, "en"));
+  const sorted = state.entries.value.toSorted((a, b) => spoken(a.name).localeCompare(spoken(b.name), "en"));
   const groups = Object.groupBy(sorted, ({ kind }) => kind);
   const remarkOn = ({ section, isDeleted }) => {
     if (isDeleted) return " (deleted)";
@@ -64,7 +65,7 @@ function Picker() {
             <optgroup key={kind} label={label}>
               {groups[kind].map((entry) => (
                 <option key={entry.name} value={entry.name}>
-                  {entry.name + remarkOn(entry)}
+                  {spoken(entry.name) + remarkOn(entry)}
                 </option>
               ))}
             </optgroup>
