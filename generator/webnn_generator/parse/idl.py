@@ -113,14 +113,15 @@ def _depth_of_types(tree: lark.Tree[lark.Token]) -> int:
 def _describe(error: lark.UnexpectedInput) -> str:
     if not isinstance(error, lark.UnexpectedToken):
         return f"the IDL has a stray {getattr(error, 'char', 'character')!r}"
+    if error.token.type == "$END":
+        return 'the IDL ends inside a definition; it needs its "}" or its ";"'
     patterns = {terminal.name: terminal.pattern for terminal in _parser().terminals}
     expected = sorted(
         f'"{patterns[name].value}"' if patterns[name].type == "str" else name.lower()
         for name in error.accepts or error.expected
         if name in patterns
     )
-    where = "at its end" if error.token.type == "$END" else f"at {str(error.token)!r}"
-    return f"the IDL stops parsing {where}; expected {', '.join(expected)}"
+    return f"the IDL stops parsing at {str(error.token)!r}; expected {', '.join(expected)}"
 
 
 def _unsupported(what: str, name: str, span: Span) -> Slip:

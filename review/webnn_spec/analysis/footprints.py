@@ -17,6 +17,7 @@ from webnn_generator.syntax import actions as a
 from webnn_generator.syntax.tables import AnyType
 from webnn_generator.syntax.walk import find, rewrite
 from webnn_spec.analysis.declarations import Line, idl_lines, types_used
+from webnn_spec.engine.reference import core_of
 
 StepName = tuple[str, str]
 
@@ -88,6 +89,24 @@ class Footprints:
 @lru_cache(maxsize=3)
 def footprints_of(spec: Spec) -> Footprints:
     return Footprints(spec.core)
+
+
+def edited_operations(old: Spec, new: Spec) -> list[str]:
+    """Those in which a call can differ, and those that only one side has."""
+    before, after = footprints_of(old).of, footprints_of(new).of
+    edited = [name for name in after | before if before.get(name) != after.get(name)]
+    retyped = {name for name in edited if _differs_only_in_types(before.get(name), after.get(name))}
+    if retyped:
+        # A helper has the types that all its callers give it, so one caller's edit shows in the others.
+        others = [name.partition(".")[2] for name in after if name in retyped or name not in edited]
+        before, after = (Footprints(core_of(side, others)).of for side in (old, new))
+    return [name for name in edited if name not in retyped or before[name] != after[name]]
+
+
+def _differs_only_in_types(old: Footprint | None, new: Footprint | None) -> bool:
+    if not (old and new and old.idl == new.idl and old.algorithms.keys() == new.algorithms.keys()):
+        return False
+    return not any(is_reworded(old.algorithms[name], new.algorithms[name]) for name in old.algorithms)
 
 
 def _outline(

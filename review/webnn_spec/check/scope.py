@@ -9,7 +9,7 @@ from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Model, Script
 from webnn_generator.syntax.span import Span
 from webnn_runtime.objects import folded
-from webnn_spec.analysis.footprints import StepName, edited_steps, footprints_of
+from webnn_spec.analysis.footprints import StepName, edited_operations, edited_steps, footprints_of
 
 
 def all_operations(spec: Spec) -> list[str]:
@@ -34,8 +34,7 @@ def named_operations(spec: Spec, names: Sequence[str]) -> list[str]:
 
 def changed_operations(old: Spec, new: Spec) -> list[str]:
     """Those whose steps, IDL, table or emulation differ, or that are new."""
-    before, after = footprints_of(old).of, footprints_of(new).of
-    changed = {name.partition(".")[2] for name, footprint in after.items() if before.get(name) != footprint}
+    changed = {name.partition(".")[2] for name in edited_operations(old, new)}
     changed |= {
         name
         for name in new.resolved.index.operators

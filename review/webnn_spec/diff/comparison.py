@@ -12,7 +12,7 @@ from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.walk import find
 from webnn_spec.analysis.callers import effects_on_callers
 from webnn_spec.analysis.declarations import changed_declarations, member_paths, outermost
-from webnn_spec.analysis.footprints import is_reworded
+from webnn_spec.analysis.footprints import edited_operations, is_reworded
 from webnn_spec.analysis.repairs import Repaired
 from webnn_spec.diff.common_errata import with_common_errata
 from webnn_spec.diff.methods import MethodComparer
@@ -85,7 +85,7 @@ def _edited_operations(sides: Sides, only: Sequence[str]) -> list[str]:
             )
     if unknown := set(only) - set(map(member_of, old | new)):
         raise UnusableInput(f"neither spec has a method {min(unknown)!r}")
-    edited = [name for name in new | old if old.get(name) != new.get(name)]
+    edited = edited_operations(sides[0].spec, sides[1].spec)
     return [name for name in edited if not only or member_of(name) in only]
 
 

@@ -90,7 +90,7 @@ def _change(document: Document, spec: Spec, change: Change) -> Json:
         "kind": change.kind,
         "operation": member_of(change.operation),
         "witness": as_witness(change.witness),
-        "old": "no such method" if change.kind == "added" else old,
+        "old": "no such method" if old and change.kind == "added" else old,
         "new": new,
         "causes": list(_causes(document, spec, change)),
         "assumptions": change.assumptions,

@@ -71,10 +71,18 @@ export const entries = computed(() => {
 });
 export const entry = computed(() => entries.value.find(({ name }) => name === shown.value));
 
+/** The operator whose call shows what is picked. A new helper is shown by an operator of its section. */
+export const exemplified = computed(() => {
+  const { kind, name, section } = entry.value ?? {};
+  if (kind === "operator") return name;
+  const beside = entries.value.find((other) => other.kind === "operator" && other.section === section && !other.isDeleted);
+  return own(site.value.callers, shown.value) ?? (kind === "helper" ? beside?.name : null) ?? null;
+});
+
 /** Null while the example of a new operator has still to be found. */
 export const example = computed(() => {
-  const { examples, callers, program } = site.value;
-  const operator = entry.value?.kind === "operator" ? shown.value : own(callers, shown.value);
+  const { examples, program } = site.value;
+  const { value: operator } = exemplified;
   if (operator) return own(examples, operator) ?? own(foundExamples.value, operator)?.code ?? null;
   return section.value === PROPOSAL ? null : program;
 });

@@ -178,15 +178,14 @@ async function read(current) {
 }
 
 async function findExample(current) {
-  const { kind, name } = state.entry.value;
-  if (kind !== "operator" || state.foundExamples.value[name]?.draft === current) return;
+  const { value: name } = state.exemplified;
+  if (!name || state.foundExamples.value[name]?.draft === current) return;
   const code = await runner.call("example", { operator: name });
   state.foundExamples.value = { ...state.foundExamples.value, [name]: { code, draft: current } };
 }
 
 async function runCode(wanted) {
-  const isExample = state.ownCode.value === null && state.entry.value?.kind === "operator";
-  const operator = isExample ? state.shown.value : undefined;
+  const operator = (state.ownCode.value === null && state.exemplified.value) || undefined;
   const run = await runner.callWhile(() => wantedRun.value === wanted, "run", {
     code: wanted.code,
     operator,
@@ -195,7 +194,7 @@ async function runCode(wanted) {
     state.run.value = { ...run, code: wanted.code, draft: wanted.draft };
     showTrace(run.focus, run.trace);
     // The example of an operator that is being written may no longer suit it.
-    const { [state.shown.value]: found, ...others } = state.foundExamples.value;
+    const { [state.exemplified.value]: found, ...others } = state.foundExamples.value;
     if (run.error && found?.code === wanted.code && found.draft !== wanted.draft)
       state.foundExamples.value = others;
   });

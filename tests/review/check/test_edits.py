@@ -84,3 +84,8 @@ def test_one_operation_gets_the_same_report_from_two_cores():
     alone, together = (check(spec, workers=workers) for workers in (1, 2))
     assert {finding.rule for finding in alone.findings} >= {"stuck", "unparsed"}
     assert (alone.findings, set(alone.not_examined)) == (together.findings, set(together.not_examined))
+
+
+def test_a_default_that_its_enum_lacks_is_found_and_stops_nothing():
+    findings = check(spec_of(replaced('layout = "nchw"', 'layout = "nchx"'))).findings
+    assert 'the default "nchx" of layout is no value of MLInputOperandLayout' in [f.message for f in findings]

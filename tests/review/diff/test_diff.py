@@ -11,6 +11,7 @@ from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec, pinned_model
 from webnn_generator.syntax.printer.idl import print_definition
 from webnn_generator.syntax.printer.steps import print_algorithm
+from webnn_spec.analysis.footprints import edited_operations
 from webnn_spec.diff.comparison import compare
 from webnn_spec.diff.formats import as_annotations, as_json, as_markdown, as_text
 
@@ -198,3 +199,10 @@ def test_an_erratum_is_not_fixed_by_refusing_valid_calls_along_with_its_witness(
         "MLGraphBuilder.tile", "*Make", f"If |input|'s [=MLOperand/rank=] is not 0, then {THROW}"
     )
     assert compare(PIN, refusing).errata.fixed == ()
+
+
+def test_a_value_of_no_known_type_changes_its_caller_and_not_the_helpers_other_callers():
+    steps = steps_of("MLGraphBuilder.tile")
+    (line,) = (line for line in steps.split("\n") if "Let |outputDescriptor| be" in line)
+    edit = proposal(steps, line, "    1. Let |outputDescriptor| be frobbed.")
+    assert edited_operations(PIN, edit) == ["MLGraphBuilder.tile"]

@@ -61,7 +61,7 @@ _ON_ALGORITHMS = (
     flow.stalled_loops, flow.faulty_switches,
     tables.inconsistent_cells, tables.foreign_links,
     declarations.steps_against_idl, declarations.misspelt_types, declarations.data_types_against_tables,
-    prose.prose_against_idl,
+    declarations.defaults_beyond_enums, prose.prose_against_idl,
 )  # fmt: skip
 _ON_EACH_METHOD = (wiring.unwired, tables.limits_against_steps, declarations.tables_against_idl)
 _ON_ALL_METHODS = (siblings.missing_checks, siblings.missing_range_checks)

@@ -62,6 +62,17 @@ def misspelt_types(review: Review) -> Iterator[Finding]:
                     )
 
 
+def defaults_beyond_enums(review: Review) -> Iterator[Finding]:
+    for block in review.model.idl:
+        for field in find(block, Field):
+            enum, default = review.index.enums.get(review.index.expand(field.type).name), field.default
+            if enum and default and default.startswith('"') and default[1:-1] not in enum.values:
+                message = f"the default {default} of {field.name} is no value of {enum.name}"
+                yield review.at(
+                    Location(field.span), _RULE, message, operations=review.operations_in(block.section)
+                )
+
+
 def data_types_against_tables(review: Review) -> Iterator[Finding]:
     """A table that steps look data types up in needs a row for each."""
     data_types = review.model.roles.data_types

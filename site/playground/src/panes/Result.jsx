@@ -40,7 +40,7 @@ function NoRun() {
     );
   }
   const noCall =
-    state.entry.value?.kind === "operator"
+    state.exemplified.value
       ? "No call was found that the steps accept. Write one."
       : "An operator gets a call here once it has a method in the IDL, and steps.";
   const ready = state.code.value === null ? noCall : "Press Run.";

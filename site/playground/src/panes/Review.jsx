@@ -41,7 +41,7 @@ function Review() {
   const waiting = (text) => <p class="hint waiting">{text}</p>;
   const isStale = state.review.value.draft !== state.draft.value;
   const lost = lapsed().filter(({ isFixed }) => !isFixed);
-  const noCheck = isBusy ? (
+  const noCheck = isBusy && operator !== null ? (
     waiting("Checking")
   ) : (
     <p class="hint">Pick an operator or a method to check it.</p>
