@@ -19,6 +19,7 @@ from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.printer.document import print_document
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.storage import split_stored
+from webnn_spec.rendering.steps import plain
 
 PROPOSAL = "proposal"
 
@@ -95,6 +96,11 @@ class Document:
     def _lines_before(self) -> list[int]:
         lengths = [text.count("\n") + 1 for text in self.sections.values()]
         return list(accumulate(lengths[:-2], initial=0))
+
+    def proposed_text(self, span: Span) -> str:
+        """A step of the proposal in its author's words, which the `Spec` does not have."""
+        lines = self.sections[PROPOSAL].split("\n")[span.line - 1 : span.end_line]
+        return plain("\n".join(lines)) if span.in_proposal else ""
 
     def place(self, span: Span) -> dict[str, Any]:
         """The section that a span starts in, and the span's lines within that section."""

@@ -62,7 +62,7 @@ def example_case(reference: Reference, operator: str, *, may_fail: bool = False)
 
 def _furthest(search: Search) -> Case | None:
     tried = [trial for trial in search.explore().trials if trial.record.steps and trial.call.is_small]
-    usable = (trial for trial in tried if not trial.call.is_odd)
+    usable = sorted((trial for trial in tried if not trial.call.is_odd), key=lambda trial: trial.call.size)
     best = max(usable, key=lambda trial: (trial.is_stuck, len(trial.record.steps)), default=None)
     return best.case() if best else None
 
