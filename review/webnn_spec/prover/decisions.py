@@ -117,12 +117,13 @@ def decide(
         if len(witnesses) == most_witnesses:
             break
         formula = t.both(assumed, violation)
-        budget, splits = (Effort.GLANCING if witnesses else effort).value
-        if (anyhow := solve(formula, budget, splits)) is NoValues.IMPOSSIBLE:
+        effort = Effort.GLANCING if witnesses else effort
+        (budget, splits), is_glance = effort.value, effort is Effort.GLANCING
+        if (anyhow := solve(formula, budget, splits, is_glance=is_glance)) is NoValues.IMPOSSIBLE:
             continue
         if confirmed is None:
             return Decision("unknown", reason=NOT_REPLAYED)
-        if isinstance(anyhow, NoValues) and budget == GLANCE:
+        if isinstance(anyhow, NoValues) and is_glance:
             reasons.append(OUT_OF_BUDGET)
             continue
         unreal = {variable.data[0] for variable in t.variables(replayable)}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import lru_cache
-from itertools import product
+from itertools import islice, product
 from math import isqrt
 
 from webnn_spec.prover import lemmas
@@ -14,7 +14,7 @@ from webnn_spec.prover.terms import Bool, Term, Valuation, Values
 
 # In z3's steps, of which it takes about five million a second.
 BUDGET = 10_000_000
-GLANCE = BUDGET // 16  # pays for the first rung of the ladder alone, which settles most questions
+GLANCE = BUDGET // 16  # for the first rung of the ladder, which settles most questions
 _FIRST_ROUNDS, _EXPANDING_ROUND, _ROUNDS = 2, 3, 24
 _MOST_CASES = 9
 SPLITS = 2
@@ -31,11 +31,12 @@ Answer = Values | NoValues
 
 
 @lru_cache(maxsize=256)
-def solve(formula: Bool, budget: int = BUDGET, splits: int = SPLITS) -> Answer:
+def solve(formula: Bool, budget: int = BUDGET, splits: int = SPLITS, *, is_glance: bool = False) -> Answer:
+    """A glance tries only the first rung of the ladder."""
     simple = simplified(formula)
     if not isinstance(simple.formula, Term):
         return simple.completed({}) if simple.formula else NoValues.IMPOSSIBLE
-    answers = _ladder(simple.formula, budget, splits)
+    answers = islice(_ladder(simple.formula, budget, splits), 1 if is_glance else None)
     answer = next((answer for answer in answers if answer is not NoValues.UNKNOWN), NoValues.UNKNOWN)
     return answer if isinstance(answer, NoValues) else simple.completed(answer)
 
@@ -44,8 +45,6 @@ def _ladder(formula: Term, budget: int, splits: int) -> Iterator[Answer]:
     """Lemmas about single products, then logarithms, more lemmas, z3's nonlinear arithmetic, and cases."""
     refinement = Refinement(formula)
     yield refinement.answer(min(budget, GLANCE), _FIRST_ROUNDS)
-    if budget == GLANCE:
-        return
     yield Refinement(formula, lemmas.by_magnitude(formula)).answer(budget, 1)
     yield refinement.answer(budget // 3, _ROUNDS)
     yield Refinement(formula, is_exact=True).answer(budget // 8, _ROUNDS)
