@@ -80,6 +80,14 @@ class Roles:
                 return name
         return ""
 
+    @cached_property
+    def label(self) -> str:
+        """The text among the options that operators share. It names a call, and bears on no outcome."""
+        lasts = (last for found in self._operations(self.builder) for last in found.arguments[-1:])
+        fields = (field for last in lasts for field in self._index.fields(last.type.name))
+        texts = Counter(field.name for field in fields if _is_string(field.type))
+        return max(texts, key=texts.__getitem__, default="")
+
     @property
     def data_type_term(self) -> x.Term:
         """The definition by which steps speak of an operand's data type."""

@@ -36,7 +36,7 @@ class Change:
 class Domain:
     def __init__(self, reference: Reference, method: str) -> None:
         self.method, api = method, reference.api
-        self.data_types = api.data_types
+        self.data_types, self.label = api.data_types, reference.spec.written.roles.label
         overloads = api.methods[api.roles.builder, method]
         self._members = next(
             (o.arguments for o in overloads if all(_fits_a_case(m.type) for m in o.arguments)),
@@ -92,7 +92,7 @@ class Domain:
         """One list for each place that can bear on the outcome."""
         by_path: dict[Path, list[Change]] = {}
         for change in self.changes(call):
-            if change.is_ordinary and change.path[-1] != "label":
+            if change.is_ordinary and change.path[-1] != self.label:
                 by_path.setdefault(change.path, []).append(change)
         return list(by_path.values())
 

@@ -24,6 +24,7 @@ _NAMES = {
     "data_type": "dataType",
     "data_type_enum": "MLOperandDataType",
     "shape": "shape",
+    "label": "label",
 }
 
 

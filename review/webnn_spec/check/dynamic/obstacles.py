@@ -116,7 +116,7 @@ def refusal(survey: Survey, offer: Offer, first: Trial) -> Suspicion:
     def is_alike(call: Call) -> bool:
         trial = survey.search.attempt(call)
         is_thrown = trial.error is not None and trial.stack == stack
-        return is_thrown and offer in offers_in(call) and survey.is_valid(trial)
+        return is_thrown and offer in offers_in(call, survey.search.domain.label) and survey.is_valid(trial)
 
     trial = survey.search.attempt(survey.shrunk(first.call, is_alike))
     outputs = survey.oracle.meaning(trial.call).outputs

@@ -26,8 +26,8 @@ class Offer(NamedTuple):
 PLAIN = Offer("without options")
 
 
-def offers_in(call: Call) -> Iterator[Offer]:
-    options = [path for path in call.options() if path[-1] != "label"]
+def offers_in(call: Call, label: str) -> Iterator[Offer]:
+    options = [path for path in call.options() if path[-1] != label]
     if not options:
         yield PLAIN
     elif len(options) == 1:
@@ -41,7 +41,8 @@ def offers_in(call: Call) -> Iterator[Offer]:
 
 def refused_offers(search: Search, found: Exploration, oracle: Oracle) -> dict[Offer, Trial]:
     """Each with the call that gets furthest. A call that is stuck takes its offers out of the question."""
-    met = {offer for trial in found.trials if not trial.is_rejected for offer in offers_in(trial.call)}
+    label = search.domain.label
+    met = {one for trial in found.trials if not trial.is_rejected for one in offers_in(trial.call, label)}
     has_table = search.caller.reference.spec.resolved.table_for(search.domain.method) is not None
     candidates: dict[Offer, list[Trial]] = {}
     for trial in found.trials:
@@ -51,7 +52,7 @@ def refused_offers(search: Search, found: Exploration, oracle: Oracle) -> dict[O
             and trial.call.is_small
             and not (trial.call.is_odd or trial.call.is_dynamic)
         ):
-            for offer in offers_in(trial.call):
+            for offer in offers_in(trial.call, label):
                 if (
                     offer not in met
                     and (has_table or not offer.row)
@@ -64,7 +65,7 @@ def refused_offers(search: Search, found: Exploration, oracle: Oracle) -> dict[O
         trials.sort(key=lambda trial: (-len(trial.record.steps), trial.call.size))
         valid = next((t for t in trials[:_MOST_CANDIDATES] if is_valid(t.call, search, oracle)), None)
         repaired = valid and search.repair(valid.call, offer.path)
-        if valid and not (repaired and offer in offers_in(repaired.call)):
+        if valid and not (repaired and offer in offers_in(repaired.call, label)):
             refused[offer] = valid
     return refused
 

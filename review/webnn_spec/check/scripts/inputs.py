@@ -132,7 +132,7 @@ class _ClaimedDomain(Domain):
 
     def changes(self, call: Call) -> Iterator[Change]:
         for change in super().changes(call):
-            is_free = change.path[:2] not in self._claim.held and change.path[-1] != "label"
+            is_free = change.path[:2] not in self._claim.held and change.path[-1] != self.label
             if change.is_ordinary and is_free:
                 yield change
 
