@@ -1,5 +1,6 @@
 """Answers again each time that a spec is saved."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -42,6 +43,10 @@ def watch(
         if (contents := [_content(file) for file in paths]) != answered:
             answered, status = contents, _answer_once(answer)
             print(f"watching {path} (Ctrl-C ends)", file=sys.stderr, flush=True)
+            # Left to itself, the collector would hold up a later answer for seconds.
+            gc.collect(0)
+        elif gc.get_count()[1]:  # a quiet moment, the first since that answer
+            gc.collect()
         if next(events, None) is None:
             return status
 
