@@ -1,12 +1,14 @@
 """How a command ends when it is asked to: at once and tidily, but never half way through its files."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import NoReturn
 
 _REQUESTS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_SECONDS_TO_ASK_AGAIN = 0.01
 
 
 class StopRequest(KeyboardInterrupt):
@@ -18,11 +20,30 @@ class StopRequest(KeyboardInterrupt):
 
 @contextmanager
 def stopping_on_request() -> Iterator[None]:
+    requests: list[int] = []
+    report = sys.unraisablehook
+
     def stop(number: int) -> NoReturn:
+        requests.append(number)
         raise StopRequest(number)
 
-    with _handled_by(stop):
-        yield
+    def ask_again(lost: "sys.UnraisableHookArgs") -> None:
+        """Python drops what is raised in a finalizer."""
+        if isinstance(lost.exc_value, StopRequest):
+            threading.Timer(_SECONDS_TO_ASK_AGAIN, signal.raise_signal, [lost.exc_value.number]).start()
+        else:
+            report(lost)
+
+    sys.unraisablehook = ask_again
+    try:
+        with _handled_by(stop):
+            yield
+    except Exception:
+        if requests:  # ctypes, for one, turns it into an error of its own
+            raise StopRequest(requests[0]) from None
+        raise
+    finally:
+        sys.unraisablehook = report
 
 
 @contextmanager

@@ -1,9 +1,11 @@
 """However a command is cut short, it says so in a line, and leaves no worker and no half of its files."""
 
+import ctypes
 import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -26,6 +28,28 @@ if __name__ == "__main__":
     os.cpu_count = lambda: 2
     cli._run = lambda arguments: spread(int, work, range(4))
     sys.exit(cli.main())
+"""
+
+# z3 spends its whole budget on a sum of two cubes, and Ctrl-C comes meanwhile.
+WHILE_SOLVING = """
+import os, signal, sys, threading
+from webnn_spec import cli
+from webnn_spec.prover import smt, terms as t
+
+def solve(arguments):
+    sides = [t.integer(name, 1, 2**32) for name in "xyz"]
+    x, y, z = (t.times(side, t.times(side, side)) for side in sides)
+    session = smt.Session(is_exact=True)
+    session.add(t.equal(t.plus(x, y), z))
+    timer = threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT])
+    timer.start()
+    session.check(1_000_000)
+    timer.join()
+    print("went on")
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+cli._run = solve
+sys.exit(cli.main())
 """
 
 
@@ -76,6 +100,34 @@ def test_a_request_to_stop_waits_for_the_files(tmp_path, monkeypatch):
         folders.write_folder(tmp_path, {"a": "new", "b": "new"})
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a", "b", folders.MANIFEST]
     assert [(tmp_path / name).read_text() for name in "ab"] == ["new", "new"]
+
+
+def test_a_request_to_stop_is_not_lost_in_a_finalizer():
+    class Interrupted:
+        def __del__(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    with pytest.raises(StopRequest), stopping_on_request():
+        Interrupted()
+        for _ in range(6000):
+            time.sleep(0.01)
+
+
+def test_a_request_to_stop_is_no_fault_of_ours_if_a_library_wraps_it():
+    class Interrupted:
+        @property
+        def _as_parameter_(self):
+            signal.raise_signal(signal.SIGTERM)
+
+    with pytest.raises(StopRequest), stopping_on_request():
+        ctypes.PYFUNCTYPE(None, ctypes.c_int)(print)(Interrupted())
+
+
+def test_the_solver_does_not_keep_ctrl_c_to_itself():
+    done = subprocess.run(
+        [sys.executable, "-c", WHILE_SOLVING], capture_output=True, text=True, start_new_session=True
+    )
+    assert (done.returncode, done.stdout) == (130, "")
 
 
 def test_a_conflicted_manifest_has_a_remedy(tmp_path, capsys):

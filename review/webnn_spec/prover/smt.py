@@ -17,9 +17,11 @@ _VALUE = re.compile(r"\(t\d+\s+(true|false|\d+|\(-\s+\d+\))\)")
 @cache
 def _z3() -> Any:
     try:
-        return import_module("z3")
+        z3 = import_module("z3")
     except Exception:  # without its library, z3 raises an exception of its own
         return None
+    z3.set_param("ctrl_c", False)  # else z3 keeps Ctrl-C to itself, and only answers "unknown"
+    return z3
 
 
 def is_available() -> bool:
