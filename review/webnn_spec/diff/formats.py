@@ -7,6 +7,7 @@ from typing import Any
 
 from webnn_generator.errata.edits import Displaced
 from webnn_generator.sources import Source
+from webnn_spec.analysis.callers import Effect
 from webnn_spec.analysis.declarations import Declaration
 from webnn_spec.diff.report import Cause, Change, Report, member_of, short_name
 from webnn_spec.rendering import markdown
@@ -137,14 +138,18 @@ def _only_allows(change: Change) -> bool:
     return is_growth or change.kind in _ALLOWING
 
 
+def effect_parts(effect: Effect) -> tuple[str, str]:
+    """The code that a caller writes, and the words that follow it."""
+    return effect.code, f"{effect.statement} ({_some(effect.methods)})"
+
+
 def effect_lines(report: Report) -> list[str]:
-    return [f"{effect} ({_some(effect.methods)})" for effect in report.effects]
+    return [f"`{code}` {words}" for code, words in map(effect_parts, report.effects)]
 
 
 def effect_blocks(report: Report) -> Iterator[Block]:
-    for effect in report.effects:
-        rest = markdown.escape(f"{effect.statement} ({_some(effect.methods)})")
-        yield Block(f"- {markdown.code(effect.code)} {rest}", noun="change")
+    for code, words in map(effect_parts, report.effects):
+        yield Block(f"- {markdown.code(code)} {markdown.escape(words)}", noun="change")
 
 
 def change_lines(group: Group) -> list[str]:

@@ -75,7 +75,8 @@ def changes(
         "verdict": report.verdict,
         "summary": formats.verdict(report),
         "calls": report.calls,
-        "effects": formats.effect_lines(report),
+        "reached": [member_of(comparison.operation) for comparison in report.comparisons],
+        "effects": list(map(formats.effect_parts, report.effects)),
         "changes": [
             _change(document, spec, g[0]) | {"title": formats.group_title(g)} for g in felt + allowed
         ],

@@ -117,6 +117,18 @@ def test_a_pull_request_opens_on_what_it_changed(visitor, pin_source, tmp_path):
     visitor.expect_in("#review .change", "slice now refuses")
 
 
+def test_an_edit_of_a_helper_links_the_operators_that_were_not_checked(visitor):
+    retype(visitor, "argMax", "is greater than or equal to", "is greater than")
+    visitor.page.locator("#review .unchecked").get_by_role("button", name="argMin").click()
+    visitor.expect_in("#review h3", "Defects in argMin")
+
+
+def test_a_changed_default_is_shown_as_code(visitor):
+    retype(visitor, "leakyRelu", "0.01", "0.25")
+    visitor.expect_in("#review .change code", "alpha")
+    visitor.expect_no("#review .change", "`")
+
+
 def test_an_operator_can_be_typed_from_nothing(visitor):
     visitor.click("New operator")
     visitor.write("Spec source", "")

@@ -4,6 +4,7 @@ import * as state from "../state.js";
 import { stopReview } from "../work.js";
 import { TabbedPane, spoken } from "./Pane.jsx";
 
+const MOST_LINKED = 12;
 const ERRATA_GROUPS = {
   lapsed: "Do not apply to this text",
   here: "In this section",
@@ -51,7 +52,7 @@ function Review() {
       {lost.length > 0 && <Lost errata={lost} />}
       <h3>Defects{operator && ` in ${spoken(operator)}`}</h3>
       {check ? <Findings {...check} isWhole={!lost.length} /> : noCheck}
-      <Unchecked operator={operator} />
+      <Unchecked operator={operator} reached={diff?.reached ?? []} />
       <h3>Changes from the pinned spec</h3>
       {diff ? <Changes {...diff} isWhole={!lost.length} /> : waiting("Comparing")}
       <p class="hint limits">
@@ -62,14 +63,18 @@ function Review() {
   );
 }
 
-/** A tick for one operator must not read as a tick for a whole file. */
-function Unchecked({ operator }) {
-  const others = changedOperators().filter(({ name }) => name !== operator);
+/** A tick for one operator must not read as a tick for a whole file, or for all who share a helper. */
+function Unchecked({ operator, reached }) {
+  const changed = new Set(changedOperators());
+  const others = state.entries.value.filter(
+    (entry) =>
+      entry.kind === "operator" && entry.name !== operator && (changed.has(entry) || reached.includes(entry.name)),
+  );
   return (
-    state.outline.value.changed.length > 0 && (
+    (others.length > 0 || state.outline.value.changed.length > 0) && (
       <p class="hint unchecked">
-        Only the picked operator is checked.{others.length > 0 && " This file also changes "}
-        {others.map(({ name }, position) => (
+        Only the picked operator is checked.{others.length > 0 && " The changes also reach "}
+        {others.slice(0, MOST_LINKED).map(({ name }, position) => (
           <>
             {position > 0 && ", "}
             <button class="link" onClick={() => pick(name)}>
@@ -77,6 +82,7 @@ function Unchecked({ operator }) {
             </button>
           </>
         ))}
+        {others.length > MOST_LINKED && ` and ${others.length - MOST_LINKED} more`}
       </p>
     )
   );
@@ -153,8 +159,10 @@ function Changes({ verdict, summary, calls, effects, changes, lists, gaps, isWho
       {verdict !== "different" && !effects.length && (
         <Conclusion isWhole={isFull}>{isFull ? summary : partly || "No call was compared."}</Conclusion>
       )}
-      {effects.map((effect) => (
-        <article class="change">{effect}</article>
+      {effects.map(([code, words]) => (
+        <article class="change">
+          <code>{code}</code> {words}
+        </article>
       ))}
       {changes.map((change) => (
         <Change {...change} />
