@@ -18,6 +18,7 @@ _OTHER_BUFFERS = {
     "integers": ("Int32Array", [1, 2]),
     "halves": ("Uint16Array", [1, 2]),
     "bytes": ("Uint8Array", [1] * 8),
+    "noBytes": ("Uint8Array", []),
     "memory": ("ArrayBuffer", 8),
     "sharedMemory": ("SharedArrayBuffer", 8),
 }

@@ -96,6 +96,15 @@ def test_a_proof_says_that_it_leaves_out_empty_operands(shared):
     assert "up to 6, on operands that both texts can make: add" in as_text(report)
 
 
+def test_an_empty_constant_is_a_change(shared):
+    spec = spec_of(patched(shared, "empty-tensors.patch"))
+    report = compare(open_spec(), spec, only=["constant", "createConstantTensor"])
+    assert {(change.operation, change.kind) for change in report.changes} == {
+        ("MLContext.createConstantTensor", "accepted"),
+        ("MLGraphBuilder.constant", "accepted"),
+    }
+
+
 def test_an_added_data_type_is_a_change_and_is_sound(shared):
     spec = spec_of(patched(shared, "int4.patch"))
     (change,) = compare(open_spec(), spec, only=["dequantizeLinear"]).changes
