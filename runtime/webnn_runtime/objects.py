@@ -36,7 +36,7 @@ class Interface:
 
         def __getattr__(self, name: str) -> Any:
             if name.startswith("_") and not name.startswith("__"):
-                raise _unset(self, name, f"[[{name[1:]}]]")
+                raise _unset(self, name, f"[[{_camel_case(name[1:])}]]")
             return object.__getattribute__(self, name)
 
     def __repr__(self) -> str:
@@ -52,7 +52,7 @@ class Dictionary:
     if not TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any:
-            raise AttributeError(name) if name.startswith("__") else _unset(self, name, name)
+            raise AttributeError(name) if name.startswith("__") else _unset(self, name, _camel_case(name))
 
     def __hash__(self) -> int:
         return 0  # its members may change, and a set may hold it
@@ -69,6 +69,10 @@ class Dictionary:
     def __repr__(self) -> str:
         present = ((member.name, getattr(self, member.attribute, None)) for member in self.__members__)
         return "{" + ", ".join(f"{n}: {describe(v, 2)}" for n, v in present if v not in (None, "")) + "}"
+
+
+def _camel_case(attribute: str) -> str:
+    return re.sub(r"_(\w?)", lambda found: found[1].upper(), attribute)
 
 
 def _unset(owner: object, attribute: str, name: str) -> Unset:

@@ -166,7 +166,9 @@ class Facts:
         return Cell(text)
 
     def _source(self, step: Step) -> str:
-        return (not step.erratum and self.spec.text_of(step.span)) or print_clause(step.clause)
+        # Of a clause that has no reading the model keeps only a digest, which tells a reader nothing.
+        printed = re.sub(r"\(unparsed x\w+\)", "(words that cannot be read)", print_clause(step.clause))
+        return (not step.erratum and self.spec.text_of(step.span)) or printed
 
     def written(self, target: Target) -> str:
         if isinstance(target, Step):

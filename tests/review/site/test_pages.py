@@ -29,7 +29,17 @@ pytestmark = pytest.mark.slow
 MARKUP = "&lt;img src=x onerror=alert(1)&gt; [link](https://example.org) **bold**"
 AS_TEXT = "<img src=x onerror=alert(1)> [link](https://example.org) **bold**"
 # Each erratum costs a compilation.
-ERRATA = ("build-", "copy-", "is-nan-", "output-size", "pad-", "pool2d-output-sizes", "tensor-", "transpose-")
+ERRATA = (
+    "build-",
+    "copy-",
+    "is-nan-",
+    "output-size",
+    "pad-",
+    "pool2d-output-sizes",
+    "split-count-",
+    "tensor-",
+    "transpose-",
+)
 HELPER = f"""
 <details open algorithm>
   <summary>To <dfn>frob &lt;b&gt;it&lt;/b&gt; **bold**</dfn> given |x|, perform the following steps.</summary>
@@ -158,6 +168,11 @@ def test_corrected_cells_deleted_steps_and_the_conditions_of_rows_are_shown(page
     ]
     (deleted,) = page("operators/max_pool2d.md").select(".text:-soup-contains('deleted by an erratum')")[:1]
     assert deleted.find("del") and not deleted.find_next_sibling().get_text()
+
+
+def test_readers_see_neither_digests_nor_python_names(page):
+    assert texts(page("operators/split.md").select("[id='split-6.1'] del")) == ["(words that cannot be read)"]
+    assert "[[inputDescriptors]] of this MLGraph is read" in page("defects.md").get_text()
 
 
 def test_an_operator_has_its_claims_and_the_widths_of_its_steps(page):
