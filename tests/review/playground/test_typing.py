@@ -54,6 +54,7 @@ def underlined(visitor):
     return "".join(visitor.page.locator("#source .at-fault").all_text_contents())
 
 
+@at_both_widths
 def test_an_unparsed_step_has_its_word_underlined_and_earns_no_tick(visitor):
     retype(visitor, "slice", "is less than 1", "is frobbed than 1")
     assert underlined(visitor) == "frobbed"
@@ -72,6 +73,7 @@ def test_a_misspelled_variable_is_underlined(visitor):
     assert underlined(visitor) == "|strde|"
 
 
+@at_both_widths
 def test_a_typo_in_a_heading_is_marked_and_the_review_stays_with_its_operator(visitor):
     retype(visitor, "softmax", ">softmax(", ">sofmax(")
     visitor.expect_in("#source .remark.problem", "did you mean softmax?")
@@ -91,6 +93,7 @@ def test_an_erratum_that_no_longer_applies_says_so_everywhere(visitor):
     ).not_to_be_checked()
 
 
+@at_both_widths
 def test_a_change_names_its_step_and_its_witness_brings_all_panes_to_it(visitor):
     retype(visitor, "clamp", "is greater than", "is greater than or equal to")
     visitor.pick("add")
@@ -129,6 +132,7 @@ def test_a_changed_default_is_shown_as_code(visitor):
     visitor.expect_no("#review .change", "`")
 
 
+@at_both_widths
 def test_an_operator_can_be_typed_from_nothing(visitor):
     visitor.click("New operator")
     visitor.write("Spec source", "")
