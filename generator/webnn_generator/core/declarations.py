@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container
-from functools import cache
 
 from webnn_generator.core import types as t
 from webnn_generator.core.resolve.model import operation_of
@@ -41,8 +40,13 @@ class Declarations:
         self.data_types, self.data_type_enum = model.roles.data_types, model.roles.data_type_enum
         self.pair_tables = {table.section for table in model.pair_tables}
         self._slots = {(slot.interface, slot.name): slot.type for slot in model.slots}
-        self.fields = cache(lambda name: {field.name: field for field in self.index.fields(name)})
-        self.held = cache(self._held)
+        self._fields = {
+            name: {field.name: field for field in self.index.fields(name)} for name in self.index.dictionaries
+        }
+        self._held: dict[tuple[Type, str], Type] = {}
+
+    def fields(self, dictionary: str) -> dict[str, idl.Field]:
+        return self._fields.get(dictionary, {})
 
     def named(self, name: str) -> Type:
         return self.declared(idl.Type(name))
@@ -92,11 +96,14 @@ class Declarations:
             (name for name in self.index.dictionaries if self.fields(name).keys() == set(members)), ""
         )
 
-    def _held(self, owner: Type, name: str) -> Type:
-        """What a member or slot can hold; `NEVER` where it is not declared.
+    def held(self, owner: Type, name: str) -> Type:
+        """What a member or slot can hold; `NEVER` where it is not declared."""
+        if (owner, name) not in self._held:
+            self._held[owner, name] = self._find_held(owner, name)
+        return self._held[owner, name]
 
-        Dictionaries are only maps, so one that has all the required members of another can stand in for it.
-        """
+    def _find_held(self, owner: Type, name: str) -> Type:
+        """Dictionaries are only maps, so one with all the required members of another can stand in for it."""
         if owner.kind is Kind.REFERENCE:
             is_declared = (owner.name, name) in self._slots
             return self.declared(self._slots[owner.name, name]) if is_declared else t.NEVER
