@@ -57,7 +57,7 @@ def rules_by_family() -> dict[str, dict[str, str]]:
     from webnn_spec.check.dynamic import rules
 
     on_base = {RETURNED_DEFECT: "A change brings back the defect of an erratum."}
-    read = static.RULES | {
+    read = {name: getattr(rule, "summary", str(rule)) for name, rule in static.RULES.items()} | {
         UNDESCRIBED: "An operator is not listed, or an argument or a member is not described."
     }
     return {"static": read, "dynamic": rules.RULES, "scripts": scripts.RULES, "base": on_base}
