@@ -77,7 +77,7 @@ class DataType:
     def nearest(self, number: int | float) -> Array:
         """The value nearest to an MLNumber, ties to even, in 0-d and plain. NaN is 0 in an integer type."""
         if self.is_float:
-            return self._rounded(np.array(_as_double(number, to_odd=self.bits < 64)))
+            return self._rounded(np.array(as_double(number, to_odd=self.bits < 64)))
         whole = 0 if number != number else round(min(max(number, self.lowest), self.highest))
         return np.array(whole, self.plain_dtype)
 
@@ -172,7 +172,8 @@ def _rounded_to_odd(values: Array) -> Array:
     return values.astype(np.float64)
 
 
-def _as_double(number: int | float, *, to_odd: bool) -> float:
+def as_double(number: int | float, *, to_odd: bool) -> float:
+    """The nearest float64 or, with `to_odd`, one that rounds to a narrower type as the number does."""
     if isinstance(number, float):
         return number
     magnitude = abs(int(number))

@@ -5,7 +5,9 @@ import numpy as np
 from webnn_runtime.data_types import type_of
 
 from .arguments import Array, Meaningless, broadcast_shape, require_axis, require_float, require_same_type
-from .gaussian import normal_distribution
+from .doubles import sum_and_error
+from .extremes import maximum, minimum
+from .gaussian import normal_distribution, precise_gelu
 from .precision import kernel, map_elements, map_exactly, map_rows, row_sums
 
 
@@ -14,7 +16,7 @@ def logistic(x: Array) -> Array:
 
 
 def rectify(x: Array) -> Array:
-    return np.asarray(np.maximum(x, x.dtype.type(0)))
+    return maximum(x, np.zeros((), x.dtype))
 
 
 @kernel
@@ -28,35 +30,44 @@ def clamp(
         raise Meaningless(f"min_value {low} is above max_value {high}")
     output = input
     if low is not None and not np.isnan(low):
-        output = map_exactly(lambda x: np.maximum(x, low), output)
+        output = map_exactly(lambda x: maximum(x, low), output)
     if high is not None and not np.isnan(high):
-        output = map_exactly(lambda x: np.minimum(x, high), output)
+        output = map_exactly(lambda x: minimum(x, high), output)
     return output
 
 
 @kernel
 def elu(input: Array, *, alpha: float) -> Array:
-    return map_elements(lambda x: np.maximum(x, 0) + alpha * np.expm1(np.minimum(x, 0)), input)
+    return map_elements(lambda x: rectify(x) + alpha * np.expm1(np.minimum(x, 0)), input)
 
 
 @kernel
 def gelu(input: Array) -> Array:
-    return map_elements(lambda x: np.multiply(x, normal_distribution(x), out=x), input)
+    return map_elements(lambda x: np.multiply(x, normal_distribution(x), out=x), input, precise_gelu)
 
 
 @kernel
 def hard_sigmoid(input: Array, *, alpha: float, beta: float) -> Array:
-    return map_elements(lambda x: np.clip(alpha * x + beta, 0, 1), input)
+    return map_elements(lambda x: np.minimum(rectify(alpha * x + beta), 1), input)
 
 
 @kernel
 def hard_swish(input: Array) -> Array:
-    return map_elements(lambda x: x * np.clip(x + 3, 0, 6) / 6, input)
+    return map_elements(_hard_swish, input, _precise_hard_swish)
+
+
+def _hard_swish(x: Array) -> Array:
+    return np.asarray(x * np.clip(x + 3, 0, 6) / 6)
+
+
+def _precise_hard_swish(x: Array) -> Array:
+    """Above -1, x + 3 would be rounded."""
+    return np.where(x >= 3, x, np.where(x > -1, np.copysign(x / 2 + x * x / 6, x), _hard_swish(x)))
 
 
 @kernel
 def leaky_relu(input: Array, *, alpha: float) -> Array:
-    return map_elements(lambda x: np.maximum(x, 0) + alpha * np.minimum(x, 0), input)
+    return map_elements(lambda x: rectify(x) + alpha * np.minimum(x, 0), input)
 
 
 @kernel
@@ -79,7 +90,14 @@ def relu(input: Array) -> Array:
 
 @kernel
 def sigmoid(input: Array) -> Array:
-    return map_elements(logistic, input)
+    return map_elements(logistic, input, _precise_logistic)
+
+
+def _precise_logistic(x: Array) -> Array:
+    power = np.exp(-np.abs(x))
+    total, error = sum_and_error(np.ones(()), power)
+    quotient = np.where(x < 0, power, 1) / total
+    return np.asarray(quotient - quotient * error / total)
 
 
 @kernel

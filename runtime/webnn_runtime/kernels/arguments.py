@@ -15,7 +15,9 @@ Shape: TypeAlias = tuple[int, ...]
 _Choice = TypeVar("_Choice")
 
 MAX_RANK = 64  # NumPy's own limit
-_max_elements = ContextVar("max_elements", default=2**31 - 1)
+# With 32-bit addresses, as in the playground, NumPy cannot describe the largest results in float64.
+_MOST_ELEMENTS = min(2**31 - 1, sys.maxsize // 8)
+_max_elements = ContextVar("max_elements", default=_MOST_ELEMENTS)
 
 
 class Meaningless(ValueError):

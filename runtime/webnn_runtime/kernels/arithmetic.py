@@ -11,6 +11,7 @@ import numpy as np
 from webnn_runtime.data_types import plain, type_of
 
 from .arguments import Array, broadcast_shape, is_float, require_same_type
+from .extremes import maximum, minimum
 from .precision import kernel, map_blocks, map_exactly, widen
 
 
@@ -54,12 +55,12 @@ def _truncated_quotient(a: Array, b: Array) -> Array:
 
 @kernel
 def max(a: Array, b: Array) -> Array:
-    return _combine(np.maximum, a, b)
+    return _combine(maximum, a, b)
 
 
 @kernel
 def min(a: Array, b: Array) -> Array:
-    return _combine(np.minimum, a, b)
+    return _combine(minimum, a, b)
 
 
 @kernel

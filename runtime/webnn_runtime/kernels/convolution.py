@@ -16,9 +16,10 @@ from .arguments import (
     require_shape,
     result_shape,
 )
+from .doubles import matrix_product_for
 from .memory import blocks
 from .patches import patches_of
-from .precision import kernel, narrow, store, wide_type, widen
+from .precision import kernel, narrow, store, widen
 from .windows import INPUT_LAYOUTS, Window, permutations_to, windows_2d
 
 _FILTER_LAYOUTS = permutations_to("oihw", "oihw", "hwio", "ohwi", "ihwo")
@@ -75,9 +76,8 @@ def _convolve(
         windows = down.from_place(rows.start), across.from_place(columns.start)
         patches = patches_of(images[batch, group], *windows, tile.shape[3:])
         pitch = patches.shape[-1]
-        sums = matrices[group] @ np.ascontiguousarray(patches).reshape(
-            *tile.shape[:2], depth, tile.shape[3] * pitch
-        )
+        terms = np.ascontiguousarray(patches).reshape(*tile.shape[:2], depth, tile.shape[3] * pitch)
+        sums = matrix_product_for(images)(matrices[group], terms)
         if bias is not None:
             sums += widen(bias.reshape(groups, channels, 1)[group])
         store(tile, sums.reshape(*tile.shape[:4], pitch)[..., : tile.shape[4]])
@@ -111,7 +111,7 @@ def conv_transpose2d(
     require_shape((output_channels,), bias=bias)
     down, across = windows_2d(weights.shape[2:], padding, strides, dilations)
     sizes = _transposed_sizes((down, across), (height, width), output_padding, output_sizes)
-    output = np.zeros(result_shape((batches, output_channels, *sizes)), wide_type(input))
+    output = np.zeros(result_shape((batches, output_channels, *sizes)))
 
     pixels = images.reshape(batches, groups, channels // groups, height, width)
     matrices = weights.reshape(groups, channels // groups, *weights.shape[1:]).swapaxes(1, 2)
@@ -120,7 +120,7 @@ def conv_transpose2d(
         for j in range(across.taps if from_rows.stop else 0):
             from_columns, to_columns = across.read_by_tap(j, width, sizes[1])
             read = widen(pixels[..., from_rows, from_columns])
-            terms = widen(matrices[..., i, j]) @ read.reshape(*pixels.shape[:3], -1)
+            terms = matrix_product_for(input)(widen(matrices[..., i, j]), read.reshape(*pixels.shape[:3], -1))
             output[:, :, to_rows, to_columns] += terms.reshape(batches, output_channels, *read.shape[3:])
     if bias is not None:
         output += widen(bias)[:, None, None]

@@ -1,4 +1,4 @@
-"""Integrals of a Gaussian to the wide type's precision, on whole arrays. NumPy has no erf of its own."""
+"""Integrals of a Gaussian to float64's precision, on whole arrays. NumPy has no erf of its own."""
 
 import math
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from .arguments import Array
+from .doubles import leading_bits, sum_and_error
 from .memory import aligned_empty
 
 # The table has 2^16 nodes, 2^-11 apart, from -16 upwards.
@@ -17,6 +18,9 @@ _FIRST_NODE = -16
 # Near this number float64 values are one spacing apart. Adding it therefore rounds to a node, and leaves
 # that node's index in the sum's lowest bits.
 _ROUNDER = 1.5 * 2**52 * _SPACING - _FIRST_NODE
+# √½, as its leading 26 bits and the rest.
+_ROOT_HALF_HIGH = math.isqrt(2**51) / 2**26
+_ROOT_HALF_LOW = (math.isqrt(2**199) % 2**74) / 2**100
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class _GaussianIntegral:
 _erf = _GaussianIntegral(math.erf, height=2 / math.sqrt(math.pi), variance=0.5)
 
 # Through erfc, since 1 + erf cancels in the left tail. From -15 down, even x times it is 0 in float32.
-_normal_distribution = _GaussianIntegral(
+normal_distribution = _GaussianIntegral(
     lambda x: math.erfc(-x / math.sqrt(2)) / 2 if x > -15 else 0.0,
     height=1 / math.sqrt(2 * math.pi),
     variance=1.0,
@@ -73,24 +77,21 @@ _normal_distribution = _GaussianIntegral(
 
 def error_function(x: Array) -> Array:
     """erf, with the sign of zero kept."""
-    return np.asarray(np.copysign(_erf(x) if x.dtype.char == "d" else _long_erf(np.abs(x))[0], x))
+    return np.asarray(np.copysign(_erf(x), x))
 
 
-def normal_distribution(x: Array) -> Array:
-    if x.dtype.char == "d":
-        return _normal_distribution(x)
-    tail = _long_erf(np.abs(x) / np.sqrt(x.dtype.type(2)))[1] / 2
-    return np.where(x < 0, tail, 1 - tail)
+def precise_error_function(x: Array) -> Array:
+    """For float64 operands, which need the last bits that the table loses."""
+    return _each(math.erf, x)
 
 
-def _long_erf(x: Array) -> tuple[Array, Array]:
-    """erf and erfc of long doubles that are not negative: by a series near 0, else a continued fraction."""
-    is_small = x < 1.5
-    series, fraction = np.ones_like(x), x
-    for n in range(32, 0, -1):
-        series = 1 + series * 2 * x * x / (2 * n + 1)
-    for n in range(128, 0, -1):
-        fraction = x + n / 2 / fraction
-    density = np.exp(-x * x) / np.sqrt(np.arccos(x.dtype.type(-1)))
-    erf, erfc = 2 * density * x * series, density / fraction
-    return np.where(is_small, erf, 1 - erfc), np.where(is_small, 1 - erf, erfc)
+def precise_gelu(x: Array) -> Array:
+    """x erfc(-x / √2) / 2, for float64 operands. The tail is so steep that the quotient's rounding counts."""
+    near = x.clip(-40.0, 40.0)
+    high = leading_bits(near, 26)
+    z, error = sum_and_error(high * -_ROOT_HALF_HIGH, (high - near) * _ROOT_HALF_HIGH - near * _ROOT_HALF_LOW)
+    return np.asarray(x * (_each(math.erfc, z) / 2 - error * np.exp(-z * z) / math.sqrt(math.pi)))
+
+
+def _each(function: Callable[[float], float], x: Array) -> Array:
+    return np.fromiter(map(function, x.ravel().tolist()), np.float64, x.size).reshape(x.shape)

@@ -15,6 +15,7 @@ from .arguments import (
     require_stretches_to,
     result_shape,
 )
+from .doubles import matrix_product_for
 from .precision import kernel, narrow, widen
 
 
@@ -30,7 +31,7 @@ def matmul(a: Array, b: Array) -> Array:
     require_min_rank("a", a, 2)
     require_min_rank("b", b, 2)
     _product_shape(a, b)
-    return narrow(widen(a) @ widen(b) if is_float(a) else plain(a) @ plain(b), a)
+    return narrow(matrix_product_for(a)(widen(a), widen(b)) if is_float(a) else plain(a) @ plain(b), a)
 
 
 @kernel
@@ -50,7 +51,7 @@ def gemm(
     left = widen(a).T if a_transpose else widen(a)
     right = widen(b).T if b_transpose else widen(b)
     shape = _product_shape(left, right)
-    output = left @ right
+    output = matrix_product_for(a)(left, right)
     output *= alpha
     if c is not None:
         require_stretches_to("c", c, shape)

@@ -7,14 +7,21 @@ from types import EllipsisType
 import numpy as np
 
 from .arguments import Array, choose, distinct_axes, require_axis, require_float, require_rank, require_shape
+from .doubles import excess_exponents
 from .memory import blocks
 from .precision import ROW_BLOCK, kernel, map_rows, row_sums, store, widen
 from .windows import INPUT_LAYOUTS
 
 
-def _standardize_rows(rows: Array, epsilon: float) -> Array:
+def _standardize_rows(rows: Array, epsilon: float | Array, input: Array) -> Array:
     """Overwrites each row with its distances from its mean, in standard deviations."""
     size = rows.shape[-1]
+    if input.dtype == np.float64:
+        exponents = excess_exponents(rows, -1)
+        if epsilon:  # it outweighs the squares that underflow
+            exponents = exponents.clip(min=0)
+        np.ldexp(rows, -exponents, out=rows)
+        epsilon = np.ldexp(epsilon, -2 * exponents)
     rows -= row_sums(rows) / size
     rows *= 1 / np.sqrt(np.vecdot(rows, rows)[..., None] / size + epsilon)
     return rows
@@ -70,7 +77,7 @@ def instance_normalization(
         return output
     for block in blocks((batches, channels), ROW_BLOCK // (height * width)):
         wide = widen(images[block])
-        rows = _standardize_rows(wide.reshape(*wide.shape[:2], -1), epsilon)
+        rows = _standardize_rows(wide.reshape(*wide.shape[:2], -1), epsilon, input)
         _rescale(rows.swapaxes(1, 2), _flat(scale, block[1]), _flat(bias, block[1]))
         store(results[block], wide)
     return output
@@ -93,7 +100,7 @@ def layer_normalization(
     last = range(input.ndim - len(reduced), input.ndim)
     flat_scale, flat_bias = _flat(scale), _flat(bias)
     output = map_rows(
-        lambda rows: _rescale(_standardize_rows(rows, epsilon), flat_scale, flat_bias),
+        lambda rows: _rescale(_standardize_rows(rows, epsilon, input), flat_scale, flat_bias),
         np.moveaxis(input, reduced, last),
         math.prod(features),
     )

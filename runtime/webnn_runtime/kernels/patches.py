@@ -7,7 +7,6 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
 from .arguments import Array, Shape
-from .precision import wide_type
 from .windows import Window
 
 
@@ -25,7 +24,9 @@ def _lay_out(window: Window, places: int, size: int) -> _Layout:
     """The padded axis itself or, if the window skips most of that, each tap's elements in turn."""
     span = window.span(places)
     if span <= window.taps * places:
-        return _Layout(span, window.dilation, window.stride, [window.read_densely(span, size)])
+        # A step that is never taken may be huge, and a stride has only 32 bits on some platforms.
+        steps = min(window.dilation, span), min(window.stride, span)
+        return _Layout(span, *steps, [window.read_densely(span, size)])
     copies = []
     for tap in range(window.taps):
         where, elements = window.read_by_tap(tap, places, size)
@@ -45,7 +46,7 @@ def patches_of(images: Array, down: Window, across: Window, places: Shape) -> Ar
     # The last one then runs into a spare row.
     run_on = rows.place_step == columns.place_step == 1 and columns.length <= 1.125 * places[1]
     spare_rows = int(run_on and across.taps > 1)
-    buffer = np.zeros((*leading, rows.length + spare_rows, columns.length), wide_type(images))
+    buffer = np.zeros((*leading, rows.length + spare_rows, columns.length))
     for (to_rows, from_rows), (to_columns, from_columns) in product(rows.copies, columns.copies):
         buffer[..., to_rows, to_columns] = images[..., from_rows, from_columns]
     *outer, row, column = buffer.strides

@@ -20,6 +20,7 @@ from .arguments import (
     require_rank,
     result_shape,
 )
+from .extremes import with_ordered_zeros
 from .memory import blocks
 from .precision import ROW_BLOCK, kernel, store, widen
 from .windows import INPUT_LAYOUTS, Window, windows_2d
@@ -113,6 +114,10 @@ def _reduce_joined_rows(
     for start in range(window.dilation, window.extent, window.dilation):
         so_far = operation(so_far, joined[start : start + count], out=output.ravel()[:count])
     return output[..., : (places - 1) * window.stride + 1 : window.stride]
+
+
+def _lowest(values: Array) -> float:
+    return -np.inf if is_float(values) else type_of(values).lowest
 
 
 def _pool(
@@ -211,10 +216,11 @@ def max_pool2d(
     pool = _pool(
         input, window_dimensions, padding, strides, dilations, layout, output_shape_rounding, output_sizes
     )
-    neutral = -np.inf if is_float(input) else type_of(input).lowest
 
     def largest(images: Array) -> Array:
-        maxima = pool.reduce(np.maximum, plain(images), neutral)
+        maxima = with_ordered_zeros(
+            np.maximum, lambda x: pool.reduce(np.maximum, x, _lowest(x)), plain(images)
+        )
         for counts in () if pool.stays_inside else pool.counts:
             np.copyto(maxima, 0, where=counts == 0)
         return maxima

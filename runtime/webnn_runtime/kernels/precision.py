@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import ParamSpec, TypeVar, cast
 
 import numpy as np
 
@@ -34,14 +34,9 @@ def kernel(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _R
     return quiet
 
 
-def wide_type(operand: Array) -> np.dtype[Any]:
-    """float64, and for float64 itself the platform's long double."""
-    return np.dtype(np.longdouble if operand.dtype == np.float64 else np.float64)
-
-
 def widen(operand: Array) -> Array:
-    """A copy in the wide type, which the caller may overwrite."""
-    return np.array(operand, dtype=wide_type(operand), order="C")
+    """A copy in float64, which the caller may overwrite."""
+    return np.array(operand, dtype=np.float64, order="C")
 
 
 def narrow(wide: Array, like: Array) -> Array:
@@ -84,7 +79,7 @@ def map_rows(
     rows = operand.reshape(-1, row_size)
     output = np.empty(rows.shape, operand.dtype)
     step = max(1, min(len(rows), block // row_size))
-    buffer = aligned_empty(step * row_size, wide_type(operand)).reshape(step, row_size)
+    buffer = aligned_empty(step * row_size).reshape(step, row_size)
     with np.errstate():  # restores the size of NumPy's buffer
         if row_size >= _LONG_ROW:
             np.setbufsize(_LONG_ROW)
@@ -97,12 +92,16 @@ def map_rows(
 
 def row_sums(rows: Array) -> Array:
     """Sums along the last axis, which is kept. BLAS adds short rows faster than `sum` does."""
-    if rows.shape[-1] > ROW_BLOCK or rows.dtype != np.float64:
+    if rows.shape[-1] > ROW_BLOCK:
         return np.asarray(rows.sum(-1, keepdims=True))
     return np.asarray(rows @ np.ones((rows.shape[-1], 1)))
 
 
-def map_elements(formula: Callable[[Array], Array], input: Array) -> Array:
-    """Applies a function of one real number to each element."""
+def map_elements(
+    formula: Callable[[Array], Array], input: Array, for_float64: Callable[[Array], Array] | None = None
+) -> Array:
+    """Applies a function of one real number to each element. float64 may need a more careful formula."""
     require_float(input=input)
+    if for_float64 and input.dtype == np.float64:
+        formula = for_float64
     return map_rows(formula, input, 1, ELEMENT_BLOCK)

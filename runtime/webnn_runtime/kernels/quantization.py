@@ -1,12 +1,14 @@
 """Linear quantization, with one scale and zero point for each block of the input."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
-from webnn_runtime.data_types import DataType, plain, type_of
+from webnn_runtime.data_types import DataType, as_double, plain, type_of
 
 from .arguments import Array, Meaningless, require_float, require_rank, require_same_type, require_shape
+from .doubles import sum_and_error, to_odd
 from .precision import kernel, map_blocks, widen
 
 
@@ -33,14 +35,34 @@ def dequantize_linear(input: Array, scale: Array, zero_point: Array) -> Array:
     require_same_type(input=input, zero_point=zero_point)
     require_float(scale=scale)
     target = type_of(scale)
-    # The product has the bits of both factors.
-    wide = np.float64 if source.bits <= 16 and target.bits <= 32 else np.longdouble
 
     def dequantize(x: Array, step: Array, zero: Array) -> Array:
-        levels = widen(x) - widen(zero) if source.is_float else _exact(x, source) - _exact(zero, source)
-        return np.asarray(np.asarray(levels, wide) * plain(step))
+        if source.bits > 32:
+            return np.asarray(
+                np.frompyfunc(_long_product, 3, 1)(
+                    _exact(x, source) - _exact(zero, source), widen(step), target.bits < 64
+                ),
+                np.float64,
+            )
+        levels = widen(x) - widen(zero)
+        if source.bits < 32 or target.bits == 64:
+            return np.asarray(levels * widen(step))
+        # The product has the bits of both factors, which float64 holds only in two parts.
+        low = np.fmod(levels, 2**16)
+        error = sum_and_error((levels - low) * widen(step), low * widen(step))[1]
+        return to_odd(np.asarray(levels * widen(step)), error)
 
     return _map_by_block(dequantize, target, input, scale, zero_point)
+
+
+def _long_product(level: int, step: float, is_narrowed: bool) -> float:
+    """The nearest float64 or, if it `is_narrowed` later, one that then rounds as the exact product does."""
+    if not (level and step and math.isfinite(step)):
+        return level * step
+    numerator, denominator = step.as_integer_ratio()
+    if is_narrowed:
+        return as_double(level * numerator, to_odd=True) / denominator
+    return level * numerator / denominator if denominator > 1 else as_double(level * numerator, to_odd=False)
 
 
 def _quantized_type(name: str, operand: Array) -> DataType:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from .arguments import (
     require_float,
     result_shape,
 )
+from .doubles import excess_exponents, matrix_product_for
+from .extremes import with_ordered_zeros
 from .memory import blocks
 from .precision import ROW_BLOCK, kernel, narrow, store, widen
 
@@ -53,6 +56,20 @@ def _sum(rows: Array) -> Array:
     return np.asarray(rows.sum(1, dtype=rows.dtype))
 
 
+def _extreme(choice: np.ufunc, rows: Array) -> Array:
+    return with_ordered_zeros(choice, lambda values: choice.reduce(values, 1), rows)
+
+
+def _in_range(formula: Callable[[Array], Array], input: Array) -> Callable[[Array], Array]:
+    """For a formula whose result scales as its terms do. Those of float64 could overflow midway."""
+
+    def scaled(rows: Array) -> Array:
+        exponents = excess_exponents(rows, 1)
+        return np.asarray(np.ldexp(formula(np.ldexp(rows, -exponents)), exponents[:, 0]))
+
+    return scaled if input.dtype == np.float64 else formula
+
+
 def _sum_of_squares(rows: Array) -> Array:
     return _sum(np.square(rows, out=rows))
 
@@ -87,7 +104,9 @@ def reduce_l1(input: Array, *, axes: Sequence[int] | None = None, keep_dimension
 @kernel
 def reduce_l2(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
     require_float(input=input)
-    return _reduce(lambda rows: np.sqrt(_sum_of_squares(rows)), input, axes, keep_dimensions)
+    return _reduce(
+        _in_range(lambda rows: np.sqrt(_sum_of_squares(rows)), input), input, axes, keep_dimensions
+    )
 
 
 @kernel
@@ -104,18 +123,18 @@ def reduce_log_sum_exp(input: Array, *, axes: Sequence[int] | None = None, keep_
 
 @kernel
 def reduce_max(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
-    return _reduce(lambda rows: rows.max(1), input, axes, keep_dimensions, "maximum")
+    return _reduce(partial(_extreme, np.maximum), input, axes, keep_dimensions, "maximum")
 
 
 @kernel
 def reduce_mean(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
     require_float(input=input)
-    return _reduce(lambda rows: rows.mean(1), input, axes, keep_dimensions, "mean")
+    return _reduce(_in_range(lambda rows: rows.mean(1), input), input, axes, keep_dimensions, "mean")
 
 
 @kernel
 def reduce_min(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
-    return _reduce(lambda rows: rows.min(1), input, axes, keep_dimensions, "minimum")
+    return _reduce(partial(_extreme, np.minimum), input, axes, keep_dimensions, "minimum")
 
 
 @kernel
@@ -125,7 +144,15 @@ def reduce_product(input: Array, *, axes: Sequence[int] | None = None, keep_dime
 
 @kernel
 def reduce_sum(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
-    return _reduce(_sum, input, axes, keep_dimensions)
+    if input.dtype != np.float64:
+        return _reduce(_sum, input, axes, keep_dimensions)
+    product = matrix_product_for(input)
+    return _reduce(
+        _in_range(lambda rows: product(rows, np.ones((rows.shape[1], 1)))[:, 0], input),
+        input,
+        axes,
+        keep_dimensions,
+    )
 
 
 @kernel

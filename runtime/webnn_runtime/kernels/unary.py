@@ -3,7 +3,7 @@
 import numpy as np
 
 from .arguments import Array, is_float, require_float
-from .gaussian import error_function
+from .gaussian import error_function, precise_error_function
 from .precision import kernel, map_elements, map_exactly
 
 
@@ -50,7 +50,7 @@ def cos(input: Array) -> Array:
 
 @kernel
 def erf(input: Array) -> Array:
-    return map_elements(error_function, input)
+    return map_elements(error_function, input, precise_error_function)
 
 
 @kernel

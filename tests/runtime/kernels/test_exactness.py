@@ -25,7 +25,6 @@ from webnn_runtime.data_types import DATA_TYPES, plain, type_of
 from webnn_runtime.kernels.gaussian import error_function, normal_distribution
 
 ALMOST_TIES = [2**60 + 2**36 + 1, 2**60 + 2**52 + 1, -(2**60) - 2**52 - 1, 2**30 + 2**22 + 1]
-HAS_LONG_DOUBLE = np.finfo(np.longdouble).nmant > 52
 FUNCTIONS = {
     "cos": mpmath.cos,
     "erf": mpmath.erf,
@@ -60,12 +59,12 @@ def finite(array):
         return array[np.isfinite(plain(array)) & (plain(array) != 0)]
 
 
-def assert_rounded(actual, values):
-    """A long double has only 11 bits more than float64, so a result in that may be the next one."""
+def assert_rounded(actual, values, steps=1):
+    """float64 has no wider type to compute in, so a result in that may be the next one."""
     known = type_of(actual)
     expected = rounded(values, known.name)
     if known.name == "float64":
-        assert known.distances(actual, expected).max() <= 1
+        assert known.distances(actual, expected).max() <= steps
     else:
         assert_equal(actual, expected)
 
@@ -104,7 +103,8 @@ def test_function_is_correctly_rounded(name, data_type):
     magnitudes = np.concatenate([np.geomspace(1e-7, 120, 40), np.linspace(0.1, 16, 40)])
     x = magnitudes if name in ("log", "sqrt") else np.append(magnitudes, -magnitudes)
     x = np.unique(finite(DATA_TYPES[data_type].stored(x)))
-    assert_rounded(getattr(kernels, name)(x), map(FUNCTIONS[name], exact(x)))
+    # In float64, gelu has the error of C's erfc besides that of its own product.
+    assert_rounded(getattr(kernels, name)(x), map(FUNCTIONS[name], exact(x)), 2 if name == "gelu" else 1)
 
 
 def test_gaussian_integrals_have_float64_precision():
@@ -262,7 +262,6 @@ def test_only_the_whole_product_can_overflow(factors, data_type, product):
     assert kernels.reduce_product(array_of(factors, data_type), keep_dimensions=False).item() == product
 
 
-@pytest.mark.skipif(not HAS_LONG_DOUBLE, reason="this platform has no type wider than float64")
 def test_float64_does_not_overflow_midway():
     large = np.array([3, 4]) * 2.0**1021
     assert kernels.reduce_l2(large, keep_dimensions=False) == 5 * 2.0**1021
