@@ -22,6 +22,9 @@ class Finding:
 
     A `witness` whose intended outcome is known has it as `expect`. `related` are the other places where
     the same cause shows. `rated` is for a finding that is not rated as its rule's are.
+
+    `names` are the variables, members, rows or arguments that it finds unknown, missing or unused. `causes`
+    are the steps on which the fault of its witness depends. `consequences` have been merged into it.
     """
 
     rule: str
@@ -36,6 +39,13 @@ class Finding:
     erratum: str | None = None
     related: tuple[Location, ...] = ()
     rated: Rating | None = None
+    names: tuple[str, ...] = ()
+    causes: tuple[Location, ...] = field(default=(), compare=False, repr=False)
+    consequences: tuple["Finding", ...] = field(default=(), compare=False, repr=False)
+
+    @property
+    def location(self) -> Location:
+        return Location(self.span, self.algorithm, self.step)
 
     @property
     def rating(self) -> Rating:
