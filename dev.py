@@ -12,7 +12,7 @@ TOOLS = ROOT / ".tools"
 def main() -> int:
     if not (TOOLS / "uv").is_dir():
         install = ["install", "--quiet", "--disable-pip-version-check", "--target", str(TOOLS), "uv>=0.8"]
-        if status := subprocess.call([sys.executable, "-m", "pip", *install]):
+        if status := subprocess.call([sys.executable, "-P", "-m", "pip", *install]):
             return status
     uv = TOOLS / "bin" / ("uv.exe" if os.name == "nt" else "uv")
     # uv installs no bytecode. Unless Python may write it, every process compiles all that it imports.

@@ -15,6 +15,7 @@ from pathlib import Path, PurePosixPath
 from threading import Thread
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
+from webnn_generator.inputs import note_input
 from webnn_generator.problems import MAX_INCLUDES, MAX_SOURCE_BYTES, UnusableInput
 from webnn_generator.read.includes import included_paths
 
@@ -129,7 +130,18 @@ def commit_of(spec: str) -> str | None:
     return commit.id if commit else None
 
 
+def is_stored_with_lf(source: Source) -> bool:
+    """Whether git keeps this file with LF, whatever line endings it was checked out with."""
+    if source.revision is None and source.path:
+        path = Path(source.path)
+        with suppress(UnusableInput):
+            listed = _git("--literal-pathspecs", "ls-files", "--eol", "--", path.name, folder=path.parent)
+            return listed.startswith(b"i/lf")
+    return False
+
+
 def _read_file(path: Path) -> Source:
+    note_input(path)
     try:
         with path.open("rb") as file:
             return replace(_decoded(str(path), path.name, file.read(MAX_SOURCE_BYTES + 1)), path=str(path))
@@ -196,6 +208,7 @@ class _GitObject:
 
 def _read_from_git(name: str) -> Source:
     revision, _, path = name.partition(":")
+    note_input(path)  # the checked-out form of the same file
     try:
         found = _git_object(name)
         if found and found.kind == "tree":

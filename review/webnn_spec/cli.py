@@ -10,9 +10,10 @@ import traceback
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from importlib import import_module
-from io import TextIOWrapper
 
+from webnn_generator.inputs import note_input, noting_inputs
 from webnn_generator.problems import UnusableInput
+from webnn_spec.rendering.terminal import note, use_utf8
 from webnn_spec.signals import StopRequest, stopping_on_request
 
 COMMANDS = {
@@ -32,15 +33,16 @@ COMMANDS = {
     "play": "serve the playground",
     "site": "build the documentation site",
 }
+_INPUT_ARGUMENTS = ("base", "expectations", "kernels", "limits", "script")
 _UNUSABLE, _OUR_FAULT, _SIGNALLED, _PIPE_CLOSED = 2, 3, 128, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 is clean, 1 is findings, changes or failures, 2 is a wrong call or unusable input, 3 is our fault."""
-    if isinstance(sys.stdout, TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    use_utf8()
+    os.environ["NoDefaultCurrentDirectoryInExePath"] = "1"  # noqa: SIM112  (else Windows runs ./git.exe)
     try:
-        with stopping_on_request():
+        with stopping_on_request(), noting_inputs():
             status = _run(list(sys.argv[1:] if arguments is None else arguments))
             sys.stdout.flush()
         return status
@@ -54,12 +56,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         reason = (
             f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
         )
-        print(f"webnn-spec: {reason}", file=sys.stderr)
+        note(str(reason), "webnn-spec")
         return _UNUSABLE
     except Exception as error:
         if os.environ.get("WEBNN_SPEC_TRACEBACK"):
             traceback.print_exc()
-        print(f"webnn-spec: no answer, which says nothing of the spec: {_fault(error)}", file=sys.stderr)
+        note(f"no answer, which says nothing of the spec: {_fault(error)}", "webnn-spec")
         return _OUR_FAULT
 
 
@@ -87,11 +89,19 @@ def _run(arguments: list[str]) -> int:
         return 0
     if options.command is None:
         parser.error("name a command")
+    _note_named_inputs(options)
     # By default it rescans the model again and again. A review keeps nearly all that it makes.
     gc.set_threshold(1_000_000 if options.command in ("check", "diff", "review") else 20_000, 100, 100)
     atexit.register(gc.freeze)  # else Python spends most of a second on freeing it all
     status: int = import_module(f"webnn_spec.commands.{options.command}").run(options)
     return status
+
+
+def _note_named_inputs(options: argparse.Namespace) -> None:
+    """Specs and cases are noted where they are read, with the files that they bring in."""
+    for name in _INPUT_ARGUMENTS:
+        if path := getattr(options, name, None):
+            note_input(path)
 
 
 def _version() -> str:

@@ -46,7 +46,7 @@ class Settings:
         folder = TemporaryDirectory()
         atexit.register(folder.cleanup)
         copy = Path(folder.name, code.file_name)
-        copy.write_text(code.text, "utf-8")
+        copy.write_bytes(code.text.encode())
         return copy
 
 

@@ -8,6 +8,7 @@ from threading import Event
 
 from webnn_generator.problems import MAX_SOURCE_BYTES, UnusableInput
 from webnn_generator.sources import local_path
+from webnn_spec.rendering.terminal import note
 
 _LOOK_EVERY_MS = 500
 
@@ -55,7 +56,7 @@ def _answer_once(answer: Callable[[], int]) -> int:
     try:
         return answer()
     except UnusableInput as error:
-        print(f"webnn-spec: {error}", file=sys.stderr)
+        note(str(error), "webnn-spec")
         return 2
     finally:
         sys.stdout.flush()

@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -15,6 +16,7 @@ from webnn_generator.syntax.storage import model_from_json, model_to_json
 from webnn_spec.check.identity import identify
 from webnn_spec.check.known import read_known
 from webnn_spec.check.static import check_statically
+from webnn_spec.engine.case_files import read_cases, write_cases
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.folders import write_folder
 
@@ -56,9 +58,10 @@ def test_a_model_still_compiles_and_can_be_stored_again():
     assert result.tolist() == [[[[1]], [[2]], [[3]], [[4]]]]
 
 
-def test_a_manifest_still_says_which_files_are_ours(tmp_path):
+def test_a_manifest_still_says_which_files_are_ours(tmp_path, tmp_path_factory, monkeypatch, capsys):
     shutil.copy(SAMPLES / "manifest.json", tmp_path)
     (tmp_path / "steps").mkdir()
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path_factory.getbasetemp())
     for name in ("kept.py", "steps/gone.py", "mine.py"):
         (tmp_path / name).write_text("old")
     write_folder(tmp_path, {"kept.py": "new"})
@@ -66,3 +69,12 @@ def test_a_manifest_still_says_which_files_are_ours(tmp_path):
         "kept.py": "new",
         "mine.py": "old",
     }
+    copies = Path(capsys.readouterr().err.partition("copied to ")[2].strip())
+    assert [(copies / name).read_text() for name in ("kept.py", "steps/gone.py")] == ["old", "old"]
+
+
+def test_a_saved_graph_runs_and_can_be_saved_again(tmp_path, capsys):
+    shutil.copytree(SAMPLES / "saved", tmp_path, dirs_exist_ok=True)
+    for _ in range(2):
+        assert run_command(capsys, "run", tmp_path)[:2] == (0, "1 passed, 0 failed, 0 skipped\n")
+        write_cases(tmp_path / "graph.json", [case for _, case in read_cases(tmp_path)])

@@ -138,7 +138,9 @@ def test_a_conflicted_manifest_has_a_remedy(tmp_path, capsys):
     assert (status, "merge conflict" in errors, "run again" in errors) == (2, True, True)
 
 
-def test_a_character_that_the_output_lacks_is_escaped():
-    program = "from webnn_spec import cli; cli._run = lambda _: print('a \\u2192 b') or 0; exit(cli.main())"
+def test_a_pipe_gets_utf8_whatever_the_code_page():
+    say = "print('a \\u2192 b') or print('\\u2192', file=sys.stderr) or 0"
+    program = f"import sys; from webnn_spec import cli; cli._run = lambda _: {say}; exit(cli.main())"
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    assert subprocess.check_output([sys.executable, "-c", program], env=environment) == b"a \\u2192 b\n"
+    done = subprocess.run([sys.executable, "-c", program], env=environment, capture_output=True)
+    assert (done.stdout.decode().strip(), done.stderr.decode().strip()) == ("a → b", "→")

@@ -78,3 +78,26 @@ def test_nothing_known_is_left_but_what_the_editors_must_decide(patched):
     found = [*check_statically(spec), *check(spec, only=sample).findings]
     left = {identify(spec, finding) for finding in found}
     assert left and left <= {known.identity for known in listed_findings() if known.is_for_editors}
+
+
+@pytest.mark.parametrize(
+    ("autocrlf", "applying"),
+    [("true", "am"), ("true", "am --keep-cr"), ("true", "apply"), ("false", "am --keep-cr")],
+)
+def test_it_applies_to_a_windows_checkout(pin_source, tmp_path, autocrlf, applying):
+    (tmp_path / "index.bs").write_text(pin_source, "utf-8", newline="\r\n")
+    for command in (["init"], ["config", "core.autocrlf", autocrlf], ["add", "."], ["commit", "-m", "Pin"]):
+        git(tmp_path, *command)
+    command = [
+        sys.executable,
+        "-m",
+        "webnn_spec",
+        "errata",
+        "index.bs",
+        "--patch",
+        "--only=concat-count-typo",
+    ]
+    git(tmp_path, *applying.split(), given=subprocess.check_output(command, cwd=tmp_path))
+    text = (tmp_path / "index.bs").read_bytes()
+    assert text.count(b"\r\n") == text.count(b"\n")
+    assert "concat-count-typo" in open_spec(tmp_path).corrected.stale

@@ -1,14 +1,12 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 from tests.support import PROPOSAL, ROOT, run_command
 from webnn_generator import cache
 from webnn_generator.pin import current_pin
-from webnn_spec import folders
 
 
 def contents(folder):
@@ -67,43 +65,6 @@ def test_what_is_no_spec_gets_one_line(tmp_path, capsys, data):
     assert (status, output, errors.count("\n")) == (2, "", 1)
     assert "index.bs" in errors
     assert not (tmp_path / "out").exists()
-
-
-def test_only_our_own_files_are_replaced_or_removed(tmp_path):
-    folders.write_folder(tmp_path, {"a.py": "1", "steps/b.py": "2"})
-    (tmp_path / "steps/mine.py").write_text("mine")
-    folders.write_folder(tmp_path, {"a.py": "3"})
-    assert sorted(path.name for path in tmp_path.rglob("*.py")) == ["a.py", "mine.py"]
-    before = contents(tmp_path)
-    with pytest.raises(ValueError, match=r"mine\.py is in the way"):
-        folders.write_folder(tmp_path, {"a.py": "4", "steps/mine.py": "5"})
-    assert contents(tmp_path) == before
-
-
-def test_a_manifest_cannot_reach_outside_its_folder(tmp_path):
-    (tmp_path / "out").mkdir()
-    (tmp_path / "mine").write_text("mine")
-    (tmp_path / "out" / folders.MANIFEST).write_text(
-        json.dumps({"files": ["../mine", str(tmp_path / "mine")]})
-    )
-    folders.write_folder(tmp_path / "out", {"a.py": "1"})
-    assert (tmp_path / "mine").exists()
-
-
-@pytest.mark.parametrize("failure", [OSError, KeyboardInterrupt])
-def test_a_failed_write_leaves_the_folder_as_it_was(tmp_path, monkeypatch, failure):
-    folders.write_folder(tmp_path, {"a.py": "1", "b.py": "2", "z.py": "3"})
-    before, write_bytes = contents(tmp_path), Path.write_bytes
-
-    def write_or_fail(path, data):
-        if data == b"last":
-            raise failure
-        write_bytes(path, data)
-
-    monkeypatch.setattr(Path, "write_bytes", write_or_fail)
-    with pytest.raises(failure):
-        folders.write_folder(tmp_path, {"a.py": "4", "new/c.py": "5", "z.py": "last"})
-    assert contents(tmp_path) == before
 
 
 def test_the_version_gives_the_pinned_commit(capsys):

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -61,11 +63,13 @@ def test_the_pinned_text_changes_nothing(copy, shared, capsys):
 
 @pytest.mark.parametrize("failure", [OSError("the disk is full"), KeyboardInterrupt()])
 def test_a_failed_move_changes_nothing(copy, monkeypatch, failure):
-    def fail(*_arguments):
-        raise failure
+    def fail(draft, target):
+        if target.name == "pin.toml":
+            raise failure
+        os.replace(draft, target)
 
     before = contents(copy)
-    monkeypatch.setattr(project, "write_folder", fail)
+    monkeypatch.setattr(Path, "replace", fail)
     with pytest.raises(type(failure)):
         project.Project(copy).move(Pin("a/b", "c", "d"), {}, ["gemm-c-shape"])
     assert contents(copy) == before

@@ -21,7 +21,7 @@ from webnn_spec.prover.branches import Branch, Reach, reach_of
 from webnn_spec.prover.formats import as_json
 from webnn_spec.prover.smt import is_available
 from webnn_spec.prover.summaries import summary_of
-from webnn_spec.search.parallel import MOST_WORKERS, spread
+from webnn_spec.search.parallel import spread
 
 STORED = Path(__file__).with_name("proofs.json")
 
@@ -51,7 +51,7 @@ class DeadBranch:
 
 def proofs_for(spec: Spec, operators: Sequence[str]) -> dict[str, Json]:
     """By operator, the `claims` and `widths` that `prove --widths` prints."""
-    return _results(spec, operators, "summary", MOST_WORKERS)
+    return _results(spec, operators, "summary", None)
 
 
 def is_proved_already(spec: Spec, operator: str) -> bool:
@@ -88,7 +88,7 @@ def operators_alone_in(spec: Spec) -> dict[str, tuple[str, ...]]:
 
 def store(spec: Spec) -> None:
     operators = list(spec.resolved.index.operators)
-    parts = {part: _results(spec, operators, part, MOST_WORKERS) for part in ("reach", "summary")}
+    parts = {part: _results(spec, operators, part, None) for part in ("reach", "summary")}
     entries = {name: {"key": _key(spec, name), **{p: parts[p][name] for p in parts}} for name in operators}
     lines = (f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in entries.items())
     STORED.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
@@ -100,7 +100,7 @@ def stale(spec: Spec, operators: Sequence[str]) -> list[str]:
     return [name for name in operators if name not in stored or stored[name]["key"] != _key(spec, name)]
 
 
-def _results(spec: Spec, operators: Sequence[str], part: str, workers: int) -> dict[str, Json]:
+def _results(spec: Spec, operators: Sequence[str], part: str, workers: int | None) -> dict[str, Json]:
     missing = stale(spec, operators)
     results = {name: _stored()[name][part] for name in operators if name not in missing}
     if missing and is_available():

@@ -45,6 +45,7 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.compare.tabs import DrivenTab, UsersTab
     from webnn_spec.engine.case_files import write_cases
     from webnn_spec.engine.reference import compile_spec
+    from webnn_spec.writing import require_writable
 
     if options.timeout is not None and not 0 < options.timeout <= 86_400:
         raise UnusableInput("--timeout must be more than 0 seconds, and at most a day")
@@ -57,6 +58,8 @@ def run(options: argparse.Namespace) -> int:
     kernels = kernels_from(options, spec)
     reference = compile_spec(spec, instrumented=True, kernels=kernels)
     seconds = options.timeout or (120 if any(len(case["calls"]) > 10 for case in cases or ()) else 10)
+    if options.out:
+        require_writable(options.out)
     tab = UsersTab() if options.serve else DrivenTab(options.browser)
     with opened(tab, script=options.script, device=options.device, seconds=seconds) as browser:
         comparison = Comparison(reference, browser)

@@ -72,13 +72,13 @@ def _named(names: list[str], errata: Sequence["Erratum"]) -> tuple["Erratum", ..
 def _print_series(spec: "Spec", editorial: Sequence["Erratum"], *, must_match: bool) -> None:
     from webnn_spec.patching.messages import author
     from webnn_spec.patching.series import Series
-    from webnn_spec.rendering.terminal import printable
+    from webnn_spec.rendering.terminal import note
 
     series = Series(spec, editorial)
     for identifier, reason in series.stale.items():
         if must_match:
             raise UnusableInput(f"the erratum {identifier} does not match this spec: {reason}")
-        print(printable(f"note: the erratum {identifier} is left out: {reason}"), file=sys.stderr)
+        note(f"the erratum {identifier} is left out: {reason}")
     # Bytes, so that no platform changes the line breaks or the encoding.
     sys.stdout.buffer.write(series.as_mailbox(author()).encode())
 

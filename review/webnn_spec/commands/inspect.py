@@ -1,6 +1,7 @@
 """`webnn-spec inspect`"""
 
 import argparse
+import io
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,6 +35,7 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.inspection.drawing import as_dot
     from webnn_spec.inspection.operators import first_non_finite, operators_of, values_labelled, was_fed
     from webnn_spec.rendering.terminal import printable
+    from webnn_spec.writing import write_file
 
     if options.read is None and options.out:
         raise UnusableInput("--out needs --read")
@@ -49,7 +51,8 @@ def run(options: argparse.Namespace) -> int:
         values = values_labelled([each for _, operators in graphs for each in operators], options.read)
         tensor = {"dataType": name_of(values.dtype), "shape": list(values.shape)}
         if options.out:
-            np.save(options.out, plain(values))
+            np.save(saved := io.BytesIO(), plain(values))
+            write_file(options.out, saved.getvalue())
         if options.format == "json":
             print(json.dumps(tensor | {"data": encode_data(values)}))
         else:

@@ -2,8 +2,10 @@
 
 import argparse
 import os
-import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
+
+from webnn_spec.rendering.terminal import note
 
 if TYPE_CHECKING:
     from webnn_generator.specs import Spec
@@ -58,9 +60,13 @@ def add_summary(parser: argparse.ArgumentParser) -> None:
 
 
 def append_summary(options: argparse.Namespace, markdown: str) -> None:
-    if options.summary:
-        with open(options.summary, "a", encoding="utf-8") as summary:
-            summary.write(markdown and f"{markdown}\n\n")
+    """With no text, it only refuses a bad path. Call it so before the work, once the inputs are read."""
+    from webnn_spec.writing import append_text, require_writable
+
+    if options.summary and markdown:
+        append_text(Path(options.summary), f"{markdown}\n\n")
+    elif options.summary:
+        require_writable(Path(options.summary))
 
 
 def spec_from(options: argparse.Namespace) -> "Spec":
@@ -73,7 +79,7 @@ def spec_from(options: argparse.Namespace) -> "Spec":
         if spec.written == pinned_model():
             raise UnusableInput(f"the erratum {identifier} does not match the pin: {reason}")
         if getattr(options, "verbose", True):
-            print(f"note: the erratum {identifier} is left out: {reason}", file=sys.stderr)
+            note(f"the erratum {identifier} is left out: {reason}")
     return spec
 
 
@@ -86,9 +92,10 @@ def base_from(name: str | None, other: str | None, *, errata: bool) -> "Spec":
 
     path = local_path(other) if other and not is_turned_off() and (os.cpu_count() or 1) > 1 else None
     files = [str(path)] if path and os.path.isfile(path) else []  # a pipe can be read only once
-    with under_way(tuple, _parse_into_cache, files, len(files)):
+    with under_way(tuple, _parse_into_cache, files, len(files)) as parsing:
         base = open_spec(name, errata=errata)
         base.core  # noqa: B018  (the other shares most of it)
+        list(parsing)
     return base
 
 
@@ -107,7 +114,7 @@ def kernels_from(options: argparse.Namespace, spec: "Spec", base: "Spec | None" 
     trusted = {"spec": spec, "base": base}.get(options.trust)
     settings, own = settings_of(trusted.source if trusted else None), settings_of(spec.source)
     if own.file and own.kernels and not settings.kernels:
-        print(f"note: the kernels that {own.file.name} names run only with --trust spec", file=sys.stderr)
+        note(f"the kernels that {own.file.name} names run only with --trust spec")
     path = settings.kernels_file()
     return str(path) if path else None
 

@@ -3,7 +3,6 @@
 import argparse
 from pathlib import Path
 
-from webnn_generator.problems import UnusableInput
 from webnn_spec.commands.options import add_only, add_spec, spec_from
 from webnn_spec.playground.extra import require_modules
 
@@ -27,12 +26,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     require_modules("mkdocs", "material")
     from webnn_spec.compare.report import cases_in
-    from webnn_spec.folders import write_folder
+    from webnn_spec.folders import require_folder, write_folder
     from webnn_spec.site.builder import site_files
 
-    if options.out.exists() and not options.out.is_dir():
-        raise UnusableInput(f"{options.out} is not a folder")
     cases = options.cases and cases_in([options.cases], only=())
+    require_folder(options.out)
     files = site_files(
         spec_from(options),
         with_playground=options.playground,

@@ -2,7 +2,7 @@
 
 import argparse
 import json
-import sys
+from functools import partial
 from pathlib import Path
 
 from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
@@ -31,7 +31,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from webnn_generator.problems import UnusableInput
     from webnn_generator.specs import Spec, pinned_model
     from webnn_spec.analysis.coverage.measures import Coverage
     from webnn_spec.analysis.coverage.points import chosen_operators
@@ -39,15 +38,13 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.check.scope import changed_operations
     from webnn_spec.engine.case_files import read_cases
     from webnn_spec.engine.reference import compile_spec
-    from webnn_spec.folders import write_folder
-    from webnn_spec.rendering.terminal import counted, printable
-    from webnn_spec.suite.case_files import case_files
+    from webnn_spec.folders import require_folder, write_folder
+    from webnn_spec.rendering.terminal import counted, note, printable
+    from webnn_spec.suite.case_files import case_files, is_file_of
     from webnn_spec.suite.errata import with_errata_noted
     from webnn_spec.suite.suites import hits_of, make_suite, reached_by, unreached
     from webnn_spec.suite.wpt_files import wpt_files
 
-    if options.out.exists() and not options.out.is_dir():
-        raise UnusableInput(f"{options.out} is not a folder")
     existing = [case for path in options.missing_from or () for _, case in read_cases(path)]
     spec = spec_from(options)
     kernels = kernels_from(options, spec)
@@ -55,16 +52,19 @@ def run(options: argparse.Namespace) -> int:
     if spec.is_proposal and not options.only:
         proposed = changed_operations(Spec(pinned_model(), spec.errata), spec)
         operators = [operator for operator in operators if operator in proposed]
+    replaces = partial(is_file_of, options.form, operators if options.only or spec.is_proposal else None)
+    require_folder(options.out, replaces)
     reference = compile_spec(spec, instrumented=True, kernels=kernels)
     reached = reached_by(reference, existing)
     suite = make_suite(reference, operators, kernels)
     wanted = unreached(reference, operators, reached)
     tests = [test for test in suite.tests if not (options.missing_from and wanted.isdisjoint(test.hits))]
     tests = with_errata_noted(reference, tests, kernels)
-    write_folder(options.out, wpt_files(reference, tests) if options.form == "wpt" else case_files(tests))
+    files = wpt_files(reference, tests) if options.form == "wpt" else case_files(tests)
+    write_folder(options.out, files, replaces=replaces)
 
     for operator, problem in suite.problems.items():
-        print(printable(f"note: {operator} has no value cases: {problem}"), file=sys.stderr)
+        note(f"{operator} has no value cases: {problem}")
     coverage = Coverage(reference, reached | hits_of(tests), operators)
     branches, missed = coverage.tally("branch"), [p for p in coverage.missed() if p.kind == "branch"]
     if options.format == "json":

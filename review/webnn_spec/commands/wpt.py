@@ -3,15 +3,14 @@
 import argparse
 import json
 import os
-import sys
 import time
 from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from webnn_generator.problems import UnusableInput
 from webnn_spec.commands.options import add_format, add_kernels, add_spec, kernels_from, spec_from
+from webnn_spec.rendering.terminal import note, printable
 
 if TYPE_CHECKING:
     from webnn_spec.wpt.expectations import Verdict
@@ -50,33 +49,34 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.wpt.expectations import LISTED, read_expectations, verdicts
     from webnn_spec.wpt.harness import run_tests
     from webnn_spec.wpt.report import wptreport
+    from webnn_spec.writing import require_writable, write_file
 
     if not has_engine():
         raise UnusableInput(NEEDS_EXTRA)
     if not options.timeout > 0:
         raise UnusableInput("--timeout must be more than 0")
-    if options.report and (options.report.is_dir() or not options.report.parent.is_dir()):
-        raise UnusableInput(f"{options.report}: --report needs a file in a folder that exists")
     selection = select_tests(options.tests, options.root, all_devices=options.all_devices)
     expectations = [] if options.no_expectations else read_expectations(options.expectations or LISTED)
     if selection.other_devices:
-        _note(f"{selection.other_devices} variants differ only in the device; --all-devices runs them too")
+        note(f"{selection.other_devices} variants differ only in the device; --all-devices runs them too")
     for file in selection.for_browsers:
-        _note(f"{file} needs a browser, and did not run")
+        note(f"{file} needs a browser, and did not run")
     revision = _revision(options.revision, selection.tests[0].root) if options.report else ""
 
     started, workers = time.time(), os.cpu_count() or 1
     spec = spec_from(options)
+    if options.report:
+        require_writable(options.report)
     running = run_tests(
         selection.tests, spec, kernels_from(options, spec), cpu_seconds=options.timeout, workers=workers
     )
     results = list(tqdm(running, total=len(selection.tests), unit="file", leave=False, disable=None))
     if options.report:
-        _write_whole(options.report, json.dumps(wptreport(results, revision, started, time.time())) + "\n")
+        write_file(options.report, json.dumps(wptreport(results, revision, started, time.time())) + "\n")
     judged = [verdict for result in results for verdict in verdicts(result, expectations)]
     for verdict in judged:
         if verdict.kind == "passed" and verdict.reason:
-            _note(f"{verdict.url}: {verdict.subtest.name}: passes, but is listed as a known failure")
+            note(f"{verdict.url}: {verdict.subtest.name}: passes, but is listed as a known failure")
     print(json.dumps(_as_json(judged), indent=2) if options.format == "json" else _as_text(judged))
     return 1 if any(verdict.kind == "failed" for verdict in judged) else 0
 
@@ -86,20 +86,8 @@ def _revision(given: str | None, root: Path) -> str:
 
     found = given or checked_out_commit(root)
     if not found:
-        _note(f"{root} is not a git checkout, so the report's revision is unknown; give it with --revision")
+        note(f"{root} is not a git checkout, so the report's revision is unknown; give it with --revision")
     return found or "unknown"
-
-
-def _note(message: str) -> None:
-    from webnn_spec.rendering.terminal import printable
-
-    print(f"note: {printable(message)}", file=sys.stderr)
-
-
-def _write_whole(path: Path, text: str) -> None:
-    with TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
-        Path(scratch, path.name).write_text(text, "utf-8")
-        Path(scratch, path.name).replace(path)
 
 
 def _as_json(judged: list["Verdict"]) -> dict[str, Any]:
@@ -114,8 +102,6 @@ def _as_json(judged: list["Verdict"]) -> dict[str, Any]:
 
 
 def _as_text(judged: list["Verdict"]) -> str:
-    from webnn_spec.rendering.terminal import printable
-
     counts = Counter[str](verdict.kind for verdict in judged)
     reasons = Counter(verdict.reason for verdict in judged if verdict.kind == "skipped")
     lines = [

@@ -9,16 +9,19 @@ from typing import Any
 
 import numpy as np
 
+from webnn_generator.inputs import note_input
 from webnn_generator.problems import UnusableInput
 from webnn_runtime.data_types import Array, plain
 from webnn_spec.engine.case_values import REFERENCES, SPECIAL_NUMBERS, encode_data, tag_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import GIVEN, VERBS
+from webnn_spec.engine.tensor_files import TensorFiles, as_file, key_of, require_replaceable
 from webnn_spec.folders import MANIFEST
-from webnn_spec.signals import uninterrupted
+from webnn_spec.writing import require_writable, write_all
 
 MAX_CASE_FILE_BYTES = 256 * 2**20
 MAX_VALUE_DEPTH = 32
+MAX_DIMENSIONS = 256
 MOST_LISTED_ELEMENTS = 4096
 _KINDS = {dict: "an object", list: "a list", str: "a string", bool: "true or false"}
 
@@ -34,6 +37,7 @@ def read_cases(path: Path) -> Iterator[tuple[Path, Case]]:
     if not paths:
         raise UnusableInput(f"{path}: the folder has no .json files")
     for file in paths:
+        note_input(file)
         try:
             if file.stat().st_size > MAX_CASE_FILE_BYTES:
                 raise UnusableInput(f"{file}: larger than the limit of {MAX_CASE_FILE_BYTES // 2**20} MiB")
@@ -51,10 +55,11 @@ def parse_cases(text: str | bytes, origin: str, folder: Path | None = None) -> l
     cases = stored.get("cases", [stored] if "calls" in stored else None) if isinstance(stored, dict) else None
     if not isinstance(cases, list):
         raise UnusableInput(f'{origin}: a case file is {{"cases": [...]}}')
+    tensors = TensorFiles(folder) if folder else None
     for position, case in enumerate(cases, 1):
         try:
             _typed(case, dict, "it").setdefault("name", f"case {position}")
-            _check_case(case, folder)
+            _check_case(case, tensors)
         except _BadField as error:
             name = f" ({json.dumps(case['name'], ensure_ascii=False)})" if isinstance(case, dict) else ""
             raise UnusableInput(f"{origin}: case {position}{name}: {error}") from None
@@ -63,15 +68,15 @@ def parse_cases(text: str | bytes, origin: str, folder: Path | None = None) -> l
 
 def write_cases(path: Path, cases: Iterable[Case]) -> None:
     """`data` may be an array. The large ones go in a safetensors file of the same name."""
-    from safetensors.numpy import save
-
+    require_writable(path)
     beside = path.with_name(f"{path.name.removesuffix('.json')}.safetensors")
     large: dict[str, Array] = {}
 
     def written(array: Array) -> Any:
         if array.size <= MOST_LISTED_ELEMENTS:
             return encode_data(array)
-        large[key := str(len(large))] = np.ascontiguousarray(plain(array))
+        stored = np.ascontiguousarray(plain(array))
+        large[key := key_of(stored)] = stored
         return {"file": beside.name, "tensor": key}
 
     def lines(value: Any, depth: int) -> str:
@@ -82,11 +87,10 @@ def write_cases(path: Path, cases: Iterable[Case]) -> None:
             return "[\n" + ",\n".join(lines(item, depth - 1) for item in value) + "\n]"
         return "{\n" + ",\n".join(f"{json.dumps(k)}: {lines(v, depth - 1)}" for k, v in value.items()) + "\n}"
 
-    text = lines({"cases": list(cases)}, 4)
-    with uninterrupted():
-        if large:
-            beside.write_bytes(save(large))
-        path.write_text(text + "\n", "utf-8")
+    text = lines({"cases": list(cases)}, 4) + "\n"
+    if large:
+        require_replaceable(beside, path)
+    write_all([(beside, as_file(large)), (path, text)] if large else [(path, text)])
 
 
 def _typed(value: Any, kind: type, field: str) -> Any:
@@ -95,14 +99,14 @@ def _typed(value: Any, kind: type, field: str) -> Any:
     return value
 
 
-def _check_case(case: Case, folder: Path | None) -> None:
+def _check_case(case: Case, tensors: TensorFiles | None) -> None:
     if case.get("skip") in (False, None):
         case.pop("skip", None)
     else:
         return
     names = set(_typed(case.get("inputs", {}), dict, "inputs"))
     for name in names:
-        _check_tensor(case["inputs"][name], f"inputs.{name}", folder)
+        _check_tensor(case["inputs"][name], f"inputs.{name}", tensors)
     for position, call in enumerate(_typed(case.get("calls"), list, "calls")):
         field = f"calls[{position}]"
         _check_statement(_typed(call, dict, field), field, names)
@@ -111,7 +115,7 @@ def _check_case(case: Case, folder: Path | None) -> None:
     if type(case.get("outputCount", 0)) is not int:
         raise _BadField("outputCount", "must be an integer")
     if "expect" in case:
-        _check_expectation(_typed(case["expect"], dict, "expect"), names, folder)
+        _check_expectation(_typed(case["expect"], dict, "expect"), names, tensors)
 
 
 def _check_statement(call: dict[str, Any], field: str, names: set[str]) -> None:
@@ -124,7 +128,7 @@ def _check_statement(call: dict[str, Any], field: str, names: set[str]) -> None:
     _check_value(_typed(call.get("arguments", []), list, f"{field}.arguments"), f"{field}.arguments", names)
 
 
-def _check_expectation(expected: dict[str, Any], names: set[str], folder: Path | None) -> None:
+def _check_expectation(expected: dict[str, Any], names: set[str], tensors: TensorFiles | None) -> None:
     if len(expected.keys() & {"error", "outputs", "returns"}) != 1:
         raise _BadField(
             "expect", 'needs either "error" or "outputs", or "returns" for a call of another object'
@@ -133,7 +137,7 @@ def _check_expectation(expected: dict[str, Any], names: set[str], folder: Path |
     for name, tensor in _typed(expected.get("outputs", {}), dict, "expect.outputs").items():
         if name not in names:
             raise _BadField(f"expect.outputs.{name}", "is the output of no call")
-        _check_tensor(tensor, f"expect.outputs.{name}", folder)
+        _check_tensor(tensor, f"expect.outputs.{name}", tensors)
     if (tolerance := expected.get("tolerance")) is not None:
         if _typed(tolerance, dict, "expect.tolerance").get("metric") not in ("ULP", "ATOL"):
             raise _BadField("expect.tolerance.metric", 'must be "ULP" or "ATOL"')
@@ -141,9 +145,11 @@ def _check_expectation(expected: dict[str, Any], names: set[str], folder: Path |
             raise _BadField("expect.tolerance.value", "must be a number, and not negative")
 
 
-def _check_tensor(tensor: Any, field: str, folder: Path | None) -> None:
+def _check_tensor(tensor: Any, field: str, tensors: TensorFiles | None) -> None:
     _typed(_typed(tensor, dict, field).get("dataType"), str, f"{field}.dataType")
     shape = _typed(tensor.get("shape"), list, f"{field}.shape")
+    if len(shape) > MAX_DIMENSIONS:
+        raise _BadField(f"{field}.shape", f"has more dimensions than the limit of {MAX_DIMENSIONS}")
     shape[:] = (
         int(size) if type(size) is float and size.is_integer() else size for size in shape
     )  # 4.0 is 4
@@ -156,10 +162,11 @@ def _check_tensor(tensor: Any, field: str, folder: Path | None) -> None:
         _typed(tensor.get(flag, False), bool, f"{field}.{flag}")
     data = tensor.get("data", 0)
     if isinstance(data, dict) and "file" in data:
-        tensor["data"] = _stored_array(data, shape, f"{field}.data", folder)
+        tensor["data"] = _stored_array(data, shape, f"{field}.data", tensors)
         return
-    if isinstance(data, list) and len(data) != math.prod(shape):
-        raise _BadField(f"{field}.data", f"has {len(data)} values, and the shape needs {math.prod(shape)}")
+    if isinstance(data, list) and len(data) != (count := math.prod(shape)):
+        needed = count if abs(count) < 2**64 else "far more"
+        raise _BadField(f"{field}.data", f"has {len(data)} values, and the shape needs {needed}")
     for item in data if isinstance(data, list) else [data]:
         if isinstance(item, dict) and tag_of(item) in ("bigint", "number"):
             _check_value(item, f"{field}.data", set())
@@ -167,16 +174,13 @@ def _check_tensor(tensor: Any, field: str, folder: Path | None) -> None:
             raise _BadField(f"{field}.data", "must be a number or a flat list of numbers")
 
 
-def _stored_array(data: dict[str, Any], shape: list[int], field: str, folder: Path | None) -> Array:
-    from safetensors import SafetensorError, safe_open
-
+def _stored_array(data: dict[str, Any], shape: list[int], field: str, tensors: TensorFiles | None) -> Array:
     name, key = (_typed(data.get(part), str, f"{field}.{part}") for part in ("file", "tensor"))
-    if folder is None or Path(name).name != name:
+    if tensors is None or Path(name).name != name:
         raise _BadField(f"{field}.file", "must name a file beside the case file")
     try:
-        with safe_open(folder / name, "numpy") as tensors:
-            array: Array = tensors.get_tensor(key)
-    except (OSError, SafetensorError, TypeError, ValueError) as error:
+        array = tensors.read(name, key)
+    except ValueError as error:
         raise _BadField(field, f"cannot be read from {name}: {error}") from None
     if list(array.shape) != shape:
         raise _BadField(field, f"has the shape {list(array.shape)} in {name}, and not {shape}")

@@ -16,6 +16,7 @@ from webnn_spec.engine.runner import Runner
 from webnn_spec.inspection.drawing import as_dot
 from webnn_spec.inspection.graphs import Graphs
 from webnn_spec.inspection.operators import Operator, first_non_finite, operators_of, values_labelled, was_fed
+from webnn_spec.writing import write_file
 
 
 class Recording:
@@ -45,7 +46,7 @@ class Recording:
             drawn = [
                 as_dot(case, operators_of(self._runner, case, with_values=False)) for case in self._cases()
             ]
-        Path(path).write_text("".join(drawn), "utf-8")
+        write_file(Path(path), "".join(drawn))
 
     def read(self, label: str) -> Array:
         """The result of the operator with this label."""

@@ -30,7 +30,7 @@ def source_of(package: str | None, name: str) -> str:
 
 
 class Realm:
-    """The engine cannot limit the time of a script that calls Python: see `isolation` for that.
+    """The engine cannot limit the time of a script that calls Python: see `pool` for that.
 
     `ask` is the binding's function of that name, for scripts that need the host's services.
     """

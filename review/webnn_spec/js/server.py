@@ -12,7 +12,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, BinaryIO
 
 from webnn_runtime.api import Api
@@ -21,6 +21,7 @@ from webnn_runtime.data_types import name_of, plain
 from webnn_spec.inspection.options import warn_of_unknown_options
 from webnn_spec.js.host import Host
 from webnn_spec.js.wire import Blob
+from webnn_spec.rendering.terminal import note, use_utf8
 
 
 def serve(options: dict[str, Any], requests: BinaryIO, replies: BinaryIO) -> None:
@@ -32,7 +33,7 @@ def serve(options: dict[str, Any], requests: BinaryIO, replies: BinaryIO) -> Non
     computed = _count_computed(host.api)
     host.services["computed"] = lambda: computed
     if options.get("strict"):
-        warn_of_unknown_options(host.api, lambda message: print(f"webnn-spec: {message}", file=sys.stderr))
+        warn_of_unknown_options(host.api, partial(note, kind="webnn-spec"))
     if options.get("record"):
         host.services |= _recording_services(host.webnn)
     _write_frame(replies, [b""])
@@ -105,6 +106,7 @@ def _write_frame(stream: BinaryIO, parts: Sequence[Blob]) -> None:
 
 
 def main() -> None:
+    use_utf8()
     # Ctrl-C is for Node to handle. When Node ends, so does the input.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     with suppress(BrokenPipeError), os.fdopen(os.dup(1), "wb") as replies:

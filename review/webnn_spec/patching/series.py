@@ -13,6 +13,7 @@ from webnn_generator.errata.targets import Mismatch
 from webnn_generator.parse.document import parse_document
 from webnn_generator.problems import UnusableInput
 from webnn_generator.ratings import Theme
+from webnn_generator.sources import is_stored_with_lf
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.expressions import Limit
@@ -48,10 +49,13 @@ class Series:
         self._refuse_misprint()
         commits = [list(errata) for _, errata in groupby(self.applied, _commit_of)]
         parts, old, done = [], self._source.exact_text, set()
+        # git applies a patch to the text that it stores, and under core.autocrlf that has no CR.
+        line_end = "\n" if is_stored_with_lf(self._source) else "\r\n"
         for number, errata in enumerate(commits, 1):
             done |= {erratum.id for erratum in errata}
             new = self._text_with(done)
-            parts += [mail_head(errata, author, number, len(commits)), *self._diff(old, new), "\n"]
+            lines = self._diff(*(text.replace("\r\n", line_end) for text in (old, new)))
+            parts += [mail_head(errata, author, number, len(commits)), *lines, "\n"]
             old = new
         return "".join(parts)
 

@@ -2,18 +2,16 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from webnn_generator.errata.erratum import errata_in
 from webnn_generator.pin import MODEL_FILE, Pin, read_pin
 from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.storage import model_from_json
-from webnn_spec.folders import write_folder
-from webnn_spec.signals import uninterrupted
+from webnn_spec.folders import folder_writes
+from webnn_spec.writing import write_all
 
 RETIRED = "spec/errata/retired"
 
@@ -46,27 +44,11 @@ class Project:
 
     def move(self, pin: Pin, files: Mapping[str, str], retired: Iterable[str]) -> None:
         """Changes everything or nothing. `retired` are the errata to set aside."""
-        with (
-            uninterrupted(),
-            TemporaryDirectory(dir=self._pin_file.parent, prefix=".writing-") as scratch,
-            ExitStack() as undo,
-        ):
-            for identifier in retired:
-                self._retire(f"{identifier}.toml", undo)
-            old, new = Path(scratch, "old"), Path(scratch, "new")
-            old.write_bytes(self._pin_file.read_bytes())
-            new.write_bytes(pin.as_toml().encode())
-            undo.callback(old.replace, self._pin_file)
-            new.replace(self._pin_file)
-            write_folder(self._package, files)
-            undo.pop_all()
-
-    def _retire(self, name: str, undo: ExitStack) -> None:
-        folder = self.root / RETIRED
-        if os.path.lexists(folder / name):
-            raise UnusableInput(f"{folder / name} is in the way of a stale erratum of that name")
-        if not folder.is_dir():
-            folder.mkdir()
-            undo.callback(folder.rmdir)
-        (folder.parent / name).rename(folder / name)
-        undo.callback((folder / name).rename, folder.parent / name)
+        writes = folder_writes(self._package, files)
+        for identifier in retired:
+            aside = self.root / RETIRED / f"{identifier}.toml"
+            if os.path.lexists(aside):
+                raise UnusableInput(f"{aside} is in the way of a stale erratum of that name")
+            listed = aside.parent.parent / aside.name
+            writes += [(aside, listed.read_bytes()), (listed, None)]
+        write_all([*writes, (self._pin_file, pin.as_toml())])

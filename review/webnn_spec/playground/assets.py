@@ -143,8 +143,9 @@ def _run(doing: str, tools: Path, program: str, *arguments: str) -> None:
         cwd=tools,
         env=os.environ | {"NODE_PATH": str(tools / "node_modules")},
         capture_output=True,
-        text=True,
+        encoding="utf-8",
         errors="replace",
     )
     if done.returncode:
-        raise UnusableInput(f"{doing} failed:\n{(done.stdout + done.stderr).strip()[-2000:]}")
+        print((done.stdout + done.stderr).strip()[-2000:], file=sys.stderr)
+        raise UnusableInput(f"{doing} failed")

@@ -1,23 +1,17 @@
 """Spreads work over the cores. With one worker it imports nothing that a browser lacks."""
 
 import os
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
-from typing import Any, TypeVar
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from webnn_spec.signals import leave_requests_to_parent
+if TYPE_CHECKING:
+    from webnn_spec.pool import Channel
 
 State = TypeVar("State")
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-MOST_WORKERS = 8
-# A signal that another thread receives does not wake this one.
-_SECONDS_BETWEEN_LOOKS = 0.2
-
-_worker: dict[str, Callable[[], Any]] = {}
 
 
 def spread(
@@ -25,19 +19,23 @@ def spread(
     work: Callable[[State, Item], Result],
     items: Iterable[Item],
     title: str = "checking",
-    workers: int = MOST_WORKERS,
+    workers: int | None = None,
 ) -> list[Result]:
     """`work(prepare(), item)` for each item, in order. Each worker prepares once. All must be picklable."""
     pending = list(items)
-    workers = min(len(pending), os.cpu_count() or 1, workers, MOST_WORKERS)
+    workers = min(len(pending), os.cpu_count() or 1, workers or len(pending))
     with under_way(prepare, work, pending, workers if workers > 1 else 0) as results:
         if workers < 2:
             return list(results)
         from tqdm import tqdm
 
-        return list(
-            tqdm(results, desc=title, total=len(pending), unit="", leave=False, disable=None, delay=1)
-        )
+        done: list[Result] = []
+        with tqdm(desc=title, total=len(pending), unit="", leave=False, disable=None, delay=1) as bar:
+            for item in pending:
+                bar.set_postfix_str(item if isinstance(item, str) else "", refresh=False)
+                bar.update(len(done) - bar.n)
+                done.append(next(results))
+        return done
 
 
 @contextmanager
@@ -50,40 +48,14 @@ def under_way(
         yield (work(state(), item) for item in items)
         return
 
-    import multiprocessing
-    from concurrent.futures import Future, ProcessPoolExecutor, wait
+    from webnn_spec.pool import Pool
 
-    def result_of(future: Future[Result]) -> Result:
-        while wait([future], _SECONDS_BETWEEN_LOOKS).not_done:
-            pass
-        return future.result()
-
-    others = set(multiprocessing.active_children())
-    with ProcessPoolExecutor(processes, initializer=_start, initargs=(prepare,)) as pool:
-        try:
-            yield map(result_of, [pool.submit(_run, work, item) for item in items])
-        except BaseException:
-            # The executor would wait for the items under way.
-            for process in set(multiprocessing.active_children()) - others:
-                process.kill()
-            raise
+    with Pool(partial(_reporting, prepare, work), items, processes) as pool:
+        yield (result for (result,) in pool.reports(may_stop=False))
 
 
-def _start(prepare: Callable[[], Any]) -> None:
-    leave_requests_to_parent()
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-    # Prepared with the first item, so that an error reaches the caller as it is.
-    _worker["state"] = cache(prepare)
-
-
-def _end_with_parent() -> None:
-    """A parent that is killed outright cannot end its workers."""
-    import multiprocessing
-
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run(work: Callable[[Any, Any], Result], item: Any) -> Result:
-    return work(_worker["state"](), item)
+def _reporting(
+    prepare: Callable[[], State], work: Callable[[State, Item], Any], channel: "Channel"
+) -> Callable[[Item], None]:
+    state = prepare()
+    return lambda item: channel.report(work(state, item))

@@ -1,7 +1,8 @@
 """The suite as case files: one of value cases and one of validation cases for each operator."""
 
 import json
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from webnn_generator.python.names import Namer, snake_case
@@ -9,6 +10,7 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.suite.synthesis import Test
 
 FORMAT = 1
+_FILE_NAMES = {"cases": r"\w+/(\w+)\.json", "wpt": r"\w+_tests/spec_(\w+)\.https\.any\.js"}
 _FIRST_KEYS = ("name", "check", "alone", "neighbour", "errata")
 
 
@@ -20,6 +22,12 @@ def by_file(tests: Iterable[Test]) -> dict[tuple[str, str], list[Test]]:
         kind = "conformance" if test.has_values else "validation"
         groups.setdefault((kind, stems(test.operator, snake_case(test.operator))), []).append(test)
     return groups
+
+
+def is_file_of(form: str, operators: Collection[str] | None, name: str) -> bool:
+    """Whether a file of an earlier run is in this form and for one of these operators (None is all)."""
+    found = re.fullmatch(_FILE_NAMES[form], name)
+    return found is not None and (operators is None or found[1] in map(snake_case, operators))
 
 
 def case_files(tests: Iterable[Test]) -> dict[str, str]:

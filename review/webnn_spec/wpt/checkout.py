@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from webnn_generator.inputs import note_input
 from webnn_generator.problems import UnusableInput
 
 HARNESS = "resources/testharness.js"
@@ -32,12 +33,14 @@ class Test:
     def url(self) -> str:
         return f"/{self.name.removesuffix('.js')}.html{self.variant}"
 
+    def path_of(self, address: str) -> Path:
+        address = _REWRITTEN.get(address, address)
+        path = self.root / address.lstrip("/") if address.startswith("/") else self.file.parent / address
+        return path.resolve()
+
     def read(self, address: str) -> str | None:
         """What the test gets from an address. It can reach only the checkout and the folder above its own."""
-        address = _REWRITTEN.get(address, address)
-        path = (
-            self.root / address.lstrip("/") if address.startswith("/") else self.file.parent / address
-        ).resolve()
+        path = self.path_of(address)
         is_inside = path.is_relative_to(self.root) or path.is_relative_to(self.file.parent.parent)
         return path.read_text("utf-8-sig", errors="replace") if is_inside and path.is_file() else None
 
@@ -90,7 +93,10 @@ def _variants(file: Path, root: Path, base: Path) -> list[Test]:
         meta.setdefault(match[1], []).append(match[2].strip())
     name, title = file.relative_to(base).as_posix(), meta.get("title", [file.name.partition(".")[0]])[0]
     scripts = (f"/{HARNESS}", *meta.get("script", []), f"./{file.name}")
-    return [Test(file, root, name, variant, title, scripts) for variant in meta.get("variant", [""])]
+    tests = [Test(file, root, name, variant, title, scripts) for variant in meta.get("variant", [""])]
+    for address in scripts:
+        note_input(tests[0].path_of(address))
+    return tests
 
 
 def _repeats(test: Test, known: set[tuple[Path, str]]) -> bool:

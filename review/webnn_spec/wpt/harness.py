@@ -10,8 +10,8 @@ from typing import Any
 from webnn_generator.specs import Spec
 from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.js.host import Host
-from webnn_spec.js.isolation import Channel, Stopped, run_isolated
 from webnn_spec.js.realm import Realm, ScriptError, source_of
+from webnn_spec.pool import Channel, Stopped, run_isolated
 from webnn_spec.wpt.checkout import Test
 
 # In the order of testharness.js's own numbers.

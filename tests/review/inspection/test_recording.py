@@ -6,6 +6,7 @@ import pytest
 import webnn_ref as webnn
 import webnn_spec
 from tests.support import run_command
+from webnn_spec.engine.tensor_files import key_of
 
 WEIGHTS = np.linspace(-1, 1, 5000, dtype=np.float32).reshape(2, 2500)
 FED = np.float32([[0, 2]])
@@ -45,7 +46,7 @@ def test_a_saved_graph_is_a_case_with_the_calls_as_they_were_made(saved, capsys)
     assert [call["method"] for call in case["calls"]] == ["matmul", "clamp", "split", "sub", "log", "exp"]
     assert case["calls"][1]["arguments"][1] == {"label": "relu", "minValue": {"bigint": "0"}}
     assert case["inputs"]["x"]["data"] == [0, 2]
-    assert case["inputs"]["constant"]["data"] == {"file": "model.safetensors", "tensor": "0"}
+    assert case["inputs"]["constant"]["data"] == {"file": "model.safetensors", "tensor": key_of(WEIGHTS)}
     assert case["expect"]["outputs"]["x_2"]["data"] == [{"number": "NaN"}, 1]
     assert run_command(capsys, "run", saved)[:2] == (0, "1 passed, 0 failed, 0 skipped\n")
     assert run_command(capsys, "trace", saved)[0] == 0
@@ -58,7 +59,7 @@ def test_a_saved_graph_is_a_case_with_the_calls_as_they_were_made(saved, capsys)
         ({"file": "model.json", "tensor": "0"}, "cannot be read from model.json"),
         ({"file": "gone.safetensors", "tensor": "0"}, "cannot be read from gone"),
         ({"file": "model.safetensors", "tensor": "9"}, "cannot be read"),
-        ({"file": "model.safetensors", "tensor": "0"}, "has the shape [2, 2500]"),
+        ({"file": "model.safetensors", "tensor": key_of(WEIGHTS)}, "has the shape [2, 2500]"),
     ],
 )
 def test_a_bad_reference_to_a_tensor_is_refused(saved, capsys, data, words):

@@ -21,7 +21,7 @@ from webnn_spec.check.scripts.faults import LIMIT, Attempt, Fault, Omission, Run
 from webnn_spec.check.scripts.inputs import is_recipe
 from webnn_spec.check.scripts.sandbox import CPU_SECONDS
 from webnn_spec.engine.reference import Kernels, compile_spec
-from webnn_spec.js.isolation import Channel, Stopped, run_isolated
+from webnn_spec.pool import Channel, Stopped, run_isolated
 
 
 @dataclass(frozen=True)

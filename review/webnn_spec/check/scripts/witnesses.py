@@ -17,8 +17,8 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import BUILDER, Program
 from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.engine.runner import Runner, ScriptRunner, Session
-from webnn_spec.js.isolation import Channel, run_isolated
 from webnn_spec.js.realm import NEEDS_EXTRA, has_engine
+from webnn_spec.pool import Channel, run_isolated
 
 
 def script_runner(spec: Spec, kernels: Kernels, cases: Sequence[Case]) -> ScriptRunner:

@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 
-from webnn_spec.js.isolation import Stopped, run_isolated
+from webnn_spec.pool import Stopped, run_isolated
 
 
 def start(channel):
