@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, get_args
 
 from webnn_runtime import host, kernels
 from webnn_runtime.api import Api
+from webnn_runtime.catalog import Binding, Input
 from webnn_runtime.roles import Roles
 from webnn_runtime.storage import Storage
 from webnn_runtime.webidl import types as idl
@@ -2405,190 +2406,636 @@ API.add_method(
     ),
 )
 
-API.add_operator("argMin", "arg_min", tables.TENSOR_LIMITS_ARGMIN_ARGMAX)
-API.add_operator("argMax", "arg_max", tables.TENSOR_LIMITS_ARGMIN_ARGMAX)
-API.add_operator("batchNormalization", "batch_normalization", tables.TENSOR_LIMITS_BATCHNORMALIZATION)
-API.add_operator("cast", "cast", tables.TENSOR_LIMITS_CAST)
-API.add_operator("clamp", "clamp", tables.TENSOR_LIMITS_CLAMP)
-API.add_operator("concat", "concat", tables.TENSOR_LIMITS_CONCAT)
-API.add_operator("conv2d", "conv2d", tables.TENSOR_LIMITS_CONV2D)
-API.add_operator("convTranspose2d", "conv_transpose2d", tables.TENSOR_LIMITS_CONVTRANSPOSE2D)
-API.add_operator("cumulativeSum", "cumulative_sum", tables.TENSOR_LIMITS_CUMULATIVESUM)
-API.add_operator("add", "add", tables.TENSOR_LIMITS_ELEMENTWISE_BINARY)
-API.add_operator("sub", "sub", tables.TENSOR_LIMITS_ELEMENTWISE_BINARY)
-API.add_operator("mul", "mul", tables.TENSOR_LIMITS_ELEMENTWISE_BINARY)
-API.add_operator("div", "div", tables.TENSOR_LIMITS_ELEMENTWISE_BINARY)
-API.add_operator("max", "max", tables.TENSOR_LIMITS_ELEMENTWISE_BINARY)
-API.add_operator("min", "min", tables.TENSOR_LIMITS_ELEMENTWISE_BINARY)
-API.add_operator("pow", "pow", tables.TENSOR_LIMITS_ELEMENTWISE_BINARY)
+API.add_operator(
+    "argMin",
+    "arg_min",
+    tables.TENSOR_LIMITS_ARGMIN_ARGMAX,
+    Binding(["axis", "options"], [Input(position=0, with_rest=False), "axis"], "options"),
+)
+API.add_operator(
+    "argMax",
+    "arg_max",
+    tables.TENSOR_LIMITS_ARGMIN_ARGMAX,
+    Binding(["axis", "options"], [Input(position=0, with_rest=False), "axis"], "options"),
+)
+API.add_operator(
+    "batchNormalization",
+    "batch_normalization",
+    tables.TENSOR_LIMITS_BATCHNORMALIZATION,
+    Binding(["input", "mean", "variance", "options"], ["input", "mean", "variance"], "options"),
+)
+API.add_operator(
+    "cast",
+    "cast",
+    tables.TENSOR_LIMITS_CAST,
+    Binding(["data_type", "options"], [Input(position=0, with_rest=False), "data_type"], "options"),
+)
+API.add_operator(
+    "clamp",
+    "clamp",
+    tables.TENSOR_LIMITS_CLAMP,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "concat",
+    "concat",
+    tables.TENSOR_LIMITS_CONCAT,
+    Binding(["inputs", "axis", "options"], ["inputs", "axis"], "options"),
+)
+API.add_operator(
+    "conv2d",
+    "conv2d",
+    tables.TENSOR_LIMITS_CONV2D,
+    Binding(["options", "filter"], [Input(position=0, with_rest=False), "filter"], "options"),
+)
+API.add_operator(
+    "convTranspose2d",
+    "conv_transpose2d",
+    tables.TENSOR_LIMITS_CONVTRANSPOSE2D,
+    Binding(["options", "filter"], [Input(position=0, with_rest=False), "filter"], "options"),
+)
+API.add_operator(
+    "cumulativeSum",
+    "cumulative_sum",
+    tables.TENSOR_LIMITS_CUMULATIVESUM,
+    Binding(["axis", "options"], [Input(position=0, with_rest=False), "axis"], "options"),
+)
+API.add_operator(
+    "add",
+    "add",
+    tables.TENSOR_LIMITS_ELEMENTWISE_BINARY,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
+)
+API.add_operator(
+    "sub",
+    "sub",
+    tables.TENSOR_LIMITS_ELEMENTWISE_BINARY,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
+)
+API.add_operator(
+    "mul",
+    "mul",
+    tables.TENSOR_LIMITS_ELEMENTWISE_BINARY,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
+)
+API.add_operator(
+    "div",
+    "div",
+    tables.TENSOR_LIMITS_ELEMENTWISE_BINARY,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
+)
+API.add_operator(
+    "max",
+    "max",
+    tables.TENSOR_LIMITS_ELEMENTWISE_BINARY,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
+)
+API.add_operator(
+    "min",
+    "min",
+    tables.TENSOR_LIMITS_ELEMENTWISE_BINARY,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
+)
+API.add_operator(
+    "pow",
+    "pow",
+    tables.TENSOR_LIMITS_ELEMENTWISE_BINARY,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
+)
 API.add_operator(
     "equal",
     "equal",
     tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_EQUAL_NOTEQUAL_GREATER_GREATEROREQUAL_LESSER_LESSEROREQUAL,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
 )
 API.add_operator(
     "notEqual",
     "not_equal",
     tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_EQUAL_NOTEQUAL_GREATER_GREATEROREQUAL_LESSER_LESSEROREQUAL,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
 )
 API.add_operator(
     "greater",
     "greater",
     tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_EQUAL_NOTEQUAL_GREATER_GREATEROREQUAL_LESSER_LESSEROREQUAL,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
 )
 API.add_operator(
     "greaterOrEqual",
     "greater_or_equal",
     tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_EQUAL_NOTEQUAL_GREATER_GREATEROREQUAL_LESSER_LESSEROREQUAL,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
 )
 API.add_operator(
     "lesser",
     "lesser",
     tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_EQUAL_NOTEQUAL_GREATER_GREATEROREQUAL_LESSER_LESSEROREQUAL,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
 )
 API.add_operator(
     "lesserOrEqual",
     "lesser_or_equal",
     tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_EQUAL_NOTEQUAL_GREATER_GREATEROREQUAL_LESSER_LESSEROREQUAL,
-)
-API.add_operator("logicalNot", "logical_not", tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_LOGICALNOT)
-API.add_operator(
-    "logicalAnd", "logical_and", tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_LOGICALAND_LOGICALOR_LOGICALXOR
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
 )
 API.add_operator(
-    "logicalOr", "logical_or", tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_LOGICALAND_LOGICALOR_LOGICALXOR
+    "logicalNot",
+    "logical_not",
+    tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_LOGICALNOT,
+    Binding(["a", "b", "options"], ["a"], "options"),
 )
 API.add_operator(
-    "logicalXor", "logical_xor", tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_LOGICALAND_LOGICALOR_LOGICALXOR
+    "logicalAnd",
+    "logical_and",
+    tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_LOGICALAND_LOGICALOR_LOGICALXOR,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
 )
-API.add_operator("isNaN", "is_nan", tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_ISNAN_ISINFINITE)
-API.add_operator("isInfinite", "is_infinite", tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_ISNAN_ISINFINITE)
-API.add_operator("abs", "abs", tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_ABS_NEG)
+API.add_operator(
+    "logicalOr",
+    "logical_or",
+    tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_LOGICALAND_LOGICALOR_LOGICALXOR,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
+)
+API.add_operator(
+    "logicalXor",
+    "logical_xor",
+    tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_LOGICALAND_LOGICALOR_LOGICALXOR,
+    Binding(["a", "b", "options"], ["a", "b"], "options"),
+)
+API.add_operator(
+    "isNaN",
+    "is_nan",
+    tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_ISNAN_ISINFINITE,
+    Binding(["a", "b", "options"], ["a"], "options"),
+)
+API.add_operator(
+    "isInfinite",
+    "is_infinite",
+    tables.TENSOR_LIMITS_ELEMENTWISE_LOGICAL_ISNAN_ISINFINITE,
+    Binding(["a", "b", "options"], ["a"], "options"),
+)
+API.add_operator(
+    "abs",
+    "abs",
+    tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_ABS_NEG,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
 API.add_operator(
     "ceil",
     "ceil",
     tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_CEIL_COS_ERF_EXP_FLOOR_LOG_RECIPROCAL_ROUNDEVEN_SIN_SQRT_TAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
 API.add_operator(
     "cos",
     "cos",
     tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_CEIL_COS_ERF_EXP_FLOOR_LOG_RECIPROCAL_ROUNDEVEN_SIN_SQRT_TAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
 API.add_operator(
     "erf",
     "erf",
     tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_CEIL_COS_ERF_EXP_FLOOR_LOG_RECIPROCAL_ROUNDEVEN_SIN_SQRT_TAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
 API.add_operator(
     "exp",
     "exp",
     tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_CEIL_COS_ERF_EXP_FLOOR_LOG_RECIPROCAL_ROUNDEVEN_SIN_SQRT_TAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
 API.add_operator(
     "floor",
     "floor",
     tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_CEIL_COS_ERF_EXP_FLOOR_LOG_RECIPROCAL_ROUNDEVEN_SIN_SQRT_TAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
-API.add_operator("identity", "identity", tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_IDENTITY)
+API.add_operator(
+    "identity",
+    "identity",
+    tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_IDENTITY,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
 API.add_operator(
     "log",
     "log",
     tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_CEIL_COS_ERF_EXP_FLOOR_LOG_RECIPROCAL_ROUNDEVEN_SIN_SQRT_TAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
-API.add_operator("neg", "neg", tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_ABS_NEG)
+API.add_operator(
+    "neg",
+    "neg",
+    tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_ABS_NEG,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
 API.add_operator(
     "reciprocal",
     "reciprocal",
     tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_CEIL_COS_ERF_EXP_FLOOR_LOG_RECIPROCAL_ROUNDEVEN_SIN_SQRT_TAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
 API.add_operator(
     "roundEven",
     "round_even",
     tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_CEIL_COS_ERF_EXP_FLOOR_LOG_RECIPROCAL_ROUNDEVEN_SIN_SQRT_TAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
 API.add_operator(
     "sin",
     "sin",
     tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_CEIL_COS_ERF_EXP_FLOOR_LOG_RECIPROCAL_ROUNDEVEN_SIN_SQRT_TAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
-API.add_operator("sign", "sign", tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_SIGN)
+API.add_operator(
+    "sign",
+    "sign",
+    tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_SIGN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
 API.add_operator(
     "sqrt",
     "sqrt",
     tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_CEIL_COS_ERF_EXP_FLOOR_LOG_RECIPROCAL_ROUNDEVEN_SIN_SQRT_TAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
 API.add_operator(
     "tan",
     "tan",
     tables.TENSOR_LIMITS_ELEMENTWISE_UNARY_CEIL_COS_ERF_EXP_FLOOR_LOG_RECIPROCAL_ROUNDEVEN_SIN_SQRT_TAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
-API.add_operator("dequantizeLinear", "dequantize_linear", tables.TENSOR_LIMITS_DEQUANTIZELINEAR)
-API.add_operator("quantizeLinear", "quantize_linear", tables.TENSOR_LIMITS_QUANTIZELINEAR)
-API.add_operator("elu", "elu", tables.TENSOR_LIMITS_ELU)
-API.add_operator("expand", "expand", tables.TENSOR_LIMITS_EXPAND)
-API.add_operator("gather", "gather", tables.TENSOR_LIMITS_GATHER)
-API.add_operator("gatherElements", "gather_elements", tables.TENSOR_LIMITS_GATHERELEMENTS)
-API.add_operator("gatherND", "gather_nd", tables.TENSOR_LIMITS_GATHERND)
-API.add_operator("gelu", "gelu", tables.TENSOR_LIMITS_GELU)
-API.add_operator("gemm", "gemm", tables.TENSOR_LIMITS_GEMM)
-API.add_operator("gru", "gru", tables.TENSOR_LIMITS_GRU)
-API.add_operator("gruCell", "gru_cell", tables.TENSOR_LIMITS_GRUCELL)
-API.add_operator("hardSigmoid", "hard_sigmoid", tables.TENSOR_LIMITS_HARDSIGMOID)
-API.add_operator("hardSwish", "hard_swish", tables.TENSOR_LIMITS_HARDSWISH)
 API.add_operator(
-    "instanceNormalization", "instance_normalization", tables.TENSOR_LIMITS_INSTANCENORMALIZATION
+    "dequantizeLinear",
+    "dequantize_linear",
+    tables.TENSOR_LIMITS_DEQUANTIZELINEAR,
+    Binding(["input", "scale", "zero_point", "options"], ["input", "scale", "zero_point"], "options"),
 )
-API.add_operator("layerNormalization", "layer_normalization", tables.TENSOR_LIMITS_LAYERNORMALIZATION)
-API.add_operator("leakyRelu", "leaky_relu", tables.TENSOR_LIMITS_LEAKYRELU)
-API.add_operator("linear", "linear", tables.TENSOR_LIMITS_LINEAR)
-API.add_operator("lstm", "lstm", tables.TENSOR_LIMITS_LSTM)
-API.add_operator("lstmCell", "lstm_cell", tables.TENSOR_LIMITS_LSTMCELL)
-API.add_operator("matmul", "matmul", tables.TENSOR_LIMITS_MATMUL)
-API.add_operator("pad", "pad", tables.TENSOR_LIMITS_PAD)
-API.add_operator("averagePool2d", "average_pool2d", tables.TENSOR_LIMITS_POOLING_AVERAGEPOOL2D_L2POOL2D)
-API.add_operator("l2Pool2d", "l2_pool2d", tables.TENSOR_LIMITS_POOLING_AVERAGEPOOL2D_L2POOL2D)
-API.add_operator("maxPool2d", "max_pool2d", tables.TENSOR_LIMITS_POOLING_MAXPOOL2D)
-API.add_operator("prelu", "prelu", tables.TENSOR_LIMITS_PRELU)
-API.add_operator("reduceL1", "reduce_l1", tables.TENSOR_LIMITS_REDUCTION_REDUCEL1_REDUCESUM_REDUCESUMSQUARE)
 API.add_operator(
-    "reduceL2", "reduce_l2", tables.TENSOR_LIMITS_REDUCTION_REDUCEL2_REDUCELOGSUM_REDUCELOGSUMEXP_REDUCEMEAN
+    "quantizeLinear",
+    "quantize_linear",
+    tables.TENSOR_LIMITS_QUANTIZELINEAR,
+    Binding(["input", "scale", "zero_point", "options"], ["input", "scale", "zero_point"], "options"),
+)
+API.add_operator(
+    "elu",
+    "elu",
+    tables.TENSOR_LIMITS_ELU,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "expand",
+    "expand",
+    tables.TENSOR_LIMITS_EXPAND,
+    Binding(["input", "new_shape", "options"], ["input", "new_shape"], "options"),
+)
+API.add_operator(
+    "gather",
+    "gather",
+    tables.TENSOR_LIMITS_GATHER,
+    Binding(["input", "indices", "options"], ["input", "indices"], "options"),
+)
+API.add_operator(
+    "gatherElements",
+    "gather_elements",
+    tables.TENSOR_LIMITS_GATHERELEMENTS,
+    Binding(["input", "indices", "options"], ["input", "indices"], "options"),
+)
+API.add_operator(
+    "gatherND",
+    "gather_nd",
+    tables.TENSOR_LIMITS_GATHERND,
+    Binding(["input", "indices", "options"], ["input", "indices"], "options"),
+)
+API.add_operator(
+    "gelu",
+    "gelu",
+    tables.TENSOR_LIMITS_GELU,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "gemm",
+    "gemm",
+    tables.TENSOR_LIMITS_GEMM,
+    Binding(["options"], [Input(position=0, with_rest=False), Input(position=1, with_rest=False)], "options"),
+)
+API.add_operator(
+    "gru",
+    "gru",
+    tables.TENSOR_LIMITS_GRU,
+    Binding(
+        ["weight", "recurrent_weight", "steps", "hidden_size", "options"],
+        [Input(position=0, with_rest=False), "weight", "recurrent_weight", "steps", "hidden_size"],
+        "options",
+    ),
+)
+API.add_operator(
+    "gruCell",
+    "gru_cell",
+    tables.TENSOR_LIMITS_GRUCELL,
+    Binding(
+        ["weight", "recurrent_weight", "hidden_state", "hidden_size", "options"],
+        [Input(position=0, with_rest=False), "weight", "recurrent_weight", "hidden_state", "hidden_size"],
+        "options",
+    ),
+)
+API.add_operator(
+    "hardSigmoid",
+    "hard_sigmoid",
+    tables.TENSOR_LIMITS_HARDSIGMOID,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "hardSwish",
+    "hard_swish",
+    tables.TENSOR_LIMITS_HARDSWISH,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "instanceNormalization",
+    "instance_normalization",
+    tables.TENSOR_LIMITS_INSTANCENORMALIZATION,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "layerNormalization",
+    "layer_normalization",
+    tables.TENSOR_LIMITS_LAYERNORMALIZATION,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "leakyRelu",
+    "leaky_relu",
+    tables.TENSOR_LIMITS_LEAKYRELU,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "linear",
+    "linear",
+    tables.TENSOR_LIMITS_LINEAR,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "lstm",
+    "lstm",
+    tables.TENSOR_LIMITS_LSTM,
+    Binding(
+        ["weight", "recurrent_weight", "steps", "hidden_size", "options"],
+        [Input(position=0, with_rest=False), "weight", "recurrent_weight", "steps", "hidden_size"],
+        "options",
+    ),
+)
+API.add_operator(
+    "lstmCell",
+    "lstm_cell",
+    tables.TENSOR_LIMITS_LSTMCELL,
+    Binding(
+        ["weight", "recurrent_weight", "hidden_state", "cell_state", "hidden_size", "options"],
+        [
+            Input(position=0, with_rest=False),
+            "weight",
+            "recurrent_weight",
+            "hidden_state",
+            "cell_state",
+            "hidden_size",
+        ],
+        "options",
+    ),
+)
+API.add_operator(
+    "matmul",
+    "matmul",
+    tables.TENSOR_LIMITS_MATMUL,
+    Binding(["options"], [Input(position=0, with_rest=False), Input(position=1, with_rest=False)], "options"),
+)
+API.add_operator(
+    "pad",
+    "pad",
+    tables.TENSOR_LIMITS_PAD,
+    Binding(
+        ["beginning_padding", "ending_padding", "options"],
+        [Input(position=0, with_rest=False), "beginning_padding", "ending_padding"],
+        "options",
+    ),
+)
+API.add_operator(
+    "averagePool2d",
+    "average_pool2d",
+    tables.TENSOR_LIMITS_POOLING_AVERAGEPOOL2D_L2POOL2D,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "l2Pool2d",
+    "l2_pool2d",
+    tables.TENSOR_LIMITS_POOLING_AVERAGEPOOL2D_L2POOL2D,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "maxPool2d",
+    "max_pool2d",
+    tables.TENSOR_LIMITS_POOLING_MAXPOOL2D,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "prelu",
+    "prelu",
+    tables.TENSOR_LIMITS_PRELU,
+    Binding(["slope", "options"], [Input(position=0, with_rest=False), "slope"], "options"),
+)
+API.add_operator(
+    "reduceL1",
+    "reduce_l1",
+    tables.TENSOR_LIMITS_REDUCTION_REDUCEL1_REDUCESUM_REDUCESUMSQUARE,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "reduceL2",
+    "reduce_l2",
+    tables.TENSOR_LIMITS_REDUCTION_REDUCEL2_REDUCELOGSUM_REDUCELOGSUMEXP_REDUCEMEAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
 API.add_operator(
     "reduceLogSum",
     "reduce_log_sum",
     tables.TENSOR_LIMITS_REDUCTION_REDUCEL2_REDUCELOGSUM_REDUCELOGSUMEXP_REDUCEMEAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
 API.add_operator(
     "reduceLogSumExp",
     "reduce_log_sum_exp",
     tables.TENSOR_LIMITS_REDUCTION_REDUCEL2_REDUCELOGSUM_REDUCELOGSUMEXP_REDUCEMEAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
-API.add_operator("reduceMax", "reduce_max", tables.TENSOR_LIMITS_REDUCTION_REDUCEMAX_REDUCEMIN)
+API.add_operator(
+    "reduceMax",
+    "reduce_max",
+    tables.TENSOR_LIMITS_REDUCTION_REDUCEMAX_REDUCEMIN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
 API.add_operator(
     "reduceMean",
     "reduce_mean",
     tables.TENSOR_LIMITS_REDUCTION_REDUCEL2_REDUCELOGSUM_REDUCELOGSUMEXP_REDUCEMEAN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
-API.add_operator("reduceMin", "reduce_min", tables.TENSOR_LIMITS_REDUCTION_REDUCEMAX_REDUCEMIN)
-API.add_operator("reduceProduct", "reduce_product", tables.TENSOR_LIMITS_REDUCTION_REDUCEPRODUCT)
-API.add_operator("reduceSum", "reduce_sum", tables.TENSOR_LIMITS_REDUCTION_REDUCEL1_REDUCESUM_REDUCESUMSQUARE)
 API.add_operator(
-    "reduceSumSquare", "reduce_sum_square", tables.TENSOR_LIMITS_REDUCTION_REDUCEL1_REDUCESUM_REDUCESUMSQUARE
+    "reduceMin",
+    "reduce_min",
+    tables.TENSOR_LIMITS_REDUCTION_REDUCEMAX_REDUCEMIN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
 )
-API.add_operator("relu", "relu", tables.TENSOR_LIMITS_RELU)
-API.add_operator("resample2d", "resample2d", tables.TENSOR_LIMITS_RESAMPLE2D)
-API.add_operator("reshape", "reshape", tables.TENSOR_LIMITS_RESHAPE)
-API.add_operator("reverse", "reverse", tables.TENSOR_LIMITS_REVERSE)
-API.add_operator("scatterElements", "scatter_elements", tables.TENSOR_LIMITS_SCATTERELEMENTS)
-API.add_operator("scatterND", "scatter_nd", tables.TENSOR_LIMITS_SCATTERND)
-API.add_operator("sigmoid", "sigmoid", tables.TENSOR_LIMITS_SIGMOID)
-API.add_operator("slice", "slice", tables.TENSOR_LIMITS_SLICE)
-API.add_operator("softmax", "softmax", tables.TENSOR_LIMITS_SOFTMAX)
-API.add_operator("softplus", "softplus", tables.TENSOR_LIMITS_SOFTPLUS)
-API.add_operator("softsign", "softsign", tables.TENSOR_LIMITS_SOFTSIGN)
-API.add_operator("split", "split", tables.TENSOR_LIMITS_SPLIT)
-API.add_operator("tanh", "tanh", tables.TENSOR_LIMITS_TANH)
-API.add_operator("tile", "tile", tables.TENSOR_LIMITS_TILE)
-API.add_operator("transpose", "transpose", tables.TENSOR_LIMITS_TRANSPOSE)
-API.add_operator("triangular", "triangular", tables.TENSOR_LIMITS_TRIANGULAR)
-API.add_operator("where", "where", tables.TENSOR_LIMITS_WHERE)
+API.add_operator(
+    "reduceProduct",
+    "reduce_product",
+    tables.TENSOR_LIMITS_REDUCTION_REDUCEPRODUCT,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "reduceSum",
+    "reduce_sum",
+    tables.TENSOR_LIMITS_REDUCTION_REDUCEL1_REDUCESUM_REDUCESUMSQUARE,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "reduceSumSquare",
+    "reduce_sum_square",
+    tables.TENSOR_LIMITS_REDUCTION_REDUCEL1_REDUCESUM_REDUCESUMSQUARE,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "relu",
+    "relu",
+    tables.TENSOR_LIMITS_RELU,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "resample2d",
+    "resample2d",
+    tables.TENSOR_LIMITS_RESAMPLE2D,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "reshape",
+    "reshape",
+    tables.TENSOR_LIMITS_RESHAPE,
+    Binding(["new_shape", "options"], [Input(position=0, with_rest=False), "new_shape"], "options"),
+)
+API.add_operator(
+    "reverse",
+    "reverse",
+    tables.TENSOR_LIMITS_REVERSE,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "scatterElements",
+    "scatter_elements",
+    tables.TENSOR_LIMITS_SCATTERELEMENTS,
+    Binding(["input", "indices", "updates", "options"], ["input", "indices", "updates"], "options"),
+)
+API.add_operator(
+    "scatterND",
+    "scatter_nd",
+    tables.TENSOR_LIMITS_SCATTERND,
+    Binding(["input", "indices", "updates", "options"], ["input", "indices", "updates"], "options"),
+)
+API.add_operator(
+    "sigmoid",
+    "sigmoid",
+    tables.TENSOR_LIMITS_SIGMOID,
+    Binding(
+        ["weight", "recurrent_weight", "steps", "hidden_size", "options"],
+        [Input(position=0, with_rest=False)],
+        "options",
+    ),
+    Binding(
+        ["weight", "recurrent_weight", "hidden_state", "hidden_size", "options"],
+        [Input(position=0, with_rest=False)],
+        "options",
+    ),
+    Binding(
+        ["weight", "recurrent_weight", "hidden_state", "cell_state", "hidden_size", "options"],
+        [Input(position=0, with_rest=False)],
+        "options",
+    ),
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "slice",
+    "slice",
+    tables.TENSOR_LIMITS_SLICE,
+    Binding(
+        ["starts", "sizes", "options"], [Input(position=0, with_rest=False), "starts", "sizes"], "options"
+    ),
+)
+API.add_operator(
+    "softmax",
+    "softmax",
+    tables.TENSOR_LIMITS_SOFTMAX,
+    Binding(["axis", "options"], [Input(position=0, with_rest=False), "axis"], "options"),
+)
+API.add_operator(
+    "softplus",
+    "softplus",
+    tables.TENSOR_LIMITS_SOFTPLUS,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "softsign",
+    "softsign",
+    tables.TENSOR_LIMITS_SOFTSIGN,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "split",
+    "split",
+    tables.TENSOR_LIMITS_SPLIT,
+    Binding(["splits", "options"], [Input(position=0, with_rest=False), "splits"], "options"),
+)
+API.add_operator(
+    "tanh",
+    "tanh",
+    tables.TENSOR_LIMITS_TANH,
+    Binding(
+        ["weight", "recurrent_weight", "steps", "hidden_size", "options"],
+        [Input(position=0, with_rest=False)],
+        "options",
+    ),
+    Binding(
+        ["weight", "recurrent_weight", "hidden_state", "hidden_size", "options"],
+        [Input(position=0, with_rest=False)],
+        "options",
+    ),
+    Binding(
+        ["weight", "recurrent_weight", "hidden_state", "cell_state", "hidden_size", "options"],
+        [Input(position=0, with_rest=False)],
+        "options",
+    ),
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "tile",
+    "tile",
+    tables.TENSOR_LIMITS_TILE,
+    Binding(["repetitions", "options"], [Input(position=0, with_rest=False), "repetitions"], "options"),
+)
+API.add_operator(
+    "transpose",
+    "transpose",
+    tables.TENSOR_LIMITS_TRANSPOSE,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "triangular",
+    "triangular",
+    tables.TENSOR_LIMITS_TRIANGULAR,
+    Binding(["options"], [Input(position=0, with_rest=False)], "options"),
+)
+API.add_operator(
+    "where",
+    "where",
+    tables.TENSOR_LIMITS_WHERE,
+    Binding(
+        ["condition", "true_value", "false_value", "options"],
+        ["condition", "true_value", "false_value"],
+        "options",
+    ),
+)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from inspect import get_annotations
-from typing import Any
+from typing import Any, NamedTuple
 
 from webnn_runtime import kernels
 from webnn_runtime.infra import Between
@@ -23,6 +23,21 @@ class Getter:
     steps: Callable[[Any], Any]
 
 
+class Input(NamedTuple):
+    """The operator's input at this position or, `with_rest`, the list of those from there on."""
+
+    position: int
+    with_rest: bool
+
+
+class Binding(NamedTuple):
+    """Where an operator that was given these `keywords` has each argument of its kernel, if anywhere."""
+
+    keywords: list[str]
+    arguments: list[str | Input | None]
+    options: str | None
+
+
 @dataclass(frozen=True)
 class OperatorEntry:
     """What execution and the limits need to know of an operator. `kernel` is its name in Python."""
@@ -30,6 +45,7 @@ class OperatorEntry:
     kernel: str
     signature: Overload
     table: Table
+    bindings: tuple[Binding, ...]
 
     @cached_property
     def result_names(self) -> tuple[str, ...]:
@@ -78,8 +94,9 @@ class Catalog:
     def add_getter(self, interface: str, name: str, type_: Type, steps: Callable[[Any], Any]) -> None:
         self.getters[interface, name] = Getter(type_, steps)
 
-    def add_operator(self, name: str, kernel: str, table: Table) -> None:
-        self.operators[name] = OperatorEntry(kernel, self.methods[self.roles.builder, name][0], table)
+    def add_operator(self, name: str, kernel: str, table: Table, *bindings: Binding) -> None:
+        signature = self.methods[self.roles.builder, name][0]
+        self.operators[name] = OperatorEntry(kernel, signature, table, bindings)
 
 
 def declared_limits(api: Catalog, *, required: bool) -> Record:

@@ -40,7 +40,10 @@ class Cause(Enum):
 
 
 class SpecError(Exception):
-    """An outcome that the text leads to. `stack` holds the steps under way, innermost last."""
+    """An outcome that the text leads to. `stack` holds the steps under way, innermost last.
+
+    `code` tells the check that threw it from all others, and stays the same when steps are renumbered.
+    """
 
     def __init__(
         self,
@@ -49,10 +52,11 @@ class SpecError(Exception):
         *,
         cause: Cause = Cause.OTHER,
         subject: tuple[str, ...] = (),
+        code: str = "",
     ) -> None:
         super().__init__(reason)
         self.reason, self.stack, self.cause, self.subject = reason, stack, cause, subject
-        self.label = ""
+        self.code, self.label = code, ""
 
     @property
     def algorithm(self) -> str | None:
@@ -82,9 +86,15 @@ class DOMException(SpecError):
     """A step threw a DOMException, or rejected a promise with one."""
 
     def __init__(
-        self, reason: str, name: str = "Error", stack: tuple[Place, ...] = (), *, cause: Cause = Cause.OTHER
+        self,
+        reason: str,
+        name: str = "Error",
+        stack: tuple[Place, ...] = (),
+        *,
+        cause: Cause = Cause.OTHER,
+        code: str = "",
     ) -> None:
-        super().__init__(reason, stack, cause=cause)
+        super().__init__(reason, stack, cause=cause, code=code)
         self.name = name
 
     def __str__(self) -> str:

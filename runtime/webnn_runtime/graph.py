@@ -30,6 +30,7 @@ class Operator:
         self.inputs = List()
         self.outputs = List()
         self._activations: List | None = None
+        self._label = given.get("label")
 
     @property
     def activations(self) -> List:
@@ -46,16 +47,13 @@ class Operator:
         self._activations = activations
 
     @property
-    def options(self) -> Dictionary | None:
-        return next((value for value in reversed(self.given.values()) if isinstance(value, Dictionary)), None)
-
-    @property
     def label(self) -> str:
-        return str(self.given.get("label") or getattr(self.options, "label", ""))
+        labels = (getattr(one, "label", "") for one in self.given.values() if isinstance(one, Dictionary))
+        return str(self._label or next(filter(None, labels), ""))
 
     @label.setter
     def label(self, label: str) -> None:
-        self.given["label"] = label
+        self._label = label
 
     def __repr__(self) -> str:
         return f"<operator {self.name}>"

@@ -154,7 +154,7 @@ class Queue(deque[Any]):
         return describe(list(self))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Between:
     """A range that is only tested for membership. With no `high`, it has no upper end."""
 

@@ -1,55 +1,95 @@
 """The errors that steps make, and the reasons that go with them.
 
-A step passes the key of its reason and the values that it is about. The words are in `webnn_ref.reasons`.
+A step passes the code of its reason and the values that it is about. The words are in `webnn_ref.reasons`.
 """
 
-import sys
+import re
 import threading
+from collections import defaultdict, deque
 from collections.abc import Callable
 from contextlib import nullcontext
-from types import FrameType, ModuleType, TracebackType
-from typing import Any, NamedTuple, NoReturn
+from functools import partial
+from traceback import walk_tb
+from types import TracebackType
+from typing import Any, NoReturn, TypeVar
 
 from webnn_runtime.describing import describe
-from webnn_runtime.errors import Cause, DOMException, SpecError, Stuck, ValidationError
+from webnn_runtime.errors import Cause, DOMException, Place, SpecError, Stuck, ValidationError
 from webnn_runtime.infra import FAILURE, Failure
-from webnn_runtime.places import function_of, stack_at
+from webnn_runtime.probe import Reporter
+
+_Error = TypeVar("_Error", bound=SpecError)
+_MOST_REASONS = 16
 
 
 class Words(str):
     """Part of a message, as opposed to a string that the steps handle."""
 
 
-class _Reason(NamedTuple):
-    module: dict[str, Any]
-    function: str
-    key: str
-    values: tuple[Any, ...]
-
-    def __str__(self) -> str:
-        words = self.module.get("REASONS", {}).get(self.function, {}).get(self.key)
-        if words is None:
-            return "the steps end in this error"
-        try:
-            # It calls steps again, which a trace must not show.
-            with self.module["probe"].muted() if "probe" in self.module else nullcontext():
-                return str(words(*self.values))
-        except (SpecError, StopIteration):  # the steps have changed what the condition was about
-            return "the step's condition held"
-
-
-class _Latest(threading.local):
-    """Why a helper last returned false, and failure."""
+class _Record(threading.local):
+    """Why helpers have lately returned false, and failure."""
 
     def __init__(self) -> None:
-        self.reasons: dict[object, _Reason] = {}
+        self.reasons: dict[object, deque[Callable[[], str]]] = defaultdict(
+            partial(deque, maxlen=_MOST_REASONS)
+        )
 
 
-_latest = _Latest()
+_record = _Record()
 
 
-def explain(steps: ModuleType, reasons: dict[str, dict[str, Callable[..., str]]]) -> None:
-    vars(steps)["REASONS"] = reasons
+class Section:
+    """Makes the errors of one module of steps, and gives them their places."""
+
+    def __init__(self, anchor: str, probe: Reporter | None = None) -> None:
+        self.reasons: dict[str, Callable[..., str]] = {}
+        self._anchor, self._probe = anchor, probe
+
+    def invalid(self, code: str, *values: object) -> ValidationError:
+        return ValidationError(self._words(code, values), cause=Cause.THROWN, code=code)
+
+    def dom_exception(self, name: str, code: str, *values: object) -> DOMException:
+        return DOMException(self._words(code, values), name, cause=Cause.THROWN, code=code)
+
+    def failed_assertion(self, code: str, *values: object) -> Stuck:
+        return Stuck(f"the assertion fails: {self._words(code, values)}", cause=Cause.ASSERTION, code=code)
+
+    def false(self, code: str, *values: object) -> bool:
+        _record.reasons[False].append(partial(self._words, code, values))
+        return False
+
+    def failure(self, code: str, *values: object) -> Failure:
+        _record.reasons[FAILURE].append(partial(self._words, code, values))
+        return FAILURE
+
+    def placed(self, error: _Error, algorithm: str, step: str) -> _Error:
+        error.stack = (Place(algorithm, step, self._anchor), *error.stack)
+        return error
+
+    def passing(self, error: Exception, algorithm: str, step: str) -> None:
+        """An exception leaves an algorithm. One that is our own fault stays as it is."""
+        if isinstance(error, SpecError):
+            self.placed(error, algorithm, step)
+        elif isinstance(error, RecursionError):  # `run_steps` tells whether the steps are its cause
+            vars(error).setdefault("places", []).append(Place(algorithm, step, self._anchor))
+        elif isinstance(error, NameError) and (unbound := self._unbound(error)):
+            stuck = Stuck(f"{unbound} is read before it has a value", cause=Cause.UNBOUND, subject=(unbound,))
+            raise self.placed(stuck, algorithm, step) from None
+
+    def _unbound(self, error: NameError) -> str:
+        """The variable that has no value yet, if it is the steps' and not one of our own code."""
+        *_, (origin, _) = walk_tb(error.__traceback__)
+        quoted = re.search(r"variable '(\w+)'", str(error))
+        return quoted[1] if quoted and origin.f_globals.get("section") is self else ""
+
+    def _words(self, code: str, values: tuple[object, ...]) -> str:
+        if code not in self.reasons:
+            return "the steps end in this error"
+        try:
+            with self._probe.muted() if self._probe else nullcontext():  # it calls steps again
+                return str(self.reasons[code](*values))
+        except (SpecError, StopIteration):  # the steps have changed what the condition was about
+            return "the step's condition held"
 
 
 def say(template: str, *values: object) -> Words:
@@ -58,45 +98,15 @@ def say(template: str, *values: object) -> Words:
     )
 
 
-def _reason(frame: FrameType, key: str, values: tuple[Any, ...]) -> _Reason:
-    return _Reason(frame.f_globals, function_of(frame), key, values)
-
-
-def invalid(key: str, *values: object) -> ValidationError:
-    frame = sys._getframe(1)
-    return ValidationError(str(_reason(frame, key, values)), stack_at(frame), cause=Cause.THROWN)
-
-
-def dom_exception(name: str, key: str, *values: object) -> DOMException:
-    frame = sys._getframe(1)
-    return DOMException(str(_reason(frame, key, values)), name, stack_at(frame), cause=Cause.THROWN)
-
-
-def failed_assertion(key: str, *values: object) -> Stuck:
-    return Stuck(f"the assertion fails: {_reason(sys._getframe(1), key, values)}", cause=Cause.ASSERTION)
-
-
-def false(key: str, *values: object) -> bool:
-    _latest.reasons[False] = _reason(sys._getframe(1), key, values)
-    return False
-
-
-def failure(key: str, *values: object) -> Failure:
-    _latest.reasons[FAILURE] = _reason(sys._getframe(1), key, values)
-    return FAILURE
-
-
 def followed(result: object) -> Words:
     """Where false or failure has just come from, and why."""
-    if (reason := _latest.reasons.get(result)) is None:
-        return Words(f"the result is {describe(result)}")
-    title, step = reason.module["ALGORITHMS"][reason.function].split("/", 1)[-1], reason.key.partition("/")[0]
-    return Words(f'"{title}" returns {describe(result)} at step {step}, as {reason}')
+    reasons = _record.reasons[result]
+    return Words(reasons.pop()() if reasons else f"the result is {describe(result)}")
 
 
 def forget_reasons() -> None:
     """They hold a call's values."""
-    _latest.reasons.clear()
+    _record.reasons.clear()
 
 
 def unparsed() -> Stuck:

@@ -7,12 +7,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from webnn_runtime.catalog import Catalog, OperatorEntry
+from webnn_runtime.catalog import Catalog, Input, OperatorEntry
 from webnn_runtime.data_types import plain
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import Cause, KernelError, SpecError, Stuck
 from webnn_runtime.graph import Operator
-from webnn_runtime.infra import MISSING
 from webnn_runtime.kernels.arguments import Array, Meaningless, impossible_shape
 from webnn_runtime.objects import Dictionary, Interface
 from webnn_runtime.webidl import types
@@ -82,15 +81,19 @@ def direct_call(api: Catalog, name: str, converted: list[Any]) -> KernelCall:
 
 
 def recorded_call(api: Catalog, operator: Operator) -> KernelCall:
-    if operator.name not in api.operators:
+    entry, keywords_given = api.operators.get(operator.name), list(operator.given)
+    binding = entry and next((one for one in entry.bindings if one.keywords == keywords_given), None)
+    if not (entry and binding):
         raise Stuck(
             f'the steps made an operator for "{operator.name}", which is no operation of the builder',
             cause=Cause.NOT_RECORDED,
         )
-    arguments, options = _split(api.operators[operator.name])
-    positional = _recorded_arguments(operator, arguments)
-    keywords = _keywords(operator.options) if operator.options is not None else {}
-    if operator.options is None and options and _kernel_options(options):
+    arguments, options = _split(entry)
+    sources = zip(arguments, binding.arguments, strict=True)
+    positional = [_recorded(operator, argument.name, source) for argument, source in sources]
+    given_options = operator.given.get(binding.options or "")
+    keywords = _keywords(given_options) if isinstance(given_options, Dictionary) else {}
+    if not isinstance(given_options, Dictionary) and options and _kernel_options(options):
         raise Stuck(
             f"the steps did not give the options to the {operator.name} operator",
             cause=Cause.NOT_RECORDED,
@@ -119,48 +122,15 @@ def kernel_signature(entry: OperatorEntry) -> str:
     return f"def {entry.kernel}({', '.join(names)})"
 
 
-def _recorded_arguments(operator: Operator, arguments: tuple[Member, ...]) -> list[Any]:
-    """By the rule under "What an operator records" in the manual's page on the grammar."""
-    names = {argument.attribute for argument in arguments} | {"label"}
-    spare = [
-        value
-        for name, value in operator.given.items()
-        if name not in names and not isinstance(value, Dictionary) and not _holds_operands(value)
-    ]
-    unnamed = [
-        one for one in arguments if one.attribute not in operator.given and not _takes_operands(one.type)
-    ]
-    in_order = (
-        dict(zip((one.name for one in unnamed), spare, strict=True)) if len(unnamed) == len(spare) else {}
-    )
-    recorded, operands_before = [], 0
-    for argument in arguments:
-        is_operand = isinstance(argument.type, types.Interface)
-        if argument.attribute in operator.given:
-            recorded.append(operator.given[argument.attribute])
-        elif _takes_operands(argument.type) and not is_operand:
-            recorded.append(operator.inputs[operands_before:])
-        elif is_operand and operands_before < len(operator.inputs):
-            recorded.append(operator.inputs[operands_before])
-        elif argument.name in in_order:
-            recorded.append(in_order[argument.name])
-        else:
-            raise Stuck(
-                f"the steps did not give {argument.name} to the {operator.name} operator",
-                cause=Cause.NOT_RECORDED,
-                subject=(argument.name,),
-            )
-        operands_before += is_operand
-    return recorded
-
-
-def _takes_operands(type_: types.Type) -> bool:
-    return isinstance(type_.item if isinstance(type_, types.Sequence) else type_, types.Interface)
-
-
-def _holds_operands(value: Any) -> bool:
-    items = value if isinstance(value, list) else [value]
-    return value is MISSING or any(isinstance(item, Interface) for item in items)
+def _recorded(operator: Operator, argument: str, source: str | Input | None) -> Any:
+    if isinstance(source, str):
+        return operator.given[source]
+    if source and source.with_rest:
+        return operator.inputs[source.position :]
+    if source and source.position < len(operator.inputs):
+        return operator.inputs[source.position]
+    problem = f"the steps did not give {argument} to the {operator.name} operator"
+    raise Stuck(problem, cause=Cause.NOT_RECORDED, subject=(argument,))
 
 
 def _split(entry: OperatorEntry) -> tuple[tuple[Member, ...], type[Dictionary] | None]:

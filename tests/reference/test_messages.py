@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import webnn_ref as webnn
+from tests.generator.support import helper
 from tests.support import PROPOSAL, ROOT
 from webnn_generator.sources import Source
 from webnn_generator.specs import parse_spec
@@ -76,9 +77,44 @@ def test_a_refusal_names_the_part_of_its_condition_that_decided(call, reason):
     assert (caught.value.reason, caught.value.cause) == (reason, Cause.THROWN)
 
 
-def outcome_of(step):
+def refusal_in(text):
+    module = compile_spec(parse_spec(Source("proposal.bs", text))).module
+    builder = module.MLGraphBuilder(module.ml.create_context())
+    with pytest.raises(module.ValidationError) as caught:
+        builder.space_to_depth(operand(builder, 1, 1, 2, 2), 0)
+    return caught.value
+
+
+def with_first(steps, *helpers):
     first = "    1. If |blockSize| is 0"
-    text = PROPOSAL.read_text("utf-8").replace(first, f"    1. {step}\n{first}")
+    return "\n".join([PROPOSAL.read_text("utf-8").replace(first, f"{steps}\n{first}"), *helpers])
+
+
+def test_an_error_keeps_its_code_when_its_step_is_renumbered():
+    before, after = refusal_in(with_first("")), refusal_in(with_first("    1. Let |one| be 1."))
+    other = refusal_in(
+        with_first("    1. If |blockSize| is less than 1, [=exception/throw=] a {{TypeError}}.")
+    )
+    assert (before.step, after.step, other.step) == ("4", "5", "4")
+    assert before.code == after.code != other.code
+
+
+@pytest.mark.parametrize(
+    "last",
+    ["Return |n| if |n| is not 0, and failure otherwise.", "If |n| is 0, return failure.\n1. Return 1."],
+)
+def test_a_failure_that_is_handed_on_is_followed_to_its_cause(last):
+    inner = helper(f"1. {last}", "inspect", "integer |n|")
+    steps = "1. Let |m| be the result of [=inspect=] given |n|.\n"
+    steps += "1. If |m| is failure, return failure.\n1. Return 1."
+    call = "    1. If [=relay=] given |blockSize| returns failure, then [=exception/throw=] a {{TypeError}}."
+    assert refusal_in(with_first(call, inner, helper(steps, "relay", "integer |n|"))).reason == (
+        '"relay" returns failure at step 2, as "inspect" returns failure at step 1, as n (0) is 0'
+    )
+
+
+def outcome_of(step):
+    text = with_first(f"    1. {step}")
     module = compile_spec(parse_spec(Source("proposal.bs", text))).module
     builder = module.MLGraphBuilder(module.ml.create_context())
     with pytest.raises(module.Stuck) as caught:

@@ -70,3 +70,4 @@ from . import mlgraphbuilder_unary as mlgraphbuilder_unary
 from . import mlgraphbuilder_where as mlgraphbuilder_where
 from . import mloperand_create as mloperand_create
 from . import mloperanddescriptor as mloperanddescriptor
+from . import mltensor_destroy as mltensor_destroy

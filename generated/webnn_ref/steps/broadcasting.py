@@ -3,73 +3,125 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import FAILURE, Failure, List, clone, failure, false, indices_from, modulo
+from webnn_runtime.vocabulary import FAILURE, Failure, List, Section, clone, indices_from, modulo
 
-SECTION = "algorithms-broadcasting"
-ALGORITHMS = {
-    "unidirectionally_broadcast_the_shapes": "unidirectionally broadcast the shapes",
-    "unidirectionally_broadcastable": "unidirectionally broadcastable",
-    "bidirectionally_broadcast_the_shapes": "bidirectionally broadcast the shapes",
-    "bidirectionally_broadcastable": "bidirectionally broadcastable",
-    "blockwise_broadcast_the_shapes": "blockwise broadcast the shapes",
-    "blockwise_broadcastable": "blockwise broadcastable",
-}
+section = Section("algorithms-broadcasting")
 
 
 def unidirectionally_broadcast_the_shapes(shape_from: List[int], shape_to: List[int]) -> List[int] | Failure:
-    size_from = len(shape_from)  # 1
-    size_to = len(shape_to)  # 2
-    if size_from > size_to:  # 3
-        return failure("3", size_from, size_to, shape_from, shape_to)  # 3
-    padded_shape_from = clone(shape_from)  # 4
-    while len(padded_shape_from) < size_to:  # 5
-        padded_shape_from.prepend(1)  # 5
-    output_shape = List()  # 6
-    for index in indices_from(0, size_to):  # 7
-        dim_from = padded_shape_from[index]  # 7.1
-        dim_to = shape_to[index]  # 7.2
-        if dim_to != dim_from and dim_from != 1:  # 7.3
-            return failure("7.3", dim_to, dim_from, shape_from, shape_to)  # 7.3
-        output_shape.append(dim_to)  # 7.4
-    return output_shape  # 8
+    try:
+        step = "1"
+        size_from = len(shape_from)
+        step = "2"
+        size_to = len(shape_to)
+        step = "3"
+        if size_from > size_to:
+            return section.failure("b4554d", size_from, size_to, shape_from, shape_to)
+        step = "4"
+        padded_shape_from = clone(shape_from)
+        step = "5"
+        while (step := "5") and len(padded_shape_from) < size_to:
+            step = "5"
+            padded_shape_from.prepend(1)
+        step = "6"
+        output_shape = List()
+        step = "7"
+        for index in indices_from(0, size_to):
+            step = "7.1"
+            dim_from = padded_shape_from[index]
+            step = "7.2"
+            dim_to = shape_to[index]
+            step = "7.3"
+            if dim_to != dim_from and dim_from != 1:
+                return section.failure("da59da", dim_to, dim_from, shape_from, shape_to)
+            step = "7.4"
+            output_shape.append(dim_to)
+        step = "8"
+        return output_shape
+    except Exception as error:
+        section.passing(error, "unidirectionally broadcast the shapes", step)
+        raise
 
 
 def unidirectionally_broadcastable(shape_from: List[int], shape_to: List[int]) -> bool:
-    return unidirectionally_broadcast_the_shapes(shape_from, shape_to) is not FAILURE  # 1
+    try:
+        step = "1"
+        return unidirectionally_broadcast_the_shapes(shape_from, shape_to) is not FAILURE
+    except Exception as error:
+        section.passing(error, "unidirectionally broadcastable", step)
+        raise
 
 
 def bidirectionally_broadcast_the_shapes(shape_a: List[int], shape_b: List[int]) -> List[int] | Failure:
-    size_a = len(shape_a)  # 1
-    size_b = len(shape_b)  # 2
-    output_size = max(size_a, size_b)  # 3
-    padded_a = clone(shape_a)  # 4
-    while len(padded_a) < output_size:  # 5
-        padded_a.prepend(1)  # 5
-    padded_b = clone(shape_b)  # 6
-    while len(padded_b) < output_size:  # 7
-        padded_b.prepend(1)  # 7
-    output_shape = List()  # 8
-    for index in indices_from(0, output_size):  # 9
-        dim_a = padded_a[index]  # 9.1
-        dim_b = padded_b[index]  # 9.2
-        if dim_a != dim_b and dim_a != 1 and dim_b != 1:  # 9.3
-            return failure("9.3", dim_a, dim_b, shape_a, shape_b)  # 9.3
-        output_shape.append(max(dim_a, dim_b))  # 9.4
-    return output_shape  # 10
+    try:
+        step = "1"
+        size_a = len(shape_a)
+        step = "2"
+        size_b = len(shape_b)
+        step = "3"
+        output_size = max(size_a, size_b)
+        step = "4"
+        padded_a = clone(shape_a)
+        step = "5"
+        while (step := "5") and len(padded_a) < output_size:
+            step = "5"
+            padded_a.prepend(1)
+        step = "6"
+        padded_b = clone(shape_b)
+        step = "7"
+        while (step := "7") and len(padded_b) < output_size:
+            step = "7"
+            padded_b.prepend(1)
+        step = "8"
+        output_shape = List()
+        step = "9"
+        for index in indices_from(0, output_size):
+            step = "9.1"
+            dim_a = padded_a[index]
+            step = "9.2"
+            dim_b = padded_b[index]
+            step = "9.3"
+            if dim_a != dim_b and dim_a != 1 and dim_b != 1:
+                return section.failure("060d03", dim_a, dim_b, shape_a, shape_b)
+            step = "9.4"
+            output_shape.append(max(dim_a, dim_b))
+        step = "10"
+        return output_shape
+    except Exception as error:
+        section.passing(error, "bidirectionally broadcast the shapes", step)
+        raise
 
 
 def bidirectionally_broadcastable(shape_a: List, shape_b: List) -> bool:
-    return bidirectionally_broadcast_the_shapes(shape_a, shape_b) is not FAILURE  # 1
+    try:
+        step = "1"
+        return bidirectionally_broadcast_the_shapes(shape_a, shape_b) is not FAILURE
+    except Exception as error:
+        section.passing(error, "bidirectionally broadcastable", step)
+        raise
 
 
 def blockwise_broadcast_the_shapes(shape_from: List[int], shape_to: List[int]) -> bool:
-    if len(shape_from) != len(shape_to):  # 1
-        return false("1", shape_from, shape_to)  # 1
-    for index in indices_from(0, len(shape_to)):  # 2
-        if modulo(shape_to[index], shape_from[index]) != 0:  # 2.1
-            return false("2.1", shape_to, index, shape_from)  # 2.1
-    return True  # 3
+    try:
+        step = "1"
+        if len(shape_from) != len(shape_to):
+            return section.false("790514", shape_from, shape_to)
+        step = "2"
+        for index in indices_from(0, len(shape_to)):
+            step = "2.1"
+            if modulo(shape_to[index], shape_from[index]) != 0:
+                return section.false("098c3d", shape_to, index, shape_from)
+        step = "3"
+        return True
+    except Exception as error:
+        section.passing(error, "blockwise broadcast the shapes", step)
+        raise
 
 
 def blockwise_broadcastable(shape_from: List, shape_to: List) -> bool:
-    return blockwise_broadcast_the_shapes(shape_from, shape_to) is True  # 1
+    try:
+        step = "1"
+        return blockwise_broadcast_the_shapes(shape_from, shape_to) is True
+    except Exception as error:
+        section.passing(error, "blockwise broadcastable", step)
+        raise

@@ -8,6 +8,7 @@ from webnn_runtime.vocabulary import (
     NAN,
     List,
     Number,
+    Section,
     host,
     is_nan,
     is_negative,
@@ -17,67 +18,107 @@ from webnn_runtime.vocabulary import (
     rounded,
 )
 
-SECTION = "algorithms-casting"
-ALGORITHMS = {
-    "cast": "cast",
-    "convert_to_float": "ConvertToFloat",
-    "convert_to_int": "ConvertToInt",
-}
+section = Section("algorithms-casting")
 
 
 def cast(x: Number, data_type: str) -> float | int:
-    if data_type == "float32":  # 1.1
-        return convert_to_float(x, 32)  # 1.1.1
-    elif data_type == "float16":  # 1.2
-        return convert_to_float(x, 16)  # 1.2.1
-    elif data_type == "int64":  # 1.3
-        return convert_to_int(x, 64, "signed")  # 1.3.1
-    elif data_type == "uint64":  # 1.4
-        return convert_to_int(x, 64, "unsigned")  # 1.4.1
-    elif data_type == "int32":  # 1.5
-        return convert_to_int(x, 32, "signed")  # 1.5.1
-    elif data_type == "uint32":  # 1.6
-        return convert_to_int(x, 32, "unsigned")  # 1.6.1
-    elif data_type == "int8":  # 1.7
-        return convert_to_int(x, 8, "signed")  # 1.7.1
-    elif data_type == "uint8":  # 1.8
-        return convert_to_int(x, 8, "unsigned")  # 1.8.1
-    raise no_result()  # 1
+    try:
+        step = "1.1"
+        if data_type == "float32":
+            step = "1.1.1"
+            return convert_to_float(x, 32)
+        elif (step := "1.2") and data_type == "float16":
+            step = "1.2.1"
+            return convert_to_float(x, 16)
+        elif (step := "1.3") and data_type == "int64":
+            step = "1.3.1"
+            return convert_to_int(x, 64, "signed")
+        elif (step := "1.4") and data_type == "uint64":
+            step = "1.4.1"
+            return convert_to_int(x, 64, "unsigned")
+        elif (step := "1.5") and data_type == "int32":
+            step = "1.5.1"
+            return convert_to_int(x, 32, "signed")
+        elif (step := "1.6") and data_type == "uint32":
+            step = "1.6.1"
+            return convert_to_int(x, 32, "unsigned")
+        elif (step := "1.7") and data_type == "int8":
+            step = "1.7.1"
+            return convert_to_int(x, 8, "signed")
+        elif (step := "1.8") and data_type == "uint8":
+            step = "1.8.1"
+            return convert_to_int(x, 8, "unsigned")
+        step = "1"
+        raise no_result()
+    except Exception as error:
+        section.passing(error, "cast", step)
+        raise
 
 
 def convert_to_float(x: Number, bit_length: int) -> float:
-    if is_nan(x):  # 1
-        return NAN  # 1
-    if bit_length == 32:  # 2.1
-        upper_bound = power(2, 128)  # 2.1.1
-        lower_bound = -power(2, 128)  # 2.1.2
-        s = host.float_values("IEEE-754-2019", "binary32", -0.0, List([upper_bound, lower_bound]))  # 2.1.3
-    elif bit_length == 16:  # 2.2
-        upper_bound = power(2, 16)  # 2.2.1
-        lower_bound = -power(2, 16)  # 2.2.2
-        s = host.float_values("IEEE-754-2019", "binary16", -0.0, List([upper_bound, lower_bound]))  # 2.2.3
-    y = host.closest_float(s, x)  # 3
-    host.treat_as_even(List([lower_bound, upper_bound]))  # 3
-    if y == upper_bound:  # 4
-        return INFINITY  # 4
-    if y == lower_bound:  # 5
-        return -INFINITY  # 5
-    if y == 0 and is_negative(x):  # 6
-        return -0.0  # 6
-    return y  # 7
+    try:
+        step = "1"
+        if is_nan(x):
+            return NAN
+        step = "2.1"
+        if bit_length == 32:
+            step = "2.1.1"
+            upper_bound = power(2, 128)
+            step = "2.1.2"
+            lower_bound = -power(2, 128)
+            step = "2.1.3"
+            s = host.float_values("IEEE-754-2019", "binary32", -0.0, List([upper_bound, lower_bound]))
+        elif (step := "2.2") and bit_length == 16:
+            step = "2.2.1"
+            upper_bound = power(2, 16)
+            step = "2.2.2"
+            lower_bound = -power(2, 16)
+            step = "2.2.3"
+            s = host.float_values("IEEE-754-2019", "binary16", -0.0, List([upper_bound, lower_bound]))
+        step = "3"
+        y = host.closest_float(s, x)
+        host.treat_as_even(List([lower_bound, upper_bound]))
+        step = "4"
+        if y == upper_bound:
+            return INFINITY
+        step = "5"
+        if y == lower_bound:
+            return -INFINITY
+        step = "6"
+        if y == 0 and is_negative(x):
+            return -0.0
+        step = "7"
+        return y
+    except Exception as error:
+        section.passing(error, "ConvertToFloat", step)
+        raise
 
 
 def convert_to_int(x: Number, bit_length: int, signedness: str) -> int:
-    if signedness == "unsigned":  # 1
-        lower_bound = 0  # 1.1
-        upper_bound = power(2, bit_length) - 1  # 1.2
-    else:  # 2
-        lower_bound = -power(2, bit_length - 1)  # 2.1
-        upper_bound = power(2, bit_length - 1) - 1  # 2.2
-    if is_negative_zero(x):  # 3
-        x = 0  # 3
-    if is_nan(x):  # 4
-        return 0  # 4
-    x = min(max(x, lower_bound), upper_bound)  # 5
-    x = rounded(x)  # 6
-    return x  # 7
+    try:
+        step = "1"
+        if signedness == "unsigned":
+            step = "1.1"
+            lower_bound = 0
+            step = "1.2"
+            upper_bound = power(2, bit_length) - 1
+        else:
+            step = "2.1"
+            lower_bound = -power(2, bit_length - 1)
+            step = "2.2"
+            upper_bound = power(2, bit_length - 1) - 1
+        step = "3"
+        if is_negative_zero(x):
+            x = 0
+        step = "4"
+        if is_nan(x):
+            return 0
+        step = "5"
+        x = min(max(x, lower_bound), upper_bound)
+        step = "6"
+        x = rounded(x)
+        step = "7"
+        return x
+    except Exception as error:
+        section.passing(error, "ConvertToInt", step)
+        raise

@@ -3,13 +3,15 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, each
+from webnn_runtime.vocabulary import List, Section, each
 
-SECTION = "algorithms-miscellaneous"
-ALGORITHMS = {
-    "equal": "list/equal",
-}
+section = Section("algorithms-miscellaneous")
 
 
 def equal(a: List[int], b: List[int]) -> bool:
-    return len(a) == len(b) and all(item == b[position] for position, item in enumerate(each(a)))  # 1
+    try:
+        step = "1"
+        return len(a) == len(b) and all(item == b[position] for position, item in enumerate(each(a)))
+    except Exception as error:
+        section.passing(error, "list/equal", step)
+        raise

@@ -8,9 +8,8 @@ from webnn_runtime.vocabulary import (
     Failure,
     List,
     Promise,
-    dom_exception,
+    Section,
     enqueue,
-    failure,
     host,
     is_a,
     new,
@@ -22,84 +21,175 @@ from ..dictionaries import MLContextOptions
 from ..interfaces import ML, MLContext
 from . import model_task_source
 
-SECTION = "api-ml-createcontext"
-ALGORITHMS = {
-    "create_a_context": "create a context",
-    "create_context_steps": "ML.createContext(options)",
-    "create_context_steps_": "ML.createContext(gpuDevice)",
-}
+section = Section("api-ml-createcontext")
 
 
 def create_a_context(realm: object, options: object) -> MLContext | Failure:
-    context = new(MLContext, realm)  # 1
-    if is_a(options, "GPUDevice"):  # 2
-        context._context_type = "webgpu"  # 2.1
-        context._lost = Promise(realm)  # 2.1a
-        context._power_preference = "default"  # 2.2
-        context._accelerated = True  # 2.3
-    else:  # 3
-        context._context_type = "default"  # 3.1
-        context._lost = Promise(realm)  # 3.2
-        if hasattr(options, "power_preference"):  # 3.3
-            context._power_preference = options.power_preference  # 3.3
-        else:  # 3.4
-            context._power_preference = "default"  # 3.4
-        if hasattr(options, "accelerated"):  # 3.5
-            context._accelerated = options.accelerated  # 3.5
-        else:  # 3.6
-            context._accelerated = True  # 3.6
-    if host.is_unsupported_context(List([context._context_type])):  # 4
-        return failure("4", context)  # 4
-    return context  # 5
+    try:
+        step = "1"
+        context = new(MLContext, realm)
+        step = "2"
+        if is_a(options, "GPUDevice"):
+            step = "2.1"
+            context._context_type = "webgpu"
+            step = "2.1a"
+            context._lost = Promise(realm)
+            step = "2.2"
+            context._power_preference = "default"
+            step = "2.3"
+            context._accelerated = True
+        else:
+            step = "3.1"
+            context._context_type = "default"
+            step = "3.2"
+            context._lost = Promise(realm)
+            step = "3.3"
+            if hasattr(options, "power_preference"):
+                context._power_preference = options.power_preference
+            else:
+                step = "3.4"
+                context._power_preference = "default"
+            step = "3.5"
+            if hasattr(options, "accelerated"):
+                context._accelerated = options.accelerated
+            else:
+                step = "3.6"
+                context._accelerated = True
+        step = "4"
+        if host.is_unsupported_context(List([context._context_type])):
+            return section.failure("64a5d1", context)
+        step = "5"
+        return context
+    except Exception as error:
+        section.passing(error, "create a context", step)
+        raise
 
 
 def create_context_steps(this: ML, options: MLContextOptions) -> Promise:
-    global_ = realm_of(this)  # 1
-    realm = realm_of(this)  # 2
-    if host.is_blocked_by_policy(realm_of(global_), "webnn-feature"):  # 3
-        return rejected(dom_exception("SecurityError", "3", global_), realm)  # 3
-    promise = Promise(realm)  # 4
+    try:
+        step = "1"
+        global_ = realm_of(this)
+        step = "2"
+        realm = realm_of(this)
+        step = "3"
+        if host.is_blocked_by_policy(realm_of(global_), "webnn-feature"):
+            return rejected(
+                section.placed(
+                    section.dom_exception("SecurityError", "3ac3a4", global_),
+                    "ML.createContext(options)",
+                    "3",
+                ),
+                realm,
+            )
+        step = "4"
+        promise = Promise(realm)
+        step = "5"
 
-    def task_5() -> None:  # 5
-        context = create_a_context(realm, options)  # 5.1
-        if context is FAILURE:  # 5.1
+        def task_5() -> None:
+            try:
+                step = "5.1"
+                context = create_a_context(realm, options)
+                if context is FAILURE:
 
-            def task_5_1() -> None:  # 5.1
-                promise.reject(dom_exception("NotSupportedError", "5.1", context))  # 5.1
+                    def task_5_1() -> None:
+                        try:
+                            step = "5.1"
+                            promise.reject(
+                                section.placed(
+                                    section.dom_exception("NotSupportedError", "8ca55c", context),
+                                    "ML.createContext(options)",
+                                    "5.1",
+                                )
+                            )
+                        except Exception as error:
+                            section.passing(error, "ML.createContext(options)", step)
+                            raise
 
-            model_task_source.queue_an_ml_task(global_, task_5_1)  # 5.1
-            return  # 5.1
+                    model_task_source.queue_an_ml_task(global_, task_5_1)
+                    return
+                step = "5.2"
 
-        def task_5_2() -> None:  # 5.2
-            promise.resolve(context)  # 5.2
+                def task_5_2() -> None:
+                    try:
+                        step = "5.2"
+                        promise.resolve(context)
+                    except Exception as error:
+                        section.passing(error, "ML.createContext(options)", step)
+                        raise
 
-        model_task_source.queue_an_ml_task(global_, task_5_2)  # 5.2
+                model_task_source.queue_an_ml_task(global_, task_5_2)
+            except Exception as error:
+                section.passing(error, "ML.createContext(options)", step)
+                raise
 
-    enqueue(task_5)  # 5
-    return promise  # 6
+        enqueue(task_5)
+        step = "6"
+        return promise
+    except Exception as error:
+        section.passing(error, "ML.createContext(options)", step)
+        raise
 
 
 def create_context_steps_(this: ML, gpu_device: object) -> Promise:
-    global_ = realm_of(this)  # 1
-    realm = realm_of(this)  # 2
-    if host.is_blocked_by_policy(realm_of(global_), "webnn-feature"):  # 3
-        return rejected(dom_exception("SecurityError", "3", global_), realm)  # 3
-    promise = Promise(realm)  # 4
+    try:
+        step = "1"
+        global_ = realm_of(this)
+        step = "2"
+        realm = realm_of(this)
+        step = "3"
+        if host.is_blocked_by_policy(realm_of(global_), "webnn-feature"):
+            return rejected(
+                section.placed(
+                    section.dom_exception("SecurityError", "9de938", global_),
+                    "ML.createContext(gpuDevice)",
+                    "3",
+                ),
+                realm,
+            )
+        step = "4"
+        promise = Promise(realm)
+        step = "5"
 
-    def task_5() -> None:  # 5
-        context = create_a_context(realm, gpu_device)  # 5.1
-        if context is FAILURE:  # 5.1
+        def task_5() -> None:
+            try:
+                step = "5.1"
+                context = create_a_context(realm, gpu_device)
+                if context is FAILURE:
 
-            def task_5_1() -> None:  # 5.1
-                promise.reject(dom_exception("NotSupportedError", "5.1", context))  # 5.1
+                    def task_5_1() -> None:
+                        try:
+                            step = "5.1"
+                            promise.reject(
+                                section.placed(
+                                    section.dom_exception("NotSupportedError", "7d9be9", context),
+                                    "ML.createContext(gpuDevice)",
+                                    "5.1",
+                                )
+                            )
+                        except Exception as error:
+                            section.passing(error, "ML.createContext(gpuDevice)", step)
+                            raise
 
-            model_task_source.queue_an_ml_task(global_, task_5_1)  # 5.1
-            return  # 5.1
+                    model_task_source.queue_an_ml_task(global_, task_5_1)
+                    return
+                step = "5.2"
 
-        def task_5_2() -> None:  # 5.2
-            promise.resolve(context)  # 5.2
+                def task_5_2() -> None:
+                    try:
+                        step = "5.2"
+                        promise.resolve(context)
+                    except Exception as error:
+                        section.passing(error, "ML.createContext(gpuDevice)", step)
+                        raise
 
-        model_task_source.queue_an_ml_task(global_, task_5_2)  # 5.2
+                model_task_source.queue_an_ml_task(global_, task_5_2)
+            except Exception as error:
+                section.passing(error, "ML.createContext(gpuDevice)", step)
+                raise
 
-    enqueue(task_5)  # 5
-    return promise  # 6
+        enqueue(task_5)
+        step = "6"
+        return promise
+    except Exception as error:
+        section.passing(error, "ML.createContext(gpuDevice)", step)
+        raise

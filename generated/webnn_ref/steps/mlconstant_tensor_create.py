@@ -3,28 +3,42 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import OrderedSet, new, realm_of
+from webnn_runtime.vocabulary import OrderedSet, Section, new, realm_of
 
 from ..dictionaries import MLOperandDescriptor, MLTensorDescriptor
 from ..interfaces import MLContext, MLTensor
 
-SECTION = "api-mlconstant-tensor-create"
-ALGORITHMS = {
-    "create_a_constant_ml_tensor": "create a constant MLTensor",
-}
+section = Section("api-mlconstant-tensor-create")
 
 
 def create_a_constant_ml_tensor(context: MLContext, input_descriptor: MLOperandDescriptor) -> MLTensor:
-    realm = realm_of(context)  # 1
-    tensor = new(MLTensor, realm)  # 2
-    tensor._context = context  # 3
-    tensor_descriptor = MLTensorDescriptor()  # 4
-    tensor_descriptor.readable = False  # 5
-    tensor_descriptor.writable = False  # 6
-    tensor_descriptor.data_type = input_descriptor.data_type  # 7
-    tensor_descriptor.shape = input_descriptor.shape  # 8
-    tensor._descriptor = tensor_descriptor  # 9
-    tensor._is_destroyed = False  # 10
-    tensor._pending_promises = OrderedSet()  # 10a
-    tensor._is_constant = True  # 11
-    return tensor  # 12
+    try:
+        step = "1"
+        realm = realm_of(context)
+        step = "2"
+        tensor = new(MLTensor, realm)
+        step = "3"
+        tensor._context = context
+        step = "4"
+        tensor_descriptor = MLTensorDescriptor()
+        step = "5"
+        tensor_descriptor.readable = False
+        step = "6"
+        tensor_descriptor.writable = False
+        step = "7"
+        tensor_descriptor.data_type = input_descriptor.data_type
+        step = "8"
+        tensor_descriptor.shape = input_descriptor.shape
+        step = "9"
+        tensor._descriptor = tensor_descriptor
+        step = "10"
+        tensor._is_destroyed = False
+        step = "10a"
+        tensor._pending_promises = OrderedSet()
+        step = "11"
+        tensor._is_constant = True
+        step = "12"
+        return tensor
+    except Exception as error:
+        section.passing(error, "create a constant MLTensor", step)
+        raise

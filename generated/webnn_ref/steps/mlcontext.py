@@ -3,55 +3,77 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Buffer, Map, false, has_entry, host, is_a, no_result
+from webnn_runtime.vocabulary import Buffer, Map, Section, has_entry, host, is_a, no_result
 
 from .. import tables
 from ..dictionaries import MLOperandDescriptor
 from ..interfaces import MLContext, MLTensor
 from . import mloperanddescriptor
 
-SECTION = "api-mlcontext"
-ALGORITHMS = {
-    "accelerated_steps": "MLContext.accelerated",
-    "validate_buffer_with_descriptor": "validate buffer with descriptor",
-    "validate_tensors_with_descriptors": "validate tensors with descriptors",
-}
+section = Section("api-mlcontext")
 
 
 def accelerated_steps(this: MLContext) -> bool:
-    return this._accelerated  # 1
+    try:
+        step = "1"
+        return this._accelerated
+    except Exception as error:
+        section.passing(error, "MLContext.accelerated", step)
+        raise
 
 
 def validate_buffer_with_descriptor(buffer_source: Buffer, descriptor: MLOperandDescriptor) -> bool:
-    if buffer_source.byte_length != mloperanddescriptor.byte_length(descriptor):  # 1
-        return false("1", buffer_source, descriptor)  # 1
-    if is_a(buffer_source, "ArrayBuffer"):  # 2.1
-        return True  # 2.1.1
-    elif is_a(buffer_source, "SharedArrayBuffer"):  # 2.2
-        return True  # 2.2.1
-    elif is_a(buffer_source, "ArrayBufferView"):  # 2.3
-        if is_a(buffer_source, "Uint8Array"):  # 2.3.1
-            return True  # 2.3.1
-        if host.view_matches(
-            buffer_source,
-            descriptor.data_type,
-            tables.APPENDICES_MLOPERANDDATATYPE_ARRAYBUFFERVIEW_COMPATIBILITY,
-        ):  # 2.3.2
-            return True  # 2.3.2
-        return false("2.3.3", buffer_source, descriptor)  # 2.3.3
-    raise no_result()  # 2
+    try:
+        step = "1"
+        if buffer_source.byte_length != mloperanddescriptor.byte_length(descriptor):
+            return section.false("52be7b", buffer_source, descriptor)
+        step = "2.1"
+        if is_a(buffer_source, "ArrayBuffer"):
+            step = "2.1.1"
+            return True
+        elif (step := "2.2") and is_a(buffer_source, "SharedArrayBuffer"):
+            step = "2.2.1"
+            return True
+        elif (step := "2.3") and is_a(buffer_source, "ArrayBufferView"):
+            step = "2.3.1"
+            if is_a(buffer_source, "Uint8Array"):
+                return True
+            step = "2.3.2"
+            if host.view_matches(
+                buffer_source,
+                descriptor.data_type,
+                tables.APPENDICES_MLOPERANDDATATYPE_ARRAYBUFFERVIEW_COMPATIBILITY,
+            ):
+                return True
+            step = "2.3.3"
+            return section.false("e7235c", buffer_source, descriptor)
+        step = "2"
+        raise no_result()
+    except Exception as error:
+        section.passing(error, "validate buffer with descriptor", step)
+        raise
 
 
 def validate_tensors_with_descriptors(
     named_tensors: Map[MLTensor], named_descriptors: Map[MLOperandDescriptor]
 ) -> bool:
-    if len(named_tensors) != len(named_descriptors):  # 1
-        return false("1", named_tensors, named_descriptors)  # 1
-    for name, tensor in named_tensors.items():  # 2
-        if tensor._is_constant is True:  # 2.1
-            return false("2.1", tensor)  # 2.1
-        if not has_entry(named_descriptors, name):  # 2.2
-            return false("2.2", named_descriptors, name)  # 2.2
-        if not mloperanddescriptor.equal(tensor._descriptor, named_descriptors[name]):  # 2.3
-            return false("2.3", tensor, named_descriptors, name)  # 2.3
-    return True  # 3
+    try:
+        step = "1"
+        if len(named_tensors) != len(named_descriptors):
+            return section.false("19a535", named_tensors, named_descriptors)
+        step = "2"
+        for name, tensor in named_tensors.items():
+            step = "2.1"
+            if tensor._is_constant is True:
+                return section.false("6624b0", tensor)
+            step = "2.2"
+            if not has_entry(named_descriptors, name):
+                return section.false("628a1e", named_descriptors, name)
+            step = "2.3"
+            if not mloperanddescriptor.equal(tensor._descriptor, named_descriptors[name]):
+                return section.false("88e84f", tensor, named_descriptors, name)
+        step = "3"
+        return True
+    except Exception as error:
+        section.passing(error, "validate tensors with descriptors", step)
+        raise

@@ -7,12 +7,10 @@ from webnn_runtime.vocabulary import (
     Attempt,
     Buffer,
     Promise,
+    Section,
     clone,
-    dom_exception,
     enqueue,
-    failed_assertion,
     host,
-    invalid,
     realm_of,
     rejected,
 )
@@ -21,62 +19,138 @@ from ..dictionaries import MLOperandDescriptor
 from ..interfaces import MLContext
 from . import mlconstant_tensor_create, mlcontext, mlcontext_errors, mloperanddescriptor, model_task_source
 
-SECTION = "api-mlcontext-createconstanttensor"
-ALGORITHMS = {
-    "create_constant_tensor_steps": "MLContext.createConstantTensor",
-}
+section = Section("api-mlcontext-createconstanttensor")
 
 
 def create_constant_tensor_steps(
     this: MLContext, descriptor: MLOperandDescriptor, input_data: Buffer
 ) -> Promise:
-    global_ = realm_of(this)  # 1
-    realm = realm_of(this)  # 2
-    if mlcontext_errors.is_lost(this):  # 3
-        return rejected(dom_exception("InvalidStateError", "3", this), realm)  # 3
-    if mloperanddescriptor.check_dimensions(descriptor) is False:  # 4
-        return rejected(invalid("4", descriptor), realm)  # 4
-    if mlcontext.validate_buffer_with_descriptor(input_data, descriptor) is False:  # 5
-        return rejected(invalid("5", input_data, descriptor), realm)  # 5
-    bytes = input_data.copy_of_bytes()  # 6
-    if len(bytes) != mloperanddescriptor.byte_length(descriptor):  # 7
-        raise failed_assertion("7", bytes, descriptor)  # 7
-    tensor = mlconstant_tensor_create.create_a_constant_ml_tensor(this, descriptor)  # 8
-    promise = Promise(realm)  # 9
+    try:
+        step = "1"
+        global_ = realm_of(this)
+        step = "2"
+        realm = realm_of(this)
+        step = "3"
+        if mlcontext_errors.is_lost(this):
+            return rejected(
+                section.placed(
+                    section.dom_exception("InvalidStateError", "5b9026", this),
+                    "MLContext.createConstantTensor",
+                    "3",
+                ),
+                realm,
+            )
+        step = "4"
+        if mloperanddescriptor.check_dimensions(descriptor) is False:
+            return rejected(
+                section.placed(section.invalid("a9a746", descriptor), "MLContext.createConstantTensor", "4"),
+                realm,
+            )
+        step = "5"
+        if mlcontext.validate_buffer_with_descriptor(input_data, descriptor) is False:
+            return rejected(
+                section.placed(
+                    section.invalid("ff1e3e", input_data, descriptor), "MLContext.createConstantTensor", "5"
+                ),
+                realm,
+            )
+        step = "6"
+        bytes = input_data.copy_of_bytes()
+        step = "7"
+        if len(bytes) != mloperanddescriptor.byte_length(descriptor):
+            raise section.failed_assertion("88e690", bytes, descriptor)
+        step = "8"
+        tensor = mlconstant_tensor_create.create_a_constant_ml_tensor(this, descriptor)
+        step = "9"
+        promise = Promise(realm)
+        step = "10"
 
-    def task_10() -> None:  # 10
-        aborted = mlcontext_errors.is_lost(this)  # 10.1
-        if not aborted:  # 10.1
-            with Attempt(MemoryError) as attempt:  # 10.1.1
-                tensor._data = host.allocate(descriptor)  # 10.1.1
-            if attempt.failed:  # 10.1.2
+        def task_10() -> None:
+            try:
+                step = "10.1"
+                aborted = mlcontext_errors.is_lost(this)
+                if not aborted:
+                    step = "10.1.1"
+                    with Attempt(MemoryError) as attempt:
+                        tensor._data = host.allocate(descriptor)
+                    step = "10.1.2"
+                    if attempt.failed:
 
-                def task_10_1_2() -> None:  # 10.1.2
-                    promise.reject(dom_exception("UnknownError", "10.1.2", attempt))  # 10.1.2
+                        def task_10_1_2() -> None:
+                            try:
+                                step = "10.1.2"
+                                promise.reject(
+                                    section.placed(
+                                        section.dom_exception("UnknownError", "667930", attempt),
+                                        "MLContext.createConstantTensor",
+                                        "10.1.2",
+                                    )
+                                )
+                            except Exception as error:
+                                section.passing(error, "MLContext.createConstantTensor", step)
+                                raise
 
-                model_task_source.queue_an_ml_task(global_, task_10_1_2)  # 10.1.2
-                return  # 10.1.2
-            with Attempt(MemoryError) as attempt:  # 10.1.3
-                tensor._data = clone(bytes)  # 10.1.3
-            if attempt.failed:  # 10.1.4
+                        model_task_source.queue_an_ml_task(global_, task_10_1_2)
+                        return
+                    step = "10.1.3"
+                    with Attempt(MemoryError) as attempt:
+                        tensor._data = clone(bytes)
+                    step = "10.1.4"
+                    if attempt.failed:
 
-                def task_10_1_4() -> None:  # 10.1.4
-                    promise.reject(dom_exception("UnknownError", "10.1.4", attempt))  # 10.1.4
+                        def task_10_1_4() -> None:
+                            try:
+                                step = "10.1.4"
+                                promise.reject(
+                                    section.placed(
+                                        section.dom_exception("UnknownError", "ecfc91", attempt),
+                                        "MLContext.createConstantTensor",
+                                        "10.1.4",
+                                    )
+                                )
+                            except Exception as error:
+                                section.passing(error, "MLContext.createConstantTensor", step)
+                                raise
 
-                model_task_source.queue_an_ml_task(global_, task_10_1_4)  # 10.1.4
-                return  # 10.1.4
-            else:  # 10.1.5
+                        model_task_source.queue_an_ml_task(global_, task_10_1_4)
+                        return
+                    else:
+                        step = "10.1.5"
 
-                def task_10_1_5() -> None:  # 10.1.5
-                    promise.resolve(tensor)  # 10.1.5
+                        def task_10_1_5() -> None:
+                            try:
+                                step = "10.1.5"
+                                promise.resolve(tensor)
+                            except Exception as error:
+                                section.passing(error, "MLContext.createConstantTensor", step)
+                                raise
 
-                model_task_source.queue_an_ml_task(global_, task_10_1_5)  # 10.1.5
-        if aborted:  # 10.2
+                        model_task_source.queue_an_ml_task(global_, task_10_1_5)
+                step = "10.2"
+                if aborted:
 
-            def task_10_2() -> None:  # 10.2
-                promise.reject(dom_exception("InvalidStateError", "10.2", aborted))  # 10.2
+                    def task_10_2() -> None:
+                        try:
+                            step = "10.2"
+                            promise.reject(
+                                section.placed(
+                                    section.dom_exception("InvalidStateError", "24a398", aborted),
+                                    "MLContext.createConstantTensor",
+                                    "10.2",
+                                )
+                            )
+                        except Exception as error:
+                            section.passing(error, "MLContext.createConstantTensor", step)
+                            raise
 
-            model_task_source.queue_an_ml_task(global_, task_10_2)  # 10.2
+                    model_task_source.queue_an_ml_task(global_, task_10_2)
+            except Exception as error:
+                section.passing(error, "MLContext.createConstantTensor", step)
+                raise
 
-    enqueue(task_10, this._timeline)  # 10
-    return promise  # 11
+        enqueue(task_10, this._timeline)
+        step = "11"
+        return promise
+    except Exception as error:
+        section.passing(error, "MLContext.createConstantTensor", step)
+        raise

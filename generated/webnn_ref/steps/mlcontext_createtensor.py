@@ -3,61 +3,104 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import (
-    Attempt,
-    Promise,
-    dom_exception,
-    enqueue,
-    host,
-    invalid,
-    realm_of,
-    rejected,
-)
+from webnn_runtime.vocabulary import Attempt, Promise, Section, enqueue, host, realm_of, rejected
 
 from ..dictionaries import MLTensorDescriptor
 from ..interfaces import MLContext
 from . import mlcontext_errors, mloperanddescriptor, mltensor_create, model_task_source
 
-SECTION = "api-mlcontext-createtensor"
-ALGORITHMS = {
-    "create_tensor_steps": "MLContext.createTensor",
-}
+section = Section("api-mlcontext-createtensor")
 
 
 def create_tensor_steps(this: MLContext, descriptor: MLTensorDescriptor) -> Promise:
-    global_ = realm_of(this)  # 1
-    realm = realm_of(this)  # 2
-    if mlcontext_errors.is_lost(this):  # 3
-        return rejected(dom_exception("InvalidStateError", "3", this), realm)  # 3
-    if mloperanddescriptor.check_dimensions(descriptor) is False:  # 3a
-        return rejected(invalid("3a", descriptor), realm)  # 3a
-    tensor = mltensor_create.create_an_ml_tensor(this, descriptor)  # 4
-    promise = Promise(realm)  # 5
+    try:
+        step = "1"
+        global_ = realm_of(this)
+        step = "2"
+        realm = realm_of(this)
+        step = "3"
+        if mlcontext_errors.is_lost(this):
+            return rejected(
+                section.placed(
+                    section.dom_exception("InvalidStateError", "38db41", this), "MLContext.createTensor", "3"
+                ),
+                realm,
+            )
+        step = "3a"
+        if mloperanddescriptor.check_dimensions(descriptor) is False:
+            return rejected(
+                section.placed(section.invalid("9aac8d", descriptor), "MLContext.createTensor", "3a"), realm
+            )
+        step = "4"
+        tensor = mltensor_create.create_an_ml_tensor(this, descriptor)
+        step = "5"
+        promise = Promise(realm)
+        step = "6"
 
-    def task_6() -> None:  # 6
-        aborted = mlcontext_errors.is_lost(this)  # 6.1
-        if not aborted:  # 6.1
-            with Attempt(MemoryError) as attempt:  # 6.1.1
-                tensor._data = host.allocate(descriptor)  # 6.1.1
-            if attempt.failed:  # 6.1.2
+        def task_6() -> None:
+            try:
+                step = "6.1"
+                aborted = mlcontext_errors.is_lost(this)
+                if not aborted:
+                    step = "6.1.1"
+                    with Attempt(MemoryError) as attempt:
+                        tensor._data = host.allocate(descriptor)
+                    step = "6.1.2"
+                    if attempt.failed:
 
-                def task_6_1_2() -> None:  # 6.1.2
-                    promise.reject(dom_exception("UnknownError", "6.1.2", attempt))  # 6.1.2
+                        def task_6_1_2() -> None:
+                            try:
+                                step = "6.1.2"
+                                promise.reject(
+                                    section.placed(
+                                        section.dom_exception("UnknownError", "6a5f2e", attempt),
+                                        "MLContext.createTensor",
+                                        "6.1.2",
+                                    )
+                                )
+                            except Exception as error:
+                                section.passing(error, "MLContext.createTensor", step)
+                                raise
 
-                model_task_source.queue_an_ml_task(global_, task_6_1_2)  # 6.1.2
-                return  # 6.1.2
-            else:  # 6.1.3
+                        model_task_source.queue_an_ml_task(global_, task_6_1_2)
+                        return
+                    else:
+                        step = "6.1.3"
 
-                def task_6_1_3() -> None:  # 6.1.3
-                    promise.resolve(tensor)  # 6.1.3
+                        def task_6_1_3() -> None:
+                            try:
+                                step = "6.1.3"
+                                promise.resolve(tensor)
+                            except Exception as error:
+                                section.passing(error, "MLContext.createTensor", step)
+                                raise
 
-                model_task_source.queue_an_ml_task(global_, task_6_1_3)  # 6.1.3
-        if aborted:  # 6.2
+                        model_task_source.queue_an_ml_task(global_, task_6_1_3)
+                step = "6.2"
+                if aborted:
 
-            def task_6_2() -> None:  # 6.2
-                promise.reject(dom_exception("InvalidStateError", "6.2", aborted))  # 6.2
+                    def task_6_2() -> None:
+                        try:
+                            step = "6.2"
+                            promise.reject(
+                                section.placed(
+                                    section.dom_exception("InvalidStateError", "843ca9", aborted),
+                                    "MLContext.createTensor",
+                                    "6.2",
+                                )
+                            )
+                        except Exception as error:
+                            section.passing(error, "MLContext.createTensor", step)
+                            raise
 
-            model_task_source.queue_an_ml_task(global_, task_6_2)  # 6.2
+                    model_task_source.queue_an_ml_task(global_, task_6_2)
+            except Exception as error:
+                section.passing(error, "MLContext.createTensor", step)
+                raise
 
-    enqueue(task_6, this._timeline)  # 6
-    return promise  # 7
+        enqueue(task_6, this._timeline)
+        step = "7"
+        return promise
+    except Exception as error:
+        section.passing(error, "MLContext.createTensor", step)
+        raise

@@ -3,18 +3,21 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import host
+from webnn_runtime.vocabulary import Section, host
 
 from ..interfaces import MLContext
 from . import mlcontext_errors
 
-SECTION = "api-mlcontext-destroy"
-ALGORITHMS = {
-    "destroy_steps": "MLContext.destroy",
-}
+section = Section("api-mlcontext-destroy")
 
 
 def destroy_steps(this: MLContext) -> None:
-    if mlcontext_errors.is_lost(this):  # 1
-        return  # 1
-    mlcontext_errors.lose(this, host.loss_message())  # 2
+    try:
+        step = "1"
+        if mlcontext_errors.is_lost(this):
+            return
+        step = "2"
+        mlcontext_errors.lose(this, host.loss_message())
+    except Exception as error:
+        section.passing(error, "MLContext.destroy", step)
+        raise

@@ -7,44 +7,60 @@ from webnn_runtime.vocabulary import (
     List,
     Map,
     MapValues,
+    Section,
     concatenated,
-    dom_exception,
     enqueue,
     has_duplicates,
     host,
-    invalid,
 )
 
 from ..interfaces import MLContext, MLGraph, MLTensor
 from . import mlcontext, mlcontext_errors
 
-SECTION = "api-mlcontext-dispatch"
-ALGORITHMS = {
-    "dispatch_steps": "MLContext.dispatch",
-}
+section = Section("api-mlcontext-dispatch")
 
 
 def dispatch_steps(this: MLContext, graph: MLGraph, inputs: Map[MLTensor], outputs: Map[MLTensor]) -> None:
-    if graph._context is not this:  # 1
-        raise invalid("1", graph, this)  # 1
-    if graph._is_destroyed is True:  # 2
-        raise dom_exception("InvalidStateError", "2", graph)  # 2
-    all_tensors = concatenated(MapValues(inputs), MapValues(outputs))  # 3
-    if has_duplicates(all_tensors):  # 4
-        raise invalid("4", all_tensors)  # 4
-    for tensor in all_tensors:  # 5
-        if tensor._context is not this:  # 5.1
-            raise invalid("5.1", tensor, this)  # 5.1
-        if tensor._is_destroyed is True:  # 5.2
-            raise invalid("5.2", tensor)  # 5.2
-    if mlcontext.validate_tensors_with_descriptors(inputs, graph._input_descriptors) is False:  # 6
-        raise invalid("6", inputs, graph)  # 6
-    if mlcontext.validate_tensors_with_descriptors(outputs, graph._output_descriptors) is False:  # 7
-        raise invalid("7", outputs, graph)  # 7
+    try:
+        step = "1"
+        if graph._context is not this:
+            raise section.invalid("11e9d0", graph, this)
+        step = "2"
+        if graph._is_destroyed is True:
+            raise section.dom_exception("InvalidStateError", "65ac53", graph)
+        step = "3"
+        all_tensors = concatenated(MapValues(inputs), MapValues(outputs))
+        step = "4"
+        if has_duplicates(all_tensors):
+            raise section.invalid("d0e5b9", all_tensors)
+        step = "5"
+        for tensor in all_tensors:
+            step = "5.1"
+            if tensor._context is not this:
+                raise section.invalid("e76ede", tensor, this)
+            step = "5.2"
+            if tensor._is_destroyed is True:
+                raise section.invalid("28c7d3", tensor)
+        step = "6"
+        if mlcontext.validate_tensors_with_descriptors(inputs, graph._input_descriptors) is False:
+            raise section.invalid("7d0e49", inputs, graph)
+        step = "7"
+        if mlcontext.validate_tensors_with_descriptors(outputs, graph._output_descriptors) is False:
+            raise section.invalid("4b319a", outputs, graph)
+        step = "8"
 
-    def task_8() -> None:  # 8
-        aborted = mlcontext_errors.is_lost(this)  # 8.1
-        if not aborted:  # 8.1
-            host.run_graph(graph._implementation, List([inputs, outputs]))  # 8.1.1
+        def task_8() -> None:
+            try:
+                step = "8.1"
+                aborted = mlcontext_errors.is_lost(this)
+                if not aborted:
+                    step = "8.1.1"
+                    host.run_graph(graph._implementation, List([inputs, outputs]))
+            except Exception as error:
+                section.passing(error, "MLContext.dispatch", step)
+                raise
 
-    enqueue(task_8, graph._context._timeline)  # 8
+        enqueue(task_8, graph._context._timeline)
+    except Exception as error:
+        section.passing(error, "MLContext.dispatch", step)
+        raise

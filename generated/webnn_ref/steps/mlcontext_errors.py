@@ -3,45 +3,73 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Promise, host, instances_of, realm_of
+from webnn_runtime.vocabulary import Promise, Section, host, instances_of, realm_of
 
 from ..dictionaries import MLContextLostInfo
 from ..interfaces import MLContext, MLGraph, MLTensor
 from . import mlgraph_destroy, mltensor_destroy, model_task_source
 
-SECTION = "api-mlcontext-errors"
-ALGORITHMS = {
-    "context_lost": "context lost",
-    "lose": "MLContext/lose",
-    "lost_steps": "MLContext.lost",
-    "is_lost": "MLContext/is lost",
-}
+section = Section("api-mlcontext-errors")
 
 
 def context_lost(context: MLContext) -> None:
-    global_ = realm_of(context)  # 1
+    try:
+        step = "1"
+        global_ = realm_of(context)
+        step = "2"
 
-    def task_2() -> None:  # 2
-        lose(context, host.loss_message())  # 2.1
+        def task_2() -> None:
+            try:
+                step = "2.1"
+                lose(context, host.loss_message())
+            except Exception as error:
+                section.passing(error, "context lost", step)
+                raise
 
-    model_task_source.queue_an_ml_task(global_, task_2)  # 2
+        model_task_source.queue_an_ml_task(global_, task_2)
+    except Exception as error:
+        section.passing(error, "context lost", step)
+        raise
 
 
 def lose(context: MLContext, message: str) -> None:
-    info = MLContextLostInfo()  # 1
-    info.message = message  # 2
-    context._lost.resolve(info)  # 3
-    for graph in instances_of(MLGraph):  # 4
-        if graph._context == context:  # 4
-            mlgraph_destroy.destroy_steps(graph)  # 4.1
-    for tensor in instances_of(MLTensor):  # 5
-        if tensor._context == context:  # 5
-            mltensor_destroy.destroy_steps(tensor)  # 5.1
+    try:
+        step = "1"
+        info = MLContextLostInfo()
+        step = "2"
+        info.message = message
+        step = "3"
+        context._lost.resolve(info)
+        step = "4"
+        for graph in instances_of(MLGraph):
+            step = "4"
+            if graph._context == context:
+                step = "4.1"
+                mlgraph_destroy.destroy_steps(graph)
+        step = "5"
+        for tensor in instances_of(MLTensor):
+            step = "5"
+            if tensor._context == context:
+                step = "5.1"
+                mltensor_destroy.destroy_steps(tensor)
+    except Exception as error:
+        section.passing(error, "MLContext/lose", step)
+        raise
 
 
 def lost_steps(this: MLContext) -> Promise:
-    return this._lost  # 1
+    try:
+        step = "1"
+        return this._lost
+    except Exception as error:
+        section.passing(error, "MLContext.lost", step)
+        raise
 
 
 def is_lost(subject: MLContext) -> bool:
-    return subject._lost.is_settled  # 1
+    try:
+        step = "1"
+        return subject._lost.is_settled
+    except Exception as error:
+        section.passing(error, "MLContext/is lost", step)
+        raise

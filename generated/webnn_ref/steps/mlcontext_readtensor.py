@@ -6,12 +6,11 @@ from __future__ import annotations
 from webnn_runtime.vocabulary import (
     Attempt,
     Promise,
+    Section,
     array_buffer,
     clone,
-    dom_exception,
     enqueue,
     expect,
-    invalid,
     realm_of,
     rejected,
 )
@@ -19,53 +18,109 @@ from webnn_runtime.vocabulary import (
 from ..interfaces import MLContext, MLTensor
 from . import mlcontext_errors, model_task_source
 
-SECTION = "api-mlcontext-readtensor"
-ALGORITHMS = {
-    "read_tensor_steps": "MLContext.readTensor(tensor)",
-}
+section = Section("api-mlcontext-readtensor")
 
 
 def read_tensor_steps(this: MLContext, tensor: MLTensor) -> Promise:
-    global_ = realm_of(this)  # 1
-    realm = realm_of(this)  # 2
-    if tensor._context is not this:  # 3
-        return rejected(invalid("3", tensor, this), realm)  # 3
-    if tensor._is_destroyed is True:  # 4
-        return rejected(invalid("4", tensor), realm)  # 4
-    if tensor._descriptor.readable is False:  # 5
-        return rejected(invalid("5", tensor), realm)  # 5
-    promise = Promise(realm)  # 6
-    tensor._pending_promises.append(promise)  # 7
+    try:
+        step = "1"
+        global_ = realm_of(this)
+        step = "2"
+        realm = realm_of(this)
+        step = "3"
+        if tensor._context is not this:
+            return rejected(
+                section.placed(section.invalid("2acce3", tensor, this), "MLContext.readTensor(tensor)", "3"),
+                realm,
+            )
+        step = "4"
+        if tensor._is_destroyed is True:
+            return rejected(
+                section.placed(section.invalid("335cb5", tensor), "MLContext.readTensor(tensor)", "4"), realm
+            )
+        step = "5"
+        if tensor._descriptor.readable is False:
+            return rejected(
+                section.placed(section.invalid("8ceb5d", tensor), "MLContext.readTensor(tensor)", "5"), realm
+            )
+        step = "6"
+        promise = Promise(realm)
+        step = "7"
+        tensor._pending_promises.append(promise)
+        step = "8"
 
-    def task_8() -> None:  # 8
-        aborted = mlcontext_errors.is_lost(this)  # 8.1
-        if not aborted:  # 8.1
-            with Attempt(MemoryError) as attempt:  # 8.1.1
-                bytes = clone(tensor._data)  # 8.1.1
-            if attempt.failed:  # 8.1.2
+        def task_8() -> None:
+            try:
+                step = "8.1"
+                aborted = mlcontext_errors.is_lost(this)
+                if not aborted:
+                    step = "8.1.1"
+                    with Attempt(MemoryError) as attempt:
+                        bytes = clone(tensor._data)
+                    step = "8.1.2"
+                    if attempt.failed:
 
-                def task_8_1_2() -> None:  # 8.1.2
-                    tensor._pending_promises.remove(promise)  # 8.1.2.1
-                    promise.reject(dom_exception("UnknownError", "8.1.2.2", attempt))  # 8.1.2.2
-                    return  # 8.1.2.2
+                        def task_8_1_2() -> None:
+                            try:
+                                step = "8.1.2.1"
+                                tensor._pending_promises.remove(promise)
+                                step = "8.1.2.2"
+                                promise.reject(
+                                    section.placed(
+                                        section.dom_exception("UnknownError", "436710", attempt),
+                                        "MLContext.readTensor(tensor)",
+                                        "8.1.2.2",
+                                    )
+                                )
+                                return
+                            except Exception as error:
+                                section.passing(error, "MLContext.readTensor(tensor)", step)
+                                raise
 
-                model_task_source.queue_an_ml_task(global_, task_8_1_2)  # 8.1.2
-            else:  # 8.1.3
+                        model_task_source.queue_an_ml_task(global_, task_8_1_2)
+                    else:
+                        step = "8.1.3"
 
-                def task_8_1_3() -> None:  # 8.1.3
-                    tensor._pending_promises.remove(promise)  # 8.1.3.1
-                    buffer = array_buffer(
-                        expect(bytes, {"bytes": None}, "a new buffer needs bytes"), realm
-                    )  # 8.1.3.2
-                    promise.resolve(buffer)  # 8.1.3.3
+                        def task_8_1_3() -> None:
+                            try:
+                                step = "8.1.3.1"
+                                tensor._pending_promises.remove(promise)
+                                step = "8.1.3.2"
+                                buffer = array_buffer(
+                                    expect(bytes, {"bytes": None}, "a new buffer needs bytes"), realm
+                                )
+                                step = "8.1.3.3"
+                                promise.resolve(buffer)
+                            except Exception as error:
+                                section.passing(error, "MLContext.readTensor(tensor)", step)
+                                raise
 
-                model_task_source.queue_an_ml_task(global_, task_8_1_3)  # 8.1.3
-        if aborted:  # 8.2
+                        model_task_source.queue_an_ml_task(global_, task_8_1_3)
+                step = "8.2"
+                if aborted:
 
-            def task_8_2() -> None:  # 8.2
-                promise.reject(dom_exception("InvalidStateError", "8.2", aborted))  # 8.2
+                    def task_8_2() -> None:
+                        try:
+                            step = "8.2"
+                            promise.reject(
+                                section.placed(
+                                    section.dom_exception("InvalidStateError", "fa5ed3", aborted),
+                                    "MLContext.readTensor(tensor)",
+                                    "8.2",
+                                )
+                            )
+                        except Exception as error:
+                            section.passing(error, "MLContext.readTensor(tensor)", step)
+                            raise
 
-            model_task_source.queue_an_ml_task(global_, task_8_2)  # 8.2
+                    model_task_source.queue_an_ml_task(global_, task_8_2)
+            except Exception as error:
+                section.passing(error, "MLContext.readTensor(tensor)", step)
+                raise
 
-    enqueue(task_8, tensor._context._timeline)  # 8
-    return promise  # 9
+        enqueue(task_8, tensor._context._timeline)
+        step = "9"
+        return promise
+    except Exception as error:
+        section.passing(error, "MLContext.readTensor(tensor)", step)
+        raise

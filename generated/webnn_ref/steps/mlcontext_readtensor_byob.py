@@ -7,11 +7,10 @@ from webnn_runtime.vocabulary import (
     Attempt,
     Buffer,
     Promise,
+    Section,
     clone,
-    dom_exception,
     enqueue,
     expect,
-    invalid,
     realm_of,
     rejected,
 )
@@ -19,56 +18,135 @@ from webnn_runtime.vocabulary import (
 from ..interfaces import MLContext, MLTensor
 from . import mlcontext, mlcontext_errors, model_task_source
 
-SECTION = "api-mlcontext-readtensor-byob"
-ALGORITHMS = {
-    "read_tensor_steps": "MLContext.readTensor(tensor, outputData)",
-}
+section = Section("api-mlcontext-readtensor-byob")
 
 
 def read_tensor_steps(this: MLContext, tensor: MLTensor, output_data: Buffer) -> Promise:
-    global_ = realm_of(this)  # 1
-    realm = realm_of(this)  # 2
-    if tensor._context is not this:  # 3
-        return rejected(invalid("3", tensor, this), realm)  # 3
-    if tensor._is_destroyed is True:  # 4
-        return rejected(invalid("4", tensor), realm)  # 4
-    if tensor._descriptor.readable is False:  # 5
-        return rejected(invalid("5", tensor), realm)  # 5
-    if mlcontext.validate_buffer_with_descriptor(output_data, tensor._descriptor) is False:  # 6
-        return rejected(invalid("6", output_data, tensor), realm)  # 6
-    promise = Promise(realm)  # 7
-    tensor._pending_promises.append(promise)  # 8
+    try:
+        step = "1"
+        global_ = realm_of(this)
+        step = "2"
+        realm = realm_of(this)
+        step = "3"
+        if tensor._context is not this:
+            return rejected(
+                section.placed(
+                    section.invalid("e5f8f4", tensor, this), "MLContext.readTensor(tensor, outputData)", "3"
+                ),
+                realm,
+            )
+        step = "4"
+        if tensor._is_destroyed is True:
+            return rejected(
+                section.placed(
+                    section.invalid("835961", tensor), "MLContext.readTensor(tensor, outputData)", "4"
+                ),
+                realm,
+            )
+        step = "5"
+        if tensor._descriptor.readable is False:
+            return rejected(
+                section.placed(
+                    section.invalid("3029e5", tensor), "MLContext.readTensor(tensor, outputData)", "5"
+                ),
+                realm,
+            )
+        step = "6"
+        if mlcontext.validate_buffer_with_descriptor(output_data, tensor._descriptor) is False:
+            return rejected(
+                section.placed(
+                    section.invalid("3b9dd0", output_data, tensor),
+                    "MLContext.readTensor(tensor, outputData)",
+                    "6",
+                ),
+                realm,
+            )
+        step = "7"
+        promise = Promise(realm)
+        step = "8"
+        tensor._pending_promises.append(promise)
+        step = "9"
 
-    def task_9() -> None:  # 9
-        aborted = mlcontext_errors.is_lost(this)  # 9.1
-        if not aborted:  # 9.1
-            with Attempt(MemoryError) as attempt:  # 9.1.1
-                bytes = clone(tensor._data)  # 9.1.1
-            if attempt.failed:  # 9.1.2
+        def task_9() -> None:
+            try:
+                step = "9.1"
+                aborted = mlcontext_errors.is_lost(this)
+                if not aborted:
+                    step = "9.1.1"
+                    with Attempt(MemoryError) as attempt:
+                        bytes = clone(tensor._data)
+                    step = "9.1.2"
+                    if attempt.failed:
 
-                def task_9_1_2() -> None:  # 9.1.2
-                    tensor._pending_promises.remove(promise)  # 9.1.2.1
-                    promise.reject(dom_exception("UnknownError", "9.1.2.2", attempt))  # 9.1.2.2
-                    return  # 9.1.2.2
+                        def task_9_1_2() -> None:
+                            try:
+                                step = "9.1.2.1"
+                                tensor._pending_promises.remove(promise)
+                                step = "9.1.2.2"
+                                promise.reject(
+                                    section.placed(
+                                        section.dom_exception("UnknownError", "65a073", attempt),
+                                        "MLContext.readTensor(tensor, outputData)",
+                                        "9.1.2.2",
+                                    )
+                                )
+                                return
+                            except Exception as error:
+                                section.passing(error, "MLContext.readTensor(tensor, outputData)", step)
+                                raise
 
-                model_task_source.queue_an_ml_task(global_, task_9_1_2)  # 9.1.2
-            else:  # 9.1.3
+                        model_task_source.queue_an_ml_task(global_, task_9_1_2)
+                    else:
+                        step = "9.1.3"
 
-                def task_9_1_3() -> None:  # 9.1.3
-                    tensor._pending_promises.remove(promise)  # 9.1.3.1
-                    if output_data.is_detached:  # 9.1.3.2
-                        promise.reject(invalid("9.1.3.2", output_data))  # 9.1.3.2
-                        return  # 9.1.3.2
-                    output_data.write(expect(bytes, {"bytes": None}, "writing needs bytes"))  # 9.1.3.3
-                    promise.resolve(None)  # 9.1.3.4
+                        def task_9_1_3() -> None:
+                            try:
+                                step = "9.1.3.1"
+                                tensor._pending_promises.remove(promise)
+                                step = "9.1.3.2"
+                                if output_data.is_detached:
+                                    promise.reject(
+                                        section.placed(
+                                            section.invalid("baf709", output_data),
+                                            "MLContext.readTensor(tensor, outputData)",
+                                            "9.1.3.2",
+                                        )
+                                    )
+                                    return
+                                step = "9.1.3.3"
+                                output_data.write(expect(bytes, {"bytes": None}, "writing needs bytes"))
+                                step = "9.1.3.4"
+                                promise.resolve(None)
+                            except Exception as error:
+                                section.passing(error, "MLContext.readTensor(tensor, outputData)", step)
+                                raise
 
-                model_task_source.queue_an_ml_task(global_, task_9_1_3)  # 9.1.3
-        if aborted:  # 9.2
+                        model_task_source.queue_an_ml_task(global_, task_9_1_3)
+                step = "9.2"
+                if aborted:
 
-            def task_9_2() -> None:  # 9.2
-                promise.reject(dom_exception("InvalidStateError", "9.2", aborted))  # 9.2
+                    def task_9_2() -> None:
+                        try:
+                            step = "9.2"
+                            promise.reject(
+                                section.placed(
+                                    section.dom_exception("InvalidStateError", "18727d", aborted),
+                                    "MLContext.readTensor(tensor, outputData)",
+                                    "9.2",
+                                )
+                            )
+                        except Exception as error:
+                            section.passing(error, "MLContext.readTensor(tensor, outputData)", step)
+                            raise
 
-            model_task_source.queue_an_ml_task(global_, task_9_2)  # 9.2
+                    model_task_source.queue_an_ml_task(global_, task_9_2)
+            except Exception as error:
+                section.passing(error, "MLContext.readTensor(tensor, outputData)", step)
+                raise
 
-    enqueue(task_9, tensor._context._timeline)  # 9
-    return promise  # 10
+        enqueue(task_9, tensor._context._timeline)
+        step = "10"
+        return promise
+    except Exception as error:
+        section.passing(error, "MLContext.readTensor(tensor, outputData)", step)
+        raise

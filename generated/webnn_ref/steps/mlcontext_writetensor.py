@@ -3,33 +3,47 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Buffer, clone, enqueue, failed_assertion, invalid
+from webnn_runtime.vocabulary import Buffer, Section, clone, enqueue
 
 from ..interfaces import MLContext, MLTensor
 from . import mlcontext, mlcontext_errors, mloperanddescriptor
 
-SECTION = "api-mlcontext-writetensor"
-ALGORITHMS = {
-    "write_tensor_steps": "MLContext.writeTensor",
-}
+section = Section("api-mlcontext-writetensor")
 
 
 def write_tensor_steps(this: MLContext, tensor: MLTensor, input_data: Buffer) -> None:
-    if tensor._context is not this:  # 1
-        raise invalid("1", tensor, this)  # 1
-    if tensor._is_destroyed is True:  # 2
-        raise invalid("2", tensor)  # 2
-    if tensor._descriptor.writable is False:  # 3
-        raise invalid("3", tensor)  # 3
-    if mlcontext.validate_buffer_with_descriptor(input_data, tensor._descriptor) is False:  # 4
-        raise invalid("4", input_data, tensor)  # 4
-    bytes = input_data.copy_of_bytes()  # 5
-    if len(bytes) != mloperanddescriptor.byte_length(tensor._descriptor):  # 6
-        raise failed_assertion("6", bytes, tensor)  # 6
+    try:
+        step = "1"
+        if tensor._context is not this:
+            raise section.invalid("c3e656", tensor, this)
+        step = "2"
+        if tensor._is_destroyed is True:
+            raise section.invalid("5d91d1", tensor)
+        step = "3"
+        if tensor._descriptor.writable is False:
+            raise section.invalid("44164e", tensor)
+        step = "4"
+        if mlcontext.validate_buffer_with_descriptor(input_data, tensor._descriptor) is False:
+            raise section.invalid("4bfba8", input_data, tensor)
+        step = "5"
+        bytes = input_data.copy_of_bytes()
+        step = "6"
+        if len(bytes) != mloperanddescriptor.byte_length(tensor._descriptor):
+            raise section.failed_assertion("fa619f", bytes, tensor)
+        step = "7"
 
-    def task_7() -> None:  # 7
-        aborted = mlcontext_errors.is_lost(this)  # 7.1
-        if not aborted:  # 7.1
-            tensor._data = clone(bytes)  # 7.1.1
+        def task_7() -> None:
+            try:
+                step = "7.1"
+                aborted = mlcontext_errors.is_lost(this)
+                if not aborted:
+                    step = "7.1.1"
+                    tensor._data = clone(bytes)
+            except Exception as error:
+                section.passing(error, "MLContext.writeTensor", step)
+                raise
 
-    enqueue(task_7, tensor._context._timeline)  # 7
+        enqueue(task_7, tensor._context._timeline)
+    except Exception as error:
+        section.passing(error, "MLContext.writeTensor", step)
+        raise

@@ -3,18 +3,22 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import host
+from webnn_runtime.vocabulary import Section, host
 
 from ..interfaces import MLGraph
 
-SECTION = "api-mlgraph-destroy"
-ALGORITHMS = {
-    "destroy_steps": "MLGraph.destroy",
-}
+section = Section("api-mlgraph-destroy")
 
 
 def destroy_steps(this: MLGraph) -> None:
-    if this._is_destroyed is True:  # 1
-        return  # 1
-    this._is_destroyed = True  # 2
-    host.free_graph(this._context._timeline, this)  # 3
+    try:
+        step = "1"
+        if this._is_destroyed is True:
+            return
+        step = "2"
+        this._is_destroyed = True
+        step = "3"
+        host.free_graph(this._context._timeline, this)
+    except Exception as error:
+        section.passing(error, "MLGraph.destroy", step)
+        raise

@@ -3,14 +3,18 @@
 
 from __future__ import annotations
 
+from webnn_runtime.vocabulary import Section
+
 from ..interfaces import MLGraphBuilder
 from . import mlcontext_errors
 
-SECTION = "api-mlgraphbuilder"
-ALGORITHMS = {
-    "can_build": "MLGraphBuilder/can build",
-}
+section = Section("api-mlgraphbuilder")
 
 
 def can_build(subject: MLGraphBuilder) -> bool:
-    return subject._has_built is False and not mlcontext_errors.is_lost(subject._context)  # 1
+    try:
+        step = "1"
+        return subject._has_built is False and not mlcontext_errors.is_lost(subject._context)
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/can build", step)
+        raise

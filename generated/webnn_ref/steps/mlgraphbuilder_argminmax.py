@@ -3,68 +3,83 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import (
-    FAILURE,
-    List,
-    Operator,
-    dom_exception,
-    failed_assertion,
-    invalid,
-    operands_in,
-    type_max,
-)
+from webnn_runtime.vocabulary import FAILURE, List, Operator, Section, operands_in, type_max
 
-from .. import tables
 from ..dictionaries import MLArgMinMaxOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mlgraphbuilder_reduce, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-argminmax"
-ALGORITHMS = {
-    "create_an_arg_min_arg_max_operation": "MLGraphBuilder/create an argMin/argMax operation",
-    "arg_min_steps": "MLGraphBuilder.argMin",
-    "arg_max_steps": "MLGraphBuilder.argMax",
-}
+section = Section("api-mlgraphbuilder-argminmax")
 
 
 def create_an_arg_min_arg_max_operation(
     this: MLGraphBuilder, op: str, input: MLOperand, axis: int, options: MLArgMinMaxOptions
 ) -> MLOperand:
-    if op not in ["argMin", "argMax"]:  # 1
-        raise failed_assertion("1", op)  # 1
-    if not mlgraphbuilder.can_build(this):  # 2
-        raise dom_exception("InvalidStateError", "2", this)  # 2
-    if mloperand_create.validate_operand(this, input) is False:  # 3
-        raise invalid("3", this, input)  # 3
-    if axis >= mloperand.rank(input):  # 4
-        raise invalid("4", axis, input)  # 4
-    if options.output_data_type not in tables.TENSOR_LIMITS_ARGMIN_ARGMAX["output"].allowed_data_types:  # 5
-        raise invalid("5", options)  # 5
-    if mloperand.shape(input)[axis] > type_max(options.output_data_type):  # 6
-        raise invalid("6", input, axis, options)  # 6
-    output_shape = mlgraphbuilder_reduce.calculate_reduction_output_sizes(
-        mloperand.shape(input), List([axis]), options.keep_dimensions
-    )  # 7
-    if output_shape is FAILURE:  # 7
-        raise invalid("7", output_shape, input)  # 7
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(options.output_data_type, output_shape)  # 8
-    operator = Operator(op, axis=axis, options=options)  # 9.1
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 9.2
-    output._operator = operator  # 9.3
-    operator.inputs = operands_in(input)  # 9.4
-    operator.outputs = operands_in(output)  # 9.5
-    return output  # 10
+    try:
+        step = "1"
+        if op not in ["argMin", "argMax"]:
+            raise section.failed_assertion("044400", op)
+        step = "2"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "b7e618", this)
+        step = "3"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("39efcd", this, input)
+        step = "4"
+        if axis >= mloperand.rank(input):
+            raise section.invalid("13bd60", axis, input)
+        step = "5"
+        if options.output_data_type not in ["int32", "int64"]:
+            raise section.invalid("3b880f", options)
+        step = "6"
+        if mloperand.shape(input)[axis] > type_max(options.output_data_type):
+            raise section.invalid("3ad035", input, axis, options)
+        step = "7"
+        output_shape = mlgraphbuilder_reduce.calculate_reduction_output_sizes(
+            mloperand.shape(input), List([axis]), options.keep_dimensions
+        )
+        if output_shape is FAILURE:
+            raise section.invalid("82f5fb", output_shape, input)
+        step = "8"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(options.output_data_type, output_shape)
+        step = "9.1"
+        operator = Operator(op, axis=axis, options=options)
+        step = "9.2"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "9.3"
+        output._operator = operator
+        step = "9.4"
+        operator.inputs = operands_in(input)
+        step = "9.5"
+        operator.outputs = operands_in(output)
+        step = "10"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/create an argMin/argMax operation", step)
+        raise
 
 
 def arg_min_steps(
     this: MLGraphBuilder, input: MLOperand, axis: int, options: MLArgMinMaxOptions
 ) -> MLOperand:
-    output = create_an_arg_min_arg_max_operation(this, "argMin", input, axis, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_arg_min_arg_max_operation(this, "argMin", input, axis, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.argMin", step)
+        raise
 
 
 def arg_max_steps(
     this: MLGraphBuilder, input: MLOperand, axis: int, options: MLArgMinMaxOptions
 ) -> MLOperand:
-    output = create_an_arg_min_arg_max_operation(this, "argMax", input, axis, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_arg_min_arg_max_operation(this, "argMax", input, axis, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.argMax", step)
+        raise

@@ -3,17 +3,13 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Between, List, Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Between, List, Operator, Section, operands_in
 
-from .. import tables
 from ..dictionaries import MLBatchNormalizationOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import casting, miscellaneous, mlgraphbuilder, mloperand, mloperand_create
 
-SECTION = "api-mlgraphbuilder-batchnorm"
-ALGORITHMS = {
-    "batch_normalization_steps": "MLGraphBuilder.batchNormalization",
-}
+section = Section("api-mlgraphbuilder-batchnorm")
 
 
 def batch_normalization_steps(
@@ -23,54 +19,77 @@ def batch_normalization_steps(
     variance: MLOperand,
     options: MLBatchNormalizationOptions,
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, mean) is False
-        or mloperand_create.validate_operand(this, variance) is False
-        or (hasattr(options, "scale") and mloperand_create.validate_operand(this, options.scale) is False)
-        or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
-    ):  # 2
-        raise invalid("2", this, input, mean, variance, options)  # 2
-    if (
-        mloperand.data_type(input) not in tables.TENSOR_LIMITS_BATCHNORMALIZATION["input"].allowed_data_types
-    ):  # 3
-        raise invalid("3", input)  # 3
-    if options.axis not in Between(0, mloperand.rank(input) - 1):  # 4
-        raise invalid("4", options, input)  # 4
-    if mloperand.data_type(mean) != mloperand.data_type(input):  # 5
-        raise invalid("5", mean, input)  # 5
-    if not miscellaneous.equal(mloperand.shape(mean), List([mloperand.shape(input)[options.axis]])):  # 6
-        raise invalid("6", mean, input, options)  # 6
-    if mloperand.data_type(variance) != mloperand.data_type(input):  # 7
-        raise invalid("7", variance, input)  # 7
-    if not miscellaneous.equal(mloperand.shape(variance), List([mloperand.shape(input)[options.axis]])):  # 8
-        raise invalid("8", variance, input, options)  # 8
-    options.epsilon = casting.cast(options.epsilon, mloperand.data_type(input))  # 9
-    if hasattr(options, "scale"):  # 10
-        if mloperand.data_type(options.scale) != mloperand.data_type(input):  # 10.1
-            raise invalid("10.1", options, input)  # 10.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.scale), List([mloperand.shape(input)[options.axis]])
-        ):  # 10.2
-            raise invalid("10.2", options, input)  # 10.2
-    if hasattr(options, "bias"):  # 11
-        if mloperand.data_type(options.bias) != mloperand.data_type(input):  # 11.1
-            raise invalid("11.1", options, input)  # 11.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.bias), List([mloperand.shape(input)[options.axis]])
-        ):  # 11.2
-            raise invalid("11.2", options, input)  # 11.2
-    operator = Operator(
-        "batchNormalization", input=input, mean=mean, variance=variance, options=options
-    )  # 12.1
-    output = mloperand_create.create_an_ml_operand(this, input._descriptor)  # 12.2
-    output._operator = operator  # 12.3
-    operator.inputs = operands_in(input, mean, variance)  # 12.4
-    if hasattr(options, "scale"):  # 12.5
-        operator.inputs.append(options.scale)  # 12.5
-    if hasattr(options, "bias"):  # 12.6
-        operator.inputs.append(options.bias)  # 12.6
-    operator.outputs = operands_in(output)  # 12.7
-    return output  # 13
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "d9052e", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, mean) is False
+            or mloperand_create.validate_operand(this, variance) is False
+            or (hasattr(options, "scale") and mloperand_create.validate_operand(this, options.scale) is False)
+            or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
+        ):
+            raise section.invalid("4c7a2e", this, input, mean, variance, options)
+        step = "3"
+        if mloperand.data_type(input) not in ["float32", "float16"]:
+            raise section.invalid("2fb5b7", input)
+        step = "4"
+        if options.axis not in Between(0, mloperand.rank(input) - 1):
+            raise section.invalid("441b6d", options, input)
+        step = "5"
+        if mloperand.data_type(mean) != mloperand.data_type(input):
+            raise section.invalid("0d2d1b", mean, input)
+        step = "6"
+        if not miscellaneous.equal(mloperand.shape(mean), List([mloperand.shape(input)[options.axis]])):
+            raise section.invalid("ef0d1b", mean, input, options)
+        step = "7"
+        if mloperand.data_type(variance) != mloperand.data_type(input):
+            raise section.invalid("1e4171", variance, input)
+        step = "8"
+        if not miscellaneous.equal(mloperand.shape(variance), List([mloperand.shape(input)[options.axis]])):
+            raise section.invalid("7ce7a6", variance, input, options)
+        step = "9"
+        options.epsilon = casting.cast(options.epsilon, mloperand.data_type(input))
+        step = "10"
+        if hasattr(options, "scale"):
+            step = "10.1"
+            if mloperand.data_type(options.scale) != mloperand.data_type(input):
+                raise section.invalid("b315aa", options, input)
+            step = "10.2"
+            if not miscellaneous.equal(
+                mloperand.shape(options.scale), List([mloperand.shape(input)[options.axis]])
+            ):
+                raise section.invalid("0a4612", options, input)
+        step = "11"
+        if hasattr(options, "bias"):
+            step = "11.1"
+            if mloperand.data_type(options.bias) != mloperand.data_type(input):
+                raise section.invalid("5c1aff", options, input)
+            step = "11.2"
+            if not miscellaneous.equal(
+                mloperand.shape(options.bias), List([mloperand.shape(input)[options.axis]])
+            ):
+                raise section.invalid("204e61", options, input)
+        step = "12.1"
+        operator = Operator("batchNormalization", input=input, mean=mean, variance=variance, options=options)
+        step = "12.2"
+        output = mloperand_create.create_an_ml_operand(this, input._descriptor)
+        step = "12.3"
+        output._operator = operator
+        step = "12.4"
+        operator.inputs = operands_in(input, mean, variance)
+        step = "12.5"
+        if hasattr(options, "scale"):
+            operator.inputs.append(options.scale)
+        step = "12.6"
+        if hasattr(options, "bias"):
+            operator.inputs.append(options.bias)
+        step = "12.7"
+        operator.outputs = operands_in(output)
+        step = "13"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.batchNormalization", step)
+        raise

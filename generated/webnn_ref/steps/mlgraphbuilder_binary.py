@@ -3,85 +3,132 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import FAILURE, Operator, dom_exception, failed_assertion, invalid, operands_in
+from webnn_runtime.vocabulary import FAILURE, Operator, Section, operands_in
 
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import broadcasting, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-binary"
-ALGORITHMS = {
-    "create_an_element_wise_binary_operation": "MLGraphBuilder/create an element-wise binary operation",
-    "add_steps": "MLGraphBuilder.add",
-    "sub_steps": "MLGraphBuilder.sub",
-    "mul_steps": "MLGraphBuilder.mul",
-    "div_steps": "MLGraphBuilder.div",
-    "max_steps": "MLGraphBuilder.max",
-    "min_steps": "MLGraphBuilder.min",
-    "pow_steps": "MLGraphBuilder.pow",
-}
+section = Section("api-mlgraphbuilder-binary")
 
 
 def create_an_element_wise_binary_operation(
     this: MLGraphBuilder, op: str, a: MLOperand, b: MLOperand, options: MLOperatorOptions
 ) -> MLOperand:
-    if op not in ["add", "sub", "mul", "div", "max", "min", "pow"]:  # 1
-        raise failed_assertion("1", op)  # 1
-    if not mlgraphbuilder.can_build(this):  # 2
-        raise dom_exception("InvalidStateError", "2", this)  # 2
-    if (
-        mloperand_create.validate_operand(this, a) is False
-        or mloperand_create.validate_operand(this, b) is False
-    ):  # 3
-        raise invalid("3", this, a, b)  # 3
-    if mloperand.data_type(a) != mloperand.data_type(b):  # 4
-        raise invalid("4", a, b)  # 4
-    output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
-        mloperand.shape(a), mloperand.shape(b)
-    )  # 5
-    if output_shape is FAILURE:  # 5.1
-        raise invalid("5.1", output_shape, a, b)  # 5.1
-    descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(a), output_shape
-    )  # 6
-    output = mloperand_create.create_an_ml_operand(this, descriptor)  # 7.1
-    operator = Operator(op, a=a, b=b, options=options)  # 7.2
-    output._operator = operator  # 7.3
-    operator.inputs = operands_in(a, b)  # 7.4
-    operator.outputs = operands_in(output)  # 7.5
-    return output  # 8
+    try:
+        step = "1"
+        if op not in ["add", "sub", "mul", "div", "max", "min", "pow"]:
+            raise section.failed_assertion("3e6da9", op)
+        step = "2"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "7ce4be", this)
+        step = "3"
+        if (
+            mloperand_create.validate_operand(this, a) is False
+            or mloperand_create.validate_operand(this, b) is False
+        ):
+            raise section.invalid("973b45", this, a, b)
+        step = "4"
+        if mloperand.data_type(a) != mloperand.data_type(b):
+            raise section.invalid("e507a6", a, b)
+        step = "5"
+        output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
+            mloperand.shape(a), mloperand.shape(b)
+        )
+        step = "5.1"
+        if output_shape is FAILURE:
+            raise section.invalid("1e58e7", output_shape, a, b)
+        step = "6"
+        descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(a), output_shape)
+        step = "7.1"
+        output = mloperand_create.create_an_ml_operand(this, descriptor)
+        step = "7.2"
+        operator = Operator(op, a=a, b=b, options=options)
+        step = "7.3"
+        output._operator = operator
+        step = "7.4"
+        operator.inputs = operands_in(a, b)
+        step = "7.5"
+        operator.outputs = operands_in(output)
+        step = "8"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/create an element-wise binary operation", step)
+        raise
 
 
 def add_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_binary_operation(this, "add", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_binary_operation(this, "add", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.add", step)
+        raise
 
 
 def sub_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_binary_operation(this, "sub", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_binary_operation(this, "sub", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.sub", step)
+        raise
 
 
 def mul_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_binary_operation(this, "mul", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_binary_operation(this, "mul", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.mul", step)
+        raise
 
 
 def div_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_binary_operation(this, "div", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_binary_operation(this, "div", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.div", step)
+        raise
 
 
 def max_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_binary_operation(this, "max", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_binary_operation(this, "max", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.max", step)
+        raise
 
 
 def min_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_binary_operation(this, "min", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_binary_operation(this, "min", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.min", step)
+        raise
 
 
 def pow_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_binary_operation(this, "pow", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_binary_operation(this, "pow", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.pow", step)
+        raise

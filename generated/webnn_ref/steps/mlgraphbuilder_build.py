@@ -11,12 +11,11 @@ from webnn_runtime.vocabulary import (
     OrderedSet,
     Promise,
     Queue,
-    dom_exception,
+    Section,
     each,
     enqueue,
     graph_of,
     host,
-    invalid,
     new,
     realm_of,
     rejected,
@@ -25,85 +24,175 @@ from webnn_runtime.vocabulary import (
 from ..interfaces import MLGraph, MLGraphBuilder, MLOperand
 from . import mlcontext_errors, mlgraphbuilder, mloperand_create, model_task_source
 
-SECTION = "api-mlgraphbuilder-build"
-ALGORITHMS = {
-    "build_steps": "MLGraphBuilder.build",
-}
+section = Section("api-mlgraphbuilder-build")
 
 
 def build_steps(this: MLGraphBuilder, outputs: Map[MLOperand]) -> Promise:
-    realm = realm_of(this)  # 1
-    if not mlgraphbuilder.can_build(this):  # 2
-        return rejected(dom_exception("InvalidStateError", "2", this), realm)  # 2
-    if len(outputs) == 0:  # 3
-        return rejected(invalid("3", outputs), realm)  # 3
-    for name, operand in outputs.items():  # 4
-        if len(name) == 0:  # 4.1
-            return rejected(invalid("4.1", name), realm)  # 4.1
-        if mloperand_create.validate_operand(this, operand) is False:  # 4.2
-            return rejected(invalid("4.2", this, operand), realm)  # 4.2
-        if operand in graph_of(this).inputs or operand in graph_of(this).constants:  # 4.3
-            return rejected(invalid("4.3", operand, this), realm)  # 4.3
-    operands = OrderedSet()  # 5
-    operators = OrderedSet()  # 6
-    inputs = OrderedSet()  # 7
-    queue = Queue(MapValues(outputs))  # 8
-    while len(queue) > 0:  # 9
-        operand = queue.dequeue()  # 9.1
-        if operand in operands:  # 9.1a
-            continue  # 9.1a
-        operands.append(operand)  # 9.2
-        if hasattr(operand, "_constant_tensor") and operand._constant_tensor._is_destroyed is True:  # 9.2a
-            return rejected(invalid("9.2a", operand), realm)  # 9.2a
-        if hasattr(operand, "_operator"):  # 9.3
-            operators.append(operand._operator)  # 9.3
-        if operand in graph_of(this).inputs:  # 9.4
-            inputs.append(operand)  # 9.4
-        if not hasattr(operand, "_operator"):  # 9.4a
-            continue  # 9.4a
-        for input in each(operand._operator.inputs):  # 9.5
-            queue.append(input)  # 9.5.1
-    global_ = realm_of(this)  # 10
-    graph = new(MLGraph, realm)  # 11
-    graph._context = this._context  # 12
-    graph._is_destroyed = False  # 13
-    graph._input_descriptors = Map()  # 13a
-    graph._output_descriptors = Map()  # 13b
-    for operand in inputs:  # 14
-        graph._input_descriptors[operand._name] = operand._descriptor  # 14.1
-    for name, operand in each(outputs.items()):  # 15
-        graph._output_descriptors[name] = operand._descriptor  # 15.1
-    this._has_built = True  # 16
-    promise = Promise(realm)  # 17
+    try:
+        step = "1"
+        realm = realm_of(this)
+        step = "2"
+        if not mlgraphbuilder.can_build(this):
+            return rejected(
+                section.placed(
+                    section.dom_exception("InvalidStateError", "58e62f", this), "MLGraphBuilder.build", "2"
+                ),
+                realm,
+            )
+        step = "3"
+        if len(outputs) == 0:
+            return rejected(
+                section.placed(section.invalid("cd1e48", outputs), "MLGraphBuilder.build", "3"), realm
+            )
+        step = "4"
+        for name, operand in outputs.items():
+            step = "4.1"
+            if len(name) == 0:
+                return rejected(
+                    section.placed(section.invalid("0f5001", name), "MLGraphBuilder.build", "4.1"), realm
+                )
+            step = "4.2"
+            if mloperand_create.validate_operand(this, operand) is False:
+                return rejected(
+                    section.placed(section.invalid("c5b610", this, operand), "MLGraphBuilder.build", "4.2"),
+                    realm,
+                )
+            step = "4.3"
+            if operand in graph_of(this).inputs or operand in graph_of(this).constants:
+                return rejected(
+                    section.placed(section.invalid("946041", operand, this), "MLGraphBuilder.build", "4.3"),
+                    realm,
+                )
+        step = "5"
+        operands = OrderedSet()
+        step = "6"
+        operators = OrderedSet()
+        step = "7"
+        inputs = OrderedSet()
+        step = "8"
+        queue = Queue(MapValues(outputs))
+        step = "9"
+        while (step := "9") and len(queue) > 0:
+            step = "9.1"
+            operand = queue.dequeue()
+            step = "9.1a"
+            if operand in operands:
+                continue
+            step = "9.2"
+            operands.append(operand)
+            step = "9.2a"
+            if hasattr(operand, "_constant_tensor") and operand._constant_tensor._is_destroyed is True:
+                return rejected(
+                    section.placed(section.invalid("589a95", operand), "MLGraphBuilder.build", "9.2a"), realm
+                )
+            step = "9.3"
+            if hasattr(operand, "_operator"):
+                operators.append(operand._operator)
+            step = "9.4"
+            if operand in graph_of(this).inputs:
+                inputs.append(operand)
+            step = "9.4a"
+            if not hasattr(operand, "_operator"):
+                continue
+            step = "9.5"
+            for input in each(operand._operator.inputs):
+                step = "9.5.1"
+                queue.append(input)
+        step = "10"
+        global_ = realm_of(this)
+        step = "11"
+        graph = new(MLGraph, realm)
+        step = "12"
+        graph._context = this._context
+        step = "13"
+        graph._is_destroyed = False
+        step = "13a"
+        graph._input_descriptors = Map()
+        step = "13b"
+        graph._output_descriptors = Map()
+        step = "14"
+        for operand in inputs:
+            step = "14.1"
+            graph._input_descriptors[operand._name] = operand._descriptor
+        step = "15"
+        for name, operand in each(outputs.items()):
+            step = "15.1"
+            graph._output_descriptors[name] = operand._descriptor
+        step = "16"
+        this._has_built = True
+        step = "17"
+        promise = Promise(realm)
+        step = "18"
 
-    def task_18() -> None:  # 18
-        aborted = mlcontext_errors.is_lost(graph._context)  # 18.1
-        if not aborted:  # 18.1
-            with Attempt(MemoryError) as attempt:  # 18.1.1
-                graph_impl = host.compile_graph(
-                    graph_of(this),
-                    List([operands, operators, inputs, MapValues(outputs)]),
-                    List([graph._context._power_preference, graph._context._accelerated]),
-                )  # 18.1.1
-            if attempt.failed:  # 18.1.2
+        def task_18() -> None:
+            try:
+                step = "18.1"
+                aborted = mlcontext_errors.is_lost(graph._context)
+                if not aborted:
+                    step = "18.1.1"
+                    with Attempt(MemoryError) as attempt:
+                        graph_impl = host.compile_graph(
+                            graph_of(this),
+                            List([operands, operators, inputs, MapValues(outputs)]),
+                            List([graph._context._power_preference, graph._context._accelerated]),
+                        )
+                    step = "18.1.2"
+                    if attempt.failed:
 
-                def task_18_1_2() -> None:  # 18.1.2
-                    promise.reject(dom_exception("OperationError", "18.1.2", attempt))  # 18.1.2
+                        def task_18_1_2() -> None:
+                            try:
+                                step = "18.1.2"
+                                promise.reject(
+                                    section.placed(
+                                        section.dom_exception("OperationError", "4169f3", attempt),
+                                        "MLGraphBuilder.build",
+                                        "18.1.2",
+                                    )
+                                )
+                            except Exception as error:
+                                section.passing(error, "MLGraphBuilder.build", step)
+                                raise
 
-                model_task_source.queue_an_ml_task(global_, task_18_1_2)  # 18.1.2
-                return  # 18.1.2
-            graph._implementation = graph_impl  # 18.1.3
+                        model_task_source.queue_an_ml_task(global_, task_18_1_2)
+                        return
+                    step = "18.1.3"
+                    graph._implementation = graph_impl
+                    step = "18.1.4"
 
-            def task_18_1_4() -> None:  # 18.1.4
-                promise.resolve(graph)  # 18.1.4
+                    def task_18_1_4() -> None:
+                        try:
+                            step = "18.1.4"
+                            promise.resolve(graph)
+                        except Exception as error:
+                            section.passing(error, "MLGraphBuilder.build", step)
+                            raise
 
-            model_task_source.queue_an_ml_task(global_, task_18_1_4)  # 18.1.4
-        if aborted:  # 18.2
+                    model_task_source.queue_an_ml_task(global_, task_18_1_4)
+                step = "18.2"
+                if aborted:
 
-            def task_18_2() -> None:  # 18.2
-                promise.reject(dom_exception("InvalidStateError", "18.2", aborted))  # 18.2
+                    def task_18_2() -> None:
+                        try:
+                            step = "18.2"
+                            promise.reject(
+                                section.placed(
+                                    section.dom_exception("InvalidStateError", "bddd44", aborted),
+                                    "MLGraphBuilder.build",
+                                    "18.2",
+                                )
+                            )
+                        except Exception as error:
+                            section.passing(error, "MLGraphBuilder.build", step)
+                            raise
 
-            model_task_source.queue_an_ml_task(global_, task_18_2)  # 18.2
+                    model_task_source.queue_an_ml_task(global_, task_18_2)
+            except Exception as error:
+                section.passing(error, "MLGraphBuilder.build", step)
+                raise
 
-    enqueue(task_18, graph._context._timeline)  # 18
-    return promise  # 19
+        enqueue(task_18, graph._context._timeline)
+        step = "19"
+        return promise
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.build", step)
+        raise

@@ -3,32 +3,43 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Operator, Section, operands_in
 
 from .. import tables
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-cast"
-ALGORITHMS = {
-    "cast_steps": "MLGraphBuilder.cast",
-}
+section = Section("api-mlgraphbuilder-cast")
 
 
 def cast_steps(
     this: MLGraphBuilder, input: MLOperand, data_type: str, options: MLOperatorOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if data_type not in tables.TENSOR_LIMITS_CAST["output"].allowed_data_types:  # 3
-        raise invalid("3", data_type)  # 3
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(data_type, mloperand.shape(input))  # 3a
-    operator = Operator("cast", data_type=data_type, options=options)  # 4.1
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 4.2
-    output._operator = operator  # 4.3
-    operator.inputs = operands_in(input)  # 4.4
-    operator.outputs = operands_in(output)  # 4.5
-    return output  # 5
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "c3a35a", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("3590aa", this, input)
+        step = "3"
+        if data_type not in tables.DATA_TYPES:
+            raise section.invalid("7c230b", data_type)
+        step = "3a"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(data_type, mloperand.shape(input))
+        step = "4.1"
+        operator = Operator("cast", data_type=data_type, options=options)
+        step = "4.2"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "4.3"
+        output._operator = operator
+        step = "4.4"
+        operator.inputs = operands_in(input)
+        step = "4.5"
+        operator.outputs = operands_in(output)
+        step = "5"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.cast", step)
+        raise

@@ -3,32 +3,46 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import INFINITY, Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import INFINITY, Operator, Section, operands_in
 
 from ..dictionaries import MLClampOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import casting, mlgraphbuilder, mloperand, mloperand_create
 
-SECTION = "api-mlgraphbuilder-clamp"
-ALGORITHMS = {
-    "clamp_steps": "MLGraphBuilder.clamp",
-}
+section = Section("api-mlgraphbuilder-clamp")
 
 
 def clamp_steps(this: MLGraphBuilder, input: MLOperand, options: MLClampOptions) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    min_value = options.min_value if hasattr(options, "min_value") else -INFINITY  # 3
-    options.min_value = casting.cast(min_value, mloperand.data_type(input))  # 4
-    max_value = options.max_value if hasattr(options, "max_value") else INFINITY  # 5
-    options.max_value = casting.cast(max_value, mloperand.data_type(input))  # 6
-    if options.min_value > options.max_value:  # 7
-        raise invalid("7", options)  # 7
-    output = mloperand_create.copy_an_ml_operand(input)  # 8.1
-    operator = Operator("clamp", options=options)  # 8.2
-    output._operator = operator  # 8.3
-    operator.inputs = operands_in(input)  # 8.4
-    operator.outputs = operands_in(output)  # 8.5
-    return output  # 9
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "c6e925", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("edea7a", this, input)
+        step = "3"
+        min_value = options.min_value if hasattr(options, "min_value") else -INFINITY
+        step = "4"
+        options.min_value = casting.cast(min_value, mloperand.data_type(input))
+        step = "5"
+        max_value = options.max_value if hasattr(options, "max_value") else INFINITY
+        step = "6"
+        options.max_value = casting.cast(max_value, mloperand.data_type(input))
+        step = "7"
+        if options.min_value > options.max_value:
+            raise section.invalid("8a626c", options)
+        step = "8.1"
+        output = mloperand_create.copy_an_ml_operand(input)
+        step = "8.2"
+        operator = Operator("clamp", options=options)
+        step = "8.3"
+        output._operator = operator
+        step = "8.4"
+        operator.inputs = operands_in(input)
+        step = "8.5"
+        operator.outputs = operands_in(output)
+        step = "9"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.clamp", step)
+        raise

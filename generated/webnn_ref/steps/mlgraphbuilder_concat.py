@@ -3,51 +3,75 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, dom_exception, indices_from, invalid, operands_in
+from webnn_runtime.vocabulary import List, Operator, Section, indices_from, operands_in
 
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-concat"
-ALGORITHMS = {
-    "concat_steps": "MLGraphBuilder.concat",
-}
+section = Section("api-mlgraphbuilder-concat")
 
 
 def concat_steps(
     this: MLGraphBuilder, inputs: List[MLOperand], axis: int, options: MLOperatorOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if any(mloperand_create.validate_operand(this, item) is False for item in inputs):  # 2
-        raise invalid("2", inputs, this)  # 2
-    if not mloperanddescriptor.valid_tensor_count(len(inputs)):  # 3
-        raise invalid("3", inputs)  # 3
-    first = inputs[0]  # 4
-    if axis >= mloperand.rank(first):  # 5
-        raise invalid("5", axis, first, inputs)  # 5
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(first), mloperand.shape(first)
-    )  # 6
-    desc.shape[axis] = mloperand.shape(first)[axis]  # 7
-    for index in indices_from(1, len(inputs)):  # 8
-        input = inputs[index]  # 8.1
-        if mloperand.data_type(input) != mloperand.data_type(first):  # 8.2
-            raise invalid("8.2", input, first, inputs)  # 8.2
-        if mloperand.rank(input) != mloperand.rank(first):  # 8.3
-            raise invalid("8.3", input, first, inputs)  # 8.3
-        for dim in indices_from(0, mloperand.rank(input)):  # 8.4
-            if dim != axis and mloperand.shape(input)[dim] != mloperand.shape(first)[dim]:  # 8.4.1
-                raise invalid("8.4.1", dim, axis, input, first, inputs)  # 8.4.1
-            if dim == axis:  # 8.4.2
-                size = desc.shape[axis] + mloperand.shape(input)[dim]  # 8.4.2.1
-                if not mloperanddescriptor.valid_dimension(size):  # 8.4.2.2
-                    raise invalid("8.4.2.2", size, inputs)  # 8.4.2.2
-                desc.shape[axis] = size  # 8.4.2.3
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 9.1
-    operator = Operator("concat", inputs=inputs, axis=axis, options=options)  # 9.2
-    output._operator = operator  # 9.3
-    operator.inputs = operands_in(inputs)  # 9.4
-    operator.outputs = operands_in(output)  # 9.5
-    return output  # 10
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "57d20b", this)
+        step = "2"
+        if any(mloperand_create.validate_operand(this, item) is False for item in inputs):
+            raise section.invalid("607d85", inputs, this)
+        step = "3"
+        if not mloperanddescriptor.valid_tensor_count(len(inputs)):
+            raise section.invalid("dd2a91", inputs)
+        step = "4"
+        first = inputs[0]
+        step = "5"
+        if axis >= mloperand.rank(first):
+            raise section.invalid("c2d099", axis, first, inputs)
+        step = "6"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(first), mloperand.shape(first)
+        )
+        step = "7"
+        desc.shape[axis] = mloperand.shape(first)[axis]
+        step = "8"
+        for index in indices_from(1, len(inputs)):
+            step = "8.1"
+            input = inputs[index]
+            step = "8.2"
+            if mloperand.data_type(input) != mloperand.data_type(first):
+                raise section.invalid("2fe044", input, first, inputs)
+            step = "8.3"
+            if mloperand.rank(input) != mloperand.rank(first):
+                raise section.invalid("2c9d86", input, first, inputs)
+            step = "8.4"
+            for dim in indices_from(0, mloperand.rank(input)):
+                step = "8.4.1"
+                if dim != axis and mloperand.shape(input)[dim] != mloperand.shape(first)[dim]:
+                    raise section.invalid("9b226f", dim, axis, input, first, inputs)
+                step = "8.4.2"
+                if dim == axis:
+                    step = "8.4.2.1"
+                    size = desc.shape[axis] + mloperand.shape(input)[dim]
+                    step = "8.4.2.2"
+                    if not mloperanddescriptor.valid_dimension(size):
+                        raise section.invalid("ed9685", size, inputs)
+                    step = "8.4.2.3"
+                    desc.shape[axis] = size
+        step = "9.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "9.2"
+        operator = Operator("concat", inputs=inputs, axis=axis, options=options)
+        step = "9.3"
+        output._operator = operator
+        step = "9.4"
+        operator.inputs = operands_in(inputs)
+        step = "9.5"
+        operator.outputs = operands_in(output)
+        step = "10"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.concat", step)
+        raise

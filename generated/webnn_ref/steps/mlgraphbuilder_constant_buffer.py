@@ -3,26 +3,34 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Buffer, dom_exception, graph_of, invalid
+from webnn_runtime.vocabulary import Buffer, Section, graph_of
 
 from ..dictionaries import MLOperandDescriptor
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlcontext, mlgraphbuilder, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-constant-buffer"
-ALGORITHMS = {
-    "constant_steps": "MLGraphBuilder.constant(descriptor, buffer)",
-}
+section = Section("api-mlgraphbuilder-constant-buffer")
 
 
 def constant_steps(this: MLGraphBuilder, descriptor: MLOperandDescriptor, buffer: Buffer) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperanddescriptor.check_dimensions(descriptor) is False:  # 2
-        raise invalid("2", descriptor)  # 2
-    if mlcontext.validate_buffer_with_descriptor(buffer, descriptor) is False:  # 3
-        raise invalid("3", buffer, descriptor)  # 3
-    operand = mloperand_create.create_an_ml_operand(this, descriptor)  # 4.1
-    bytes = buffer.copy_of_bytes()  # 4.2
-    graph_of(this).constants[operand] = bytes  # 4.3
-    return operand  # 5
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "b88f77", this)
+        step = "2"
+        if mloperanddescriptor.check_dimensions(descriptor) is False:
+            raise section.invalid("164136", descriptor)
+        step = "3"
+        if mlcontext.validate_buffer_with_descriptor(buffer, descriptor) is False:
+            raise section.invalid("fc98ad", buffer, descriptor)
+        step = "4.1"
+        operand = mloperand_create.create_an_ml_operand(this, descriptor)
+        step = "4.2"
+        bytes = buffer.copy_of_bytes()
+        step = "4.3"
+        graph_of(this).constants[operand] = bytes
+        step = "5"
+        return operand
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.constant(descriptor, buffer)", step)
+        raise

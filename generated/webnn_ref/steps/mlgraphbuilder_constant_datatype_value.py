@@ -3,22 +3,29 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, dom_exception, graph_of
+from webnn_runtime.vocabulary import List, Section, graph_of
 
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import casting, mlgraphbuilder, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-constant-datatype-value"
-ALGORITHMS = {
-    "constant_steps": "MLGraphBuilder.constant(dataType, value)",
-}
+section = Section("api-mlgraphbuilder-constant-datatype-value")
 
 
 def constant_steps(this: MLGraphBuilder, data_type: str, value: float | int) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    value = casting.cast(value, data_type)  # 2
-    descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(data_type, List())  # 3
-    operand = mloperand_create.create_an_ml_operand(this, descriptor)  # 4.1
-    graph_of(this).constants[operand] = value  # 4.2
-    return operand  # 5
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "5a9efe", this)
+        step = "2"
+        value = casting.cast(value, data_type)
+        step = "3"
+        descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(data_type, List())
+        step = "4.1"
+        operand = mloperand_create.create_an_ml_operand(this, descriptor)
+        step = "4.2"
+        graph_of(this).constants[operand] = value
+        step = "5"
+        return operand
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.constant(dataType, value)", step)
+        raise

@@ -3,27 +3,36 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import dom_exception, graph_of, invalid
+from webnn_runtime.vocabulary import Section, graph_of
 
 from ..interfaces import MLGraphBuilder, MLOperand, MLTensor
 from . import mlgraphbuilder, mloperand_create
 
-SECTION = "api-mlgraphbuilder-constant-tensor"
-ALGORITHMS = {
-    "constant_steps": "MLGraphBuilder.constant(tensor)",
-}
+section = Section("api-mlgraphbuilder-constant-tensor")
 
 
 def constant_steps(this: MLGraphBuilder, tensor: MLTensor) -> MLOperand:
-    if tensor._context != this._context:  # 1
-        raise invalid("1", tensor, this)  # 1
-    if tensor._is_destroyed is True:  # 2
-        raise invalid("2", tensor)  # 2
-    if tensor._is_constant is False:  # 3
-        raise invalid("3", tensor)  # 3
-    if not mlgraphbuilder.can_build(this):  # 4
-        raise dom_exception("InvalidStateError", "4", this)  # 4
-    operand = mloperand_create.create_an_ml_operand(this, tensor._descriptor)  # 5.1
-    operand._constant_tensor = tensor  # 5.2
-    graph_of(this).constants[operand] = tensor  # 5.3
-    return operand  # 6
+    try:
+        step = "1"
+        if tensor._context != this._context:
+            raise section.invalid("16ad78", tensor, this)
+        step = "2"
+        if tensor._is_destroyed is True:
+            raise section.invalid("f1f039", tensor)
+        step = "3"
+        if tensor._is_constant is False:
+            raise section.invalid("6046c9", tensor)
+        step = "4"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "9d13a2", this)
+        step = "5.1"
+        operand = mloperand_create.create_an_ml_operand(this, tensor._descriptor)
+        step = "5.2"
+        operand._constant_tensor = tensor
+        step = "5.3"
+        graph_of(this).constants[operand] = tensor
+        step = "6"
+        return operand
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.constant(tensor)", step)
+        raise

@@ -3,21 +3,26 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import dom_exception, host, realm_of
+from webnn_runtime.vocabulary import Section, host, realm_of
 
 from ..interfaces import MLContext, MLGraphBuilder
 from . import mlcontext_errors
 
-SECTION = "api-mlgraphbuilder-constructor"
-ALGORITHMS = {
-    "constructor_steps": "MLGraphBuilder.constructor",
-}
+section = Section("api-mlgraphbuilder-constructor")
 
 
 def constructor_steps(this: MLGraphBuilder, context: MLContext) -> None:
-    if host.is_blocked_by_policy(realm_of(realm_of(this)), "webnn-feature"):  # 1
-        raise dom_exception("SecurityError", "1", this)  # 1
-    if mlcontext_errors.is_lost(context):  # 2
-        raise dom_exception("InvalidStateError", "2", context)  # 2
-    this._context = context  # 3
-    this._has_built = False  # 4
+    try:
+        step = "1"
+        if host.is_blocked_by_policy(realm_of(realm_of(this)), "webnn-feature"):
+            raise section.dom_exception("SecurityError", "a5d0f3", this)
+        step = "2"
+        if mlcontext_errors.is_lost(context):
+            raise section.dom_exception("InvalidStateError", "77ca24", context)
+        step = "3"
+        this._context = context
+        step = "4"
+        this._has_built = False
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.constructor", step)
+        raise

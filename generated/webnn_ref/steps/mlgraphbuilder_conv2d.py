@@ -4,39 +4,40 @@
 from __future__ import annotations
 
 from webnn_runtime.vocabulary import (
+    Between,
     List,
     Number,
     Operator,
+    Section,
     divide,
-    dom_exception,
     floor,
-    invalid,
     modulo,
     operands_in,
     unpacked,
 )
 
-from .. import tables
 from ..dictionaries import MLConv2dOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import miscellaneous, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-conv2d"
-ALGORITHMS = {
-    "calculate_conv_output_size": "MLGraphBuilder/calculate conv output size",
-    "calculate_conv2d_output_sizes": "MLGraphBuilder/calculate conv2d output sizes",
-    "conv2d_steps": "MLGraphBuilder.conv2d",
-}
+section = Section("api-mlgraphbuilder-conv2d")
 
 
 def calculate_conv_output_size(
     input_size: int, filter_size: int, beginning_padding: int, ending_padding: int, stride: int, dilation: int
 ) -> Number:
-    effective_filter_size = (filter_size - 1) * dilation + 1  # 1
-    output_size = (
-        divide(input_size - effective_filter_size + beginning_padding + ending_padding, stride) + 1
-    )  # 2
-    return output_size  # 3
+    try:
+        step = "1"
+        effective_filter_size = (filter_size - 1) * dilation + 1
+        step = "2"
+        output_size = (
+            divide(input_size - effective_filter_size + beginning_padding + ending_padding, stride) + 1
+        )
+        step = "3"
+        return output_size
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/calculate conv output size", step)
+        raise
 
 
 def calculate_conv2d_output_sizes(
@@ -48,115 +49,158 @@ def calculate_conv2d_output_sizes(
     strides: List[int],
     dilations: List[int],
 ) -> List[Number]:
-    output_height = calculate_conv_output_size(
-        input_height, filter_height, padding[0], padding[1], strides[0], dilations[0]
-    )  # 1
-    output_width = calculate_conv_output_size(
-        input_width, filter_width, padding[2], padding[3], strides[1], dilations[1]
-    )  # 2
-    return List([output_height, output_width])  # 3
+    try:
+        step = "1"
+        output_height = calculate_conv_output_size(
+            input_height, filter_height, padding[0], padding[1], strides[0], dilations[0]
+        )
+        step = "2"
+        output_width = calculate_conv_output_size(
+            input_width, filter_width, padding[2], padding[3], strides[1], dilations[1]
+        )
+        step = "3"
+        return List([output_height, output_width])
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/calculate conv2d output sizes", step)
+        raise
 
 
 def conv2d_steps(
     this: MLGraphBuilder, input: MLOperand, filter: MLOperand, options: MLConv2dOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, filter) is False
-        or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
-    ):  # 2
-        raise invalid("2", this, input, filter, options)  # 2
-    if mloperand.data_type(input) not in tables.TENSOR_LIMITS_CONV2D["input"].allowed_data_types:  # 3
-        raise invalid("3", input)  # 3
-    if mloperand.rank(input) not in tables.TENSOR_LIMITS_CONV2D["input"].allowed_ranks:  # 4
-        raise invalid("4", input)  # 4
-    if mloperand.rank(filter) not in tables.TENSOR_LIMITS_CONV2D["filter"].allowed_ranks:  # 5
-        raise invalid("5", filter)  # 5
-    if mloperand.data_type(filter) != mloperand.data_type(input):  # 6
-        raise invalid("6", filter, input)  # 6
-    if not hasattr(options, "padding"):  # 7
-        options.padding = List([0, 0, 0, 0])  # 7
-    elif len(options.padding) != 4:  # 8
-        raise invalid("8", options)  # 8
-    if not hasattr(options, "strides"):  # 9
-        options.strides = List([1, 1])  # 9
-    elif len(options.strides) != 2:  # 10
-        raise invalid("10", options)  # 10
-    if any(item == 0 for item in options.strides):  # 11
-        raise invalid("11", options)  # 11
-    if not hasattr(options, "dilations"):  # 12
-        options.dilations = List([1, 1])  # 12
-    elif len(options.dilations) != 2:  # 13
-        raise invalid("13", options)  # 13
-    if any(item == 0 for item in options.dilations):  # 14
-        raise invalid("14", options)  # 14
-    if options.groups == 0:  # 15
-        raise invalid("15", options)  # 15
-    input_shape = mloperand.shape(input)  # 16.1
-    if options.input_layout == "nchw":  # 16.2.1
-        batches, input_channels, input_height, input_width = unpacked(input_shape, 4)  # 16.2.1.1
-    elif options.input_layout == "nhwc":  # 16.2.2
-        batches, input_height, input_width, input_channels = unpacked(input_shape, 4)  # 16.2.2.1
-    filter_shape = mloperand.shape(filter)  # 16.3
-    if options.filter_layout == "hwio":  # 16.4.1
-        filter_height, filter_width, filter_input_channels, output_channels = unpacked(
-            filter_shape, 4
-        )  # 16.4.1.1
-    elif options.filter_layout == "ohwi":  # 16.4.2
-        output_channels, filter_height, filter_width, filter_input_channels = unpacked(
-            filter_shape, 4
-        )  # 16.4.2.1
-    elif options.filter_layout == "ihwo":  # 16.4.3
-        filter_input_channels, filter_height, filter_width, output_channels = unpacked(
-            filter_shape, 4
-        )  # 16.4.3.1
-    elif options.filter_layout == "oihw":  # 16.4.4
-        output_channels, filter_input_channels, filter_height, filter_width = unpacked(
-            filter_shape, 4
-        )  # 16.4.4.1
-    if modulo(input_channels, options.groups) != 0:  # 16.5
-        raise invalid("16.5", input_channels, options, input)  # 16.5
-    elif divide(input_channels, options.groups) != filter_input_channels:  # 16.6
-        raise invalid("16.6", input_channels, options, filter_input_channels, input, filter)  # 16.6
-    if modulo(output_channels, options.groups) != 0:  # 16.7
-        raise invalid("16.7", output_channels, options, filter)  # 16.7
-    if hasattr(options, "bias"):  # 16.8
-        if not miscellaneous.equal(mloperand.shape(options.bias), List([output_channels])):  # 16.8.1
-            raise invalid("16.8.1", options, output_channels, filter)  # 16.8.1
-        if mloperand.data_type(options.bias) != mloperand.data_type(input):  # 16.8.2
-            raise invalid("16.8.2", options, input)  # 16.8.2
-    output_height, output_width = unpacked(
-        calculate_conv2d_output_sizes(
-            input_height,
-            input_width,
-            filter_height,
-            filter_width,
-            options.padding,
-            options.strides,
-            options.dilations,
-        ),
-        2,
-    )  # 16.9
-    output_height = floor(output_height)  # 16.10
-    output_width = floor(output_width)  # 16.11
-    if not mloperanddescriptor.valid_dimension(output_height) or not mloperanddescriptor.valid_dimension(
-        output_width
-    ):  # 16.12
-        raise invalid("16.12", output_height, output_width, input, filter)  # 16.12
-    if options.input_layout == "nchw":  # 16.13.1
-        output_shape = List([batches, output_channels, output_height, output_width])  # 16.13.1.1
-    elif options.input_layout == "nhwc":  # 16.13.2
-        output_shape = List([batches, output_height, output_width, output_channels])  # 16.13.2.1
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), output_shape
-    )  # 16.14
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 17.1
-    operator = Operator("conv2d", options=options, filter=filter)  # 17.2
-    output._operator = operator  # 17.3
-    operator.inputs = operands_in(input, filter)  # 17.4
-    if hasattr(options, "bias"):  # 17.5
-        operator.inputs.append(options.bias)  # 17.5
-    operator.outputs = operands_in(output)  # 17.6
-    return output  # 18
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "3df842", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, filter) is False
+            or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
+        ):
+            raise section.invalid("51e994", this, input, filter, options)
+        step = "3"
+        if mloperand.data_type(input) not in ["float32", "float16"]:
+            raise section.invalid("d0ee0b", input)
+        step = "4"
+        if mloperand.rank(input) not in Between(4, 4):
+            raise section.invalid("a836a6", input)
+        step = "5"
+        if mloperand.rank(filter) not in Between(4, 4):
+            raise section.invalid("46c2a1", filter)
+        step = "6"
+        if mloperand.data_type(filter) != mloperand.data_type(input):
+            raise section.invalid("47d492", filter, input)
+        step = "7"
+        if not hasattr(options, "padding"):
+            options.padding = List([0, 0, 0, 0])
+        elif (step := "8") and len(options.padding) != 4:
+            raise section.invalid("fec51f", options)
+        step = "9"
+        if not hasattr(options, "strides"):
+            options.strides = List([1, 1])
+        elif (step := "10") and len(options.strides) != 2:
+            raise section.invalid("b4a780", options)
+        step = "11"
+        if any(item == 0 for item in options.strides):
+            raise section.invalid("4bb113", options)
+        step = "12"
+        if not hasattr(options, "dilations"):
+            options.dilations = List([1, 1])
+        elif (step := "13") and len(options.dilations) != 2:
+            raise section.invalid("076921", options)
+        step = "14"
+        if any(item == 0 for item in options.dilations):
+            raise section.invalid("0c4fe9", options)
+        step = "15"
+        if options.groups == 0:
+            raise section.invalid("9205e7", options)
+        step = "16.1"
+        input_shape = mloperand.shape(input)
+        step = "16.2.1"
+        if options.input_layout == "nchw":
+            step = "16.2.1.1"
+            batches, input_channels, input_height, input_width = unpacked(input_shape, 4)
+        elif (step := "16.2.2") and options.input_layout == "nhwc":
+            step = "16.2.2.1"
+            batches, input_height, input_width, input_channels = unpacked(input_shape, 4)
+        step = "16.3"
+        filter_shape = mloperand.shape(filter)
+        step = "16.4.1"
+        if options.filter_layout == "hwio":
+            step = "16.4.1.1"
+            filter_height, filter_width, filter_input_channels, output_channels = unpacked(filter_shape, 4)
+        elif (step := "16.4.2") and options.filter_layout == "ohwi":
+            step = "16.4.2.1"
+            output_channels, filter_height, filter_width, filter_input_channels = unpacked(filter_shape, 4)
+        elif (step := "16.4.3") and options.filter_layout == "ihwo":
+            step = "16.4.3.1"
+            filter_input_channels, filter_height, filter_width, output_channels = unpacked(filter_shape, 4)
+        elif (step := "16.4.4") and options.filter_layout == "oihw":
+            step = "16.4.4.1"
+            output_channels, filter_input_channels, filter_height, filter_width = unpacked(filter_shape, 4)
+        step = "16.5"
+        if modulo(input_channels, options.groups) != 0:
+            raise section.invalid("2550e8", input_channels, options, input)
+        elif (step := "16.6") and divide(input_channels, options.groups) != filter_input_channels:
+            raise section.invalid("1e4794", input_channels, options, filter_input_channels, input, filter)
+        step = "16.7"
+        if modulo(output_channels, options.groups) != 0:
+            raise section.invalid("589618", output_channels, options, filter)
+        step = "16.8"
+        if hasattr(options, "bias"):
+            step = "16.8.1"
+            if not miscellaneous.equal(mloperand.shape(options.bias), List([output_channels])):
+                raise section.invalid("7eb2ca", options, output_channels, filter)
+            step = "16.8.2"
+            if mloperand.data_type(options.bias) != mloperand.data_type(input):
+                raise section.invalid("b91aff", options, input)
+        step = "16.9"
+        output_height, output_width = unpacked(
+            calculate_conv2d_output_sizes(
+                input_height,
+                input_width,
+                filter_height,
+                filter_width,
+                options.padding,
+                options.strides,
+                options.dilations,
+            ),
+            2,
+        )
+        step = "16.10"
+        output_height = floor(output_height)
+        step = "16.11"
+        output_width = floor(output_width)
+        step = "16.12"
+        if not mloperanddescriptor.valid_dimension(output_height) or not mloperanddescriptor.valid_dimension(
+            output_width
+        ):
+            raise section.invalid("67660a", output_height, output_width, input, filter)
+        step = "16.13.1"
+        if options.input_layout == "nchw":
+            step = "16.13.1.1"
+            output_shape = List([batches, output_channels, output_height, output_width])
+        elif (step := "16.13.2") and options.input_layout == "nhwc":
+            step = "16.13.2.1"
+            output_shape = List([batches, output_height, output_width, output_channels])
+        step = "16.14"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(input), output_shape)
+        step = "17.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "17.2"
+        operator = Operator("conv2d", options=options, filter=filter)
+        step = "17.3"
+        output._operator = operator
+        step = "17.4"
+        operator.inputs = operands_in(input, filter)
+        step = "17.5"
+        if hasattr(options, "bias"):
+            operator.inputs.append(options.bias)
+        step = "17.6"
+        operator.outputs = operands_in(output)
+        step = "18"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.conv2d", step)
+        raise

@@ -3,150 +3,200 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, dom_exception, floor, invalid, operands_in, unpacked
+from webnn_runtime.vocabulary import Between, List, Operator, Section, floor, operands_in, unpacked
 
-from .. import tables
 from ..dictionaries import MLConvTranspose2dOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import miscellaneous, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-convtranspose2d"
-ALGORITHMS = {
-    "calculate_convtranspose_output_size": "MLGraphBuilder/calculate convtranspose output size",
-    "conv_transpose2d_steps": "MLGraphBuilder.convTranspose2d",
-}
+section = Section("api-mlgraphbuilder-convtranspose2d")
 
 
 def calculate_convtranspose_output_size(
     input_size: int, filter_size: int, beginning_padding: int, ending_padding: int, stride: int, dilation: int
 ) -> int:
-    effective_filter_size = (filter_size - 1) * dilation + 1  # 1
-    output_size = (input_size - 1) * stride + effective_filter_size - beginning_padding - ending_padding  # 2
-    return output_size  # 3
+    try:
+        step = "1"
+        effective_filter_size = (filter_size - 1) * dilation + 1
+        step = "2"
+        output_size = (input_size - 1) * stride + effective_filter_size - beginning_padding - ending_padding
+        step = "3"
+        return output_size
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/calculate convtranspose output size", step)
+        raise
 
 
 def conv_transpose2d_steps(
     this: MLGraphBuilder, input: MLOperand, filter: MLOperand, options: MLConvTranspose2dOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, filter) is False
-        or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
-    ):  # 2
-        raise invalid("2", this, input, filter, options)  # 2
-    if mloperand.rank(input) not in tables.TENSOR_LIMITS_CONVTRANSPOSE2D["input"].allowed_ranks:  # 3
-        raise invalid("3", input)  # 3
-    if (
-        mloperand.data_type(input) not in tables.TENSOR_LIMITS_CONVTRANSPOSE2D["input"].allowed_data_types
-    ):  # 4
-        raise invalid("4", input)  # 4
-    if mloperand.rank(filter) not in tables.TENSOR_LIMITS_CONVTRANSPOSE2D["filter"].allowed_ranks:  # 5
-        raise invalid("5", filter)  # 5
-    if mloperand.data_type(filter) != mloperand.data_type(input):  # 6
-        raise invalid("6", filter, input)  # 6
-    if not hasattr(options, "padding"):  # 7
-        options.padding = List([0, 0, 0, 0])  # 7
-    elif len(options.padding) != 4:  # 8
-        raise invalid("8", options)  # 8
-    if not hasattr(options, "strides"):  # 9
-        options.strides = List([1, 1])  # 9
-    elif len(options.strides) != 2:  # 10
-        raise invalid("10", options)  # 10
-    if any(item == 0 for item in options.strides):  # 11
-        raise invalid("11", options)  # 11
-    if not hasattr(options, "dilations"):  # 12
-        options.dilations = List([1, 1])  # 12
-    elif len(options.dilations) != 2:  # 13
-        raise invalid("13", options)  # 13
-    if any(item == 0 for item in options.dilations):  # 14
-        raise invalid("14", options)  # 14
-    if not hasattr(options, "output_padding"):  # 15
-        options.output_padding = List([0, 0])  # 15
-    elif len(options.output_padding) != 2:  # 16
-        raise invalid("16", options)  # 16
-    if hasattr(options, "output_sizes"):  # 17
-        if len(options.output_sizes) != 2:  # 17.1
-            raise invalid("17.1", options)  # 17.1
-    elif (
-        options.output_padding[0] >= options.strides[0] or options.output_padding[1] >= options.strides[1]
-    ):  # 18.1
-        raise invalid("18.1", options)  # 18.1
-    if options.groups == 0:  # 19
-        raise invalid("19", options)  # 19
-    padding = options.padding  # 19a
-    strides = options.strides  # 19b
-    dilations = options.dilations  # 19c
-    input_shape = mloperand.shape(input)  # 20.1
-    if options.input_layout == "nchw":  # 20.2.1
-        batches, input_channels, input_height, input_width = unpacked(input_shape, 4)  # 20.2.1.1
-    elif options.input_layout == "nhwc":  # 20.2.2
-        batches, input_height, input_width, input_channels = unpacked(input_shape, 4)  # 20.2.2.1
-    filter_shape = mloperand.shape(filter)  # 20.3
-    if options.filter_layout == "iohw":  # 20.4.1
-        filter_input_channels, filter_output_channels, filter_height, filter_width = unpacked(
-            filter_shape, 4
-        )  # 20.4.1.1
-    elif options.filter_layout == "hwoi":  # 20.4.2
-        filter_height, filter_width, filter_output_channels, filter_input_channels = unpacked(
-            filter_shape, 4
-        )  # 20.4.2.1
-    elif options.filter_layout == "ohwi":  # 20.4.3
-        filter_output_channels, filter_height, filter_width, filter_input_channels = unpacked(
-            filter_shape, 4
-        )  # 20.4.3.1
-    if input_channels != filter_input_channels:  # 20.5
-        raise invalid("20.5", input_channels, filter_input_channels, input, filter)  # 20.5
-    output_channels = filter_output_channels * options.groups  # 20.6
-    if not mloperanddescriptor.valid_dimension(output_channels):  # 20.7
-        raise invalid("20.7", output_channels, filter)  # 20.7
-    if hasattr(options, "bias"):  # 20.8
-        if not miscellaneous.equal(mloperand.shape(options.bias), List([output_channels])):  # 20.8.1
-            raise invalid("20.8.1", options, output_channels, filter)  # 20.8.1
-        if mloperand.data_type(options.bias) != mloperand.data_type(input):  # 20.8.2
-            raise invalid("20.8.2", options, input)  # 20.8.2
-    calculated_output_height = calculate_convtranspose_output_size(
-        input_height, filter_height, padding[0], padding[1], strides[0], dilations[0]
-    )  # 20.9
-    calculated_output_width = calculate_convtranspose_output_size(
-        input_width, filter_width, padding[2], padding[3], strides[1], dilations[1]
-    )  # 20.10
-    if hasattr(options, "output_sizes"):  # 20.11
-        output_height, output_width = unpacked(options.output_sizes, 2)  # 20.11.1
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "0249e4", this)
+        step = "2"
         if (
-            output_height < calculated_output_height or output_height >= calculated_output_height + strides[0]
-        ):  # 20.11.2
-            raise invalid(
-                "20.11.2", output_height, calculated_output_height, strides, input, filter
-            )  # 20.11.2
-        if (
-            output_width < calculated_output_width or output_width >= calculated_output_width + strides[1]
-        ):  # 20.11.3
-            raise invalid("20.11.3", output_width, calculated_output_width, strides, input, filter)  # 20.11.3
-    else:  # 20.12
-        output_height = calculated_output_height + options.output_padding[0]  # 20.12.1
-        output_width = calculated_output_width + options.output_padding[1]  # 20.12.2
-    if not mloperanddescriptor.valid_dimension(output_height) or not mloperanddescriptor.valid_dimension(
-        output_width
-    ):  # 20.13
-        raise invalid("20.13", output_height, output_width, input, filter)  # 20.13
-    if options.input_layout == "nchw":  # 20.14.1
-        output_shape = List(
-            [batches, output_channels, floor(output_height), floor(output_width)]
-        )  # 20.14.1.1
-    elif options.input_layout == "nhwc":  # 20.14.2
-        output_shape = List(
-            [batches, floor(output_height), floor(output_width), output_channels]
-        )  # 20.14.2.1
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), output_shape
-    )  # 20.15
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 21.1
-    operator = Operator("convTranspose2d", options=options, filter=filter)  # 21.2
-    output._operator = operator  # 21.3
-    operator.inputs = operands_in(input, filter)  # 21.4
-    if hasattr(options, "bias"):  # 21.5
-        operator.inputs.append(options.bias)  # 21.5
-    operator.outputs = operands_in(output)  # 21.6
-    return output  # 22
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, filter) is False
+            or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
+        ):
+            raise section.invalid("8c1356", this, input, filter, options)
+        step = "3"
+        if mloperand.rank(input) not in Between(4, 4):
+            raise section.invalid("a8be69", input)
+        step = "4"
+        if mloperand.data_type(input) not in ["float32", "float16"]:
+            raise section.invalid("b88b16", input)
+        step = "5"
+        if mloperand.rank(filter) not in Between(4, 4):
+            raise section.invalid("06c996", filter)
+        step = "6"
+        if mloperand.data_type(filter) != mloperand.data_type(input):
+            raise section.invalid("d9794e", filter, input)
+        step = "7"
+        if not hasattr(options, "padding"):
+            options.padding = List([0, 0, 0, 0])
+        elif (step := "8") and len(options.padding) != 4:
+            raise section.invalid("617b31", options)
+        step = "9"
+        if not hasattr(options, "strides"):
+            options.strides = List([1, 1])
+        elif (step := "10") and len(options.strides) != 2:
+            raise section.invalid("72c1a5", options)
+        step = "11"
+        if any(item == 0 for item in options.strides):
+            raise section.invalid("86bf6e", options)
+        step = "12"
+        if not hasattr(options, "dilations"):
+            options.dilations = List([1, 1])
+        elif (step := "13") and len(options.dilations) != 2:
+            raise section.invalid("5e76ea", options)
+        step = "14"
+        if any(item == 0 for item in options.dilations):
+            raise section.invalid("8b6b68", options)
+        step = "15"
+        if not hasattr(options, "output_padding"):
+            options.output_padding = List([0, 0])
+        elif (step := "16") and len(options.output_padding) != 2:
+            raise section.invalid("85a62e", options)
+        step = "17"
+        if hasattr(options, "output_sizes"):
+            step = "17.1"
+            if len(options.output_sizes) != 2:
+                raise section.invalid("88c62d", options)
+        elif (step := "18.1") and (
+            options.output_padding[0] >= options.strides[0] or options.output_padding[1] >= options.strides[1]
+        ):
+            raise section.invalid("3b221d", options)
+        step = "19"
+        if options.groups == 0:
+            raise section.invalid("bce2c8", options)
+        step = "19a"
+        padding = options.padding
+        step = "19b"
+        strides = options.strides
+        step = "19c"
+        dilations = options.dilations
+        step = "20.1"
+        input_shape = mloperand.shape(input)
+        step = "20.2.1"
+        if options.input_layout == "nchw":
+            step = "20.2.1.1"
+            batches, input_channels, input_height, input_width = unpacked(input_shape, 4)
+        elif (step := "20.2.2") and options.input_layout == "nhwc":
+            step = "20.2.2.1"
+            batches, input_height, input_width, input_channels = unpacked(input_shape, 4)
+        step = "20.3"
+        filter_shape = mloperand.shape(filter)
+        step = "20.4.1"
+        if options.filter_layout == "iohw":
+            step = "20.4.1.1"
+            filter_input_channels, filter_output_channels, filter_height, filter_width = unpacked(
+                filter_shape, 4
+            )
+        elif (step := "20.4.2") and options.filter_layout == "hwoi":
+            step = "20.4.2.1"
+            filter_height, filter_width, filter_output_channels, filter_input_channels = unpacked(
+                filter_shape, 4
+            )
+        elif (step := "20.4.3") and options.filter_layout == "ohwi":
+            step = "20.4.3.1"
+            filter_output_channels, filter_height, filter_width, filter_input_channels = unpacked(
+                filter_shape, 4
+            )
+        step = "20.5"
+        if input_channels != filter_input_channels:
+            raise section.invalid("301585", input_channels, filter_input_channels, input, filter)
+        step = "20.6"
+        output_channels = filter_output_channels * options.groups
+        step = "20.7"
+        if not mloperanddescriptor.valid_dimension(output_channels):
+            raise section.invalid("6357f3", output_channels, filter)
+        step = "20.8"
+        if hasattr(options, "bias"):
+            step = "20.8.1"
+            if not miscellaneous.equal(mloperand.shape(options.bias), List([output_channels])):
+                raise section.invalid("41e39b", options, output_channels, filter)
+            step = "20.8.2"
+            if mloperand.data_type(options.bias) != mloperand.data_type(input):
+                raise section.invalid("8178a2", options, input)
+        step = "20.9"
+        calculated_output_height = calculate_convtranspose_output_size(
+            input_height, filter_height, padding[0], padding[1], strides[0], dilations[0]
+        )
+        step = "20.10"
+        calculated_output_width = calculate_convtranspose_output_size(
+            input_width, filter_width, padding[2], padding[3], strides[1], dilations[1]
+        )
+        step = "20.11"
+        if hasattr(options, "output_sizes"):
+            step = "20.11.1"
+            output_height, output_width = unpacked(options.output_sizes, 2)
+            step = "20.11.2"
+            if (
+                output_height < calculated_output_height
+                or output_height >= calculated_output_height + strides[0]
+            ):
+                raise section.invalid(
+                    "17a257", output_height, calculated_output_height, strides, input, filter
+                )
+            step = "20.11.3"
+            if output_width < calculated_output_width or output_width >= calculated_output_width + strides[1]:
+                raise section.invalid("f924a3", output_width, calculated_output_width, strides, input, filter)
+        else:
+            step = "20.12.1"
+            output_height = calculated_output_height + options.output_padding[0]
+            step = "20.12.2"
+            output_width = calculated_output_width + options.output_padding[1]
+        step = "20.13"
+        if not mloperanddescriptor.valid_dimension(output_height) or not mloperanddescriptor.valid_dimension(
+            output_width
+        ):
+            raise section.invalid("41b826", output_height, output_width, input, filter)
+        step = "20.14.1"
+        if options.input_layout == "nchw":
+            step = "20.14.1.1"
+            output_shape = List([batches, output_channels, floor(output_height), floor(output_width)])
+        elif (step := "20.14.2") and options.input_layout == "nhwc":
+            step = "20.14.2.1"
+            output_shape = List([batches, floor(output_height), floor(output_width), output_channels])
+        step = "20.15"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(input), output_shape)
+        step = "21.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "21.2"
+        operator = Operator("convTranspose2d", options=options, filter=filter)
+        step = "21.3"
+        output._operator = operator
+        step = "21.4"
+        operator.inputs = operands_in(input, filter)
+        step = "21.5"
+        if hasattr(options, "bias"):
+            operator.inputs.append(options.bias)
+        step = "21.6"
+        operator.outputs = operands_in(output)
+        step = "22"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.convTranspose2d", step)
+        raise

@@ -3,30 +3,40 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Operator, Section, operands_in
 
-from .. import tables
 from ..dictionaries import MLEluOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import casting, mlgraphbuilder, mloperand, mloperand_create
 
-SECTION = "api-mlgraphbuilder-elu"
-ALGORITHMS = {
-    "elu_steps": "MLGraphBuilder.elu",
-}
+section = Section("api-mlgraphbuilder-elu")
 
 
 def elu_steps(this: MLGraphBuilder, input: MLOperand, options: MLEluOptions) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if mloperand.data_type(input) not in tables.TENSOR_LIMITS_ELU["input"].allowed_data_types:  # 3
-        raise invalid("3", input)  # 3
-    options.alpha = casting.cast(options.alpha, mloperand.data_type(input))  # 4
-    output = mloperand_create.copy_an_ml_operand(input)  # 5.1
-    operator = Operator("elu", options=options)  # 5.2
-    output._operator = operator  # 5.3
-    operator.inputs = operands_in(input)  # 5.4
-    operator.outputs = operands_in(output)  # 5.5
-    return output  # 6
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "4612b6", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("e8fb79", this, input)
+        step = "3"
+        if mloperand.data_type(input) not in ["float32", "float16"]:
+            raise section.invalid("3d99f4", input)
+        step = "4"
+        options.alpha = casting.cast(options.alpha, mloperand.data_type(input))
+        step = "5.1"
+        output = mloperand_create.copy_an_ml_operand(input)
+        step = "5.2"
+        operator = Operator("elu", options=options)
+        step = "5.3"
+        output._operator = operator
+        step = "5.4"
+        operator.inputs = operands_in(input)
+        step = "5.5"
+        operator.outputs = operands_in(output)
+        step = "6"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.elu", step)
+        raise

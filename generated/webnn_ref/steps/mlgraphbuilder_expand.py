@@ -3,37 +3,49 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import FAILURE, List, Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import FAILURE, Between, List, Operator, Section, operands_in
 
-from .. import tables
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import broadcasting, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-expand"
-ALGORITHMS = {
-    "expand_steps": "MLGraphBuilder.expand",
-}
+section = Section("api-mlgraphbuilder-expand")
 
 
 def expand_steps(
     this: MLGraphBuilder, input: MLOperand, new_shape: List[int], options: MLOperatorOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    output_shape = broadcasting.unidirectionally_broadcast_the_shapes(mloperand.shape(input), new_shape)  # 3
-    if output_shape is FAILURE:  # 3.1
-        raise invalid("3.1", output_shape, input, new_shape)  # 3.1
-    if len(output_shape) not in tables.TENSOR_LIMITS_EXPAND["output"].allowed_ranks:  # 4
-        raise invalid("4", output_shape, input, new_shape)  # 4
-    output_descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), output_shape
-    )  # 5
-    output = mloperand_create.create_an_ml_operand(this, output_descriptor)  # 6.1
-    operator = Operator("expand", input=input, new_shape=new_shape, options=options)  # 6.2
-    output._operator = operator  # 6.3
-    operator.inputs = operands_in(input)  # 6.4
-    operator.outputs = operands_in(output)  # 6.5
-    return output  # 7
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "2ccca5", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("59ba42", this, input)
+        step = "3"
+        output_shape = broadcasting.unidirectionally_broadcast_the_shapes(mloperand.shape(input), new_shape)
+        step = "3.1"
+        if output_shape is FAILURE:
+            raise section.invalid("08f467", output_shape, input, new_shape)
+        step = "4"
+        if len(output_shape) not in Between(0):
+            raise section.invalid("c375b9", output_shape, input, new_shape)
+        step = "5"
+        output_descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(input), output_shape
+        )
+        step = "6.1"
+        output = mloperand_create.create_an_ml_operand(this, output_descriptor)
+        step = "6.2"
+        operator = Operator("expand", input=input, new_shape=new_shape, options=options)
+        step = "6.3"
+        output._operator = operator
+        step = "6.4"
+        operator.inputs = operands_in(input)
+        step = "6.5"
+        operator.outputs = operands_in(output)
+        step = "7"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.expand", step)
+        raise

@@ -3,62 +3,96 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Operator, dom_exception, invalid, operands_in, repeated
+from webnn_runtime.vocabulary import Operator, Section, operands_in, repeated
 
-from .. import tables
 from ..dictionaries import MLGatherOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-gather"
-ALGORITHMS = {
-    "gather_steps": "MLGraphBuilder.gather",
-}
+section = Section("api-mlgraphbuilder-gather")
 
 
 def gather_steps(
     this: MLGraphBuilder, input: MLOperand, indices: MLOperand, options: MLGatherOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, indices) is False
-    ):  # 2
-        raise invalid("2", this, input, indices)  # 2
-    if mloperand.data_type(indices) not in tables.TENSOR_LIMITS_GATHER["indices"].allowed_data_types:  # 3
-        raise invalid("3", indices)  # 3
-    input_shape = mloperand.shape(input)  # 4
-    input_rank = mloperand.rank(input)  # 4
-    indices_shape = mloperand.shape(indices)  # 5
-    axis = options.axis  # 6
-    if axis >= input_rank:  # 7
-        raise invalid("7", axis, input_rank, input)  # 7
-    dim_count = 0  # 8
-    output_rank = 0  # 9
-    output_shape = repeated(input_rank + mloperand.rank(indices) - 1, 1)  # 10
-    for size in input_shape:  # 11
-        if dim_count == axis:  # 11.1
-            break  # 11.1
-        output_shape[dim_count] = size  # 11.2
-        dim_count = dim_count + 1  # 11.3
-    output_rank = dim_count  # 12
-    dim_count = 0  # 13
-    for size in indices_shape:  # 14
-        output_shape[output_rank + dim_count] = size  # 14.1
-        dim_count = dim_count + 1  # 14.2
-    output_rank = output_rank + dim_count  # 15
-    dim_count = 0  # 16
-    for size in input_shape:  # 17
-        if dim_count <= axis:  # 17.1
-            dim_count = dim_count + 1  # 17.1.1
-            continue  # 17.1.2
-        output_shape[output_rank + dim_count - axis - 1] = size  # 17.2
-        dim_count = dim_count + 1  # 17.3
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(input), output_shape)  # 18
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 19.1
-    operator = Operator("gather", input=input, indices=indices, options=options)  # 19.2
-    output._operator = operator  # 19.3
-    operator.inputs = operands_in(input, indices)  # 19.4
-    operator.outputs = operands_in(output)  # 19.5
-    return output  # 20
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "4a56a3", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, indices) is False
+        ):
+            raise section.invalid("baa640", this, input, indices)
+        step = "3"
+        if mloperand.data_type(indices) not in ["int32", "uint32", "int64"]:
+            raise section.invalid("f8d200", indices)
+        step = "4"
+        input_shape = mloperand.shape(input)
+        input_rank = mloperand.rank(input)
+        step = "5"
+        indices_shape = mloperand.shape(indices)
+        step = "6"
+        axis = options.axis
+        step = "7"
+        if axis >= input_rank:
+            raise section.invalid("b2849a", axis, input_rank, input)
+        step = "8"
+        dim_count = 0
+        step = "9"
+        output_rank = 0
+        step = "10"
+        output_shape = repeated(input_rank + mloperand.rank(indices) - 1, 1)
+        step = "11"
+        for size in input_shape:
+            step = "11.1"
+            if dim_count == axis:
+                break
+            step = "11.2"
+            output_shape[dim_count] = size
+            step = "11.3"
+            dim_count = dim_count + 1
+        step = "12"
+        output_rank = dim_count
+        step = "13"
+        dim_count = 0
+        step = "14"
+        for size in indices_shape:
+            step = "14.1"
+            output_shape[output_rank + dim_count] = size
+            step = "14.2"
+            dim_count = dim_count + 1
+        step = "15"
+        output_rank = output_rank + dim_count
+        step = "16"
+        dim_count = 0
+        step = "17"
+        for size in input_shape:
+            step = "17.1"
+            if dim_count <= axis:
+                step = "17.1.1"
+                dim_count = dim_count + 1
+                step = "17.1.2"
+                continue
+            step = "17.2"
+            output_shape[output_rank + dim_count - axis - 1] = size
+            step = "17.3"
+            dim_count = dim_count + 1
+        step = "18"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(input), output_shape)
+        step = "19.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "19.2"
+        operator = Operator("gather", input=input, indices=indices, options=options)
+        step = "19.3"
+        output._operator = operator
+        step = "19.4"
+        operator.inputs = operands_in(input, indices)
+        step = "19.5"
+        operator.outputs = operands_in(output)
+        step = "20"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.gather", step)
+        raise

@@ -3,50 +3,62 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Operator, clone, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Between, Operator, Section, clone, operands_in
 
-from .. import tables
 from ..dictionaries import MLGatherOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-gatherelements"
-ALGORITHMS = {
-    "gather_elements_steps": "MLGraphBuilder.gatherElements",
-}
+section = Section("api-mlgraphbuilder-gatherelements")
 
 
 def gather_elements_steps(
     this: MLGraphBuilder, input: MLOperand, indices: MLOperand, options: MLGatherOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, indices) is False
-    ):  # 2
-        raise invalid("2", this, input, indices)  # 2
-    if (
-        mloperand.data_type(indices) not in tables.TENSOR_LIMITS_GATHERELEMENTS["indices"].allowed_data_types
-    ):  # 3
-        raise invalid("3", indices)  # 3
-    if mloperand.rank(input) not in tables.TENSOR_LIMITS_GATHERELEMENTS[
-        "input"
-    ].allowed_ranks or mloperand.rank(indices) != mloperand.rank(input):  # 4
-        raise invalid("4", input, indices)  # 4
-    axis = options.axis  # 5
-    if axis >= mloperand.rank(input):  # 6
-        raise invalid("6", axis, input)  # 6
-    indices_shape_expected = clone(mloperand.shape(input))  # 7
-    indices_shape_expected[axis] = mloperand.shape(indices)[axis]  # 8
-    if mloperand.shape(indices) != indices_shape_expected:  # 9
-        raise invalid("9", indices, indices_shape_expected, input)  # 9
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), mloperand.shape(indices)
-    )  # 9a
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 10.1
-    operator = Operator("gatherElements", input=input, indices=indices, options=options)  # 10.2
-    output._operator = operator  # 10.3
-    operator.inputs = operands_in(input, indices)  # 10.4
-    operator.outputs = operands_in(output)  # 10.5
-    return output  # 11
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "a6ded9", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, indices) is False
+        ):
+            raise section.invalid("80d605", this, input, indices)
+        step = "3"
+        if mloperand.data_type(indices) not in ["int32", "uint32", "int64"]:
+            raise section.invalid("25e280", indices)
+        step = "4"
+        if mloperand.rank(input) not in Between(1) or mloperand.rank(indices) != mloperand.rank(input):
+            raise section.invalid("496a2d", input, indices)
+        step = "5"
+        axis = options.axis
+        step = "6"
+        if axis >= mloperand.rank(input):
+            raise section.invalid("c4b82f", axis, input)
+        step = "7"
+        indices_shape_expected = clone(mloperand.shape(input))
+        step = "8"
+        indices_shape_expected[axis] = mloperand.shape(indices)[axis]
+        step = "9"
+        if mloperand.shape(indices) != indices_shape_expected:
+            raise section.invalid("07bd60", indices, indices_shape_expected, input)
+        step = "9a"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(input), mloperand.shape(indices)
+        )
+        step = "10.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "10.2"
+        operator = Operator("gatherElements", input=input, indices=indices, options=options)
+        step = "10.3"
+        output._operator = operator
+        step = "10.4"
+        operator.inputs = operands_in(input, indices)
+        step = "10.5"
+        operator.outputs = operands_in(output)
+        step = "11"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.gatherElements", step)
+        raise

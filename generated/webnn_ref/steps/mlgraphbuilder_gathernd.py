@@ -3,60 +3,76 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, dom_exception, indices_from, invalid, operands_in
+from webnn_runtime.vocabulary import Between, List, Operator, Section, indices_from, operands_in
 
-from .. import tables
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-gathernd"
-ALGORITHMS = {
-    "gather_nd_steps": "MLGraphBuilder.gatherND",
-}
+section = Section("api-mlgraphbuilder-gathernd")
 
 
 def gather_nd_steps(
     this: MLGraphBuilder, input: MLOperand, indices: MLOperand, options: MLOperatorOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, indices) is False
-    ):  # 2
-        raise invalid("2", this, input, indices)  # 2
-    if mloperand.data_type(indices) not in tables.TENSOR_LIMITS_GATHERND["indices"].allowed_data_types:  # 3
-        raise invalid("3", indices)  # 3
-    if (
-        mloperand.rank(input) not in tables.TENSOR_LIMITS_GATHERND["input"].allowed_ranks
-        or mloperand.rank(indices) not in tables.TENSOR_LIMITS_GATHERND["indices"].allowed_ranks
-    ):  # 4
-        raise invalid("4", input, indices)  # 4
-    input_shape = mloperand.shape(input)  # 5
-    input_rank = mloperand.rank(input)  # 5
-    indices_shape = mloperand.shape(indices)  # 6
-    indices_rank = mloperand.rank(indices)  # 6
-    if (
-        mloperand.rank(input) not in tables.TENSOR_LIMITS_GATHERND["input"].allowed_ranks
-        or mloperand.rank(indices) not in tables.TENSOR_LIMITS_GATHERND["indices"].allowed_ranks
-    ):  # 7
-        raise invalid("7", input, indices)  # 7
-    indexable_size = indices_rank - 1  # 8
-    coordinate_size = indices_shape[indexable_size]  # 9
-    if coordinate_size > input_rank:  # 10
-        raise invalid("10", coordinate_size, input_rank, input, indices)  # 10
-    output_shape = List()  # 11
-    for index in indices_from(0, indexable_size):  # 12
-        output_shape.append(indices_shape[index])  # 12.1
-    for index in indices_from(coordinate_size, input_rank):  # 13
-        output_shape.append(input_shape[index])  # 13.1
-    output_desc = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), output_shape
-    )  # 14
-    output = mloperand_create.create_an_ml_operand(this, output_desc)  # 15.1
-    operator = Operator("gatherND", input=input, indices=indices, options=options)  # 15.2
-    output._operator = operator  # 15.3
-    operator.inputs = operands_in(input, indices)  # 15.4
-    operator.outputs = operands_in(output)  # 15.5
-    return output  # 16
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "e8e732", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, indices) is False
+        ):
+            raise section.invalid("aefa04", this, input, indices)
+        step = "3"
+        if mloperand.data_type(indices) not in ["int32", "uint32", "int64"]:
+            raise section.invalid("394f18", indices)
+        step = "4"
+        if mloperand.rank(input) not in Between(1) or mloperand.rank(indices) not in Between(1):
+            raise section.invalid("abec9a", input, indices)
+        step = "5"
+        input_shape = mloperand.shape(input)
+        input_rank = mloperand.rank(input)
+        step = "6"
+        indices_shape = mloperand.shape(indices)
+        indices_rank = mloperand.rank(indices)
+        step = "7"
+        if mloperand.rank(input) not in Between(1) or mloperand.rank(indices) not in Between(1):
+            raise section.invalid("62a6f0", input, indices)
+        step = "8"
+        indexable_size = indices_rank - 1
+        step = "9"
+        coordinate_size = indices_shape[indexable_size]
+        step = "10"
+        if coordinate_size > input_rank:
+            raise section.invalid("091d63", coordinate_size, input_rank, input, indices)
+        step = "11"
+        output_shape = List()
+        step = "12"
+        for index in indices_from(0, indexable_size):
+            step = "12.1"
+            output_shape.append(indices_shape[index])
+        step = "13"
+        for index in indices_from(coordinate_size, input_rank):
+            step = "13.1"
+            output_shape.append(input_shape[index])
+        step = "14"
+        output_desc = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(input), output_shape
+        )
+        step = "15.1"
+        output = mloperand_create.create_an_ml_operand(this, output_desc)
+        step = "15.2"
+        operator = Operator("gatherND", input=input, indices=indices, options=options)
+        step = "15.3"
+        output._operator = operator
+        step = "15.4"
+        operator.inputs = operands_in(input, indices)
+        step = "15.5"
+        operator.outputs = operands_in(output)
+        step = "16"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.gatherND", step)
+        raise

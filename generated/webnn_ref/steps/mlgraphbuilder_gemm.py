@@ -3,63 +3,83 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, clone, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Between, List, Operator, Section, clone, operands_in
 
-from .. import tables
 from ..dictionaries import MLGemmOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import broadcasting, casting, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-gemm"
-ALGORITHMS = {
-    "gemm_steps": "MLGraphBuilder.gemm",
-}
+section = Section("api-mlgraphbuilder-gemm")
 
 
 def gemm_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLGemmOptions) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, a) is False
-        or mloperand_create.validate_operand(this, b) is False
-    ):  # 2
-        raise invalid("2", this, a, b)  # 2
-    if hasattr(options, "c") and mloperand_create.validate_operand(this, options.c) is False:  # 2a
-        raise invalid("2a", options, this)  # 2a
-    if mloperand.data_type(a) not in tables.TENSOR_LIMITS_GEMM["a"].allowed_data_types or mloperand.data_type(
-        b
-    ) != mloperand.data_type(a):  # 3
-        raise invalid("3", a, b)  # 3
-    if (
-        mloperand.rank(a) not in tables.TENSOR_LIMITS_GEMM["a"].allowed_ranks
-        or mloperand.rank(b) not in tables.TENSOR_LIMITS_GEMM["b"].allowed_ranks
-    ):  # 4
-        raise invalid("4", a, b)  # 4
-    options.alpha = casting.cast(options.alpha, mloperand.data_type(a))  # 5
-    options.beta = casting.cast(options.beta, mloperand.data_type(a))  # 6
-    shape_a = clone(mloperand.shape(a))  # 7
-    shape_b = clone(mloperand.shape(b))  # 8
-    if options.a_transpose is True:  # 9
-        shape_a.reverse()  # 9
-    if options.b_transpose is True:  # 10
-        shape_b.reverse()  # 10
-    if shape_a[1] != shape_b[0]:  # 11
-        raise invalid("11", shape_a, shape_b, a, b)  # 11
-    if hasattr(options, "c"):  # 12
-        if not broadcasting.unidirectionally_broadcastable(
-            mloperand.shape(options.c), List([shape_a[0], shape_b[1]])
-        ):  # 12.1
-            raise invalid("12.1", options, shape_a, shape_b, a, b)  # 12.1
-        if mloperand.data_type(options.c) != mloperand.data_type(a):  # 12.2
-            raise invalid("12.2", options, a)  # 12.2
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(a), List([shape_a[0], shape_b[1]])
-    )  # 13
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 14.1
-    operator = Operator("gemm", options=options)  # 14.2
-    output._operator = operator  # 14.3
-    operator.inputs = operands_in(a, b)  # 14.4
-    if hasattr(options, "c"):  # 14.5
-        operator.inputs.append(options.c)  # 14.5
-    operator.outputs = operands_in(output)  # 14.6
-    return output  # 15
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "6ece3c", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, a) is False
+            or mloperand_create.validate_operand(this, b) is False
+        ):
+            raise section.invalid("11beeb", this, a, b)
+        step = "2a"
+        if hasattr(options, "c") and mloperand_create.validate_operand(this, options.c) is False:
+            raise section.invalid("73bdec", options, this)
+        step = "3"
+        if mloperand.data_type(a) not in ["float32", "float16"] or mloperand.data_type(
+            b
+        ) != mloperand.data_type(a):
+            raise section.invalid("6faa3f", a, b)
+        step = "4"
+        if mloperand.rank(a) not in Between(2, 2) or mloperand.rank(b) not in Between(2, 2):
+            raise section.invalid("37bb41", a, b)
+        step = "5"
+        options.alpha = casting.cast(options.alpha, mloperand.data_type(a))
+        step = "6"
+        options.beta = casting.cast(options.beta, mloperand.data_type(a))
+        step = "7"
+        shape_a = clone(mloperand.shape(a))
+        step = "8"
+        shape_b = clone(mloperand.shape(b))
+        step = "9"
+        if options.a_transpose is True:
+            shape_a.reverse()
+        step = "10"
+        if options.b_transpose is True:
+            shape_b.reverse()
+        step = "11"
+        if shape_a[1] != shape_b[0]:
+            raise section.invalid("516064", shape_a, shape_b, a, b)
+        step = "12"
+        if hasattr(options, "c"):
+            step = "12.1"
+            if not broadcasting.unidirectionally_broadcastable(
+                mloperand.shape(options.c), List([shape_a[0], shape_b[1]])
+            ):
+                raise section.invalid("d269f4", options, shape_a, shape_b, a, b)
+            step = "12.2"
+            if mloperand.data_type(options.c) != mloperand.data_type(a):
+                raise section.invalid("62fd61", options, a)
+        step = "13"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(a), List([shape_a[0], shape_b[1]])
+        )
+        step = "14.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "14.2"
+        operator = Operator("gemm", options=options)
+        step = "14.3"
+        output._operator = operator
+        step = "14.4"
+        operator.inputs = operands_in(a, b)
+        step = "14.5"
+        if hasattr(options, "c"):
+            operator.inputs.append(options.c)
+        step = "14.6"
+        operator.outputs = operands_in(output)
+        step = "15"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.gemm", step)
+        raise

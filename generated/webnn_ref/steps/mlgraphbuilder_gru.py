@@ -3,17 +3,13 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, clone, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Between, List, Operator, Section, clone, operands_in
 
-from .. import tables
 from ..dictionaries import MLGruOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import miscellaneous, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-gru"
-ALGORITHMS = {
-    "gru_steps": "MLGraphBuilder.gru",
-}
+section = Section("api-mlgraphbuilder-gru")
 
 
 def gru_steps(
@@ -25,108 +21,154 @@ def gru_steps(
     hidden_size: int,
     options: MLGruOptions,
 ) -> List[MLOperand]:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, weight) is False
-        or mloperand_create.validate_operand(this, recurrent_weight) is False
-        or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
-        or (
-            hasattr(options, "recurrent_bias")
-            and mloperand_create.validate_operand(this, options.recurrent_bias) is False
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "529143", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, weight) is False
+            or mloperand_create.validate_operand(this, recurrent_weight) is False
+            or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
+            or (
+                hasattr(options, "recurrent_bias")
+                and mloperand_create.validate_operand(this, options.recurrent_bias) is False
+            )
+            or (
+                hasattr(options, "initial_hidden_state")
+                and mloperand_create.validate_operand(this, options.initial_hidden_state) is False
+            )
+        ):
+            raise section.invalid("2d36b8", this, input, weight, recurrent_weight, options)
+        step = "3"
+        if (
+            mloperand.data_type(input) not in ["float32", "float16"]
+            or mloperand.data_type(weight) != mloperand.data_type(input)
+            or mloperand.data_type(recurrent_weight) != mloperand.data_type(input)
+        ):
+            raise section.invalid("3ab149", input, weight, recurrent_weight)
+        step = "4"
+        if (
+            mloperand.rank(input) not in Between(3, 3)
+            or mloperand.rank(weight) not in Between(3, 3)
+            or mloperand.rank(recurrent_weight) not in Between(3, 3)
+        ):
+            raise section.invalid("eb6100", input, weight, recurrent_weight)
+        step = "5"
+        if mloperand.shape(input)[0] != steps:
+            raise section.invalid("7e8cc5", input, steps)
+        step = "6"
+        batch_size = mloperand.shape(input)[1]
+        step = "7"
+        input_size = mloperand.shape(input)[2]
+        step = "8"
+        num_directions = 2 if options.direction == "both" else 1
+        step = "9"
+        if not miscellaneous.equal(
+            mloperand.shape(weight), List([num_directions, 3 * hidden_size, input_size])
+        ):
+            raise section.invalid("39ac45", weight, num_directions, hidden_size, input_size, input)
+        step = "10"
+        if not miscellaneous.equal(
+            mloperand.shape(recurrent_weight), List([num_directions, 3 * hidden_size, hidden_size])
+        ):
+            raise section.invalid("280f5f", recurrent_weight, num_directions, hidden_size)
+        step = "11"
+        if not mloperanddescriptor.valid_dimension(hidden_size * 6):
+            raise section.invalid("c34c71", hidden_size)
+        step = "12"
+        if hasattr(options, "bias"):
+            step = "12.1"
+            if mloperand.data_type(options.bias) != mloperand.data_type(input):
+                raise section.invalid("1e2620", options, input)
+            step = "12.2"
+            if not miscellaneous.equal(
+                mloperand.shape(options.bias), List([num_directions, 3 * hidden_size])
+            ):
+                raise section.invalid("ec1530", options, num_directions, hidden_size)
+        step = "13"
+        if hasattr(options, "recurrent_bias"):
+            step = "13.1"
+            if mloperand.data_type(options.recurrent_bias) != mloperand.data_type(input):
+                raise section.invalid("6151cb", options, input)
+            step = "13.2"
+            if not miscellaneous.equal(
+                mloperand.shape(options.recurrent_bias), List([num_directions, 3 * hidden_size])
+            ):
+                raise section.invalid("0c53ab", options, num_directions, hidden_size)
+        step = "14"
+        if hasattr(options, "initial_hidden_state"):
+            step = "14.1"
+            if mloperand.data_type(options.initial_hidden_state) != mloperand.data_type(input):
+                raise section.invalid("2001a0", options, input)
+            step = "14.2"
+            if not miscellaneous.equal(
+                mloperand.shape(options.initial_hidden_state), List([num_directions, batch_size, hidden_size])
+            ):
+                raise section.invalid("1c934c", options, num_directions, batch_size, hidden_size, input)
+        step = "15"
+        if hasattr(options, "activations"):
+            step = "15.1"
+            if len(options.activations) != 2:
+                raise section.invalid("0b9c42", options)
+            step = "15.2"
+            activations = clone(options.activations)
+        else:
+            step = "16.1"
+            activations = List(["sigmoid", "tanh"])
+        step = "17.1"
+        desc0 = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(input), List([num_directions, batch_size, hidden_size])
         )
-        or (
-            hasattr(options, "initial_hidden_state")
-            and mloperand_create.validate_operand(this, options.initial_hidden_state) is False
+        step = "17.2"
+        if options.return_sequence is True:
+            step = "17.2.1"
+            desc1 = mloperanddescriptor.create_an_ml_operand_descriptor(
+                mloperand.data_type(input), List([steps, num_directions, batch_size, hidden_size])
+            )
+        step = "18.1"
+        operator = Operator(
+            "gru",
+            weight=weight,
+            recurrent_weight=recurrent_weight,
+            steps=steps,
+            hidden_size=hidden_size,
+            options=options,
         )
-    ):  # 2
-        raise invalid("2", this, input, weight, recurrent_weight, options)  # 2
-    if (
-        mloperand.data_type(input) not in tables.TENSOR_LIMITS_GRU["input"].allowed_data_types
-        or mloperand.data_type(weight) != mloperand.data_type(input)
-        or mloperand.data_type(recurrent_weight) != mloperand.data_type(input)
-    ):  # 3
-        raise invalid("3", input, weight, recurrent_weight)  # 3
-    if (
-        mloperand.rank(input) not in tables.TENSOR_LIMITS_GRU["input"].allowed_ranks
-        or mloperand.rank(weight) not in tables.TENSOR_LIMITS_GRU["weight"].allowed_ranks
-        or mloperand.rank(recurrent_weight) not in tables.TENSOR_LIMITS_GRU["recurrentWeight"].allowed_ranks
-    ):  # 4
-        raise invalid("4", input, weight, recurrent_weight)  # 4
-    if mloperand.shape(input)[0] != steps:  # 5
-        raise invalid("5", input, steps)  # 5
-    batch_size = mloperand.shape(input)[1]  # 6
-    input_size = mloperand.shape(input)[2]  # 7
-    num_directions = 2 if options.direction == "both" else 1  # 8
-    if not miscellaneous.equal(
-        mloperand.shape(weight), List([num_directions, 3 * hidden_size, input_size])
-    ):  # 9
-        raise invalid("9", weight, num_directions, hidden_size, input_size, input)  # 9
-    if not miscellaneous.equal(
-        mloperand.shape(recurrent_weight), List([num_directions, 3 * hidden_size, hidden_size])
-    ):  # 10
-        raise invalid("10", recurrent_weight, num_directions, hidden_size)  # 10
-    if not mloperanddescriptor.valid_dimension(hidden_size * 6):  # 11
-        raise invalid("11", hidden_size)  # 11
-    if hasattr(options, "bias"):  # 12
-        if mloperand.data_type(options.bias) != mloperand.data_type(input):  # 12.1
-            raise invalid("12.1", options, input)  # 12.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.bias), List([num_directions, 3 * hidden_size])
-        ):  # 12.2
-            raise invalid("12.2", options, num_directions, hidden_size)  # 12.2
-    if hasattr(options, "recurrent_bias"):  # 13
-        if mloperand.data_type(options.recurrent_bias) != mloperand.data_type(input):  # 13.1
-            raise invalid("13.1", options, input)  # 13.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.recurrent_bias), List([num_directions, 3 * hidden_size])
-        ):  # 13.2
-            raise invalid("13.2", options, num_directions, hidden_size)  # 13.2
-    if hasattr(options, "initial_hidden_state"):  # 14
-        if mloperand.data_type(options.initial_hidden_state) != mloperand.data_type(input):  # 14.1
-            raise invalid("14.1", options, input)  # 14.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.initial_hidden_state), List([num_directions, batch_size, hidden_size])
-        ):  # 14.2
-            raise invalid("14.2", options, num_directions, batch_size, hidden_size, input)  # 14.2
-    if hasattr(options, "activations"):  # 15
-        if len(options.activations) != 2:  # 15.1
-            raise invalid("15.1", options)  # 15.1
-        activations = clone(options.activations)  # 15.2
-    else:  # 16
-        activations = List(["sigmoid", "tanh"])  # 16.1
-    desc0 = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), List([num_directions, batch_size, hidden_size])
-    )  # 17.1
-    if options.return_sequence is True:  # 17.2
-        desc1 = mloperanddescriptor.create_an_ml_operand_descriptor(
-            mloperand.data_type(input), List([steps, num_directions, batch_size, hidden_size])
-        )  # 17.2.1
-    operator = Operator(
-        "gru",
-        weight=weight,
-        recurrent_weight=recurrent_weight,
-        steps=steps,
-        hidden_size=hidden_size,
-        options=options,
-    )  # 18.1
-    output0 = mloperand_create.create_an_ml_operand(this, desc0)  # 18.2
-    if options.return_sequence is True:  # 18.3
-        output1 = mloperand_create.create_an_ml_operand(this, desc1)  # 18.3.1
-        output = List([output0, output1])  # 18.3.2
-        output0._operator = operator  # 18.3.3
-        output1._operator = operator  # 18.3.3
-    else:  # 18.4
-        output = List([output0])  # 18.4.1
-        output0._operator = operator  # 18.4.2
-    operator.inputs = operands_in(input, weight, recurrent_weight)  # 18.5
-    if hasattr(options, "bias"):  # 18.6
-        operator.inputs.append(options.bias)  # 18.6
-    if hasattr(options, "recurrent_bias"):  # 18.7
-        operator.inputs.append(options.recurrent_bias)  # 18.7
-    if hasattr(options, "initial_hidden_state"):  # 18.8
-        operator.inputs.append(options.initial_hidden_state)  # 18.8
-    operator.activations = clone(activations)  # 18.9
-    operator.outputs = operands_in(output)  # 18.10
-    return output  # 19
+        step = "18.2"
+        output0 = mloperand_create.create_an_ml_operand(this, desc0)
+        step = "18.3"
+        if options.return_sequence is True:
+            step = "18.3.1"
+            output1 = mloperand_create.create_an_ml_operand(this, desc1)
+            step = "18.3.2"
+            output = List([output0, output1])
+            step = "18.3.3"
+            output0._operator = operator
+            output1._operator = operator
+        else:
+            step = "18.4.1"
+            output = List([output0])
+            step = "18.4.2"
+            output0._operator = operator
+        step = "18.5"
+        operator.inputs = operands_in(input, weight, recurrent_weight)
+        step = "18.6"
+        if hasattr(options, "bias"):
+            operator.inputs.append(options.bias)
+        step = "18.7"
+        if hasattr(options, "recurrent_bias"):
+            operator.inputs.append(options.recurrent_bias)
+        step = "18.8"
+        if hasattr(options, "initial_hidden_state"):
+            operator.inputs.append(options.initial_hidden_state)
+        step = "18.9"
+        operator.activations = clone(activations)
+        step = "18.10"
+        operator.outputs = operands_in(output)
+        step = "19"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.gru", step)
+        raise

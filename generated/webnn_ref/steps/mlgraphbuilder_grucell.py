@@ -3,17 +3,13 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, clone, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Between, List, Operator, Section, clone, operands_in
 
-from .. import tables
 from ..dictionaries import MLGruCellOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import miscellaneous, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-grucell"
-ALGORITHMS = {
-    "gru_cell_steps": "MLGraphBuilder.gruCell",
-}
+section = Section("api-mlgraphbuilder-grucell")
 
 
 def gru_cell_steps(
@@ -25,79 +21,112 @@ def gru_cell_steps(
     hidden_size: int,
     options: MLGruCellOptions,
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, weight) is False
-        or mloperand_create.validate_operand(this, recurrent_weight) is False
-        or mloperand_create.validate_operand(this, hidden_state) is False
-        or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
-        or (
-            hasattr(options, "recurrent_bias")
-            and mloperand_create.validate_operand(this, options.recurrent_bias) is False
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "7c591c", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, weight) is False
+            or mloperand_create.validate_operand(this, recurrent_weight) is False
+            or mloperand_create.validate_operand(this, hidden_state) is False
+            or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
+            or (
+                hasattr(options, "recurrent_bias")
+                and mloperand_create.validate_operand(this, options.recurrent_bias) is False
+            )
+        ):
+            raise section.invalid("dcf461", this, input, weight, recurrent_weight, hidden_state, options)
+        step = "3"
+        if (
+            mloperand.data_type(input) not in ["float32", "float16"]
+            or mloperand.data_type(weight) != mloperand.data_type(input)
+            or mloperand.data_type(recurrent_weight) != mloperand.data_type(input)
+            or mloperand.data_type(hidden_state) != mloperand.data_type(input)
+        ):
+            raise section.invalid("66176e", input, weight, recurrent_weight, hidden_state)
+        step = "4"
+        if (
+            mloperand.rank(input) not in Between(2, 2)
+            or mloperand.rank(weight) not in Between(2, 2)
+            or mloperand.rank(recurrent_weight) not in Between(2, 2)
+            or mloperand.rank(hidden_state) not in Between(2, 2)
+        ):
+            raise section.invalid("7ab6fa", input, weight, recurrent_weight, hidden_state)
+        step = "5"
+        batch_size = mloperand.shape(input)[0]
+        step = "6"
+        input_size = mloperand.shape(input)[1]
+        step = "7"
+        if not miscellaneous.equal(mloperand.shape(weight), List([3 * hidden_size, input_size])):
+            raise section.invalid("1cb7d8", weight, hidden_size, input_size, input)
+        step = "8"
+        if not miscellaneous.equal(mloperand.shape(recurrent_weight), List([3 * hidden_size, hidden_size])):
+            raise section.invalid("bdaa53", recurrent_weight, hidden_size)
+        step = "9"
+        if not miscellaneous.equal(mloperand.shape(hidden_state), List([batch_size, hidden_size])):
+            raise section.invalid("e69e90", hidden_state, batch_size, hidden_size, input)
+        step = "10"
+        if not mloperanddescriptor.valid_dimension(hidden_size * 6):
+            raise section.invalid("8bfecc", hidden_size)
+        step = "11"
+        if hasattr(options, "bias"):
+            step = "11.1"
+            if mloperand.data_type(options.bias) != mloperand.data_type(input):
+                raise section.invalid("bee4bd", options, input)
+            step = "11.2"
+            if not miscellaneous.equal(mloperand.shape(options.bias), List([3 * hidden_size])):
+                raise section.invalid("75ba6f", options, hidden_size)
+        step = "12"
+        if hasattr(options, "recurrent_bias"):
+            step = "12.1"
+            if mloperand.data_type(options.recurrent_bias) != mloperand.data_type(input):
+                raise section.invalid("252855", options, input)
+            step = "12.2"
+            if not miscellaneous.equal(mloperand.shape(options.recurrent_bias), List([3 * hidden_size])):
+                raise section.invalid("330ba8", options, hidden_size)
+        step = "13"
+        if hasattr(options, "activations"):
+            step = "13.1"
+            if len(options.activations) != 2:
+                raise section.invalid("0604ed", options)
+            step = "13.2"
+            activations = clone(options.activations)
+        else:
+            step = "14.1"
+            activations = List(["sigmoid", "tanh"])
+        step = "15"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(input), List([batch_size, hidden_size])
         )
-    ):  # 2
-        raise invalid("2", this, input, weight, recurrent_weight, hidden_state, options)  # 2
-    if (
-        mloperand.data_type(input) not in tables.TENSOR_LIMITS_GRUCELL["input"].allowed_data_types
-        or mloperand.data_type(weight) != mloperand.data_type(input)
-        or mloperand.data_type(recurrent_weight) != mloperand.data_type(input)
-        or mloperand.data_type(hidden_state) != mloperand.data_type(input)
-    ):  # 3
-        raise invalid("3", input, weight, recurrent_weight, hidden_state)  # 3
-    if (
-        mloperand.rank(input) not in tables.TENSOR_LIMITS_GRUCELL["input"].allowed_ranks
-        or mloperand.rank(weight) not in tables.TENSOR_LIMITS_GRUCELL["weight"].allowed_ranks
-        or mloperand.rank(recurrent_weight)
-        not in tables.TENSOR_LIMITS_GRUCELL["recurrentWeight"].allowed_ranks
-        or mloperand.rank(hidden_state) not in tables.TENSOR_LIMITS_GRUCELL["hiddenState"].allowed_ranks
-    ):  # 4
-        raise invalid("4", input, weight, recurrent_weight, hidden_state)  # 4
-    batch_size = mloperand.shape(input)[0]  # 5
-    input_size = mloperand.shape(input)[1]  # 6
-    if not miscellaneous.equal(mloperand.shape(weight), List([3 * hidden_size, input_size])):  # 7
-        raise invalid("7", weight, hidden_size, input_size, input)  # 7
-    if not miscellaneous.equal(mloperand.shape(recurrent_weight), List([3 * hidden_size, hidden_size])):  # 8
-        raise invalid("8", recurrent_weight, hidden_size)  # 8
-    if not miscellaneous.equal(mloperand.shape(hidden_state), List([batch_size, hidden_size])):  # 9
-        raise invalid("9", hidden_state, batch_size, hidden_size, input)  # 9
-    if not mloperanddescriptor.valid_dimension(hidden_size * 6):  # 10
-        raise invalid("10", hidden_size)  # 10
-    if hasattr(options, "bias"):  # 11
-        if mloperand.data_type(options.bias) != mloperand.data_type(input):  # 11.1
-            raise invalid("11.1", options, input)  # 11.1
-        if not miscellaneous.equal(mloperand.shape(options.bias), List([3 * hidden_size])):  # 11.2
-            raise invalid("11.2", options, hidden_size)  # 11.2
-    if hasattr(options, "recurrent_bias"):  # 12
-        if mloperand.data_type(options.recurrent_bias) != mloperand.data_type(input):  # 12.1
-            raise invalid("12.1", options, input)  # 12.1
-        if not miscellaneous.equal(mloperand.shape(options.recurrent_bias), List([3 * hidden_size])):  # 12.2
-            raise invalid("12.2", options, hidden_size)  # 12.2
-    if hasattr(options, "activations"):  # 13
-        if len(options.activations) != 2:  # 13.1
-            raise invalid("13.1", options)  # 13.1
-        activations = clone(options.activations)  # 13.2
-    else:  # 14
-        activations = List(["sigmoid", "tanh"])  # 14.1
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), List([batch_size, hidden_size])
-    )  # 15
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 16.1
-    operator = Operator(
-        "gruCell",
-        weight=weight,
-        recurrent_weight=recurrent_weight,
-        hidden_state=hidden_state,
-        hidden_size=hidden_size,
-        options=options,
-    )  # 16.2
-    output._operator = operator  # 16.3
-    operator.inputs = operands_in(input, weight, recurrent_weight, hidden_state)  # 16.4
-    if hasattr(options, "bias"):  # 16.5
-        operator.inputs.append(options.bias)  # 16.5
-    if hasattr(options, "recurrent_bias"):  # 16.6
-        operator.inputs.append(options.recurrent_bias)  # 16.6
-    operator.activations = clone(activations)  # 16.7
-    operator.outputs = operands_in(output)  # 16.8
-    return output  # 17
+        step = "16.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "16.2"
+        operator = Operator(
+            "gruCell",
+            weight=weight,
+            recurrent_weight=recurrent_weight,
+            hidden_state=hidden_state,
+            hidden_size=hidden_size,
+            options=options,
+        )
+        step = "16.3"
+        output._operator = operator
+        step = "16.4"
+        operator.inputs = operands_in(input, weight, recurrent_weight, hidden_state)
+        step = "16.5"
+        if hasattr(options, "bias"):
+            operator.inputs.append(options.bias)
+        step = "16.6"
+        if hasattr(options, "recurrent_bias"):
+            operator.inputs.append(options.recurrent_bias)
+        step = "16.7"
+        operator.activations = clone(activations)
+        step = "16.8"
+        operator.outputs = operands_in(output)
+        step = "17"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.gruCell", step)
+        raise

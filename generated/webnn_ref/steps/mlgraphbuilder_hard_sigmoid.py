@@ -3,31 +3,42 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Operator, Section, operands_in
 
-from .. import tables
 from ..dictionaries import MLHardSigmoidOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import casting, mlgraphbuilder, mloperand, mloperand_create
 
-SECTION = "api-mlgraphbuilder-hard-sigmoid"
-ALGORITHMS = {
-    "hard_sigmoid_steps": "MLGraphBuilder.hardSigmoid",
-}
+section = Section("api-mlgraphbuilder-hard-sigmoid")
 
 
 def hard_sigmoid_steps(this: MLGraphBuilder, input: MLOperand, options: MLHardSigmoidOptions) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if mloperand.data_type(input) not in tables.TENSOR_LIMITS_HARDSIGMOID["input"].allowed_data_types:  # 3
-        raise invalid("3", input)  # 3
-    options.alpha = casting.cast(options.alpha, mloperand.data_type(input))  # 4
-    options.beta = casting.cast(options.beta, mloperand.data_type(input))  # 5
-    output = mloperand_create.copy_an_ml_operand(input)  # 6.1
-    operator = Operator("hardSigmoid", options=options)  # 6.2
-    output._operator = operator  # 6.3
-    operator.inputs = operands_in(input)  # 6.4
-    operator.outputs = operands_in(output)  # 6.5
-    return output  # 7
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "fdfcd0", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("ecfcbe", this, input)
+        step = "3"
+        if mloperand.data_type(input) not in ["float32", "float16"]:
+            raise section.invalid("da06b5", input)
+        step = "4"
+        options.alpha = casting.cast(options.alpha, mloperand.data_type(input))
+        step = "5"
+        options.beta = casting.cast(options.beta, mloperand.data_type(input))
+        step = "6.1"
+        output = mloperand_create.copy_an_ml_operand(input)
+        step = "6.2"
+        operator = Operator("hardSigmoid", options=options)
+        step = "6.3"
+        output._operator = operator
+        step = "6.4"
+        operator.inputs = operands_in(input)
+        step = "6.5"
+        operator.outputs = operands_in(output)
+        step = "7"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.hardSigmoid", step)
+        raise

@@ -3,28 +3,37 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import dom_exception, graph_of, invalid
+from webnn_runtime.vocabulary import Section, graph_of
 
 from ..dictionaries import MLOperandDescriptor
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-input"
-ALGORITHMS = {
-    "input_steps": "MLGraphBuilder.input",
-}
+section = Section("api-mlgraphbuilder-input")
 
 
 def input_steps(this: MLGraphBuilder, name: str, descriptor: MLOperandDescriptor) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if len(name) == 0:  # 2
-        raise invalid("2", name)  # 2
-    if any(item._name == name for item in graph_of(this).inputs):  # 3
-        raise invalid("3", this, name)  # 3
-    if mloperanddescriptor.check_dimensions(descriptor) is False:  # 4
-        raise invalid("4", descriptor)  # 4
-    operand = mloperand_create.create_an_ml_operand(this, descriptor)  # 5.1
-    operand._name = name  # 5.2
-    graph_of(this).inputs.append(operand)  # 5.3
-    return operand  # 6
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "d297b1", this)
+        step = "2"
+        if len(name) == 0:
+            raise section.invalid("b2c35d", name)
+        step = "3"
+        if any(item._name == name for item in graph_of(this).inputs):
+            raise section.invalid("78def0", this, name)
+        step = "4"
+        if mloperanddescriptor.check_dimensions(descriptor) is False:
+            raise section.invalid("a3b862", descriptor)
+        step = "5.1"
+        operand = mloperand_create.create_an_ml_operand(this, descriptor)
+        step = "5.2"
+        operand._name = name
+        step = "5.3"
+        graph_of(this).inputs.append(operand)
+        step = "6"
+        return operand
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.input", step)
+        raise

@@ -3,60 +3,73 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Between, List, Operator, Section, operands_in
 
-from .. import tables
 from ..dictionaries import MLInstanceNormalizationOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import casting, miscellaneous, mlgraphbuilder, mloperand, mloperand_create
 
-SECTION = "api-mlgraphbuilder-instancenorm"
-ALGORITHMS = {
-    "instance_normalization_steps": "MLGraphBuilder.instanceNormalization",
-}
+section = Section("api-mlgraphbuilder-instancenorm")
 
 
 def instance_normalization_steps(
     this: MLGraphBuilder, input: MLOperand, options: MLInstanceNormalizationOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or (hasattr(options, "scale") and mloperand_create.validate_operand(this, options.scale) is False)
-        or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
-    ):  # 2
-        raise invalid("2", this, input, options)  # 2
-    if (
-        mloperand.data_type(input)
-        not in tables.TENSOR_LIMITS_INSTANCENORMALIZATION["input"].allowed_data_types
-    ):  # 3
-        raise invalid("3", input)  # 3
-    if mloperand.rank(input) not in tables.TENSOR_LIMITS_INSTANCENORMALIZATION["input"].allowed_ranks:  # 4
-        raise invalid("4", input)  # 4
-    options.epsilon = casting.cast(options.epsilon, mloperand.data_type(input))  # 5
-    axis = 1 if options.layout == "nchw" else 3  # 6
-    if hasattr(options, "scale"):  # 7
-        if mloperand.data_type(options.scale) != mloperand.data_type(input):  # 7.1
-            raise invalid("7.1", options, input)  # 7.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.scale), List([mloperand.shape(input)[axis]])
-        ):  # 7.2
-            raise invalid("7.2", options, input, axis)  # 7.2
-    if hasattr(options, "bias"):  # 8
-        if mloperand.data_type(options.bias) != mloperand.data_type(input):  # 8.1
-            raise invalid("8.1", options, input)  # 8.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.bias), List([mloperand.shape(input)[axis]])
-        ):  # 8.2
-            raise invalid("8.2", options, input, axis)  # 8.2
-    output = mloperand_create.copy_an_ml_operand(input)  # 9.1
-    operator = Operator("instanceNormalization", options=options)  # 9.2
-    output._operator = operator  # 9.3
-    operator.inputs = operands_in(input)  # 9.4
-    if hasattr(options, "scale"):  # 9.5
-        operator.inputs.append(options.scale)  # 9.5
-    if hasattr(options, "bias"):  # 9.6
-        operator.inputs.append(options.bias)  # 9.6
-    operator.outputs = operands_in(output)  # 9.7
-    return output  # 10
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "631f56", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or (hasattr(options, "scale") and mloperand_create.validate_operand(this, options.scale) is False)
+            or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
+        ):
+            raise section.invalid("40b5ef", this, input, options)
+        step = "3"
+        if mloperand.data_type(input) not in ["float32", "float16"]:
+            raise section.invalid("5a3223", input)
+        step = "4"
+        if mloperand.rank(input) not in Between(4, 4):
+            raise section.invalid("7a3dd0", input)
+        step = "5"
+        options.epsilon = casting.cast(options.epsilon, mloperand.data_type(input))
+        step = "6"
+        axis = 1 if options.layout == "nchw" else 3
+        step = "7"
+        if hasattr(options, "scale"):
+            step = "7.1"
+            if mloperand.data_type(options.scale) != mloperand.data_type(input):
+                raise section.invalid("f7ced9", options, input)
+            step = "7.2"
+            if not miscellaneous.equal(mloperand.shape(options.scale), List([mloperand.shape(input)[axis]])):
+                raise section.invalid("abdcab", options, input, axis)
+        step = "8"
+        if hasattr(options, "bias"):
+            step = "8.1"
+            if mloperand.data_type(options.bias) != mloperand.data_type(input):
+                raise section.invalid("1d7747", options, input)
+            step = "8.2"
+            if not miscellaneous.equal(mloperand.shape(options.bias), List([mloperand.shape(input)[axis]])):
+                raise section.invalid("534ed8", options, input, axis)
+        step = "9.1"
+        output = mloperand_create.copy_an_ml_operand(input)
+        step = "9.2"
+        operator = Operator("instanceNormalization", options=options)
+        step = "9.3"
+        output._operator = operator
+        step = "9.4"
+        operator.inputs = operands_in(input)
+        step = "9.5"
+        if hasattr(options, "scale"):
+            operator.inputs.append(options.scale)
+        step = "9.6"
+        if hasattr(options, "bias"):
+            operator.inputs.append(options.bias)
+        step = "9.7"
+        operator.outputs = operands_in(output)
+        step = "10"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.instanceNormalization", step)
+        raise

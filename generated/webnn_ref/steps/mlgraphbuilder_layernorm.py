@@ -7,74 +7,99 @@ from webnn_runtime.vocabulary import (
     Between,
     List,
     Operator,
-    dom_exception,
+    Section,
     has_duplicates,
     indices_from,
-    invalid,
     operands_in,
 )
 
-from .. import tables
 from ..dictionaries import MLLayerNormalizationOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import casting, mlgraphbuilder, mloperand, mloperand_create
 
-SECTION = "api-mlgraphbuilder-layernorm"
-ALGORITHMS = {
-    "layer_normalization_steps": "MLGraphBuilder.layerNormalization",
-}
+section = Section("api-mlgraphbuilder-layernorm")
 
 
 def layer_normalization_steps(
     this: MLGraphBuilder, input: MLOperand, options: MLLayerNormalizationOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or (hasattr(options, "scale") and mloperand_create.validate_operand(this, options.scale) is False)
-        or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
-    ):  # 2
-        raise invalid("2", this, input, options)  # 2
-    if (
-        mloperand.data_type(input) not in tables.TENSOR_LIMITS_LAYERNORMALIZATION["input"].allowed_data_types
-    ):  # 3
-        raise invalid("3", input)  # 3
-    if not hasattr(options, "axes"):  # 4
-        options.axes = indices_from(1, mloperand.rank(input)) if mloperand.rank(input) > 1 else List()  # 4
-    elif has_duplicates(options.axes) or any(
-        item not in Between(0, mloperand.rank(input) - 1) for item in options.axes
-    ):  # 5
-        raise invalid("5", options, input)  # 5
-    options.epsilon = casting.cast(options.epsilon, mloperand.data_type(input))  # 6
-    if hasattr(options, "scale"):  # 7
-        if mloperand.data_type(options.scale) != mloperand.data_type(input):  # 7.1
-            raise invalid("7.1", options, input)  # 7.1
-        if mloperand.rank(options.scale) != len(options.axes):  # 7.2
-            raise invalid("7.2", options)  # 7.2
-    if hasattr(options, "bias"):  # 8
-        if mloperand.data_type(options.bias) != mloperand.data_type(input):  # 8.1
-            raise invalid("8.1", options, input)  # 8.1
-        if mloperand.rank(options.bias) != len(options.axes):  # 8.2
-            raise invalid("8.2", options)  # 8.2
-    for index in indices_from(0, len(options.axes)):  # 9
-        axis = options.axes[index]  # 9.1
-        if axis >= mloperand.rank(input):  # 9.2
-            raise invalid("9.2", axis, input)  # 9.2
-        size = mloperand.shape(input)[axis]  # 9.3
-        if hasattr(options, "scale"):  # 9.4
-            if mloperand.shape(options.scale)[index] != size:  # 9.4.1
-                raise invalid("9.4.1", options, index, size, input)  # 9.4.1
-        if hasattr(options, "bias"):  # 9.5
-            if mloperand.shape(options.bias)[index] != size:  # 9.5.1
-                raise invalid("9.5.1", options, index, size, input)  # 9.5.1
-    output = mloperand_create.copy_an_ml_operand(input)  # 10.1
-    operator = Operator("layerNormalization", options=options)  # 10.2
-    output._operator = operator  # 10.3
-    operator.inputs = operands_in(input)  # 10.4
-    if hasattr(options, "scale"):  # 10.5
-        operator.inputs.append(options.scale)  # 10.5
-    if hasattr(options, "bias"):  # 10.6
-        operator.inputs.append(options.bias)  # 10.6
-    operator.outputs = operands_in(output)  # 10.7
-    return output  # 11
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "d9f9a9", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or (hasattr(options, "scale") and mloperand_create.validate_operand(this, options.scale) is False)
+            or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
+        ):
+            raise section.invalid("592d92", this, input, options)
+        step = "3"
+        if mloperand.data_type(input) not in ["float32", "float16"]:
+            raise section.invalid("903bba", input)
+        step = "4"
+        if not hasattr(options, "axes"):
+            options.axes = indices_from(1, mloperand.rank(input)) if mloperand.rank(input) > 1 else List()
+        elif (step := "5") and (
+            has_duplicates(options.axes)
+            or any(item not in Between(0, mloperand.rank(input) - 1) for item in options.axes)
+        ):
+            raise section.invalid("7108f7", options, input)
+        step = "6"
+        options.epsilon = casting.cast(options.epsilon, mloperand.data_type(input))
+        step = "7"
+        if hasattr(options, "scale"):
+            step = "7.1"
+            if mloperand.data_type(options.scale) != mloperand.data_type(input):
+                raise section.invalid("44a381", options, input)
+            step = "7.2"
+            if mloperand.rank(options.scale) != len(options.axes):
+                raise section.invalid("db32eb", options)
+        step = "8"
+        if hasattr(options, "bias"):
+            step = "8.1"
+            if mloperand.data_type(options.bias) != mloperand.data_type(input):
+                raise section.invalid("a746bd", options, input)
+            step = "8.2"
+            if mloperand.rank(options.bias) != len(options.axes):
+                raise section.invalid("20360c", options)
+        step = "9"
+        for index in indices_from(0, len(options.axes)):
+            step = "9.1"
+            axis = options.axes[index]
+            step = "9.2"
+            if axis >= mloperand.rank(input):
+                raise section.invalid("8d8a01", axis, input)
+            step = "9.3"
+            size = mloperand.shape(input)[axis]
+            step = "9.4"
+            if hasattr(options, "scale"):
+                step = "9.4.1"
+                if mloperand.shape(options.scale)[index] != size:
+                    raise section.invalid("43091e", options, index, size, input)
+            step = "9.5"
+            if hasattr(options, "bias"):
+                step = "9.5.1"
+                if mloperand.shape(options.bias)[index] != size:
+                    raise section.invalid("02ec50", options, index, size, input)
+        step = "10.1"
+        output = mloperand_create.copy_an_ml_operand(input)
+        step = "10.2"
+        operator = Operator("layerNormalization", options=options)
+        step = "10.3"
+        output._operator = operator
+        step = "10.4"
+        operator.inputs = operands_in(input)
+        step = "10.5"
+        if hasattr(options, "scale"):
+            operator.inputs.append(options.scale)
+        step = "10.6"
+        if hasattr(options, "bias"):
+            operator.inputs.append(options.bias)
+        step = "10.7"
+        operator.outputs = operands_in(output)
+        step = "11"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.layerNormalization", step)
+        raise

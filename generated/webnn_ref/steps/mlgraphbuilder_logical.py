@@ -3,156 +3,226 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import (
-    FAILURE,
-    MISSING,
-    Missing,
-    Operator,
-    clone,
-    dom_exception,
-    failed_assertion,
-    invalid,
-    operands_in,
-)
+from webnn_runtime.vocabulary import FAILURE, MISSING, Missing, Operator, Section, clone, operands_in
 
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import broadcasting, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-logical"
-ALGORITHMS = {
-    "create_an_element_wise_logical_operation": "MLGraphBuilder/create an element-wise logical operation",
-    "equal_steps": "MLGraphBuilder.equal",
-    "not_equal_steps": "MLGraphBuilder.notEqual",
-    "greater_steps": "MLGraphBuilder.greater",
-    "greater_or_equal_steps": "MLGraphBuilder.greaterOrEqual",
-    "lesser_steps": "MLGraphBuilder.lesser",
-    "lesser_or_equal_steps": "MLGraphBuilder.lesserOrEqual",
-    "logical_not_steps": "MLGraphBuilder.logicalNot",
-    "logical_and_steps": "MLGraphBuilder.logicalAnd",
-    "logical_or_steps": "MLGraphBuilder.logicalOr",
-    "logical_xor_steps": "MLGraphBuilder.logicalXor",
-    "is_nan_steps": "MLGraphBuilder.isNaN",
-    "is_infinite_steps": "MLGraphBuilder.isInfinite",
-}
+section = Section("api-mlgraphbuilder-logical")
 
 
 def create_an_element_wise_logical_operation(
     this: MLGraphBuilder, op: str, a: MLOperand, b: MLOperand | Missing, options: MLOperatorOptions
 ) -> MLOperand:
-    if op not in [
-        "equal",
-        "notEqual",
-        "greater",
-        "greaterOrEqual",
-        "lesser",
-        "lesserOrEqual",
-        "logicalNot",
-        "logicalAnd",
-        "logicalOr",
-        "logicalXor",
-        "isNaN",
-        "isInfinite",
-    ]:  # 1
-        raise failed_assertion("1", op)  # 1
-    if not mlgraphbuilder.can_build(this):  # 2
-        raise dom_exception("InvalidStateError", "2", this)  # 2
-    if mloperand_create.validate_operand(this, a) is False:  # 3
-        raise invalid("3", this, a)  # 3
-    if op in ["logicalNot", "logicalAnd", "logicalOr", "logicalXor"]:  # 4
-        if mloperand.data_type(a) != "uint8":  # 4.1
-            raise invalid("4.1", a)  # 4.1
-    if op in ["isNaN", "isInfinite"]:  # 5
-        if mloperand.data_type(a) not in ["float32", "float16"]:  # 5.1
-            raise invalid("5.1", a)  # 5.1
-    if b is not MISSING:  # 6
-        if mloperand_create.validate_operand(this, b) is False:  # 6.1
-            raise invalid("6.1", this, b)  # 6.1
-        if mloperand.data_type(a) != mloperand.data_type(b):  # 6.2
-            raise invalid("6.2", a, b)  # 6.2
-        output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
-            mloperand.shape(a), mloperand.shape(b)
-        )  # 6.3
-        if output_shape is FAILURE:  # 6.3
-            raise invalid("6.3", output_shape, a)  # 6.3
-    else:  # 7
-        output_shape = clone(mloperand.shape(a))  # 7.1
-    descriptor = mloperanddescriptor.create_an_ml_operand_descriptor("uint8", output_shape)  # 8
-    output = mloperand_create.create_an_ml_operand(this, descriptor)  # 9.1
-    operator = Operator(op, a=a, b=b if b is not MISSING else MISSING, options=options)  # 9.2
-    output._operator = operator  # 9.3
-    operator.inputs = operands_in(a, b if b is not MISSING else MISSING)  # 9.4
-    operator.outputs = operands_in(output)  # 9.5
-    return output  # 10
+    try:
+        step = "1"
+        if op not in [
+            "equal",
+            "notEqual",
+            "greater",
+            "greaterOrEqual",
+            "lesser",
+            "lesserOrEqual",
+            "logicalNot",
+            "logicalAnd",
+            "logicalOr",
+            "logicalXor",
+            "isNaN",
+            "isInfinite",
+        ]:
+            raise section.failed_assertion("f742ca", op)
+        step = "2"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "56bc0e", this)
+        step = "3"
+        if mloperand_create.validate_operand(this, a) is False:
+            raise section.invalid("ed7dc1", this, a)
+        step = "4"
+        if op in ["logicalNot", "logicalAnd", "logicalOr", "logicalXor"]:
+            step = "4.1"
+            if mloperand.data_type(a) != "uint8":
+                raise section.invalid("335a46", a)
+        step = "5"
+        if op in ["isNaN", "isInfinite"]:
+            step = "5.1"
+            if mloperand.data_type(a) not in ["float32", "float16"]:
+                raise section.invalid("e3a5cc", a)
+        step = "6"
+        if b is not MISSING:
+            step = "6.1"
+            if mloperand_create.validate_operand(this, b) is False:
+                raise section.invalid("bc7386", this, b)
+            step = "6.2"
+            if mloperand.data_type(a) != mloperand.data_type(b):
+                raise section.invalid("7d00e9", a, b)
+            step = "6.3"
+            output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
+                mloperand.shape(a), mloperand.shape(b)
+            )
+            if output_shape is FAILURE:
+                raise section.invalid("c10dd1", output_shape, a)
+        else:
+            step = "7.1"
+            output_shape = clone(mloperand.shape(a))
+        step = "8"
+        descriptor = mloperanddescriptor.create_an_ml_operand_descriptor("uint8", output_shape)
+        step = "9.1"
+        output = mloperand_create.create_an_ml_operand(this, descriptor)
+        step = "9.2"
+        operator = Operator(op, a=a, b=b if b is not MISSING else MISSING, options=options)
+        step = "9.3"
+        output._operator = operator
+        step = "9.4"
+        operator.inputs = operands_in(a, b if b is not MISSING else MISSING)
+        step = "9.5"
+        operator.outputs = operands_in(output)
+        step = "10"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/create an element-wise logical operation", step)
+        raise
 
 
 def equal_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "equal", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "equal", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.equal", step)
+        raise
 
 
 def not_equal_steps(
     this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions
 ) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "notEqual", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "notEqual", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.notEqual", step)
+        raise
 
 
 def greater_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "greater", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "greater", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.greater", step)
+        raise
 
 
 def greater_or_equal_steps(
     this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions
 ) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "greaterOrEqual", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "greaterOrEqual", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.greaterOrEqual", step)
+        raise
 
 
 def lesser_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "lesser", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "lesser", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.lesser", step)
+        raise
 
 
 def lesser_or_equal_steps(
     this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions
 ) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "lesserOrEqual", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "lesserOrEqual", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.lesserOrEqual", step)
+        raise
 
 
 def logical_not_steps(this: MLGraphBuilder, a: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "logicalNot", a, MISSING, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "logicalNot", a, MISSING, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.logicalNot", step)
+        raise
 
 
 def logical_and_steps(
     this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions
 ) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "logicalAnd", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "logicalAnd", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.logicalAnd", step)
+        raise
 
 
 def logical_or_steps(
     this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions
 ) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "logicalOr", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "logicalOr", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.logicalOr", step)
+        raise
 
 
 def logical_xor_steps(
     this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions
 ) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "logicalXor", a, b, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "logicalXor", a, b, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.logicalXor", step)
+        raise
 
 
 def is_nan_steps(this: MLGraphBuilder, a: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "isNaN", a, MISSING, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "isNaN", a, MISSING, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.isNaN", step)
+        raise
 
 
 def is_infinite_steps(this: MLGraphBuilder, a: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_logical_operation(this, "isInfinite", a, MISSING, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_logical_operation(this, "isInfinite", a, MISSING, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.isInfinite", step)
+        raise

@@ -3,17 +3,13 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, clone, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Between, List, Operator, Section, clone, operands_in
 
-from .. import tables
 from ..dictionaries import MLLstmOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import miscellaneous, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-lstm"
-ALGORITHMS = {
-    "lstm_steps": "MLGraphBuilder.lstm",
-}
+section = Section("api-mlgraphbuilder-lstm")
 
 
 def lstm_steps(
@@ -25,139 +21,195 @@ def lstm_steps(
     hidden_size: int,
     options: MLLstmOptions,
 ) -> List[MLOperand]:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, weight) is False
-        or mloperand_create.validate_operand(this, recurrent_weight) is False
-        or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
-        or (
-            hasattr(options, "recurrent_bias")
-            and mloperand_create.validate_operand(this, options.recurrent_bias) is False
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "7b940d", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, weight) is False
+            or mloperand_create.validate_operand(this, recurrent_weight) is False
+            or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
+            or (
+                hasattr(options, "recurrent_bias")
+                and mloperand_create.validate_operand(this, options.recurrent_bias) is False
+            )
+            or (
+                hasattr(options, "peephole_weight")
+                and mloperand_create.validate_operand(this, options.peephole_weight) is False
+            )
+            or (
+                hasattr(options, "initial_hidden_state")
+                and mloperand_create.validate_operand(this, options.initial_hidden_state) is False
+            )
+            or (
+                hasattr(options, "initial_cell_state")
+                and mloperand_create.validate_operand(this, options.initial_cell_state) is False
+            )
+        ):
+            raise section.invalid("3fc73d", this, input, weight, recurrent_weight, options)
+        step = "3"
+        num_directions = 2 if options.direction == "both" else 1
+        step = "4"
+        if (
+            mloperand.data_type(input) not in ["float32", "float16"]
+            or mloperand.data_type(weight) != mloperand.data_type(input)
+            or mloperand.data_type(recurrent_weight) != mloperand.data_type(input)
+        ):
+            raise section.invalid("0960f1", input, weight, recurrent_weight)
+        step = "5"
+        if (
+            mloperand.rank(input) not in Between(3, 3)
+            or mloperand.rank(weight) not in Between(3, 3)
+            or mloperand.rank(recurrent_weight) not in Between(3, 3)
+        ):
+            raise section.invalid("955358", input, weight, recurrent_weight)
+        step = "6"
+        if steps == 0:
+            raise section.invalid("7ac2a8", steps)
+        step = "7"
+        if mloperand.shape(input)[0] != steps:
+            raise section.invalid("693718", input, steps)
+        step = "8"
+        batch_size = mloperand.shape(input)[1]
+        step = "9"
+        input_size = mloperand.shape(input)[2]
+        step = "10"
+        if not miscellaneous.equal(
+            mloperand.shape(weight), List([num_directions, 4 * hidden_size, input_size])
+        ):
+            raise section.invalid("156ff5", weight, num_directions, hidden_size, input_size, input)
+        step = "11"
+        if not miscellaneous.equal(
+            mloperand.shape(recurrent_weight), List([num_directions, 4 * hidden_size, hidden_size])
+        ):
+            raise section.invalid("ecd614", recurrent_weight, num_directions, hidden_size)
+        step = "12"
+        if not mloperanddescriptor.valid_dimension(hidden_size * 8):
+            raise section.invalid("e47354", hidden_size)
+        step = "13"
+        if hasattr(options, "bias"):
+            step = "13.1"
+            if mloperand.data_type(options.bias) != mloperand.data_type(input):
+                raise section.invalid("98e91d", options, input)
+            step = "13.2"
+            if not miscellaneous.equal(
+                mloperand.shape(options.bias), List([num_directions, 4 * hidden_size])
+            ):
+                raise section.invalid("1248fc", options, num_directions, hidden_size)
+        step = "14"
+        if hasattr(options, "recurrent_bias"):
+            step = "14.1"
+            if mloperand.data_type(options.recurrent_bias) != mloperand.data_type(input):
+                raise section.invalid("700f32", options, input)
+            step = "14.2"
+            if not miscellaneous.equal(
+                mloperand.shape(options.recurrent_bias), List([num_directions, 4 * hidden_size])
+            ):
+                raise section.invalid("a21bef", options, num_directions, hidden_size)
+        step = "15"
+        if hasattr(options, "peephole_weight"):
+            step = "15.1"
+            if mloperand.data_type(options.peephole_weight) != mloperand.data_type(input):
+                raise section.invalid("27f3ca", options, input)
+            step = "15.2"
+            if not miscellaneous.equal(
+                mloperand.shape(options.peephole_weight), List([num_directions, 3 * hidden_size])
+            ):
+                raise section.invalid("66c030", options, num_directions, hidden_size)
+        step = "16"
+        if hasattr(options, "initial_hidden_state"):
+            step = "16.1"
+            if mloperand.data_type(options.initial_hidden_state) != mloperand.data_type(input):
+                raise section.invalid("fc7639", options, input)
+            step = "16.2"
+            if not miscellaneous.equal(
+                mloperand.shape(options.initial_hidden_state), List([num_directions, batch_size, hidden_size])
+            ):
+                raise section.invalid("302f41", options, num_directions, batch_size, hidden_size, input)
+        step = "17"
+        if hasattr(options, "initial_cell_state"):
+            step = "17.1"
+            if mloperand.data_type(options.initial_cell_state) != mloperand.data_type(input):
+                raise section.invalid("4c267a", options, input)
+            step = "17.2"
+            if not miscellaneous.equal(
+                mloperand.shape(options.initial_cell_state), List([num_directions, batch_size, hidden_size])
+            ):
+                raise section.invalid("b0e97c", options, num_directions, batch_size, hidden_size, input)
+        step = "18"
+        if hasattr(options, "activations"):
+            step = "18.1"
+            if len(options.activations) != 3:
+                raise section.invalid("a9dfeb", options)
+            step = "18.2"
+            activations = clone(options.activations)
+        else:
+            step = "19.1"
+            activations = List(["sigmoid", "tanh", "tanh"])
+        step = "20.1"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(input), List([num_directions, batch_size, hidden_size])
         )
-        or (
-            hasattr(options, "peephole_weight")
-            and mloperand_create.validate_operand(this, options.peephole_weight) is False
+        step = "20.2"
+        if options.return_sequence is True:
+            step = "20.2.1"
+            desc2 = mloperanddescriptor.create_an_ml_operand_descriptor(
+                mloperand.data_type(input), List([steps, num_directions, batch_size, hidden_size])
+            )
+        step = "21.1"
+        operator = Operator(
+            "lstm",
+            weight=weight,
+            recurrent_weight=recurrent_weight,
+            steps=steps,
+            hidden_size=hidden_size,
+            options=options,
         )
-        or (
-            hasattr(options, "initial_hidden_state")
-            and mloperand_create.validate_operand(this, options.initial_hidden_state) is False
-        )
-        or (
-            hasattr(options, "initial_cell_state")
-            and mloperand_create.validate_operand(this, options.initial_cell_state) is False
-        )
-    ):  # 2
-        raise invalid("2", this, input, weight, recurrent_weight, options)  # 2
-    num_directions = 2 if options.direction == "both" else 1  # 3
-    if (
-        mloperand.data_type(input) not in tables.TENSOR_LIMITS_LSTM["input"].allowed_data_types
-        or mloperand.data_type(weight) != mloperand.data_type(input)
-        or mloperand.data_type(recurrent_weight) != mloperand.data_type(input)
-    ):  # 4
-        raise invalid("4", input, weight, recurrent_weight)  # 4
-    if (
-        mloperand.rank(input) not in tables.TENSOR_LIMITS_LSTM["input"].allowed_ranks
-        or mloperand.rank(weight) not in tables.TENSOR_LIMITS_LSTM["weight"].allowed_ranks
-        or mloperand.rank(recurrent_weight) not in tables.TENSOR_LIMITS_LSTM["recurrentWeight"].allowed_ranks
-    ):  # 5
-        raise invalid("5", input, weight, recurrent_weight)  # 5
-    if steps == 0:  # 6
-        raise invalid("6", steps)  # 6
-    if mloperand.shape(input)[0] != steps:  # 7
-        raise invalid("7", input, steps)  # 7
-    batch_size = mloperand.shape(input)[1]  # 8
-    input_size = mloperand.shape(input)[2]  # 9
-    if not miscellaneous.equal(
-        mloperand.shape(weight), List([num_directions, 4 * hidden_size, input_size])
-    ):  # 10
-        raise invalid("10", weight, num_directions, hidden_size, input_size, input)  # 10
-    if not miscellaneous.equal(
-        mloperand.shape(recurrent_weight), List([num_directions, 4 * hidden_size, hidden_size])
-    ):  # 11
-        raise invalid("11", recurrent_weight, num_directions, hidden_size)  # 11
-    if not mloperanddescriptor.valid_dimension(hidden_size * 8):  # 12
-        raise invalid("12", hidden_size)  # 12
-    if hasattr(options, "bias"):  # 13
-        if mloperand.data_type(options.bias) != mloperand.data_type(input):  # 13.1
-            raise invalid("13.1", options, input)  # 13.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.bias), List([num_directions, 4 * hidden_size])
-        ):  # 13.2
-            raise invalid("13.2", options, num_directions, hidden_size)  # 13.2
-    if hasattr(options, "recurrent_bias"):  # 14
-        if mloperand.data_type(options.recurrent_bias) != mloperand.data_type(input):  # 14.1
-            raise invalid("14.1", options, input)  # 14.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.recurrent_bias), List([num_directions, 4 * hidden_size])
-        ):  # 14.2
-            raise invalid("14.2", options, num_directions, hidden_size)  # 14.2
-    if hasattr(options, "peephole_weight"):  # 15
-        if mloperand.data_type(options.peephole_weight) != mloperand.data_type(input):  # 15.1
-            raise invalid("15.1", options, input)  # 15.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.peephole_weight), List([num_directions, 3 * hidden_size])
-        ):  # 15.2
-            raise invalid("15.2", options, num_directions, hidden_size)  # 15.2
-    if hasattr(options, "initial_hidden_state"):  # 16
-        if mloperand.data_type(options.initial_hidden_state) != mloperand.data_type(input):  # 16.1
-            raise invalid("16.1", options, input)  # 16.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.initial_hidden_state), List([num_directions, batch_size, hidden_size])
-        ):  # 16.2
-            raise invalid("16.2", options, num_directions, batch_size, hidden_size, input)  # 16.2
-    if hasattr(options, "initial_cell_state"):  # 17
-        if mloperand.data_type(options.initial_cell_state) != mloperand.data_type(input):  # 17.1
-            raise invalid("17.1", options, input)  # 17.1
-        if not miscellaneous.equal(
-            mloperand.shape(options.initial_cell_state), List([num_directions, batch_size, hidden_size])
-        ):  # 17.2
-            raise invalid("17.2", options, num_directions, batch_size, hidden_size, input)  # 17.2
-    if hasattr(options, "activations"):  # 18
-        if len(options.activations) != 3:  # 18.1
-            raise invalid("18.1", options)  # 18.1
-        activations = clone(options.activations)  # 18.2
-    else:  # 19
-        activations = List(["sigmoid", "tanh", "tanh"])  # 19.1
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), List([num_directions, batch_size, hidden_size])
-    )  # 20.1
-    if options.return_sequence is True:  # 20.2
-        desc2 = mloperanddescriptor.create_an_ml_operand_descriptor(
-            mloperand.data_type(input), List([steps, num_directions, batch_size, hidden_size])
-        )  # 20.2.1
-    operator = Operator(
-        "lstm",
-        weight=weight,
-        recurrent_weight=recurrent_weight,
-        steps=steps,
-        hidden_size=hidden_size,
-        options=options,
-    )  # 21.1
-    output0 = mloperand_create.create_an_ml_operand(this, desc)  # 21.2
-    output1 = mloperand_create.create_an_ml_operand(this, desc)  # 21.3
-    if options.return_sequence is True:  # 21.4
-        output2 = mloperand_create.create_an_ml_operand(this, desc2)  # 21.4.1
-        output = List([output0, output1, output2])  # 21.4.2
-        output0._operator = operator  # 21.4.3
-        output1._operator = operator  # 21.4.3
-        output2._operator = operator  # 21.4.3
-    else:  # 21.5
-        output = List([output0, output1])  # 21.5.1
-        output0._operator = operator  # 21.5.2
-        output1._operator = operator  # 21.5.2
-    operator.inputs = operands_in(input, weight, recurrent_weight)  # 21.6
-    if hasattr(options, "bias"):  # 21.7
-        operator.inputs.append(options.bias)  # 21.7
-    if hasattr(options, "recurrent_bias"):  # 21.8
-        operator.inputs.append(options.recurrent_bias)  # 21.8
-    if hasattr(options, "peephole_weight"):  # 21.9
-        operator.inputs.append(options.peephole_weight)  # 21.9
-    if hasattr(options, "initial_hidden_state"):  # 21.10
-        operator.inputs.append(options.initial_hidden_state)  # 21.10
-    if hasattr(options, "initial_cell_state"):  # 21.11
-        operator.inputs.append(options.initial_cell_state)  # 21.11
-    operator.activations = clone(activations)  # 21.12
-    operator.outputs = operands_in(output)  # 21.13
-    return output  # 22
+        step = "21.2"
+        output0 = mloperand_create.create_an_ml_operand(this, desc)
+        step = "21.3"
+        output1 = mloperand_create.create_an_ml_operand(this, desc)
+        step = "21.4"
+        if options.return_sequence is True:
+            step = "21.4.1"
+            output2 = mloperand_create.create_an_ml_operand(this, desc2)
+            step = "21.4.2"
+            output = List([output0, output1, output2])
+            step = "21.4.3"
+            output0._operator = operator
+            output1._operator = operator
+            output2._operator = operator
+        else:
+            step = "21.5.1"
+            output = List([output0, output1])
+            step = "21.5.2"
+            output0._operator = operator
+            output1._operator = operator
+        step = "21.6"
+        operator.inputs = operands_in(input, weight, recurrent_weight)
+        step = "21.7"
+        if hasattr(options, "bias"):
+            operator.inputs.append(options.bias)
+        step = "21.8"
+        if hasattr(options, "recurrent_bias"):
+            operator.inputs.append(options.recurrent_bias)
+        step = "21.9"
+        if hasattr(options, "peephole_weight"):
+            operator.inputs.append(options.peephole_weight)
+        step = "21.10"
+        if hasattr(options, "initial_hidden_state"):
+            operator.inputs.append(options.initial_hidden_state)
+        step = "21.11"
+        if hasattr(options, "initial_cell_state"):
+            operator.inputs.append(options.initial_cell_state)
+        step = "21.12"
+        operator.activations = clone(activations)
+        step = "21.13"
+        operator.outputs = operands_in(output)
+        step = "22"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.lstm", step)
+        raise

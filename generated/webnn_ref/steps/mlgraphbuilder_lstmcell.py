@@ -3,17 +3,13 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, clone, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Between, List, Operator, Section, clone, operands_in
 
-from .. import tables
 from ..dictionaries import MLLstmCellOptions, MLOperandDescriptor
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import miscellaneous, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-lstmcell"
-ALGORITHMS = {
-    "lstm_cell_steps": "MLGraphBuilder.lstmCell",
-}
+section = Section("api-mlgraphbuilder-lstmcell")
 
 
 def lstm_cell_steps(
@@ -26,99 +22,143 @@ def lstm_cell_steps(
     hidden_size: int,
     options: MLLstmCellOptions,
 ) -> List[MLOperand]:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, weight) is False
-        or mloperand_create.validate_operand(this, recurrent_weight) is False
-        or mloperand_create.validate_operand(this, hidden_state) is False
-        or mloperand_create.validate_operand(this, cell_state) is False
-        or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
-        or (
-            hasattr(options, "recurrent_bias")
-            and mloperand_create.validate_operand(this, options.recurrent_bias) is False
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "c896db", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, weight) is False
+            or mloperand_create.validate_operand(this, recurrent_weight) is False
+            or mloperand_create.validate_operand(this, hidden_state) is False
+            or mloperand_create.validate_operand(this, cell_state) is False
+            or (hasattr(options, "bias") and mloperand_create.validate_operand(this, options.bias) is False)
+            or (
+                hasattr(options, "recurrent_bias")
+                and mloperand_create.validate_operand(this, options.recurrent_bias) is False
+            )
+            or (
+                hasattr(options, "peephole_weight")
+                and mloperand_create.validate_operand(this, options.peephole_weight) is False
+            )
+        ):
+            raise section.invalid(
+                "f41594", this, input, weight, recurrent_weight, hidden_state, cell_state, options
+            )
+        step = "3"
+        if (
+            mloperand.data_type(input) not in ["float32", "float16"]
+            or mloperand.data_type(weight) != mloperand.data_type(input)
+            or mloperand.data_type(recurrent_weight) != mloperand.data_type(input)
+            or mloperand.data_type(hidden_state) != mloperand.data_type(input)
+            or mloperand.data_type(cell_state) != mloperand.data_type(input)
+        ):
+            raise section.invalid("35ada7", input, weight, recurrent_weight, hidden_state, cell_state)
+        step = "4"
+        if (
+            mloperand.rank(input) not in Between(2, 2)
+            or mloperand.rank(weight) not in Between(2, 2)
+            or mloperand.rank(recurrent_weight) not in Between(2, 2)
+            or mloperand.rank(hidden_state) not in Between(2, 2)
+            or mloperand.rank(cell_state) not in Between(2, 2)
+        ):
+            raise section.invalid("44c1ee", input, weight, recurrent_weight, hidden_state, cell_state)
+        step = "5"
+        batch_size = mloperand.shape(input)[0]
+        step = "6"
+        input_size = mloperand.shape(input)[1]
+        step = "7"
+        if not miscellaneous.equal(mloperand.shape(weight), List([4 * hidden_size, input_size])):
+            raise section.invalid("08949c", weight, hidden_size, input_size, input)
+        step = "8"
+        if not miscellaneous.equal(mloperand.shape(recurrent_weight), List([4 * hidden_size, hidden_size])):
+            raise section.invalid("288e32", recurrent_weight, hidden_size)
+        step = "9"
+        if not miscellaneous.equal(mloperand.shape(hidden_state), List([batch_size, hidden_size])):
+            raise section.invalid("ce8093", hidden_state, batch_size, hidden_size, input)
+        step = "10"
+        if not miscellaneous.equal(mloperand.shape(cell_state), List([batch_size, hidden_size])):
+            raise section.invalid("c5479c", cell_state, batch_size, hidden_size, input)
+        step = "11"
+        if not mloperanddescriptor.valid_dimension(hidden_size * 8):
+            raise section.invalid("657040", hidden_size)
+        step = "12"
+        if hasattr(options, "bias"):
+            step = "12.1"
+            if mloperand.data_type(options.bias) != mloperand.data_type(input):
+                raise section.invalid("bc6d38", options, input)
+            step = "12.2"
+            if not miscellaneous.equal(mloperand.shape(options.bias), List([4 * hidden_size])):
+                raise section.invalid("b4c5b0", options, hidden_size)
+        step = "13"
+        if hasattr(options, "recurrent_bias"):
+            step = "13.1"
+            if mloperand.data_type(options.recurrent_bias) != mloperand.data_type(input):
+                raise section.invalid("af5b3a", options, input)
+            step = "13.2"
+            if not miscellaneous.equal(mloperand.shape(options.recurrent_bias), List([4 * hidden_size])):
+                raise section.invalid("cb6870", options, hidden_size)
+        step = "14"
+        if hasattr(options, "peephole_weight"):
+            step = "14.1"
+            if mloperand.data_type(options.peephole_weight) != mloperand.data_type(input):
+                raise section.invalid("dec7d8", options, input)
+            step = "14.2"
+            if not miscellaneous.equal(mloperand.shape(options.peephole_weight), List([3 * hidden_size])):
+                raise section.invalid("867e6c", options, hidden_size)
+        step = "15"
+        if hasattr(options, "activations"):
+            step = "15.1"
+            if len(options.activations) != 3:
+                raise section.invalid("b0630b", options)
+            step = "15.2"
+            activations = clone(options.activations)
+        else:
+            step = "16.1"
+            activations = List(["sigmoid", "tanh", "tanh"])
+        step = "17"
+        desc = MLOperandDescriptor()
+        step = "18"
+        desc.shape = List([batch_size, hidden_size])
+        step = "19"
+        desc.data_type = mloperand.data_type(input)
+        step = "20.1"
+        output0 = mloperand_create.create_an_ml_operand(this, desc)
+        step = "20.2"
+        output1 = mloperand_create.create_an_ml_operand(this, desc)
+        step = "20.3"
+        output = List([output0, output1])
+        step = "20.4"
+        operator = Operator(
+            "lstmCell",
+            weight=weight,
+            recurrent_weight=recurrent_weight,
+            hidden_state=hidden_state,
+            cell_state=cell_state,
+            hidden_size=hidden_size,
+            options=options,
         )
-        or (
-            hasattr(options, "peephole_weight")
-            and mloperand_create.validate_operand(this, options.peephole_weight) is False
-        )
-    ):  # 2
-        raise invalid("2", this, input, weight, recurrent_weight, hidden_state, cell_state, options)  # 2
-    if (
-        mloperand.data_type(input) not in tables.TENSOR_LIMITS_LSTMCELL["input"].allowed_data_types
-        or mloperand.data_type(weight) != mloperand.data_type(input)
-        or mloperand.data_type(recurrent_weight) != mloperand.data_type(input)
-        or mloperand.data_type(hidden_state) != mloperand.data_type(input)
-        or mloperand.data_type(cell_state) != mloperand.data_type(input)
-    ):  # 3
-        raise invalid("3", input, weight, recurrent_weight, hidden_state, cell_state)  # 3
-    if (
-        mloperand.rank(input) not in tables.TENSOR_LIMITS_LSTMCELL["input"].allowed_ranks
-        or mloperand.rank(weight) not in tables.TENSOR_LIMITS_LSTMCELL["weight"].allowed_ranks
-        or mloperand.rank(recurrent_weight)
-        not in tables.TENSOR_LIMITS_LSTMCELL["recurrentWeight"].allowed_ranks
-        or mloperand.rank(hidden_state) not in tables.TENSOR_LIMITS_LSTMCELL["hiddenState"].allowed_ranks
-        or mloperand.rank(cell_state) not in tables.TENSOR_LIMITS_LSTMCELL["cellState"].allowed_ranks
-    ):  # 4
-        raise invalid("4", input, weight, recurrent_weight, hidden_state, cell_state)  # 4
-    batch_size = mloperand.shape(input)[0]  # 5
-    input_size = mloperand.shape(input)[1]  # 6
-    if not miscellaneous.equal(mloperand.shape(weight), List([4 * hidden_size, input_size])):  # 7
-        raise invalid("7", weight, hidden_size, input_size, input)  # 7
-    if not miscellaneous.equal(mloperand.shape(recurrent_weight), List([4 * hidden_size, hidden_size])):  # 8
-        raise invalid("8", recurrent_weight, hidden_size)  # 8
-    if not miscellaneous.equal(mloperand.shape(hidden_state), List([batch_size, hidden_size])):  # 9
-        raise invalid("9", hidden_state, batch_size, hidden_size, input)  # 9
-    if not miscellaneous.equal(mloperand.shape(cell_state), List([batch_size, hidden_size])):  # 10
-        raise invalid("10", cell_state, batch_size, hidden_size, input)  # 10
-    if not mloperanddescriptor.valid_dimension(hidden_size * 8):  # 11
-        raise invalid("11", hidden_size)  # 11
-    if hasattr(options, "bias"):  # 12
-        if mloperand.data_type(options.bias) != mloperand.data_type(input):  # 12.1
-            raise invalid("12.1", options, input)  # 12.1
-        if not miscellaneous.equal(mloperand.shape(options.bias), List([4 * hidden_size])):  # 12.2
-            raise invalid("12.2", options, hidden_size)  # 12.2
-    if hasattr(options, "recurrent_bias"):  # 13
-        if mloperand.data_type(options.recurrent_bias) != mloperand.data_type(input):  # 13.1
-            raise invalid("13.1", options, input)  # 13.1
-        if not miscellaneous.equal(mloperand.shape(options.recurrent_bias), List([4 * hidden_size])):  # 13.2
-            raise invalid("13.2", options, hidden_size)  # 13.2
-    if hasattr(options, "peephole_weight"):  # 14
-        if mloperand.data_type(options.peephole_weight) != mloperand.data_type(input):  # 14.1
-            raise invalid("14.1", options, input)  # 14.1
-        if not miscellaneous.equal(mloperand.shape(options.peephole_weight), List([3 * hidden_size])):  # 14.2
-            raise invalid("14.2", options, hidden_size)  # 14.2
-    if hasattr(options, "activations"):  # 15
-        if len(options.activations) != 3:  # 15.1
-            raise invalid("15.1", options)  # 15.1
-        activations = clone(options.activations)  # 15.2
-    else:  # 16
-        activations = List(["sigmoid", "tanh", "tanh"])  # 16.1
-    desc = MLOperandDescriptor()  # 17
-    desc.shape = List([batch_size, hidden_size])  # 18
-    desc.data_type = mloperand.data_type(input)  # 19
-    output0 = mloperand_create.create_an_ml_operand(this, desc)  # 20.1
-    output1 = mloperand_create.create_an_ml_operand(this, desc)  # 20.2
-    output = List([output0, output1])  # 20.3
-    operator = Operator(
-        "lstmCell",
-        weight=weight,
-        recurrent_weight=recurrent_weight,
-        hidden_state=hidden_state,
-        cell_state=cell_state,
-        hidden_size=hidden_size,
-        options=options,
-    )  # 20.4
-    output0._operator = operator  # 20.5
-    output1._operator = operator  # 20.5
-    operator.inputs = operands_in(input, weight, recurrent_weight, hidden_state, cell_state)  # 20.6
-    if hasattr(options, "bias"):  # 20.7
-        operator.inputs.append(options.bias)  # 20.7
-    if hasattr(options, "recurrent_bias"):  # 20.8
-        operator.inputs.append(options.recurrent_bias)  # 20.8
-    if hasattr(options, "peephole_weight"):  # 20.9
-        operator.inputs.append(options.peephole_weight)  # 20.9
-    operator.activations = clone(activations)  # 20.10
-    operator.outputs = operands_in(output)  # 20.11
-    return output  # 21
+        step = "20.5"
+        output0._operator = operator
+        output1._operator = operator
+        step = "20.6"
+        operator.inputs = operands_in(input, weight, recurrent_weight, hidden_state, cell_state)
+        step = "20.7"
+        if hasattr(options, "bias"):
+            operator.inputs.append(options.bias)
+        step = "20.8"
+        if hasattr(options, "recurrent_bias"):
+            operator.inputs.append(options.recurrent_bias)
+        step = "20.9"
+        if hasattr(options, "peephole_weight"):
+            operator.inputs.append(options.peephole_weight)
+        step = "20.10"
+        operator.activations = clone(activations)
+        step = "20.11"
+        operator.outputs = operands_in(output)
+        step = "21"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.lstmCell", step)
+        raise

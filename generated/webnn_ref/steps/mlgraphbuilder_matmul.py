@@ -3,62 +3,77 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import (
-    FAILURE,
-    List,
-    Operator,
-    clone,
-    dom_exception,
-    invalid,
-    operands_in,
-    without_last,
-)
+from webnn_runtime.vocabulary import FAILURE, List, Operator, Section, clone, operands_in, without_last
 
-from .. import tables
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import broadcasting, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-matmul"
-ALGORITHMS = {
-    "matmul_steps": "MLGraphBuilder.matmul",
-}
+section = Section("api-mlgraphbuilder-matmul")
 
 
 def matmul_steps(this: MLGraphBuilder, a: MLOperand, b: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, a) is False
-        or mloperand_create.validate_operand(this, b) is False
-    ):  # 2
-        raise invalid("2", this, a, b)  # 2
-    if mloperand.data_type(a) not in tables.TENSOR_LIMITS_MATMUL[
-        "a"
-    ].allowed_data_types or mloperand.data_type(b) != mloperand.data_type(a):  # 3
-        raise invalid("3", a, b)  # 3
-    shape_a = clone(mloperand.shape(a))  # 4.1
-    rank_a = mloperand.rank(a)  # 4.2
-    shape_b = clone(mloperand.shape(b))  # 4.3
-    rank_b = mloperand.rank(b)  # 4.4
-    if rank_a < 2 or rank_b < 2:  # 4.5
-        raise invalid("4.5", rank_a, rank_b, a, b)  # 4.5
-    cols_a = shape_a[rank_a - 1]  # 4.6
-    rows_a = shape_a[rank_a - 2]  # 4.7
-    cols_b = shape_b[rank_b - 1]  # 4.8
-    rows_b = shape_b[rank_b - 2]  # 4.9
-    if cols_a != rows_b:  # 4.10
-        raise invalid("4.10", cols_a, rows_b, a, b)  # 4.10
-    batch_shape_a = without_last(shape_a, 2)  # 4.11
-    batch_shape_b = without_last(shape_b, 2)  # 4.12
-    output_shape = broadcasting.bidirectionally_broadcast_the_shapes(batch_shape_a, batch_shape_b)  # 4.13
-    if output_shape is FAILURE:  # 4.13
-        raise invalid("4.13", output_shape, a, b)  # 4.13
-    output_shape.extend(List([rows_a, cols_b]))  # 4.14
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(a), output_shape)  # 4.15
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 5.1
-    operator = Operator("matmul", options=options)  # 5.2
-    output._operator = operator  # 5.3
-    operator.inputs = operands_in(a, b)  # 5.4
-    operator.outputs = operands_in(output)  # 5.5
-    return output  # 6
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "c95429", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, a) is False
+            or mloperand_create.validate_operand(this, b) is False
+        ):
+            raise section.invalid("607c70", this, a, b)
+        step = "3"
+        if mloperand.data_type(a) not in ["float32", "float16"] or mloperand.data_type(
+            b
+        ) != mloperand.data_type(a):
+            raise section.invalid("f5a395", a, b)
+        step = "4.1"
+        shape_a = clone(mloperand.shape(a))
+        step = "4.2"
+        rank_a = mloperand.rank(a)
+        step = "4.3"
+        shape_b = clone(mloperand.shape(b))
+        step = "4.4"
+        rank_b = mloperand.rank(b)
+        step = "4.5"
+        if rank_a < 2 or rank_b < 2:
+            raise section.invalid("dce7c8", rank_a, rank_b, a, b)
+        step = "4.6"
+        cols_a = shape_a[rank_a - 1]
+        step = "4.7"
+        rows_a = shape_a[rank_a - 2]
+        step = "4.8"
+        cols_b = shape_b[rank_b - 1]
+        step = "4.9"
+        rows_b = shape_b[rank_b - 2]
+        step = "4.10"
+        if cols_a != rows_b:
+            raise section.invalid("744477", cols_a, rows_b, a, b)
+        step = "4.11"
+        batch_shape_a = without_last(shape_a, 2)
+        step = "4.12"
+        batch_shape_b = without_last(shape_b, 2)
+        step = "4.13"
+        output_shape = broadcasting.bidirectionally_broadcast_the_shapes(batch_shape_a, batch_shape_b)
+        if output_shape is FAILURE:
+            raise section.invalid("411c52", output_shape, a, b)
+        step = "4.14"
+        output_shape.extend(List([rows_a, cols_b]))
+        step = "4.15"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(a), output_shape)
+        step = "5.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "5.2"
+        operator = Operator("matmul", options=options)
+        step = "5.3"
+        output._operator = operator
+        step = "5.4"
+        operator.inputs = operands_in(a, b)
+        step = "5.5"
+        operator.outputs = operands_in(output)
+        step = "6"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.matmul", step)
+        raise

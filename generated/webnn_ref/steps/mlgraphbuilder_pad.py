@@ -3,16 +3,13 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, clone, dom_exception, indices_from, invalid, operands_in
+from webnn_runtime.vocabulary import List, Operator, Section, clone, indices_from, operands_in
 
 from ..dictionaries import MLPadOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import casting, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-pad"
-ALGORITHMS = {
-    "pad_steps": "MLGraphBuilder.pad",
-}
+section = Section("api-mlgraphbuilder-pad")
 
 
 def pad_steps(
@@ -22,39 +19,63 @@ def pad_steps(
     ending_padding: List[int],
     options: MLPadOptions,
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if len(beginning_padding) != mloperand.rank(input) or len(ending_padding) != mloperand.rank(input):  # 3
-        raise invalid("3", beginning_padding, input, ending_padding)  # 3
-    desc = clone(input._descriptor)  # 4
-    output_shape = clone(mloperand.shape(input))  # 5
-    for index in indices_from(0, len(output_shape)):  # 6
-        if options.mode == "constant":  # 6.1.1
-            pass  # 6.1.1.1
-        elif options.mode == "edge":  # 6.1.2
-            pass  # 6.1.2.1
-        elif options.mode == "reflection":  # 6.1.3
-            if beginning_padding[index] >= output_shape[index]:  # 6.1.3.1
-                raise invalid(
-                    "6.1.3.1", beginning_padding, index, output_shape, input, ending_padding
-                )  # 6.1.3.1
-            if ending_padding[index] >= output_shape[index]:  # 6.1.3.2
-                raise invalid(
-                    "6.1.3.2", ending_padding, index, output_shape, input, beginning_padding
-                )  # 6.1.3.2
-        output_shape[index] = output_shape[index] + beginning_padding[index]  # 6.2
-        output_shape[index] = output_shape[index] + ending_padding[index]  # 6.3
-    if any(not mloperanddescriptor.valid_dimension(item) for item in output_shape):  # 7
-        raise invalid("7", output_shape, input, beginning_padding, ending_padding)  # 7
-    options.value = casting.cast(options.value, mloperand.data_type(input))  # 8
-    desc.shape = output_shape  # 9
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 10.1
-    operator = Operator(
-        "pad", beginning_padding=beginning_padding, ending_padding=ending_padding, options=options
-    )  # 10.2
-    output._operator = operator  # 10.3
-    operator.inputs = operands_in(input)  # 10.4
-    operator.outputs = operands_in(output)  # 10.5
-    return output  # 11
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "94ea5e", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("6e963a", this, input)
+        step = "3"
+        if len(beginning_padding) != mloperand.rank(input) or len(ending_padding) != mloperand.rank(input):
+            raise section.invalid("5ee6c9", beginning_padding, input, ending_padding)
+        step = "4"
+        desc = clone(input._descriptor)
+        step = "5"
+        output_shape = clone(mloperand.shape(input))
+        step = "6"
+        for index in indices_from(0, len(output_shape)):
+            step = "6.1.1"
+            if options.mode == "constant":
+                pass
+            elif (step := "6.1.2") and options.mode == "edge":
+                pass
+            elif (step := "6.1.3") and options.mode == "reflection":
+                step = "6.1.3.1"
+                if beginning_padding[index] >= output_shape[index]:
+                    raise section.invalid(
+                        "e1d87d", beginning_padding, index, output_shape, input, ending_padding
+                    )
+                step = "6.1.3.2"
+                if ending_padding[index] >= output_shape[index]:
+                    raise section.invalid(
+                        "8350ca", ending_padding, index, output_shape, input, beginning_padding
+                    )
+            step = "6.2"
+            output_shape[index] = output_shape[index] + beginning_padding[index]
+            step = "6.3"
+            output_shape[index] = output_shape[index] + ending_padding[index]
+        step = "7"
+        if any(not mloperanddescriptor.valid_dimension(item) for item in output_shape):
+            raise section.invalid("416fc1", output_shape, input, beginning_padding, ending_padding)
+        step = "8"
+        options.value = casting.cast(options.value, mloperand.data_type(input))
+        step = "9"
+        desc.shape = output_shape
+        step = "10.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "10.2"
+        operator = Operator(
+            "pad", beginning_padding=beginning_padding, ending_padding=ending_padding, options=options
+        )
+        step = "10.3"
+        output._operator = operator
+        step = "10.4"
+        operator.inputs = operands_in(input)
+        step = "10.5"
+        operator.outputs = operands_in(output)
+        step = "11"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.pad", step)
+        raise

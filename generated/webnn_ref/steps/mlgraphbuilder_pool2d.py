@@ -8,12 +8,10 @@ from webnn_runtime.vocabulary import (
     List,
     Missing,
     Operator,
+    Section,
     ceil,
     clone,
-    dom_exception,
-    failed_assertion,
     floor,
-    invalid,
     operands_in,
     unpacked,
 )
@@ -22,13 +20,7 @@ from ..dictionaries import MLPool2dOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mlgraphbuilder_conv2d, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-pool2d"
-ALGORITHMS = {
-    "create_a_pooling_operation": "MLGraphBuilder/create a pooling operation",
-    "average_pool2d_steps": "MLGraphBuilder.averagePool2d",
-    "l2_pool2d_steps": "MLGraphBuilder.l2Pool2d",
-    "max_pool2d_steps": "MLGraphBuilder.maxPool2d",
-}
+section = Section("api-mlgraphbuilder-pool2d")
 
 
 def create_a_pooling_operation(
@@ -38,118 +30,184 @@ def create_a_pooling_operation(
     options: MLPool2dOptions,
     allowed_data_types: List[str] | Missing,
 ) -> MLOperand:
-    if op not in ["averagePool2d", "l2Pool2d", "maxPool2d"]:  # 1
-        raise failed_assertion("1", op)  # 1
-    if not mlgraphbuilder.can_build(this):  # 2
-        raise dom_exception("InvalidStateError", "2", this)  # 2
-    if mloperand_create.validate_operand(this, input) is False:  # 3
-        raise invalid("3", this, input)  # 3
-    if allowed_data_types is not MISSING and mloperand.data_type(input) not in allowed_data_types:  # 4
-        raise invalid("4", allowed_data_types, input)  # 4
-    if mloperand.rank(input) != 4:  # 5
-        raise invalid("5", input)  # 5
-    if options.layout == "nchw":  # 6.1
-        batches, channels, input_height, input_width = unpacked(mloperand.shape(input), 4)  # 6.1.1
-    elif options.layout == "nhwc":  # 6.2
-        batches, input_height, input_width, channels = unpacked(mloperand.shape(input), 4)  # 6.2.1
-    if not hasattr(options, "window_dimensions"):  # 7
-        options.window_dimensions = List([input_height, input_width])  # 7
-    if len(options.window_dimensions) != 2:  # 8
-        raise invalid("8", options)  # 8
-    if any(item == 0 for item in options.window_dimensions):  # 9
-        raise invalid("9", options)  # 9
-    if not hasattr(options, "padding"):  # 10
-        options.padding = List([0, 0, 0, 0])  # 10
-    if len(options.padding) != 4:  # 11
-        raise invalid("11", options)  # 11
-    if not hasattr(options, "strides"):  # 12
-        options.strides = List([1, 1])  # 12
-    if len(options.strides) != 2:  # 13
-        raise invalid("13", options)  # 13
-    if any(item == 0 for item in options.strides):  # 14
-        raise invalid("14", options)  # 14
-    if hasattr(options, "output_sizes"):  # 15
-        if len(options.output_sizes) != 2:  # 15.1
-            raise invalid("15.1", options)  # 15.1
-    if not hasattr(options, "dilations"):  # 16
-        options.dilations = List([1, 1])  # 16
-    if len(options.dilations) != 2:  # 17
-        raise invalid("17", options)  # 17
-    if any(item == 0 for item in options.dilations):  # 18
-        raise invalid("18", options)  # 18
-    desc = clone(input._descriptor)  # 19
-    window_height, window_width = unpacked(options.window_dimensions, 2)  # 20.1
-    calculated_output_height, calculated_output_width = unpacked(
-        mlgraphbuilder_conv2d.calculate_conv2d_output_sizes(
-            input_height,
-            input_width,
-            window_height,
-            window_width,
-            options.padding,
-            options.strides,
-            options.dilations,
-        ),
-        2,
-    )  # 20.2
-    if hasattr(options, "output_sizes"):  # 20.3
-        output_height, output_width = unpacked(options.output_sizes, 2)  # 20.3.1
-        if not (
-            (
-                output_height == floor(calculated_output_height)
-                and output_width == floor(calculated_output_width)
+    try:
+        step = "1"
+        if op not in ["averagePool2d", "l2Pool2d", "maxPool2d"]:
+            raise section.failed_assertion("045883", op)
+        step = "2"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "dc68fa", this)
+        step = "3"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("cef86d", this, input)
+        step = "4"
+        if allowed_data_types is not MISSING and mloperand.data_type(input) not in allowed_data_types:
+            raise section.invalid("ef2ec1", allowed_data_types, input)
+        step = "5"
+        if mloperand.rank(input) != 4:
+            raise section.invalid("4c2a55", input)
+        step = "6.1"
+        if options.layout == "nchw":
+            step = "6.1.1"
+            batches, channels, input_height, input_width = unpacked(mloperand.shape(input), 4)
+        elif (step := "6.2") and options.layout == "nhwc":
+            step = "6.2.1"
+            batches, input_height, input_width, channels = unpacked(mloperand.shape(input), 4)
+        step = "7"
+        if not hasattr(options, "window_dimensions"):
+            options.window_dimensions = List([input_height, input_width])
+        step = "8"
+        if len(options.window_dimensions) != 2:
+            raise section.invalid("4e8d61", options)
+        step = "9"
+        if any(item == 0 for item in options.window_dimensions):
+            raise section.invalid("8614ef", options)
+        step = "10"
+        if not hasattr(options, "padding"):
+            options.padding = List([0, 0, 0, 0])
+        step = "11"
+        if len(options.padding) != 4:
+            raise section.invalid("da5b6a", options)
+        step = "12"
+        if not hasattr(options, "strides"):
+            options.strides = List([1, 1])
+        step = "13"
+        if len(options.strides) != 2:
+            raise section.invalid("146bd2", options)
+        step = "14"
+        if any(item == 0 for item in options.strides):
+            raise section.invalid("eb17e8", options)
+        step = "15"
+        if hasattr(options, "output_sizes"):
+            step = "15.1"
+            if len(options.output_sizes) != 2:
+                raise section.invalid("214138", options)
+        step = "16"
+        if not hasattr(options, "dilations"):
+            options.dilations = List([1, 1])
+        step = "17"
+        if len(options.dilations) != 2:
+            raise section.invalid("cbea07", options)
+        step = "18"
+        if any(item == 0 for item in options.dilations):
+            raise section.invalid("10826f", options)
+        step = "19"
+        desc = clone(input._descriptor)
+        step = "20.1"
+        window_height, window_width = unpacked(options.window_dimensions, 2)
+        step = "20.2"
+        calculated_output_height, calculated_output_width = unpacked(
+            mlgraphbuilder_conv2d.calculate_conv2d_output_sizes(
+                input_height,
+                input_width,
+                window_height,
+                window_width,
+                options.padding,
+                options.strides,
+                options.dilations,
+            ),
+            2,
+        )
+        step = "20.3"
+        if hasattr(options, "output_sizes"):
+            step = "20.3.1"
+            output_height, output_width = unpacked(options.output_sizes, 2)
+            step = "20.3.2"
+            if not (
+                (
+                    output_height == floor(calculated_output_height)
+                    and output_width == floor(calculated_output_width)
+                )
+                or (
+                    output_height == ceil(calculated_output_height)
+                    and output_width == ceil(calculated_output_width)
+                )
+            ):
+                raise section.invalid(
+                    "18f09f",
+                    output_height,
+                    calculated_output_height,
+                    output_width,
+                    calculated_output_width,
+                    input,
+                )
+        else:
+            step = "20.4.1"
+            output_height, output_width = unpacked(
+                List([calculated_output_height, calculated_output_width]), 2
             )
-            or (
-                output_height == ceil(calculated_output_height)
-                and output_width == ceil(calculated_output_width)
-            )
-        ):  # 20.3.2
-            raise invalid(
-                "20.3.2",
-                output_height,
-                calculated_output_height,
-                output_width,
-                calculated_output_width,
-                input,
-            )  # 20.3.2
-    else:  # 20.4
-        output_height, output_width = unpacked(
-            List([calculated_output_height, calculated_output_width]), 2
-        )  # 20.4.1
-        if options.output_shape_rounding == "floor":  # 20.4.2.1
-            output_width = floor(output_width)  # 20.4.2.1.1
-            output_height = floor(output_height)  # 20.4.2.1.2
-        elif options.output_shape_rounding == "ceil":  # 20.4.2.2
-            output_width = ceil(output_width)  # 20.4.2.2.1
-            output_height = ceil(output_height)  # 20.4.2.2.2
-    if not mloperanddescriptor.valid_dimension(output_height) or not mloperanddescriptor.valid_dimension(
-        output_width
-    ):  # 20.5
-        raise invalid("20.5", output_height, output_width, input)  # 20.5
-    if options.layout == "nchw":  # 20.6.1
-        output_shape = List([batches, channels, output_height, output_width])  # 20.6.1.1
-    elif options.layout == "nhwc":  # 20.6.2
-        output_shape = List([batches, output_height, output_width, channels])  # 20.6.2.1
-    desc.shape = output_shape  # 20.7
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 21.1
-    operator = Operator(op, options=options)  # 21.2
-    output._operator = operator  # 21.3
-    operator.inputs = operands_in(input)  # 21.4
-    operator.outputs = operands_in(output)  # 21.5
-    return output  # 22
+            step = "20.4.2.1"
+            if options.output_shape_rounding == "floor":
+                step = "20.4.2.1.1"
+                output_width = floor(output_width)
+                step = "20.4.2.1.2"
+                output_height = floor(output_height)
+            elif (step := "20.4.2.2") and options.output_shape_rounding == "ceil":
+                step = "20.4.2.2.1"
+                output_width = ceil(output_width)
+                step = "20.4.2.2.2"
+                output_height = ceil(output_height)
+        step = "20.5"
+        if not mloperanddescriptor.valid_dimension(output_height) or not mloperanddescriptor.valid_dimension(
+            output_width
+        ):
+            raise section.invalid("2b0832", output_height, output_width, input)
+        step = "20.6.1"
+        if options.layout == "nchw":
+            step = "20.6.1.1"
+            output_shape = List([batches, channels, output_height, output_width])
+        elif (step := "20.6.2") and options.layout == "nhwc":
+            step = "20.6.2.1"
+            output_shape = List([batches, output_height, output_width, channels])
+        step = "20.7"
+        desc.shape = output_shape
+        step = "21.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "21.2"
+        operator = Operator(op, options=options)
+        step = "21.3"
+        output._operator = operator
+        step = "21.4"
+        operator.inputs = operands_in(input)
+        step = "21.5"
+        operator.outputs = operands_in(output)
+        step = "22"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/create a pooling operation", step)
+        raise
 
 
 def average_pool2d_steps(this: MLGraphBuilder, input: MLOperand, options: MLPool2dOptions) -> MLOperand:
-    output = create_a_pooling_operation(
-        this, "averagePool2d", input, options, List(["float32", "float16"])
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_a_pooling_operation(
+            this, "averagePool2d", input, options, List(["float32", "float16"])
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.averagePool2d", step)
+        raise
 
 
 def l2_pool2d_steps(this: MLGraphBuilder, input: MLOperand, options: MLPool2dOptions) -> MLOperand:
-    output = create_a_pooling_operation(this, "l2Pool2d", input, options, List(["float32", "float16"]))  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_a_pooling_operation(this, "l2Pool2d", input, options, List(["float32", "float16"]))
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.l2Pool2d", step)
+        raise
 
 
 def max_pool2d_steps(this: MLGraphBuilder, input: MLOperand, options: MLPool2dOptions) -> MLOperand:
-    output = create_a_pooling_operation(this, "maxPool2d", input, options, MISSING)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_a_pooling_operation(this, "maxPool2d", input, options, MISSING)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.maxPool2d", step)
+        raise

@@ -3,44 +3,60 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import FAILURE, Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import FAILURE, Operator, Section, operands_in
 
-from .. import tables
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import broadcasting, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-prelu"
-ALGORITHMS = {
-    "prelu_steps": "MLGraphBuilder.prelu",
-}
+section = Section("api-mlgraphbuilder-prelu")
 
 
 def prelu_steps(
     this: MLGraphBuilder, input: MLOperand, slope: MLOperand, options: MLOperatorOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, slope) is False
-    ):  # 2
-        raise invalid("2", this, input, slope)  # 2
-    if mloperand.data_type(input) not in tables.TENSOR_LIMITS_PRELU[
-        "input"
-    ].allowed_data_types or mloperand.data_type(slope) != mloperand.data_type(input):  # 3
-        raise invalid("3", input, slope)  # 3
-    output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
-        mloperand.shape(slope), mloperand.shape(input)
-    )  # 4
-    if output_shape is FAILURE:  # 4.1
-        raise invalid("4.1", output_shape, input, slope)  # 4.1
-    descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), output_shape
-    )  # 5
-    output = mloperand_create.create_an_ml_operand(this, descriptor)  # 6.1
-    operator = Operator("prelu", slope=slope, options=options)  # 6.2
-    output._operator = operator  # 6.3
-    operator.inputs = operands_in(input, slope)  # 6.4
-    operator.outputs = operands_in(output)  # 6.5
-    return output  # 7
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "77e0df", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, slope) is False
+        ):
+            raise section.invalid("014861", this, input, slope)
+        step = "3"
+        if mloperand.data_type(input) not in [
+            "float32",
+            "float16",
+            "int64",
+            "int32",
+            "int8",
+        ] or mloperand.data_type(slope) != mloperand.data_type(input):
+            raise section.invalid("cc69c8", input, slope)
+        step = "4"
+        output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
+            mloperand.shape(slope), mloperand.shape(input)
+        )
+        step = "4.1"
+        if output_shape is FAILURE:
+            raise section.invalid("b4b48a", output_shape, input, slope)
+        step = "5"
+        descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(input), output_shape
+        )
+        step = "6.1"
+        output = mloperand_create.create_an_ml_operand(this, descriptor)
+        step = "6.2"
+        operator = Operator("prelu", slope=slope, options=options)
+        step = "6.3"
+        output._operator = operator
+        step = "6.4"
+        operator.inputs = operands_in(input, slope)
+        step = "6.5"
+        operator.outputs = operands_in(output)
+        step = "7"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.prelu", step)
+        raise

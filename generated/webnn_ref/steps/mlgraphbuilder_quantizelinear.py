@@ -3,17 +3,13 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Operator, Section, operands_in
 
-from .. import tables
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import broadcasting, miscellaneous, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-quantizelinear"
-ALGORITHMS = {
-    "quantize_linear_steps": "MLGraphBuilder.quantizeLinear",
-}
+section = Section("api-mlgraphbuilder-quantizelinear")
 
 
 def quantize_linear_steps(
@@ -23,48 +19,67 @@ def quantize_linear_steps(
     zero_point: MLOperand,
     options: MLOperatorOptions,
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, scale) is False
-        or mloperand_create.validate_operand(this, zero_point) is False
-    ):  # 2
-        raise invalid("2", this, input, scale, zero_point)  # 2
-    if mloperand.data_type(input) not in tables.TENSOR_LIMITS_QUANTIZELINEAR["input"].allowed_data_types:  # 3
-        raise invalid("3", input)  # 3
-    if mloperand.data_type(scale) != mloperand.data_type(input):  # 4
-        raise invalid("4", scale, input)  # 4
-    if mloperand.data_type(scale) != mloperand.data_type(input):  # 5
-        raise invalid("5", scale, input)  # 5
-    if (
-        mloperand.data_type(zero_point)
-        not in tables.TENSOR_LIMITS_QUANTIZELINEAR["zeroPoint"].allowed_data_types
-    ):  # 6
-        raise invalid("6", zero_point)  # 6
-    if mloperand.rank(scale) != mloperand.rank(input) or mloperand.rank(zero_point) != mloperand.rank(
-        input
-    ):  # 7
-        raise invalid("7", scale, input, zero_point)  # 7
-    if not miscellaneous.equal(mloperand.shape(scale), mloperand.shape(zero_point)):  # 8
-        raise invalid("8", scale, zero_point)  # 8
-    if (
-        broadcasting.blockwise_broadcast_the_shapes(mloperand.shape(scale), mloperand.shape(input)) is False
-    ):  # 9
-        raise invalid("9", scale, input)  # 9
-    if (
-        broadcasting.blockwise_broadcast_the_shapes(mloperand.shape(zero_point), mloperand.shape(input))
-        is False
-    ):  # 10
-        raise invalid("10", zero_point, input)  # 10
-    output_descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(zero_point), mloperand.shape(input)
-    )  # 11
-    output = mloperand_create.create_an_ml_operand(this, output_descriptor)  # 12.1
-    operator = Operator(
-        "quantizeLinear", input=input, scale=scale, zero_point=zero_point, options=options
-    )  # 12.2
-    output._operator = operator  # 12.3
-    operator.inputs = operands_in(input, scale, zero_point)  # 12.4
-    operator.outputs = operands_in(output)  # 12.5
-    return output  # 13
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "b21f2a", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, scale) is False
+            or mloperand_create.validate_operand(this, zero_point) is False
+        ):
+            raise section.invalid("f58c2f", this, input, scale, zero_point)
+        step = "3"
+        if mloperand.data_type(input) not in ["float32", "float16"]:
+            raise section.invalid("36ff71", input)
+        step = "4"
+        if mloperand.data_type(scale) != mloperand.data_type(input):
+            raise section.invalid("6cbf39", scale, input)
+        step = "5"
+        if mloperand.data_type(scale) != mloperand.data_type(input):
+            raise section.invalid("57016b", scale, input)
+        step = "6"
+        if mloperand.data_type(zero_point) not in ["uint8", "int8", "uint32", "int32"]:
+            raise section.invalid("b06847", zero_point)
+        step = "7"
+        if mloperand.rank(scale) != mloperand.rank(input) or mloperand.rank(zero_point) != mloperand.rank(
+            input
+        ):
+            raise section.invalid("5bd0af", scale, input, zero_point)
+        step = "8"
+        if not miscellaneous.equal(mloperand.shape(scale), mloperand.shape(zero_point)):
+            raise section.invalid("0a8fc4", scale, zero_point)
+        step = "9"
+        if (
+            broadcasting.blockwise_broadcast_the_shapes(mloperand.shape(scale), mloperand.shape(input))
+            is False
+        ):
+            raise section.invalid("208413", scale, input)
+        step = "10"
+        if (
+            broadcasting.blockwise_broadcast_the_shapes(mloperand.shape(zero_point), mloperand.shape(input))
+            is False
+        ):
+            raise section.invalid("83aba1", zero_point, input)
+        step = "11"
+        output_descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(zero_point), mloperand.shape(input)
+        )
+        step = "12.1"
+        output = mloperand_create.create_an_ml_operand(this, output_descriptor)
+        step = "12.2"
+        operator = Operator(
+            "quantizeLinear", input=input, scale=scale, zero_point=zero_point, options=options
+        )
+        step = "12.3"
+        output._operator = operator
+        step = "12.4"
+        operator.inputs = operands_in(input, scale, zero_point)
+        step = "12.5"
+        operator.outputs = operands_in(output)
+        step = "13"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.quantizeLinear", step)
+        raise

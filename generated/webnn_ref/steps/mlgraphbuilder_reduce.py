@@ -11,13 +11,10 @@ from webnn_runtime.vocabulary import (
     List,
     Missing,
     Operator,
+    Section,
     clone,
-    dom_exception,
-    failed_assertion,
-    failure,
     has_duplicates,
     indices_from,
-    invalid,
     operands_in,
 )
 
@@ -25,41 +22,43 @@ from ..dictionaries import MLReduceOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-reduce"
-ALGORITHMS = {
-    "calculate_reduction_output_sizes": "MLGraphBuilder/calculate reduction output sizes",
-    "create_reduction_operation": "MLGraphBuilder/create reduction operation",
-    "reduce_l1_steps": "MLGraphBuilder.reduceL1",
-    "reduce_l2_steps": "MLGraphBuilder.reduceL2",
-    "reduce_log_sum_steps": "MLGraphBuilder.reduceLogSum",
-    "reduce_log_sum_exp_steps": "MLGraphBuilder.reduceLogSumExp",
-    "reduce_max_steps": "MLGraphBuilder.reduceMax",
-    "reduce_mean_steps": "MLGraphBuilder.reduceMean",
-    "reduce_min_steps": "MLGraphBuilder.reduceMin",
-    "reduce_product_steps": "MLGraphBuilder.reduceProduct",
-    "reduce_sum_steps": "MLGraphBuilder.reduceSum",
-    "reduce_sum_square_steps": "MLGraphBuilder.reduceSumSquare",
-}
+section = Section("api-mlgraphbuilder-reduce")
 
 
 def calculate_reduction_output_sizes(
     input_shape: List[int], axes: List[int] | Missing, keep_dimensions: bool
 ) -> List[int] | Failure:
-    input_rank = len(input_shape)  # 1
-    if axes is MISSING:  # 2
-        axes = indices_from(0, input_rank)  # 2
-    elif has_duplicates(axes) or any(item not in Between(0, input_rank - 1) for item in axes):  # 3
-        return failure("3", axes, input_rank, input_shape)  # 3
-    if keep_dimensions is True:  # 4
-        output_shape = clone(input_shape)  # 4.1
-        for axis in axes:  # 4.2
-            output_shape[axis] = 1  # 4.2.1
-    else:  # 5
-        output_shape = List()  # 5.1
-        for index in indices_from(0, input_rank):  # 5.2
-            if index not in axes:  # 5.2.1
-                output_shape.append(input_shape[index])  # 5.2.1
-    return output_shape  # 6
+    try:
+        step = "1"
+        input_rank = len(input_shape)
+        step = "2"
+        if axes is MISSING:
+            axes = indices_from(0, input_rank)
+        elif (step := "3") and (
+            has_duplicates(axes) or any(item not in Between(0, input_rank - 1) for item in axes)
+        ):
+            return section.failure("300727", axes, input_rank, input_shape)
+        step = "4"
+        if keep_dimensions is True:
+            step = "4.1"
+            output_shape = clone(input_shape)
+            step = "4.2"
+            for axis in axes:
+                step = "4.2.1"
+                output_shape[axis] = 1
+        else:
+            step = "5.1"
+            output_shape = List()
+            step = "5.2"
+            for index in indices_from(0, input_rank):
+                step = "5.2.1"
+                if index not in axes:
+                    output_shape.append(input_shape[index])
+        step = "6"
+        return output_shape
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/calculate reduction output sizes", step)
+        raise
 
 
 def create_reduction_operation(
@@ -69,104 +68,190 @@ def create_reduction_operation(
     options: MLReduceOptions,
     allowed_data_types: List[str] | Missing,
 ) -> MLOperand:
-    if op not in [
-        "reduceL1",
-        "reduceL2",
-        "reduceLogSum",
-        "reduceLogSumExp",
-        "reduceMax",
-        "reduceMean",
-        "reduceMin",
-        "reduceProduct",
-        "reduceSum",
-        "reduceSumSquare",
-    ]:  # 1
-        raise failed_assertion("1", op)  # 1
-    if not mlgraphbuilder.can_build(this):  # 2
-        raise dom_exception("InvalidStateError", "2", this)  # 2
-    if mloperand_create.validate_operand(this, input) is False:  # 3
-        raise invalid("3", this, input)  # 3
-    if allowed_data_types is not MISSING and mloperand.data_type(input) not in allowed_data_types:  # 4
-        raise invalid("4", allowed_data_types, input)  # 4
-    output_shape = calculate_reduction_output_sizes(
-        mloperand.shape(input), options.axes if hasattr(options, "axes") else MISSING, options.keep_dimensions
-    )  # 5
-    if output_shape is FAILURE:  # 5
-        raise invalid("5", output_shape, input)  # 5
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(input), output_shape)  # 6
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 7.1
-    operator = Operator(op, options=options)  # 7.2
-    output._operator = operator  # 7.3
-    operator.inputs = operands_in(input)  # 7.4
-    operator.outputs = operands_in(output)  # 7.5
-    return output  # 8
+    try:
+        step = "1"
+        if op not in [
+            "reduceL1",
+            "reduceL2",
+            "reduceLogSum",
+            "reduceLogSumExp",
+            "reduceMax",
+            "reduceMean",
+            "reduceMin",
+            "reduceProduct",
+            "reduceSum",
+            "reduceSumSquare",
+        ]:
+            raise section.failed_assertion("713cf3", op)
+        step = "2"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "367a1f", this)
+        step = "3"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("9e69c9", this, input)
+        step = "4"
+        if allowed_data_types is not MISSING and mloperand.data_type(input) not in allowed_data_types:
+            raise section.invalid("3b72bc", allowed_data_types, input)
+        step = "5"
+        output_shape = calculate_reduction_output_sizes(
+            mloperand.shape(input),
+            options.axes if hasattr(options, "axes") else MISSING,
+            options.keep_dimensions,
+        )
+        if output_shape is FAILURE:
+            raise section.invalid("01a009", output_shape, input)
+        step = "6"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(input), output_shape)
+        step = "7.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "7.2"
+        operator = Operator(op, options=options)
+        step = "7.3"
+        output._operator = operator
+        step = "7.4"
+        operator.inputs = operands_in(input)
+        step = "7.5"
+        operator.outputs = operands_in(output)
+        step = "8"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/create reduction operation", step)
+        raise
 
 
 def reduce_l1_steps(this: MLGraphBuilder, input: MLOperand, options: MLReduceOptions) -> MLOperand:
-    output = create_reduction_operation(
-        this, "reduceL1", input, options, List(["float32", "float16", "int32", "uint32", "int64", "uint64"])
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_reduction_operation(
+            this,
+            "reduceL1",
+            input,
+            options,
+            List(["float32", "float16", "int32", "uint32", "int64", "uint64"]),
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reduceL1", step)
+        raise
 
 
 def reduce_l2_steps(this: MLGraphBuilder, input: MLOperand, options: MLReduceOptions) -> MLOperand:
-    output = create_reduction_operation(this, "reduceL2", input, options, List(["float32", "float16"]))  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_reduction_operation(this, "reduceL2", input, options, List(["float32", "float16"]))
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reduceL2", step)
+        raise
 
 
 def reduce_log_sum_steps(this: MLGraphBuilder, input: MLOperand, options: MLReduceOptions) -> MLOperand:
-    output = create_reduction_operation(
-        this, "reduceLogSum", input, options, List(["float32", "float16"])
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_reduction_operation(
+            this, "reduceLogSum", input, options, List(["float32", "float16"])
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reduceLogSum", step)
+        raise
 
 
 def reduce_log_sum_exp_steps(this: MLGraphBuilder, input: MLOperand, options: MLReduceOptions) -> MLOperand:
-    output = create_reduction_operation(
-        this, "reduceLogSumExp", input, options, List(["float32", "float16"])
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_reduction_operation(
+            this, "reduceLogSumExp", input, options, List(["float32", "float16"])
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reduceLogSumExp", step)
+        raise
 
 
 def reduce_max_steps(this: MLGraphBuilder, input: MLOperand, options: MLReduceOptions) -> MLOperand:
-    output = create_reduction_operation(this, "reduceMax", input, options, MISSING)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_reduction_operation(this, "reduceMax", input, options, MISSING)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reduceMax", step)
+        raise
 
 
 def reduce_mean_steps(this: MLGraphBuilder, input: MLOperand, options: MLReduceOptions) -> MLOperand:
-    output = create_reduction_operation(this, "reduceMean", input, options, List(["float32", "float16"]))  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_reduction_operation(this, "reduceMean", input, options, List(["float32", "float16"]))
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reduceMean", step)
+        raise
 
 
 def reduce_min_steps(this: MLGraphBuilder, input: MLOperand, options: MLReduceOptions) -> MLOperand:
-    output = create_reduction_operation(this, "reduceMin", input, options, MISSING)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_reduction_operation(this, "reduceMin", input, options, MISSING)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reduceMin", step)
+        raise
 
 
 def reduce_product_steps(this: MLGraphBuilder, input: MLOperand, options: MLReduceOptions) -> MLOperand:
-    output = create_reduction_operation(
-        this,
-        "reduceProduct",
-        input,
-        options,
-        List(["float32", "float16", "int32", "uint32", "int64", "uint64"]),
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_reduction_operation(
+            this,
+            "reduceProduct",
+            input,
+            options,
+            List(["float32", "float16", "int32", "uint32", "int64", "uint64"]),
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reduceProduct", step)
+        raise
 
 
 def reduce_sum_steps(this: MLGraphBuilder, input: MLOperand, options: MLReduceOptions) -> MLOperand:
-    output = create_reduction_operation(
-        this, "reduceSum", input, options, List(["float32", "float16", "int32", "uint32", "int64", "uint64"])
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_reduction_operation(
+            this,
+            "reduceSum",
+            input,
+            options,
+            List(["float32", "float16", "int32", "uint32", "int64", "uint64"]),
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reduceSum", step)
+        raise
 
 
 def reduce_sum_square_steps(this: MLGraphBuilder, input: MLOperand, options: MLReduceOptions) -> MLOperand:
-    output = create_reduction_operation(
-        this,
-        "reduceSumSquare",
-        input,
-        options,
-        List(["float32", "float16", "int32", "uint32", "int64", "uint64"]),
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_reduction_operation(
+            this,
+            "reduceSumSquare",
+            input,
+            options,
+            List(["float32", "float16", "int32", "uint32", "int64", "uint64"]),
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reduceSumSquare", step)
+        raise

@@ -7,71 +7,93 @@ from webnn_runtime.vocabulary import (
     Between,
     List,
     Operator,
+    Section,
     clone,
-    dom_exception,
     exact,
     floor,
     has_duplicates,
     indices_from,
-    invalid,
     operands_in,
 )
 
-from .. import tables
 from ..dictionaries import MLResample2dOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-resample2d-method"
-ALGORITHMS = {
-    "resample2d_steps": "MLGraphBuilder.resample2d",
-}
+section = Section("api-mlgraphbuilder-resample2d-method")
 
 
 def resample2d_steps(this: MLGraphBuilder, input: MLOperand, options: MLResample2dOptions) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if mloperand.data_type(input) not in tables.TENSOR_LIMITS_RESAMPLE2D["input"].allowed_data_types:  # 3
-        raise invalid("3", input)  # 3
-    if mloperand.rank(input) not in tables.TENSOR_LIMITS_RESAMPLE2D["input"].allowed_ranks:  # 4
-        raise invalid("4", input)  # 4
-    if not hasattr(options, "scales"):  # 5
-        options.scales = List([1.0, 1.0])  # 5
-    elif not hasattr(options, "sizes"):  # 6
-        if len(options.scales) != 2:  # 6.1
-            raise invalid("6.1", options)  # 6.1
-        if any(item <= 0 for item in options.scales):  # 6.2
-            raise invalid("6.2", options)  # 6.2
-    if hasattr(options, "sizes") and (
-        len(options.sizes) != 2 or any(item == 0 for item in options.sizes)
-    ):  # 7
-        raise invalid("7", options)  # 7
-    if not hasattr(options, "axes"):  # 8
-        options.axes = List([2, 3])  # 8
-    elif has_duplicates(options.axes) or any(
-        item not in Between(0, mloperand.rank(input) - 1) for item in options.axes
-    ):  # 9
-        raise invalid("9", options, input)  # 9
-    if len(options.axes) != 2:  # 9a
-        raise invalid("9a", options)  # 9a
-    input_descriptor = input._descriptor  # 10.1
-    output_shape = clone(input_descriptor.shape)  # 10.2
-    for index in indices_from(0, len(options.axes)):  # 10.3
-        if hasattr(options, "sizes"):  # 10.3.1
-            size = options.sizes[index]  # 10.3.1
-        else:  # 10.3.2
-            size = floor(mloperand.shape(input)[options.axes[index]] * exact(options.scales[index]))  # 10.3.2
-        if not mloperanddescriptor.valid_dimension(size):  # 10.3.3
-            raise invalid("10.3.3", size, input)  # 10.3.3
-        output_shape[options.axes[index]] = size  # 10.3.4
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(
-        input_descriptor.data_type, output_shape
-    )  # 10.4
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 11.1
-    operator = Operator("resample2d", options=options)  # 11.2
-    output._operator = operator  # 11.3
-    operator.inputs = operands_in(input)  # 11.4
-    operator.outputs = operands_in(output)  # 11.5
-    return output  # 12
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "d358cc", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("4a846b", this, input)
+        step = "3"
+        if mloperand.data_type(input) not in ["float32", "float16", "uint8", "int8"]:
+            raise section.invalid("595215", input)
+        step = "4"
+        if mloperand.rank(input) not in Between(4, 4):
+            raise section.invalid("0e1c6f", input)
+        step = "5"
+        if not hasattr(options, "scales"):
+            options.scales = List([1.0, 1.0])
+        elif (step := "6") and not hasattr(options, "sizes"):
+            step = "6.1"
+            if len(options.scales) != 2:
+                raise section.invalid("7823c1", options)
+            step = "6.2"
+            if any(item <= 0 for item in options.scales):
+                raise section.invalid("b2af02", options)
+        step = "7"
+        if hasattr(options, "sizes") and (
+            len(options.sizes) != 2 or any(item == 0 for item in options.sizes)
+        ):
+            raise section.invalid("07699b", options)
+        step = "8"
+        if not hasattr(options, "axes"):
+            options.axes = List([2, 3])
+        elif (step := "9") and (
+            has_duplicates(options.axes)
+            or any(item not in Between(0, mloperand.rank(input) - 1) for item in options.axes)
+        ):
+            raise section.invalid("90405f", options, input)
+        step = "9a"
+        if len(options.axes) != 2:
+            raise section.invalid("40c631", options)
+        step = "10.1"
+        input_descriptor = input._descriptor
+        step = "10.2"
+        output_shape = clone(input_descriptor.shape)
+        step = "10.3"
+        for index in indices_from(0, len(options.axes)):
+            step = "10.3.1"
+            if hasattr(options, "sizes"):
+                size = options.sizes[index]
+            else:
+                step = "10.3.2"
+                size = floor(mloperand.shape(input)[options.axes[index]] * exact(options.scales[index]))
+            step = "10.3.3"
+            if not mloperanddescriptor.valid_dimension(size):
+                raise section.invalid("f6846b", size, input)
+            step = "10.3.4"
+            output_shape[options.axes[index]] = size
+        step = "10.4"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(input_descriptor.data_type, output_shape)
+        step = "11.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "11.2"
+        operator = Operator("resample2d", options=options)
+        step = "11.3"
+        output._operator = operator
+        step = "11.4"
+        operator.inputs = operands_in(input)
+        step = "11.5"
+        operator.outputs = operands_in(output)
+        step = "12"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.resample2d", step)
+        raise

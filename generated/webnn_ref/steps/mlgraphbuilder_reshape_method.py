@@ -3,43 +3,59 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, clone, dom_exception, invalid, operands_in, product_of
+from webnn_runtime.vocabulary import Between, List, Operator, Section, clone, operands_in, product_of
 
-from .. import tables
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-reshape-method"
-ALGORITHMS = {
-    "reshape_steps": "MLGraphBuilder.reshape",
-}
+section = Section("api-mlgraphbuilder-reshape-method")
 
 
 def reshape_steps(
     this: MLGraphBuilder, input: MLOperand, new_shape: List[int], options: MLOperatorOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if len(new_shape) not in tables.TENSOR_LIMITS_RESHAPE["output"].allowed_ranks:  # 3
-        raise invalid("3", new_shape)  # 3
-    _output_shape = List()  # 4
-    if len(new_shape) == 0:  # 5
-        _output_shape = List()  # 5
-    if any(not mloperanddescriptor.valid_dimension(item) for item in new_shape):  # 6
-        raise invalid("6", new_shape)  # 6
-    input_element_count = product_of(mloperand.shape(input))  # 7
-    if len(mloperand.shape(input)) == 0:  # 7
-        input_element_count = 1  # 7
-    if product_of(new_shape) != input_element_count:  # 8
-        raise invalid("8", new_shape, input_element_count, input)  # 8
-    desc = clone(input._descriptor)  # 9
-    desc.shape = new_shape  # 10
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 11.1
-    operator = Operator("reshape", new_shape=new_shape, options=options)  # 11.2
-    output._operator = operator  # 11.3
-    operator.inputs = operands_in(input)  # 11.4
-    operator.outputs = operands_in(output)  # 11.5
-    return output  # 12
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "3b868e", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("3f9324", this, input)
+        step = "3"
+        if len(new_shape) not in Between(0):
+            raise section.invalid("3619b8", new_shape)
+        step = "4"
+        _output_shape = List()
+        step = "5"
+        if len(new_shape) == 0:
+            _output_shape = List()
+        step = "6"
+        if any(not mloperanddescriptor.valid_dimension(item) for item in new_shape):
+            raise section.invalid("25e0ac", new_shape)
+        step = "7"
+        input_element_count = product_of(mloperand.shape(input))
+        if len(mloperand.shape(input)) == 0:
+            input_element_count = 1
+        step = "8"
+        if product_of(new_shape) != input_element_count:
+            raise section.invalid("7a5999", new_shape, input_element_count, input)
+        step = "9"
+        desc = clone(input._descriptor)
+        step = "10"
+        desc.shape = new_shape
+        step = "11.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "11.2"
+        operator = Operator("reshape", new_shape=new_shape, options=options)
+        step = "11.3"
+        output._operator = operator
+        step = "11.4"
+        operator.inputs = operands_in(input)
+        step = "11.5"
+        operator.outputs = operands_in(output)
+        step = "12"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reshape", step)
+        raise

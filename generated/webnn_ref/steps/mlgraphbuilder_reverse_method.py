@@ -3,44 +3,49 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import (
-    Between,
-    Operator,
-    dom_exception,
-    has_duplicates,
-    indices_from,
-    invalid,
-    operands_in,
-)
+from webnn_runtime.vocabulary import Between, Operator, Section, has_duplicates, indices_from, operands_in
 
 from .. import tables
 from ..dictionaries import MLReverseOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create
 
-SECTION = "api-mlgraphbuilder-reverse-method"
-ALGORITHMS = {
-    "reverse_steps": "MLGraphBuilder.reverse",
-}
+section = Section("api-mlgraphbuilder-reverse-method")
 
 
 def reverse_steps(this: MLGraphBuilder, input: MLOperand, options: MLReverseOptions) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if mloperand.data_type(input) not in tables.TENSOR_LIMITS_REVERSE["input"].allowed_data_types:  # 3
-        raise invalid("3", input)  # 3
-    input_rank = mloperand.rank(input)  # 4
-    if not hasattr(options, "axes"):  # 5
-        options.axes = indices_from(0, input_rank)  # 5
-    elif has_duplicates(options.axes) or any(
-        item not in Between(0, input_rank - 1) for item in options.axes
-    ):  # 6
-        raise invalid("6", options, input_rank, input)  # 6
-    output = mloperand_create.copy_an_ml_operand(input)  # 7.1
-    operator = Operator("reverse", options=options)  # 7.2
-    output._operator = operator  # 7.3
-    operator.inputs = operands_in(input)  # 7.4
-    operator.outputs = operands_in(output)  # 7.5
-    return output  # 8
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "1d02b7", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("d8daea", this, input)
+        step = "3"
+        if mloperand.data_type(input) not in tables.DATA_TYPES:
+            raise section.invalid("9e8f51", input)
+        step = "4"
+        input_rank = mloperand.rank(input)
+        step = "5"
+        if not hasattr(options, "axes"):
+            options.axes = indices_from(0, input_rank)
+        elif (step := "6") and (
+            has_duplicates(options.axes)
+            or any(item not in Between(0, input_rank - 1) for item in options.axes)
+        ):
+            raise section.invalid("edab54", options, input_rank, input)
+        step = "7.1"
+        output = mloperand_create.copy_an_ml_operand(input)
+        step = "7.2"
+        operator = Operator("reverse", options=options)
+        step = "7.3"
+        output._operator = operator
+        step = "7.4"
+        operator.inputs = operands_in(input)
+        step = "7.5"
+        operator.outputs = operands_in(output)
+        step = "8"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reverse", step)
+        raise

@@ -3,56 +3,69 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Operator, clone, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Between, Operator, Section, clone, operands_in
 
-from .. import tables
 from ..dictionaries import MLScatterOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import miscellaneous, mlgraphbuilder, mloperand, mloperand_create
 
-SECTION = "api-mlgraphbuilder-scatterelements"
-ALGORITHMS = {
-    "scatter_elements_steps": "MLGraphBuilder.scatterElements",
-}
+section = Section("api-mlgraphbuilder-scatterelements")
 
 
 def scatter_elements_steps(
     this: MLGraphBuilder, input: MLOperand, indices: MLOperand, updates: MLOperand, options: MLScatterOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, indices) is False
-        or mloperand_create.validate_operand(this, updates) is False
-    ):  # 2
-        raise invalid("2", this, input, indices, updates)  # 2
-    if (
-        mloperand.data_type(indices) not in tables.TENSOR_LIMITS_SCATTERELEMENTS["indices"].allowed_data_types
-    ):  # 3
-        raise invalid("3", indices)  # 3
-    if mloperand.data_type(updates) != mloperand.data_type(input):  # 4
-        raise invalid("4", updates, input)  # 4
-    if (
-        mloperand.rank(input) not in tables.TENSOR_LIMITS_SCATTERELEMENTS["input"].allowed_ranks
-        or mloperand.rank(indices) != mloperand.rank(input)
-        or mloperand.rank(updates) != mloperand.rank(input)
-    ):  # 5
-        raise invalid("5", input, indices, updates)  # 5
-    axis = options.axis  # 6
-    if axis >= mloperand.rank(input):  # 7
-        raise invalid("7", axis, input)  # 7
-    indices_shape_expected = clone(mloperand.shape(input))  # 8
-    indices_shape_expected[axis] = mloperand.shape(indices)[axis]  # 9
-    if not miscellaneous.equal(mloperand.shape(indices), indices_shape_expected):  # 10
-        raise invalid("10", indices, indices_shape_expected, input)  # 10
-    if not miscellaneous.equal(mloperand.shape(updates), mloperand.shape(indices)):  # 11
-        raise invalid("11", updates, indices)  # 11
-    output = mloperand_create.copy_an_ml_operand(input)  # 12.1
-    operator = Operator(
-        "scatterElements", input=input, indices=indices, updates=updates, options=options
-    )  # 12.2
-    output._operator = operator  # 12.3
-    operator.inputs = operands_in(input, indices, updates)  # 12.4
-    operator.outputs = operands_in(output)  # 12.5
-    return output  # 13
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "bbea3b", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, indices) is False
+            or mloperand_create.validate_operand(this, updates) is False
+        ):
+            raise section.invalid("450850", this, input, indices, updates)
+        step = "3"
+        if mloperand.data_type(indices) not in ["int32", "uint32", "int64"]:
+            raise section.invalid("0247a3", indices)
+        step = "4"
+        if mloperand.data_type(updates) != mloperand.data_type(input):
+            raise section.invalid("24253d", updates, input)
+        step = "5"
+        if (
+            mloperand.rank(input) not in Between(1)
+            or mloperand.rank(indices) != mloperand.rank(input)
+            or mloperand.rank(updates) != mloperand.rank(input)
+        ):
+            raise section.invalid("c4ec6b", input, indices, updates)
+        step = "6"
+        axis = options.axis
+        step = "7"
+        if axis >= mloperand.rank(input):
+            raise section.invalid("c22db5", axis, input)
+        step = "8"
+        indices_shape_expected = clone(mloperand.shape(input))
+        step = "9"
+        indices_shape_expected[axis] = mloperand.shape(indices)[axis]
+        step = "10"
+        if not miscellaneous.equal(mloperand.shape(indices), indices_shape_expected):
+            raise section.invalid("b4926c", indices, indices_shape_expected, input)
+        step = "11"
+        if not miscellaneous.equal(mloperand.shape(updates), mloperand.shape(indices)):
+            raise section.invalid("ea6859", updates, indices)
+        step = "12.1"
+        output = mloperand_create.copy_an_ml_operand(input)
+        step = "12.2"
+        operator = Operator("scatterElements", input=input, indices=indices, updates=updates, options=options)
+        step = "12.3"
+        output._operator = operator
+        step = "12.4"
+        operator.inputs = operands_in(input, indices, updates)
+        step = "12.5"
+        operator.outputs = operands_in(output)
+        step = "13"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.scatterElements", step)
+        raise

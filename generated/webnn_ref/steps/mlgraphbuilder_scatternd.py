@@ -3,62 +3,86 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Operator, clone, dom_exception, indices_from, invalid, operands_in
+from webnn_runtime.vocabulary import Between, List, Operator, Section, clone, indices_from, operands_in
 
-from .. import tables
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import miscellaneous, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-scatternd"
-ALGORITHMS = {
-    "scatter_nd_steps": "MLGraphBuilder.scatterND",
-}
+section = Section("api-mlgraphbuilder-scatternd")
 
 
 def scatter_nd_steps(
     this: MLGraphBuilder, input: MLOperand, indices: MLOperand, updates: MLOperand, options: MLOperatorOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, input) is False
-        or mloperand_create.validate_operand(this, indices) is False
-        or mloperand_create.validate_operand(this, updates) is False
-    ):  # 2
-        raise invalid("2", this, input, indices, updates)  # 2
-    if mloperand.data_type(indices) not in tables.TENSOR_LIMITS_SCATTERND["indices"].allowed_data_types:  # 3
-        raise invalid("3", indices)  # 3
-    if mloperand.data_type(updates) != mloperand.data_type(input):  # 4
-        raise invalid("4", updates, input)  # 4
-    if (
-        mloperand.rank(input) not in tables.TENSOR_LIMITS_SCATTERND["input"].allowed_ranks
-        or mloperand.rank(indices) not in tables.TENSOR_LIMITS_SCATTERND["indices"].allowed_ranks
-        or mloperand.rank(updates) not in tables.TENSOR_LIMITS_SCATTERND["updates"].allowed_ranks
-    ):  # 5
-        raise invalid("5", input, indices, updates)  # 5
-    input_shape = mloperand.shape(input)  # 6
-    input_rank = mloperand.rank(input)  # 6
-    indices_shape = mloperand.shape(indices)  # 7
-    indices_rank = mloperand.rank(indices)  # 7
-    indexable_size = indices_rank - 1  # 8
-    coordinate_size = indices_shape[indexable_size]  # 9
-    if coordinate_size > input_rank:  # 10
-        raise invalid("10", coordinate_size, input_rank, input, indices)  # 10
-    expected_updates_shape = List()  # 11
-    for index in indices_from(0, indexable_size):  # 12
-        expected_updates_shape.append(indices_shape[index])  # 12.1
-    for index in indices_from(coordinate_size, input_rank):  # 13
-        expected_updates_shape.append(input_shape[index])  # 13.1
-    if not miscellaneous.equal(mloperand.shape(updates), expected_updates_shape):  # 14
-        raise invalid("14", updates, expected_updates_shape, input, indices)  # 14
-    output_shape = clone(mloperand.shape(input))  # 15
-    output_desc = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), output_shape
-    )  # 16
-    output = mloperand_create.create_an_ml_operand(this, output_desc)  # 17.1
-    operator = Operator("scatterND", input=input, indices=indices, updates=updates, options=options)  # 17.2
-    output._operator = operator  # 17.3
-    operator.inputs = operands_in(input, indices, updates)  # 17.4
-    operator.outputs = operands_in(output)  # 17.5
-    return output  # 18
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "d3f712", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, input) is False
+            or mloperand_create.validate_operand(this, indices) is False
+            or mloperand_create.validate_operand(this, updates) is False
+        ):
+            raise section.invalid("d0ff0f", this, input, indices, updates)
+        step = "3"
+        if mloperand.data_type(indices) not in ["int32", "uint32", "int64"]:
+            raise section.invalid("013c7a", indices)
+        step = "4"
+        if mloperand.data_type(updates) != mloperand.data_type(input):
+            raise section.invalid("b78efb", updates, input)
+        step = "5"
+        if (
+            mloperand.rank(input) not in Between(1)
+            or mloperand.rank(indices) not in Between(1)
+            or mloperand.rank(updates) not in Between(0)
+        ):
+            raise section.invalid("862d04", input, indices, updates)
+        step = "6"
+        input_shape = mloperand.shape(input)
+        input_rank = mloperand.rank(input)
+        step = "7"
+        indices_shape = mloperand.shape(indices)
+        indices_rank = mloperand.rank(indices)
+        step = "8"
+        indexable_size = indices_rank - 1
+        step = "9"
+        coordinate_size = indices_shape[indexable_size]
+        step = "10"
+        if coordinate_size > input_rank:
+            raise section.invalid("ef07cb", coordinate_size, input_rank, input, indices)
+        step = "11"
+        expected_updates_shape = List()
+        step = "12"
+        for index in indices_from(0, indexable_size):
+            step = "12.1"
+            expected_updates_shape.append(indices_shape[index])
+        step = "13"
+        for index in indices_from(coordinate_size, input_rank):
+            step = "13.1"
+            expected_updates_shape.append(input_shape[index])
+        step = "14"
+        if not miscellaneous.equal(mloperand.shape(updates), expected_updates_shape):
+            raise section.invalid("0e666d", updates, expected_updates_shape, input, indices)
+        step = "15"
+        output_shape = clone(mloperand.shape(input))
+        step = "16"
+        output_desc = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(input), output_shape
+        )
+        step = "17.1"
+        output = mloperand_create.create_an_ml_operand(this, output_desc)
+        step = "17.2"
+        operator = Operator("scatterND", input=input, indices=indices, updates=updates, options=options)
+        step = "17.3"
+        output._operator = operator
+        step = "17.4"
+        operator.inputs = operands_in(input, indices, updates)
+        step = "17.5"
+        operator.outputs = operands_in(output)
+        step = "18"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.scatterND", step)
+        raise

@@ -3,68 +3,87 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import (
-    List,
-    Operator,
-    divide,
-    dom_exception,
-    floor,
-    indices_from,
-    invalid,
-    modulo,
-    operands_in,
-)
+from webnn_runtime.vocabulary import List, Operator, Section, divide, floor, indices_from, modulo, operands_in
 
 from ..dictionaries import MLSliceOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-slice"
-ALGORITHMS = {
-    "slice_steps": "MLGraphBuilder.slice",
-}
+section = Section("api-mlgraphbuilder-slice")
 
 
 def slice_steps(
     this: MLGraphBuilder, input: MLOperand, starts: List[int], sizes: List[int], options: MLSliceOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if any(item == 0 for item in sizes):  # 3
-        raise invalid("3", sizes)  # 3
-    if len(starts) != mloperand.rank(input) or len(sizes) != mloperand.rank(input):  # 4
-        raise invalid("4", starts, input, sizes)  # 4
-    strides = List()  # 5
-    if hasattr(options, "strides"):  # 6
-        strides = options.strides  # 6.1
-        if len(strides) != mloperand.rank(input):  # 6.2
-            raise invalid("6.2", strides, input)  # 6.2
-    input_shape = mloperand.shape(input)  # 7
-    input_rank = mloperand.rank(input)  # 7
-    output_shape = List()  # 8
-    for index in indices_from(0, input_rank):  # 9
-        input_size = input_shape[index]  # 9.1
-        input_slice_size = sizes[index]  # 9.2
-        stride = strides[index] if len(strides) > 0 else 1  # 9.3
-        if input_slice_size == 0:  # 9.4
-            raise invalid("9.4", input_slice_size, input, sizes)  # 9.4
-        if stride < 1:  # 9.5
-            raise invalid("9.5", stride, input)  # 9.5
-        if starts[index] > input_size:  # 9.6
-            raise invalid("9.6", starts, index, input_size, input)  # 9.6
-        if starts[index] + input_slice_size > input_size:  # 9.7
-            raise invalid("9.7", starts, index, input_slice_size, input_size, input, sizes)  # 9.7
-        output_size_rounding_excess = 1 if modulo(input_slice_size, stride) != 0 else 0  # 9.8
-        output_size = floor(divide(input_slice_size, stride)) + output_size_rounding_excess  # 9.9
-        output_shape.append(output_size)  # 9.10
-    output_desc = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), output_shape
-    )  # 10
-    output = mloperand_create.create_an_ml_operand(this, output_desc)  # 11.1
-    operator = Operator("slice", starts=starts, sizes=sizes, options=options)  # 11.2
-    output._operator = operator  # 11.3
-    operator.inputs = operands_in(input)  # 11.4
-    operator.outputs = operands_in(output)  # 11.5
-    return output  # 12
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "568925", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("db7955", this, input)
+        step = "3"
+        if any(item == 0 for item in sizes):
+            raise section.invalid("39dc74", sizes)
+        step = "4"
+        if len(starts) != mloperand.rank(input) or len(sizes) != mloperand.rank(input):
+            raise section.invalid("d47e64", starts, input, sizes)
+        step = "5"
+        strides = List()
+        step = "6"
+        if hasattr(options, "strides"):
+            step = "6.1"
+            strides = options.strides
+            step = "6.2"
+            if len(strides) != mloperand.rank(input):
+                raise section.invalid("d1b554", strides, input)
+        step = "7"
+        input_shape = mloperand.shape(input)
+        input_rank = mloperand.rank(input)
+        step = "8"
+        output_shape = List()
+        step = "9"
+        for index in indices_from(0, input_rank):
+            step = "9.1"
+            input_size = input_shape[index]
+            step = "9.2"
+            input_slice_size = sizes[index]
+            step = "9.3"
+            stride = strides[index] if len(strides) > 0 else 1
+            step = "9.4"
+            if input_slice_size == 0:
+                raise section.invalid("e12004", input_slice_size, input, sizes)
+            step = "9.5"
+            if stride < 1:
+                raise section.invalid("8d50fc", stride, input)
+            step = "9.6"
+            if starts[index] > input_size:
+                raise section.invalid("1b95db", starts, index, input_size, input)
+            step = "9.7"
+            if starts[index] + input_slice_size > input_size:
+                raise section.invalid("1f2529", starts, index, input_slice_size, input_size, input, sizes)
+            step = "9.8"
+            output_size_rounding_excess = 1 if modulo(input_slice_size, stride) != 0 else 0
+            step = "9.9"
+            output_size = floor(divide(input_slice_size, stride)) + output_size_rounding_excess
+            step = "9.10"
+            output_shape.append(output_size)
+        step = "10"
+        output_desc = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(input), output_shape
+        )
+        step = "11.1"
+        output = mloperand_create.create_an_ml_operand(this, output_desc)
+        step = "11.2"
+        operator = Operator("slice", starts=starts, sizes=sizes, options=options)
+        step = "11.3"
+        output._operator = operator
+        step = "11.4"
+        operator.inputs = operands_in(input)
+        step = "11.5"
+        operator.outputs = operands_in(output)
+        step = "12"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.slice", step)
+        raise

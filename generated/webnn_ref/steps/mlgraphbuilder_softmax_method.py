@@ -3,31 +3,41 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Operator, Section, operands_in
 
-from .. import tables
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create
 
-SECTION = "api-mlgraphbuilder-softmax-method"
-ALGORITHMS = {
-    "softmax_steps": "MLGraphBuilder.softmax",
-}
+section = Section("api-mlgraphbuilder-softmax-method")
 
 
 def softmax_steps(this: MLGraphBuilder, input: MLOperand, axis: int, options: MLOperatorOptions) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if mloperand.data_type(input) not in tables.TENSOR_LIMITS_SOFTMAX["input"].allowed_data_types:  # 3
-        raise invalid("3", input)  # 3
-    if axis >= mloperand.rank(input):  # 4
-        raise invalid("4", axis, input)  # 4
-    output = mloperand_create.copy_an_ml_operand(input)  # 5.1
-    operator = Operator("softmax", axis=axis, options=options)  # 5.2
-    output._operator = operator  # 5.3
-    operator.inputs = operands_in(input)  # 5.4
-    operator.outputs = operands_in(output)  # 5.5
-    return output  # 6
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "334855", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("47838d", this, input)
+        step = "3"
+        if mloperand.data_type(input) not in ["float32", "float16"]:
+            raise section.invalid("304044", input)
+        step = "4"
+        if axis >= mloperand.rank(input):
+            raise section.invalid("6fcd91", axis, input)
+        step = "5.1"
+        output = mloperand_create.copy_an_ml_operand(input)
+        step = "5.2"
+        operator = Operator("softmax", axis=axis, options=options)
+        step = "5.3"
+        output._operator = operator
+        step = "5.4"
+        operator.inputs = operands_in(input)
+        step = "5.5"
+        operator.outputs = operands_in(output)
+        step = "6"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.softmax", step)
+        raise

@@ -3,29 +3,38 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import Operator, Section, operands_in
 
-from .. import tables
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create
 
-SECTION = "api-mlgraphbuilder-softplus-method"
-ALGORITHMS = {
-    "softplus_steps": "MLGraphBuilder.softplus",
-}
+section = Section("api-mlgraphbuilder-softplus-method")
 
 
 def softplus_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if mloperand.data_type(input) not in tables.TENSOR_LIMITS_SOFTPLUS["input"].allowed_data_types:  # 3
-        raise invalid("3", input)  # 3
-    output = mloperand_create.copy_an_ml_operand(input)  # 4.1
-    operator = Operator("softplus", options=options)  # 4.2
-    output._operator = operator  # 4.3
-    operator.inputs = operands_in(input)  # 4.4
-    operator.outputs = operands_in(output)  # 4.5
-    return output  # 5
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "650aa0", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("1bb157", this, input)
+        step = "3"
+        if mloperand.data_type(input) not in ["float32", "float16"]:
+            raise section.invalid("aec2b1", input)
+        step = "4.1"
+        output = mloperand_create.copy_an_ml_operand(input)
+        step = "4.2"
+        operator = Operator("softplus", options=options)
+        step = "4.3"
+        output._operator = operator
+        step = "4.4"
+        operator.inputs = operands_in(input)
+        step = "4.5"
+        operator.outputs = operands_in(output)
+        step = "5"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.softplus", step)
+        raise

@@ -3,65 +3,81 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import (
-    List,
-    Operator,
-    divide,
-    dom_exception,
-    indices_from,
-    invalid,
-    is_a,
-    modulo,
-    operands_in,
-)
+from webnn_runtime.vocabulary import List, Operator, Section, divide, indices_from, is_a, modulo, operands_in
 
 from ..dictionaries import MLSplitOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-split"
-ALGORITHMS = {
-    "split_steps": "MLGraphBuilder.split",
-}
+section = Section("api-mlgraphbuilder-split")
 
 
 def split_steps(
     this: MLGraphBuilder, input: MLOperand, splits: int | List[int], options: MLSplitOptions
 ) -> List[MLOperand]:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    axis = options.axis  # 3
-    if axis >= mloperand.rank(input):  # 4
-        raise invalid("4", axis, input)  # 4
-    if is_a(splits, "unsigned long"):  # 5
-        if not mloperanddescriptor.valid_tensor_count(splits):  # 5.1
-            raise invalid("5.1", splits)  # 5.1
-        if modulo(mloperand.shape(input)[axis], splits) != 0:  # 5.2
-            raise invalid("5.2", input, axis, splits)  # 5.2
-        else:  # 5.3
-            split_count = splits  # 5.3
-    if is_a(splits, "sequence", "unsigned long"):  # 6
-        if not mloperanddescriptor.valid_tensor_count(len(splits)):  # 6.1
-            raise invalid("6.1", splits)  # 6.1
-        if any(item == 0 for item in splits):  # 6.2
-            raise invalid("6.2", splits)  # 6.2
-        if sum(splits) != mloperand.shape(input)[axis]:  # 6.3
-            raise invalid("6.3", splits, input, axis)  # 6.3
-        else:  # 6.4
-            split_count = len(splits)  # 6.4
-    operator = Operator("split", splits=splits, options=options)  # 7.1
-    outputs = List()  # 7.2
-    for index in indices_from(0, split_count):  # 7.3
-        operand = mloperand_create.copy_an_ml_operand(input)  # 7.3.1
-        if is_a(splits, "unsigned long"):  # 7.3.2
-            new_dimension = divide(mloperand.shape(operand)[axis], splits)  # 7.3.2
-        else:  # 7.3.3
-            new_dimension = splits[index]  # 7.3.3
-        mloperand.shape(operand)[axis] = new_dimension  # 7.3.4
-        operand._operator = operator  # 7.3.5
-        outputs.append(operand)  # 7.3.6
-    operator.inputs = operands_in(input)  # 7.4
-    operator.outputs = operands_in(outputs)  # 7.5
-    return outputs  # 8
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "819418", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("8f25ca", this, input)
+        step = "3"
+        axis = options.axis
+        step = "4"
+        if axis >= mloperand.rank(input):
+            raise section.invalid("2bea94", axis, input)
+        step = "5"
+        if is_a(splits, "unsigned long"):
+            step = "5.1"
+            if not mloperanddescriptor.valid_tensor_count(splits):
+                raise section.invalid("06789d", splits)
+            step = "5.2"
+            if modulo(mloperand.shape(input)[axis], splits) != 0:
+                raise section.invalid("d70448", input, axis, splits)
+            else:
+                step = "5.3"
+                split_count = splits
+        step = "6"
+        if is_a(splits, "sequence", "unsigned long"):
+            step = "6.1"
+            if not mloperanddescriptor.valid_tensor_count(len(splits)):
+                raise section.invalid("737685", splits)
+            step = "6.2"
+            if any(item == 0 for item in splits):
+                raise section.invalid("4de261", splits)
+            step = "6.3"
+            if sum(splits) != mloperand.shape(input)[axis]:
+                raise section.invalid("a0906a", splits, input, axis)
+            else:
+                step = "6.4"
+                split_count = len(splits)
+        step = "7.1"
+        operator = Operator("split", splits=splits, options=options)
+        step = "7.2"
+        outputs = List()
+        step = "7.3"
+        for index in indices_from(0, split_count):
+            step = "7.3.1"
+            operand = mloperand_create.copy_an_ml_operand(input)
+            step = "7.3.2"
+            if is_a(splits, "unsigned long"):
+                new_dimension = divide(mloperand.shape(operand)[axis], splits)
+            else:
+                step = "7.3.3"
+                new_dimension = splits[index]
+            step = "7.3.4"
+            mloperand.shape(operand)[axis] = new_dimension
+            step = "7.3.5"
+            operand._operator = operator
+            step = "7.3.6"
+            outputs.append(operand)
+        step = "7.4"
+        operator.inputs = operands_in(input)
+        step = "7.5"
+        operator.outputs = operands_in(outputs)
+        step = "8"
+        return outputs
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.split", step)
+        raise

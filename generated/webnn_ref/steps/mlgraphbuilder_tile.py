@@ -3,47 +3,53 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import (
-    List,
-    Operator,
-    bounded,
-    clone,
-    dom_exception,
-    indices_from,
-    invalid,
-    operands_in,
-)
+from webnn_runtime.vocabulary import List, Operator, Section, bounded, clone, indices_from, operands_in
 
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-tile"
-ALGORITHMS = {
-    "tile_steps": "MLGraphBuilder.tile",
-}
+section = Section("api-mlgraphbuilder-tile")
 
 
 def tile_steps(
     this: MLGraphBuilder, input: MLOperand, repetitions: List[int], options: MLOperatorOptions
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if len(repetitions) != mloperand.rank(input):  # 3
-        raise invalid("3", repetitions, input)  # 3
-    if any(item == 0 for item in repetitions):  # 4
-        raise invalid("4", repetitions)  # 4
-    output_shape = clone(mloperand.shape(input))  # 5
-    for index in indices_from(0, len(output_shape)):  # 6
-        output_shape[index] = bounded(output_shape[index] * repetitions[index])  # 6.1
-    output_descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(input), output_shape
-    )  # 7
-    output = mloperand_create.create_an_ml_operand(this, output_descriptor)  # 8.1
-    operator = Operator("tile", repetitions=repetitions, options=options)  # 8.2
-    output._operator = operator  # 8.3
-    operator.inputs = operands_in(input)  # 8.4
-    operator.outputs = operands_in(output)  # 8.5
-    return output  # 9
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "a8903b", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("ccd805", this, input)
+        step = "3"
+        if len(repetitions) != mloperand.rank(input):
+            raise section.invalid("96874f", repetitions, input)
+        step = "4"
+        if any(item == 0 for item in repetitions):
+            raise section.invalid("b808a9", repetitions)
+        step = "5"
+        output_shape = clone(mloperand.shape(input))
+        step = "6"
+        for index in indices_from(0, len(output_shape)):
+            step = "6.1"
+            output_shape[index] = bounded(output_shape[index] * repetitions[index])
+        step = "7"
+        output_descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(input), output_shape
+        )
+        step = "8.1"
+        output = mloperand_create.create_an_ml_operand(this, output_descriptor)
+        step = "8.2"
+        operator = Operator("tile", repetitions=repetitions, options=options)
+        step = "8.3"
+        output._operator = operator
+        step = "8.4"
+        operator.inputs = operands_in(input)
+        step = "8.5"
+        operator.outputs = operands_in(output)
+        step = "9"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.tile", step)
+        raise

@@ -7,11 +7,10 @@ from webnn_runtime.vocabulary import (
     Between,
     List,
     Operator,
-    dom_exception,
+    Section,
     has_duplicates,
     in_reverse,
     indices_from,
-    invalid,
     operands_in,
 )
 
@@ -19,33 +18,50 @@ from ..dictionaries import MLTransposeOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-transpose"
-ALGORITHMS = {
-    "transpose_steps": "MLGraphBuilder.transpose",
-}
+section = Section("api-mlgraphbuilder-transpose")
 
 
 def transpose_steps(this: MLGraphBuilder, input: MLOperand, options: MLTransposeOptions) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if mloperand_create.validate_operand(this, input) is False:  # 2
-        raise invalid("2", this, input)  # 2
-    if not hasattr(options, "permutation"):  # 3
-        options.permutation = in_reverse(indices_from(0, len(mloperand.shape(input))))  # 3
-    elif hasattr(options, "permutation"):  # 4
-        if len(options.permutation) != mloperand.rank(input):  # 4.1
-            raise invalid("4.1", options, input)  # 4.1
-        if any(item not in Between(0, mloperand.rank(input) - 1) for item in options.permutation):  # 4.2
-            raise invalid("4.2", options, input)  # 4.2
-        if has_duplicates(options.permutation):  # 4.3
-            raise invalid("4.3", options)  # 4.3
-    output_shape = List()  # 4a
-    for axis in options.permutation:  # 4b
-        output_shape.append(mloperand.shape(input)[axis])  # 4b.1
-    desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(input), output_shape)  # 4c
-    output = mloperand_create.create_an_ml_operand(this, desc)  # 5.1
-    operator = Operator("transpose", options=options)  # 5.2
-    output._operator = operator  # 5.3
-    operator.inputs = operands_in(input)  # 5.4
-    operator.outputs = operands_in(output)  # 5.5
-    return output  # 6
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "80cf9c", this)
+        step = "2"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("f2d99e", this, input)
+        step = "3"
+        if not hasattr(options, "permutation"):
+            options.permutation = in_reverse(indices_from(0, len(mloperand.shape(input))))
+        elif (step := "4") and hasattr(options, "permutation"):
+            step = "4.1"
+            if len(options.permutation) != mloperand.rank(input):
+                raise section.invalid("14949a", options, input)
+            step = "4.2"
+            if any(item not in Between(0, mloperand.rank(input) - 1) for item in options.permutation):
+                raise section.invalid("942dd5", options, input)
+            step = "4.3"
+            if has_duplicates(options.permutation):
+                raise section.invalid("2767b5", options)
+        step = "4a"
+        output_shape = List()
+        step = "4b"
+        for axis in options.permutation:
+            step = "4b.1"
+            output_shape.append(mloperand.shape(input)[axis])
+        step = "4c"
+        desc = mloperanddescriptor.create_an_ml_operand_descriptor(mloperand.data_type(input), output_shape)
+        step = "5.1"
+        output = mloperand_create.create_an_ml_operand(this, desc)
+        step = "5.2"
+        operator = Operator("transpose", options=options)
+        step = "5.3"
+        output._operator = operator
+        step = "5.4"
+        operator.inputs = operands_in(input)
+        step = "5.5"
+        operator.outputs = operands_in(output)
+        step = "6"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.transpose", step)
+        raise

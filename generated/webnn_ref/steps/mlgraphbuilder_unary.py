@@ -3,40 +3,13 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import (
-    MISSING,
-    List,
-    Missing,
-    Operator,
-    dom_exception,
-    failed_assertion,
-    invalid,
-    operands_in,
-)
+from webnn_runtime.vocabulary import MISSING, List, Missing, Operator, Section, operands_in
 
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mlgraphbuilder, mloperand, mloperand_create
 
-SECTION = "api-mlgraphbuilder-unary"
-ALGORITHMS = {
-    "create_an_element_wise_unary_operation": "MLGraphBuilder/create an element-wise unary operation",
-    "abs_steps": "MLGraphBuilder.abs",
-    "ceil_steps": "MLGraphBuilder.ceil",
-    "cos_steps": "MLGraphBuilder.cos",
-    "erf_steps": "MLGraphBuilder.erf",
-    "exp_steps": "MLGraphBuilder.exp",
-    "floor_steps": "MLGraphBuilder.floor",
-    "identity_steps": "MLGraphBuilder.identity",
-    "log_steps": "MLGraphBuilder.log",
-    "neg_steps": "MLGraphBuilder.neg",
-    "reciprocal_steps": "MLGraphBuilder.reciprocal",
-    "round_even_steps": "MLGraphBuilder.roundEven",
-    "sin_steps": "MLGraphBuilder.sin",
-    "sign_steps": "MLGraphBuilder.sign",
-    "sqrt_steps": "MLGraphBuilder.sqrt",
-    "tan_steps": "MLGraphBuilder.tan",
-}
+section = Section("api-mlgraphbuilder-unary")
 
 
 def create_an_element_wise_unary_operation(
@@ -46,136 +19,240 @@ def create_an_element_wise_unary_operation(
     allowed_data_types: List[str] | Missing,
     options: MLOperatorOptions,
 ) -> MLOperand:
-    if op not in [
-        "abs",
-        "ceil",
-        "cos",
-        "erf",
-        "exp",
-        "floor",
-        "identity",
-        "log",
-        "neg",
-        "reciprocal",
-        "roundEven",
-        "sin",
-        "sign",
-        "sqrt",
-        "tan",
-    ]:  # 1
-        raise failed_assertion("1", op)  # 1
-    if not mlgraphbuilder.can_build(this):  # 2
-        raise dom_exception("InvalidStateError", "2", this)  # 2
-    if mloperand_create.validate_operand(this, input) is False:  # 3
-        raise invalid("3", this, input)  # 3
-    if allowed_data_types is not MISSING and mloperand.data_type(input) not in allowed_data_types:  # 4
-        raise invalid("4", allowed_data_types, input)  # 4
-    output = mloperand_create.copy_an_ml_operand(input)  # 5.1
-    operator = Operator(op, options=options)  # 5.2
-    output._operator = operator  # 5.3
-    operator.inputs = operands_in(input)  # 5.4
-    operator.outputs = operands_in(output)  # 5.5
-    return output  # 6
+    try:
+        step = "1"
+        if op not in [
+            "abs",
+            "ceil",
+            "cos",
+            "erf",
+            "exp",
+            "floor",
+            "identity",
+            "log",
+            "neg",
+            "reciprocal",
+            "roundEven",
+            "sin",
+            "sign",
+            "sqrt",
+            "tan",
+        ]:
+            raise section.failed_assertion("e083c5", op)
+        step = "2"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "c9cefe", this)
+        step = "3"
+        if mloperand_create.validate_operand(this, input) is False:
+            raise section.invalid("c8212b", this, input)
+        step = "4"
+        if allowed_data_types is not MISSING and mloperand.data_type(input) not in allowed_data_types:
+            raise section.invalid("50cbb5", allowed_data_types, input)
+        step = "5.1"
+        output = mloperand_create.copy_an_ml_operand(input)
+        step = "5.2"
+        operator = Operator(op, options=options)
+        step = "5.3"
+        output._operator = operator
+        step = "5.4"
+        operator.inputs = operands_in(input)
+        step = "5.5"
+        operator.outputs = operands_in(output)
+        step = "6"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/create an element-wise unary operation", step)
+        raise
 
 
 def abs_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "abs", input, List(["float32", "float16", "int64", "int32", "int8"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "abs", input, List(["float32", "float16", "int64", "int32", "int8"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.abs", step)
+        raise
 
 
 def ceil_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "ceil", input, List(["float32", "float16"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "ceil", input, List(["float32", "float16"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.ceil", step)
+        raise
 
 
 def cos_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "cos", input, List(["float32", "float16"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "cos", input, List(["float32", "float16"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.cos", step)
+        raise
 
 
 def erf_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "erf", input, List(["float32", "float16"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "erf", input, List(["float32", "float16"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.erf", step)
+        raise
 
 
 def exp_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "exp", input, List(["float32", "float16"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "exp", input, List(["float32", "float16"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.exp", step)
+        raise
 
 
 def floor_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "floor", input, List(["float32", "float16"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "floor", input, List(["float32", "float16"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.floor", step)
+        raise
 
 
 def identity_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(this, "identity", input, MISSING, options)  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(this, "identity", input, MISSING, options)
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.identity", step)
+        raise
 
 
 def log_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "log", input, List(["float32", "float16"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "log", input, List(["float32", "float16"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.log", step)
+        raise
 
 
 def neg_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "neg", input, List(["float32", "float16", "int64", "int32", "int8"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "neg", input, List(["float32", "float16", "int64", "int32", "int8"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.neg", step)
+        raise
 
 
 def reciprocal_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "reciprocal", input, List(["float32", "float16"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "reciprocal", input, List(["float32", "float16"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.reciprocal", step)
+        raise
 
 
 def round_even_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "roundEven", input, List(["float32", "float16"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "roundEven", input, List(["float32", "float16"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.roundEven", step)
+        raise
 
 
 def sin_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "sin", input, List(["float32", "float16"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "sin", input, List(["float32", "float16"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.sin", step)
+        raise
 
 
 def sign_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "sign", input, List(["float32", "float16", "int64", "int32", "int8"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "sign", input, List(["float32", "float16", "int64", "int32", "int8"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.sign", step)
+        raise
 
 
 def sqrt_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "sqrt", input, List(["float32", "float16"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "sqrt", input, List(["float32", "float16"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.sqrt", step)
+        raise
 
 
 def tan_steps(this: MLGraphBuilder, input: MLOperand, options: MLOperatorOptions) -> MLOperand:
-    output = create_an_element_wise_unary_operation(
-        this, "tan", input, List(["float32", "float16"]), options
-    )  # 1
-    return output  # 2
+    try:
+        step = "1"
+        output = create_an_element_wise_unary_operation(
+            this, "tan", input, List(["float32", "float16"]), options
+        )
+        step = "2"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.tan", step)
+        raise

@@ -3,17 +3,14 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import FAILURE, Operator, dom_exception, invalid, operands_in
+from webnn_runtime.vocabulary import FAILURE, Operator, Section, operands_in
 
 from .. import tables
 from ..dictionaries import MLOperatorOptions
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import broadcasting, mlgraphbuilder, mloperand, mloperand_create, mloperanddescriptor
 
-SECTION = "api-mlgraphbuilder-where"
-ALGORITHMS = {
-    "where_steps": "MLGraphBuilder.where",
-}
+section = Section("api-mlgraphbuilder-where")
 
 
 def where_steps(
@@ -23,38 +20,56 @@ def where_steps(
     false_value: MLOperand,
     options: MLOperatorOptions,
 ) -> MLOperand:
-    if not mlgraphbuilder.can_build(this):  # 1
-        raise dom_exception("InvalidStateError", "1", this)  # 1
-    if (
-        mloperand_create.validate_operand(this, condition) is False
-        or mloperand_create.validate_operand(this, true_value) is False
-        or mloperand_create.validate_operand(this, false_value) is False
-    ):  # 2
-        raise invalid("2", this, condition, true_value, false_value)  # 2
-    if (
-        mloperand.data_type(condition) not in tables.TENSOR_LIMITS_WHERE["condition"].allowed_data_types
-        or mloperand.data_type(true_value) not in tables.TENSOR_LIMITS_WHERE["trueValue"].allowed_data_types
-        or mloperand.data_type(false_value) != mloperand.data_type(true_value)
-    ):  # 3
-        raise invalid("3", condition, true_value, false_value)  # 3
-    output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
-        mloperand.shape(true_value), mloperand.shape(false_value)
-    )  # 4
-    if output_shape is FAILURE:  # 4.1
-        raise invalid("4.1", output_shape, condition, true_value, false_value)  # 4.1
-    output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
-        mloperand.shape(condition), output_shape
-    )  # 5
-    if output_shape is FAILURE:  # 5.1
-        raise invalid("5.1", output_shape, condition, true_value, false_value)  # 5.1
-    descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(true_value), output_shape
-    )  # 6
-    output = mloperand_create.create_an_ml_operand(this, descriptor)  # 7.1
-    operator = Operator(
-        "where", condition=condition, true_value=true_value, false_value=false_value, options=options
-    )  # 7.2
-    output._operator = operator  # 7.3
-    operator.inputs = operands_in(condition, true_value, false_value)  # 7.4
-    operator.outputs = operands_in(output)  # 7.5
-    return output  # 8
+    try:
+        step = "1"
+        if not mlgraphbuilder.can_build(this):
+            raise section.dom_exception("InvalidStateError", "c563de", this)
+        step = "2"
+        if (
+            mloperand_create.validate_operand(this, condition) is False
+            or mloperand_create.validate_operand(this, true_value) is False
+            or mloperand_create.validate_operand(this, false_value) is False
+        ):
+            raise section.invalid("8cfcc2", this, condition, true_value, false_value)
+        step = "3"
+        if (
+            mloperand.data_type(condition) not in ["uint8"]
+            or mloperand.data_type(true_value) not in tables.DATA_TYPES
+            or mloperand.data_type(false_value) != mloperand.data_type(true_value)
+        ):
+            raise section.invalid("4fdd13", condition, true_value, false_value)
+        step = "4"
+        output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
+            mloperand.shape(true_value), mloperand.shape(false_value)
+        )
+        step = "4.1"
+        if output_shape is FAILURE:
+            raise section.invalid("9c9f72", output_shape, condition, true_value, false_value)
+        step = "5"
+        output_shape = broadcasting.bidirectionally_broadcast_the_shapes(
+            mloperand.shape(condition), output_shape
+        )
+        step = "5.1"
+        if output_shape is FAILURE:
+            raise section.invalid("179b4b", output_shape, condition, true_value, false_value)
+        step = "6"
+        descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(true_value), output_shape
+        )
+        step = "7.1"
+        output = mloperand_create.create_an_ml_operand(this, descriptor)
+        step = "7.2"
+        operator = Operator(
+            "where", condition=condition, true_value=true_value, false_value=false_value, options=options
+        )
+        step = "7.3"
+        output._operator = operator
+        step = "7.4"
+        operator.inputs = operands_in(condition, true_value, false_value)
+        step = "7.5"
+        operator.outputs = operands_in(output)
+        step = "8"
+        return output
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder.where", step)
+        raise

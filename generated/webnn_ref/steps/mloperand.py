@@ -3,35 +3,53 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List
+from webnn_runtime.vocabulary import List, Section
 
 from ..interfaces import MLOperand
 
-SECTION = "api-mloperand"
-ALGORITHMS = {
-    "data_type": "MLOperand/dataType",
-    "shape": "MLOperand/shape",
-    "rank": "MLOperand/rank",
-    "data_type_steps": "MLOperand.dataType",
-    "shape_steps": "MLOperand.shape",
-}
+section = Section("api-mloperand")
 
 
 def data_type(subject: MLOperand) -> str:
-    return subject._descriptor.data_type  # 1
+    try:
+        step = "1"
+        return subject._descriptor.data_type
+    except Exception as error:
+        section.passing(error, "MLOperand/dataType", step)
+        raise
 
 
 def shape(subject: MLOperand) -> List[int]:
-    return subject._descriptor.shape  # 1
+    try:
+        step = "1"
+        return subject._descriptor.shape
+    except Exception as error:
+        section.passing(error, "MLOperand/shape", step)
+        raise
 
 
 def rank(subject: MLOperand) -> int:
-    return len(shape(subject))  # 1
+    try:
+        step = "1"
+        return len(shape(subject))
+    except Exception as error:
+        section.passing(error, "MLOperand/rank", step)
+        raise
 
 
 def data_type_steps(this: MLOperand) -> str:
-    return data_type(this)  # 1
+    try:
+        step = "1"
+        return data_type(this)
+    except Exception as error:
+        section.passing(error, "MLOperand.dataType", step)
+        raise
 
 
 def shape_steps(this: MLOperand) -> List[int]:
-    return shape(this)  # 1
+    try:
+        step = "1"
+        return shape(this)
+    except Exception as error:
+        section.passing(error, "MLOperand.shape", step)
+        raise

@@ -3,42 +3,63 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import invalid, new, realm_of
+from webnn_runtime.vocabulary import Section, new, realm_of
 
 from ..dictionaries import MLOperandDescriptor
 from ..interfaces import MLGraphBuilder, MLOperand
 from . import mloperand, mloperanddescriptor
 
-SECTION = "api-mloperand-create"
-ALGORITHMS = {
-    "create_an_ml_operand": "create an MLOperand",
-    "copy_an_ml_operand": "copy an MLOperand",
-    "validate_operand": "MLGraphBuilder/validate operand",
-}
+section = Section("api-mloperand-create")
 
 
 def create_an_ml_operand(builder: MLGraphBuilder, desc: MLOperandDescriptor) -> MLOperand:
-    realm = realm_of(builder)  # 1
-    operand = new(MLOperand, realm)  # 2
-    if mloperanddescriptor.check_dimensions(desc) is False:  # 2a
-        raise invalid("2a", desc)  # 2a
-    operand._builder = builder  # 3
-    operand._descriptor = desc  # 4
-    return operand  # 5
+    try:
+        step = "1"
+        realm = realm_of(builder)
+        step = "2"
+        operand = new(MLOperand, realm)
+        step = "2a"
+        if mloperanddescriptor.check_dimensions(desc) is False:
+            raise section.invalid("a7f3de", desc)
+        step = "3"
+        operand._builder = builder
+        step = "4"
+        operand._descriptor = desc
+        step = "5"
+        return operand
+    except Exception as error:
+        section.passing(error, "create an MLOperand", step)
+        raise
 
 
 def copy_an_ml_operand(operand: MLOperand) -> MLOperand:
-    builder = operand._builder  # 1
-    realm = realm_of(builder)  # 2
-    result = new(MLOperand, realm)  # 3
-    result._builder = builder  # 4
-    result._descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
-        mloperand.data_type(operand), mloperand.shape(operand)
-    )  # 5
-    if hasattr(operand, "_name"):  # 6
-        result._name = operand._name  # 6
-    return result  # 7
+    try:
+        step = "1"
+        builder = operand._builder
+        step = "2"
+        realm = realm_of(builder)
+        step = "3"
+        result = new(MLOperand, realm)
+        step = "4"
+        result._builder = builder
+        step = "5"
+        result._descriptor = mloperanddescriptor.create_an_ml_operand_descriptor(
+            mloperand.data_type(operand), mloperand.shape(operand)
+        )
+        step = "6"
+        if hasattr(operand, "_name"):
+            result._name = operand._name
+        step = "7"
+        return result
+    except Exception as error:
+        section.passing(error, "copy an MLOperand", step)
+        raise
 
 
 def validate_operand(builder: MLGraphBuilder, operand: MLOperand) -> bool:
-    return True if operand._builder == builder else False  # 1
+    try:
+        step = "1"
+        return True if operand._builder == builder else False
+    except Exception as error:
+        section.passing(error, "MLGraphBuilder/validate operand", step)
+        raise

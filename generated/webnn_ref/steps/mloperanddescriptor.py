@@ -3,67 +3,109 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Number, bounded, clone, false, host, in_range_of, is_a
+from webnn_runtime.vocabulary import List, Number, Section, bounded, clone, host, in_range_of, is_a
 
 from .. import tables
 from ..dictionaries import MLOperandDescriptor
 from . import miscellaneous
 
-SECTION = "api-mloperanddescriptor"
-ALGORITHMS = {
-    "equal": "MLOperandDescriptor/equal",
-    "create_an_ml_operand_descriptor": "create an MLOperandDescriptor",
-    "byte_length": "MLOperandDescriptor/byte length",
-    "element_count": "MLOperandDescriptor/element count",
-    "valid_dimension": "valid dimension",
-    "valid_tensor_count": "valid tensor count",
-    "check_dimensions": "MLOperandDescriptor/check dimensions",
-}
+section = Section("api-mloperanddescriptor")
 
 
 def equal(a: MLOperandDescriptor, b: MLOperandDescriptor) -> bool:
-    return a.data_type == b.data_type and miscellaneous.equal(a.shape, b.shape)  # 1
+    try:
+        step = "1"
+        return a.data_type == b.data_type and miscellaneous.equal(a.shape, b.shape)
+    except Exception as error:
+        section.passing(error, "MLOperandDescriptor/equal", step)
+        raise
 
 
 def create_an_ml_operand_descriptor(data_type: str, shape: List[int]) -> MLOperandDescriptor:
-    descriptor = MLOperandDescriptor()  # 1
-    descriptor.data_type = data_type  # 2
-    descriptor.shape = clone(shape)  # 3
-    return descriptor  # 4
+    try:
+        step = "1"
+        descriptor = MLOperandDescriptor()
+        step = "2"
+        descriptor.data_type = data_type
+        step = "3"
+        descriptor.shape = clone(shape)
+        step = "4"
+        return descriptor
+    except Exception as error:
+        section.passing(error, "create an MLOperandDescriptor", step)
+        raise
 
 
 def byte_length(desc: MLOperandDescriptor) -> int:
-    element_length = 1  # 1
-    for dimension in desc.shape:  # 2
-        element_length = bounded(element_length * dimension)  # 2.1
-    element_size = host.element_size(
-        "ArrayBufferView", desc.data_type, tables.APPENDICES_MLOPERANDDATATYPE_ARRAYBUFFERVIEW_COMPATIBILITY
-    )  # 3
-    return element_length * element_size  # 4
+    try:
+        step = "1"
+        element_length = 1
+        step = "2"
+        for dimension in desc.shape:
+            step = "2.1"
+            element_length = bounded(element_length * dimension)
+        step = "3"
+        element_size = host.element_size(
+            "ArrayBufferView",
+            desc.data_type,
+            tables.APPENDICES_MLOPERANDDATATYPE_ARRAYBUFFERVIEW_COMPATIBILITY,
+        )
+        step = "4"
+        return element_length * element_size
+    except Exception as error:
+        section.passing(error, "MLOperandDescriptor/byte length", step)
+        raise
 
 
 def element_count(desc: MLOperandDescriptor) -> int:
-    element_count_ = 1  # 1
-    for dimension in desc.shape:  # 2
-        element_count_ = bounded(element_count_ * dimension)  # 2.1
-    return element_count_  # 3
+    try:
+        step = "1"
+        element_count_ = 1
+        step = "2"
+        for dimension in desc.shape:
+            step = "2.1"
+            element_count_ = bounded(element_count_ * dimension)
+        step = "3"
+        return element_count_
+    except Exception as error:
+        section.passing(error, "MLOperandDescriptor/element count", step)
+        raise
 
 
 def valid_dimension(subject: Number) -> bool:
-    return is_a(subject, "integer") and subject > 0 and in_range_of(subject, "long")  # 1
+    try:
+        step = "1"
+        return is_a(subject, "integer") and subject > 0 and in_range_of(subject, "long")
+    except Exception as error:
+        section.passing(error, "valid dimension", step)
+        raise
 
 
 def valid_tensor_count(subject: Number) -> bool:
-    return is_a(subject, "integer") and subject > 0 and subject <= 8192  # 1
+    try:
+        step = "1"
+        return is_a(subject, "integer") and subject > 0 and subject <= 8192
+    except Exception as error:
+        section.passing(error, "valid tensor count", step)
+        raise
 
 
 def check_dimensions(descriptor: MLOperandDescriptor) -> bool:
-    if any(not valid_dimension(item) for item in descriptor.shape):  # 1
-        return false("1", descriptor)  # 1
-    if host.is_rank_unsupported(len(descriptor.shape)):  # 2
-        return false("2", descriptor)  # 2
-    if not valid_dimension(element_count(descriptor)):  # 3
-        return false("3", descriptor)  # 3
-    if host.is_byte_length_unsupported(byte_length(descriptor)):  # 4
-        return false("4", descriptor)  # 4
-    return True  # 5
+    try:
+        step = "1"
+        if any(not valid_dimension(item) for item in descriptor.shape):
+            return section.false("9ef3d6", descriptor)
+        step = "2"
+        if host.is_rank_unsupported(len(descriptor.shape)):
+            return section.false("8f2df9", descriptor)
+        step = "3"
+        if not valid_dimension(element_count(descriptor)):
+            return section.false("a9e981", descriptor)
+        step = "4"
+        if host.is_byte_length_unsupported(byte_length(descriptor)):
+            return section.false("436bb7", descriptor)
+        step = "5"
+        return True
+    except Exception as error:
+        section.passing(error, "MLOperandDescriptor/check dimensions", step)
+        raise

@@ -3,45 +3,71 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List
+from webnn_runtime.vocabulary import List, Section
 
 from ..interfaces import MLTensor
 
-SECTION = "api-mltensor"
-ALGORITHMS = {
-    "data_type": "MLTensor/dataType",
-    "shape": "MLTensor/shape",
-    "data_type_steps": "MLTensor.dataType",
-    "shape_steps": "MLTensor.shape",
-    "readable_steps": "MLTensor.readable",
-    "writable_steps": "MLTensor.writable",
-    "constant_steps": "MLTensor.constant",
-}
+section = Section("api-mltensor")
 
 
 def data_type(subject: MLTensor) -> str:
-    return subject._descriptor.data_type  # 1
+    try:
+        step = "1"
+        return subject._descriptor.data_type
+    except Exception as error:
+        section.passing(error, "MLTensor/dataType", step)
+        raise
 
 
 def shape(subject: MLTensor) -> List[int]:
-    return subject._descriptor.shape  # 1
+    try:
+        step = "1"
+        return subject._descriptor.shape
+    except Exception as error:
+        section.passing(error, "MLTensor/shape", step)
+        raise
 
 
 def data_type_steps(this: MLTensor) -> str:
-    return data_type(this)  # 1
+    try:
+        step = "1"
+        return data_type(this)
+    except Exception as error:
+        section.passing(error, "MLTensor.dataType", step)
+        raise
 
 
 def shape_steps(this: MLTensor) -> List[int]:
-    return shape(this)  # 1
+    try:
+        step = "1"
+        return shape(this)
+    except Exception as error:
+        section.passing(error, "MLTensor.shape", step)
+        raise
 
 
 def readable_steps(this: MLTensor) -> bool:
-    return this._descriptor.readable  # 1
+    try:
+        step = "1"
+        return this._descriptor.readable
+    except Exception as error:
+        section.passing(error, "MLTensor.readable", step)
+        raise
 
 
 def writable_steps(this: MLTensor) -> bool:
-    return this._descriptor.writable  # 1
+    try:
+        step = "1"
+        return this._descriptor.writable
+    except Exception as error:
+        section.passing(error, "MLTensor.writable", step)
+        raise
 
 
 def constant_steps(this: MLTensor) -> bool:
-    return this._is_constant  # 1
+    try:
+        step = "1"
+        return this._is_constant
+    except Exception as error:
+        section.passing(error, "MLTensor.constant", step)
+        raise

@@ -3,23 +3,32 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import OrderedSet, new, realm_of
+from webnn_runtime.vocabulary import OrderedSet, Section, new, realm_of
 
 from ..dictionaries import MLTensorDescriptor
 from ..interfaces import MLContext, MLTensor
 
-SECTION = "api-mltensor-create"
-ALGORITHMS = {
-    "create_an_ml_tensor": "create an MLTensor",
-}
+section = Section("api-mltensor-create")
 
 
 def create_an_ml_tensor(context: MLContext, descriptor: MLTensorDescriptor) -> MLTensor:
-    realm = realm_of(context)  # 1
-    tensor = new(MLTensor, realm)  # 2
-    tensor._context = context  # 3
-    tensor._descriptor = descriptor  # 4
-    tensor._is_destroyed = False  # 5
-    tensor._pending_promises = OrderedSet()  # 5a
-    tensor._is_constant = False  # 6
-    return tensor  # 7
+    try:
+        step = "1"
+        realm = realm_of(context)
+        step = "2"
+        tensor = new(MLTensor, realm)
+        step = "3"
+        tensor._context = context
+        step = "4"
+        tensor._descriptor = descriptor
+        step = "5"
+        tensor._is_destroyed = False
+        step = "5a"
+        tensor._pending_promises = OrderedSet()
+        step = "6"
+        tensor._is_constant = False
+        step = "7"
+        return tensor
+    except Exception as error:
+        section.passing(error, "create an MLTensor", step)
+        raise

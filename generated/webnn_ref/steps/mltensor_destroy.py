@@ -3,25 +3,38 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import dom_exception, each, enqueue, expect, host
+from webnn_runtime.vocabulary import Section, each, enqueue, expect, host
 
 from ..interfaces import MLTensor
 
-SECTION = "api-mltensor-destroy"
-ALGORITHMS = {
-    "destroy_steps": "MLTensor.destroy",
-}
+section = Section("api-mltensor-destroy")
 
 
 def destroy_steps(this: MLTensor) -> None:
-    this._is_destroyed = True  # 1
-    for promise in each(this._pending_promises):  # 2
-        this._pending_promises.remove(promise)  # 2.1
-        expect(promise, {"promise": None}, '"reject" needs a promise').reject(
-            dom_exception("InvalidStateError", "2.2")
-        )  # 2.2
+    try:
+        step = "1"
+        this._is_destroyed = True
+        step = "2"
+        for promise in each(this._pending_promises):
+            step = "2.1"
+            this._pending_promises.remove(promise)
+            step = "2.2"
+            expect(promise, {"promise": None}, '"reject" needs a promise').reject(
+                section.placed(
+                    section.dom_exception("InvalidStateError", "4afa0a"), "MLTensor.destroy", "2.2"
+                )
+            )
+        step = "3"
 
-    def task_3() -> None:  # 3
-        this._data = host.release()  # 3.1
+        def task_3() -> None:
+            try:
+                step = "3.1"
+                this._data = host.release()
+            except Exception as error:
+                section.passing(error, "MLTensor.destroy", step)
+                raise
 
-    enqueue(task_3, this._context._timeline)  # 3
+        enqueue(task_3, this._context._timeline)
+    except Exception as error:
+        section.passing(error, "MLTensor.destroy", step)
+        raise

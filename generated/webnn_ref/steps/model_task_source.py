@@ -3,13 +3,15 @@
 
 from __future__ import annotations
 
-from webnn_runtime.vocabulary import List, Task, host
+from webnn_runtime.vocabulary import List, Section, Task, host
 
-SECTION = "programming-model-task-source"
-ALGORITHMS = {
-    "queue_an_ml_task": "queue an ML task",
-}
+section = Section("programming-model-task-source")
 
 
 def queue_an_ml_task(global_: object, steps: Task) -> None:
-    host.queue_task("ML task source", List([global_, steps]))  # 1
+    try:
+        step = "1"
+        host.queue_task("ML task source", List([global_, steps]))
+    except Exception as error:
+        section.passing(error, "queue an ML task", step)
+        raise

@@ -39,7 +39,10 @@ class Declarations:
         self.index, self.operand = model.index, Type(Kind.REFERENCE, model.roles.operand)
         self.data_types, self.data_type_enum = model.roles.data_types, model.roles.data_type_enum
         self.pair_tables = {table.section for table in model.pair_tables}
-        self._slots = {(slot.interface, slot.name): slot.type for slot in model.slots}
+        # The type of each interface's slots. One with no type belongs to the platform.
+        self.slots: dict[str, dict[str, idl.Type | None]] = {name: {} for name in self.index.interfaces}
+        for slot in model.slots:
+            self.slots.setdefault(slot.interface, {})[slot.name] = slot.type
         self._fields = {
             name: {field.name: field for field in self.index.fields(name)} for name in self.index.dictionaries
         }
@@ -105,8 +108,8 @@ class Declarations:
     def _find_held(self, owner: Type, name: str) -> Type:
         """Dictionaries are only maps, so one with all the required members of another can stand in for it."""
         if owner.kind is Kind.REFERENCE:
-            is_declared = (owner.name, name) in self._slots
-            return self.declared(self._slots[owner.name, name]) if is_declared else t.NEVER
+            slots = self.slots.get(owner.name, {})
+            return self.declared(slots[name]) if name in slots else t.NEVER
         own = self.fields(owner.name)
         if name not in own:
             return t.NEVER

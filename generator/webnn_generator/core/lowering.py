@@ -5,7 +5,6 @@ returns, so an algorithm is lowered again whenever either has grown.
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
@@ -13,29 +12,16 @@ from webnn_generator.cache import remembered
 from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
 from webnn_generator.core.declarations import Declarations
+from webnn_generator.core.program import Core as Core
 from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.core.statements import Statements
+from webnn_generator.core.tables import lower_table
 from webnn_generator.core.types import Type
+from webnn_generator.core.validation import validate
 from webnn_generator.core.values import Callee
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.walk import find
-
-
-@dataclass(frozen=True, eq=False)
-class Core:
-    """`model` is the resolved model. While an algorithm lowers as before, its function is the same object."""
-
-    model: Model
-    functions: dict[str, n.Function]
-    declarations: Declarations
-
-    def reachable(self, name: str) -> list[str]:
-        """A function's own name, and then those of all that it can call."""
-        found = [name]
-        for caller in found:
-            found += sorted({call.function for call in self.functions[caller].all(n.Call)}.difference(found))
-        return found
 
 
 class _Text(NamedTuple):
@@ -82,7 +68,16 @@ def lower(model: Model) -> Core:
         if (result := t.union(results[name], functions[name].result)) != results[name]:
             results[name] = result
             pending |= {caller for caller, called in callees.items() if name in called}
-    return Core(model, {name: functions[name] for name in algorithms}, declared)
+    arities = {name: len(types) for name, types in takes.items()}
+    for function in functions.values():
+        remembered(("valid", function.identity), partial(validate, function, arities))
+    tables = {
+        operator: remembered(("table", table, declared), partial(lower_table, table, declared.data_types))
+        for table in model.tables  # a proposal's comes last, and wins
+        for operator in table.operators
+    }
+    pairs = {table.section: dict(table.pairs) for table in model.pair_tables}
+    return Core({name: functions[name] for name in algorithms}, declared, model.roles, tables, pairs, model)
 
 
 def _text(algorithm: Algorithm) -> _Text:

@@ -8,14 +8,15 @@ always of the kind that its node needs: where the types do not show that, it is 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from webnn_generator.core.types import BOOLEAN, UNDEFINED, Type
+from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.walk import find, walk
 
 _Node = TypeVar("_Node", bound="Node")
@@ -106,7 +107,7 @@ class Effect(Enum):
     NEW_WITH = (
         auto()
     )  # the dictionary `name`, with a label for each value; or a map of keys and values in turn
-    NEW_OPERATOR = auto()  # (operation's name, *values), with a label for each value
+    NEW_OPERATOR = auto()  # (operation's name, *values), with a label of its own for each value
     APPEND = auto()  # a set that has the item stays as it is
     PREPEND = auto()
     EXTEND = auto()
@@ -136,6 +137,7 @@ class Effect(Enum):
 
 
 ARITHMETIC = (Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.DIVIDE, Op.REMAINDER, Op.POWER)
+COMPARISONS = (Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.AT_MOST, Op.GREATER, Op.AT_LEAST)
 CHANGES = (
     Effect.APPEND, Effect.PREPEND, Effect.EXTEND, Effect.INSERT, Effect.REMOVE, Effect.REMOVE_AT, Effect.SORT,
     Effect.REVERSE, Effect.DEQUEUE,
@@ -373,22 +375,35 @@ class Misfit:
 
 @dataclass(frozen=True)
 class Function:
-    """An algorithm of the same name. A method's parameters have the IDL's types, a helper's its callers'."""
+    """An algorithm of the same name. A method's parameters have the IDL's types, a helper's its callers'.
+
+    `kind`, `scope`, `title` and `section` are the algorithm's. `operation` is a method's overload in the IDL.
+    """
 
     name: str
     parameters: tuple[Variable, ...]
     body: Block
     result: Type = field(default=UNDEFINED, compare=False)
     misfits: tuple[Misfit, ...] = field(default=(), compare=False)
+    _: KW_ONLY
+    kind: str = "helper"
+    scope: str = ""
+    title: str = ""
+    section: str = field(default="", compare=False)
+    operation: Operation | None = field(default=None, compare=False)
 
     def all(self, kind: type[_Node]) -> list[_Node]:
         """Its nodes of one class, parents first."""
         return self._by_class.get(kind, [])
 
     @cached_property
+    def nodes(self) -> list[Node]:
+        return list(walk((self.parameters, self.body)))
+
+    @cached_property
     def _by_class(self) -> dict[type, list[Any]]:
         found = defaultdict(list)
-        for node in walk((self.parameters, self.body)):
+        for node in self.nodes:
             found[type(node)].append(node)
         return found
 
@@ -426,6 +441,32 @@ def negated(test: Expr) -> Expr:
     if isinstance(test, Primitive) and test.op in (Op.EQUAL, Op.NOT_EQUAL):
         return replace(test, op=Op.EQUAL if test.op is Op.NOT_EQUAL else Op.NOT_EQUAL, source=None)
     return Primitive(Op.NOT, (test,), type=BOOLEAN, step=test.step)
+
+
+def is_identity_test(test: Primitive) -> bool:
+    """Whether it compares a value with true, false, a `Word` or [=this=]."""
+    left, right = test.arguments
+    is_word = isinstance(right, Constant) and isinstance(right.value, bool | Word)
+    is_equality = test.op in (Op.EQUAL, Op.NOT_EQUAL) and not isinstance(left, Constant)
+    return is_equality and (is_word or right == Variable(THIS))
+
+
+def always_ends(block: Block) -> bool:
+    match block[-1:]:
+        case (If(Stuck()) | Return() | Throw() | Stuck(),):
+            return True
+        case (If(_, then, otherwise),):
+            return always_ends(then) and always_ends(otherwise)
+    return False
+
+
+def closure(start: set[str], following: Callable[[str], set[str]]) -> set[str]:
+    found, pending = set(start), list(start)
+    while pending:
+        more = following(pending.pop()) - found
+        found |= more
+        pending += more
+    return found
 
 
 def flows_in(nodes: Iterable[Node]) -> Iterator[tuple[str, Expr]]:

@@ -104,6 +104,13 @@ SIGNATURES: dict[Op | Effect, Signature] = {
     Effect.ARRAY_BUFFER: Signature((t.BYTES, _ANY), t.BYTES, "a new buffer"),
 }
 
+
+def takes(operation: Op | Effect, count: int) -> list[Type]:
+    """The type of each of so many arguments."""
+    listed = (NUMBERS,) if operation in (Op.MIN, Op.MAX) and count == 1 else SIGNATURES[operation].takes
+    return [listed[min(position, len(listed) - 1)] for position in range(count)]
+
+
 # The surface's functions, verbs and qualities.
 OPERATIONS: dict[str, Op | Effect] = {
     **{op.value: op for op in Op},

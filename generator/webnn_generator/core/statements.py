@@ -8,6 +8,7 @@ from typing import NamedTuple, assert_never
 from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
 from webnn_generator.core.nodes import Block, Effect, Op, Reason
+from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.core.signatures import OPERATIONS
 from webnn_generator.core.types import Kind, Type
 from webnn_generator.core.values import Values
@@ -41,15 +42,6 @@ def _placed(actions: Sequence[a.Action], step: a.Step) -> Iterator[_Placed]:
         yield from _flattened(step.substeps) if isinstance(action, a.Substeps) else [_Placed(action, step)]
 
 
-def always_ends(block: Block) -> bool:
-    match block[-1:]:
-        case (n.If(n.Stuck()) | n.Return() | n.Throw() | n.Stuck(),):
-            return True
-        case (n.If(_, then, otherwise),):
-            return always_ends(then) and always_ends(otherwise)
-    return False
-
-
 class Statements(Values):
     _current: a.Step
     _filled: object = None  # the queue that a loop has just found not to be empty, and its first action
@@ -69,11 +61,22 @@ class Statements(Values):
             if self.flow.is_settled():
                 break
         has_result = any(self._results)
-        if has_result and not always_ends(body):
+        if has_result and not n.always_ends(body):
             self.step = algorithm.steps[-1].number
             body += (self.stuck(Reason.NO_RESULT, "the steps end without a result"),)
         result = t.union(*(one or t.UNDEFINED for one in self._results)) if has_result else t.UNDEFINED
-        return n.Function(algorithm.name, parameters, body, result, tuple(self.misfits))
+        return n.Function(
+            algorithm.name,
+            parameters,
+            body,
+            result,
+            tuple(self.misfits),
+            kind=algorithm.kind,
+            scope=algorithm.scope,
+            title=algorithm.title,
+            section=algorithm.section,
+            operation=operation_of(algorithm, self.declarations.index),
+        )
 
     def task(self, closure: x.Closure) -> n.Task:
         return self._task(list(_placed(closure.body, self._current)))

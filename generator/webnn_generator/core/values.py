@@ -11,7 +11,7 @@ from webnn_generator.core import types as t
 from webnn_generator.core.declarations import Declarations
 from webnn_generator.core.flow import Flow
 from webnn_generator.core.nodes import Effect, Op, Reason, Word
-from webnn_generator.core.signatures import INDEXED, NUMBERS, OPERATIONS, SIGNATURES
+from webnn_generator.core.signatures import INDEXED, OPERATIONS, SIGNATURES, takes
 from webnn_generator.core.types import Kind, Type
 from webnn_generator.host import primitives
 from webnn_generator.syntax import expressions as x
@@ -97,13 +97,11 @@ class Values:
         return n.Expect(value, wanted, problem, type=narrowed, step=self.step, source=value.source)
 
     def apply(self, operation: Op | Effect, *arguments: n.Expr, **named: Any) -> n.Expr:
-        takes, gives, purpose = SIGNATURES[operation]
-        if operation in (Op.MIN, Op.MAX) and len(arguments) == 1:
-            takes = (NUMBERS,)
-        elif operation in n.ARITHMETIC:
+        _, gives, purpose = SIGNATURES[operation]
+        if operation in n.ARITHMETIC:
             arguments = tuple(map(self._as_written, arguments))
-        last = len(takes) - 1
-        given = tuple(self.need(one, takes[min(at, last)], purpose) for at, one in enumerate(arguments))
+        pairs = zip(arguments, takes(operation, len(arguments)), strict=True)
+        given = tuple(self.need(one, wanted, purpose) for one, wanted in pairs)
         result = gives if isinstance(gives, Type) else gives(*(one.type for one in given))
         if isinstance(operation, Op):
             return n.Primitive(operation, given, type=result, step=self.step)
@@ -212,7 +210,8 @@ class Values:
             case x.Rejected(error, realm):
                 return self.apply(Effect.REJECTED, *self.values((error, realm)))
             case x.NewOperator(name, arguments):
-                labels = tuple(map(self._label, arguments))
+                wanted = list(map(self._label, arguments))
+                labels = tuple(f"{one} {at}" if one in wanted[:at] else one for at, one in enumerate(wanted))
                 return self.apply(Effect.NEW_OPERATOR, *self.values((name, *arguments)), labels=labels)
             case x.Conditional(value, condition, otherwise):
                 return self._conditional(condition, value, otherwise)
@@ -269,8 +268,8 @@ class Values:
                 assert_never(node)
 
     def _call(self, name: str, arguments: tuple[n.Expr, ...]) -> n.Expr:
-        title, takes, result = self.callees[name]
-        for argument, wanted in zip(arguments, takes, strict=False):
+        title, declared, result = self.callees[name]
+        for argument, wanted in zip(arguments, declared, strict=False):
             self.note(argument, wanted, f'"{title}"')
             is_empty = isinstance(argument, n.Variable) and argument.type == t.holding(t.NEVER)
             if is_empty and all(x.Variable(p.name) != argument.source for p in self.algorithm.parameters):

@@ -1,16 +1,16 @@
 """What the templates need to know of the IDL: classes, their members, and the steps behind each."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from webnn_generator.core.nodes import Effect, Intrinsic
-from webnn_generator.core.resolve.model import operation_of
+from webnn_generator.core.nodes import Effect, Function, Intrinsic
+from webnn_generator.core.wiring import Binding
 from webnn_generator.host import method_primitive
 from webnn_generator.python.attributes import member_names
 from webnn_generator.python.idl_types import annotation, converter, member
 from webnn_generator.python.layout import Layout
-from webnn_generator.python.names import Namer, class_name, snake_case, string
+from webnn_generator.python.names import Namer, class_name, keywords_for, snake_case, string
 from webnn_generator.python.signatures import Signature, method_signature
-from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.idl import Attribute, Field, Operation
 from webnn_generator.syntax.idl_index import IdlIndex
 
@@ -60,14 +60,14 @@ class Dictionary:
 
 
 def interfaces(layout: Layout) -> list[Interface]:
-    model, index = layout.model, layout.model.index
+    index = layout.core.index
     intrinsics = (one for function in layout.core.functions.values() for one in function.all(Intrinsic))
     tracked = {one.name for one in intrinsics if one.effect is Effect.INSTANCES}
-    algorithms = {id(operation_of(a, index)): a for a in model.by_name.values() if a.kind != "getter"}
+    algorithms = {(one.scope, one.operation): one for one in layout.core.functions.values()}
     result = []
     for name, container in index.interfaces.items():
         names = Namer({"property", "overload", "enums", "additions", "compute"})
-        slots = [slot for slot in model.slots if slot.interface == name]
+        slots = layout.core.declarations.slots[name]
         attributes = {found.name: found for found in container.members if isinstance(found, Attribute)}
         getters = [_getter(name, attribute, names, layout) for attribute in attributes.values()]
         methods = [
@@ -75,19 +75,19 @@ def interfaces(layout: Layout) -> list[Interface]:
                 method,
                 names.fresh(snake_case(method)),
                 [
-                    _overload(name, operation, algorithms.get(id(operation)), layout)
+                    _overload(name, operation, algorithms.get((name, operation)), layout)
                     for operation in overloads
                 ],
             )
             for method, overloads in index.operations(name).items()
         ]
         declared = {
-            layout.attribute(slot.name, True): class_name(slot.type.name)
-            if slot.type and slot.type.name in index.interfaces
+            layout.attribute(slot, True): class_name(held.name)
+            if held and held.name in index.interfaces
             else "Any"
-            for slot in slots
+            for slot, held in slots.items()
         }
-        platform = [layout.attribute(slot.name, True) for slot in slots if slot.type is None]
+        platform = [layout.attribute(slot, True) for slot, held in slots.items() if held is None]
         result.append(
             Interface(name, class_name(name), declared, platform, name in tracked, getters, methods)
         )
@@ -118,8 +118,15 @@ def dictionaries(index: IdlIndex) -> list[Dictionary]:
     return result
 
 
-def _overload(interface: str, operation: Operation, algorithm: Algorithm | None, layout: Layout) -> Overload:
-    index, name = layout.model.index, f"{interface}.{operation.name}"
+def bindings(by_labels: Mapping[tuple[str, ...], Binding]) -> Iterator[str]:
+    for labels, (arguments, options) in by_labels.items():
+        keywords = dict(zip(labels, keywords_for(labels), strict=True))
+        *sources, last = (keywords[one] if isinstance(one, str) else one for one in (*arguments, options))
+        yield f"Binding({list(keywords.values())}, {sources}, {last!r})"
+
+
+def _overload(interface: str, operation: Operation, algorithm: Function | None, layout: Layout) -> Overload:
+    index, name = layout.core.index, f"{interface}.{operation.name}"
     names = Namer()
     if algorithm:
         steps = layout.qualified(algorithm.name)
@@ -137,7 +144,7 @@ def _overload(interface: str, operation: Operation, algorithm: Algorithm | None,
 
 
 def _getter(interface: str, attribute: Attribute, names: Namer, layout: Layout) -> Getter:
-    index, name = layout.model.index, f"{interface}.{attribute.name}"
+    index, name = layout.core.index, f"{interface}.{attribute.name}"
     is_promise = attribute.type.name == "Promise"
     return Getter(
         attribute.name,

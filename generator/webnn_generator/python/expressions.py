@@ -9,9 +9,8 @@ from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
 from webnn_generator.core.nodes import Effect, Op, Reason, Word
 from webnn_generator.core.types import Kind, Type
-from webnn_generator.python.names import Namer, number, snake_case, string
+from webnn_generator.python.names import keywords_for, number, snake_case, string
 from webnn_generator.python.scope import Scope
-from webnn_generator.syntax import expressions as x
 
 # Python's precedence, loosest first.
 TERNARY, OR, AND, NOT, COMPARISON, SUM, PRODUCT, UNARY, ATOM = range(9)
@@ -34,7 +33,6 @@ _FUNCTIONS: dict[Op | Effect, str] = {
     Op.CHARACTERS: "concatenated",
 }  # fmt: skip
 _ATTRIBUTES = (Effect.IS_SETTLED, Effect.IS_DETACHED, Effect.BYTE_LENGTH)
-_COMPARISONS = (Op.EQUAL, Op.NOT_EQUAL, Op.LESS, Op.AT_MOST, Op.GREATER, Op.AT_LEAST)
 
 
 def emit(node: n.Expr, scope: Scope, at_least: int = TERNARY) -> str:
@@ -43,22 +41,30 @@ def emit(node: n.Expr, scope: Scope, at_least: int = TERNARY) -> str:
 
 
 def described(node: n.Expr, scope: Scope) -> str:
-    with scope.describing():
-        return emit(node, scope)
+    scope.is_describing = True
+    code = emit(node, scope)
+    scope.is_describing = False
+    return code
 
 
 def probed(kind: Literal["branch", "condition"], node: n.Expr, scope: Scope, at_least: int = TERNARY) -> str:
-    """A whole condition on which the steps branch, or a single one within it."""
-    is_single = kind == "branch" or not isinstance(node.source, x.Logical)
-    site = scope.site(kind, node, lambda: emit(node, scope)) if node.source and is_single else None
+    site = scope.site(kind, node)
     return emit(node, scope, at_least) if site is None else f"probe.{kind}({site}, {emit(node, scope)})"
 
 
 def stuck(node: n.Stuck, scope: Scope) -> str:
     """The error that it raises."""
+    if node.reason is Reason.ASSERTION:
+        return scope.refusing("failed_assertion", node)
     if node.reason in (Reason.UNPARSED, Reason.NO_RESULT):
         return scope.call(node.reason.name.lower())
     return scope.call("unresolved", string(node.reason.value), string(node.message))
+
+
+def error(node: n.Intrinsic, scope: Scope) -> str:
+    if node.name == "TypeError":
+        return scope.refusing("invalid", node)
+    return scope.refusing("dom_exception", node, string(node.name))
 
 
 def _listed(nodes: Sequence[n.Expr], scope: Scope) -> str:
@@ -73,6 +79,8 @@ def _code(node: n.Expr, scope: Scope) -> Code:
             return _primitive(node, scope)
         case n.Call(function, arguments):
             return ATOM, f"{scope.callee(function)}({_listed(arguments, scope)})"
+        case n.Constant(value) if id(node) in scope.refusals and not scope.is_describing:
+            return ATOM, scope.refusing("failure" if value else "false", node)
         case n.Constant(value):
             return _constant(value, scope)
         case n.Field(base, "graph", "part"):
@@ -165,7 +173,7 @@ def _kinds(wanted: Type) -> str:
 
 def _primitive(node: n.Primitive, scope: Scope) -> Code:
     op, arguments = node.op, node.arguments
-    if op in _COMPARISONS:
+    if op in n.COMPARISONS:
         return _comparison(node, scope)
     match op, arguments:
         case Op.AND | Op.OR, _:
@@ -211,17 +219,9 @@ def _arithmetic(node: n.Primitive, scope: Scope) -> Code:
 
 def _comparison(node: n.Primitive, scope: Scope) -> Code:
     relation, (left, right) = node.op.value, node.arguments
-    if node.op in (Op.EQUAL, Op.NOT_EQUAL):
-        is_equal, value = node.op is Op.EQUAL, right.value if isinstance(right, n.Constant) else None
-        if (isinstance(value, bool | Word) or right == n.Variable(n.THIS)) and not isinstance(
-            left, n.Constant
-        ):
-            return (
-                COMPARISON,
-                f"{emit(left, scope, SUM)} {'is' if is_equal else 'is not'} {emit(right, scope)}",
-            )
-    is_written = isinstance(node.source, x.Compare)
-    if is_written and (site := scope.site("compare", node, lambda: emit(node, scope))) is not None:
+    if n.is_identity_test(node):
+        relation = "is" if node.op is Op.EQUAL else "is not"
+    elif (site := scope.site("compare", node)) is not None:
         return ATOM, f"probe.compare({site}, {emit(left, scope)}, {string(relation)}, {emit(right, scope)})"
     return COMPARISON, f"{emit(left, scope, SUM)} {relation} {emit(right, scope, SUM)}"
 
@@ -229,19 +229,14 @@ def _comparison(node: n.Primitive, scope: Scope) -> Code:
 def _membership(test: n.Allowed | n.Primitive, relation: str, scope: Scope) -> str:
     item = emit(test.value if isinstance(test, n.Allowed) else test.arguments[0], scope, SUM)
     match test:
-        case n.Allowed(_, names, low, high, (table, row, column)):
-            if table and not scope.is_describing:
-                within = f"{scope.table(table)}[{string(row)}].{snake_case(column)}"
-            elif names is scope.layout.core.declarations.data_types and scope.is_describing:
-                within = "any data type"
-            elif names is not None:
-                within = f"[{', '.join(map(string, names))}]"
-            else:
-                within = (
-                    f"{low}..{'N' if high is None else high}"
-                    if scope.is_describing
-                    else scope.call("Between", str(low), str(high))
-                )
+        case n.Allowed(_, None, low, high) if scope.is_describing:
+            within = f"{low}..{'N' if high is None else high}"
+        case n.Allowed(_, None, low, high):
+            within = scope.call("Between", str(low), *[str(high)] * (high is not None))
+        case n.Allowed(_, names) if names is scope.layout.core.declarations.data_types:
+            within = "any data type" if scope.is_describing else scope.table("DATA_TYPES")
+        case n.Allowed(_, names):
+            within = f"[{', '.join(map(string, names or ()))}]"
         case n.Primitive(Op.BETWEEN, (_, *ends)):
             within = scope.call("Between", _listed(ends, scope))
         case n.Primitive(_, (_, n.ListOf(items))):
@@ -271,21 +266,17 @@ def _intrinsic(node: n.Intrinsic, scope: Scope) -> str:
                 "Map", "{" + ", ".join(map(": ".join, zip(given[::2], given[1::2], strict=True))) + "}"
             )
         case Effect.NEW_OPERATOR:
-            keywords = map(Namer().fresh, map(snake_case, node.labels))
+            keywords = keywords_for(node.labels)
             return scope.call("Operator", given[0], *map("=".join, zip(keywords, given[1:], strict=True)))
         case Effect.ERROR:
-            is_invalid = name == "TypeError"
-            return scope.call(
-                "invalid" if is_invalid else "dom_exception",
-                *[string(name)] * (not is_invalid),
-                scope.reason(),
-            )
+            made = error(node, scope)  # it is not thrown here, so it is given its place now
+            return f"section.placed({made}, {string(scope.function.name)}, {string(node.step)})"
         case Effect.HAS_FAILED | Effect.RETHROW:
             return scope.variable("[attempt]") + (".failed" if effect is Effect.HAS_FAILED else ".rethrow()")
         case Effect.INSTANCES:
             return scope.call("instances_of", scope.idl_class(name))
         case Effect.PAIR_TABLE:
-            return scope.table(name)
+            return scope.table(scope.layout.table_constant(name))
         case Effect.HOST:
             return f"{scope.use('host')}.{snake_case(name)}({', '.join(given)})"
     owner = f"({given[0]})" if isinstance(node.arguments[0], n.Conditional) else given[0]

@@ -1,22 +1,24 @@
-"""Python for one function of the core. Each line ends in its step's number, which places its errors."""
+"""Python for one function of the core.
+
+It keeps the number of the step that it is at in `step`, and tells that to any error that passes through.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import partial
-from typing import assert_never
+from typing import NamedTuple, assert_never
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
-from webnn_generator.core.nodes import CHANGES, Effect, Op, Reason, Word
-from webnn_generator.core.statements import always_ends
+from webnn_generator.core.guards import is_metered
+from webnn_generator.core.messages import refusals_in
+from webnn_generator.core.nodes import Effect, Op
+from webnn_generator.core.sites import Site, sites_of
 from webnn_generator.core.types import Kind, Type
-from webnn_generator.python.expressions import ATOM, NOT, emit, probed, stuck
-from webnn_generator.python.guards import is_metered
+from webnn_generator.python.expressions import ATOM, NOT, described, emit, error, probed, stuck
 from webnn_generator.python.layout import Layout
-from webnn_generator.python.reasons import Fact, Reasons
+from webnn_generator.python.names import string
+from webnn_generator.python.reasons import Reasons
 from webnn_generator.python.scope import Imports, Scope
-from webnn_generator.python.sites import Site
-from webnn_generator.syntax.printer.expressions import is_condition
 from webnn_generator.syntax.walk import find
 
 _BUILT_IN = {
@@ -28,7 +30,13 @@ _IN_VOCABULARY = {
     Kind.OPERATOR: "Operator", Kind.PROMISE: "Promise", Kind.BUFFER: "Buffer", Kind.TASK: "Task",
     Kind.FAILURE: "Failure", Kind.ABSENT: "Missing",
 }  # fmt: skip
-_MOST_FACTS = 3
+
+
+class Line(NamedTuple):
+    """`step` is empty on a line that belongs to the whole algorithm."""
+
+    code: str
+    step: str = ""
 
 
 def emit_function(
@@ -38,49 +46,61 @@ def emit_function(
     sites: list[Site] | None = None,
     reasons: Reasons | None = None,
 ) -> str:
-    """What it uses is added to `imports`. Without `reasons` to add to, its errors say nothing."""
-    return _Writer(Scope(layout, function, imports, sites), reasons).function()
+    """It adds to each collection that it is given.
+
+    With `sites` it is instrumented. Without `reasons`, its errors say nothing.
+    """
+    scope = Scope(layout, function, imports)
+    if sites is not None:
+        for site in sites_of(function):
+            scope.sites[site.kind, id(site.core)] = len(sites)
+            has_text = site.kind not in ("algorithm", "step")
+            sites.append(site._replace(text=described(site.core, scope)) if has_text else site)
+    if reasons:
+        scope.refusals = {id(one.node): one for one in refusals_in(layout.core, function)}
+    code = "\n".join(line.code for line in _Writer(scope, tracks_steps=True).function())
+    if reasons:
+        reasons.add(scope)
+    return code
 
 
-def _indented(lines: Sequence[str]) -> list[str]:
-    return [f"    {line}" if line else line for line in lines]
+def listing(layout: Layout, algorithm: str) -> list[Line]:
+    """A function for a page that shows each line beside its step, so without the code that tracks steps."""
+    scope = Scope(layout, layout.core.functions[algorithm])
+    scope.refusals = {id(one.node): one for one in refusals_in(layout.core, scope.function)}
+    return _Writer(scope, tracks_steps=False).function()
 
 
-def _line(code: str, node: n.Node) -> str:
-    return f"{code}  # {node.step}"
+def _indented(lines: Sequence[Line]) -> list[Line]:
+    return [Line(code and f"    {code}", step) for code, step in lines]
 
 
 class _Writer:
-    def __init__(self, scope: Scope, reasons: Reasons | None) -> None:
-        self._scope, self._reasons = scope, reasons
-        self._is_helper = scope.layout.model.by_name[scope.function.name].kind == "helper"
+    def __init__(self, scope: Scope, tracks_steps: bool) -> None:
+        self._scope, self._tracks_steps = scope, tracks_steps
         self._shared: set[str] = set()
+        self._step = ""  # what `step` is known to hold
 
-    def function(self) -> str:
-        scope, function, guards = self._scope, self._scope.function, self._scope.layout.guards
+    def function(self) -> list[Line]:
+        scope, function, guards = self._scope, self._scope.function, self._scope.layout.core.guards
         scope.bounded = guards.growing(function)
-        site = scope.site("algorithm", n.Node())
         parameters: dict[str, str] = {}
         for parameter in function.parameters:  # of two with one name, the steps mean the first
             name = scope.variable(parameter.name)
             parameters[scope.names.fresh(name) if name in parameters else name] = self._annotation(
                 parameter.type
             )
-        body = [scope.call("spend")] if function.name in guards.metered else []
-        body += self._block(function.body, ())
+        body = self._whole(function.body, spends=function.name in guards.metered)
         # Or Python would look for a variable that no step here sets among its own built-in names.
         doubtful = {variable.name for variable in function.all(n.Variable) if variable.may_be_unset}
         doubtful -= {name for task in function.all(n.Task) for name in _assigned(task.body)}
         if unset := self._shared | doubtful:
             unset -= {*_assigned(function.body), *(one.name for one in function.parameters)}
-        body[:0] = (f"{scope.variable(name)}: object" for name in sorted(unset))
+        body[:0] = (Line(f"{scope.variable(name)}: object") for name in sorted(unset))
         listed = ", ".join(f"{name}: {annotation}" for name, annotation in parameters.items())
-        header = (
-            f"def {scope.layout.function_of[function.name]}({listed}) -> {self._annotation(function.result)}:"
-        )
-        return "\n".join(
-            [*[f"@probe.algorithm({site})"] * (site is not None), header, *_indented(body or ["pass"])]
-        )
+        name, site = scope.layout.function_of[function.name], scope.site("algorithm", None)
+        header = Line(f"def {name}({listed}) -> {self._annotation(function.result)}:")
+        return [*[Line(f"@probe.algorithm({site})")] * (site is not None), header, *_indented(body)]
 
     def _annotation(self, type_: Type) -> str:
         scope, names = self._scope, []
@@ -96,156 +116,125 @@ class _Writer:
                 names.append(_BUILT_IN.get(one.kind, "object"))
             elif not any(
                 Type(Kind.RECORD, parent.name) in type_.parts
-                for parent in scope.layout.model.index.ancestry(one.name)[:-1]
+                for parent in scope.layout.core.index.ancestry(one.name)[:-1]
             ):
                 names.append(scope.idl_class(one.name))
         return " | ".join(dict.fromkeys(names)) if names and "object" not in names else "object"
 
-    def _block(self, block: n.Block, facts: tuple[Fact, ...]) -> list[str]:
-        """`facts` have led here. Within the block, so have the checks that have just been passed."""
-        lines: list[str] = []
-        passed: tuple[Fact, ...] = ()
+    def _whole(self, body: n.Block, spends: bool = False) -> list[Line]:
+        """The body of a function or of a task."""
+        self._step = ""
+        lines = self._starting(next((one for one in body if not isinstance(one, n.Begin)), n.Node()))
+        has_steps = bool(lines)
+        lines += [Line(self._scope.call("spend"))] if spends else []
+        lines += self._block(body) or [Line("pass")]
+        if not has_steps:
+            return lines
+        noted = Line(f"section.passing(error, {string(self._scope.function.name)}, step)")
+        handler = [Line("except Exception as error:"), *_indented([noted, Line("raise")])]
+        return [Line("try:"), *_indented(lines), *handler]
+
+    def _starting(self, node: n.Node) -> list[Line]:
+        is_new, self._step = node.step not in ("", self._step), node.step or self._step
+        return [Line(f"step = {string(node.step)}", node.step)] if is_new and self._tracks_steps else []
+
+    def _block(self, block: n.Block) -> list[Line]:
+        lines: list[Line] = []
         for statement in block:
-            if isinstance(statement, n.Begin):
-                if (site := self._scope.site("step", statement)) is not None:
-                    lines.append(_line(f"probe.step({site})", statement))
-                continue
-            lines += self._statement(statement, passed[-_MOST_FACTS:] or facts, passed)
-            is_exit = isinstance(statement, n.If) and not statement.otherwise and always_ends(statement.then)
-            passed = (*passed, Fact(statement.test, False)) if isinstance(statement, n.If) and is_exit else ()
+            if not isinstance(statement, n.Begin):
+                lines += self._starting(statement) + self._statement(statement)
+            elif (site := self._scope.site("step", statement)) is not None:
+                lines.append(Line(f"probe.step({site})", statement.step))
         return lines
 
-    def _body(self, block: n.Block, owner: n.Node, facts: tuple[Fact, ...]) -> list[str]:
-        return _indented(self._block(block, facts) or [_line("pass", block[0] if block else owner)])
+    def _body(self, block: n.Block, owner: n.Node, step: str = "") -> list[Line]:
+        """`step` is what `step` is known to hold at its start."""
+        self._step = step
+        lines = self._block(block) or [Line("pass", (block[0] if block else owner).step)]
+        self._step = ""
+        return _indented(lines)
 
-    def _loop(self, header: str, loop: n.For | n.While, facts: tuple[Fact, ...]) -> list[str]:
-        reports = (
-            [line for variable in loop.variables for line in self._report(variable)]
-            if isinstance(loop, n.For)
-            else []
-        )
+    def _loop(self, header: str, loop: n.For | n.While) -> list[Line]:
+        reports = self._reports(*loop.variables) if isinstance(loop, n.For) else []
         self._scope.loops += 1
-        body = self._body(loop.body, loop, facts)
+        body = self._body(loop.body, loop)
         self._scope.loops -= 1
-        return [_line(header, loop), *_indented(reports), *body]
+        return [Line(header, loop.step), *_indented(reports), *body]
 
-    def _if(self, branch: n.If, before: tuple[Fact, ...]) -> list[str]:
-        """`before` are the earlier tests of its chain."""
-        lines = [_line(f"if {probed('branch', branch.test, self._scope)}:", branch)]
-        lines += self._body(branch.then, branch, (Fact(branch.test, True),))
-        if not branch.otherwise:
-            return lines
-        otherwise = self._block(branch.otherwise, (*before, Fact(branch.test, False))[-_MOST_FACTS:])
-        is_one_if = all(line.startswith((" ", "elif ", "else:")) for line in otherwise[1:])
-        if otherwise and otherwise[0].startswith("if ") and is_one_if:
-            return [*lines, f"el{otherwise[0]}", *otherwise[1:]]
-        first = branch.otherwise[0]
-        return [*lines, _line("else:", first), *_indented(otherwise or [_line("pass", first)])]
+    def _returning_to(self, node: n.If | n.While, before: str = "") -> str:
+        """A test that no line can precede."""
+        test = before + probed("branch", node.test, self._scope, NOT)
+        return f"(step := {string(node.step)}) and {test}" if self._tracks_steps else test
 
-    def _statement(self, node: n.Statement, facts: tuple[Fact, ...], passed: tuple[Fact, ...]) -> list[str]:
+    def _if(self, branch: n.If, is_chained: bool = False) -> list[Line]:
+        test = self._returning_to(branch) if is_chained else probed("branch", branch.test, self._scope)
+        lines = [Line(f"{'elif' if is_chained else 'if'} {test}:", branch.step)]
+        lines += self._body(branch.then, branch, branch.step)
+        match [one for one in branch.otherwise if self._scope.sites or not isinstance(one, n.Begin)]:
+            case [n.If(following) as chained] if not isinstance(following, n.Stuck):
+                return lines + self._if(chained, is_chained=True)
+            case [first, *_]:
+                lines += Line("else:", first.step), *self._body(branch.otherwise, branch, branch.step)
+        return lines
+
+    def _statement(self, node: n.Statement) -> list[Line]:
         scope = self._scope
-        tasks = (
-            self._tasks(node, facts)
-            if scope.function.all(n.Task) and isinstance(node, n.Do | n.Assign | n.Return)
-            else []
-        )
-        if self._reasons:
-            scope.reason = partial(self._reasons.add, scope, node.step, facts)
+        has_tasks = scope.function.all(n.Task) and isinstance(node, n.Do | n.Assign | n.Return)
+        tasks = self._tasks(node) if has_tasks else []
+        changed: tuple[n.Expr, ...] = ()
         match node:
-            case n.Stuck(Reason.ASSERTION):
-                return [_line(f"raise {scope.call('failed_assertion', scope.reason())}", node)]
             case n.If(n.Stuck() as unread) | (n.Stuck() as unread):
-                return [_line(f"raise {stuck(unread, scope)}", node)]
-            case n.If(test, (n.Stuck(Reason.ASSERTION),) as then):
-                return [_line(f"if {emit(test, scope)}:", node), *self._body(then, node, (Fact(test, True),))]
+                code = f"raise {stuck(unread, scope)}"
             case n.If():
-                return self._if(node, tuple(fact for fact in facts if not fact.holds and not passed))
-            case n.Assign(n.ListOf(items), value):
-                names = ", ".join(emit(item, scope) for item in items) + "," * (len(items) == 1)
-                unpacked = scope.call("unpacked", emit(value, scope), str(len(items)))
-                return [
-                    _line(f"{names} = {unpacked}", node),
-                    *(line for item in items for line in self._report(item)),
-                ]
-            case n.Assign(n.Variable("[aborted]") as target, value):
-                return [_line(f"{emit(target, scope)} = {probed('branch', value, scope)}", node)]
+                return self._if(node)
+            case n.Assign(n.ListOf(changed), value):
+                names = ", ".join(emit(item, scope) for item in changed) + "," * (len(changed) == 1)
+                code = f"{names} = {scope.call('unpacked', emit(value, scope), str(len(changed)))}"
             case n.Assign(target, value):
-                code, site = emit(value, scope), scope.site("assign", target, lambda: emit(target, scope))
-                code = code if site is None else f"probe.assign({site}, {code})"
-                return [*tasks, _line(f"{emit(target, scope)} = {code}", node)]
+                code, site = probed("branch", value, scope), scope.site("assign", target)
+                code = f"{emit(target, scope)} = {code if site is None else f'probe.assign({site}, {code})'}"
             case n.Do(value):
-                is_change = isinstance(value, n.Intrinsic) and value.effect in (*CHANGES, Effect.WRITE)
-                line = _line(emit(value, scope), node)
-                return [
-                    *tasks,
-                    line,
-                    *(
-                        self._report(value.arguments[0])
-                        if isinstance(value, n.Intrinsic) and is_change
-                        else ()
-                    ),
-                ]
-            case n.Throw(error):
-                return [_line(f"raise {emit(error, scope)}", node)]
-            case n.Return(value):
-                return [*tasks, _line("return" if value is None else f"return {self._result(value)}", node)]
+                code, changed = emit(value, scope), getattr(value, "arguments", ())[:1]
+            case n.Throw(n.Intrinsic(Effect.ERROR) as made):
+                code = f"raise {error(made, scope)}"
+            case n.Throw(value):
+                code = f"raise {emit(value, scope)}"
+            case n.Return(result):
+                code = "return" if result is None else f"return {probed('branch', result, scope)}"
+            case n.Jump(word):
+                code = word
             case n.For(variables, collection):
-                items_ = emit(collection, scope, ATOM) + ".items()" * (len(variables) == 2)
-                is_range = isinstance(collection, n.Primitive) and collection.op in (
-                    Op.RANGE,
-                    Op.RANGE_THROUGH,
-                )
-                if not is_range and (
-                    scope.loops or scope.layout.guards.may_change_its_collection(node, scope.function)
-                ):
-                    items_ = scope.call("each", items_)
-                return self._loop(
-                    f"for {', '.join(emit(one, scope) for one in variables)} in {items_}:", node, facts
-                )
-            case n.While(test):
+                items = emit(collection, scope, ATOM) + ".items()" * (len(variables) == 2)
+                is_range = getattr(collection, "op", None) in (Op.RANGE, Op.RANGE_THROUGH)
+                guards = scope.layout.core.guards
+                if not is_range and (scope.loops or guards.may_change_its_collection(node, scope.function)):
+                    items = scope.call("each", items)
+                return self._loop(f"for {', '.join(emit(one, scope) for one in variables)} in {items}:", node)
+            case n.While():
                 scope.loops += 1
-                decision = probed("branch", test, scope, NOT)
+                test = self._returning_to(node, "" if is_metered(node) else f"{scope.call('spend')} and ")
                 scope.loops -= 1
-                return self._loop(
-                    f"while {decision if is_metered(node) else scope.call('spend') + ' and ' + decision}:",
-                    node,
-                    facts,
-                )
+                return self._loop(f"while {test}:", node)
             case n.Attempt(body, of_platform):
                 attempt = scope.call("Attempt", *["MemoryError"] * of_platform)
-                return [
-                    _line(f"with {attempt} as {scope.variable('[attempt]')}:", node),
-                    *self._body(body, node, facts),
-                ]
-            case n.Jump(word):
-                return [_line(word, node)]
+                header = Line(f"with {attempt} as {scope.variable('[attempt]')}:", node.step)
+                return [header, *self._body(body, node, node.step)]
             case n.Begin():
                 return []
             case _:
                 assert_never(node)
+        return [*tasks, Line(code, node.step), *self._reports(*changed)]
 
-    def _result(self, value: n.Expr) -> str:
-        """A helper that says no also says why."""
-        scope = self._scope
-        if (
-            self._is_helper
-            and isinstance(value, n.Constant)
-            and (value.value is False or value.value is Word.FAILURE)
-        ):
-            return scope.call("failure" if value.value else "false", scope.reason())
-        return (
-            probed("branch", value, scope)
-            if value.source and is_condition(value.source)
-            else emit(value, scope)
-        )
+    def _reports(self, *changed: n.Expr) -> list[Line]:
+        return [
+            Line(f"probe.assign({site}, {emit(one, self._scope)})", one.step)
+            for one in changed
+            if (site := self._scope.site("assign", one)) is not None
+        ]
 
-    def _report(self, changed: n.Expr) -> list[str]:
-        site = self._scope.site("assign", changed, lambda: emit(changed, self._scope))
-        return [] if site is None else [_line(f"probe.assign({site}, {emit(changed, self._scope)})", changed)]
-
-    def _tasks(self, statement: n.Statement, facts: tuple[Fact, ...]) -> list[str]:
+    def _tasks(self, statement: n.Statement) -> list[Line]:
         """Defines each task of a statement as a function, which the statement then names."""
-        scope, lines = self._scope, []
+        scope, lines = self._scope, list[Line]()
         tasks = list(find(statement, n.Task))
         inner = {id(found) for task in tasks for found in find(task.body, n.Task)}
         for task in (task for task in tasks if id(task) not in inner):
@@ -255,14 +244,10 @@ class _Writer:
                 _assigned(task.body) & (mentions - Counter(one.name for one in find(task, n.Variable))).keys()
             )
             self._shared.update(shared)
-            declared = [_line(f"    nonlocal {', '.join(map(scope.variable, shared))}", task)] * bool(shared)
-            lines += [
-                "",
-                _line(f"def {name}() -> None:", task),
-                *declared,
-                *self._body(task.body, task, facts),
-                "",
-            ]
+            declared = [Line(f"nonlocal {', '.join(map(scope.variable, shared))}", task.step)] * bool(shared)
+            body = _indented(declared + self._whole(task.body))
+            lines += [Line(""), Line(f"def {name}() -> None:", task.step), *body, Line("")]
+        self._step = statement.step
         return lines
 
 

@@ -3,26 +3,26 @@
 from collections import defaultdict
 
 from webnn_generator.core import nodes as n
-from webnn_generator.core import types as t
-from webnn_generator.core.lowering import Core
+from webnn_generator.core.program import Core
 from webnn_generator.python.attributes import member_names
-from webnn_generator.python.guards import Guards
 from webnn_generator.python.names import BUILTINS, VOCABULARY, Namer, snake_case
-from webnn_generator.syntax.document import Algorithm
 
-_OUR_NAMES = {"annotations", "this", "tables", "probe", "interfaces", "dictionaries", "bindings", "idl"}
+_OUR_NAMES = {
+    "annotations", "bindings", "dictionaries", "error", "idl", "interfaces", "probe", "section", "step",
+    "tables", "this",
+}  # fmt: skip
 
 
 class Layout:
     """One module for each section of the text, and one function for each algorithm."""
 
     def __init__(self, core: Core) -> None:
-        self.core, self.model, self.guards = core, (model := core.model), Guards(core.functions)
-        self.modules: dict[str, list[Algorithm]] = defaultdict(list)
+        self.core = core
+        self.modules: dict[str, list[n.Function]] = defaultdict(list)
         self.module_of: dict[str, str] = {}
         self.function_of: dict[str, str] = {}
         modules = Namer(VOCABULARY | BUILTINS | _OUR_NAMES)
-        for algorithm in model.by_name.values():
+        for algorithm in core.functions.values():
             module = modules(algorithm.section, snake_case(algorithm.section.partition("-")[2] or "general"))
             self.modules[module].append(algorithm)
             self.module_of[algorithm.name] = module
@@ -38,32 +38,22 @@ class Layout:
             self.taken_in[module] = reserved | {self.function_of[algorithm.name] for algorithm in algorithms}
         self._tables = Namer({"DATA_TYPES"})
         slots = Namer()
-        self._slots = {slot.name: f"_{slots(slot.name)}" for slot in model.slots}
-        tables = [*(table.section for table in model.pair_tables), *(table.id for table in model.tables)]
-        # The tests that are defined in one sentence, which a reason spells out.
-        self.definitions = {
-            name: last.value
-            for name, function in core.functions.items()
-            if function.result == t.BOOLEAN and len(function.body) == 2
-            if isinstance(last := function.body[1], n.Return)
-            and last.value
-            and not function.all(n.Quantifier)
-        }
+        self._slots = {slot: f"_{slots(slot)}" for own in core.declarations.slots.values() for slot in own}
         # All that one module's code takes from outside its own functions. A string keeps its hash.
-        guards, lowered = self.guards, core.functions
+        guards, lowered = core.guards, core.functions
         names = repr([
-            self.function_of, self.module_of, [(table, self.table_constant(table)) for table in tables],
-            [(one.title, one.section, lowered[one.name].says_no) for one in model.algorithms],
+            self.function_of, self.module_of, list(map(self.table_constant, core.pair_tables)),
+            [(one.title, one.section, one.says_no) for one in lowered.values()],
             *map(sorted, (guards.metered, guards.repeated, guards.changing)),
         ])  # fmt: skip
-        self.shared = names, core.declarations, *(lowered[name].identity for name in self.definitions)
+        self.shared = names, core.declarations, *(lowered[name].identity for name in core.definitions)
 
     def qualified(self, algorithm: str) -> str:
         return f"{self.module_of[algorithm]}.{self.function_of[algorithm]}"
 
     def attribute(self, name: str, is_slot: bool) -> str:
         """Where a dictionary keeps a member, or an object an internal slot."""
-        declared = self._slots if is_slot else member_names(self.model.index)
+        declared = self._slots if is_slot else member_names(self.core.index)
         return declared.get(name) or "_" * is_slot + snake_case(name)
 
     def table_constant(self, identifier: str) -> str:

@@ -11,14 +11,13 @@ from functools import lru_cache
 VOCABULARY = frozenset({
     "FAILURE", "INFINITY", "MISSING", "NAN", "Attempt", "Between", "Buffer", "Failure", "List", "Map",
     "MapValues", "Missing", "Number", "Operator", "OrderedSet", "Promise", "Queue", "Task",
-    "array_buffer", "bounded", "ceil", "clone", "concatenated", "divide", "dom_exception", "each",
-    "enqueue", "exact", "expect", "explain", "failed_assertion", "failure", "false", "floor", "followed",
-    "graph_of", "greatest", "has_duplicates", "has_entry", "host", "in_order", "in_range_of",
-    "in_reverse", "index_of", "indices_from", "instances_of", "invalid", "is_a", "is_nan", "is_negative",
-    "is_negative_zero", "joined", "least", "lowercase", "modulo", "named_dimensions", "new", "no_answer",
-    "no_result", "operands_in", "power", "product_of", "realm_of", "rejected", "repeated", "rounded",
-    "say", "sliced", "spend", "type_max", "type_min", "unpacked", "unparsed", "unresolved", "uppercase",
-    "with_members", "without_last",
+    "Section", "array_buffer", "bounded", "ceil", "clone", "concatenated", "divide", "each", "enqueue",
+    "exact", "expect", "floor", "followed", "graph_of", "greatest", "has_duplicates", "has_entry", "host",
+    "in_order", "in_range_of", "in_reverse", "index_of", "indices_from", "instances_of", "is_a", "is_nan",
+    "is_negative", "is_negative_zero", "joined", "least", "lowercase", "modulo", "named_dimensions", "new",
+    "no_answer", "no_result", "operands_in", "power", "product_of", "realm_of", "rejected", "repeated",
+    "rounded", "say", "sliced", "spend", "type_max", "type_min", "unpacked", "unparsed", "unresolved",
+    "uppercase", "with_members", "without_last",
 })  # fmt: skip
 BUILTINS = frozenset({
     "abs", "all", "any", "bool", "enumerate", "hasattr", "isinstance", "len", "map", "max", "min",
@@ -50,6 +49,10 @@ def string(text: str) -> str:
 
 def number(value: int | float) -> str:
     return repr(value) if isinstance(value, int) or math.isfinite(value) else f'float("{value}")'
+
+
+def keywords_for(labels: Iterable[str]) -> list[str]:
+    return list(map(Namer().fresh, map(snake_case, labels)))
 
 
 class Namer:

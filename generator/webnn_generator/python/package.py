@@ -1,15 +1,20 @@
 """The files of `webnn_ref`, as text."""
 
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
-from webnn_generator.core.lowering import Core
+from webnn_generator.cache import remembered
+from webnn_generator.core.program import Core
+from webnn_generator.core.sites import Site
 from webnn_generator.python import api
 from webnn_generator.python.attributes import kernel_names
 from webnn_generator.python.environment import HEADER, render
+from webnn_generator.python.functions import emit_function
 from webnn_generator.python.layout import Layout
-from webnn_generator.python.modules import emit_section
+from webnn_generator.python.reasons import Reasons
+from webnn_generator.python.scope import Imports
 from webnn_generator.python.signatures import kernel_signature
-from webnn_generator.python.sites import Site
 
 _API_FILES = (
     "__init__",
@@ -34,12 +39,13 @@ class Package:
 
 def emit_package(core: Core, *, instrumented: bool = False) -> Package:
     """Correct Python, though its imports and line breaks are not tidied yet."""
-    layout, resolved, index = Layout(core), core.model, core.model.index
+    layout, index = Layout(core), core.index
     files = {"steps/__init__.py": HEADER + '"""One module for each section of the spec that has steps."""\n'}
     sites: list[Site] = []
     first_sites, explained = {}, []
-    for name in layout.modules:
-        section = emit_section(name, layout, instrumented=instrumented)
+    for name, functions in layout.modules.items():
+        key = "python", instrumented, layout.shared, tuple(function.identity for function in functions)
+        section = remembered(key, partial(_section, name, layout, instrumented))
         files[f"steps/{name}.py"], first_sites[name] = section.steps, len(sites)
         sites += section.sites
         if section.reasons:
@@ -48,14 +54,32 @@ def emit_package(core: Core, *, instrumented: bool = False) -> Package:
     imports = "".join(f"from . import {name} as {name}\n" for name in explained)
     files["reasons/__init__.py"] = f'{HEADER}"""The messages of the steps\' errors."""\n\n{imports}'
     context = {
-        "model": resolved,
+        "core": core,
         "layout": layout,
         "first_sites": first_sites if instrumented else None,
         "interfaces": api.interfaces(layout),
         "dictionaries": api.dictionaries(index),
-        "data_types": resolved.roles.data_types,
+        "bindings": {name: api.bindings(own) for name, own in core.bindings.items()},
         "kernel_names": kernel_names(index),
         "kernels": {name: kernel_signature(operation, index) for name, operation in index.operators.items()},
     }
     files |= {f"{name}.py": render(f"{name}.py", **context) for name in _API_FILES}
     return Package(files, tuple(sites), layout)
+
+
+class _Section(NamedTuple):
+    """Its code counts `sites` from 0, so that it does not change with the sections before it."""
+
+    steps: str
+    reasons: str
+    sites: list[Site]
+
+
+def _section(module: str, layout: Layout, instrumented: bool) -> _Section:
+    own, imports, reasons, sites = layout.modules[module], Imports({"Section"}), Reasons(), list[Site]()
+    functions = [emit_function(one, layout, imports, sites if instrumented else None, reasons) for one in own]
+    rendered = partial(render, module=module, section=own[0].section)
+    steps = rendered("steps.py", imports=imports, functions=functions, instrumented=instrumented)
+    reasons.imports.modules.add(module)
+    said = reasons.functions and rendered("reasons.py", imports=reasons.imports, functions=reasons.functions)
+    return _Section(steps, said or "", sites)

@@ -1,13 +1,12 @@
 """The state of emitting one function: its names, its imports and its probes."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from webnn_generator.core import nodes as n
+from webnn_generator.core.messages import Refusal
+from webnn_generator.core.sites import SiteKind
 from webnn_generator.python.layout import Layout
-from webnn_generator.python.names import Namer, class_name, snake_case
-from webnn_generator.python.sites import Site, SiteKind
+from webnn_generator.python.names import Namer, class_name, snake_case, string
 
 
 @dataclass
@@ -22,24 +21,17 @@ class Imports:
 
 
 class Scope:
-    """With `sites`, the code is instrumented, and each probe's site is added to it."""
+    """`sites` and `refusals` are by their nodes' identities. Only instrumented code has `sites`."""
 
-    def __init__(
-        self,
-        layout: Layout,
-        function: n.Function,
-        imports: Imports | None = None,
-        sites: list[Site] | None = None,
-    ) -> None:
-        self.layout, self.function, self.imports, self.sites = layout, function, imports or Imports(), sites
+    def __init__(self, layout: Layout, function: n.Function, imports: Imports | None = None) -> None:
+        self.layout, self.function, self.imports = layout, function, imports or Imports()
         self.module = layout.module_of[function.name]
         self.names = Namer(layout.taken_in[self.module])
-        self.is_describing = False
-        self.reason: Callable[[], str] = lambda: (
-            '""'
-        )  # the arguments that tell an error why the steps have got here
+        self.is_describing = False  # code for people to read has no probes or guards, and imports nothing
+        self.sites: dict[tuple[SiteKind, int], int] = {}
+        self.refusals: dict[int, Refusal] = {}
         self.bounded: set[int] = set()  # the sums and products that could grow without end
-        self.loops = int(function.name in layout.guards.repeated)  # that the code at hand runs in
+        self.loops = int(function.name in layout.core.guards.repeated)  # that the code at hand runs in
 
     def variable(self, name: str) -> str:
         if name == n.THIS:
@@ -61,26 +53,19 @@ class Scope:
         self.imports.modules.add(module)
         return self.layout.qualified(algorithm)
 
-    def table(self, identifier: str) -> str:
+    def table(self, constant: str) -> str:
         self.imports.tables |= not self.is_describing
-        return f"tables.{self.layout.table_constant(identifier)}"
+        return f"tables.{constant}"
 
     def idl_class(self, name: str) -> str:
-        is_interface = name in self.layout.model.index.interfaces
+        is_interface = name in self.layout.core.index.interfaces
         (self.imports.interfaces if is_interface else self.imports.dictionaries).add(class_name(name))
         return class_name(name)
 
-    def site(self, kind: SiteKind, node: n.Node, text: Callable[[], str] = str) -> int | None:
-        """A new site, or None where the code is not instrumented."""
-        if self.sites is None or self.is_describing:
-            return None
-        with self.describing():
-            self.sites.append(Site(kind, self.function.name, node.step, node.source, text(), node))
-        return len(self.sites) - 1
+    def site(self, kind: SiteKind, node: n.Node | None) -> int | None:
+        return None if self.is_describing else self.sites.get((kind, id(node)))
 
-    @contextmanager
-    def describing(self) -> Iterator[None]:
-        """Code made meanwhile is for people to read: it has no probes or guards, and imports nothing."""
-        previous, self.is_describing = self.is_describing, True
-        yield
-        self.is_describing = previous
+    def refusing(self, method: str, node: n.Node, *first: str) -> str:
+        """The call that makes an error or a helper's no, with what its message needs."""
+        _, code, variables, _ = self.refusals.get(id(node), (node, "", (), ()))
+        return f"section.{method}({', '.join([*first, string(code), *map(self.variable, variables)])})"

@@ -1,4 +1,4 @@
-"""What the prover finds in each operator. The pin's results are stored, under the text that they hold for.
+"""What the prover finds in each operator. The pin's results are stored, under the text and the prover.
 
 A stored result that no longer fits is worked out again. `python -m benchmarks.prove --store` renews those,
 and with `WEBNN_SPEC_NO_CACHE=1` all.
@@ -14,9 +14,12 @@ from typing import Any
 from webnn_generator.cache import is_turned_off, key_of, remembered
 from webnn_generator.core import nodes as n
 from webnn_generator.specs import Spec
+from webnn_generator.syntax import idl
+from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
-from webnn_spec.analysis.footprints import footprints_of
 from webnn_spec.engine.reference import Reference, compile_spec
+from webnn_spec.prover import branches
 from webnn_spec.prover.branches import Branch, Reach, reach_of
 from webnn_spec.prover.formats import as_json
 from webnn_spec.prover.smt import is_available
@@ -119,25 +122,30 @@ def _stored() -> dict[str, Json]:
 
 
 def _key(spec: Spec, operator: str) -> str:
-    """Of all that the prover reads for an operator."""
-    model, footprints = spec.resolved, footprints_of(spec)
-    methods = (footprints.of.get(f"{model.roles.builder}.{name}") for name in (operator, model.roles.input))
-    parts = [
-        (
-            [(name, _spelled(spec.core.functions[name]), name in operators_alone_in(spec)) for name in names],
-            {name: line.text for name, line in method.idl.items()},
-        )
-        for method in filter(None, methods)
-        for names in [[footprints.algorithms[key].name for key in method.algorithms]]
-    ]
-    table = model.table_for(operator)
-    rows = (
-        [(row.name, [(entry.column, entry.cell) for entry in row.entries]) for row in table.rows]
-        if table
-        else []
-    )
-    slots = [(slot.interface, slot.name, slot.type) for slot in model.slots]
-    return key_of(repr((parts, rows, slots, [(one.section, one.pairs) for one in model.pair_tables])))
+    """Of the prover, and of all that it reads for an operator."""
+    core, roles = spec.core, spec.core.roles
+    methods = [*core.methods(roles.builder, operator), *core.methods(roles.builder, roles.input)]
+    names = (name for method in methods for name in core.reachable(method.name))
+    functions = [(name, _spelled(core.functions[name]), name in operators_alone_in(spec)) for name in names]
+    declared = [_declared(method.operation, core.index) for method in methods]
+    tables = core.tables.get(operator), core.pair_tables, core.bindings.get(operator)
+    return key_of(_prover(), repr((functions, declared, tables, core.declarations.slots)))
+
+
+def _declared(node: object, index: IdlIndex) -> list[object]:
+    """Each argument or member within a piece of IDL, and the definitions of the types that it names."""
+    found: list[object] = [(one.name, one.required, one.default) for one in find(node, idl.Field)]
+    for type_ in find(tuple(map(index.expand, find(node, idl.Type))), idl.Type):
+        values = index.enums[type_.name].values if type_.name in index.enums else ()
+        found += type_, values, _declared(tuple(index.fields(type_.name)), index)
+    return found
+
+
+@cache
+def _prover() -> str:
+    """A hash of its code, whatever the line endings."""
+    paths = sorted(Path(branches.__file__).parent.glob("*.py"))
+    return key_of(*(path.read_text("utf-8") for path in paths if path.stem != "formats"))
 
 
 def _spelled(function: n.Function) -> str:

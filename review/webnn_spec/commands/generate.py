@@ -32,6 +32,7 @@ def run(options: argparse.Namespace) -> int:
 def _generate(options: argparse.Namespace) -> int:
     from webnn_spec.folders import stale_files, write_folder
     from webnn_spec.generation import counts, package_files, unread_parts
+    from webnn_spec.rendering.terminal import printable
 
     spec = spec_from(options)
     files, folder, unread = package_files(spec), options.out / "webnn_ref", unread_parts(spec)
@@ -40,7 +41,9 @@ def _generate(options: argparse.Namespace) -> int:
         write_folder(folder, files)
     for part in unread:
         place = f"{part.algorithm}, step {part.step}" if part.step else part.algorithm
-        print(f"{spec.file_of(part.span)}:{part.span.line}: {place}: {part.problem}", file=sys.stderr)
+        print(
+            printable(f"{spec.file_of(part.span)}:{part.span.line}: {place}: {part.problem}"), file=sys.stderr
+        )
     for name in stale:
         print(f"{folder / name} is stale", file=sys.stderr)
     figures = counts(spec)
@@ -66,6 +69,6 @@ def _own_modules(spec: "Spec") -> list[str]:
 
     return [
         f"steps/{module}.py"
-        for module, algorithms in Layout(spec.core).modules.items()
-        if any(algorithm.span.in_proposal == spec.is_proposal for algorithm in algorithms)
+        for module, functions in Layout(spec.core).modules.items()
+        if any(spec.resolved.by_name[one.name].span.in_proposal == spec.is_proposal for one in functions)
     ]

@@ -78,6 +78,7 @@ class Log(Listener):
 
     def __init__(self, reference: Reference, watch: Callable[[], Any] = bool) -> None:
         self.reference, self._sites, self._watch = reference, reference.sites, watch
+        self._algorithms = reference.spec.resolved.by_name
         self.roots: list[Frame] = []
         self.frames: list[Frame] = []
         self.writes: list[Write] = []
@@ -90,7 +91,7 @@ class Log(Listener):
         return self._time > MAX_EVENTS
 
     def enter(self, site: int, arguments: tuple[Any, ...]) -> None:
-        algorithm = self._sites[site].node
+        algorithm = self._algorithms[self._sites[site].algorithm]
         self._queued = self._queued if algorithm.kind == "helper" else None
         outer = self._open[-1] if self._open else self._queued
         caller = outer.visits[-1] if outer and outer.visits else None
@@ -115,7 +116,7 @@ class Log(Listener):
 
     def compare(self, site: int, left: Any, right: Any, holds: bool) -> None:
         if visit := self._visit(site):
-            relation = self._sites[site].node.operator
+            relation = self._sites[site].core.op.value
             visit.tests.append((f"{describe(left)} {relation} {describe(right)}", holds))
 
     def assign(self, site: int, value: Any) -> None:
@@ -142,8 +143,7 @@ class Log(Listener):
         elif self._queued and self._queued.algorithm.name == place.algorithm:
             frame = self._queued
         else:
-            algorithm = self.reference.spec.resolved.by_name[place.algorithm]
-            self._add(frame := Frame(algorithm, None, self._time, is_queued=True))
+            self._add(frame := Frame(self._algorithms[place.algorithm], None, self._time, is_queued=True))
             self._queued = frame
         if is_start or not frame.visits or frame.visits[-1].step != place.step:
             frame.visits.append(Visit(frame, place.step, self._time, is_start))

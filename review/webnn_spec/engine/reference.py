@@ -13,11 +13,12 @@ from os import PathLike, fspath
 from types import CodeType, ModuleType
 from typing import Any
 
-from webnn_generator.core.lowering import Core, lower
+from webnn_generator.core.lowering import lower
+from webnn_generator.core.program import Core
 from webnn_generator.core.resolve.model import reachable
+from webnn_generator.core.sites import Site
 from webnn_generator.problems import UnusableInput
 from webnn_generator.python.package import Package, emit_package
-from webnn_generator.python.sites import Site
 from webnn_generator.specs import Spec, open_spec
 from webnn_generator.syntax.document import Model
 from webnn_runtime.api import Api
@@ -40,6 +41,11 @@ class Reference:
     @property
     def api(self) -> Api:
         return api_of(self.module)
+
+    @property
+    def core(self) -> Core:
+        """Of what was compiled, which may be only a part of the spec."""
+        return self.package.layout.core
 
     @property
     def sites(self) -> tuple[Site, ...]:

@@ -94,7 +94,7 @@ class Arguments:
             case types.String():
                 code = t.integer(name, 0, 256**LONGEST_TEXT)
                 size = t.choose(t.equal(code, 0), 0, t.integer(f"{name}#", 1, 2**53))
-                return Unknown(Text(code, size), lambda at: _text(at(code), at(size)))
+                return Unknown(Text(code, size), lambda at: text_of(at(code), at(size)))
             case types.Enum(_, values):
                 return _one_of(name, [_known(value, value) for value in values])
             case types.Union():
@@ -145,7 +145,7 @@ def _float(name: str, type_name: str) -> Unknown:
     return _one_of(f"{name}!", [ordinary, *(_known(one, Tagged("number", one.value)) for one in specials)])
 
 
-def _text(code: int, size: int) -> str:
+def text_of(code: int, size: int) -> str:
     spelled = code.to_bytes(LONGEST_TEXT + 1).lstrip(b"\0")
     return (
         spelled[1:].decode("utf-8", "replace")

@@ -34,10 +34,11 @@ from webnn_spec.prover.values import (
     Text,
     Value,
     cases,
+    chosen,
     first_of,
     merged,
 )
-from webnn_spec.search.calls import Call
+from webnn_spec.search.calls import BuilderState, Call
 
 LONGEST = 6
 _MOST_LONGEST = 18
@@ -73,10 +74,10 @@ class Behaviour:
         like: "Behaviour | None" = None,
     ) -> None:
         self.compiled, self.operation, self.longest = compiled, operation, longest
-        self.model, self.roles = compiled.spec.resolved, compiled.spec.resolved.roles
-        core = compiled.package.layout.core.functions
-        self.evaluator = Evaluator(self.model, {**core, **{f.name: f for f in functions}}, longest)
+        self.core, self.roles = compiled.core, compiled.core.roles
+        self.evaluator = Evaluator(self.core, longest, functions)
         self.operands: dict[str, Reference] = {}
+        self._tensors: dict[str, Callable[[Valuation], Tensor]] = {}
         self.states: dict[str, Term] = {}
         self._assumptions: list[Bool] = []
         self._stored: dict[Hashable, list[Number]] = {}
@@ -131,8 +132,7 @@ class Behaviour:
         return overloads[0]
 
     def _method(self, method: str) -> str:
-        wanted = ("method", self.roles.builder, method)
-        found = [one.name for one in self.model.algorithms if (one.kind, one.scope, one.title) == wanted]
+        found = [one.name for one in self.core.methods(self.roles.builder, method)]
         if len(found) != 1 or (self.roles.builder, method) not in self.compiled.api.methods:
             raise Unmodelled(
                 f"the text has {'several sets of' if found[1:] else 'no'} steps for {method or 'input'}()"
@@ -156,15 +156,15 @@ class Behaviour:
     def _object(self, interface: str, name: str, states: dict[str, Term], depth: int = 0) -> Reference:
         """In any state. `states` gains the unknowns, each of which is false in a new object."""
         evaluator, slots = self.evaluator, dict[str, Value]()
-        for slot in (slot for slot in self.model.slots if slot.interface == interface):
-            type_name, place = slot.type.name if slot.type else "", f"{name}.{slot.name}"
-            value: Value = Opaque(f"[[{slot.name}]] of an {interface}", place)
+        for slot, held in self.core.declarations.slots[interface].items():
+            type_name, place = held.name if held else "", f"{name}.{slot}"
+            value: Value = Opaque(f"[[{slot}]] of an {interface}", place)
             if type_name.lower() in ("boolean", "promise"):
                 value = states[place] = t.flag(place)
                 value = value if type_name == "boolean" else evaluator.new(Kind.PROMISE, value)
-            elif type_name in self.model.index.interfaces and depth < _DEEPEST_SLOT:
+            elif type_name in self.core.index.interfaces and depth < _DEEPEST_SLOT:
                 value = self._object(type_name, place, states, depth + 1)
-            slots[f"[[{slot.name}]]"] = value
+            slots[f"[[{slot}]]"] = value
         return evaluator.new(Kind.REFERENCE, slots | {"[graph]": Opaque("the builder's graph")}, interface)
 
     def _give_empty_graph(self, builder: Reference) -> None:
@@ -199,7 +199,7 @@ class Behaviour:
 
         is_foreign = t.flag(f"{name} is foreign")
         slots = dict(slots)
-        for slot in (slot.name for slot in self.model.slots if slot.interface == self.roles.operand):
+        for slot in self.core.declarations.slots[self.roles.operand]:
             key = f"[[{slot}]]"
             if slots.get(key) is self._earlier_builder:
                 slots[key] = merged(is_foreign, self._other_builder, self.builder)
@@ -218,6 +218,7 @@ class Behaviour:
             given = dict(descriptor.read(at).entries)
             return Tensor(given[self.roles.data_type], given.get(self.roles.shape, ()), at(is_foreign), label)
 
+        self._tensors[name] = read
         return Unknown(operand, read)
 
     @property
@@ -253,9 +254,7 @@ class Behaviour:
                 for position, (is_there, item) in enumerate(contents.present()):
                     found.setdefault(position, []).append((t.both(when, is_there), item))
             elif isinstance(contents, dict) and one.kind is Kind.RECORD:
-                for key in self.model.index.operand_members(
-                    self.model.index.operators[self.operation].returns
-                ):
+                for key in self.core.index.operand_members(self.core.index.operators[self.operation].returns):
                     member = contents.get(key, UNSET)
                     is_there = each_case(member, lambda value: value is not UNSET)
                     found.setdefault(key, []).append((t.both(when, is_there), member))
@@ -300,11 +299,8 @@ class Behaviour:
     def tensor_at(self, at: Valuation, operand: Value) -> tuple[str, list[int | None]]:
         """The data type and shape of an output. A dimension that is no number is None."""
 
-        def chosen(value: Value) -> Value:
-            return next(one for when, one in cases(value) if at(when))
-
-        data_type, shape = map(chosen, self.descriptor(operand))
-        sizes = map(chosen, shape.items[: at(shape.size)])
+        data_type, shape = (chosen(at, one) for one in self.descriptor(operand))
+        sizes = (chosen(at, one) for one in shape.items[: at(shape.size)])
         return data_type, [at(ar.floor(size)) if isinstance(size, Number) else None for size in sizes]
 
     def _is_operand(self, value: Value) -> Bool:
@@ -316,16 +312,16 @@ class Behaviour:
         )
 
     @property
+    def first_dimensions(self) -> list[tuple[Bool, Value]]:
+        """That of the first operand, if there is one, with the condition for it to be there."""
+        shapes = (self.descriptor(operand)[1] for operand in list(self.operands.values())[:1])
+        return [shape.present()[0] for shape in shapes if isinstance(shape, Items) and shape.items]
+
+    @property
     def kinds_of_dimension(self) -> list[Bool]:
         """If the IDL has several, for each the condition that an operand starts with one."""
-        shapes = (self.descriptor(operand)[1] for operand in list(self.operands.values())[:1])
-        firsts = [shape.present()[0] for shape in shapes if isinstance(shape, Items) and shape.items]
-        return [
-            t.both(is_there, when)
-            for is_there, size in firsts
-            if isinstance(size, Choice)
-            for when, _ in size.cases
-        ]
+        several = ((is_there, size) for is_there, size in self.first_dimensions if isinstance(size, Choice))
+        return [t.both(is_there, when) for is_there, size in several for when, _ in size.cases]
 
     @property
     def is_open(self) -> Bool:
@@ -333,16 +329,22 @@ class Behaviour:
 
     def program(self, at: Valuation) -> Program:
         """The call that these values stand for."""
+        keys = [output.key for output in self.outputs if at(t.both(self.is_not_thrown, output.when))]
+        return self._as_call(at).program([key for key in keys if isinstance(key, str)] or len(keys) or 1)
+
+    def input_names(self, at: Valuation) -> dict[Reference, str | None]:
+        """What the `program` calls each operand."""
+        names = self._as_call(at).operand_names(self.program(at).results)
+        return {self.operands[name]: names.get(read(at)) for name, read in self._tensors.items()}
+
+    def _as_call(self, at: Valuation) -> Call:
         arguments = [argument.read(at) for argument in self.arguments.values()]
         while arguments and arguments[-1] is None:
             arguments.pop()
         # The builder's own state is whether it has built. Any deeper one is its context's.
         depths = {name.count(".") for name, state in self.states.items() if at(state)}
-        call = Call(
-            self.operation, tuple(arguments), "built" if 1 in depths else "lost" if depths else "open"
-        )
-        keys = [output.key for output in self.outputs if at(t.both(self.is_not_thrown, output.when))]
-        return call.program([key for key in keys if isinstance(key, str)] or len(keys) or 1)
+        state: BuilderState = "built" if 1 in depths else "lost" if depths else "open"
+        return Call(self.operation, tuple(arguments), state)
 
 
 def numbers_in(steps: object) -> list[int]:

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from webnn_generator.core.tables import Limit, Table
 from webnn_generator.core.types import Kind
-from webnn_generator.syntax import tables
-from webnn_generator.syntax.expressions import Column
 from webnn_runtime.numbers import INTEGER_RANGES
 from webnn_runtime.webidl import types
 from webnn_spec.engine.programs import Program
@@ -21,7 +20,7 @@ from webnn_spec.prover.decisions import (
     is_as_predicted,
     is_slip,
     replay,
-    why_idle,
+    why_doubted,
 )
 from webnn_spec.prover.paths import Ending
 from webnn_spec.prover.terms import Bool, Int, Valuation
@@ -33,8 +32,7 @@ STATEMENTS = {
     VALID_OUTPUTS: "every output is an operand that input() would take",
     AS_IN_TABLE: "every output has the data type and rank that its table promises",
 }
-TYPES: Column = "allowed data types"
-RANKS: Column = "allowed ranks"
+TYPES, RANKS = "allowed data types", "allowed ranks"
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ def unknown_claims(operation: str, reason: str) -> list[Claim]:
 
 def claims_about(behaviour: Behaviour, effort: Effort = Effort.FULL) -> list[Claim]:
     decisions = _answers(behaviour), _valid_outputs(behaviour, effort), _as_in_table(behaviour)
-    doubt = Decision("unknown", reason=why_idle(behaviour))
+    doubt = Decision("unknown", reason=why_doubted(behaviour))
     return [
         Claim(behaviour.operation, name, doubt if doubt.reason and decision.result == "proved" else decision)
         for name, decision in zip(STATEMENTS, decisions, strict=True)
@@ -125,22 +123,22 @@ def _is_taken(behaviour: Behaviour, operand: Value) -> tuple[Bool, list[Ending]]
 
 
 def _as_in_table(behaviour: Behaviour) -> Decision:
-    table = behaviour.model.table_for(behaviour.operation)
+    table = behaviour.core.tables.get(behaviour.operation)
     try:
         if table is None:
             raise Unmodelled("it has no table")
         breaches = [
-            (output, row.name, column, t.both(behaviour.returns, output.when, t.negation(is_kept)))
+            (output, row, column, t.both(behaviour.returns, output.when, t.negation(is_kept)))
             for output in behaviour.outputs
             for row in [_row_of(table, output)]
-            for column in (TYPES, RANKS)
-            for is_kept in [_keeps(behaviour, row.cell(column), column, output.operand)]
+            for column, limit in ((TYPES, table.rows[row].data_types), (RANKS, table.rows[row].ranks))
+            for is_kept in [_keeps(behaviour, limit, column, output.operand)]
         ]
     except Unmodelled as reason:
         return Decision("unknown", reason=str(reason))
 
     def confirmed(program: Program, at: Valuation) -> Witness | None:
-        if not is_as_predicted(behaviour, at, replay(behaviour, program)):
+        if not is_as_predicted(behaviour, at):
             return None
         for output, row, column, _ in (breach for breach in breaches if at(breach[-1])):
             data_type, shape = behaviour.tensor_at(at, output.operand)
@@ -151,36 +149,32 @@ def _as_in_table(behaviour: Behaviour) -> Decision:
     return decide([behaviour], {t.either(*(breach[-1] for breach in breaches)): NOT_REPLAYED}, confirmed)
 
 
-def _row_of(table: tables.LimitsTable, output: Output) -> tables.Row:
+def _row_of(table: Table, output: Output) -> str:
     names = [output.key] if isinstance(output.key, str) else [f"output{output.key}", "outputs", "output"]
-    if (row := next(filter(None, map(table.row, names)), None)) is None:
+    if (row := next((name for name in names if name in table.rows), None)) is None:
         raise Unmodelled("its table has no row for an output")
     return row
 
 
-def _keeps(behaviour: Behaviour, cell: tables.Cell | None, column: Column, operand: Value) -> Bool:
+def _keeps(behaviour: Behaviour, limit: Limit, column: str, operand: Value) -> Bool:
     def facts(of: Value) -> tuple[Value, Int]:
         data_type, shape = behaviour.descriptor(of)
         sizes = [(when, Number(one.size)) for when, one in cases(shape) if isinstance(one, Items)]
         return data_type, first_of(sizes).numerator if sizes else -1
 
     data_type, rank = facts(operand)
-    match cell:
-        case tables.AnyType():
-            return True
-        case tables.DataTypes(names):
-            return each_case(data_type, lambda name: name in names)
-        case tables.Ranks(low, high):
-            return t.both(t.at_most(low, rank), high is None or t.at_most(rank, high))
-        case tables.TypesOrSameAs(names, row):
-            is_listed = each_case(data_type, lambda name: name in names)
-            return t.either(is_listed, _keeps(behaviour, tables.SameAs(row), column, operand))
-        case tables.SameAs(row) if others := behaviour.operands_named(row):
-            alike = (
-                t.equal(rank, other_rank)
-                if column == RANKS
-                else behaviour.evaluator.equal(data_type, other_type)
-                for other_type, other_rank in (facts(other) for _, other in others)
-            )
-            return t.both(*(t.implies(when, is_so) for (when, _), is_so in zip(others, alike, strict=True)))
-    raise Unmodelled(f"the table does not give the {column} of an output in a form that can be proved")
+    if limit.is_exact and column == RANKS:
+        return t.both(t.at_most(limit.low, rank), limit.high is None or t.at_most(rank, limit.high))
+    if limit.is_exact:
+        return each_case(data_type, lambda name: name in limit.names)
+    if not (others := behaviour.operands_named(limit.same_as)):
+        raise Unmodelled(f"the table does not give the {column} of an output in a form that can be proved")
+    alike = (
+        t.implies(
+            when,
+            t.equal(rank, its_rank) if column == RANKS else behaviour.evaluator.equal(data_type, its_type),
+        )
+        for when, other in others
+        for its_type, its_rank in [facts(other)]
+    )
+    return t.either(each_case(data_type, lambda name: name in limit.own_names), t.both(*alike))

@@ -9,13 +9,14 @@ from webnn_runtime.budget import iteration_limit
 from webnn_runtime.errors import Cause, Place
 from webnn_spec.engine.outcomes import Outcome
 from webnn_spec.engine.programs import Program
-from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.runner import Runner, Session
 from webnn_spec.prover import terms as t
 from webnn_spec.prover.behaviours import Behaviour
 from webnn_spec.prover.evaluator import SLIPS
 from webnn_spec.prover.host import OUR_LIMITS
 from webnn_spec.prover.paths import Ending
 from webnn_spec.prover.primitives import EXCESS
+from webnn_spec.prover.records import is_recorded_as
 from webnn_spec.prover.shrinking import smallest
 from webnn_spec.prover.solver import BUDGET, GLANCE, SPLITS, NoValues, solve
 from webnn_spec.prover.terms import Bool, Valuation
@@ -78,18 +79,26 @@ def is_slip(outcome: Outcome) -> bool:
     return outcome.is_stuck and outcome.cause not in (Cause.UNPARSED, Cause.ENDLESS)
 
 
-def is_as_predicted(side: Behaviour, at: Valuation, outcome: Outcome) -> bool:
-    """Whether the compiled steps ended as the formulas say. Past a gap they say nothing."""
+def is_as_predicted(side: Behaviour, at: Valuation) -> bool:
+    """Whether the compiled steps end, and record, as the formulas say. Past a gap they say nothing."""
+    session, program = Session(Runner(side.compiled.module)), side.program(at)
+    with iteration_limit(_REPLAY_ITERATIONS):
+        outcome = session.run(program)
     if ending := side.ending_at(at):
         if ending.kind != "throw":
             return ending.kind == "stuck" and outcome.is_stuck
         return outcome.as_json() == {"error": ending.detail} and outcome.stack[-1:] == (ending.place,)
-    predicted = [side.tensor_at(at, output.operand) for output in side.outputs if at(output.when)]
+    outputs = [output.operand for output in side.outputs if at(output.when)]
+    predicted = [side.tensor_at(at, output) for output in outputs]
     made = [(one.data_type, [n if type(n) is int else None for n in one.shape]) for one in outcome.outputs]
     return (
         outcome.is_accepted
         and outcome.output_count == len(predicted)
         and made[len(made) - len(predicted) :] == predicted
+        and all(
+            is_recorded_as(side, at, output, session.objects[name], session.objects)
+            for output, name in zip(outputs, program.results, strict=False)
+        )
     )
 
 
@@ -164,18 +173,16 @@ def _why_not_replayable(formula: Bool, budget: int) -> str:
     return NOT_INPUTS
 
 
-def why_idle(side: Behaviour) -> str:
-    """Why a proof about accepted calls would mean nothing: there is none, or the real steps refuse it."""
-    if any(solve(t.both(side.assumed, kind)) is NoValues.IMPOSSIBLE for kind in side.kinds_of_dimension):
-        return f"{side.roles.input}() refuses a kind of dimension that its IDL has"
-    values = solve(
-        t.both(side.assumed, side.is_replayable, side.returns, side.is_open, t.negation(side.when("gap")))
-    )
-    if isinstance(values, NoValues):
+def why_doubted(*sides: Behaviour) -> str:
+    """Why a proof about accepted calls would mean nothing: there is none, or the real steps do otherwise."""
+    first = sides[0]
+    if any(solve(t.both(first.assumed, kind)) is NoValues.IMPOSSIBLE for kind in first.kinds_of_dimension):
+        return f"{first.roles.input}() refuses a kind of dimension that its IDL has"
+    parts = ((s.assumed, s.is_replayable, s.returns, s.is_open, t.negation(s.when("gap"))) for s in sides)
+    is_accepted = t.both(*(condition for part in parts for condition in part))
+    # On a scalar, all of an operator's lists are empty, and one could not be told from another.
+    values = solve(t.both(is_accepted, *(when for when, _ in first.first_dimensions)))
+    if isinstance(values, NoValues) and isinstance(values := solve(is_accepted), NoValues):
         return "the steps accept no call" if values is NoValues.IMPOSSIBLE else OUT_OF_BUDGET
-    at = Valuation(values)
-    return (
-        ""
-        if is_as_predicted(side, at, replay(side, side.program(at)))
-        else "the prover and the compiled steps disagree on a call"
-    )
+    agree = all(is_as_predicted(side, Valuation(values)) for side in sides)
+    return "" if agree else "the prover and the compiled steps disagree on a call"

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cache
 
 from webnn_generator.core.types import Kind
-from webnn_runtime.webidl import types
 from webnn_spec.engine.programs import Program
 from webnn_spec.prover import arithmetic as ar
 from webnn_spec.prover import terms as t
@@ -21,12 +20,12 @@ from webnn_spec.prover.decisions import (
     decide,
     is_slip,
     replay,
-    why_idle,
+    why_doubted,
 )
-from webnn_spec.prover.evaluator import OPERATION
+from webnn_spec.prover.records import record_of
 from webnn_spec.prover.smt import is_available
 from webnn_spec.prover.terms import Bool, Term, Valuation
-from webnn_spec.prover.values import UNSET, Items, Number, Reference, Text, Value, cases, first_of, merged
+from webnn_spec.prover.values import UNSET, Items, Number, Reference, Text, Value, cases
 
 OTHER_ARGUMENTS = "the IDL of its arguments differs"
 OTHER_RECORD = "what is recorded for the kernel differs"
@@ -50,7 +49,7 @@ def sameness(
             decision = same_on(sides_up_to(longest), effort, wants_witness)
     except Unmodelled as reason:
         return Decision("unknown", reason=str(reason))
-    doubt = why_idle(sides[0]) if decision.result == "proved" else ""
+    doubt = why_doubted(*sides) if decision.result == "proved" else ""
     return Decision("unknown", reason=doubt) if doubt else decision
 
 
@@ -135,10 +134,10 @@ class _Comparison:
         alike = []
         for one, other in self._pairs:
             slots = {
-                f"[[{slot.name}]]": None
+                f"[[{slot}]]": None
                 for side in (self._old, self._new)
-                for slot in side.model.slots
-                if slot.interface == side.roles.operand and not (slot.type and slot.type.name == "string")
+                for slot, held in side.core.declarations.slots[side.roles.operand].items()
+                if not (held and held.name == "string")
             }
             same = [
                 self._same(self._old.fields(one.operand, k), self._new.fields(other.operand, k))
@@ -190,9 +189,7 @@ class _Comparison:
 
     def _same_operator(self, a: Reference, b: Reference) -> Bool:
         """Beyond the operands that it finds by their places, an operator's inputs are a set."""
-        (first, inputs), (second, others) = self._kernel_view(self._old, a), self._kernel_view(self._new, b)
-        if list(first) != list(second):
-            return False
+        (first, inputs), (second, others) = record_of(self._old, a), record_of(self._new, b)
         alike = [[t.both(x, y, self._same(p, q)) for y, q in others.present()] for x, p in inputs.present()]
         return t.both(
             self._same(first, second),
@@ -205,25 +202,3 @@ class _Comparison:
                 for n, (when, _) in enumerate(others.present())
             ),
         )
-
-    def _kernel_view(self, side: Behaviour, operator: Reference) -> tuple[dict[int | str, Value], Items]:
-        """Its arguments by position, as `wiring` finds them, then all else that it holds; and its inputs."""
-        held = dict(side.heap[operator])
-        inputs: Items = first_of([(when, side.heap[one]) for when, one in cases(held.pop("[inputs]"))])
-        view: dict[int | str, Value] = {}
-        operands = 0
-        for position, argument in enumerate(side.signature.arguments):
-            is_operand = isinstance(argument.type, types.Interface)
-            if argument.name in held and not isinstance(argument.type, types.Dictionary):
-                view[position] = held.pop(argument.name)
-            elif is_operand:
-                view[position] = merged(t.less(operands, inputs.size), inputs.at(operands), UNSET)
-            elif isinstance(argument.type, types.Sequence) and isinstance(
-                argument.type.item, types.Interface
-            ):
-                view[position] = inputs
-            operands += is_operand
-        if held[OPERATION] != side.operation:
-            view["[inputs]"] = inputs
-        parts = sorted(key for key in held if key.startswith("["))
-        return view | {key: held[key] for key in [*parts, *held]}, inputs

@@ -6,8 +6,8 @@ from functools import partial
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Effect, Op, Word
+from webnn_generator.core.program import Core
 from webnn_generator.core.types import COLLECTIONS, NUMBERS, Kind, Type
-from webnn_generator.syntax.document import Model
 from webnn_runtime.errors import Place
 from webnn_spec.prover import arithmetic as ar
 from webnn_spec.prover import terms as t
@@ -30,7 +30,7 @@ from webnn_spec.prover.values import (
     merged,
 )
 
-OPERATION = "[operation]"
+OPERATION, LABELS = "[operation]", "[labels]"
 
 _MOST_NODES = 60_000
 _DEEPEST_CALL = 12
@@ -77,13 +77,13 @@ def key_of(field: n.Field) -> str:
 class Evaluator(Primitives):
     """`shared` objects outlive the call. A change to one is a gap, since other objects may share it too."""
 
-    def __init__(self, model: Model, functions: Mapping[str, n.Function], longest: int) -> None:
-        super().__init__(model, longest)
+    def __init__(self, core: Core, longest: int, replaced: Sequence[n.Function] = ()) -> None:
+        super().__init__(core, longest)
         self.shared: set[Reference] = set()
         self.visits: list[Visit] = []
         self.called: dict[str, n.Function] = {}
         self.alignment = Alignment()
-        self._functions = functions
+        self._functions = core.functions | {function.name: function for function in replaced}
         self._nodes_left = _MOST_NODES
         self._throwing = Landing(0)
         self._frame = _Frame("", self._throwing, 0, {})
@@ -376,25 +376,26 @@ class Evaluator(Primitives):
                 self._extend(made, self.items(items))
                 return made
             case Effect.NEW, _ if kind in (Kind.RECORD, Kind.REFERENCE):
-                slots = (
-                    slot for slot in self.model.slots if slot.interface == node.type.name and not slot.type
-                )
-                return self.new(
-                    kind, {f"[[{slot.name}]]": Opaque("the platform") for slot in slots}, node.type.name
-                )
+                slots = self.core.declarations.slots.get(node.type.name, {})
+                own = {f"[[{slot}]]": Opaque("the platform") for slot, held in slots.items() if held is None}
+                return self.new(kind, own, node.type.name)
             case Effect.NEW_WITH, _ if kind is Kind.RECORD:
                 return self.new(kind, dict(zip(node.labels, arguments, strict=True)), node.name)
             case Effect.NEW_OPERATOR, [name, *values]:
                 parts = {"[inputs]": self.list_of(Items.of([])), "[outputs]": self.list_of(Items.of([]))}
-                held = {OPERATION: name, "[label]": Opaque("an operator's label"), **parts}
+                held = {
+                    OPERATION: name,
+                    LABELS: node.labels,
+                    "[label]": Opaque("an operator's label"),
+                    **parts,
+                }
                 return self.new(Kind.OPERATOR, held | dict(zip(node.labels, values, strict=True)))
             case Effect.IS_SETTLED, [promise]:
                 return self.each(lambda one: self.contents(one, Kind.PROMISE), promise)
             case Effect.REALM, _:
                 return Opaque("a realm")
             case Effect.PAIR_TABLE, _:
-                pairs = [table.pairs for table in self.model.pair_tables if table.section == node.name]
-                return Opaque("a table of pairs", pairs[0] if len(pairs) == 1 else None)
+                return Opaque("a table of pairs", tuple(self.core.pair_tables[node.name].items()))
             case Effect.HOST, _:
                 return host_primitive(self, node.name, arguments)
             case Effect.APPEND | Effect.PREPEND, [collection, item]:

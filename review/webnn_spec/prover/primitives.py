@@ -6,8 +6,8 @@ from functools import reduce
 from itertools import combinations
 
 from webnn_generator.core.nodes import Op, Word
+from webnn_generator.core.program import Core
 from webnn_generator.core.types import COLLECTIONS, Kind
-from webnn_generator.syntax.document import Model
 from webnn_runtime import numbers
 from webnn_runtime.errors import Stuck
 from webnn_spec.prover import arithmetic as ar
@@ -52,9 +52,9 @@ class Primitives(Paths):
     `operands` are the caller's. Any two may be one object, which is not modelled.
     """
 
-    def __init__(self, model: Model, longest: int) -> None:
+    def __init__(self, core: Core, longest: int) -> None:
         super().__init__()
-        self.model, self.longest = model, longest
+        self.core, self.longest = core, longest
         self.operands: set[Reference] = set()
         self.overruns: list[Int] = []
 
@@ -356,7 +356,7 @@ class Primitives(Paths):
                 return bool(found := ar.finite(value)) and ar.is_whole(found)  # type: ignore[arg-type]
             return name in _NUMBER_TYPES
         if isinstance(value, Reference) and value.kind is Kind.RECORD:
-            return any(dictionary.name == name for dictionary in self.model.index.ancestry(value.name))
+            return any(dictionary.name == name for dictionary in self.core.index.ancestry(value.name))
         if isinstance(value, str | Text):
             return name in ("DOMString", "USVString", "string")
         return name == (

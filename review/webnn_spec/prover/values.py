@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from webnn_generator.core.types import Kind
 from webnn_spec.prover import terms as t
-from webnn_spec.prover.terms import Bool, Int, Term
+from webnn_spec.prover.terms import Bool, Int, Term, Valuation
 
 Value: TypeAlias = Any
 Cases = Sequence[tuple[Bool, Value]]
@@ -120,6 +120,10 @@ def cases(value: Value) -> Cases:
     return value.cases if isinstance(value, Choice) else [(True, value)]
 
 
+def chosen(at: Valuation, value: Value) -> Value:
+    return next(one for when, one in cases(value) if at(when))
+
+
 def first_of(options: Cases) -> Value:
     """The first value whose condition holds, or else the last. Without any: None, which is anything."""
     result = None
@@ -153,7 +157,7 @@ def _family(value: Value) -> object:
 
 
 def _merged_alike(condition: Term, then: Value, otherwise: Value) -> Value:
-    def chosen(first: Int, second: Int) -> Int:
+    def either(first: Int, second: Int) -> Int:
         return t.choose(condition, first, second)
 
     match then, otherwise:
@@ -162,15 +166,15 @@ def _merged_alike(condition: Term, then: Value, otherwise: Value) -> Value:
         case Number(a, b), Number(c, d):
             if isinstance(b, int) and isinstance(d, int) and b != d:
                 a, b, c, d = t.times(a, lcm(b, d) // b), lcm(b, d), t.times(c, lcm(b, d) // d), lcm(b, d)
-            return Number(chosen(a, c), chosen(b, d), then.is_float, chosen(then.excess, otherwise.excess))
+            return Number(either(a, c), either(b, d), then.is_float, either(then.excess, otherwise.excess))
         case Text(), Text():
-            return Text(chosen(then.code, otherwise.code), chosen(then.size, otherwise.size))
+            return Text(either(then.code, otherwise.code), either(then.size, otherwise.size))
         case Items(), Items():
             positions = range(max(len(then.items), len(otherwise.items)))
             items = tuple(
                 merged(condition, then.at(position), otherwise.at(position)) for position in positions
             )
-            return Items(chosen(then.size, otherwise.size), items)
+            return Items(either(then.size, otherwise.size), items)
         case dict(), dict():
             return {
                 key: merged(condition, then.get(key, UNSET), otherwise.get(key, UNSET))

@@ -12,7 +12,7 @@ from webnn_spec.engine.programs import Program
 from webnn_spec.prover import arithmetic as ar
 from webnn_spec.prover import terms as t
 from webnn_spec.prover.behaviours import Behaviour
-from webnn_spec.prover.decisions import bounds_of, is_as_predicted, replay
+from webnn_spec.prover.decisions import bounds_of, is_as_predicted
 from webnn_spec.prover.shrinking import smallest
 from webnn_spec.prover.solver import BUDGET, NoValues, solve
 from webnn_spec.prover.terms import Bool, Int, Valuation
@@ -87,8 +87,5 @@ def _overflow(behaviour: Behaviour, name: str, values: Computed, outside: list[B
     if isinstance(found, NoValues):
         return None
     at = Valuation(found)
-    program = behaviour.program(at)
     value = next(at(value) for (_, value), escape in zip(values, outside, strict=True) if at(escape))
-    return (
-        Overflow(name, value, program) if is_as_predicted(behaviour, at, replay(behaviour, program)) else None
-    )
+    return Overflow(name, value, behaviour.program(at)) if is_as_predicted(behaviour, at) else None

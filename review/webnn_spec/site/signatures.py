@@ -57,7 +57,7 @@ def python_api(layout: Layout) -> dict[str, list[Member]]:
     listed = {"webnn_ref": [Member("ml", "ml: ML", "What `navigator.ml` is in a browser.")]}
     listed["webnn_ref"] += [_described(getattr(webnn_ref, name)) for name in plain]
     for name, interface in interfaces.items():
-        operators = layout.model.index.operators if name == BUILDER else {}
+        operators = layout.core.index.operators if name == BUILDER else {}
         listed[name] = [Member(g.python, f"{g.python}: {g.annotation}") for g in interface.getters]
         listed[name] += [Member(m.python, python_of(m)) for m in interface.methods if m.name not in operators]
     listed.get(BUILDER, []).append(_FROM_ARRAY)

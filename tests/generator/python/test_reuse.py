@@ -10,7 +10,7 @@ pytestmark = pytest.mark.slow
 
 def emitted(source):
     package = emit_package(parse_spec(Source("proposal.bs", source)).core, instrumented=True)
-    return package.files, [(site, getattr(site.node, "span", None)) for site in package.sites]
+    return package.files, package.sites
 
 
 def test_reused_modules_are_what_a_cold_run_emits(monkeypatch):

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+from tests.generator.support import proposal
 from webnn_generator.specs import pinned_model
 from webnn_generator.syntax.walk import rewrite
 
@@ -39,10 +40,17 @@ def test_the_roles_of_the_pin():
     assert (roles.data_types[0], roles.dimension.name) == ("float32", "unsigned long")
 
 
-def test_no_role_depends_on_a_name():
+def test_a_new_method_takes_no_role():
+    spec = proposal("<script type=idl>\npartial interface MLContext { undefined flush(); };\n</script>")
+    flushing = replace(spec.written, idl=spec.written.idl[::-1])
+    assert next(iter(flushing.index.operations("MLContext"))) == "flush"
+    assert flushing.roles.destroy == "destroy"
+
+
+def test_a_role_has_the_name_of_an_older_revision_or_none():
     def renamed(node):
-        names = {key: getattr(node, key, "") for key in ("name", "parent", "interface")}
-        return replace(node, **{key: f"my{name}" for key, name in names.items() if name in _NAMES.values()})
+        name = {"shape": "dimensions", "dispatch": "compute"}.get(getattr(node, "name", ""))
+        return replace(node, name=name) if name else node
 
     roles = rewrite(replace(pinned_model(), algorithms=(), tables=()), renamed).roles
-    assert {role: getattr(roles, role) for role in _NAMES} == {role: f"my{n}" for role, n in _NAMES.items()}
+    assert (roles.shape, roles.dispatch) == ("dimensions", "")

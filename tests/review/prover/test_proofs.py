@@ -176,6 +176,8 @@ def test_a_stored_result_serves_only_the_text_that_it_was_proved_for(monkeypatch
     assert proofs.stale(spec_of(SOUND), [OPERATOR]) == []
     for edit in [("is 0,", "is 1,"), ("<td>4</td>", "<td>5</td>"), ('layout = "nchw"', 'layout = "nhwc"')]:
         assert proofs.stale(spec_of(replaced(*edit)), [OPERATOR]) == [OPERATOR], edit
+    monkeypatch.setattr(proofs, "_prover", lambda: "another prover")
+    assert proofs.stale(spec_of(SOUND), [OPERATOR]) == [OPERATOR]
 
 
 @slow

@@ -24,7 +24,7 @@ def assert_agrees(compiled, operator):
         can_build = compiled.spec.errata or trial.call.builder != "built"
         if can_build and not any(map(at, behaviour.overruns)):
             outcome = replay(behaviour, behaviour.program(at))
-            assert is_as_predicted(behaviour, at, outcome), trial.call
+            assert is_as_predicted(behaviour, at), trial.call
             assert type(outcome.error) is type(trial.error), trial.call
             assert trial.error or outcome.outputs[-len(trial.outputs) :] == trial.outputs, trial.call
             compared.append(trial)

@@ -5,11 +5,11 @@ on its own result can run away.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from webnn_generator.core import nodes as n
-from webnn_generator.core.nodes import CHANGES, Effect, Op, flows_in, root_of
+from webnn_generator.core.nodes import CHANGES, Effect, Op, closure, flows_in, root_of
 from webnn_generator.syntax.walk import find, walk
 
 _MOST_UNMETERED_CALLS = 200
@@ -83,15 +83,6 @@ class Guards:
                     if all(fed) or (any(fed) and one.op is Op.MULTIPLY):
                         found.add(id(one))
         return found
-
-
-def closure(start: set[str], following: Callable[[str], set[str]]) -> set[str]:
-    found, pending = set(start), list(start)
-    while pending:
-        more = following(pending.pop()) - found
-        found |= more
-        pending += more
-    return found
 
 
 def is_metered(loop: n.While) -> bool:
