@@ -41,6 +41,7 @@ def add_proposal(base: Model, proposal: Model) -> Model:
         pair_tables=_pair_tables(base, proposal),
         slots=tuple({(slot.interface, slot.name): slot for slot in base.slots + proposal.slots}.values()),
         scripts=base.scripts + proposal.scripts,
+        passages=base.passages + proposal.passages,
         sections=tuple({section.id: section for section in base.sections + proposal.sections}.values()),
     )
 

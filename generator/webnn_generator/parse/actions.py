@@ -48,6 +48,7 @@ class Actions(Selections):
         if not data.startswith("host__"):
             return children
         _, name, wording = data.split("__")
+        self.unread(self._tokens, f"the platform's part, {name}, is written by hand and not compiled")
         host = x.Host(name, tuple(map(_host_argument, children)), int(wording))
         return (a.Perform(host),) if primitives()[name].role in ("action", "store") else host
 
@@ -85,7 +86,7 @@ class Actions(Selections):
 
     def for_each(self, *parts: Any) -> Body:
         *names, collection, body = parts
-        variables = tuple(x.Variable(name.value) for name in names if name and name.kind == "VARIABLE")
+        variables = tuple(x.Variable(name.value) for name in names if name)
         return (a.ForEach(variables, collection, body),)
 
     def for_each_such(self, name: Token, collection: Expr, predicate: Predicate, body: Body) -> Body:
@@ -240,7 +241,7 @@ class Actions(Selections):
     def add_entry(self, key: Expr, target: Expr, value: Expr) -> Body:
         return (a.Assign(x.Index(target, key), value),)
 
-    def round(self, target: Expr, *_zeros: Token) -> Body:
+    def round(self, target: Expr) -> Body:
         return (a.Assign(target, x.Apply("round", (target,))),)
 
     def round_in_place(self, target: Expr, function: str) -> Body:
@@ -426,6 +427,8 @@ class Actions(Selections):
         return (a.Case(value),)
 
     def type_label(self, names: tuple[str, ...]) -> Body:
+        if any(names[1:]):
+            raise NoReading('a switch cannot tell sequences apart by their items; use "If"')
         return (a.Case(x.Text(names[0])),)
 
     def default_label(self) -> Body:

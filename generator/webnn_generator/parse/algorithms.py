@@ -3,14 +3,24 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from itertools import dropwhile
 
-from webnn_generator.parse.clauses import keep_host_to_its_steps, parse_phrase, parse_steps, unparsed
+from webnn_generator.parse.clauses import Reading, keep_host_to_its_steps, parse_phrase, parse_steps, unparsed
+from webnn_generator.parse.passages import Ledger, Skipped
 from webnn_generator.parse.readings import NoReading
-from webnn_generator.parse.tokens import WORD, Token, sentences, tokenise
+from webnn_generator.parse.tokens import (
+    STOP,
+    WORD,
+    Token,
+    sentences,
+    skipped_by_tokens,
+    skipping,
+    skipping_all_but,
+    tokenise,
+)
 from webnn_generator.read.blocks import AlgorithmBlock
-from webnn_generator.read.lines import Dfn
-from webnn_generator.syntax.actions import Action, Return, Step
+from webnn_generator.read.lines import Dfn, TextBlock
+from webnn_generator.syntax.actions import Return, Step
 from webnn_generator.syntax.document import Algorithm, AlgorithmKind, Parameter
 from webnn_generator.syntax.span import Span
 
@@ -30,31 +40,57 @@ _FORMS = [
     (re.compile(r"(?:(?:#|list|\$) )+(?:is )?@ (?:to (?:(?:#|list) )?\$ )?if "), "condition"),
 ]
 _SIGNS = {"DFN": "@", "VARIABLE": "$", "NAME": "#"}
+# The words of a heading that only introduce the parameters and the steps.
+_FRAME = re.compile(
+    r"to|given|with|and|of|for|is|are|'s|[,()]|run|these|following|steps|method|constructor|getter|new"
+    r"|value|returns|by"
+)
+_IN_HEADING = "only the names and types of the parameters are read in a heading"
+_LATER_SENTENCE = "only the first sentence of a heading or a definition is read"
 
 
-def parse_algorithm(block: AlgorithmBlock, section: str, at: Span) -> Algorithm | None:
+def parse_algorithm(block: AlgorithmBlock, section: str, ledger: Ledger) -> Algorithm | None:
     """None for a paragraph that defines a term only in prose."""
-    heading = block.heading
-    span = replace(at, line=at.line + heading.line - 1, end_line=at.line + block.end_line - 1)
+    heading, span = block.heading, ledger.span(block.heading.line, block.end_line)
     if block.dfn is None:
+        ledger.skip_lines("an algorithm with no <dfn> is not read", heading.line, block.end_line)
         return _nameless(block, section, span)
-    algorithm = replace(_declared(block.dfn), section=section, span=span)
-    tokens = next(iter(sentences(tokenise(heading.text))), [])
-    if block.steps:
-        parameters = _parameters([*tokenise(block.dfn.text), *tokens])
-        if algorithm.kind == "helper" and not any(parameter.type for parameter in parameters):
-            parameters = _typed_by_remark(parameters, heading.text)
-        return replace(algorithm, parameters=parameters, steps=parse_steps(block.steps, algorithm.name, at))
-    form = _form_of(tokens)
-    if form is None and not block.is_marked:
+    tokens, *later = sentences(tokenise(heading.text)) or [[]]
+    form = None if block.steps else _form_of(tokens)
+    if not (form or block.steps or block.is_marked):
         return None
     cut, rule = form or (len(tokens), "sentence")
-    parameters = _parameters([*tokenise(block.dfn.text), *tokens[:cut]])
+    at = ledger.span(heading.line, heading.end_line, heading.column)
+    algorithm = replace(_declared(block.dfn), section=section, span=span, heading=at)
+    named = tokenise(block.dfn.text)
+    parameters, declaring = _parameters([*named, *tokens[:cut]])
+    signature = list(dropwhile(lambda token: token.value != "(", named))
+    if rule != "sentence":
+        declaring.append(tokens[cut - 1])  # the word that starts the definition
     if not parameters and rule != "sentence":
-        parameters = (_unnamed_subject(tokens[:cut]),)
-    clause = keep_host_to_its_steps(_sentence_body(rule, tokens[cut:]), heading.text, algorithm.name)
-    step_span = replace(span, end_line=at.line + heading.end_line - 1, column=heading.column)
-    return replace(algorithm, parameters=parameters, steps=(Step(clause, (), "1", step_span),))
+        subject = next((token for token in tokens[:cut] if token.kind == "NAME"), Token(WORD, "number"))
+        parameters, declaring = (Parameter("subject", subject.value),), [*declaring, subject]
+
+    def left_over(words: Sequence[Token]) -> list[Skipped]:
+        read = set(map(id, declaring))
+        return skipping_all_but(words, lambda word: id(word) in read or _is_frame(word), _IN_HEADING)
+
+    skipped = [*left_over(tokens[:cut]), *(skipping(sentence, _LATER_SENTENCE) for sentence in later)]
+    if block.steps:
+        steps = parse_steps(block.steps, algorithm.name, ledger)
+        if algorithm.kind == "helper" and not any(parameter.type for parameter in parameters):
+            parameters = _typed_by_remark(parameters, later)
+    else:
+        clause, in_body = _sentence_body(rule, tokens[cut:])
+        steps = (Step(keep_host_to_its_steps(clause, heading.text, algorithm.name), (), "1", at),)
+        skipped += in_body
+    ledger.skip(heading, [*skipped, *skipped_by_tokens(heading.text)])
+    ledger.skip(TextBlock(block.dfn.text, heading.line, heading.end_line), left_over(signature))
+    return replace(algorithm, parameters=parameters, steps=steps)
+
+
+def _is_frame(token: Token) -> bool:
+    return token.kind in ("DFN", STOP) or (token.kind == WORD and bool(_FRAME.fullmatch(token.value)))
 
 
 def _nameless(block: AlgorithmBlock, section: str, span: Span) -> Algorithm:
@@ -78,37 +114,45 @@ def _declared(dfn: Dfn) -> Algorithm:
     return Algorithm(f"{scope}.{title}", kind, scope, title, (), ())
 
 
-def _parameters(tokens: Sequence[Token]) -> tuple[Parameter, ...]:
-    """Each variable, typed by the words since the one before. A plural type carries over a series."""
+def _parameters(tokens: Sequence[Token]) -> tuple[tuple[Parameter, ...], list[Token]]:
+    """Each variable, typed by the words since the one before; and the tokens that say so.
+
+    A plural type carries over a series.
+    """
     parameters: dict[str, Parameter] = {}
-    type_name, optional, carried = "", False, ""
+    declaring: list[Token] = []
+    typing = optional = None
+    carried = ""
     for token in tokens:
         if token.kind == "VARIABLE":
-            parameters.setdefault(token.value, Parameter(token.value, type_name or carried, optional))
-            carried = "integer" if (type_name or carried) == "integer" else ""
-            type_name, optional = "", False
+            type_name = _type_named(typing) if typing else carried
+            if token.value not in parameters:
+                parameters[token.value] = Parameter(token.value, type_name, optional is not None)
+                declaring += filter(None, (token, typing, optional))
+            carried = "integer" if type_name == "integer" else ""
+            typing = optional = None
         elif token.kind == "DFN" or token.value == "given":
-            type_name = type_name if token.kind == "DFN" and not parameters else ""
+            typing = typing if token.kind == "DFN" and not parameters else None
         elif token.kind == WORD and token.value == "optional":
-            optional = True
-        elif not type_name:
-            type_name = token.value if token.kind == "NAME" else _TYPE_WORDS.get(token.value, "")
-    return tuple(parameters.values())
+            optional = token
+        elif not typing and _type_named(token):
+            typing = token
+    return tuple(parameters.values()), declaring
 
 
-def _typed_by_remark(parameters: tuple[Parameter, ...], heading: str) -> tuple[Parameter, ...]:
+def _type_named(token: Token) -> str:
+    return token.value if token.kind == "NAME" else _TYPE_WORDS.get(token.value, "")
+
+
+def _typed_by_remark(parameters: tuple[Parameter, ...], remarks: list[list[Token]]) -> tuple[Parameter, ...]:
     """Reads a later sentence of the heading that says "|a| and |b| are lists"."""
-    for remark in sentences(tokenise(heading))[1:]:
+    for remark in remarks:
         words = [token.value for token in remark]
         if "are" in words[:-1]:
             named, type_word = words[: words.index("are")], words[words.index("are") + 1]
             type_name = _TYPE_WORDS.get(type_word, "")
             return tuple(replace(p, type=type_name) if p.name in named else p for p in parameters)
     return parameters
-
-
-def _unnamed_subject(tokens: Sequence[Token]) -> Parameter:
-    return Parameter("subject", next((token.value for token in tokens if token.kind == "NAME"), "number"))
 
 
 def _form_of(tokens: Sequence[Token]) -> tuple[int, str] | None:
@@ -121,11 +165,11 @@ def _form_of(tokens: Sequence[Token]) -> tuple[int, str] | None:
     return None
 
 
-def _sentence_body(rule: str, tokens: Sequence[Token]) -> tuple[Action, ...]:
+def _sentence_body(rule: str, tokens: Sequence[Token]) -> Reading:
     try:
         if not tokens:
             raise NoReading("this algorithm has no steps")
-        node: Any = parse_phrase(rule, tokens)
+        node, skipped = parse_phrase(rule, tokens)
     except NoReading as problem:
-        return (unparsed(tokens, problem),)
-    return node if rule == "sentence" else (Return(node),)
+        return Reading((unparsed(tokens, problem),))
+    return Reading(node if rule == "sentence" else (Return(node),), skipped)

@@ -5,8 +5,9 @@ from typing import Any, cast
 
 import lark
 
+from webnn_generator.parse.passages import PROSE, Skipped
 from webnn_generator.parse.readings import NoReading, TwoReadings
-from webnn_generator.parse.tokens import Token
+from webnn_generator.parse.tokens import Token, skipping
 from webnn_generator.problems import MAX_PHRASE_DEPTH, MAX_PHRASE_NODES
 from webnn_generator.syntax.walk import children
 
@@ -15,16 +16,28 @@ _TOO_SHORT_TO_GROW = 20  # words
 
 
 class Builder(lark.Transformer[lark.Token, Any]):
-    """A subclass has a method for each rule of its grammar file, or for the name after the rule's arrow."""
+    """A subclass has a method for each rule of its grammar file, or for the name after the rule's arrow.
+
+    A rule whose words have no part in the node ends in `-> prose` or `-> unread`, and they are `skipped`.
+    """
 
     def __init__(self, tokens: Sequence[Token]) -> None:
         super().__init__()
         self._tokens = tokens
+        self.skipped: set[Skipped] = set()
         self._built: dict[int, Any] = {}
         self._extents: dict[int, tuple[int, int, object]] = {}
 
     def __default_token__(self, token: lark.Token) -> Token:
         return self._tokens[int(token)]
+
+    def prose(self, tokens: Sequence[Token]) -> Any:
+        self.skipped.add(skipping(tokens, PROSE))
+        return lark.Discard
+
+    def unread(self, tokens: Sequence[Token], reason: str = "") -> Any:
+        self.skipped.add(skipping(tokens, reason or "these words are accepted, but have no effect"))
+        return lark.Discard
 
     def _transform_tree(self, tree: lark.Tree[lark.Token]) -> Any:
         if id(tree) not in self._built:  # readings share their subtrees

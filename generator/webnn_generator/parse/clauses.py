@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import takewhile
-from typing import Any
+from typing import Any, NamedTuple
 
 import lark
 
@@ -12,18 +13,29 @@ from webnn_generator.host import primitives
 from webnn_generator.parse.actions import Actions
 from webnn_generator.parse.builder import TOO_DEEP
 from webnn_generator.parse.earley import parse_tree
+from webnn_generator.parse.passages import PROSE, Ledger, Skipped
 from webnn_generator.parse.readings import NoReading, TwoReadings
-from webnn_generator.parse.tokens import WORD, Token, sentences, tokenise
+from webnn_generator.parse.tokens import STOP, WORD, Token, may_decide, sentences, skipped_by_tokens, tokenise
 from webnn_generator.problems import MAX_STEP_DEPTH, MAX_STEP_TOKENS
+from webnn_generator.read.lines import TextBlock
 from webnn_generator.read.outline import Paragraph
-from webnn_generator.syntax.actions import Action, Step, Unparsed
+from webnn_generator.syntax.actions import Action, Return, Step, Throw, Unparsed
 from webnn_generator.syntax.digests import digest
-from webnn_generator.syntax.expressions import Host
-from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.expressions import Constant, Host, Rejected
 from webnn_generator.syntax.walk import find
 
 # The x keeps the hash one word: after digits, an "a" would be dropped as an article.
 _PRINTED_UNPARSED = re.compile(r"\(unparsed x([0-9a-f]{8})\)")
+_STEERING = re.compile(
+    r"^(for|repeat|skip)\b|\b(unless|whenever|while|until|otherwise|else|only|except)\b"
+    r"|(?<!check )(?<!determine )(?<!test )\b(if|when)\b",
+    re.IGNORECASE,
+)
+
+
+class Reading(NamedTuple):
+    node: Any
+    skipped: tuple[Skipped, ...] = ()
 
 
 def digest_of_tokens(tokens: Sequence[Token]) -> str:
@@ -38,10 +50,11 @@ def digest_of_tokens(tokens: Sequence[Token]) -> str:
     return digest(" ".join(f"{token.scope}/{token.value}" for token in kept))
 
 
-def parse_phrase(start: str, tokens: Sequence[Token], builder: type[Actions] = Actions) -> Any:
+def parse_phrase(start: str, tokens: Sequence[Token], builder: type[Actions] = Actions) -> Reading:
     """The node for tokens that form the rule `start`. Raises `NoReading`."""
     try:
-        return builder(tokens).transform(parse_tree(start, tokens))
+        node = (building := builder(tokens)).transform(parse_tree(start, tokens))
+        return Reading(node, tuple(sorted(building.skipped)))
     except RecursionError:
         raise NoReading(TOO_DEEP) from None
     except lark.exceptions.VisitError as error:
@@ -66,21 +79,43 @@ def unparsed(tokens: Sequence[Token], problem: NoReading) -> Unparsed:
             binds += [name.value for name in tokens[start:position] if name.kind == "VARIABLE"]
     nameless = digest_of_tokens([t._replace(value="") if t.kind == "VARIABLE" else t for t in tokens])
     form = (nameless, *(token.value for token in tokens[:MAX_STEP_TOKENS] if token.kind == "VARIABLE"))
-    is_ambiguous = isinstance(problem, TwoReadings)
+    is_ambiguous, fault = isinstance(problem, TwoReadings), fault_in(tokens, problem)
     return Unparsed(
-        digest_of_tokens(tokens), str(problem), is_ambiguous, tuple(binds), form, fault_in(tokens, problem)
+        digest_of_tokens(tokens), str(problem), is_ambiguous, tuple(binds), form, fault, _is_check(tokens)
     )
 
 
+def _is_check(tokens: Sequence[Token]) -> bool:
+    words = [token.value for token in tokens]
+    exits = [position for position, word in enumerate(words) if word in ("throw", "return")]
+    if words[:1] != ["if"] or not exits or len(sentences([*tokens])) > 1:
+        return False
+    with suppress(NoReading):
+        match parse_phrase("sentence", sentences([*tokens[exits[-1] :]])[0]).node:
+            case [Throw() | Return(Rejected() | Constant("failure"))]:
+                return True
+    return False
+
+
+def parse_clause(text: str) -> tuple[Action, ...]:
+    clause: tuple[Action, ...] = _read_clause(text, "sentence").node
+    return clause
+
+
 @lru_cache(maxsize=16384)
-def parse_clause(text: str, start: str = "sentence") -> tuple[Action, ...]:
+def _read_clause(text: str, start: str) -> Reading:
     tokens = tokenise(text)
     try:
         if len(tokens) > MAX_STEP_TOKENS:
             raise NoReading(f"the step is longer than the limit of {MAX_STEP_TOKENS} words")
-        return tuple(action for part in sentences(tokens) or [[]] for action in parse_phrase(start, part))
+        parts = [parse_phrase(start, part) for part in sentences(tokens) or [[]]]
     except NoReading as problem:
-        return (unparsed(tokens, problem),)
+        return Reading((unparsed(tokens, problem),))
+    skipped = [*skipped_by_tokens(text), *(one for part in parts for one in part.skipped)]
+    for title in (tokenise(token.value) for token in tokens if token.kind == "TITLE"):
+        is_name = all(word.kind in (WORD, STOP) for word in title) and not may_decide(title)
+        skipped.append(Skipped(PROSE if is_name else "a title over substeps is not read"))
+    return Reading(tuple(action for part in parts for action in part.node), tuple(skipped))
 
 
 def keep_host_to_its_steps(clause: tuple[Action, ...], text: str, algorithm: str) -> tuple[Action, ...]:
@@ -92,22 +127,30 @@ def keep_host_to_its_steps(clause: tuple[Action, ...], text: str, algorithm: str
 
 
 def parse_steps(
-    paragraphs: Iterable[Paragraph], algorithm: str, at: Span, prefix: str = ""
+    paragraphs: Iterable[Paragraph], algorithm: str, ledger: Ledger, prefix: str = ""
 ) -> tuple[Step, ...]:
-    """`at` is where line 1 of the paragraphs stands."""
     steps = []
     for paragraph in paragraphs:
         if paragraph.is_remark and not paragraph.children:
+            ledger.skip(paragraph, [Skipped(PROSE)])
             continue  # though it takes a number
-        number = f"{prefix}{paragraph.position}"
-        span = Span(
-            at.line + paragraph.line - 1, at.line + paragraph.end_line - 1, paragraph.column, at.in_proposal
-        )
+        number, text = f"{prefix}{paragraph.position}", _without_emphasis(paragraph)
+        span = ledger.span(paragraph.line, paragraph.end_line, paragraph.column)
         if number.count(".") >= MAX_STEP_DEPTH:
             problem = NoReading(f"steps are nested deeper than the limit of {MAX_STEP_DEPTH}")
-            steps.append(Step((unparsed(tokenise(paragraph.text), problem),), (), number, span))
+            steps.append(Step((unparsed(tokenise(text), problem),), (), number, span))
+            ledger.skip_lines(str(problem), paragraph.line, paragraph.last_line)
             continue
-        clause = parse_clause(paragraph.text, "label" if paragraph.kind == "label" else "sentence")
-        clause = keep_host_to_its_steps(clause, paragraph.text, algorithm)
-        steps.append(Step(clause, parse_steps(paragraph.children, algorithm, at, f"{number}."), number, span))
+        clause, skipped = _read_clause(text, "label" if paragraph.kind == "label" else "sentence")
+        ledger.skip(TextBlock(text, paragraph.line, paragraph.end_line), skipped)
+        substeps = parse_steps(paragraph.children, algorithm, ledger, f"{number}.")
+        steps.append(Step(keep_host_to_its_steps(clause, text, algorithm), substeps, number, span))
     return tuple(steps)
+
+
+def _without_emphasis(paragraph: Paragraph) -> str:
+    """Words in italics are a title only over substeps, and only if they do not say when those run."""
+    text = paragraph.text
+    if text.startswith(("*", "_")) and (title := tokenise(text)[0]).kind == "TITLE":
+        return title.value if _STEERING.search(title.value) or not paragraph.children else text
+    return text

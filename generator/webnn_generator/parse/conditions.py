@@ -210,7 +210,7 @@ class Conditions(Predicates):
     def have_alike_sizes(self, group: Group, having: tuple[bool, Token | None]) -> Expr:
         return self.related(self.group_of_sizes(*group), having)
 
-    def any_have(self, _type: Token, collection: Expr, name: Token, operator: str, value: Expr) -> Expr:
+    def any_have(self, collection: Expr, name: Token, operator: str, value: Expr) -> Expr:
         return self.symbolic(operator, value).of(self.member(x.ItemsOf("any", collection), name))
 
     def this_returns(self, value: Expr) -> Expr:

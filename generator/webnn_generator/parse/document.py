@@ -7,13 +7,15 @@ from dataclasses import replace
 from typing import Any
 
 from webnn_generator.cache import key_of, remembered, stored
+from webnn_generator.parse.passages import Ledger
+from webnn_generator.parse.repeats import without_repeats
 from webnn_generator.problems import MAX_SLIPS, UnusableInput
 from webnn_generator.read.health import refuse_cut_off, refuse_damaged, refuse_oversized
 from webnn_generator.read.includes import Expanded, expand
 from webnn_generator.read.links import spell_out_links
 from webnn_generator.read.markup import code_between, plain_lines, scan
 from webnn_generator.read.sections import SectionText, normalise, split_sections
-from webnn_generator.syntax.document import Algorithm, Model, Script, Section, Slip, Slot
+from webnn_generator.syntax.document import Algorithm, Model, Passage, Script, Section, Slip, Slot
 from webnn_generator.syntax.idl import IdlBlock
 from webnn_generator.syntax.idl_index import BadDefinition, IdlIndex
 from webnn_generator.syntax.span import Span
@@ -21,7 +23,7 @@ from webnn_generator.syntax.storage import from_json, to_json
 from webnn_generator.syntax.tables import LimitsTable, PairTable
 from webnn_generator.syntax.walk import rewrite
 
-_PARTS = (IdlBlock, Algorithm, LimitsTable, PairTable, Slot, Script, Section, Slip)  # as `Model` has them
+_PARTS = (IdlBlock, Algorithm, LimitsTable, PairTable, Slot, Script, Section, Slip, Passage)  # as in `Model`
 _BUILDER = re.compile(r"interface\s+MLGraphBuilder\s*\{")
 
 
@@ -66,14 +68,22 @@ def parse_document(
     nodes = [node for section in _sections(source, enums) for node in read(section, in_proposal)]
     nodes += [Slip("markup", said, span=Span(line, line, 0, in_proposal)) for line, said in scanned.slips]
     parts: list[Any] = [tuple(node for node in nodes if type(node) is kind) for kind in _PARTS]
-    model = with_sound_idl(Model(*parts))
+    read_model = Model(*parts)
+    model = without_repeats(with_sound_idl(read_model))
     if not (model.idl or model.algorithms or model.tables):
         raise NoSpec(": it has no IDL, no algorithm and no limits table", model.slips)
     left_out = {
         slip.name for slip in model.slips if not model.index.overloads(*slip.name.partition(".")[::2])
     }
-    algorithms = tuple(found for found in model.algorithms if found.name not in left_out)
-    return replace(model, algorithms=name_overloads(algorithms, model.index))
+    algorithms = name_overloads(
+        tuple(one for one in model.algorithms if one.name not in left_out), model.index
+    )
+    ledger = Ledger(scanned.text, Span(1, 1, 0, in_proposal))
+    for slip in model.slips[len(read_model.slips) :]:
+        ledger.skip_lines(slip.message, slip.span.line, slip.span.end_line)
+    for span in (found.span for found in model.algorithms if found.name in left_out):
+        ledger.skip_lines("the reference does not expose this method", span.line, span.end_line)
+    return replace(model, algorithms=algorithms, passages=(*model.passages, *ledger.passages))
 
 
 def _with_included(expanded: Expanded, reuse: bool, enums: Collection[str]) -> Model:
@@ -113,7 +123,7 @@ def with_sound_idl(model: Model) -> Model:
                 replace(block, definitions=tuple(found for found in block.definitions if found is not last))
                 for block in model.idl
             )
-            slip = Slip("idl-error", error.problem, span=replace(last.span, end_line=last.span.line))
+            slip = Slip("idl-error", error.problem, span=last.span)
             model = replace(model, idl=idl, slips=(*model.slips, slip))
 
 
@@ -127,8 +137,8 @@ def first_lines(source: str) -> dict[str, int]:
 
 
 def name_overloads(algorithms: tuple[Algorithm, ...], index: IdlIndex) -> tuple[Algorithm, ...]:
-    """Puts the parameters in the name of each overloaded method, and refuses a name that is used twice."""
-    named: dict[str, Algorithm] = {}
+    """Puts the parameters in the name of each overloaded method."""
+    named = []
     uses = Counter((algorithm.kind, algorithm.scope, algorithm.title) for algorithm in algorithms)
     for algorithm in algorithms:
         if algorithm.kind == "method" and (
@@ -139,13 +149,8 @@ def name_overloads(algorithms: tuple[Algorithm, ...], index: IdlIndex) -> tuple[
             algorithm = replace(algorithm, name=f"{algorithm.scope}.{algorithm.title}({parameters})")
         elif algorithm.kind == "method":
             algorithm = replace(algorithm, name=f"{algorithm.scope}.{algorithm.title}")
-        if earlier := named.get(algorithm.name):
-            lines = (
-                f"line {algorithm.span.line}: {algorithm.name} is already defined on line {earlier.span.line}"
-            )
-            raise UnusableInput(lines)
-        named[algorithm.name] = algorithm
-    return tuple(named.values())
+        named.append(algorithm)
+    return tuple(named)
 
 
 def _key(section: SectionText, in_proposal: bool) -> str:

@@ -32,12 +32,13 @@ class Fragment:
         # The parsers are slow to import, and the listed errata come parsed.
         from webnn_generator.parse.clauses import parse_steps
         from webnn_generator.parse.idl import parse_idl
+        from webnn_generator.parse.passages import Ledger
         from webnn_generator.parse.tables import parse_cell
         from webnn_generator.read.blocks import read_steps
 
         nodes: Any
         if self.kind == "steps":
-            nodes = parse_steps(read_steps(self.text), self.place, NOWHERE)
+            nodes = parse_steps(read_steps(self.text), self.place, Ledger(self.text, NOWHERE))
             problems = [found.problem for found in find(nodes, Unparsed)]
             problems += ['its steps do not start with "1. "'] if self.text and not nodes else []
         elif self.kind == "cell":
@@ -45,7 +46,7 @@ class Fragment:
             nodes = (Entry(column, parse_cell(self.text, column)),)
             problems = [found.problem for found in find(nodes, UnparsedCell)]
         else:
-            nodes, slips = parse_idl(f"{self.place} Owner {{ {self.text} }};", Span(1, 1))
+            nodes, slips, _ = parse_idl(f"{self.place} Owner {{ {self.text} }};", Span(1, 1))
             nodes, problems = nodes and nodes[0].members, [slip.message for slip in slips]
         if problems:
             raise UnusableInput(problems[0])

@@ -1,6 +1,7 @@
 """Parses Web IDL."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
@@ -8,10 +9,11 @@ from typing import Any
 
 import lark
 
+from webnn_generator.parse.passages import PROSE, Ledger
 from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_DIGITS, UnusableInput
 from webnn_generator.read.markup import INVISIBLE, line_at
 from webnn_generator.syntax import idl
-from webnn_generator.syntax.document import Slip
+from webnn_generator.syntax.document import Passage, Slip
 from webnn_generator.syntax.idl import Type
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import find
@@ -35,17 +37,40 @@ _DEFAULT = re.compile(
 _NOT_CODE = re.compile(r'(?P<comment>//[^\n]*|/\*(?s:.*?)(?:\*/|\Z))|"[^"\n]*"')
 _STATEMENT = re.compile(r"(?=\S)(?:[^;{]|\{(?:[^{}]|\{\s*\})*+\}?)*+;?")
 _MOST_ERRORS = 20  # in one block; past that, all of it is left out
+_CONVERSIONS = ("EnforceRange", "Clamp")
+_ERROR = "this IDL has an error"
 
 
-def parse_idl(text: str, at: Span) -> tuple[tuple[idl.Definition, ...], list[Slip]]:
+def parse_idl(text: str, at: Span) -> tuple[tuple[idl.Definition, ...], list[Slip], list[Passage]]:
     """`at` is where the first line of the text stands. An error costs only its own member or definition."""
-    nodes = _Nodes(at)
-    tree = _tree(text.replace(INVISIBLE, ""), nodes)
+    text = text.replace(INVISIBLE, "")
+    ledger = Ledger(text, at)
+    nodes = _Nodes(text, ledger)
+    for found in _NOT_CODE.finditer(text):
+        if found["comment"]:
+            nodes.skip(PROSE, *found.span())
+    tree = _tree(text, nodes)
     if _depth_of_types(tree) > MAX_BRACKET_DEPTH:
-        raise UnusableInput(
-            f"line {at.line}: IDL types are nested deeper than the limit of {MAX_BRACKET_DEPTH}"
-        )
-    return tuple(filter(None, nodes.transform(tree))), nodes.slips
+        problem = f"IDL types are nested deeper than the limit of {MAX_BRACKET_DEPTH}"
+        raise UnusableInput(f"line {at.line}: {problem}")
+    for part in tree.iter_subtrees():
+        if reason := _why_unread(part):
+            nodes.skip(reason, part.meta.start_pos, part.meta.end_pos)
+    return tuple(filter(None, nodes.transform(tree))), nodes.slips, ledger.passages
+
+
+def _why_unread(part: lark.Tree[lark.Token]) -> str:
+    """Of valid IDL that the reference does not act on."""
+    match part.data, part.children:
+        case "extended_attribute", words if len(words) > 1 or words[0] not in _CONVERSIONS:
+            return f"the reference does not act on [{words[0]}]"
+        case "interface", [_, _, mixin, _, parent, *_] if mixin or parent:
+            return "the reference does not follow mixins, or the parent of an interface"
+        case "operation" | "constructor", _ if any(part.find_data("variadic")):
+            return "the reference does not expose this kind of IDL"
+        case "includes" | "callback" | "namespace" | "unsupported", _:
+            return "the reference does not expose this kind of IDL"
+    return ""
 
 
 def _tree(text: str, nodes: "_Nodes") -> lark.Tree[lark.Token]:
@@ -53,33 +78,35 @@ def _tree(text: str, nodes: "_Nodes") -> lark.Tree[lark.Token]:
         try:
             return _parser().parse(text)
         except lark.UnexpectedInput as error:
-            mended, line = _mended(text, error)
+            mended, line, left_out = _mended(text, error)
+            nodes.skip(_ERROR, *left_out)
             if not nodes.slips or nodes.slips[-1].span.line != nodes.span(line, line).line:
                 nodes.slips.append(Slip("idl-error", _describe(error), span=nodes.span(line, line)))
             if mended == text:
                 break
-            text = mended
+            nodes.text = text = mended
+    nodes.skip(_ERROR, 0, len(text))
     return _parser().parse("")
 
 
-def _mended(text: str, error: lark.UnexpectedInput) -> tuple[str, int]:
-    """The text with the semicolon that it lacks, or else without the statement at fault; and that line."""
+def _mended(text: str, error: lark.UnexpectedInput) -> tuple[str, int, tuple[int, int]]:
+    """The text with the semicolon that it lacks, or else without the statement at fault; and where."""
     code = _NOT_CODE.sub(lambda found: _blank(found[0], " " if found["comment"] else "s"), text)
     is_at_end = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
     at = len(code.rstrip()) if is_at_end else error.pos_in_stream or 0
     last = len(code[:at].rstrip())
     accepted = error.accepts if isinstance(error, lark.UnexpectedToken) else ()
     if "SEMICOLON" in accepted and (is_at_end or "\n" in code[last:at] or "}" in code[last - 1 : at + 1]):
-        return f"{text[:last]};{text[last:]}", line_at(text, last)
+        return f"{text[:last]};{text[last:]}", line_at(text, last), (last - 1, last)
     if is_at_end and "RBRACE" in accepted:
-        return f"{text[:last]}}};", line_at(text, last)
+        return f"{text[:last]}}};", line_at(text, last), (last - 1, last)
     statements = [found.span() for found in _STATEMENT.finditer(code) if found.start() <= at]
     start, end = statements[-1] if statements else (0, len(text))
     opening = code.find("{", start, end)
     if 0 <= opening < at < code.rfind("}", start, end) + 1 and "enum" not in code[start:opening].split():
         members = _STATEMENT.finditer(code, opening + 1, code.rfind("}", start, end))
         start, end = next((found.span() for found in members if found.end() >= at), (start, end))
-    return text[:start] + _blank(text[start:end], " ") + text[end:], line_at(text, at)
+    return text[:start] + _blank(text[start:end], " ") + text[end:], line_at(text, at), (start, end)
 
 
 def _blank(text: str, filler: str) -> str:
@@ -90,6 +117,9 @@ def _problem_in(node: object) -> str | None:
     for type_ in find(node, Type):
         if type_.name != "or" and len(type_.parameters) != _GENERICS.get(type_.name, 0):
             return f"{type_.name} has the wrong number of types in <>"
+    names = [argument.name for argument in getattr(node, "arguments", ())]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        return f"two arguments are named {repeated[0]}"
     for field in find(node, idl.Field):
         if field.default is not None and not _DEFAULT.fullmatch(field.default):
             return f"{field.default[:MAX_DIGITS]!r} cannot be a default"
@@ -159,13 +189,16 @@ class _Types(lark.Transformer[lark.Token, Any]):
 
 
 class _Nodes(_Types):
-    def __init__(self, at: Span) -> None:
+    def __init__(self, text: str, ledger: Ledger) -> None:
         super().__init__()
-        self._at = at
+        self.text, self._ledger, self.span = text, ledger, ledger.span
         self.slips: list[Slip] = []
 
-    def span(self, line: int, end_line: int, column: int = 0) -> Span:
-        return Span(self._at.line + line - 1, self._at.line + end_line - 1, column, self._at.in_proposal)
+    def skip(self, reason: str, start: int, end: int) -> None:
+        self._ledger.add(reason, self.text[start:end], self._point(start), self._point(end))
+
+    def _point(self, offset: int) -> tuple[int, int]:
+        return line_at(self.text, offset), offset - self.text.rfind("\n", 0, offset) - 1
 
     def __default__(self, data: str, children: list[Any], meta: lark.tree.Meta) -> Any:
         span = self.span(meta.line, meta.end_line, meta.column - 1)
@@ -173,6 +206,7 @@ class _Nodes(_Types):
         is_member = "argument" not in data and isinstance(node, idl.IdlMember | idl.Typedef)
         if is_member and (problem := _problem_in(node)):
             self.slips.append(Slip("idl-error", problem, span=span))
+            self.skip(_ERROR, meta.start_pos, meta.end_pos)
             return None
         return node
 

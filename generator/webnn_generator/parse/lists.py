@@ -27,7 +27,7 @@ class Lists(Values):
     def order(self, token: Token) -> str:
         return token.value
 
-    def empty_collection(self, kind: str, _item_type: Token | None = None) -> Expr:
+    def empty_collection(self, kind: str) -> Expr:
         return x.ListOf(()) if kind == "list" else x.New(kind)
 
     def collection_with(self, kind: str, content: Expr) -> Expr:
@@ -49,9 +49,6 @@ class Lists(Values):
     def picked(self, items: Expr, indices: Expr) -> Expr:
         return x.Select(x.EACH, indices, x.TRUE, x.Index(items, x.EACH))
 
-    def concatenated(self, _item_type: Token, first: Expr, second: Expr) -> Expr:
-        return self.joined(first, second)
-
     def joined(self, *lists: Expr) -> Expr:
         return reduce(lambda first, second: x.Apply("concatenated", (first, second)), lists)
 
@@ -64,8 +61,8 @@ class Lists(Values):
     def all_but(self, drop: Dropping, items: Expr) -> Expr:
         return drop(items)
 
-    def last_few(self, *gloss_and_count: Expr) -> Dropping:
-        return lambda items: x.Apply("drop_last", (items, gloss_and_count[-1] if gloss_and_count else _ONE))
+    def last_few(self, count: Expr = _ONE) -> Dropping:
+        return lambda items: x.Apply("drop_last", (items, count))
 
     def first_few(self, count: Expr = _ONE) -> Dropping:
         return lambda items: self.slice(items, count, None)

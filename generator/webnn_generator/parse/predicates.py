@@ -233,7 +233,7 @@ class Predicates(Lists):
     def matrix(self) -> Expr:
         return x.Number(2)
 
-    def has_rank(self, rank: Expr, _type: Token | None = None) -> Expr:
+    def has_rank(self, rank: Expr) -> Expr:
         return x.Compare("==", x.Property(SUBJECT, x.Term(OPERAND, "rank")), rank)
 
     def number_kind(self, first: Token, *_rest: Token) -> str:
@@ -260,7 +260,7 @@ class Predicates(Lists):
             raise NoReading("only powers of two are known")
         return x.IsType(SUBJECT, "power of two")
 
-    def is_constant(self, _type: Token | None = None) -> Expr:
+    def is_constant(self) -> Expr:
         graph = x.Property(x.THIS, x.Term(BUILDER, "graph"))
         return x.In(SUBJECT, x.Property(graph, x.Term("computational graph", "constants")))
 

@@ -2,9 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from importlib.resources import files
+from itertools import groupby
 from typing import NamedTuple
+
+from webnn_generator.parse.passages import Skipped
 
 WORD = "WORD"
 STOP = "STOP"
@@ -14,6 +17,7 @@ class Token(NamedTuple):
     """`kind` is a terminal of the grammar, or `WORD` for a word or a sign. `scope` is a link's for.
 
     `before` is the text since the token before; None for the later words of what is written as one.
+    `start` is the offset of what is `written`.
     """
 
     kind: str
@@ -21,6 +25,7 @@ class Token(NamedTuple):
     scope: str = ""
     written: str = ""
     before: str | None = None
+    start: int = 0
 
 
 _TOKEN = re.compile(
@@ -74,17 +79,48 @@ _PLAIN_TERMS = {
     "ascii uppercase", "concatenation", "identical to", "empty string",
 }  # fmt: skip
 _PLAIN_LINKS = {"undefined", "Promise"}
+_ADDS_TO_SET = re.compile(r"(ordered )?set/(append|prepend|extend|replac)", re.IGNORECASE)
 
 
 def tokenise(text: str) -> list[Token]:
     text, tokens, end = " ".join(text.split()), [], 0
     for match in _TOKEN.finditer(text):
         for number, token in enumerate(_tokens_of(match)):
-            tokens.append(
-                token._replace(written=match[0], before=None if number else text[end : match.start()])
-            )
+            before = None if number else text[end : match.start()]
+            tokens.append(Token(token.kind, token.value, token.scope, match[0], before, match.start()))
             end = match.end()
     return tokens
+
+
+def skipped_by_tokens(text: str) -> Iterator[Skipped]:
+    """What the tokens of a text do not stand for, apart from silent words."""
+    for match in _TOKEN.finditer(" ".join(text.split())):
+        link = match["term"] or match["link"] or match["quoted_term"] or match["quoted_link"] or ""
+        if match["gloss"]:
+            yield Skipped('a remark after "i.e." or "e.g." is not read', *match.span())
+        elif match["TABLE"] and "[this table]" not in match[0]:
+            yield Skipped("the text of a link to a table is not read", *match.span())
+        elif "|" in link:
+            yield Skipped("a link's text is not compared with its target", *match.span())
+        elif match["quoted_term"] and "/" in link:
+            yield Skipped("a term in quotes is read as a string, whatever it is for", *match.span())
+        elif _ADDS_TO_SET.match(link):
+            yield Skipped("whether a collection is a set is not taken from a link", *match.span())
+
+
+def skipping(tokens: Sequence[Token], reason: str) -> Skipped:
+    """From the first token to the last, with the silent words before them."""
+    start = tokens[0].start - len((tokens[0].before or "").lstrip())
+    return Skipped(reason, start, tokens[-1].start + len(tokens[-1].written))
+
+
+def skipping_all_but(tokens: Sequence[Token], is_read: Callable[[Token], bool], reason: str) -> list[Skipped]:
+    return [skipping(list(run), reason) for read, run in groupby(tokens, is_read) if not read]
+
+
+def may_decide(tokens: Sequence[Token]) -> bool:
+    """Whether a title or a description has a word that conditions, denies or demands something."""
+    return any(token.kind == WORD and token.value in _SYNONYMS["deciding"] for token in tokens)
 
 
 def sentences(tokens: list[Token]) -> list[list[Token]]:

@@ -51,9 +51,9 @@ class Values(Reach):
     def _word(self, first: Token, *_rest: Token) -> str:
         return _SPELLINGS.get(first.value, first.value)
 
-    inclusion = opening = closing = extreme = fold = function = named_function = direction = counted = (
-        shift
-    ) = _word
+    inclusion = openness = opening = closing = extreme = fold = function = named_function = direction = (
+        counted
+    ) = shift = _word
 
     def _first(self, first: Token, *_rest: Token) -> Token:
         return first
@@ -113,6 +113,8 @@ class Values(Reach):
     def error(self, name: Token, kind: Token | None = None) -> Expr:
         if (kind or name).value != ("DOMException" if kind else "TypeError"):
             raise NoReading(f"{(kind or name).written!r} is neither a TypeError nor a named DOMException")
+        if kind and name.value in ("TypeError", "RangeError", "ReferenceError", "EvalError", "URIError"):
+            raise NoReading(f"a {name.value} is no DOMException; write {{{{{name.value}}}}} alone")
         return x.Error(name.value, is_dom_exception=kind is not None)
 
     def call(self, term: Token, arguments: tuple[Expr, ...] = ()) -> Expr:
@@ -139,7 +141,9 @@ class Values(Reach):
     def named_range(self, bound: str, start: Expr, stop: Expr) -> Expr:
         return self.range(start, stop, bound)
 
-    def interval(self, opening: str, low: Expr, high: Expr, closing: str) -> Expr:
+    def interval(self, kind: str | None, opening: str, low: Expr, high: Expr, closing: str) -> Expr:
+        if kind not in (None, {"()": "open", "[]": "closed"}.get(opening + closing, "half-open")):
+            raise TwoReadings(f'the brackets of this range do not agree with "{kind}"')
         return x.Interval(low, high, opening == "[", closing == "]")
 
     def apply(self, function: str, *arguments: Expr) -> Expr:

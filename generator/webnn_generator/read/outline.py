@@ -49,6 +49,14 @@ class Paragraph:
         return self.lines[-1].number
 
     @property
+    def last_line(self) -> int:
+        """With all that stands under it."""
+        paragraph = self
+        while paragraph.children:
+            paragraph = paragraph.children[-1]
+        return paragraph.end_line
+
+    @property
     def column(self) -> int:
         return _column(self.lines[0])
 
@@ -60,10 +68,11 @@ class Paragraph:
 
 @dataclass
 class Outline:
-    """`before` has the paragraphs before the first step."""
+    """`before` has the paragraphs before the first step. It lacks the `remarks` that take no number."""
 
     before: list[Paragraph] = field(default_factory=list)
     steps: list[Paragraph] = field(default_factory=list)
+    remarks: list[Paragraph] = field(default_factory=list)
     slips: list[LineSlip] = field(default_factory=list)
 
 
@@ -99,8 +108,9 @@ def outline(found: Iterable[Paragraph]) -> Outline:
             _UNNUMBERED.match(paragraph.text) and result.before and not DFN_MARK.search(paragraph.text)
         )
         if not ancestors and not is_first:
-            result.before += [] if paragraph.is_remark else [paragraph]
+            (result.remarks if paragraph.is_remark else result.before).append(paragraph)
         elif paragraph.kind == "prose" and paragraph.is_remark:
+            result.remarks.append(paragraph)
             remark = min(remark or paragraph, paragraph, key=lambda either: either.column)
         elif paragraph.kind != "body" or paragraph.text:
             # As in Bikeshed, a partial indent does not count. An arm's body lies under its label.

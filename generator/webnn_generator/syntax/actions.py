@@ -195,6 +195,7 @@ class Unparsed:
     form: tuple[str, ...] = field(default=(), compare=False)  # a digest without the variables, then those
     # The word at fault as it is written, and how often it stands earlier in the step.
     fault: tuple[str, int] | None = field(default=None, compare=False)
+    is_check: bool = field(default=False, compare=False)  # it is "If ..., then" a refusal that can be read
 
 
 REPETITION = Variable("unnamed repetition")  # the variable of "Repeat n times"

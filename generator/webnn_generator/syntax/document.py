@@ -15,7 +15,7 @@ from webnn_generator.syntax.span import NOWHERE, Span
 from webnn_generator.syntax.tables import LimitsTable, PairTable
 
 AlgorithmKind = Literal["method", "constructor", "getter", "helper"]
-SlipKind = Literal["markup", "numbering", "idl-error", "unsupported"]
+SlipKind = Literal["markup", "numbering", "idl-error", "unsupported", "repeated"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,8 @@ class Algorithm:
 
     `title` is the text of its <dfn> without arguments, `scope` what the <dfn> is for, and `aliases`
     its other link texts. `name` is unique in a model: `Interface.member` for the API, with the
-    parameters after it where the method is overloaded, and `scope/title` for a helper.
+    parameters after it where the method is overloaded, and `scope/title` for a helper. `heading` has the
+    lines of the paragraph that introduces it.
     """
 
     name: str
@@ -45,6 +46,7 @@ class Algorithm:
     aliases: tuple[str, ...] = ()
     section: str = field(default="", compare=False)
     span: Span = field(default=NOWHERE, compare=False)
+    heading: Span = field(default=NOWHERE, compare=False)
 
     def all_steps(self) -> Iterator[Step]:
         """Every step at every depth, in the order of the text."""
@@ -65,7 +67,7 @@ class Algorithm:
 
 @dataclass(frozen=True)
 class Slot:
-    """An internal slot. One with no `type` belongs to the platform."""
+    """An internal slot. One with no `type` belongs to the platform. `span` covers its description too."""
 
     interface: str
     name: str
@@ -96,12 +98,29 @@ class Slip:
     """A place where the model is not what Bikeshed publishes.
 
     `markup` changes what the published steps say, and `numbering` only their numbers. An `idl-error` is left
-    out of the model, and so is valid IDL that is `unsupported`, whose `name` is `Interface.member`.
+    out of the model, and so is valid IDL that is `unsupported`, whose `name` is `Interface.member`, and
+    a definition that is `repeated`.
     """
 
     kind: SlipKind
     message: str
     name: str = ""
+    span: Span = field(default=NOWHERE, compare=False)
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Words in an algorithm, IDL, a table or a slot's definition that no node stands for.
+
+    `prose` only explains. What is `unread` may decide behaviour, and `reason` says why it has no part in the
+    reference. `digest` changes with the words. They run from `span.column` to `end_column`, counted in the
+    text as scanned. A step or a cell that is unparsed is a node, and needs no passage.
+    """
+
+    kind: Literal["prose", "unread"]
+    digest: str
+    reason: str = ""
+    end_column: int = field(default=0, compare=False)
     span: Span = field(default=NOWHERE, compare=False)
 
 
@@ -115,6 +134,7 @@ class Model:
     scripts: tuple[Script, ...] = ()
     sections: tuple[Section, ...] = field(default=(), compare=False)
     slips: tuple[Slip, ...] = field(default=(), compare=False)
+    passages: tuple[Passage, ...] = field(default=(), compare=False)
 
     @cached_property
     def index(self) -> IdlIndex:

@@ -26,7 +26,7 @@ def test_no_two_groups_parse_alike():
 
 def test_each_group_prints_as_text_that_parses_back():
     clauses = [parse_clause(group[0]) for group in GROUPS]
-    text = helper("\n".join(f"1. {print_clause(clause)}" for clause in clauses))
+    text = helper("\n".join(f"1. {print_clause(clause)}\n    1. Return." for clause in clauses))
     assert [step.clause for step in parse_document(text).algorithms[0].steps] == clauses
 
 
@@ -34,4 +34,4 @@ def test_lookahead_changes_no_reading():
     for group in GROUPS[::8]:
         tokens = sentences(tokenise(group[-1]))[0]
         tree = earley.run_parser("sentence", earley.shape_of(tokens), look_ahead=False)
-        assert Actions(tokens).transform(tree) == parse_phrase("sentence", tokens)
+        assert Actions(tokens).transform(tree) == parse_phrase("sentence", tokens).node

@@ -27,7 +27,6 @@ REFUSED = {
         "".join(f"typedef (T{n + 1} or T{n + 1}) T{n};" for n in range(40))
     ),
     "inherit deeper than the limit": idl("".join(f"dictionary D{n + 1} : D{n} {{}};" for n in range(40))),
-    "line 9: probe is already defined on line 3": FINE + FINE,
     "types are nested deeper than the limit": idl(f"typedef {'sequence<' * 50}long{'>' * 50} MLNumber;"),
     "line 1: elements are nested deeper than the limit": "<b>" * 100_000 + FINE,
     "section is larger than the limit": "x" * (problems.MAX_SECTION_BYTES + 1),

@@ -23,6 +23,7 @@ _RULE_OF = {
 }
 _RATING_OF = {
     "idl-error": Rating(Severity.MAJOR, Theme.DECLARATIONS),
+    "repeated": Rating(Severity.MAJOR, Theme.DECLARATIONS),
     "markup": Rating(Severity.MINOR, Theme.WORDING),
     "numbering": Rating(Severity.EDITORIAL, Theme.WORDING),
 }
@@ -44,7 +45,7 @@ def slips(review: Review) -> Iterator[Finding]:
     """A slip bears on the operations of its section."""
     for slip in (slip for slip in review.model.slips if slip.kind != "unsupported"):
         operations = review.operations_in(review.model.section_at(slip.span))
-        rule = "unparsed" if slip.kind == "idl-error" else "markup"
+        rule = {"idl-error": "unparsed"}.get(slip.kind, "markup")
         finding = review.at(Location(slip.span), rule, slip.message, operations=operations)
         yield replace(finding, rated=_RATING_OF[slip.kind])
 
