@@ -16,7 +16,7 @@ from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec, open_spec
 from webnn_spec.check.checker import check
 from webnn_spec.check.finding import Finding
-from webnn_spec.check.formats.parts import facts
+from webnn_spec.check.formats.document import facts
 from webnn_spec.rendering.javascript import call_text
 
 _MARKS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))

@@ -47,6 +47,11 @@ class Source:
         return "\ufeff" * self.has_byte_order_mark + self.text
 
 
+def path_of(name: str, source: Source | None) -> str:
+    """The file that a message names, without the revision that it was read from."""
+    return source.path if source and source.name == name and source.path else name
+
+
 def read_source(spec: str | PathLike[str]) -> Source:
     source = _read(spec)
     included: dict[str, str] = {}

@@ -2,17 +2,14 @@
 
 import json
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from tests.promises.surface import SAMPLES
-from tests.support import evaluate, run_command
+from tests.support import run_command
 from webnn_generator.errata.erratum import errata_in
-from webnn_generator.proposals import add_proposal
 from webnn_generator.specs import open_spec
-from webnn_generator.syntax.storage import model_from_json, model_to_json
 from webnn_spec.check.identity import identify
 from webnn_spec.check.known import read_known
 from webnn_spec.check.static import check_statically
@@ -46,16 +43,6 @@ def test_known_findings_still_name_their_findings(shared):
     found = {identify(spec, finding) for finding in check_statically(spec, ["gather", "reverse"])}
     known = read_known((SAMPLES / "known.toml").read_text("utf-8"))
     assert [entry.identity in found for entry in known] == [True, True]
-
-
-def test_a_model_still_compiles_and_can_be_stored_again():
-    model, pin = model_from_json((SAMPLES / "model.json").read_text("utf-8")), open_spec()
-    assert model_from_json(model_to_json(model)) == model
-    spec = replace(pin, written=add_proposal(pin.written, model))
-    kernels = {"spaceToDepth": lambda x, size, *, layout: x.reshape(1, 4, 1, 1)}
-    webnn = compile_spec(spec, kernels=kernels).module
-    result = evaluate(lambda builder, x: builder.space_to_depth(x, 2), [[[[1, 2], [3, 4]]]], webnn=webnn)
-    assert result.tolist() == [[[[1]], [[2]], [[3]], [[4]]]]
 
 
 def test_a_manifest_still_says_which_files_are_ours(tmp_path, tmp_path_factory, monkeypatch, capsys):

@@ -10,14 +10,10 @@ import pytest
 
 import webnn_ref
 from tests.support import PROPOSAL, ROOT, run_command
-from webnn_generator.parse.idl import parse_idl
 from webnn_generator.pin import Pin, read_pin
-from webnn_generator.syntax.idl import IdlBlock
-from webnn_generator.syntax.idl_index import IdlIndex
-from webnn_generator.syntax.span import NOWHERE
 from webnn_spec.engine.reference import api_of
 from webnn_spec.pinning import project
-from webnn_spec.pinning.compatibility import kernel_problems, lost_names
+from webnn_spec.pinning.kernels import kernel_problems
 
 
 @pytest.fixture
@@ -46,7 +42,7 @@ def test_a_move_regenerates_and_reports_what_is_left_to_do(copy, pin_source, cap
         "the kernel of leakyRelu has another signature; write def leaky_relu(input, *, slope)",
         "spaceToDepth has no kernel; write def space_to_depth(input, block_size, *, layout)",
     ]
-    assert report["aliases"] == ["MLGraphBuilder.leakyRelu.options.alpha is gone, or renamed to slope"]
+    assert any("alpha" in effect["summary"] for effect in report["for_callers"])
     assert {"leakyRelu", "spaceToDepth"} <= {change["operation"] for change in report["changes"]}
     pin = read_pin((copy / "spec/pin.toml").read_text())
     assert (pin.commit, pin.sha256) == ("abc1234", hashlib.sha256(text.encode()).hexdigest())
@@ -93,16 +89,3 @@ def test_unusable_input_changes_nothing(copy, capsys, arguments, cause):
 
 def test_the_kernels_fit_the_pin():
     assert list(kernel_problems(api_of(webnn_ref))) == []
-
-
-def test_only_names_that_callers_use_need_an_alias():
-    def index(text):
-        return IdlIndex([IdlBlock(parse_idl(text, NOWHERE)[0])])
-
-    old = 'enum M {"a", "b"}; dictionary D { M mode; }; interface I { long f(long x, D d); long g(long y); };'
-    new = 'enum N {"a"}; dictionary E { N mode; }; interface I { long f(long z, E d); };'
-    assert list(lost_names(index(old), index(new))) == [
-        "I.f.x is gone, or renamed to z",
-        'I.f.d.mode."b" is gone',
-        "I.g is gone",
-    ]

@@ -45,6 +45,7 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.compare.tabs import DrivenTab, UsersTab
     from webnn_spec.engine.case_files import write_cases
     from webnn_spec.engine.reference import compile_spec
+    from webnn_spec.rendering.formats import render
     from webnn_spec.writing import require_writable
 
     if options.timeout is not None and not 0 < options.timeout <= 86_400:
@@ -73,7 +74,7 @@ def run(options: argparse.Namespace) -> int:
     if options.format == "json":
         print(json.dumps(report, indent=2))
     else:
-        print((formats.as_text if options.format == "text" else formats.as_markdown)(spec, report))
+        print(render(formats.as_document(spec, report), options.format))
     if options.out:
         write_cases(options.out, (finding.shrunk.case for finding in comparison.findings))
     return 1 if report["disagreements"] or report.get("gone") else 0

@@ -35,19 +35,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from webnn_generator.specs import open_spec
     from webnn_spec.diff.comparison import compare
-    from webnn_spec.diff.formats import as_annotations, as_json, as_markdown, as_text, not_compared
+    from webnn_spec.diff.formats import as_document, as_json, not_compared
+    from webnn_spec.rendering.formats import render
 
     if not 1 <= options.effort <= _MOST_EFFORT:
         raise UnusableInput(f"--effort must be from 1 to {_MOST_EFFORT}")
     names = (None, options.old) if options.new is None else (options.old, options.new)
     old, new = base_from(*names, errata=options.errata), open_spec(names[1], errata=options.errata)
     kernels = kernels_from(options, new, old)
+    append_summary(options, "")
     report = compare(old, new, only=options.only, effort=options.effort, kernels=kernels, parallel=True)
-    if options.format == "json":
-        print(json.dumps(as_json(report), indent=2))
-    elif options.format == "github":
-        print(as_annotations(report, new.source))
-    else:
-        print(as_text(report) if options.format == "text" else as_markdown(report))
-    append_summary(options, as_markdown(report))
+    document = as_document(report, new.source)
+    print(
+        json.dumps(as_json(report), indent=2)
+        if options.format == "json"
+        else render(document, options.format)
+    )
+    append_summary(options, render(document, "markdown"))
     return int(bool((report.changes and not options.exit_zero) or (options.strict and not_compared(report))))

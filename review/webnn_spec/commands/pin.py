@@ -4,7 +4,7 @@ import argparse
 import json
 import re
 import sys
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,8 +49,8 @@ def run(options: argparse.Namespace) -> int:
 def _rendered(move: "Move", form: str, is_dry_run: bool) -> str:
     from webnn_spec.diff import formats
     from webnn_spec.pinning.move import TITLES
-    from webnn_spec.rendering.markdown import escape, fenced
-    from webnn_spec.rendering.terminal import printable
+    from webnn_spec.rendering.document import Notes
+    from webnn_spec.rendering.formats import render
 
     if form == "json":
         pins = {"old": asdict(move.old), "new": asdict(move.new)}
@@ -61,11 +61,7 @@ def _rendered(move: "Move", form: str, is_dry_run: bool) -> str:
         if move.new == move.old
         else f"{verb} from {move.old.commit} to {move.new.commit}"
     )
-    headline = f"The pin {state} (sha256 {move.new.sha256})."
-    lists = {TITLES[key]: list(map(printable, items)) for key, items in move.work.items() if items}
-    if form == "markdown":
-        sections = (f"## {title}\n\n" + fenced("\n".join(items)) for title, items in lists.items())
-        head = "\n\n".join([escape(headline), *sections])
-        return formats.as_markdown(move.report, head)
-    sections = ("\n  ".join([f"{title}:", *items]) for title, items in lists.items())
-    return "\n\n".join([formats.as_text(move.report), *sections, headline])
+    changes = formats.as_document(move.report)
+    work = [Notes(TITLES[key], items) for key, items in move.work.items()]
+    summary = f"The pin {state} (sha256 {move.new.sha256}). {changes.summary}"
+    return render(replace(changes, title="A new pin", summary=summary, parts=[*work, *changes.parts]), form)

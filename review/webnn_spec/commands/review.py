@@ -35,8 +35,8 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.pull_request.review import review
     from webnn_spec.settings import settings_of
 
-    append_summary(options, "")  # so that a bad path is refused before the work
     base, spec = base_from(options.base, options.spec, errata=options.errata), spec_from(options)
+    append_summary(options, "")
     with ProgressBar() as observer:
         result = review(
             base,

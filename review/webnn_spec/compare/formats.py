@@ -1,4 +1,4 @@
-"""A report for a terminal, and as Markdown for a bug tracker."""
+"""A report for people."""
 
 import json
 from collections.abc import Iterator
@@ -7,10 +7,10 @@ from typing import Any
 from webnn_generator.specs import Spec
 from webnn_spec.compare.report import Entry
 from webnn_spec.compare.steps import ROLES
-from webnn_spec.rendering import markdown
+from webnn_spec.rendering import document
 from webnn_spec.rendering.javascript import call_text
 from webnn_spec.rendering.steps import step_text
-from webnn_spec.rendering.terminal import counted, printable
+from webnn_spec.rendering.terminal import counted
 
 HEADINGS = {
     "accepts": "accepts a call that the spec refuses",
@@ -25,26 +25,24 @@ _MOST_SHOWN_VALUES = 8
 _MOST_SHOWN_LACKS = 10
 
 
-def as_text(spec: Spec, report: dict[str, Any]) -> str:
-    lines = []
-    for entry in report["disagreements"]:
-        lines += [title(entry), *(f"  {name + ':':9}{text}" for name, text in facts(spec, entry)), ""]
-        lines += [*(f"    {line}" for line in entry["javascript"].split("\n")), ""]
-    return "\n".join(map(printable, [*lines, *_remarks(report), summary(report)]))
-
-
-def as_markdown(spec: Spec, report: dict[str, Any]) -> str:
-    blocks = [f"## {markdown.escape(report['implementation'])} and the WebNN specification"]
-    blocks.append(markdown.escape(summary(report)))
-    for entry in report["disagreements"]:
-        blocks.append(f"### {markdown.escape(title(entry))}")
-        blocks.append(
-            "\n".join(f"- **{name}:** {markdown.escape(text)}" for name, text in facts(spec, entry))
+def as_document(spec: Spec, report: dict[str, Any]) -> document.Document:
+    entries = (
+        document.Entry(
+            title(entry),
+            "cause",
+            facts=dict(facts(spec, entry)),
+            listings=[document.Listing("program", "js", entry["javascript"])],
         )
-        blocks.append(markdown.fenced(entry["javascript"], "js"))
-    if remarks := [f"- {markdown.escape(remark)}" for remark in _remarks(report)]:
-        blocks += ["### Besides", "\n".join(remarks)]
-    return "\n\n".join(blocks)
+        for entry in report["disagreements"]
+    )
+    lacks = [f"{lack} ({counted(count, 'case')})" for lack, count in report["lacks"].items()]
+    notes = [
+        document.Notes("Gone", list(map(_gone, report.get("gone", [])))),
+        document.Notes("Unsupported", lacks if len(lacks) <= _MOST_SHOWN_LACKS else []),
+        document.not_examined([gap["message"] for gap in report["not_examined"]]),
+    ]
+    heading = f"{report['implementation']} and the WebNN specification"
+    return document.Document(heading, summary(report), [*entries, *notes])
 
 
 def title(entry: Entry) -> str:
@@ -82,14 +80,11 @@ def _tensor(tensor: dict[str, Any]) -> str:
     return f"{tensor.get('dataType')} {tensor['shape']}{' = ' * bool(data)}{listed}"
 
 
-def _remarks(report: dict[str, Any]) -> Iterator[str]:
-    for entry in report.get("gone", []):
-        now = _NOW.get(entry["now"]) or f"now {HEADINGS[entry['now']]}"
-        operations, call = ", ".join(entry["operations"]), call_text(entry["witness"])
-        yield f"gone: {operations}: {call} {now}; it was: {entry['message']}"
-    if len(report["lacks"]) <= _MOST_SHOWN_LACKS:
-        yield from (f"unsupported: {lack} ({counted(n, 'case')})" for lack, n in report["lacks"].items())
-    yield from (f"not examined: {gap['message']}" for gap in report["not_examined"])
+def _gone(entry: Entry) -> str:
+    now = _NOW.get(entry["now"]) or f"now {HEADINGS[entry['now']]}"
+    return (
+        f"{', '.join(entry['operations'])}: {call_text(entry['witness'])} {now}; it was: {entry['message']}"
+    )
 
 
 def summary(report: dict[str, Any]) -> str:

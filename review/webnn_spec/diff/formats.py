@@ -1,7 +1,7 @@
-"""A report as JSON, as text and as Markdown."""
+"""A report as JSON, and for people."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -10,12 +10,10 @@ from webnn_generator.sources import Source
 from webnn_spec.analysis.callers import Effect
 from webnn_spec.analysis.declarations import Declaration
 from webnn_spec.diff.report import Cause, Change, Report, member_of, short_name
-from webnn_spec.rendering import markdown
-from webnn_spec.rendering.github import Annotation, commands, gap_annotations
+from webnn_spec.rendering.document import Document, Entry, Lines, Listing, Notes, Part, not_examined, some
 from webnn_spec.rendering.javascript import literal
-from webnn_spec.rendering.markdown import Block
 from webnn_spec.rendering.outcomes import outcome_text
-from webnn_spec.rendering.terminal import counted, printable
+from webnn_spec.rendering.terminal import counted
 
 _MOST_LISTED = 8
 _LONGEST_LINE = 300
@@ -61,52 +59,46 @@ def as_json(report: Report) -> dict[str, Any]:
     }
 
 
-def as_text(report: Report) -> str:
-    felt, allowed = grouped_changes(report)
-    parts = [
-        [f"not examined: {reason}" for reason in not_compared(report)],
-        effect_lines(report),
-        *map(change_lines, felt + allowed),
-        *list_lines(report),
-        [verdict(report)],
+def as_document(report: Report, new: Source | None = None) -> Document:
+    felt, allowed = entries(report, new)
+    parts: list[Part] = [not_examined(not_compared(report)), *felt, *allowed, *lists(report)]
+    return Document("What behaves differently", verdict(report), parts, new)
+
+
+def entries(report: Report, new: Source | None) -> tuple[list[Entry], list[Entry]]:
+    """As `grouped_changes`, after what the IDL alone does to callers. Each marks its line of the new text."""
+    effects = [
+        Entry(
+            effect_parts(effect)[1],
+            "change",
+            Lines(new.name, effect.span.line) if new and new.path else None,
+            shows_place=False,
+            code=effect.code,
+            level="notice",
+        )
+        for effect in report.effects
     ]
-    return "\n\n".join("\n".join(map(printable, lines)) for lines in parts if lines)
-
-
-def as_markdown(report: Report, head: str = "") -> str:
-    """`head` is Markdown that stands before it in the same comment."""
     felt, allowed = grouped_changes(report)
-    blocks = [
-        Block(
-            "\n\n".join(filter(None, [head, "## What behaves differently", markdown.escape(verdict(report))]))
-        ),
-        *markdown.gap_blocks(not_compared(report)),
-        *effect_blocks(report),
-        *change_blocks(felt + allowed, "###"),
-        *list_blocks(report),
-    ]
-    return markdown.fitted(blocks, "`--format text` prints all of it.")
+    return [*effects, *map(_entry, felt)], list(map(_entry, allowed))
 
 
-def as_annotations(report: Report, new: Source | None = None) -> str:
-    listed = [*gap_annotations(not_compared(report)), *annotations(report, new)]
-    return "\n".join([*commands(listed), verdict(report)])
+def _entry(group: Group) -> Entry:
+    change = group[0]
+    is_short = 0 < len(change.javascript) <= _LONGEST_PROGRAM
+    return Entry(
+        group_title(group),
+        "change",
+        next((Lines(cause.file, cause.line) for cause in change.causes if cause.side == "new"), None),
+        shows_place=False,
+        evidence=[_cut(line) for line in (*_evidence(change), *map(_cause_text, change.causes))],
+        listings=[Listing("", "js", change.javascript)] * is_short,
+        fold="As JavaScript",
+        level="notice",
+    )
 
 
-def annotations(report: Report, new: Source | None) -> Iterator[Annotation]:
-    """They mark the new text's line for each change."""
-    for effect, text in zip(report.effects, effect_lines(report), strict=True):
-        line = effect.span.line if new and new.path else 0
-        yield Annotation("notice", text, new.path if new else "", line, title=str(effect))
-    for bounds, names in _proved(report).items():
-        yield Annotation("notice", f"For {bounds}: {_names(names)}", "", 0, title="Proved the same")
-    felt, allowed = grouped_changes(report)
-    for group in felt + allowed:
-        cause = next((cause for cause in group[0].causes if cause.side == "new"), None)
-        file, line = (cause.file, cause.line) if cause else ("", 0)
-        file = new.path if new and new.path and new.name == file else file
-        message = "\n".join(map(_cut, _evidence(group[0]))) or group[0].summary
-        yield Annotation("notice", message, file, line, title=group_title(group))
+def lists(report: Report) -> list[Notes]:
+    return [Notes(title, items, folded=True) for title, items in titled_lists(report)]
 
 
 def not_compared(report: Report) -> list[str]:
@@ -140,43 +132,7 @@ def _only_allows(change: Change) -> bool:
 
 def effect_parts(effect: Effect) -> tuple[str, str]:
     """The code that a caller writes, and the words that follow it."""
-    return effect.code, f"{effect.statement} ({_some(effect.methods)})"
-
-
-def effect_lines(report: Report) -> list[str]:
-    return [f"`{code}` {words}" for code, words in map(effect_parts, report.effects)]
-
-
-def effect_blocks(report: Report) -> Iterator[Block]:
-    for code, words in map(effect_parts, report.effects):
-        yield Block(f"- {markdown.code(code)} {markdown.escape(words)}", noun="change")
-
-
-def change_lines(group: Group) -> list[str]:
-    details = [*_evidence(group[0]), *map(_cause_text, group[0].causes)]
-    return [group_title(group), *(f"  {_cut(line)}" for line in details)]
-
-
-def change_blocks(groups: Iterable[Group], level: str) -> Iterator[Block]:
-    for group in groups:
-        change, title = group[0], markdown.escape(group_title(group))
-        parts = [f"{level} {title}"]
-        if evidence := [_cut(line) for line in _evidence(change)]:
-            parts.append(markdown.fenced("\n".join(evidence)))
-        parts.append(markdown.bullets(markdown.escape(_cut(_cause_text(cause))) for cause in change.causes))
-        if 0 < len(change.javascript) <= _LONGEST_PROGRAM:
-            parts.append(markdown.details("As JavaScript", markdown.fenced(change.javascript, "js")))
-        yield Block(f"- {title}", "\n\n".join(filter(None, parts)), "change")
-
-
-def list_lines(report: Report) -> list[list[str]]:
-    return [[f"{title}:", *(f"  {item}" for item in items)] for title, items in titled_lists(report)]
-
-
-def list_blocks(report: Report) -> Iterator[Block]:
-    for title, items in titled_lists(report):
-        summary = f"{title} ({len(items)})"
-        yield Block(markdown.escape(summary), markdown.details(summary, markdown.fenced("\n".join(items))))
+    return effect.code, f"{effect.statement} ({some(effect.methods)})"
 
 
 def _change_as_json(change: Change) -> dict[str, Any]:
@@ -273,7 +229,7 @@ def verdict(report: Report) -> str:
         return "Identical after parsing. Prose and JavaScript are not compared."
     caveat = " Some calls were not compared." if _obstacles(report) else ""
     proved = "".join(
-        f" Proved the same for {bounds}: {_some(list(map(short_name, names)))}."
+        f" Proved the same for {bounds}: {some(list(map(short_name, names)))}."
         for bounds, names in _proved(report).items()
     )
     if report.changes:
@@ -285,7 +241,7 @@ def verdict(report: Report) -> str:
     if not unproved:
         return f"{proved.strip()}{caveat}"
     calls = counted(sum(found.calls for found in unproved), "call")
-    others = f" of {_some([short_name(found.operation) for found in unproved])}" if proved else ""
+    others = f" of {some([short_name(found.operation) for found in unproved])}" if proved else ""
     return f"No difference found in {calls}{others}, which is no proof.{proved}{caveat}"
 
 
@@ -300,12 +256,6 @@ def _proved(report: Report) -> dict[str, list[str]]:
 
 def _names(operations: Iterable[str]) -> str:
     return ", ".join(map(short_name, operations))
-
-
-def _some(methods: Sequence[str]) -> str:
-    return ", ".join(methods[:_MOST_LISTED]) + f" and {len(methods) - _MOST_LISTED} more" * (
-        len(methods) > _MOST_LISTED
-    )
 
 
 def _cut(line: str) -> str:

@@ -10,7 +10,7 @@ from webnn_spec.diff.comparison import compare
 from webnn_spec.diff.report import Report
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.generation import package_files, unread_parts
-from webnn_spec.pinning.compatibility import kernel_problems, lost_names
+from webnn_spec.pinning.kernels import kernel_problems
 from webnn_spec.pinning.project import RETIRED, Project
 
 TITLES = {
@@ -18,7 +18,6 @@ TITLES = {
     "unneeded_errata": "Errata that still match, but are no longer needed",
     "unparsed": "Steps and cells with no reading",
     "kernels": "Kernels to write",
-    "aliases": "Public names that need a deprecated alias",
 }
 
 
@@ -57,6 +56,5 @@ def plan_move(project: Project, spec: Spec, commit: str | None) -> Move:
             f"line {part.span.line}: {part.algorithm}: {part.problem}" for part in unread_parts(new)
         ],
         "kernels": list(kernel_problems(compile_spec(new).api)),
-        "aliases": list(lost_names(old.written.index, new.written.index)),
     }
     return Move(old_pin, new_pin, package_files(new), tuple(stale), work, report)

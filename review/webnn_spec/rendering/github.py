@@ -1,10 +1,13 @@
-"""The workflow commands that annotate a file in GitHub Actions."""
+"""A document as the workflow commands that annotate a file in GitHub Actions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from webnn_generator.sources import path_of
+from webnn_spec.rendering.document import Document, Entry, Notes
 from webnn_spec.rendering.terminal import printable
+from webnn_spec.rendering.text import details, sentence
 
 # Of each level, GitHub keeps this many of a step's annotations, and drops the others in silence.
 MOST_OF_A_LEVEL = 10
@@ -26,7 +29,21 @@ class Annotation:
         return f"::{self.level}{' ' * bool(listed)}{listed}::{_data(self.message)}"
 
 
-def commands(annotations: Sequence[Annotation]) -> list[str]:
+def as_annotations(document: Document) -> str:
+    return "\n".join([*_commands(list(_annotations(document))), printable(document.summary)])
+
+
+def _annotations(document: Document) -> Iterator[Annotation]:
+    for part in document.parts:
+        if isinstance(part, Notes) and part.level and part.lines:
+            yield Annotation(part.level, "\n".join(part.lines), title=part.title)
+        elif isinstance(part, Entry) and part.level:
+            message, at = "\n".join([sentence(part), *details(part)]), part.place
+            file, first, last = (path_of(at.file, document.source), at.first, at.last) if at else ("", 0, 0)
+            yield Annotation(part.level, message, file, first, last, part.tag or sentence(part))
+
+
+def _commands(annotations: Sequence[Annotation]) -> list[str]:
     """Of a level that has too many, the last one names those that are left."""
     kept = list(annotations)
     for level in dict.fromkeys(annotation.level for annotation in annotations):
@@ -39,10 +56,6 @@ def commands(annotations: Sequence[Annotation]) -> list[str]:
             rest = Annotation(level, "\n".join(lines), title=f"{len(left)} more are not annotated")
             kept = [*(annotation for n, annotation in enumerate(kept) if n not in left), rest]
     return list(map(str, kept))
-
-
-def gap_annotations(messages: Sequence[str]) -> list[Annotation]:
-    return [Annotation("warning", "\n".join(messages), title="Not examined")] * bool(messages)
 
 
 def _data(text: str) -> str:

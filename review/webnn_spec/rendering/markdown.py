@@ -1,11 +1,12 @@
-"""GitHub Flavored Markdown."""
+"""A document in GitHub Flavored Markdown, short enough for a comment."""
 
 import html
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from webnn_spec.rendering.document import Document, Entry, Heading, Notes
 from webnn_spec.rendering.terminal import counted, printable
 
 # GitHub takes 65,536 characters in a comment.
@@ -18,7 +19,7 @@ _WORD_JOINER = "\u2060"
 
 
 @dataclass(frozen=True)
-class Block:
+class _Block:
     """A part of a report, in `short` and, where there is room, in `full`. `noun` counts it if left out."""
 
     short: str
@@ -26,7 +27,52 @@ class Block:
     noun: str = ""
 
 
-def fitted(blocks: Sequence[Block], remedy: str) -> str:
+def as_markdown(document: Document) -> str:
+    blocks = [_Block(f"## {escape(document.title)}\n\n{escape(document.summary)}")]
+    level, group = "###", ""
+    for part in document.parts:
+        match part:
+            case Heading(title):
+                blocks.append(_Block(f"### {escape(title)}"))
+                level = "####"
+            case Notes() if part.lines:
+                blocks.append(_notes(part))
+            case Entry():
+                heading = f"{level} {escape(part.group)}\n\n" * (part.group not in ("", group))
+                blocks.append(_entry(part, heading))
+                group = part.group
+    return _fitted(blocks, document.remedy)
+
+
+def _entry(entry: Entry, heading: str) -> _Block:
+    place = code(str(entry.place)) if entry.place and entry.shows_place else ""
+    start = " ".join(filter(None, (place, escape(entry.tag))))
+    sentence = f"{code(entry.code)} {escape(entry.title)}" if entry.code else escape(entry.title)
+    short = f"{heading}- {start}{': ' * bool(start)}{sentence}"
+    if not entry.has_details:
+        return _Block(short, noun=entry.noun)
+    listings = "\n\n".join(fenced(listing.text, listing.language) for listing in entry.listings)
+    parts = [
+        f"**{start}:** {sentence}" if start else f"**{sentence}**",
+        fenced("\n".join(entry.evidence)) if entry.evidence else "",
+        _bullets(f"**{escape(label)}:** {escape(text)}" for label, text in entry.facts.items()),
+        details(entry.fold, listings) if entry.fold and listings else listings,
+    ]
+    return _Block(short, heading + "\n\n".join(filter(None, parts)), entry.noun)
+
+
+def _notes(notes: Notes) -> _Block:
+    if notes.folded:
+        summary = f"{notes.title} ({len(notes.lines)})"
+        return _Block(escape(summary), details(summary, fenced("\n".join(notes.lines))))
+    start = f"**{escape(notes.title)}**\n\n{_bullets(map(escape, notes.lines[:_FEW]))}"
+    if not (rest := notes.lines[_FEW:]):
+        return _Block(start)
+    more = f"and {len(rest)} more"
+    return _Block(f"{start}\n- {more}", f"{start}\n\n{details(more, _bullets(map(escape, rest)))}")
+
+
+def _fitted(blocks: Sequence[_Block], remedy: str) -> str:
     """Text that fits in a comment. Every block is shown before any is shown in full, the first first."""
     room, texts = MAX_CHARACTERS, []
     for block in blocks:
@@ -49,18 +95,7 @@ def fitted(blocks: Sequence[Block], remedy: str) -> str:
     return "\n\n".join(texts)
 
 
-def gap_blocks(messages: Sequence[str]) -> Iterator[Block]:
-    if messages:
-        first, rest = list(map(escape, messages[:_FEW])), list(map(escape, messages[_FEW:]))
-        start, more = f"**Not examined**\n\n{bullets(first)}", f"and {len(rest)} more"
-        yield (
-            Block(f"{start}\n- {more}", f"{start}\n\n{details(more, bullets(rest))}")
-            if rest
-            else Block(start)
-        )
-
-
-def bullets(items: Iterable[str]) -> str:
+def _bullets(items: Iterable[str]) -> str:
     """`items` are Markdown."""
     return "\n".join(f"- {item}" for item in items)
 

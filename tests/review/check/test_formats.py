@@ -53,7 +53,7 @@ def test_text_reads_like_a_compiler_error(report):
     assert all(line.isprintable() for line in lines)
     assert lines[0] == "not examined: a note"
     assert lines[2].startswith(f"my specs/a,b.bs:{line_of(report)}: wrong-shape: ")
-    details = dict(map(str.strip, line.split(":", 1)) for line in lines[3:13])
+    details = dict(map(str.strip, line.split(":", 1)) for line in lines[3:12])
     assert (details["severity"], details["text"]) == (
         "major (results)",
         "If blockSize is 0, then throw a TypeError.",

@@ -13,7 +13,8 @@ from webnn_generator.syntax.printer.idl import print_definition
 from webnn_generator.syntax.printer.steps import print_algorithm
 from webnn_spec.analysis.footprints import edited_operations
 from webnn_spec.diff.comparison import compare
-from webnn_spec.diff.formats import as_annotations, as_json, as_markdown, as_text
+from webnn_spec.diff.formats import as_document, as_json
+from webnn_spec.rendering.formats import render
 
 THROW = "[=exception/throw=] a {{TypeError}}."
 PIN = open_spec()
@@ -49,7 +50,9 @@ def test_a_check_that_never_fails_is_no_change():
         "no-difference-found",
         ["MLGraphBuilder.softmax"],
     )
-    assert as_text(report).endswith("Proved the same for ranks and list lengths up to 6: softmax.")
+    assert render(as_document(report), "text").endswith(
+        "Proved the same for ranks and list lengths up to 6: softmax."
+    )
 
 
 def test_a_change_has_its_smallest_witness_and_its_step():
@@ -103,7 +106,7 @@ def test_a_shared_algorithm_names_all_that_it_reaches():
     report = compare(PIN, with_step(name, "*Make", f"If |axis| is 1, then {THROW}"))
     assert as_json(report)["algorithms"] == [{"name": name, "operations": ["argMin", "argMax"]}]
     assert named(report) == {"argMin", "argMax"}
-    assert "argMin now refuses a call that it accepted (also argMax)" in as_text(report)
+    assert "argMin now refuses a call that it accepted (also argMax)" in render(as_document(report), "text")
 
 
 def test_a_wrong_argument_changes_its_caller_and_not_the_helper():
@@ -167,10 +170,15 @@ def test_text_from_the_spec_stays_text():
     report = compare(
         PIN, softmax_with(f"If |options|.{{{{MLOperatorOptions/label}}}} is not {hostile}, then {THROW}")
     )
-    assert "img src" in as_text(report)
-    assert "\x1b" not in as_text(report) + as_markdown(report) + as_annotations(report)
-    assert not any(live in as_markdown(report) for live in (" <img", "@someone"))
-    assert [line[:8] for line in as_annotations(report).split("\n")] == ["::notice", "Differen"]
+    assert "img src" in render(as_document(report), "text")
+    assert "\x1b" not in render(as_document(report), "text") + render(
+        as_document(report), "markdown"
+    ) + render(as_document(report), "github")
+    assert not any(live in render(as_document(report), "markdown") for live in (" <img", "@someone"))
+    assert [line[:8] for line in render(as_document(report), "github").split("\n")] == [
+        "::notice",
+        "Differen",
+    ]
 
 
 def test_the_command_reports_a_new_operator(capsys, tmp_path):

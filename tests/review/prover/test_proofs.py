@@ -21,6 +21,7 @@ from webnn_spec.prover.behaviours import Behaviour
 from webnn_spec.prover.decisions import Effort
 from webnn_spec.prover.equivalence import sameness
 from webnn_spec.prover.summaries import summary_of
+from webnn_spec.rendering.formats import render
 
 OPERATOR = "spaceToDepth"
 RARELY = "|channels| is 1009 and |blockSize| is 13"
@@ -122,8 +123,9 @@ def test_a_rewrite_is_proved_the_same_in_every_format():
         "same",
         "ranks and list lengths up to 6",
     )
-    for render in (formats.as_text, formats.as_markdown, formats.as_annotations):
-        assert f"Proved the same for ranks and list lengths up to 6: {OPERATOR}" in render(report)
+    for format_ in ("text", "markdown", "github"):
+        said = render(formats.as_document(report), format_)
+        assert f"Proved the same for ranks and list lengths up to 6: {OPERATOR}" in said
 
 
 @slow

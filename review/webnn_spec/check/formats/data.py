@@ -22,7 +22,6 @@ def as_json(report: Report) -> dict[str, Any]:
         ],
         "stale_waivers": list(map(asdict, report.stale_waivers)),
         "known": [finding_as_json(report.spec, finding) for finding in report.known if not finding.erratum],
-        "notes": list(report.notes),
     }
 
 

@@ -9,14 +9,15 @@ from typing import Any
 from urllib.parse import quote
 
 from webnn_generator.ratings import Severity
+from webnn_generator.sources import path_of
 from webnn_generator.specs import Spec
 from webnn_spec.check.families import rules_by_family
 from webnn_spec.check.finding import Finding, Location
-from webnn_spec.check.formats.parts import facts, path_of, stale_text
+from webnn_spec.check.formats.document import facts, notes
 from webnn_spec.check.identity import identify
 from webnn_spec.check.ratings import RATINGS
 from webnn_spec.check.report import Report
-from webnn_spec.rendering.javascript import call_text
+from webnn_spec.rendering.document import not_examined
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LEVELS = dict(zip(Severity, ("error", "error", "warning", "note"), strict=True))
@@ -35,13 +36,12 @@ def as_sarif(report: Report) -> dict[str, Any]:
         for rule, text in family.items()
     ]
     warnings = [
-        *(f"not examined: {note}" for note in report.notes),
-        *(f"before merging: {finding.message}" for finding in report.to_do),
-        *(f"stale waiver: {stale_text(waiver)}" for waiver in report.stale_waivers),
+        {"level": "warning", "message": {"text": _escaped(f"{listed.title.lower()}: {line}")}}
+        for listed in (not_examined(report.notes), *notes(report))
+        for line in listed.lines
     ]
-    notes = [{"level": "warning", "message": {"text": _escaped(warning)}} for warning in warnings]
     run = {
-        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": warnings}],
         "results": [_result(report.spec, finding) for finding in report.findings],
         "tool": {"driver": {"name": "webnn-spec", "version": version("webnn-spec"), "rules": rules}},
     }
@@ -49,8 +49,7 @@ def as_sarif(report: Report) -> dict[str, Any]:
 
 
 def _result(spec: Spec, finding: Finding) -> dict[str, Any]:
-    details = facts(spec, finding) | ({"witness": call_text(finding.witness)} if finding.witness else {})
-    lines = {label: _escaped(text) for label, text in details.items()}
+    lines = {label: _escaped(text) for label, text in facts(spec, finding).items()}
     related = list(enumerate(finding.related, 1))
     if related:  # GitHub shows a related location only where the message links to it
         lines["also at"] = ", ".join(f"[line {at.span.line}]({number})" for number, at in related)
@@ -101,7 +100,7 @@ def _escaped(text: str) -> str:
 
 
 def _location(spec: Spec, place: Finding | Location) -> dict[str, Any]:
-    name, line = path_of(spec, place), max(place.span.line, 1)
+    name, line = path_of(spec.file_of(place.span), spec.source), max(place.span.line, 1)
     path = Path(name)
     if path.is_absolute():
         uri = path.as_uri()
