@@ -64,7 +64,7 @@ def test_the_commands_work_from_the_wheel(clone, wheel, tmp_path):
     )
     assert "spaceToDepth" in run(command, "diff", proposal, edited, cwd=tmp_path, status=1)
     assert "[site]" in run(command, "site", "--out", "site", "--no-playground", cwd=tmp_path, status=2)
-    assert "[js]" in run(command, "wpt", ".", cwd=tmp_path, status=2)
+    assert "quickjs-ng" in run(command, "wpt", ".", cwd=tmp_path, status=2)
     run(find_uv_bin(), "pip", "install", "webnn-spec[site]", cwd=tmp_path)
     cases = clone / "spec/browsers/chromium.json"
     run(

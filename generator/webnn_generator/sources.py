@@ -4,7 +4,6 @@ import codecs
 import os
 import posixpath
 import re
-import subprocess
 from concurrent.futures import Future, wait
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from threading import Thread
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
+from webnn_generator.git import git, git_object
 from webnn_generator.inputs import note_input
 from webnn_generator.problems import MAX_INCLUDES, MAX_SOURCE_BYTES, UnusableInput
 from webnn_generator.read.includes import included_paths
@@ -93,7 +93,7 @@ def read_beside(source: Source, relative_path: str) -> Source | None:
         path = Path(source.path).parent / relative_path
         return _read_file(path) if os.path.isfile(path) else None
     name = f"{source.revision}:{posixpath.normpath(PurePosixPath(source.path).parent / relative_path)}"
-    return _read_from_git(name) if _git_object(name) else None
+    return _read_from_git(name) if git_object(name) else None
 
 
 def local_path(spec: str | PathLike[str]) -> Path | None:
@@ -121,28 +121,18 @@ def commit_of(spec: str) -> str | None:
     if path := local_path(spec):
         if not (path.name == SPEC_FILE and path.with_name(".git").exists()):
             return None
-        stored = _git_object(f"HEAD:{SPEC_FILE}", path.parent)
+        stored = git_object(f"HEAD:{SPEC_FILE}", path.parent)
         is_unedited = (
-            stored and stored.id == _git("hash-object", SPEC_FILE, folder=path.parent).decode().strip()
+            stored and stored.id == git("hash-object", SPEC_FILE, folder=path.parent).decode().strip()
         )
-        commit = _git_object("HEAD", path.parent) if is_unedited else None
+        commit = git_object("HEAD", path.parent) if is_unedited else None
     elif _URL.match(spec):
         named = _COMMIT_IN_URL.search(spec)
         return named[1] if named else None
     else:
         revision = spec.partition(":")[0]
-        commit = _git_object(f"{revision}^{{commit}}") if revision else None
+        commit = git_object(f"{revision}^{{commit}}") if revision else None
     return commit.id if commit else None
-
-
-def is_stored_with_lf(source: Source) -> bool:
-    """Whether git keeps this file with LF, whatever line endings it was checked out with."""
-    if source.revision is None and source.path:
-        path = Path(source.path)
-        with suppress(UnusableInput):
-            listed = _git("--literal-pathspecs", "ls-files", "--eol", "--", path.name, folder=path.parent)
-            return listed.startswith(b"i/lf")
-    return False
 
 
 def _read_file(path: Path) -> Source:
@@ -204,59 +194,35 @@ def _fetched(url: str) -> Source:
     return _decoded(url, PurePosixPath(unquote(urlsplit(url).path)).name or SPEC_FILE, bytes(data))
 
 
-@dataclass(frozen=True)
-class _GitObject:
-    id: str
-    kind: str
-    size: int
-
-
 def _read_from_git(name: str) -> Source:
     revision, _, path = name.partition(":")
     note_input(path)  # the checked-out form of the same file
     try:
-        found = _git_object(name)
+        found = git_object(name)
         if found and found.kind == "tree":
             path = str(PurePosixPath(path, SPEC_FILE))
-            found = _git_object(f"{found.id}:{SPEC_FILE}")
+            found = git_object(f"{found.id}:{SPEC_FILE}")
         if found is None or found.kind != "blob":
-            is_known = not revision or _git_object(revision)
+            is_known = not revision or git_object(revision)
             raise UnusableInput(f"that revision has no file {path}" if is_known else _unknown(revision))
     except UnusableInput as error:
         raise UnusableInput(f"{name}: there is no such file, and as REV:PATH: {error}") from None
     _refuse_oversized(name, found.size)
-    source = _decoded(name, PurePosixPath(path).name, _git("cat-file", "blob", found.id))
+    source = _decoded(name, PurePosixPath(path).name, git("cat-file", "blob", found.id))
     is_relative = name.partition(":")[2].partition("/")[0] in (".", "..")
-    folder = os.fsdecode(_git("rev-parse", "--show-prefix")).removesuffix("\n") if is_relative else ""
+    folder = os.fsdecode(git("rev-parse", "--show-prefix")).removesuffix("\n") if is_relative else ""
     return replace(source, path=posixpath.normpath(folder + path), revision=revision)
 
 
 def _unknown(revision: str) -> str:
-    if _git_object(f"origin/{revision}"):
+    if git_object(f"origin/{revision}"):
         return f"git knows no such revision, but knows origin/{revision}"
-    if _git("rev-parse", "--is-shallow-repository").strip() == b"true":
+    if git("rev-parse", "--is-shallow-repository").strip() == b"true":
         return (
             "git knows no such revision, and this checkout is shallow: fetch that branch, or run "
             "`git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`"
         )
     return "git knows no such revision"
-
-
-def _git_object(name: str, folder: Path | None = None) -> _GitObject | None:
-    """The name goes in on standard input, where it can never be taken for an option."""
-    answer = _git("cat-file", "--batch-check", folder=folder, given=name + "\n").decode(errors="replace")
-    found = re.fullmatch(r"([0-9a-f]+) (blob|tree|commit|tag) (\d+)\n", answer)
-    return _GitObject(found[1], found[2], int(found[3])) if found else None
-
-
-def _git(*arguments: str, folder: Path | None = None, given: str = "") -> bytes:
-    try:
-        done = subprocess.run(["git", *arguments], cwd=folder, input=os.fsencode(given), capture_output=True)
-    except OSError as error:
-        raise UnusableInput(f"git cannot be run: {error.strerror}") from None
-    if done.returncode:
-        raise UnusableInput(done.stderr.decode(errors="replace").partition("\n")[0].removeprefix("fatal: "))
-    return done.stdout
 
 
 def _refuse_oversized(name: str, size: int) -> None:

@@ -3,13 +3,15 @@
 import atexit
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from webnn_generator.problems import UnusableInput
 from webnn_generator.sources import Source, read_beside
+from webnn_generator.specs import Spec
 
 SETTINGS_FILE = "webnn-spec.toml"
 FORMAT = 1
@@ -24,6 +26,10 @@ class Waiver:
     place: str
     digest: str = ""
     operation: str = ""
+
+
+class AddedWaiver(Waiver):
+    """One that the change under review brings with it."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,18 @@ def settings_of(spec: Source | None) -> Settings:
         )
     except (ValueError, RecursionError) as error:
         raise UnusableInput(f"{file.name}: {error}") from None
+
+
+def waivers_of(spec: Spec, base: Spec | None) -> list[Waiver]:
+    """With `base`, those that it lacks are told apart. A new reason does not make a new waiver."""
+    waivers = settings_of(spec.source).waivers
+    if base is None or not waivers:
+        return list(waivers)
+    earlier = set()
+    with suppress(UnusableInput):  # the change may be what mends them
+        earlier = {replace(waiver, reason="") for waiver in settings_of(base.source).waivers}
+    old = [waiver for waiver in waivers if replace(waiver, reason="") in earlier]
+    return [*old, *(AddedWaiver(**vars(waiver)) for waiver in waivers if waiver not in old)]
 
 
 def _waiver(entry: Any, number: int) -> Waiver:

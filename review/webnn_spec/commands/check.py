@@ -39,7 +39,7 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.check.families import FAMILIES
     from webnn_spec.check.formats import render
     from webnn_spec.check.progress import ProgressBar
-    from webnn_spec.settings import settings_of
+    from webnn_spec.settings import waivers_of
     from webnn_spec.watcher import watch
 
     base = base_from(options.base, options.spec, errata=options.errata) if options.base else None
@@ -61,7 +61,7 @@ def run(options: argparse.Namespace) -> int:
                 workers=os.cpu_count() or 1,
                 observer=observer,
                 families=["static"] if options.static else FAMILIES,
-                waivers=settings_of(spec.source).waivers,
+                waivers=waivers_of(spec, base),
             )
         latest.clear()
         latest[code] = report

@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.check.progress import ProgressBar
     from webnn_spec.pull_request.formats import render
     from webnn_spec.pull_request.review import review
-    from webnn_spec.settings import settings_of
+    from webnn_spec.settings import waivers_of
 
     base, spec = base_from(options.base, options.spec, errata=options.errata), spec_from(options)
     append_summary(options, "")
@@ -43,7 +43,7 @@ def run(options: argparse.Namespace) -> int:
             spec,
             only=options.only,
             kernels=kernels_from(options, spec, base),
-            waivers=settings_of(spec.source).waivers,
+            waivers=waivers_of(spec, base),
             workers=os.cpu_count() or 1,
             observer=observer,
         )

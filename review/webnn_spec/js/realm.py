@@ -7,7 +7,7 @@ from typing import Any
 
 from webnn_spec.js.host import Host
 
-NEEDS_EXTRA = 'JavaScript needs the js extra: run pip install "webnn-spec[js]"'
+NEEDS_EXTRA = "JavaScript needs the js extra, which is QuickJS: run pip install quickjs-ng"
 _STACK_BYTES = 2**19
 
 

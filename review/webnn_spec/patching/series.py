@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import unified_diff
 from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 from webnn_generator.errata.corrections import apply_errata
 from webnn_generator.errata.erratum import Erratum
 from webnn_generator.errata.targets import Mismatch
+from webnn_generator.git import is_stored_with_lf
 from webnn_generator.parse.document import parse_document
 from webnn_generator.problems import UnusableInput
 from webnn_generator.ratings import Theme
-from webnn_generator.sources import is_stored_with_lf
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.expressions import Limit
@@ -50,7 +51,7 @@ class Series:
         commits = [list(errata) for _, errata in groupby(self.applied, _commit_of)]
         parts, old, done = [], self._source.exact_text, set()
         # git applies a patch to the text that it stores, and under core.autocrlf that has no CR.
-        line_end = "\n" if is_stored_with_lf(self._source) else "\r\n"
+        line_end = "\n" if self._source.path and is_stored_with_lf(Path(self._source.path)) else "\r\n"
         for number, errata in enumerate(commits, 1):
             done |= {erratum.id for erratum in errata}
             new = self._text_with(done)

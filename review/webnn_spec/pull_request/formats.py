@@ -44,5 +44,6 @@ def as_document(review: Review) -> Document:
 
 
 def _totals(review: Review) -> str:
-    defects = f"It adds {counted(len(review.check.findings), 'defect')} and fixes {len(review.fixed)}."
-    return f"{defects} {diff.verdict(review.diff)}"
+    added = counted(len(review.check.findings) + len(review.check.waived), "defect")
+    waived = f" ({document.waived_count(review.check)})" * bool(review.check.waived)
+    return f"It adds {added}{waived} and fixes {len(review.fixed)}. {diff.verdict(review.diff)}"

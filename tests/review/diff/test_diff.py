@@ -171,14 +171,10 @@ def test_text_from_the_spec_stays_text():
         PIN, softmax_with(f"If |options|.{{{{MLOperatorOptions/label}}}} is not {hostile}, then {THROW}")
     )
     assert "img src" in render(as_document(report), "text")
-    assert "\x1b" not in render(as_document(report), "text") + render(
-        as_document(report), "markdown"
-    ) + render(as_document(report), "github")
-    assert not any(live in render(as_document(report), "markdown") for live in (" <img", "@someone"))
-    assert [line[:8] for line in render(as_document(report), "github").split("\n")] == [
-        "::notice",
-        "Differen",
-    ]
+    text, markdown, github = (render(as_document(report), form) for form in ("text", "markdown", "github"))
+    assert "\x1b" not in text + markdown + github
+    assert not any(live in markdown for live in (" <img", "@someone"))
+    assert [line[:8] for line in github.split("\n")] == ["::notice", "Differen"]
 
 
 def test_the_command_reports_a_new_operator(capsys, tmp_path):

@@ -8,6 +8,7 @@ from webnn_spec.check.finding import Finding
 from webnn_spec.check.identity import identify, quote
 from webnn_spec.check.report import Report
 from webnn_spec.rendering.javascript import as_javascript
+from webnn_spec.settings import AddedWaiver
 
 
 def as_json(report: Report) -> dict[str, Any]:
@@ -18,7 +19,8 @@ def as_json(report: Report) -> dict[str, Any]:
         "findings": [finding_as_json(report.spec, finding) for finding in (*report.findings, *errata)],
         "to_do": [finding_as_json(report.spec, finding) for finding in report.to_do],
         "waived": [
-            finding_as_json(report.spec, finding) | {"reason": w.reason} for finding, w in report.waived
+            finding_as_json(report.spec, finding) | {"reason": w.reason, "added": isinstance(w, AddedWaiver)}
+            for finding, w in report.waived
         ],
         "stale_waivers": list(map(asdict, report.stale_waivers)),
         "known": [finding_as_json(report.spec, finding) for finding in report.known if not finding.erratum],

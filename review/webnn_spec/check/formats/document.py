@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from webnn_generator.specs import Spec
 from webnn_spec.check.finding import Finding, Location
@@ -22,7 +22,7 @@ from webnn_spec.rendering.document import (
 )
 from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.rendering.terminal import counted
-from webnn_spec.settings import SETTINGS_FILE
+from webnn_spec.settings import SETTINGS_FILE, AddedWaiver, Waiver
 
 
 def as_document(report: Report) -> Document:
@@ -33,13 +33,40 @@ def as_document(report: Report) -> Document:
 
 
 def findings(report: Report) -> list[Part]:
-    """The new ones, and then what fails no ordinary run."""
+    """What the change has excused itself for, the new ones, and then what fails no ordinary run."""
     spec = report.spec
     return [
+        *(_waived_by_change(spec, finding, waiver) for finding, waiver in waived_by_change(report)),
         *(_entry(spec, finding, "error") for finding in report.findings),
-        *(brief(spec, finding, f"waived ({waiver.reason}): ") for finding, waiver in report.waived),
+        *(
+            brief(spec, finding, f"waived ({waiver.reason}): ")
+            for finding, waiver in report.waived
+            if not isinstance(waiver, AddedWaiver)
+        ),
         *notes(report),
     ]
+
+
+def waived_by_change(report: Report) -> list[tuple[Finding, Waiver]]:
+    return [(finding, waiver) for finding, waiver in report.waived if isinstance(waiver, AddedWaiver)]
+
+
+def _waived_by_change(spec: Spec, finding: Finding, waiver: Waiver) -> Entry:
+    entry = _entry(spec, finding, "warning")
+    return replace(
+        entry,
+        tag=f"{finding.rule}, waived by this change",
+        facts={"waived": waiver.reason, **entry.facts},
+        listings=entry.listings[:-1],
+        fold="The witness",
+        group="Waived by this change",
+    )
+
+
+def waived_count(report: Report) -> str:
+    own = len(waived_by_change(report))
+    counts = {"waived by this change itself": own, "waived": len(report.waived) - own}
+    return ", ".join(f"{count} {words}" for words, count in counts.items() if count)
 
 
 def notes(report: Report) -> list[Notes]:
@@ -106,11 +133,10 @@ def _totals(report: Report) -> str:
     listed = counted(len(report.known) - errata, "finding")
     severities = Counter(finding.rating.severity for finding in report.findings)
     by_severity = ", ".join(f"{count} {severity}" for severity, count in severities.items())
+    none = "No unwaived findings" if waived_by_change(report) else "No new findings"
     parts = [
-        f"{counted(len(report.findings), 'new finding')} ({by_severity})"
-        if severities
-        else "No new findings",
-        f"{len(report.waived)} waived" * bool(report.waived),
+        f"{counted(len(report.findings), 'new finding')} ({by_severity})" if severities else none,
+        waived_count(report),
         f"known: {counted(errata, 'erratum', 'errata')} and {listed}" * bool(report.known),
         "not all was examined" * any(gap.fails_strict for gap in report.not_examined),
     ]

@@ -1,4 +1,4 @@
-"""A report as SARIF 2.1.0. What is known or waived is left out, since GitHub would open an alert for each."""
+"""A report as SARIF 2.1.0. What is known or was waived before is left out: each would open an alert."""
 
 import re
 from dataclasses import astuple
@@ -13,7 +13,7 @@ from webnn_generator.sources import path_of
 from webnn_generator.specs import Spec
 from webnn_spec.check.families import rules_by_family
 from webnn_spec.check.finding import Finding, Location
-from webnn_spec.check.formats.document import facts, notes
+from webnn_spec.check.formats.document import facts, notes, waived_by_change
 from webnn_spec.check.identity import identify
 from webnn_spec.check.ratings import RATINGS
 from webnn_spec.check.report import Report
@@ -42,7 +42,13 @@ def as_sarif(report: Report) -> dict[str, Any]:
     ]
     run = {
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": warnings}],
-        "results": [_result(report.spec, finding) for finding in report.findings],
+        "results": [
+            *(_result(report.spec, finding) for finding in report.findings),
+            *(
+                _result(report.spec, finding) | {"level": "warning"}
+                for finding, _ in waived_by_change(report)
+            ),
+        ],
         "tool": {"driver": {"name": "webnn-spec", "version": version("webnn-spec"), "rules": rules}},
     }
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
