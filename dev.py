@@ -17,7 +17,9 @@ def main() -> int:
     uv = TOOLS / "bin" / ("uv.exe" if os.name == "nt" else "uv")
     # uv installs no bytecode. Unless Python may write it, every process compiles all that it imports.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
-    return subprocess.call([uv, "run", "--quiet", "--frozen", "--project", ROOT, *sys.argv[1:]])
+    # The product alone is much less to install, and has wheels on more platforms.
+    parts = ["--no-dev", "--all-extras"] if sys.argv[1:2] == ["webnn-spec"] else []
+    return subprocess.call([uv, "run", "--quiet", "--frozen", *parts, "--project", ROOT, *sys.argv[1:]])
 
 
 if __name__ == "__main__":

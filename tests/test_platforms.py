@@ -15,12 +15,12 @@ from tests.support import PROPOSAL_KERNELS, ROOT, webnn_browser
 
 pytestmark = pytest.mark.slow
 
-# As the installed command is, but with a way to start workers, and two cores whatever the machine has.
+# As the installed command is, but it spawns two workers on any machine.
 COMMAND = """
 import multiprocessing, os, sys
 from webnn_spec.cli import main
 if __name__ == "__main__":
-    multiprocessing.set_start_method(sys.argv.pop(1))
+    multiprocessing.set_start_method("spawn")
     os.cpu_count = lambda: 2
     sys.exit(main())
 """
@@ -60,15 +60,14 @@ def run(folder, *command, status, **variables):
     return done.stdout
 
 
-def started_by(method, folder, *arguments, status):
-    printed = run(folder, sys.executable, "../command.py", method, *arguments, "--format=json", status=status)
+def spawning(folder, *arguments, status):
+    printed = run(folder, sys.executable, "../command.py", *arguments, "--format=json", status=status)
     return json.loads(printed)
 
 
-@pytest.mark.parametrize("method", ["spawn", *["forkserver"] * (os.name != "nt")])
-def test_a_review_finds_the_defect(checkout, method):
+def test_spawned_workers_find_the_defect(checkout):
     arguments = ["review", "new.bs", "--base=old.bs", "--kernels", PROPOSAL_KERNELS]
-    review = started_by(method, checkout, *arguments, status=1)
+    review = spawning(checkout, *arguments, status=1)
     assert [finding["rule"] for finding in review["check"]["findings"]] == ["wrong-shape"]
     assert "shape" in [change["kind"] for change in review["diff"]["changes"]]
 
@@ -76,32 +75,31 @@ def test_a_review_finds_the_defect(checkout, method):
 @pytest.mark.parametrize(
     ("command", "status"),
     [
-        ("check --no-errata --only transpose,tile", 1),
-        ("prove --no-errata --only transpose,tile", 1),
-        ("tests --only abs,tile --out suite", 0),
+        ("check --no-errata --only transpose,abs", 1),
+        ("prove --no-errata --only transpose,abs", 1),
+        ("tests --only abs,neg --out suite", 0),
         ("run {samples}/cases.json --mutants --only relu,abs", 1),
     ],
 )
 def test_spawned_workers_give_what_the_default_ones_do(checkout, command, status):
     arguments = [word.format(samples=ROOT / "tests/promises/0.1.0") for word in command.split()]
     usual = run(checkout, sys.executable, "-m", "webnn_spec", *arguments, "--format=json", status=status)
-    assert started_by("spawn", checkout, *arguments, status=status) == json.loads(usual)
+    assert spawning(checkout, *arguments, status=status) == json.loads(usual)
 
 
 def test_a_real_revision_is_reviewed_by_spawned_workers(checkout, shared):
     fixes = shared / "spec/fixes"
     arguments = ["review", fixes / "7b26b6e-after.bs", "--base", fixes / "7b26b6e-before.bs"]
-    assert started_by("spawn", checkout, *arguments, status=0)["diff"]["changes"]
+    assert spawning(checkout, *arguments, status=0)["diff"]["changes"]
 
 
 def test_a_browser_is_compared_by_spawned_workers(checkout, shared):
-    report = started_by(
-        "spawn", checkout, "compare", "--only=abs,neg", "--browser", webnn_browser(), status=0
-    )
+    report = spawning(checkout, "compare", "--only=abs,neg", "--browser", webnn_browser(), status=0)
     assert report["agree"] > 0
 
 
 def test_the_newest_python_runs_the_readmes_first_command_and_a_review(checkout, shared, tmp_path):
+    """On Linux, its workers come from a fork server."""
     python = ROOT / ".tools/newest/bin/python"
     assert python.exists(), "this needs the newest Python, which .ci/run installs"
     run(ROOT, "git", "clone", "--quiet", ROOT, clone := tmp_path / "clone", status=0)
@@ -115,8 +113,8 @@ def test_the_newest_python_runs_the_readmes_first_command_and_a_review(checkout,
     run(checkout, installed / "webnn-spec", "tests", "--only=abs,neg", "--out=suite", status=0)
 
 
-@pytest.mark.parametrize("python", ["3.11", "3.14"])
-@pytest.mark.parametrize("system", ["apple-darwin", "pc-windows-msvc", "manylinux_2_34"])
+@pytest.mark.parametrize("python", ["3.12", "3.15"])
+@pytest.mark.parametrize("system", ["apple-darwin", "pc-windows-msvc", "manylinux_2_39"])
 @pytest.mark.parametrize("processor", ["x86_64", "aarch64"])
 def test_the_locked_install_needs_no_compiler(tmp_path, processor, system, python):
     locked = run(

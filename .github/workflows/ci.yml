@@ -10,6 +10,30 @@ permissions:
   contents: read
 
 jobs:
+  platforms:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, ubuntu-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 30
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v5
+        with:
+          python-version: 3.x
+      - run: python dev.py webnn-spec generate spec/proposals/space-to-depth.bs --out out --show
+      - run: python dev.py webnn-spec generate --check
+      - name: Run the kernels, the writer and the commands that start workers
+        run: >-
+          env -u CI python dev.py pytest -m "" -rs -k "not browser and not newest"
+          tests/runtime tests/review/test_writing.py tests/test_platforms.py
+
   checks:
     runs-on: ubuntu-latest
     timeout-minutes: 30

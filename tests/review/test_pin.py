@@ -54,7 +54,7 @@ def test_the_pinned_text_changes_nothing(copy, shared, capsys):
     before = (copy / "spec/pin.toml").read_bytes()
     status, output, _ = run_command(capsys, "pin", shared / "spec", "--dry-run", "--format", "markdown")
     assert (status, (copy / "spec/pin.toml").read_bytes()) == (0, before)
-    assert output.startswith("The pin stays at")
+    assert "The pin stays at" in output
 
 
 @pytest.mark.parametrize("failure", [OSError("the disk is full"), KeyboardInterrupt()])

@@ -18,10 +18,10 @@ from webnn_generator.syntax import idl
 from webnn_generator.syntax.idl_index import IdlIndex
 from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
+from webnn_spec.analysis.proof_report import as_json
 from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.prover import branches
 from webnn_spec.prover.branches import Branch, Reach, reach_of
-from webnn_spec.prover.formats import as_json
 from webnn_spec.prover.smt import is_available
 from webnn_spec.prover.summaries import summary_of
 from webnn_spec.search.parallel import spread
@@ -145,7 +145,7 @@ def _declared(node: object, index: IdlIndex) -> list[object]:
 def _prover() -> str:
     """A hash of its code, whatever the line endings."""
     paths = sorted(Path(branches.__file__).parent.glob("*.py"))
-    return key_of(*(path.read_text("utf-8") for path in paths if path.stem != "formats"))
+    return key_of(*(path.read_text("utf-8") for path in paths))
 
 
 def _spelled(function: n.Function) -> str:

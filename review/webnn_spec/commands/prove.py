@@ -21,10 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from webnn_generator.specs import Spec, pinned_model
     from webnn_spec.analysis.coverage.points import chosen_operators
+    from webnn_spec.analysis.proof_report import as_json, as_text
     from webnn_spec.check.scope import changed_operations
     from webnn_spec.engine.reference import compile_spec
     from webnn_spec.prover.decisions import NO_SOLVER
-    from webnn_spec.prover.formats import as_json, as_text
     from webnn_spec.prover.smt import is_available
     from webnn_spec.prover.summaries import summary_of
     from webnn_spec.search.parallel import spread

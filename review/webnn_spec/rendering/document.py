@@ -48,6 +48,7 @@ class Entry:
     tag: str = ""
     code: str = ""
     evidence: Sequence[str] = ()
+    remarks: Sequence[str] = ()
     facts: Mapping[str, str] = field(default_factory=dict)
     listings: Sequence[Listing] = ()
     fold: str = ""
@@ -56,7 +57,7 @@ class Entry:
 
     @property
     def has_details(self) -> bool:
-        return bool(self.evidence or self.facts or self.listings)
+        return bool(self.evidence or self.remarks or self.facts or self.listings)
 
 
 @dataclass(frozen=True)

@@ -55,6 +55,7 @@ def _entry(entry: Entry, heading: str) -> _Block:
     parts = [
         f"**{start}:** {sentence}" if start else f"**{sentence}**",
         fenced("\n".join(entry.evidence)) if entry.evidence else "",
+        _bullets(map(escape, entry.remarks)),
         _bullets(f"**{escape(label)}:** {escape(text)}" for label, text in entry.facts.items()),
         details(entry.fold, listings) if entry.fold and listings else listings,
     ]

@@ -38,7 +38,7 @@ def sentence(entry: Entry) -> str:
 
 
 def details(entry: Entry) -> Iterator[str]:
-    yield from entry.evidence
+    yield from (*entry.evidence, *entry.remarks)
     labelled = {label: [text] for label, text in entry.facts.items()}
     labelled |= {listing.label: listing.text.split("\n") for listing in entry.listings if listing.label}
     margin = max(map(len, labelled), default=0) + 2

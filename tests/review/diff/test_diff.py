@@ -187,7 +187,7 @@ def test_the_command_reports_a_new_operator(capsys, tmp_path):
         True,
     )
     assert changes["opSupportLimits"]["new"] == {"members": ["spaceToDepth"]}
-    assert "### spaceToDepth is new" in (tmp_path / "summary.md").read_text("utf-8")
+    assert "**spaceToDepth is new**" in (tmp_path / "summary.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

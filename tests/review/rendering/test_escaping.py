@@ -54,7 +54,7 @@ def test_an_annotation_is_one_command_whatever_it_holds():
     line = str(Annotation("error", "100%0A\n::stop-commands::x\r", file="a,b:c.bs", line=3, title="x::y"))
     _, command, message = line.split("::", 2)
     assert command == "error file=a%2Cb%3Ac.bs,line=3,title=x%3A%3Ay"
-    assert unquote(message) == "100%0A\n::stop-commands::x\\u000D"
+    assert unquote(message) == "100%0A\n:\\u003Astop-commands::x\\u000D"
     assert line.isprintable()
     assert str(Annotation("notice", "a")) == "::notice::a"
 

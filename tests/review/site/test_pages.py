@@ -12,10 +12,10 @@ from webnn_generator.pin import current_pin
 from webnn_generator.ratings import Severity
 from webnn_generator.sources import Source
 from webnn_generator.specs import parse_spec, pinned_model
+from webnn_spec.analysis.proof_report import as_json
 from webnn_spec.check.checker import check
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.playground.examples import example_case
-from webnn_spec.prover.formats import as_json
 from webnn_spec.prover.summaries import summary_of
 from webnn_spec.rendering.steps import plain
 from webnn_spec.site.facts import Facts

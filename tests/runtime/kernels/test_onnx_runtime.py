@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from onnx import helper
 
 from tests.runtime.kernels.support import (
     CONV,
@@ -22,8 +23,7 @@ from webnn_runtime import kernels
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
-import onnxruntime
-from onnx import helper
+onnxruntime = pytest.importorskip("onnxruntime", reason="it has no wheel for this Python or platform")
 
 PAIRS = lists_of(2, 1, 3)
 
