@@ -11,8 +11,9 @@ from pathlib import Path
 
 from benchmarks.labels import Label, edited_spec, labels
 from webnn_generator.specs import Spec, open_spec
+from webnn_spec.analysis.errata import settled
 from webnn_spec.diff.comparison import compare
-from webnn_spec.diff.report import Change, Report, member_of
+from webnn_spec.diff.report import Difference, Report, member_of
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner, output_names
 
@@ -21,15 +22,14 @@ def named(report: Report) -> set[str]:
     return {member_of(change.operation) for change in report.changes}
 
 
-def replays(change: Change, old: Spec, new: Spec) -> bool:
+def replays(change: Difference, old: Spec, new: Spec) -> bool:
     """Whether the witness has the reported outcomes when each spec is loaded by itself."""
     if change.witness is None:
         return False
     has_data = change.kind == "value" or any("data" in x for x in change.witness["inputs"].values())
     wanted = output_names(change.witness) if has_data else ()
-    outcomes = [
-        Runner(compile_spec(spec).module).run(change.witness, wanted).as_json() for spec in (old, new)
-    ]
+    runners = (Runner(compile_spec(settled(spec)).module) for spec in (old, new))
+    outcomes = [runner.run(change.witness, wanted).as_json() for runner in runners]
     return outcomes == [change.old, change.new] and change.old != change.new
 
 

@@ -31,8 +31,7 @@ _LIFE_CYCLE = ("createTensor", "writeTensor", "readTensor", "dispatch", "build",
 @cache
 def _pin() -> tuple[Spec, list[Case]]:
     spec = open_spec()
-    witnesses = (part.witness for erratum in spec.errata for part in (erratum, *erratum.parts))
-    return spec, [case for case in witnesses if case]
+    return spec, [case for erratum in spec.errata for case in erratum.witnesses]
 
 
 def exercise(seed: int) -> str:

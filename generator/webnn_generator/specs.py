@@ -9,6 +9,7 @@ from webnn_generator.core.lowering import Core, lower
 from webnn_generator.core.resolve.model import resolve
 from webnn_generator.errata.corrections import Corrected, apply_errata
 from webnn_generator.errata.erratum import Erratum, listed_errata
+from webnn_generator.errata.targets import Match
 from webnn_generator.parse.document import is_proposal, parse_document
 from webnn_generator.pin import pinned_model as pinned_model
 from webnn_generator.problems import UnusableInput
@@ -42,6 +43,12 @@ class Spec:
 
     def with_errata(self, errata: Iterable[Erratum]) -> "Spec":
         return Spec(self.written, tuple(errata), self.source, self.is_proposal)
+
+    def without_erratum(self, identifier: str) -> "Spec":
+        return self.with_errata(erratum for erratum in self.errata if erratum.id != identifier)
+
+    def matches_of(self, identifier: str) -> list[Match]:
+        return [match for match in self.corrected.matches if match.erratum.id == identifier]
 
     def file_of(self, span: Span) -> str:
         """The name of the file that a node's lines count in."""

@@ -3,12 +3,12 @@
 # This file imports nothing: under `python -m`, the working folder is still on the path.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from webnn_spec.engine.reference import load
+    from webnn_spec.analysis.errata import load
     from webnn_spec.inspection.recording import Recording
 
 __all__ = ["Recording", "load"]
 
-_MODULES = {"Recording": "inspection.recording", "load": "engine.reference"}
+_MODULES = {"Recording": "inspection.recording", "load": "analysis.errata"}
 
 
 def __getattr__(name: str) -> object:

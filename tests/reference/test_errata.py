@@ -24,6 +24,6 @@ def test_every_listed_erratum_says_its_severity_and_theme():
 @pytest.mark.parametrize("erratum", WITNESSED, ids=lambda erratum: erratum.id)
 def test_a_witness_holds_with_its_erratum_and_fails_without(erratum):
     without = load_without(erratum.id)
-    for part in erratum.parts:
-        assert judge(Runner(webnn_ref), part.witness) is None, part.id
-        assert judge(Runner(without), part.witness) is not None, part.id
+    for witness in erratum.witnesses:
+        assert judge(Runner(webnn_ref), witness) is None, witness
+        assert judge(Runner(without), witness) is not None, witness

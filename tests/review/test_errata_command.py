@@ -71,10 +71,10 @@ def test_a_wrong_call_gets_one_line(capsys, arguments, cause):
     assert cause in errors
 
 
-def test_a_former_id_still_names_its_correction_and_its_witness(pin_source, tmp_path, capsys):
+def test_a_former_id_still_names_its_correction(pin_source, tmp_path, capsys):
     output = run_command(capsys, "errata", "--only", "tile-output-size", "--format", "json")[1]
     (entry,) = json.loads(output)["errata"]
-    assert (entry["id"], entry["witness"]["calls"][0]["method"]) == ("tile-output-size", "tile")
+    assert entry["id"] == "output-size"
     assert [change["place"] for change in entry["changes"]] == ["create an MLOperand"]
 
 

@@ -63,8 +63,7 @@ def test_only_the_words_at_fault_change(patched):
 def test_it_needs_no_erratum_and_passes_every_witness(patched):
     assert open_spec(patched).corrected.applied == ()
     runner = Runner(compile_spec(open_spec(patched, errata=False)).module)
-    parts = [part for erratum in listed_errata() for part in erratum.parts if part.witness]
-    assert [part.id for part in parts if judge(runner, part.witness)] == []
+    assert [e.id for e in listed_errata() for witness in e.witnesses if judge(runner, witness)] == []
 
 
 def test_bikeshed_builds_it_without_a_warning(patched):

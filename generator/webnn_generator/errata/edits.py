@@ -30,7 +30,8 @@ class Displaced:
     """An erratum that an edit at this place keeps from matching.
 
     `merged` has both the edit and the correction, if they touch different words. It is wrong for an edit that
-    mends the defect in another way, so only a review that has ruled that out applies it, and says so.
+    mends the defect in another way, which only running a witness can rule out.
+    If the erratum is only for a step without a reading, and the edit gives it one, it `is_made_readable`.
     """
 
     erratum: Erratum
@@ -38,6 +39,7 @@ class Displaced:
     algorithm: str | None
     step: str | None
     merged: Erratum | None
+    is_made_readable: bool = False
 
     @property
     def message(self) -> str:
@@ -48,20 +50,49 @@ class Displaced:
 
 
 def displaced(erratum: Erratum, origin: Model, model: Model) -> Displaced | None:
-    """None if the erratum matches `model`, or not `origin`, or if all that it is about is gone."""
+    """For an erratum that does not match `model`. None if all that it is about in `origin` is gone."""
     try:
         matches = match_erratum(erratum, origin)
     except Mismatch:
         return None
     lost = [match for match in matches if not _matches(replace(erratum, changes=(match.change,)), model)]
-    if _matches(erratum, model) or not (places := [_place(m, origin, model) for m in lost or matches]):
-        return None
-    if (place := next(filter(None, places), None)) is None:
+    if (place := next(filter(None, (_place(m, origin, model) for m in lost or matches)), None)) is None:
         return None
     merged = None
     with suppress(Mismatch):
         merged = replace(erratum, changes=tuple(_merged_change(match, origin, model) for match in matches))
-    return Displaced(erratum, *place, merged if merged and _matches(merged, model) else None)
+    is_made_readable = all(_is_made_readable(match, origin, model) for match in matches)
+    return Displaced(
+        erratum, *place, merged if merged and _matches(merged, model) else None, is_made_readable
+    )
+
+
+def _is_made_readable(match: Match, origin: Model, model: Model) -> bool:
+    new = algorithm_named(model, match.algorithm)
+    if not (new and isinstance(match.target, Step) and any(find(match.target.clause, Unparsed))):
+        return False
+    edited = Alignment(origin.by_name[match.algorithm], new).counterpart(match.target)
+    return edited is not None and not any(find(edited.clause, Unparsed))
+
+
+def moved(erratum: Erratum, origin: Model, model: Model) -> Erratum | None:
+    """The erratum for a text that has inlined the very steps that it replaces, or put them in a helper."""
+
+    def homes(change: Change, among: Model) -> set[str]:
+        edited = (
+            found
+            for found in among.algorithms
+            if origin.by_name.get(found.name) != model.by_name.get(found.name)
+        )
+        return {found.name for found in edited if change.digest in map(digest_of, found.all_steps())}
+
+    def followed(change: Change) -> Change:
+        now = homes(change, model) if change.algorithm and change.verb == "replace" else set()
+        gained = now - homes(change, origin) if now and change.algorithm not in now else set()
+        return replace(change, algorithm=gained.pop()) if len(gained) == 1 else change
+
+    found = replace(erratum, changes=tuple(map(followed, erratum.changes)))
+    return found if found != erratum and _matches(found, model) else None
 
 
 def _matches(erratum: Erratum, model: Model) -> bool:
@@ -90,12 +121,12 @@ def _merged_change(match: Match, origin: Model, model: Model) -> Change:
         return change
     alignment = Alignment(origin.by_name[match.algorithm], new)
     edited = alignment.counterpart(target)
-    if edited is None or alignment.is_only_renamed(target):
+    if edited is None:
         return renamed_change(match, alignment, new)
-    if change.verb != "replace":
-        if change.verb == "delete":
-            raise Mismatch("to delete the step would hide the edit")
+    if change.verb in ("precede", "follow") or alignment.is_only_renamed(target):
         return pointed_at(edited, new, renamed_change(match, alignment, new))
+    if change.verb == "delete":
+        raise Mismatch("to delete the step would hide the edit")
     first, *others = (with_names(step, alignment.renamed) for step in match.correction)
     clause = _merged(with_names(target, alignment.renamed).clause, first.clause, edited.clause)
     if any(find(clause, Unparsed)):

@@ -2,8 +2,7 @@
 
 import json
 import tomllib
-from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
@@ -13,6 +12,13 @@ from webnn_generator.problems import UnusableInput
 from webnn_generator.ratings import Rating, Severity, Theme
 
 FORMAT = 1
+
+# Stored links may name errata that have since become one.
+_ONCE_APART = (
+    "arg-min-max binary concat conv-transpose2d conv2d dequantize-linear expand gather gather-nd "
+    "gemm gru logical lstm matmul pad pool2d prelu quantize-linear resample2d reshape tile where "
+)
+FORMER_IDS = {f"{name}-output-size": "output-size" for name in _ONCE_APART.split()}
 
 Verb = Literal["replace", "delete", "precede", "follow"]
 _VERBS: tuple[Verb, ...] = ("replace", "delete", "precede", "follow")
@@ -49,30 +55,21 @@ class Change:
 
 @dataclass(frozen=True)
 class Erratum:
-    """`witness` is a case whose expectation holds with the erratum and fails without it.
-
-    `formerly` has the id and the witness of each erratum that this one has taken the place of.
-    """
+    """Each of the `witnesses` is a case whose expectation holds with the erratum and fails without it."""
 
     id: str
     reason: str
     changes: tuple[Change, ...]
-    witness: dict[str, Any] | None = field(default=None, compare=False)
+    witnesses: tuple[dict[str, Any], ...] = field(default=(), compare=False)
     rating: Rating = field(default=_UNRATED, compare=False)
-    formerly: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
 
     @property
-    def parts(self) -> tuple["Erratum", ...]:
-        """Itself under each of its former ids, with that one's witness; or else just itself."""
-        former = (replace(self, id=name, witness=case, formerly={}) for name, case in self.formerly.items())
-        return tuple(former) or (self,)
+    def witness(self) -> dict[str, Any] | None:
+        return self.witnesses[0] if self.witnesses else None
 
     @property
     def corrects_words(self) -> bool:
         return any(change.section for change in self.changes)
-
-    def is_among(self, ids: Collection[str]) -> bool:
-        return any(name in ids for name in (self.id, *self.formerly))
 
 
 @cache
@@ -99,17 +96,17 @@ def read_erratum(identifier: str, text: str) -> Erratum:
         stored = tomllib.loads(text)
         if stored["format"] != FORMAT:
             raise ValueError(f"it has format {stored['format']}; this version reads format {FORMAT}")
-        formerly = {name: json.loads(case) for name, case in dict(stored.get("formerly", {})).items()}
-        witness = (
-            json.loads(stored["witness"]) if "witness" in stored else next(iter(formerly.values()), None)
-        )
+        # Files of release 0.1 keep further witnesses in a table `formerly`.
+        texts = [stored.get("witness", "[]"), *dict(stored.get("formerly", {})).values()]
+        parsed = map(json.loads, texts)
+        witnesses = tuple(case for one in parsed for case in (one if isinstance(one, list) else [one]))
         rating = Rating(
             Severity(stored.get("severity", _UNRATED.severity)), Theme(stored.get("theme", _UNRATED.theme))
         )
         changes = tuple(map(_change, stored["change"]))
         if len({bool(change.section) for change in changes}) > 1:
             raise ValueError("changes to the words of a section need an erratum of their own")
-        return Erratum(identifier, " ".join(stored["reason"].split()), changes, witness, rating, formerly)
+        return Erratum(identifier, " ".join(stored["reason"].split()), changes, witnesses, rating)
     except KeyError as error:
         raise UnusableInput(f"erratum {identifier}: the key {error} is missing") from None
     except (ValueError, TypeError) as error:

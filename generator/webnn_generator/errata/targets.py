@@ -69,7 +69,10 @@ def _digest_of_clause(clause: tuple[Any, ...]) -> str:
 
 
 def match_erratum(erratum: Erratum, model: Model) -> list[Match]:
-    """A match for every change. Variables may have other names than in the pin. Raises `Mismatch`."""
+    """A match for each change that the text has not taken over. Raises `Mismatch`.
+
+    Variables may have other names than in the pin.
+    """
     if erratum.corrects_words:
         raise UnusableInput(f"erratum {erratum.id}: only an editorial erratum can correct a section's words")
     try:
@@ -81,7 +84,10 @@ def match_erratum(erratum: Erratum, model: Model) -> list[Match]:
 
 
 def _match_changes(erratum: Erratum, changes: Sequence[Change], model: Model) -> list[Match]:
-    matches = [(_match_step if c.algorithm else _match_declaration)(erratum, c, model) for c in changes]
+    matches = [match for change in changes if (match := _match_change(erratum, change, model))]
+    # A step that the text has moved as the erratum does is still there to be deleted.
+    if len(matches) < len(changes) and all(match.change.verb == "delete" for match in matches):
+        raise Mismatch(ALREADY_CORRECTED)
     for name in {match.algorithm for match in matches} - {""}:
         corrections = tuple(match.correction for match in matches if match.algorithm == name)
         known = bound_names((model.by_name[name], corrections))
@@ -143,7 +149,12 @@ def algorithm_named(model: Model, name: str) -> Algorithm | None:
     return model.by_name.get(name) or next(alike, None)
 
 
-def _match_step(erratum: Erratum, change: Change, model: Model) -> Match:
+def _match_change(erratum: Erratum, change: Change, model: Model) -> Match | None:
+    """None if the text already has the correction. Raises `Mismatch`."""
+    return (_match_step if change.algorithm else _match_declaration)(erratum, change, model)
+
+
+def _match_step(erratum: Erratum, change: Change, model: Model) -> Match | None:
     algorithm = algorithm_named(model, change.algorithm)
     if algorithm is None:
         raise Mismatch(f"there is no algorithm {change.algorithm}")
@@ -155,7 +166,7 @@ def _match_step(erratum: Erratum, change: Change, model: Model) -> Match:
     ]
     correction = _correction(erratum, change)
     if not candidates and _is_in(correction, algorithm.steps):
-        raise Mismatch(ALREADY_CORRECTED)
+        return None
     if len(candidates) < max(change.nth, 1) or (len(candidates) > 1 and not change.nth):
         raise Mismatch(f"{algorithm.name} has {len(candidates)} steps named {change.digest}")
     target = candidates[max(change.nth, 1) - 1]
@@ -163,7 +174,7 @@ def _match_step(erratum: Erratum, change: Change, model: Model) -> Match:
     if change.verb in ("precede", "follow"):
         parent = next(parent for step, parent in steps_with_parents(algorithm.steps) if step is target)
         if _is_in(correction, parent.substeps if parent else algorithm.steps):
-            raise Mismatch(ALREADY_CORRECTED)
+            return None
     return Match(erratum, change, target, correction, algorithm.name)
 
 
@@ -183,8 +194,13 @@ def candidates_for(change: Change, model: Model) -> Sequence[Entry | IdlMember]:
     return [member for member in (container.members if container else ()) if member.name == name]
 
 
-def _match_declaration(erratum: Erratum, change: Change, model: Model) -> Match:
-    target = next((old for old in candidates_for(change, model) if digest_of(old) == change.digest), None)
+def _match_declaration(erratum: Erratum, change: Change, model: Model) -> Match | None:
+    present = {digest_of(found): found for found in candidates_for(change, model)}
+    target = present.get(change.digest)
+    if present and target is None and change.verb == "replace":
+        correction = _correction(erratum, change, next(iter(present.values())))
+        if all(digest_of(node) in present for node in correction):
+            return None
     if target is None and change.table:
         raise Mismatch(f"{change.place} has no cell {change.digest} for the {change.column} of {change.row}")
     if target is None:

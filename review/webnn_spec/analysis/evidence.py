@@ -7,8 +7,6 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from webnn_generator.errata.erratum import listed_errata
-
 CLASSES = {
     "spec-lacks-check": "The spec lacks a check that the browser has",
     "browser-departs": "The browser departs from the spec",
@@ -67,18 +65,11 @@ def causes_of(operator: str) -> list[Cause]:
 
 
 def erratum_sentence(identifier: str) -> str:
-    if (answer := _answer_to(identifier)) is None:
+    if (answer := recorded_report()["errata"].get(identifier)) is None:
         return f"No witness of it has been run on {recorded_browser()}."
     kind = "unsupported" if answer["message"].startswith("NotSupportedError") else answer["kind"]
     sentence = _OF_WITNESSES.get(kind, "{browser} does not do what the correction says: {message}.")
     return sentence.format(browser=recorded_browser(), message=answer["message"].rstrip("."))
-
-
-def _answer_to(identifier: str) -> dict[str, str] | None:
-    """An erratum that has taken the place of others has the witness of the first."""
-    name = next((erratum.parts[0].id for erratum in listed_errata() if erratum.id == identifier), identifier)
-    answer: dict[str, str] | None = recorded_report()["errata"].get(name)
-    return answer
 
 
 def _fits(reading: dict[str, Any], entry: dict[str, Any]) -> bool:

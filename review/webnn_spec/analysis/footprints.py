@@ -9,11 +9,12 @@ from typing import Any
 from webnn_generator.cache import remembered
 from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
-from webnn_generator.core.lowering import Core
 from webnn_generator.core.nodes import Effect
+from webnn_generator.core.program import Core
 from webnn_generator.errata.targets import without_articles
 from webnn_generator.specs import Spec
 from webnn_generator.syntax import actions as a
+from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.tables import AnyType
 from webnn_generator.syntax.walk import find, rewrite
 from webnn_spec.analysis.declarations import Line, idl_lines, types_used
@@ -31,8 +32,8 @@ class Footprint:
 class Footprints:
     """Algorithms go by their names without articles, which editors add and drop."""
 
-    def __init__(self, core: Core) -> None:
-        self.model = model = core.model
+    def __init__(self, core: Core, model: Model) -> None:
+        self.model = model
         self._core = core
         self.algorithms = {without_articles(algorithm.name): algorithm for algorithm in model.algorithms}
         tables = tuple((table.section, table.pairs) for table in model.pair_tables)
@@ -81,6 +82,7 @@ class Footprints:
             without_articles(callee)
             for algorithm in self.algorithms.values()
             if (algorithm.scope, algorithm.title) == (interface, name) and algorithm.kind != "helper"
+            if algorithm.name in self._core.functions
             for callee in self._core.reachable(algorithm.name)
         )
         return Footprint({key: self.outlines[key] for key in reached}, idl)
@@ -88,7 +90,7 @@ class Footprints:
 
 @lru_cache(maxsize=3)
 def footprints_of(spec: Spec) -> Footprints:
-    return Footprints(spec.core)
+    return Footprints(spec.core, spec.resolved)
 
 
 def edited_operations(old: Spec, new: Spec) -> list[str]:
@@ -99,7 +101,7 @@ def edited_operations(old: Spec, new: Spec) -> list[str]:
     if retyped:
         # A helper has the types that all its callers give it, so one caller's edit shows in the others.
         others = [name.partition(".")[2] for name in after if name in retyped or name not in edited]
-        before, after = (Footprints(core_of(side, others)).of for side in (old, new))
+        before, after = (Footprints(core_of(side, others), side.resolved).of for side in (old, new))
     return [name for name in edited if name not in retyped or before[name] != after[name]]
 
 

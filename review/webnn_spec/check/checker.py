@@ -3,16 +3,22 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from webnn_generator.specs import Spec, pinned_model
+from webnn_spec.analysis.change import change_of
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check import static
 from webnn_spec.check.blockers import with_blockers_marked
 from webnn_spec.check.causes import without_echoes
 from webnn_spec.check.completeness import UNDESCRIBED
-from webnn_spec.check.displaced import with_errata_merged
 from webnn_spec.check.families import FAMILIES, examine
 from webnn_spec.check.finding import Finding, worst_first
 from webnn_spec.check.known import errata_as_findings
-from webnn_spec.check.novelty import Base, split_off_displaced, split_off_listed, with_same_errata
+from webnn_spec.check.novelty import (
+    Base,
+    gaps_at_errata,
+    returned_defects,
+    split_off_displaced,
+    split_off_listed,
+)
 from webnn_spec.check.report import Report
 from webnn_spec.check.request import Gaps, Observer, Request
 from webnn_spec.check.scope import all_operations, changed_operations, named_operations
@@ -42,11 +48,11 @@ def check(
     A spec without errata is checked without the list of known findings, too.
     `lists_fixed` examines the base in full, for what only it has.
     """
-    spec, displaced_errata = with_errata_merged(spec, base, kernels)
-    base = base and with_same_errata(base, spec)
+    change = change_of(base, spec)
+    spec, base = change.head, base and change.base
     focus = _focus(spec, only)
     gaps = Gaps(observer or Observer())
-    pin = with_same_errata(Spec(pinned_model(), spec.errata), spec) if spec.errata and spec.source else None
+    pin = change.base if spec.errata and spec.source else None
     request = Request(spec, _to_search(spec, focus, base, since), kernels, workers, gaps, base or pin)
 
     def wanted(findings: Iterable[Finding]) -> list[Finding]:
@@ -57,7 +63,7 @@ def check(
         ]
 
     found = wanted(examine(request, focus, families))
-    at_edits = (gap for gap in displaced_errata if focus is None or {*focus} & {*gap.operations})
+    at_edits = (gap for gap in gaps_at_errata(change) if focus is None or {*focus} & {*gap.operations})
     for gap in (*at_edits, *_left_out(request, found, families)):
         gaps.not_examined(gap)
     examined = set(request.operations) - {name for gap in gaps.met for name in gap.operations}
@@ -65,7 +71,7 @@ def check(
     fixed: list[Finding] = []
     if base is None:
         new, listed = split_off_listed(spec, found)
-        new, displaced = split_off_displaced(request, new, families)
+        new, displaced = split_off_displaced(change, request, new, families)
         known = [] if since else [*listed, *displaced, *wanted(errata_as_findings(spec))]
     else:
         earlier = Base(base, request, families)
@@ -75,7 +81,7 @@ def check(
                 set(all_operations(base)) - set(all_operations(spec)) | {*request.operations} - examined
             )
             fixed = [f for f in wanted(earlier.only_has(found, focus)) if doubtful.isdisjoint(f.operations)]
-        new = [*earlier.lacks(found), *wanted(earlier.returned_defects())]
+        new = [*earlier.lacks(found), *wanted(returned_defects(change))]
     # Scripts run on the corrected steps, so a defect of the text as written is no excuse for them.
     new = without_echoes(new) if spec.errata else new
     new = worst_first(with_blockers_marked(spec, new) if "dynamic" in families else new)

@@ -26,7 +26,9 @@ class Identity:
 def identify(spec: Spec, finding: Finding) -> Identity:
     algorithm = spec.corrected.model.by_name.get(finding.algorithm or "")
     step = algorithm.step(finding.step) if algorithm and finding.step else None
-    place = without_articles(finding.algorithm) if finding.algorithm else _section_of(spec, finding)
+    place = (
+        without_articles(finding.algorithm) if finding.algorithm else spec.written.section_at(finding.span)
+    )
     if step:
         return Identity(finding.rule, place, digest_of(step))
     return Identity(finding.rule, place, digest(finding.message), min(finding.operations, default=""))
@@ -60,14 +62,3 @@ def quote(spec: Spec, finding: Finding) -> str:
         text = (spec.text_of(finding.span) or "").partition("\n")[0].strip()
         text = plain(text) if text.startswith(("<", "-", "The ", "To ")) else text
     return text[:_LONGEST_QUOTE] + "..." * (len(text) > _LONGEST_QUOTE)
-
-
-def _section_of(spec: Spec, finding: Finding) -> str:
-    span = finding.span
-    around = (
-        section.id
-        for section in spec.written.sections
-        if section.span.in_proposal == span.in_proposal
-        and section.span.line <= span.line <= section.span.end_line
-    )
-    return next(around, "")

@@ -1,53 +1,71 @@
-"""Tells the findings that are new from those that are listed, or that another revision has too."""
+"""Tells the findings that are new from those that are listed, or that the base has too."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from webnn_generator.errata.erratum import Erratum
-from webnn_generator.errata.targets import ALREADY_CORRECTED
-from webnn_generator.specs import Spec, pinned_model
+from webnn_generator.errata.alignment import Alignment
+from webnn_generator.errata.targets import algorithm_named
+from webnn_generator.specs import Spec, open_spec
+from webnn_spec.analysis.change import Change
+from webnn_spec.analysis.errata import runner_for
+from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.analysis.repairs import made_readable
-from webnn_spec.check.causes import without_echoes
 from webnn_spec.check.families import RETURNED_DEFECT, examine, rules_by_family
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.identity import Identity, identify, quote, recognise
 from webnn_spec.check.known import errata_as_findings, listed_findings
 from webnn_spec.check.request import Observer, Request
-from webnn_spec.check.scope import all_operations, script_at
+from webnn_spec.check.scope import all_operations, operations_reaching, script_at
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import methods_in
 from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.engine.runner import Runner
-from webnn_spec.engine.verdicts import judge
+from webnn_spec.engine.verdicts import judge, outputs_with_values
 
 # The findings that are new, and the others.
 Split = tuple[list[Finding], list[Finding]]
-
-
-def with_same_errata(base: Spec, spec: Spec) -> Spec:
-    """An erratum that a change has displaced must not make its old defect look new."""
-    kept = [erratum for erratum in base.errata if erratum.id not in spec.corrected.stale]
-    return base if len(kept) == len(base.errata) else base.with_errata(kept)
 
 
 def split_off_listed(spec: Spec, findings: Sequence[Finding]) -> Split:
     return _split(spec, findings, [known.identity for known in listed_findings()] if spec.errata else [])
 
 
-def split_off_displaced(request: Request, findings: list[Finding], families: Collection[str]) -> Split:
+def gaps_at_errata(change: Change) -> Iterator[Gap]:
+    """Left out in silence, an erratum's defect would hide what the edit of its step does."""
+    base, head = change.base.written, change.head.written
+    for edit in change.errata.displaced:
+        name, identifier, message = edit.algorithm or "", edit.erratum.id, edit.message
+        operations = operations_reaching(change.head, [name])
+        operations += [c.table or c.idl.partition(".")[2] for c in edit.erratum.changes if not c.algorithm]
+        if name in base.by_name and base.by_name[name] == head.by_name.get(name):
+            reason = change.head.corrected.stale[identifier]
+            message = f"our erratum {identifier} would break here, so it was left out: {reason}"
+        yield Gap(
+            Reason.ERRATUM, message, tuple(dict.fromkeys(operations)), edit.span, edit.algorithm, edit.step
+        )
+
+
+def returned_defects(change: Change) -> Iterator[Finding]:
+    """An erratum corrects its defect in silence, also where the change has brought that defect in."""
+    for known in errata_as_findings(change.head) if change.errata.returned else ():
+        if known.erratum in change.errata.returned:
+            yield replace(known, rule=RETURNED_DEFECT, erratum=None)
+
+
+def split_off_displaced(
+    change: Change, request: Request, findings: list[Finding], families: Collection[str]
+) -> Split:
     """An erratum stops matching when its step is reworded, but its defect is no more new for that."""
-    spec = request.spec
-    if not (findings and spec.corrected.stale):
+    if not (findings and change.errata.left_out):
         return findings, []
-    pin = Spec(pinned_model(), spec.errata)
-    displaced = [known for known in errata_as_findings(pin) if known.erratum in spec.corrected.stale]
-    affected = {name for known in displaced for name in known.operations}
+    lost = [k for k in errata_as_findings(open_spec()) if k.erratum in change.errata.left_out]
+    affected = {name for known in lost for name in known.operations}
     affected &= {name for finding in findings for name in finding.operations}
     request = replace(request, operations=tuple(name for name in request.operations if name in affected))
-    new = Base(with_same_errata(pin, spec), request, set(families) - {"scripts"}).lacks(findings)
+    new = Base(change.base, request, set(families) - {"scripts"}).lacks(findings)
 
     def with_erratum(finding: Finding) -> Finding:
-        near = [known for known in displaced if set(known.operations) & set(finding.operations)]
+        near = [known for known in lost if set(known.operations) & set(finding.operations)]
         nearest = max(near, key=lambda known: known.algorithm == finding.algorithm, default=None)
         return replace(finding, erratum=nearest.erratum if nearest else None)
 
@@ -58,95 +76,85 @@ class Base:
     """Another revision than the one in `request`. It is examined only as far as a question needs."""
 
     def __init__(self, spec: Spec, request: Request, families: Collection[str]) -> None:
-        self.spec, self._request, self._families = spec, request, families
+        self.spec, self._head, self._request, self._families = spec, request.spec, request, families
         self._findings: list[Finding] | None = None
 
     def lacks(self, findings: Sequence[Finding]) -> list[Finding]:
         """That a finding is listed as known is no proof that the base has it: it may have come back."""
-        spec = self._request.spec
-        listed = split_off_listed(spec, findings)[1]
-        untouched = [finding for finding in listed if self._has_text_of(finding)]
-        proved = self._gets_right([finding for finding in findings if finding not in untouched])
-        doubtful = [
-            f for f in findings if f not in (*untouched, *proved) and f in without_echoes([*proved, f])
-        ]
+        untouched = [f for f in split_off_listed(self._head, findings)[1] if self._is_untouched(f)]
+        others = [finding for finding in findings if finding not in untouched]
+        shown = list(self._failing_otherwise(others))
+        doubtful = [finding for finding in others if finding not in shown]
         if not doubtful:
-            return proved
+            return shown
         earlier = self._examined_for(doubtful) if self._findings is None else self._findings
         identities = [identify(self.spec, finding) for finding in earlier]
-        # The untouched ones use up their twins, which would else be taken for rewordings.
-        new = _split(spec, [*untouched, *doubtful], identities)[0]
-        return proved + [f for f in doubtful if f in new or not self._may_be_among(f, earlier)]
+        # Unchanged findings are matched first, so that none of theirs is taken for a reworded one.
+        new = _split(self._head, [*untouched, *doubtful], identities)[0]
+        new += [f for f in doubtful if not any(self._may_have_become(old, f) for old in earlier)]
+        return shown + [finding for finding in doubtful if finding in new]
 
-    def _may_be_among(self, finding: Finding, earlier: Sequence[Finding]) -> bool:
-        """A section holds many defects of one rule, so outside the steps a message or a line must stay."""
-        text = quote(self._request.spec, finding)
-        return bool(finding.algorithm) or any(
-            old.rule == finding.rule and (old.message == finding.message or quote(self.spec, old) == text)
-            for old in earlier
-        )
+    def _may_have_become(self, old: Finding, new: Finding) -> bool:
+        """A place holds many defects of one rule, so the step, the message or the line must stay too."""
+        if old.rule != new.rule or not set(new.names) <= set(old.names):
+            return False
+        before = self.spec.corrected.model.by_name.get(old.algorithm or "")
+        after = algorithm_named(self._head.corrected.model, before.name) if before else None
+        if before and after and old.step and new.step and after.name == new.algorithm:
+            is_in_place = new.step in Alignment(before, after).successors(old.step)
+            return is_in_place or identify(self.spec, old) == identify(self._head, new)
+        return old.message == new.message or quote(self.spec, old) == quote(self._head, new)
 
     def only_has(self, findings: Sequence[Finding], focus: Collection[str] | None) -> list[Finding]:
         """What the base has besides `findings`. Ask this first, and the base is examined only once."""
         self._findings = self._examined(focus, self._families)
-        identities = [identify(self._request.spec, finding) for finding in findings]
-        return _split(self.spec, self._findings, identities)[0]
+        return _split(self.spec, self._findings, [identify(self._head, finding) for finding in findings])[0]
 
-    def returned_defects(self) -> Iterator[Finding]:
-        """An erratum corrects its defect in silence, also where the base had got rid of it."""
-        spec, kernels = self._request.spec, self._request.kernels
-        returned = {
-            erratum.id
-            for erratum in spec.corrected.applied
-            if self.spec.corrected.stale.get(erratum.id) == ALREADY_CORRECTED
-            or (
-                erratum.witness
-                and self._may_do_without(erratum)
-                and _holds(erratum.witness, _without(erratum, self.spec), kernels)
-                and not _holds(erratum.witness, _without(erratum, spec), kernels)
-            )
-        }
-        for known in errata_as_findings(spec) if returned else ():
-            if known.erratum in returned:
-                message = f"the base has no need of the erratum {known.erratum}, and this text has: "
-                yield replace(known, rule=RETURNED_DEFECT, message=message + known.message, erratum=None)
-
-    def _may_do_without(self, erratum: Erratum) -> bool:
-        """Whether it does not match the base, or the base has more steps where it applies."""
-        spec = self._request.spec
-        names = {match.algorithm for match in spec.corrected.matches if match.erratum is erratum}
-        return erratum.id in self.spec.corrected.stale or any(
-            len([*old.all_steps()]) > len([*spec.written.by_name[name].all_steps()])
-            for name in names
-            if (old := self.spec.written.by_name.get(name))
-        )
-
-    def _has_text_of(self, finding: Finding) -> bool:
-        spec = self._request.spec
-        if script := script_at(spec, finding.span):
-            # The pin's stored scripts have no text, and are those that the list was made for.
+    def _is_edited(self, finding: Finding) -> bool:
+        """Whether its own step or script is. The stored pin's scripts count as unedited."""
+        if script := script_at(self._head, finding.span):
             scripts = (found for found in self.spec.written.scripts if found.section == script.section)
-            return any(earlier.code in ("", script.code) for earlier in scripts)
+            return not any(earlier.code in ("", script.code) for earlier in scripts)
+        old, new = (
+            algorithm_named(s.corrected.model, finding.algorithm or "") for s in (self.spec, self._head)
+        )
+        step = new.step(finding.step or "") if new else None
+        return bool(step) and not (old and step and step.clause in (own.clause for own in old.all_steps()))
+
+    def _is_untouched(self, finding: Finding) -> bool:
+        if script_at(self._head, finding.span):
+            return not self._is_edited(finding)
         if set(finding.operations) & set(self._request.operations):
             return False
-        if finding.algorithm:
-            return spec.written.by_name.get(finding.algorithm) == self.spec.written.by_name.get(
-                finding.algorithm
-            )
-        place = identify(spec, finding).place
-        return self.spec.source is None or _section_text(spec, place) == _section_text(self.spec, place)
+        if name := finding.algorithm:
+            return self._head.written.by_name.get(name) == self.spec.written.by_name.get(name)
+        place = identify(self._head, finding).place
+        return self.spec.source is None or _section_text(self._head, place) == _section_text(self.spec, place)
 
-    def _gets_right(self, findings: list[Finding]) -> list[Finding]:
-        """Those with a witness that the base passes, and the new spec fails."""
-        spec = self._request.spec
-        witnessed = [(f, f.witness) for f in findings if f.witness and not script_at(spec, f.span)]
-        if not witnessed:
-            return []
+    def _failing_otherwise(self, findings: list[Finding]) -> Iterator[Finding]:
+        """Those whose witness the base passes or, in an edited step or script, fails in another way."""
+        witnessed = [
+            (finding, finding.witness)
+            for finding in findings
+            if finding.witness and (self._is_edited(finding) or not script_at(self._head, finding.span))
+        ]
         cases, kernels = [case for _, case in witnessed], self._request.kernels
-        old, new = (_runner(side, kernels, cases) for side in (self.spec, spec))
-        if any(old.run(case).is_stuck for case in cases):  # a slip that both have says nothing of the change
-            old, new = (_runner(made_readable(side), kernels, cases) for side in (self.spec, spec))
-        return [finding for finding, case in witnessed if not judge(old, case) and judge(new, case)]
+        if not cases:
+            return
+        runners = [_runner(side, kernels, cases) for side in (self.spec, self._head)]
+        if any(
+            runners[0].run(case).is_stuck for case in cases
+        ):  # a defect of both says nothing of the change
+            runners = [_runner(made_readable(side), kernels, cases) for side in (self.spec, self._head)]
+        for finding, case in witnessed:
+            # An example's witness holds the head's code, so it fails alike on any base.
+            old, new = (runner.run(case, outputs_with_values(case)) for runner in runners)
+            is_alike = (old.is_stuck and new.is_stuck) or old.as_json() == new.as_json()
+            is_alike &= bool(finding.step) or old.reason == new.reason
+            if judge(runners[1], case) and (
+                not judge(runners[0], case) or (self._is_edited(finding) and not is_alike)
+            ):
+                yield finding
 
     def _examined_for(self, doubtful: Sequence[Finding]) -> list[Finding]:
         rules = {finding.rule for finding in doubtful}
@@ -156,7 +164,7 @@ class Base:
         return self._examined(None if is_general else focus, needed.intersection(self._families))
 
     def _examined(self, focus: Collection[str] | None, families: Collection[str]) -> list[Finding]:
-        # The same operations as in the new spec, since blame weighs them against each other.
+        # The same operations as in the head, since blame weighs them against each other.
         existing = set(all_operations(self.spec))
         operations = tuple(name for name in self._request.operations if name in existing)
         request = replace(
@@ -169,21 +177,12 @@ def _section_text(spec: Spec, identifier: str) -> str | None:
     return next((spec.text_of(found.span) for found in spec.written.sections if found.id == identifier), None)
 
 
-def _without(erratum: Erratum, spec: Spec) -> Spec:
-    is_applied = erratum in spec.corrected.applied
-    return spec.with_errata(other for other in spec.errata if other.id != erratum.id) if is_applied else spec
-
-
 def _runner(spec: Spec, kernels: Kernels, cases: list[Case]) -> Runner:
-    return Runner(compile_spec(spec, instrumented=True, kernels=kernels, operators=methods_in(cases)).module)
+    if not (scripted := [case for case in cases if methods_in([case]) is None]):
+        return runner_for(spec, cases, kernels)
+    from webnn_spec.check.scripts.witnesses import script_runner  # a browser cannot import it
 
-
-def _holds(witness: Case, spec: Spec, kernels: Kernels) -> bool:
-    """A text that lacks a method throws too, and has fixed nothing."""
-    has_methods = {call["method"] for call in witness["calls"] if "method" in call} <= set(
-        all_operations(spec)
-    )
-    return has_methods and not judge(_runner(spec, kernels, [witness]), witness)
+    return Runner(compile_spec(spec, kernels=kernels).module, scripts=script_runner(spec, kernels, scripted))
 
 
 def _split(spec: Spec, findings: Sequence[Finding], earlier: Sequence[Identity]) -> Split:

@@ -13,6 +13,7 @@ from webnn_spec.commands.options import SPEC_HELP, add_format
 if TYPE_CHECKING:
     from webnn_generator.errata.erratum import Erratum
     from webnn_generator.specs import Spec
+    from webnn_spec.analysis.errata import Settled
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,17 +27,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from webnn_generator.errata.erratum import editorial_errata
+    from webnn_generator.errata.erratum import FORMER_IDS, editorial_errata, listed_errata
     from webnn_generator.specs import open_spec
+    from webnn_spec.analysis.errata import settled
     from webnn_spec.patching.pointers import changes_at
 
     if options.format == "json" and (options.patch or options.at is not None):
         raise UnusableInput("--format json is for the list, not for --patch or --at")
-    spec, editorial = open_spec(options.spec), editorial_errata()
+    spec, editorial = settled(open_spec(options.spec)), editorial_errata()
     if options.only:
-        names = ",".join(options.only).split(",")
-        _refuse_unknown(names, [*spec.errata, *editorial])
-        spec, editorial = spec.with_errata(_named(names, spec.errata)), _named(names, editorial)
+        names = [FORMER_IDS.get(name, name) for name in ",".join(options.only).split(",")]
+        _refuse_unknown(names, [erratum.id for erratum in (*listed_errata(), *editorial)])
+        spec, editorial = spec.only(names), tuple(erratum for erratum in editorial if erratum.id in names)
     if options.at is not None:
         if not (changes := changes_at(spec.written, options.at, spec.is_proposal)):
             raise UnusableInput(f"line {options.at} holds no step, table cell or IDL member")
@@ -51,22 +53,12 @@ def run(options: argparse.Namespace) -> int:
     return 0
 
 
-def _refuse_unknown(names: list[str], errata: list["Erratum"]) -> None:
+def _refuse_unknown(names: list[str], known: list[str]) -> None:
     from difflib import get_close_matches
 
-    known = [name for erratum in errata for name in (erratum.id, *erratum.formerly)]
     for unknown in (name for name in names if name not in known):
         hints = "".join(f"; did you mean {name}?" for name in get_close_matches(unknown, known, 1))
         raise UnusableInput(f"there is no erratum {unknown!r}{hints}")
-
-
-def _named(names: list[str], errata: Sequence["Erratum"]) -> tuple["Erratum", ...]:
-    """One that is asked for by a former id answers under that id, with the witness that it had."""
-    return tuple(
-        next(found for found in (erratum, *erratum.parts) if found.id in names)
-        for erratum in errata
-        if erratum.is_among(names)
-    )
 
 
 def _print_series(spec: "Spec", editorial: Sequence["Erratum"], *, must_match: bool) -> None:
@@ -95,11 +87,12 @@ def _questions() -> list[dict[str, Any]]:
 
 def _summary(erratum: "Erratum") -> dict[str, Any]:
     rating = {"severity": erratum.rating.severity, "theme": erratum.rating.theme}
-    return {"id": erratum.id, "formerly": list(erratum.formerly), **rating, "reason": erratum.reason}
+    return {"id": erratum.id, **rating, "reason": erratum.reason}
 
 
-def _entries(spec: "Spec") -> list[dict[str, Any]]:
-    return [_entry(erratum, spec) for erratum in sorted(spec.errata, key=lambda found: found.rating.rank)]
+def _entries(spec: "Settled") -> list[dict[str, Any]]:
+    errata = (fate.erratum for fate in spec.fates.values())
+    return [_entry(erratum, spec) for erratum in sorted(errata, key=lambda found: found.rating.rank)]
 
 
 def _entry(erratum: "Erratum", spec: "Spec") -> dict[str, Any]:
@@ -112,8 +105,7 @@ def _entry(erratum: "Erratum", spec: "Spec") -> dict[str, Any]:
             "line": match.target.span.line,
             "text": match.change.text.strip(),
         }
-        for match in spec.corrected.matches
-        if match.erratum is erratum
+        for match in spec.matches_of(erratum.id)
     ]
     return {
         **_summary(erratum),
@@ -123,7 +115,7 @@ def _entry(erratum: "Erratum", spec: "Spec") -> dict[str, Any]:
     }
 
 
-def _print_list(spec: "Spec", editorial: Sequence["Erratum"], *, with_questions: bool) -> None:
+def _print_list(spec: "Settled", editorial: Sequence["Erratum"], *, with_questions: bool) -> None:
     from webnn_spec.rendering.terminal import printable
 
     def print_indented(text: str) -> None:

@@ -73,8 +73,9 @@ def spec_from(options: argparse.Namespace) -> "Spec":
     """Opens the spec, and if asked reports the errata that do not match it. On the pin, one is an error."""
     from webnn_generator.problems import UnusableInput
     from webnn_generator.specs import open_spec, pinned_model
+    from webnn_spec.analysis.errata import settled
 
-    spec = open_spec(options.spec, errata=options.errata)
+    spec = settled(open_spec(options.spec, errata=options.errata))
     for identifier, reason in spec.corrected.stale.items():
         if spec.written == pinned_model():
             raise UnusableInput(f"the erratum {identifier} does not match the pin: {reason}")

@@ -58,9 +58,9 @@ class Comparison:
         """An erratum with several witnesses has the answer of the one that agrees least."""
         for erratum in self._reference.spec.corrected.applied:
             cases = [
-                part.witness | {"name": f"the erratum {part.id}"}
-                for part in erratum.parts
-                if part.witness and (not only or operation_of(part.witness) in only)
+                witness | {"name": f"the erratum {erratum.id}"}
+                for witness in erratum.witnesses
+                if not only or operation_of(witness) in only
             ]
             if answers := self.add_cases(cases):
                 answer = max(answers, key=lambda answer: (answer.differs, answer.kind == AGREE))

@@ -1,7 +1,7 @@
 """Compares two specs: their models first, and then by proofs and calls, only what can differ."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 
@@ -11,15 +11,16 @@ from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.walk import find
 from webnn_spec.analysis.callers import effects_on_callers
+from webnn_spec.analysis.change import Change, change_of
 from webnn_spec.analysis.declarations import changed_declarations, member_paths, outermost
 from webnn_spec.analysis.footprints import edited_operations, is_reworded
 from webnn_spec.analysis.repairs import Repaired
-from webnn_spec.diff.common_errata import with_common_errata
+from webnn_spec.diff.fixes import differences_as_written
 from webnn_spec.diff.methods import MethodComparer
 from webnn_spec.diff.operators import OperatorComparer
 from webnn_spec.diff.proofs import NO_OPERATOR, decision_on, is_settled, leads_of, proof_of
 from webnn_spec.diff.readings import SIZE_LIMIT, read_alike, without_size_limit
-from webnn_spec.diff.report import Change, Comparison, ErrataUse, Report, member_of
+from webnn_spec.diff.report import Comparison, Difference, Proof, Report, member_of
 from webnn_spec.diff.sides import Edit, Side
 from webnn_spec.engine.reference import Kernels
 from webnn_spec.prover.decisions import Decision
@@ -42,7 +43,8 @@ def compare(
     parallel: bool = False,
 ) -> Report:
     """`only` names methods. Unless `parallel`, no process or thread is started. Raises `UnusableInput`."""
-    before, after, errata = _made_alike(old, new)
+    change = change_of(old, new)
+    before, after = _read_alike(change)
     sides = Side("old", before, kernels), Side("new", after, kernels)
     operations = _edited_operations(sides, only)
     for side in sides:
@@ -58,16 +60,26 @@ def compare(
             comparisons.append(work(sides, operation))
             if progress:
                 progress(len(comparisons), len(operations), member_of(operation))
+    comparisons = _with_fixes(comparisons, change, only)
     declarations = changed_declarations(old.written, new.written)
     effects = effects_on_callers(old.written.index, new.written.index) if declarations else []
     wanted = tuple(effect for effect in effects if not only or set(only) & set(effect.methods))
-    return Report(tuple(comparisons), declarations, _reach(sides), errata, wanted)
+    return Report(tuple(comparisons), declarations, _reach(sides), change.errata, wanted)
 
 
 @lru_cache(maxsize=1)  # the playground compares two specs briefly, and then in full
-def _made_alike(old: Spec, new: Spec) -> tuple[Repaired, Repaired, ErrataUse]:
-    common_old, common_new, errata = with_common_errata(old, new)
-    return *read_alike(common_old, common_new, mends=bool(old.errata or new.errata)), errata
+def _read_alike(change: Change) -> tuple[Repaired, Repaired]:
+    return read_alike(change.base, change.head, mends=bool(change.base.errata or change.head.errata))
+
+
+def _with_fixes(comparisons: Iterable[Comparison], change: Change, only: Sequence[str]) -> list[Comparison]:
+    by_operation = {comparison.operation: comparison for comparison in comparisons}
+    for found in differences_as_written(change):
+        if not only or member_of(found.operation) in only:
+            comparison = by_operation.setdefault(found.operation, Comparison(found.operation, calls=1))
+            comparison.changes.append(found)
+            comparison.proof = Proof("different")
+    return list(by_operation.values())
 
 
 def _as_they_are(sides: Sides) -> Sides:
@@ -131,7 +143,7 @@ def _compare_other(edit: Edit, effort: int) -> Comparison:
     having = [side for side in sides if operation in side.footprints.of]
     if len(having) == 1:
         kind = "removed" if having[0] is sides[0] else "added"
-        change = Change(operation, kind, causes=edit.causes())
+        change = Difference(operation, kind, causes=edit.causes())
         return Comparison(operation, changes=[change])
     if not any(side.footprints.of[operation].algorithms for side in sides):
         return _compare_members(edit)
@@ -169,7 +181,7 @@ def _compare_members(edit: Edit) -> Comparison:
     if not (gone or added):
         return Comparison(edit.operation, obstacles={"the text has no steps for it"})
     causes = edit.causes()
-    change = Change(
+    change = Difference(
         edit.operation, "members", f"{name}()", old={"members": gone}, new={"members": added}, causes=causes
     )
     return Comparison(edit.operation, changes=[change])
@@ -186,4 +198,5 @@ def _is_size_test_edited(edit: Edit) -> bool:
 
 def _joined(first: Comparison, second: Comparison) -> Comparison:
     changes, obstacles = first.changes + second.changes, first.obstacles | second.obstacles
-    return Comparison(first.operation, first.calls + second.calls, changes, obstacles)
+    reached = first.reached[0] | second.reached[0], first.reached[1] | second.reached[1]
+    return Comparison(first.operation, first.calls + second.calls, changes, obstacles, reached=reached)

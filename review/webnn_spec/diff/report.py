@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from webnn_generator.errata.edits import Displaced
 from webnn_spec.analysis.callers import Effect
+from webnn_spec.analysis.change import ErrataUse
 from webnn_spec.analysis.declarations import Declaration
+from webnn_spec.analysis.footprints import StepName
 from webnn_spec.engine.cases import Case, Expectation
 
 SideName = Literal["old", "new"]
@@ -47,10 +48,11 @@ class Cause:
 
 
 @dataclass(frozen=True)
-class Change:
+class Difference:
     """`kind` is a key of `SUMMARIES`. `witness` is None where a case cannot say what `javascript` does.
 
     `assumptions` are how the text was read, beyond the errata, for the call to get this far.
+    `erratum` is given where the witness is that erratum's, and shows that it is fixed or needed anew.
     """
 
     operation: str
@@ -62,10 +64,14 @@ class Change:
     new: Expectation | None = None
     causes: tuple[Cause, ...] = ()
     assumptions: tuple[str, ...] = ()
+    erratum: str | None = None
 
     @property
     def summary(self) -> str:
         return f"{short_name(self.operation)} {SUMMARIES[self.kind]}"
+
+
+Change = Difference
 
 
 @dataclass(frozen=True)
@@ -79,23 +85,17 @@ class Proof:
 
 @dataclass
 class Comparison:
-    """The search of one operation. `calls` were compared, and `obstacles` say why others were not."""
+    """The search of one operation. `calls` were compared, and `obstacles` say why others were not.
+
+    `reached` are the steps of the old and of the new side that ran in those calls.
+    """
 
     operation: str
     calls: int = 0
-    changes: list[Change] = field(default_factory=list)
+    changes: list[Difference] = field(default_factory=list)
     obstacles: set[str] = field(default_factory=set)
     proof: Proof = field(default_factory=Proof)
-
-
-@dataclass(frozen=True)
-class ErrataUse:
-    """`left_out` match only one side, and are not known to be fixed."""
-
-    applied: tuple[str, ...] = ()
-    fixed: tuple[str, ...] = ()
-    left_out: tuple[str, ...] = ()
-    displaced: tuple[Displaced, ...] = ()
+    reached: tuple[set[StepName], set[StepName]] = field(default_factory=lambda: (set(), set()))
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class Report:
     effects: tuple[Effect, ...] = ()
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[Difference]:
         return [change for comparison in self.comparisons for change in comparison.changes]
 
     @property

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from webnn_generator.python.sites import Site
+from webnn_generator.core.sites import Site
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.walk import find
 from webnn_runtime import errors

@@ -63,15 +63,6 @@ class Reference:
         return compiled
 
 
-def load(spec: str | PathLike[str] | None = None, errata: bool = True, kernels: Kernels = None) -> Any:
-    """A fresh module with the interface of `webnn_ref`, compiled from `spec` (None is the pin).
-
-    `kernels` adds or replaces kernels: a mapping from operator names to functions, a module, or
-    the path of a Python file. Input that is no spec raises a ValueError that names the cause.
-    """
-    return compile_spec(open_spec(spec, errata=errata), kernels=kernels).module
-
-
 def compile_spec(
     spec: Spec,
     *,

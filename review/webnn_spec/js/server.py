@@ -49,7 +49,7 @@ def _module(options: dict[str, Any]) -> Any:
         import webnn_ref
 
         return webnn_ref
-    from webnn_spec.engine.reference import load
+    from webnn_spec import load
 
     return load(spec, errata, kernels)
 

@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 
 from webnn_generator.core.resolve.model import reachable
-from webnn_generator.errata.erratum import Erratum, listed_errata
+from webnn_generator.errata.erratum import FORMER_IDS, Erratum, listed_errata
 from webnn_generator.pin import current_pin
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.storage import model_to_json
@@ -64,10 +64,10 @@ def write_playground(
 def _erratum(erratum: Erratum) -> Json:
     return {
         "id": erratum.id,
-        "formerIds": [part.id for part in erratum.parts],
+        "formerIds": [former for former, now in FORMER_IDS.items() if now == erratum.id],
         "severity": erratum.rating.severity,
         "reason": erratum.reason,
-        "witness": as_witness(erratum.parts[0].witness),
+        "witness": as_witness(erratum.witness),
     }
 
 

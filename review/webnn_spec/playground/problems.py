@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 
 from webnn_generator.core.resolve.variables import bound_names
-from webnn_generator.errata.edits import displaced
-from webnn_generator.errata.targets import ALREADY_CORRECTED
-from webnn_generator.specs import Spec, pinned_model
+from webnn_generator.specs import Spec
 from webnn_generator.syntax.expressions import Expr, Invalid, Term, Variable
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import find
+from webnn_spec.analysis.errata import Settled
 from webnn_spec.generation import unread_parts
 from webnn_spec.playground.document import Document
 from webnn_spec.playground.views import Json
@@ -100,14 +99,16 @@ def _columns(text: str) -> int:
     return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
-def lapsed_errata(document: Document, spec: Spec) -> Iterator[Json]:
-    """Those that are switched on and do not match, each at the edit that has displaced it, if one has."""
-    for erratum in spec.errata:
-        if reason := spec.corrected.stale.get(erratum.id):
-            is_fixed, edit = reason == ALREADY_CORRECTED, displaced(erratum, pinned_model(), spec.written)
-            if not is_fixed:
-                reason = (
-                    "what it corrects has been edited" if edit else "what it corrects is not in this text"
-                )
-            place = document.place(edit.span) if edit else {}
-            yield {"id": erratum.id, "reason": reason, "isFixed": is_fixed, **place}
+def lapsed_errata(document: Document, spec: Settled) -> Iterator[Json]:
+    """Those that are switched on and do not apply, each at the edit that has displaced it, if one has."""
+    for name, fate in spec.fates.items():
+        if fate.state != "applied":
+            is_fixed = fate.state == "unneeded"
+            lost = "what it corrects has been edited" if fate.edit else "what it corrects is not in this text"
+            place = document.place(fate.edit.span) if fate.edit else {}
+            yield {
+                "id": name,
+                "reason": spec.corrected.stale[name] if is_fixed else lost,
+                "isFixed": is_fixed,
+                **place,
+            }

@@ -13,7 +13,7 @@ from webnn_spec.check.known import ERRATUM
 from webnn_spec.check.scope import all_operations
 from webnn_spec.diff import formats
 from webnn_spec.diff.comparison import compare
-from webnn_spec.diff.report import Cause, Change, member_of, short_name
+from webnn_spec.diff.report import Cause, Difference, member_of, short_name
 from webnn_spec.engine.reference import Kernels
 from webnn_spec.playground.document import Document
 from webnn_spec.playground.examples import as_witness
@@ -66,10 +66,7 @@ def changes(
     kernels: Kernels,
     progress: Callable[[int, int, str], None],
 ) -> Json:
-    old, new = _pin(), spec
-    if new.errata != old.errata:  # `compare` would switch the same ones off on both sides
-        old, new = Spec(old.corrected.model), Spec(new.corrected.model)
-    report = compare(old, new, only=only, kernels=kernels, progress=progress)
+    report = compare(_pin(), spec, only=only, kernels=kernels, progress=progress)
     felt, allowed = formats.grouped_changes(report)
     return {
         "verdict": report.verdict,
@@ -85,7 +82,7 @@ def changes(
     }
 
 
-def _change(document: Document, spec: Spec, change: Change) -> Json:
+def _change(document: Document, spec: Spec, change: Difference) -> Json:
     old, new = map(_told, (change.old or {}, change.new or {}))
     return {
         "kind": change.kind,
@@ -104,7 +101,7 @@ def _told(outcome: Json) -> str:
     return outcome_text(outcome) if outcome else ""
 
 
-def _causes(document: Document, spec: Spec, change: Change) -> Iterator[Json]:
+def _causes(document: Document, spec: Spec, change: Difference) -> Iterator[Json]:
     """Those in the new text, which can be gone to, and then those that only the old one has."""
     now = [cause for cause in change.causes if cause.side == "new"]
     for cause in now:

@@ -9,6 +9,7 @@ from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.problems import UnusableInput
 from webnn_generator.sources import Source
 from webnn_generator.syntax.span import Span
+from webnn_spec.analysis.errata import settled
 from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.playground import views
 from webnn_spec.playground.document import BrokenSection, Document
@@ -27,9 +28,7 @@ class _Draft:
 
     def __init__(self, document: Document, switched_off: Sequence[str]) -> None:
         self.document = document
-        self.spec = document.spec(
-            erratum for erratum in listed_errata() if not erratum.is_among(switched_off)
-        )
+        self.spec = settled(document.spec(e for e in listed_errata() if e.id not in switched_off))
         self._references: dict[str | None, Reference] = {}
 
     def reference(self, operator: str | None) -> Reference:

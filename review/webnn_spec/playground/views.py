@@ -6,13 +6,13 @@ from typing import Any
 
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.errata.targets import Match, Mismatch, match_erratum
+from webnn_generator.python.functions import listing
 from webnn_generator.python.layout import Layout
 from webnn_generator.specs import Spec, pinned_model
 from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.idl_index import BUILDER
 from webnn_spec.engine.reference import core_of
 from webnn_spec.playground.document import Document
-from webnn_spec.playground.listings import listing
 from webnn_spec.playground.revision import Difference, differences
 
 Json = dict[str, Any]

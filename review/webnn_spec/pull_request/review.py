@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from webnn_generator.specs import Spec
+from webnn_spec.analysis.errata import settled
 from webnn_spec.check import report as checked
 from webnn_spec.check.checker import check
 from webnn_spec.check.finding import Finding, worst_first
@@ -54,8 +55,5 @@ def review(
         waivers=waivers,
         lists_fixed=True,
     )
-    errata = [known for known in errata_as_findings(base) if known.erratum in diff.errata.fixed]
-    # Without its erratum, the base shows the same defect as a finding.
-    corrected = {known.algorithm for known in errata}
-    others = [f for f in report.fixed if not f.algorithm or f.algorithm not in corrected]
-    return Review(base, diff, report, tuple(worst_first([*errata, *others])))
+    errata = [known for known in errata_as_findings(settled(base)) if known.erratum in diff.errata.fixed]
+    return Review(base, diff, report, tuple(worst_first([*errata, *report.fixed])))

@@ -3,9 +3,10 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
+from webnn_generator.errata.erratum import FORMER_IDS
 from webnn_generator.errata.targets import Match
 from webnn_generator.pin import UNKNOWN_COMMIT, current_pin
 from webnn_generator.python.names import Namer
@@ -97,19 +98,17 @@ class Defects:
 
     def _corrected(self, finding: Finding) -> Defect:
         spec, identifier = self._spec, finding.erratum or ""
-        matches = [match for match in spec.corrected.matches if match.erratum.id == identifier]
-        passages, parts = list(map(self._change, matches)), matches[0].erratum.parts
-        witness = parts[0].witness
-        without = spec.with_errata(erratum for erratum in spec.errata if erratum.id != identifier)
+        passages, witness = list(map(self._change, spec.matches_of(identifier))), finding.witness
+        without = spec.without_erratum(identifier)
         return Defect(
-            replace(finding, witness=witness),
+            finding,
             identifier,
             passages,
             _given(_runner_for(witness, without), witness) if witness else "",
             _given(self._facts.runner, witness) if witness else "",
             erratum_sentence(identifier),
             fragment(passages[0].entry, witness, [identifier]),
-            former_ids=tuple(part.id for part in parts if part.id != identifier),
+            former_ids=tuple(former for former, now in FORMER_IDS.items() if now == identifier),
         )
 
     def _uncorrected(self, finding: Finding) -> Defect:

@@ -12,7 +12,7 @@ from webnn_generator.syntax.idl import Container, Enum, Field, Operation, Type
 from webnn_generator.syntax.idl_index import BUILDER, IdlIndex
 from webnn_generator.syntax.printer.idl import print_definition, print_member
 from webnn_generator.syntax.walk import find
-from webnn_spec.engine.reference import load
+from webnn_spec import load
 
 _WIDTH = 56
 

@@ -160,4 +160,4 @@ def test_an_erratum_does_not_hide_a_defect_that_comes_back():
     base = spec_of(replaced('"padding" operation', '"pad" operation', faulty))
     (finding,) = statically(faulty, base=base).findings
     assert (finding.rule, finding.erratum) == ("returned-defect", None)
-    assert "pad-operator-name" in finding.message
+    assert finding.message == next(e.reason for e in base.errata if e.id == "pad-operator-name")

@@ -124,7 +124,7 @@ def test_a_fix_shows_even_though_its_erratum_still_matches():
     )
     step = check.replace("returns false", "is false")
     report = compare(PIN, with_step("MLGraphBuilder.expand", "*Make", step))
-    assert (report.errata.fixed, named(report)) == (("expand-output-size",), {"expand"})
+    assert (report.errata.partly_fixed, named(report)) == (("output-size",), {"expand"})
 
 
 @pytest.mark.slow

@@ -29,6 +29,7 @@ def new_session(document):
         reply = json.loads(session.handle(method, json.dumps(parameters)))
         return reply.get("value", reply)
 
+    ask.session = session
     return ask
 
 

@@ -12,8 +12,9 @@ from tests.support import PROPOSAL_KERNELS
 from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec, pinned_model
 from webnn_generator.syntax.printer.steps import print_algorithm
-from webnn_spec.check.displaced import with_errata_merged
+from webnn_spec.analysis.change import change_of
 from webnn_spec.check.dynamic.rules import check_dynamically
+from webnn_spec.check.novelty import gaps_at_errata
 from webnn_spec.check.static import check_statically
 from webnn_spec.diff.comparison import compare
 from webnn_spec.diff.formats import as_document, as_json
@@ -65,7 +66,7 @@ def test_each_step_that_a_dynamic_dimension_breaks_is_told_once(shared):
     assert [(f.rule, *f.operations) for f in findings] == [("stuck", name) for name in ("reshape", "slice")]
     runner = Runner(compile_spec(spec).module)
     assert all(runner.run(finding.witness).is_stuck for finding in findings)
-    (gap,) = with_errata_merged(spec, None, None)[1]
+    (gap,) = gaps_at_errata(change_of(None, spec))
     assert gap.message.startswith("our erratum output-size would break")
 
 

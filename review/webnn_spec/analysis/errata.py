@@ -1,0 +1,174 @@
+"""Settles what becomes of each erratum in one text. Every command reads a text through `settled`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache
+from itertools import zip_longest
+from os import PathLike
+from typing import Any, Literal
+
+from webnn_generator.core.resolve.model import reachable
+from webnn_generator.errata.corrections import Corrected
+from webnn_generator.errata.edits import Displaced, displaced, moved
+from webnn_generator.errata.erratum import Erratum
+from webnn_generator.errata.targets import ALREADY_CORRECTED
+from webnn_generator.specs import Spec, open_spec, pinned_model
+from webnn_generator.syntax.document import Model
+from webnn_runtime.budget import iteration_limit
+from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import methods_in
+from webnn_spec.engine.reference import Kernels, compile_spec
+from webnn_spec.engine.runner import Runner, output_names
+from webnn_spec.engine.verdicts import judge
+
+_WITNESS_ITERATIONS = 100_000
+
+_pin = cache(open_spec)
+
+
+@dataclass(frozen=True)
+class Fate:
+    """An erratum is `unneeded` if the text is rid of its defect, and `absent` if the text lacks its method.
+
+    It is `lost` if the defect may be there and the correction does not fit. `edit` keeps it from matching as
+    it is listed. `passed` are its witnesses that hold without it.
+    """
+
+    erratum: Erratum
+    state: Literal["applied", "unneeded", "absent", "lost"]
+    edit: Displaced | None = None
+    passed: tuple[Case, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Settled(Spec):
+    """A spec whose `errata` are fitted to its text. `fates` are by id, and hold them as they are listed."""
+
+    fates: dict[str, Fate] = field(kw_only=True)
+
+    @cached_property
+    def corrected(self) -> Corrected:
+        corrected = super().corrected
+        unneeded = (name for name, fate in self.fates.items() if fate.state == "unneeded")
+        reasons = {
+            n: "its witness passes without it"
+            for n in unneeded
+            if corrected.stale.get(n) != ALREADY_CORRECTED
+        }
+        return replace(corrected, stale=corrected.stale | reasons)
+
+    def only(self, names: Collection[str]) -> "Settled":
+        errata = tuple(erratum for erratum in self.errata if erratum.id in names)
+        return replace(self, errata=errata, fates={n: fate for n, fate in self.fates.items() if n in names})
+
+
+def load(spec: str | PathLike[str] | None = None, errata: bool = True, kernels: Kernels = None) -> Any:
+    """A fresh module with the interface of `webnn_ref`, compiled from `spec` (None is the pin).
+
+    `kernels` adds or replaces kernels: a mapping from operator names to functions, a module, or
+    the path of a Python file. Input that is no spec raises a ValueError that names the cause.
+    """
+    return compile_spec(settled(open_spec(spec, errata=errata)), kernels=kernels).module
+
+
+@lru_cache(maxsize=4)
+def settled(spec: Spec) -> Settled:
+    """It depends on the text alone, so that one text means one thing whatever it is compared with."""
+    if isinstance(spec, Settled):
+        return spec
+    passed = defaultdict(list)
+    for erratum, case in _passing_witnesses(spec):
+        passed[erratum.id].append(case)
+    fates, errata = {}, []
+    for erratum in spec.errata:
+        fates[erratum.id], fitted = _fate(erratum, spec, tuple(passed[erratum.id]))
+        errata += [fitted or erratum] if fitted or erratum.id in spec.corrected.stale else []
+    return Settled(spec.written, tuple(errata), spec.source, spec.is_proposal, fates=fates)
+
+
+def _fate(erratum: Erratum, spec: Spec, passed: tuple[Case, ...]) -> tuple[Fate, Erratum | None]:
+    """Also the erratum as it applies to this text, if it does."""
+    reason = spec.corrected.stale.get(erratum.id)
+    if reason and _is_absent(erratum, spec.written):
+        return Fate(erratum, "absent"), None
+    edit = displaced(erratum, pinned_model(), spec.written) if reason else None
+    is_corrected = reason == ALREADY_CORRECTED or (edit and edit.is_made_readable)
+    if is_corrected or 0 < len(passed) == len(erratum.witnesses):
+        return Fate(erratum, "unneeded", edit, passed), None
+    if elsewhere := moved(erratum, pinned_model(), spec.written) if reason else erratum:
+        return Fate(erratum, "applied", passed=passed), elsewhere
+    merged = edit.merged if edit else None
+    return Fate(erratum, "applied" if merged else "lost", edit, passed), merged
+
+
+def _is_absent(erratum: Erratum, model: Model) -> bool:
+    def lacks(place: str) -> bool:
+        interface, _, member = place.partition("(")[0].partition(".")
+        is_pinned = member in pinned_model().index.operations(interface)
+        return is_pinned and member not in model.index.operations(interface)
+
+    return all(lacks(c.algorithm or c.idl or f"{model.roles.builder}.{c.table}") for c in erratum.changes)
+
+
+def _passing_witnesses(spec: Spec) -> Iterator[tuple[Erratum, Case]]:
+    """Those that hold without their erratum. Only one that reaches an edit can, and only those are run."""
+    pin, stale = pinned_model(), spec.corrected.stale
+    edited = {found.name for found in spec.written.algorithms if found != pin.by_name.get(found.name)}
+    if not (spec.errata and (edited or stale)):
+        return
+    methods = (found for found in spec.resolved.algorithms if found.kind == "method")
+    reaching = {
+        found.title for found in methods if not edited.isdisjoint(reachable(spec.resolved, found.name))
+    }
+    by_place: dict[str, list[Erratum]] = defaultdict(list)
+    suspects: dict[str, list[Case]] = {}
+    for erratum in spec.errata:
+        suspects[erratum.id] = [
+            case
+            for case in erratum.witnesses
+            if erratum.id in stale or reaching & (methods_in([case]) or set())
+        ]
+        if suspects[erratum.id] and erratum.id not in stale:
+            by_place[erratum.changes[0].place].append(erratum)
+    # Errata for different places are left out together, which saves compiling the text for each.
+    rounds = ([*filter(None, batch)] for batch in zip_longest(*by_place.values()))
+    for batch in ([erratum for erratum in spec.errata if erratum.id in stale], *rounds):
+        if cases := [(erratum, case) for erratum in batch for case in suspects[erratum.id]]:
+            without = spec.with_errata(erratum for erratum in spec.errata if erratum not in batch)
+            runner = runner_for(without, [case for _, case in cases])
+            yield from ((erratum, case) for erratum, case in cases if _holds(case, without, runner))
+
+
+def runner_for(spec: Spec, cases: Sequence[Case], kernels: Kernels = None) -> Runner:
+    """Compiles only the operators that the cases call."""
+    return Runner(compile_spec(spec, instrumented=True, kernels=kernels, operators=methods_in(cases)).module)
+
+
+def _holds(witness: Case, spec: Spec, runner: Runner) -> bool:
+    """A second mistake can meet the expectation too, so the text must also agree with the corrected pin."""
+    method = witness["calls"][-1].get("method", "")
+    with iteration_limit(_WITNESS_ITERATIONS):
+        if judge(runner, witness):
+            return False
+        if method not in pinned_model().index.operators:
+            return True
+        if method not in spec.written.index.operators:  # a text that lacks it throws too
+            return False
+        if "error" in witness.get("expect", {}):
+            return _accepts_plainest_call(spec, method)
+        from webnn_spec.search.data import with_data
+
+        case = with_data(witness)
+        own, meant = (one.run(case, output_names(case)) for one in (runner, runner_for(_pin(), [case])))
+    return not meant.is_accepted or own.as_json() == meant.as_json()
+
+
+def _accepts_plainest_call(spec: Spec, method: str) -> bool:
+    from webnn_spec.search.explorer import Search
+
+    pinned, own = (
+        Search(compile_spec(s, instrumented=True, operators=[method]), method) for s in (_pin(), spec)
+    )
+    plainest = pinned.plainest()
+    return not (plainest and own.attempt(plainest.call).is_rejected)
