@@ -57,11 +57,8 @@ class Actions(Selections):
 
     sentence = loop = actions = action = let = body
 
-    def then(self, body: Body | None) -> Body:
+    def then(self, body: Body | None = None) -> Body:
         return body or _SUBSTEPS
-
-    def then_substeps(self) -> Body:
-        return _SUBSTEPS
 
     def trailing_if(self, body: Body, condition: Expr, otherwise: Body | None = None) -> Body:
         first = condition.conditions[0] if isinstance(condition, x.Logical) else condition
@@ -96,7 +93,7 @@ class Actions(Selections):
         item = self.binding(self.variable(name), x.Index(items, self.variable(index)))
         return self.for_each(index, self.indices(items), item + body * (body != _SUBSTEPS))
 
-    counter = Selections._word
+    counter = side = taking = Selections._word
 
     def for_each_counter(self, word: str, name: Token, collection: Expr, body: Body) -> Body:
         is_plain = isinstance(collection, x.Variable | x.Member | x.Property)
@@ -193,9 +190,6 @@ class Actions(Selections):
     def set_respectively(self, places: Expr, values: x.Series) -> Body:
         return self.set(places, x.ListOf(values.items))
 
-    def replace(self, place: Expr, value: Expr) -> Body:
-        return self.set(place, value)
-
     def swap(self, first: Expr, second: Expr) -> Body:
         return self.set(x.ListOf((first, second)), x.ListOf((second, first)))
 
@@ -255,9 +249,6 @@ class Actions(Selections):
 
     def append_items(self, items: Expr, collection: Expr) -> Body:
         return self.extend(collection, items)
-
-    def side(self, token: Token) -> str:
-        return token.value
 
     def insert(self, item: Expr, collection: Expr, side: str, index: Expr) -> Body:
         index = x.Arithmetic("+", index, x.Number(1)) if side == "after" else index
@@ -378,7 +369,6 @@ class Actions(Selections):
         return self.set(target, value)
 
     several_places = series
-    taking = Selections._word
 
     def take(self, name: Token, how: str, items: Expr) -> Body:
         if how == "dequeuing":

@@ -107,7 +107,7 @@ class Conditions(Predicates):
         return join(joint.connective, [predicate.of(subject), denial_of(predicate.of(other))])
 
     def all_exist(self, group: Group) -> Expr:
-        return self.group_does(group, None, self.exists())
+        return self.all_of_group(group, None, self.exists())
 
     def none_exist(self, group: Group) -> Expr:
         return self.both_are_not(group, self.exists())
@@ -130,9 +130,6 @@ class Conditions(Predicates):
 
     def both_are_not(self, group: Group, complement: Expr) -> Expr:
         return self.is_(True, complement).of(x.Several("each", group))
-
-    def group_does(self, group: Group, negation: object, verb: Expr) -> Expr:
-        return self.all_of_group(group, negation, verb)
 
     def each_of_two(self, first: Expr, second: Expr, predicate: Predicate) -> Expr:
         self._refuse_shared((first, second))
@@ -165,9 +162,6 @@ class Conditions(Predicates):
     def end_dimensions(self, end: int, *wholes: Expr) -> Group:
         return self.end_of_each(end, *map(self.dimensions_of, wholes))
 
-    def two_are_alike(self, collection: Expr, _alike: None) -> Expr:
-        return self.there_are_duplicates(collection)
-
     def folded(self, function: str, items: Expr, predicate: Predicate) -> Expr:
         return predicate.of(self.fold_of(function, items))
 
@@ -183,10 +177,7 @@ class Conditions(Predicates):
     def group_of_owners(self, first: Expr, second: Expr, term: Token) -> Group:
         return self.group_of_properties(term, first, second)
 
-    def alike(self, _word: Token) -> None:
-        return None
-
-    def likeness(self, negation: object, term: Token | None) -> tuple[bool, Token | None]:
+    def likeness(self, negation: object, term: Token | None = None) -> tuple[bool, Token | None]:
         return bool(negation), term
 
     def differ(self) -> tuple[bool, Token | None]:

@@ -18,14 +18,8 @@ _ZERO, _ONE = x.Number(0), x.Number(1)
 
 @lark.v_args(inline=True)
 class Lists(Values):
-    def list_value(self, items: Expr) -> Expr:
-        return items
-
     def collection(self, *tokens: Token) -> str:
         return self._word(tokens[-1])
-
-    def order(self, token: Token) -> str:
-        return token.value
 
     def empty_collection(self, kind: str) -> Expr:
         return x.ListOf(()) if kind == "list" else x.New(kind)
@@ -135,9 +129,6 @@ class Lists(Values):
 
     def index_of(self, item: Expr, items: Expr) -> Expr:
         return x.Apply("index_of", (item, items))
-
-    def string_value(self, text: Expr) -> Expr:
-        return text
 
     def cased(self, case: str, text: Expr) -> Expr:
         return x.Apply(f"{case[:5]}case", (text,))

@@ -207,7 +207,8 @@ class Predicates(Lists):
     def is_end_of(self, word: Token, text: Expr) -> Expr:
         return _holds("starts_with" if word.value == "prefix" else "ends_with", text, SUBJECT)
 
-    string_end = string_part = length_word = inclusion_word = strictly = Lists._first
+    string_end = string_part = length_word = inclusion_word = strictly = kind_name = Lists._first
+    sign = quality = order = Lists._word
 
     def sums_to(self, total: Expr) -> Expr:
         return x.Compare("==", self.fold_of("sum", SUBJECT), total)
@@ -223,9 +224,6 @@ class Predicates(Lists):
 
     def elided_sign(self, sign: str) -> Predicate:
         return Predicate(self.has_sign(sign), is_elided=True)
-
-    def rank_name(self, rank: Expr) -> Expr:
-        return rank
 
     def vector(self) -> Expr:
         return x.Number(1)
@@ -312,9 +310,6 @@ class Predicates(Lists):
     def scalar(self) -> Expr:
         return self.has_rank(x.Number(0))
 
-    def sign(self, token: Token) -> str:
-        return token.value
-
     def has_sign(self, sign: str) -> Expr:
         if sign in ("even", "odd"):
             is_even = self.divisible(x.Number(2))
@@ -368,11 +363,6 @@ class Predicates(Lists):
 
     def symbol(self, token: Token) -> str:
         return _SYMBOLS.get(token.value, token.value)
-
-    def quality(self, token: Token) -> str:
-        return token.value
-
-    kind_name = Lists._first
 
     def type_name(self, name: Token) -> tuple[str, ...]:
         return (name.value,)

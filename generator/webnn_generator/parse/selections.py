@@ -141,7 +141,7 @@ class Selections(Conditions):
         }
         return self.filled_collection("set", items[operation])
 
-    def are_alike(self, items: Expr, negation: object, _alike: None = None) -> Expr:
+    def are_alike(self, items: Expr, negation: object) -> Expr:
         return self._how_many(self.filled_collection("set", items), ">" if negation else "<=", _ONE)
 
     def have_all_alike(self, items: Expr, term: Token) -> Expr:

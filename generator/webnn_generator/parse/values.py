@@ -51,9 +51,8 @@ class Values(Reach):
     def _word(self, first: Token, *_rest: Token) -> str:
         return _SPELLINGS.get(first.value, first.value)
 
-    inclusion = openness = opening = closing = extreme = fold = function = named_function = direction = (
-        counted
-    ) = shift = _word
+    inclusion = openness = opening = closing = direction = counted = _word
+    extreme = fold = function = named_function = shift = _word
 
     def _first(self, first: Token, *_rest: Token) -> Token:
         return first
@@ -71,7 +70,7 @@ class Values(Reach):
     def _same(self, inner: Any) -> Any:
         return inner
 
-    choice = value = primary = _same
+    choice = value = primary = list_value = string_value = rank_name = _same
 
     def _all(self, *items: Any) -> tuple[Any, ...]:
         return items
@@ -106,9 +105,6 @@ class Values(Reach):
 
     def new_operator(self, name: Expr, arguments: tuple[Expr, ...] | None) -> Expr:
         return x.NewOperator(name, arguments or ())
-
-    def method_name(self, method: Token) -> Expr:
-        return x.Text(method.value)
 
     def error(self, name: Token, kind: Token | None = None) -> Expr:
         if (kind or name).value != ("DOMException" if kind else "TypeError"):
@@ -371,7 +367,7 @@ class Values(Reach):
         return x.Variable(name.value)
 
     def text(self, token: Token) -> Expr:
-        return x.Text(token.value, token.scope)
+        return x.Text(token.value, "" if token.kind == "METHOD" else token.scope)
 
     def list_of(self, *items: Expr) -> Expr:
         return x.ListOf(items)

@@ -57,7 +57,7 @@ _ON_ALGORITHMS = (
     members.unknown_members, members.unset_slots,
     mismatches.type_mismatches, mismatches.strings_beyond_enums, mismatches.indices_past_the_end,
     results.unhandled_failures, results.ignored_results, results.missing_returns,
-    dead.dead_branches, dead.repeated_checks, flow.unreachable_steps, flow.idle_assignments,
+    dead.dead_branches, dead.repeated_steps, flow.unreachable_steps,
     flow.stalled_loops, flow.faulty_switches,
     tables.inconsistent_cells, tables.foreign_links,
     declarations.steps_against_idl, declarations.misspelt_types, declarations.data_types_against_tables,

@@ -1,16 +1,15 @@
 """What a method's conditions come to when one property of one operand is known, and nothing else."""
 
 import operator
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Op
 from webnn_generator.syntax.walk import rewrite, walk
-from webnn_spec.check.static.operators import Method
+from webnn_spec.check.static.operators import Argument, Method
 from webnn_spec.check.static.review import Review
-from webnn_spec.check.static.statements import Statement, given, with_node
+from webnn_spec.check.static.statements import Statement, given, set_once
 
 _EXACT: dict[Op, Callable[..., bool]] = {
     Op.NOT: operator.not_, Op.EQUAL: operator.eq, Op.NOT_EQUAL: operator.ne, Op.LESS: operator.lt,
@@ -25,16 +24,25 @@ class Conditions:
     def __init__(self, review: Review, method: Method) -> None:
         self._review = review
         self._values: dict[n.Expr, n.Expr] = {}
-        writes: Counter[n.Expr] = Counter(
-            variable for statement in method.statements for variable in statement.bound
+        for variable, value in set_once(method.statements, (one.value for one in method.arguments)):
+            if len(list(walk(meaning := self.spelled_out(value)))) <= _MOST_NODES:
+                self._values[variable] = meaning
+        tests = ((s, self._leading_to(s)) for s in method.statements if s.is_refusal)
+        self._refusals = [(statement, test, set(walk(test))) for statement, test in tests]
+
+    def refusing(
+        self, argument: Argument, subject: n.Expr, values: list[Any]
+    ) -> Iterator[tuple[Statement, list[Any]]]:
+        """Each step that always refuses the argument if `subject` has some of these values; and those."""
+        subject = self.spelled_out(subject)
+        exists: dict[n.Expr, Any] = (
+            {n.Exists(argument.value): True} if isinstance(argument.value, n.Field) else {}
         )
-        writes.update(change.arguments[0] for s in method.statements for change in s.effects(*n.CHANGES))
-        writes.update(argument.value for argument in method.arguments)
-        for _, assignment in with_node(method.statements, n.Assign):
-            is_named_once = writes[assignment.target] == 1 and isinstance(assignment.target, n.Variable)
-            if is_named_once and len(list(walk(value := self.spelled_out(assignment.value)))) <= _MOST_NODES:
-                self._values[assignment.target] = value
-        self.refusals = [(s, self._leading_to(s)) for s in method.statements if s.is_refusal]
+        for statement, test, parts in self._refusals:
+            if subject in parts and (
+                refused := [one for one in values if value_of(test, {subject: one, **exists})]
+            ):
+                yield statement, refused
 
     def spelled_out(self, root: n.Expr, within: tuple[str, ...] = ()) -> n.Expr:
         """With the meaning of each variable that is set once, and of each one-step definition."""

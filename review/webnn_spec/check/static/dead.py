@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import Any
 
 from webnn_generator.core import nodes as n
+from webnn_generator.core.nodes import Op
+from webnn_generator.syntax.walk import find, rewrite
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.conditions import value_of
 from webnn_spec.check.static.review import Review
-from webnn_spec.check.static.statements import Block, Statement, with_node
+from webnn_spec.check.static.statements import Block, Statement, given, with_node
 from webnn_spec.rendering.steps import phrase
 
 NEVER = "this step can never take effect"
@@ -16,9 +19,9 @@ NEVER = "this step can never take effect"
 def dead_branches(review: Review) -> Iterator[Finding]:
     for algorithm, statements in review.algorithms():
         rebound = {variable.name for statement in statements for variable in statement.bound}
-        given = {parameter.name for parameter in review.functions[algorithm.name].parameters} - rebound
+        fixed = {parameter.name for parameter in review.functions[algorithm.name].parameters} - rebound
         for statement, branch in with_node(statements, n.If):
-            facts = dict(_facts(review, statement, given))
+            facts = dict(_facts(review, statement, fixed))
             if facts and (outcome := value_of(branch.test, dict.fromkeys(facts, True))) is not None:
                 blocks = ((other, block) for other in statements for block in other.blocks[-1:])
                 otherwise = [
@@ -28,23 +31,56 @@ def dead_branches(review: Review) -> Iterator[Finding]:
                     yield review.at(place, "dead-step", f"{NEVER}: {next(iter(facts.values()))}")
 
 
-def repeated_checks(review: Review) -> Iterator[Finding]:
-    """Unlike the prover, this sees them behind a step that stops every call."""
-    for _, statements in review.algorithms():
-        passed: dict[n.Expr, Statement] = {}
+def repeated_steps(review: Review) -> Iterator[Finding]:
+    """A test or a value that an earlier step has settled. The prover cannot look behind a stuck step."""
+    for algorithm, statements in review.algorithms():
+        holding: list[Statement] = []
+        unused = review.functions[algorithm.name].unread
         for statement, following in pairwise(statements):
+            holding = [one for one in holding if _is_in_force(one, statement)]
+            for earlier in [one for one in holding if _settles(review, one.node, statement.node)][:1]:
+                why = "ruled it out" if isinstance(earlier.node, n.If) else "given this value"
+                yield review.at(statement, "dead-step", f"{NEVER}: step {earlier.step} has already {why}")
             if _may_change_objects(review, statement):
-                passed.clear()
-            elif statement.bound:
-                passed = {test: at for test, at in passed.items() if {*statement.bound}.isdisjoint(at.nodes)}
-            elif isinstance(branch := statement.node, n.If) and not statement.blocks:
-                if following.blocks != (Block("if", statement),):
-                    continue
-                if earlier := passed.get(branch.test):
-                    why = f"step {earlier.step} has already ruled it out"
-                    yield review.at(statement, "dead-step", f"{NEVER}: {why}")
-                elif isinstance(following.node, n.Throw):
-                    passed[branch.test] = statement
+                holding = []
+            holding = [one for one in holding if {*statement.bound}.isdisjoint(one.nodes)]
+            is_check = following.is_exit and following.blocks[-1:] == (Block("if", statement),)
+            used = (variable for variable in statement.bound if variable.name not in unused)
+            if is_check or any(statement.nodes.count(variable) == 1 for variable in used):
+                holding.append(statement)
+
+
+def _is_in_force(earlier: Statement, statement: Statement) -> bool:
+    """A loop or a task may run after later steps."""
+    inner = statement.blocks_beyond(earlier)
+    return not earlier.blocks_beyond(statement) and all(block.kind in ("if", "else") for block in inner)
+
+
+def _settles(review: Review, earlier: n.Statement, later: n.Statement) -> bool:
+    match earlier, later:
+        case n.If(test), n.If(again):
+            return test == again and not any(find(test, n.Stuck))
+        case n.Assign() as copy, n.Assign(n.Index() | n.Field() as part, value):
+            return _as_copied(review, part, copy) == value
+    return earlier == later and isinstance(later, n.Assign) and not any(find(later.value, n.Intrinsic))
+
+
+def _as_copied(review: Review, place: n.Expr, copy: n.Assign) -> n.Expr:
+    """The place in the original, if it is in a copy, or in what a helper has made of its arguments."""
+
+    def original(node: Any) -> Any:
+        match copy.value if node == copy.target else node:
+            case n.Primitive(Op.CLONE, (source,)):
+                return source
+            case n.Call() as call:
+                return call
+            case n.Field(n.Call(name, arguments), member):
+                for _, setting in with_node(review.statements[name], n.Assign):
+                    if isinstance(setting.target, n.Field) and setting.target.name == member:
+                        return original(given(setting.value, review.functions[name], arguments))
+        return node
+
+    return rewrite(place, original)
 
 
 def _may_change_objects(review: Review, statement: Statement) -> bool:
@@ -57,11 +93,11 @@ def _may_change_objects(review: Review, statement: Statement) -> bool:
     )
 
 
-def _facts(review: Review, statement: Statement, given: set[str]) -> Iterator[tuple[n.Expr, str]]:
+def _facts(review: Review, statement: Statement, fixed: set[str]) -> Iterator[tuple[n.Expr, str]]:
     """The tests in a step that always hold, and why."""
     for test in statement.nodes:
         match test:
-            case n.Exists(n.Field(n.Variable(owner) as base, name, "member") as field) if owner in given:
+            case n.Exists(n.Field(n.Variable(owner) as base, name, "member") as field) if owner in fixed:
                 members = review.index.fields(base.type.name)
                 if any(member.name == name and member.default is not None for member in members):
                     yield test, f"the IDL sees to it that {phrase(field.source)} always exists"

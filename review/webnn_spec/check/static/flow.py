@@ -2,17 +2,14 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Op
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.walk import find, rewrite
+from webnn_generator.syntax.walk import find
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.review import Review
-from webnn_spec.check.static.statements import given, with_node
-from webnn_spec.rendering.steps import phrase
 
 
 def unreachable_steps(review: Review) -> Iterator[Finding]:
@@ -23,35 +20,8 @@ def unreachable_steps(review: Review) -> Iterator[Finding]:
                 yield review.at(later, "dead-step", message)
 
 
-def idle_assignments(review: Review) -> Iterator[Finding]:
-    """Setting a part of a fresh copy to what it was copied from."""
-    for _, statements in review.algorithms():
-        for (earlier, copy), (statement, change) in pairwise(with_node(statements, n.Assign)):
-            is_next = statement.position == earlier.position + 1 and statement.blocks == earlier.blocks
-            is_part = is_next and isinstance(change.target, n.Index | n.Field)
-            if is_part and _as_copied(review, change.target, copy) == change.value:
-                message = f"{phrase(change.target.source)} already has this value from step {earlier.step}"
-                yield review.at(statement, "dead-step", f"this step changes nothing: {message}")
-
-
-def _as_copied(review: Review, place: n.Expr, copy: n.Assign) -> n.Expr:
-    def original(node: Any) -> Any:
-        match copy.value if node == copy.target else node:
-            case n.Primitive(Op.CLONE, (source,)):
-                return source
-            case n.Call() as call:
-                return call
-            case n.Field(n.Call(name, arguments), member):
-                for _, setting in with_node(review.statements[name], n.Assign):
-                    if isinstance(setting.target, n.Field) and setting.target.name == member:
-                        return original(given(setting.value, review.functions[name], arguments))
-        return node
-
-    return rewrite(place, original)
-
-
 def stalled_loops(review: Review) -> Iterator[Finding]:
-    """A "continue" that skips the only step which could change its own condition."""
+    """A "continue" that skips every step which could change its own condition."""
     for _, statements in review.algorithms():
         for jump in (s for s in statements if s.node == n.Jump("continue")):
             loop = jump.loops[-1]
@@ -59,7 +29,7 @@ def stalled_loops(review: Review) -> Iterator[Finding]:
             tested = {variable for guard in guards for variable in guard.head.find(n.Variable)}
             body = [loop.head, *(statement for statement in statements if loop in statement.blocks)]
             changes = [(s, variable) for s in body for variable in s.bound if variable in tested]
-            if guards and changes and all(change.position > jump.position for change, _ in changes):
+            if changes and all(change.position > jump.position for change, _ in changes):
                 change, counter = changes[0]
                 message = (
                     f"this skips step {change.step}, the only one that changes {counter.name}, "

@@ -7,7 +7,7 @@ from webnn_generator.core import types as t
 from webnn_generator.core.nodes import Op
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.review import Review
-from webnn_spec.check.static.statements import Statement, with_node
+from webnn_spec.check.static.statements import Statement, set_once
 from webnn_spec.rendering.steps import phrase, plain
 
 
@@ -32,26 +32,20 @@ def strings_beyond_enums(review: Review) -> Iterator[Finding]:
 
 
 def indices_past_the_end(review: Review) -> Iterator[Finding]:
-    """Setting an item of a list that is always empty."""
+    """Of a list that is written out once, and that no step makes longer."""
     for algorithm, statements in review.algorithms():
-        assignments = list(with_node(statements, n.Assign))
-        empty = dict.fromkeys(found.target for _, found in assignments if found.value == n.ListOf(()))
-        if not empty:
-            continue
-        filled = {found.target for _, found in assignments if found.value != n.ListOf(())}
-        filled |= {change.arguments[0] for s in statements for change in s.effects(*n.CHANGES)}
-        filled |= set(review.functions[algorithm.name].parameters)
-        for variable in (v for v in empty if isinstance(v, n.Variable) and v not in filled):
-            places = [
-                statement
-                for statement, found in assignments
-                if isinstance(found.target, n.Index) and found.target.base == variable
-            ]
-            if places:
-                message = (
-                    f"{variable.name} is empty, and a list does not grow by setting an index; append to it"
-                )
+        for variable, value in set_once(statements, review.functions[algorithm.name].parameters):
+            size = len(value.items) if isinstance(value, n.ListOf) else None
+            if size is not None and (places := [s for s in statements if _reaches_past(s, variable, size)]):
+                has = f"ends at index {size - 1}" if size else "is empty"
+                message = f"{variable.name} {has}, and a list grows only if a step appends to it"
                 yield review.at(places[0], "index-past-end", message, related=places)
+
+
+def _reaches_past(statement: Statement, items: n.Variable, size: int) -> bool:
+    indices = (place.index for place in statement.find(n.Index) if place.base == items)
+    beyond = (not size or (isinstance(one, n.Constant) and one.value not in range(size)) for one in indices)
+    return any(beyond) and not statement.find(n.Exists)
 
 
 def _set_beside(review: Review, statement: Statement) -> Iterator[tuple[n.Expr, t.Type]]:

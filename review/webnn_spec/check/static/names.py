@@ -8,7 +8,7 @@ from webnn_generator.core.types import NEVER
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm
-from webnn_generator.syntax.walk import find
+from webnn_generator.syntax.walk import find, nodes_in
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.static.review import Review, heading_of
 from webnn_spec.check.static.statements import Statement, has_gaps
@@ -35,11 +35,12 @@ def undefined(review: Review) -> Iterator[Finding]:
 def without_this(review: Review) -> Iterator[Finding]:
     """A helper of the builder shares the this of its method. Any other has only its parameters."""
     for algorithm, statements in review.algorithms():
-        own = [p.name for p in algorithm.parameters if p.type in review.index.interfaces]
-        is_free = algorithm.kind == "helper" and algorithm.scope != review.model.roles.builder
-        if is_free and own and (written := [s for s in statements if _says_this(review, s)]):
-            message = f'"this" has no value outside the steps of a method; the algorithm is given {own[0]}'
-            yield review.at(written[0], "undefined-name", message, related=written)
+        if algorithm.kind == "helper" and algorithm.scope != review.model.roles.builder:
+            steps = review.spec.corrected.model.by_name[algorithm.name].all_steps()
+            numbers = {step.number for step in steps if x.THIS in nodes_in(step)}
+            if written := [statement for statement in statements if statement.step in numbers]:
+                message = '"this" has no value outside the steps of a method; use a parameter'
+                yield review.at(written[0], "undefined-name", message, related=written)
 
 
 def unused(review: Review) -> Iterator[Finding]:
@@ -101,13 +102,6 @@ def _says_let(review: Review, statement: Statement, name: str) -> bool:
 
 def _is_in_force(declaration: Statement, statement: Statement) -> bool:
     return declaration.step != statement.step and not declaration.blocks_beyond(statement)
-
-
-def _says_this(review: Review, statement: Statement) -> bool:
-    """As against only handing it on to another helper."""
-    callees = (review.model.by_name[call.function] for call in statement.find(n.Call))
-    handed = sum(one.kind == "helper" and n.THIS in (p.name for p in one.parameters) for one in callees)
-    return statement.nodes.count(n.Variable(n.THIS)) > handed
 
 
 def _hint(review: Review, algorithm: Algorithm, names: list[str]) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Op
-from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.core.types import UNDEFINED
 from webnn_generator.syntax.printer.idl import print_type
 from webnn_spec.check.finding import Finding
@@ -15,7 +14,7 @@ from webnn_spec.check.static.statements import FAILURE, Statement, has_gaps, wit
 def unhandled_failures(review: Review) -> Iterator[Finding]:
     failing = {s.algorithm for s in review.all_statements() if s.node == n.Return(FAILURE)}
     for algorithm, statements in review.algorithms():
-        operation = operation_of(algorithm, review.index)
+        operation = review.functions[algorithm.name].operation
         for statement in statements:
             if operation and statement.node == n.Return(FAILURE):
                 yield review.at(
@@ -41,9 +40,9 @@ def ignored_results(review: Review) -> Iterator[Finding]:
 
 def missing_returns(review: Review) -> Iterator[Finding]:
     for algorithm, statements in review.algorithms():
-        operation = operation_of(algorithm, review.index) if algorithm.kind == "method" else None
-        result = review.functions[algorithm.name].result
-        has_result = operation.returns.name != "undefined" if operation else result != UNDEFINED
+        function = review.functions[algorithm.name]
+        operation = function.operation if algorithm.kind == "method" else None
+        has_result = operation.returns.name != "undefined" if operation else function.result != UNDEFINED
         if not has_result or not statements or has_gaps(statements):
             continue
         last = statements[-1]

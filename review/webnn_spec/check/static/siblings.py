@@ -49,7 +49,7 @@ def missing_checks(review: Review, methods: list[Method]) -> Iterator[Finding]:
             others = (
                 subject for subject in subjects if test not in subject.tests and number >= _FEWEST_SIBLINGS
             )
-            lacking = [subject for subject in others if not _may_hide_a_check(review, subject, test)]
+            lacking = [subject for subject in others if not _may_hide_a_check(subject, test)]
             title = review.model.by_name[test].title
             for subject in lacking if _is_usual(number, number + len(lacking)) else ():
                 message = f'nothing applies "{title}" to {subject.name}, as other methods do to an {kind}'
@@ -101,18 +101,15 @@ def _is_about(argument: Argument, guard: Statement, call: n.Call) -> bool:
     return argument.value in subject
 
 
-def _may_hide_a_check(review: Review, subject: _Subject, test: str) -> bool:
+def _may_hide_a_check(subject: _Subject, test: str) -> bool:
     """A gap, or a call that fails to reach the steps which the method shares with others.
 
-    Where the method makes the test of other values, only a gap that throws and names the subject counts.
+    Where the method makes the test of other values, only an unread check counts.
     """
     statements = subject.method.statements
     stuck = [statement for statement in statements if statement.find(n.Stuck)]
     if any(call.function == test for statement in statements for call in statement.find(n.Call)):
-        texts = (
-            review.spec.text_of(review.location(s.algorithm, s.step).span) for s in stuck if has_gaps([s])
-        )
-        return any(text is None or ("throw" in text and subject.name in text) for text in texts)
+        return any(getattr(node.source, "is_check", False) for one in stuck for node in one.find(n.Stuck))
     is_cut_off = not any(statement.effects(Effect.NEW_OPERATOR) for statement in statements)
     return has_gaps(stuck) or (subject.method.is_operator and is_cut_off and bool(stuck))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar
@@ -106,6 +107,15 @@ def _bare(node: Any) -> Any:
 
 def with_node(statements: Iterable[Statement], kind: type[T]) -> Iterator[tuple[Statement, T]]:
     return ((statement, statement.node) for statement in statements if isinstance(statement.node, kind))
+
+
+def set_once(statements: list[Statement], inputs: Iterable[n.Expr]) -> Iterator[tuple[n.Variable, n.Expr]]:
+    """Each variable that one step sets and none changes, with its value. `inputs` have a value already."""
+    writes = Counter([*inputs, *(variable for statement in statements for variable in statement.bound)])
+    writes.update(change.arguments[0] for s in statements for change in s.effects(*n.CHANGES))
+    for _, assignment in with_node(statements, n.Assign):
+        if isinstance(assignment.target, n.Variable) and writes[assignment.target] == 1:
+            yield assignment.target, assignment.value
 
 
 def has_gaps(statements: Iterable[Statement]) -> bool:

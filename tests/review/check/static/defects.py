@@ -104,6 +104,12 @@ DEFECTS = [
     (with_steps("[=list/Append=] « 1, 2 » to |outputShape|."), "type-mismatch", "« 1, 2 »", "an item"),
     (replaced("Return |output|", "Return |desc|"), "type-mismatch", "Return |desc|", "IDL's result"),
     (with_steps("Let |sizes| be « ».", "Set |sizes|[0] to 1."), "index-past-end", "|sizes|[0]", "append"),
+    (
+        with_steps("Let |sizes| be « 1, 2 ».", f"If |sizes|[2] is 7, {THROW}"),
+        "index-past-end",
+        "|[2]",
+        "index 1",
+    ),
     (with_steps(f"Set |outputShape| to {BROADCAST}."), "unhandled-failure", "broadcasting", "no step tests"),
     (with_steps("If |depth| is 7, then return failure."), "unhandled-failure", "return failure", "script"),
     (
@@ -133,7 +139,14 @@ DEFECTS = [
         ),
         "dead-step",
         "|outputShape|[0]",
-        "changes nothing",
+        "already given this value",
+    ),
+    (with_steps("Let |n| be 1.", USE, "Set |n| to 1."), "dead-step", "Set |n|", "already given"),
+    (
+        with_steps("If |depth| is 8, then:", f">If |blockSize| is  0, {THROW}"),
+        "dead-step",
+        "is  0",
+        "step 4 has already",
     ),
     (
         with_steps(
@@ -166,12 +179,6 @@ DEFECTS = [
     (without_line("can not build"), "missing-check", "validating operand", '"can build"'),
     (without_line("validating operand"), "missing-check", "can not build", '"validate operand" to input'),
     (replaced("[EnforceRange] ", ""), "missing-enforce-range", "long blockSize", "blockSize"),
-    (
-        replaced("[=/any data type|any=]", f"{FLOAT32}, {FLOAT32.replace('32', '16')} "),
-        "table-mismatch",
-        " </td>",
-        "accept any other",
-    ),
     (
         with_steps(f"If |input|'s [=MLOperand/dataType=] is {FLOAT32}, {THROW}"),
         "table-mismatch",
@@ -222,6 +229,13 @@ SOUND_FORMS = {
     ),
     "failure is tested": with_steps(
         f"Set |outputShape| to {BROADCAST}.", f">If that returns failure, {THROW}"
+    ),
+    "set again after a loop may have changed it": with_steps(
+        "Let |n| be 1.",
+        f"[=list/For each=] |size| of {SHAPE}:",
+        ">Set |n| to 1.",
+        ">Increment |n| by |size|.",
+        USE,
     ),
     "tested again after a new value": with_steps(
         "Set |blockSize| to |depth| - 4.", f"If |blockSize| is 0, {THROW}"

@@ -12,10 +12,11 @@ from tests.review.check.samples import (
     static_findings,
     with_steps,
 )
-from tests.review.check.static.defects import DEFECTS, SOUND_FORMS, USE, WITH_BIAS
+from tests.review.check.static.defects import DEFECTS, FLOAT32, SOUND_FORMS, USE, WITH_BIAS
 from webnn_generator.specs import pinned_model
 from webnn_generator.syntax.printer.document import print_section
-from webnn_spec.check.static import RULES, check_statically
+from webnn_spec.check.checker import check
+from webnn_spec.check.static import RULES
 
 
 @pytest.mark.parametrize(("text", "rule", "at", "says"), DEFECTS, ids=[defect[1] for defect in DEFECTS])
@@ -62,10 +63,13 @@ def test_a_gap_hides_a_missing_check_only_if_it_could_be_that_check():
     assert "missing-check" not in [finding.rule for finding in static_findings(checking)]
 
 
-def test_a_type_that_must_be_anothers_is_not_enforced_by_a_list_of_types():
+@pytest.mark.slow
+def test_a_limit_that_no_step_enforces_is_found_by_the_search():
     section = print_section(pinned_model(), pinned_model().by_name["MLGraphBuilder.prelu"].section)
-    pattern = r"If .*\|slope\|.*dataType.*"
     listed = 'If |slope|\'s [=MLOperand/dataType=] is {{MLOperandDataType/"uint8"}}, ' + THROW
-    spec = spec_of(re.sub(pattern, listed, section))
-    messages = [finding.message for finding in check_statically(spec, ["prelu"])]
-    assert "the table limits the data types of slope, but the steps accept float32 beside float16" in messages
+    for text in (
+        re.sub(r"If .*\|slope\|.*dataType.*", listed, section),
+        replaced("[=/any data type|any=]", FLOAT32),
+    ):
+        findings = check(spec_of(text), workers=1).findings
+        assert {"beyond-table", "not-computable"} & {finding.rule for finding in findings if finding.witness}
