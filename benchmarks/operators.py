@@ -1,6 +1,6 @@
-"""Times seven workloads through the public API, beside ONNX Runtime and their floors, on one thread.
+"""Times every kernel through the public API, beside ONNX Runtime and its floor in NumPy, on one thread.
 
-Run as `python -m benchmarks.operators`.
+Run as `python -m benchmarks.operators [PATTERN...]`.
 """
 
 import os
@@ -15,230 +15,194 @@ import argparse
 import statistics
 import sys
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from itertools import product
+from random import Random
 
 import numpy as np
-import onnx
 import onnxruntime
-from numpy.typing import NDArray
-from onnx.reference import ReferenceEvaluator
+from onnx import helper, numpy_helper
+from onnxruntime.capi import onnxruntime_pybind11_state as onnx_errors
 from threadpoolctl import threadpool_info
 
-import webnn_ref as webnn
+from benchmarks.kernel_floors import Run
+from benchmarks.kernel_workloads import SIZES, Node, Workload, Workloads, webnn_run
+from webnn_runtime import kernels
+from webnn_runtime.data_types import Array
 
-Tensor = NDArray[np.float32]
-Tensors = dict[str, Tensor]
-Run = Callable[[], Tensor]
-TURNS = 10
-MOST_RATIO = 5
-CACHED = 24_576  # float64 elements that stay in the processor's cache
+TURNS = 3
+MOST_MEAN, MOST_RATIO, MOST_FLOORS = 3.5, 16, 1.5
 
 
 @dataclass(frozen=True)
-class Workload:
-    """One operator in both dialects. The first shape is the input's; the others are its weights'.
+class Timing:
+    """Seconds for one call. `runtime` is None where ONNX Runtime lacks the operator or the type."""
 
-    `floor` is given the operands. It does only work that a kernel as exact as ours cannot avoid in NumPy,
-    and its result means nothing.
-    """
+    size: str
+    data_type: str
+    kernel: str
+    variant: str
+    ours: float
+    floor: float
+    runtime: float | None = None
 
-    name: str
-    shapes: Sequence[Sequence[int]]
-    build: Callable[..., Any]
-    floor: Callable[..., Run]
-    onnx_operator: str
-    onnx_attributes: dict[str, Any] = field(default_factory=dict)
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.runtime if self.runtime else 0
 
+    @property
+    def is_too_slow(self) -> bool:
+        return self.ratio > MOST_RATIO and self.ours > MOST_FLOORS * self.floor
 
-def product(*shapes: Sequence[int]) -> Callable[..., Run]:
-    """One matrix product with as many multiplications as the operator, on operands that are ready."""
-    a, b = (np.ones(shape) for shape in shapes)
-    return lambda *_: lambda: a @ b
-
-
-def passes(*operations: Callable[[Any], object]) -> Callable[..., Run]:
-    """Widens the input a block at a time, makes these passes over each block, and rounds it."""
-
-    def prepare(x: Tensor, *_weights: Tensor) -> Run:
-        rows = x.reshape(-1, x.shape[-1])
-        step = CACHED // rows.shape[1]
-
-        def run() -> Tensor:
-            output = np.empty_like(rows)
-            for start in range(0, len(rows), step):
-                wide = rows[start : start + step].astype(np.float64)
-                for operation in operations:
-                    operation(wide)
-                output[start : start + step] = wide
-            return output
-
-        return run
-
-    return prepare
+    def __str__(self) -> str:
+        work = " ".join(filter(None, [self.kernel, self.variant]))
+        beside = f"{self.runtime * 1e3:.3f} | {self.ratio:.1f}" if self.runtime else " | "
+        ours, floors = f"{self.ours * 1e3:.3f}", f"{self.ours / self.floor:.1f}"
+        return _table_row(work, self.data_type, self.size, ours, beside, floors)
 
 
-def exp(wide: Any) -> object:
-    return np.exp(wide, out=wide)
+def _table_row(*cells: object) -> str:
+    return f"| {' | '.join(map(str, cells))} |"
 
 
-def scale(wide: Any) -> object:
-    return np.multiply(wide, 0.5, out=wide)
-
-
-def total(wide: Any) -> object:
-    return np.vecdot(wide, wide)
-
-
-def four_maxima(x: Tensor) -> Run:
-    """Two over half of the input and two over a quarter, with no stride."""
-    flat, half, quarter = x.ravel(), x.size // 2, x.size // 4
-
-    def run() -> Tensor:
-        rows = np.maximum(flat[:half], flat[half:])
-        np.maximum(rows, flat[1 : half + 1], out=rows)
-        output = np.maximum(rows[:quarter], rows[quarter:])
-        return np.maximum(output, rows[1 : quarter + 1], out=output)
-
-    return run
-
-
-WORKLOADS = [
-    Workload(
-        "conv2d 1×64×56×56, 64×64×3×3, padding 1",
-        [(1, 64, 56, 56), (64, 64, 3, 3)],
-        lambda builder, x, weights: builder.conv2d(x, weights, padding=[1] * 4),
-        product((64, 576), (576, 56 * 56)),
-        "Conv",
-        {"pads": [1] * 4},
-    ),
-    Workload(
-        "depthwise conv2d 1×144×56×56, 3×3, padding 1",
-        [(1, 144, 56, 56), (144, 1, 3, 3)],
-        lambda builder, x, weights: builder.conv2d(x, weights, padding=[1] * 4, groups=144),
-        passes(*[scale] * 9),
-        "Conv",
-        {"pads": [1] * 4, "group": 144},
-    ),
-    Workload(
-        "matmul 384×768×768",
-        [(384, 768), (768, 768)],
-        lambda builder, a, b: builder.matmul(a, b),
-        product((384, 768), (768, 768)),
-        "MatMul",
-    ),
-    Workload(
-        "maxPool2d 1×64×112×112, 3×3, stride 2",
-        [(1, 64, 112, 112)],
-        lambda builder, x: builder.max_pool2d(x, window_dimensions=[3, 3], strides=[2, 2]),
-        four_maxima,
-        "MaxPool",
-        {"kernel_shape": [3, 3], "strides": [2, 2]},
-    ),
-    Workload(
-        "softmax 12×384×384",
-        [(12, 384, 384)],
-        lambda builder, x: builder.softmax(x, 2),
-        passes(exp, total, scale),
-        "Softmax",
-    ),
-    Workload(
-        "gelu 384×3072", [(384, 3072)], lambda builder, x: builder.gelu(x), passes(scale, exp, scale), "Gelu"
-    ),
-    Workload(
-        "layerNormalization 384×768",
-        [(384, 768), (768,), (768,)],
-        lambda builder, x, scale, bias: builder.layer_normalization(x, scale=scale, bias=bias),
-        passes(total, scale, total, scale, scale, scale),
-        "LayerNormalization",
-    ),
-]
-
-
-def webnn_run(workload: Workload, inputs: Tensors, constants: Tensors) -> Run:
-    context = webnn.ml.create_context()
-    builder = webnn.MLGraphBuilder(context)
-    operands = [builder.input(name, data_type="float32", shape=list(x.shape)) for name, x in inputs.items()]
-    operands += map(builder.constant, constants.values())
-    graph = builder.build({"y": workload.build(builder, *operands)})
-    return lambda: context.compute(graph, inputs)["y"]
-
-
-def onnx_runs(workload: Workload, inputs: Tensors, constants: Tensors) -> tuple[Run, Run]:
-    """The same model in ONNX Runtime and in onnx.reference."""
-    graph = onnx.helper.make_graph(
+def onnx_run(node: Node) -> Run | None:
+    """None if ONNX Runtime does not have the operator in that type."""
+    names = ["" if value is None else f"x{index}" for index, value in enumerate(node.inputs)]
+    operands = {name: value for name, value in zip(names, node.inputs, strict=True) if value is not None}
+    feeds = {name: value for name, value in operands.items() if value.flags.writeable}
+    outputs = [f"y{index}" for index in range(node.outputs)]
+    if node.operator in ("GRU", "LSTM"):  # their first output is the whole sequence
+        outputs[0] = ""
+    graph = helper.make_graph(
+        [helper.make_node(node.operator, names, outputs, **node.attributes)],
+        node.operator,
         [
-            onnx.helper.make_node(
-                workload.onnx_operator, [*inputs, *constants], ["y"], **workload.onnx_attributes
-            )
+            helper.make_tensor_value_info(name, helper.np_dtype_to_tensor_dtype(value.dtype), value.shape)
+            for name, value in feeds.items()
         ],
-        workload.onnx_operator,
-        [
-            onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, x.shape)
-            for name, x in inputs.items()
-        ],
-        [onnx.helper.make_tensor_value_info("y", onnx.TensorProto.FLOAT, None)],
-        [onnx.numpy_helper.from_array(value, name) for name, value in constants.items()],
+        [helper.make_empty_tensor_value_info(name) for name in outputs if name],
+        [numpy_helper.from_array(value, name) for name, value in operands.items() if name not in feeds],
     )
-    model = onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 21)], ir_version=10)
+    model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 21)], ir_version=10)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
-    session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
-    evaluator = ReferenceEvaluator(model)
-    return lambda: session.run(None, inputs)[0], lambda: evaluator.run(None, inputs)[0]
+    options.log_severity_level = 4
+    try:
+        session = onnxruntime.InferenceSession(model.SerializeToString(), options, ["CPUExecutionProvider"])
+    except (onnx_errors.NotImplemented, onnx_errors.InvalidGraph):
+        return None
+    return lambda: session.run(None, feeds)[0]
+
+
+def floor_run(workload: Workload) -> Run:
+    values = (
+        item for value in workload.arguments for item in (value if isinstance(value, list) else [value])
+    )
+    operands = [value for value in values if isinstance(value, np.ndarray)]
+    return workload.floor(*(x.astype(np.float32) if x.dtype == np.float16 else x for x in operands))
+
+
+def require_same_work(workload: Workload, ours: Array, theirs: Array) -> None:
+    """Most elements agree roughly. ONNX Runtime rounds at each step, and saturates where integers wrap."""
+    assert workload.node
+    theirs = theirs.transpose(workload.node.order) if workload.node.order else theirs
+    agree = np.isclose(ours, theirs.reshape(ours.shape), rtol=0.02, atol=0.02, equal_nan=True)
+    may_wrap = ours.dtype.kind != "f" and workload.kernel.startswith("reduce_")
+    if agree.mean() < 0.95 and not may_wrap:
+        raise AssertionError(
+            f"{workload.kernel} {workload.variant} differs from ONNX Runtime in {ours.dtype}"
+        )
 
 
 def seconds_per_call(runs: Sequence[Run], budget: float) -> list[float]:
     """The median CPU time of each. They take turns, so that a busy moment slows them all alike."""
     times: list[list[float]] = [[] for _ in runs]
-    for turn in range(1, TURNS + 1):
+    for _ in range(TURNS):
         for run, taken in zip(runs, times, strict=True):
-            while not taken or sum(taken) < budget * turn / TURNS:
-                start = time.process_time()
+            start = now = time.process_time()
+            while now - start < budget / TURNS:
                 run()
-                taken.append(time.process_time() - start)
+                before, now = now, time.process_time()
+                taken.append(now - before)
     return [statistics.median(taken) for taken in times]
+
+
+def timings(arguments: argparse.Namespace) -> Iterator[Timing]:
+    for size, data_type in product(arguments.sizes.split(","), arguments.types.split(",")):
+        sizes = SIZES[size] if arguments.seed is None else SIZES[size].varied(Random(arguments.seed))
+        for workload in Workloads(sizes, data_type):
+            names = workload.kernel, f"{workload.kernel} {workload.variant}"
+            is_chosen = any(fnmatchcase(name, pattern) for name in names for pattern in arguments.patterns)
+            if is_chosen and (ours := webnn_run(workload)):
+                runs, result = [ours, floor_run(workload)], ours()
+                if theirs := workload.node and onnx_run(workload.node):
+                    require_same_work(workload, result, theirs())
+                    runs.append(theirs)
+                ours()  # a graph's second run prepares its weights
+                yield Timing(
+                    size,
+                    data_type,
+                    workload.kernel,
+                    workload.variant,
+                    *seconds_per_call(runs, arguments.seconds),
+                )
+
+
+def mean_by_kernel(rows: Sequence[Timing], ratio: Callable[[Timing], float]) -> float:
+    """A geometric mean in which each kernel counts once, however many workloads it has."""
+    groups = [[ratio(row) for row in rows if row.kernel == name] for name in {row.kernel for row in rows}]
+    return statistics.geometric_mean(map(statistics.geometric_mean, groups))
+
+
+def summary(label: str, rows: Sequence[Timing]) -> str:
+    ratios = (lambda row: row.ratio), (lambda row: row.ours / row.floor)
+    means = " | ".join(f"{mean_by_kernel(rows, ratio):.2f}" for ratio in ratios)
+    by_workload, worst = statistics.geometric_mean(row.ratio for row in rows), max(row.ratio for row in rows)
+    too_slow = sum(row.is_too_slow for row in rows)
+    return _table_row(label, len(rows), f"{by_workload:.2f}", means, f"{worst:.1f}", too_slow)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=1.0, help="time spent on each figure")
-    parser.add_argument(
-        "--weights-as-inputs",
-        action=argparse.BooleanOptionalAction,
-        default=True,
-        help="feed weights on each call (the default); ONNX Runtime repacks constant ones in advance",
-    )
+    parser.add_argument("patterns", nargs="*", default=["*"], help="such as cast, 'reduce_*' or '* axis 0'")
+    parser.add_argument("--sizes", default=",".join(SIZES), help="with commas")
+    parser.add_argument("--types", default="float32,float16,int32", help="data types, with commas")
+    parser.add_argument("--seed", type=int, help="draw other shapes")
+    parser.add_argument("--seconds", type=float, default=0.015, help="time spent on each figure")
     arguments = parser.parse_args()
-    random = np.random.default_rng(0)
-    print(
-        "| work | ONNX Runtime, ms | webnn_ref, ms | webnn_ref ÷ ORT | floor ÷ ORT | onnx.reference ÷ ORT |"
-    )
-    print("| --- | ---: | ---: | ---: | ---: | ---: |")
-    ratios = []
-    for workload in WORKLOADS:
-        tensors = [
-            (f"x{index}", random.standard_normal(shape, np.float32))
-            for index, shape in enumerate(workload.shapes)
-        ]
-        fed = len(tensors) if arguments.weights_as_inputs else 1
-        inputs, constants = dict(tensors[:fed]), dict(tensors[fed:])
-        runs = (webnn_run(workload, inputs, constants), *onnx_runs(workload, inputs, constants))
-        # Warms both up, and shows that they do the same work.
-        np.testing.assert_allclose(runs[0](), runs[1](), rtol=1e-4, atol=1e-3)
-        floor = workload.floor(*dict(tensors).values())
-        ours, runtime, reference, least = seconds_per_call([*runs, floor], arguments.seconds)
-        ratios.append((ours / runtime, least / runtime, reference / runtime))
+    print("| work | type | size | ours, ms | ORT, ms | ours ÷ ORT | ours ÷ floor |")
+    print("| --- | --- | --- | ---: | ---: | ---: | ---: |")
+    rows = []
+    with np.errstate(all="ignore"):
+        for row in timings(arguments):
+            print(row, flush=True)
+            rows.append(row)
+    compared = [row for row in rows if row.runtime]
+    print("\n| inputs | workloads | mean ÷ ORT | by kernel | by kernel ÷ floor | worst ÷ ORT | too slow |")
+    print("| --- | ---: | ---: | ---: | ---: | ---: | ---: |")
+    for size, data_type in dict.fromkeys((row.size, row.data_type) for row in compared):
         print(
-            f"| {workload.name} | {runtime * 1e3:.2f} | {ours * 1e3:.2f} "
-            f"| {ours / runtime:.1f} | {least / runtime:.1f} | {reference / runtime:.1f} |"
+            summary(
+                f"{size} {data_type}", [r for r in compared if (r.size, r.data_type) == (size, data_type)]
+            )
         )
-    ours, least, reference = map(statistics.geometric_mean, zip(*ratios, strict=True))
-    print(f"| geometric mean | | | {ours:.2f} | {least:.2f} | {reference:.1f} |")
-    kernels = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
-    print(f"\nThe goal is {MOST_RATIO}. BLAS runs its kernels for: {', '.join(sorted(kernels))}")
-    return int(ours > MOST_RATIO)
+    for size in dict.fromkeys(row.size for row in compared):
+        print(summary(f"all {size}", [row for row in compared if row.size == size]))
+    if not compared:
+        return 0
+    print(summary("all", compared))
+    missed = set(kernels.__all__) - {row.kernel for row in rows} if arguments.patterns == ["*"] else set()
+    blas = {pool["architecture"] for pool in threadpool_info() if "architecture" in pool}
+    print(f"\nThe goal is a mean of {MOST_MEAN}. Too slow is over {MOST_RATIO} and {MOST_FLOORS} floors.")
+    print(
+        f"Kernels not measured: {', '.join(sorted(missed)) or 'none'}. " * (arguments.patterns == ["*"]),
+        end="",
+    )
+    print(f"BLAS runs its kernels for: {', '.join(sorted(blas))}")
+    is_slow = statistics.geometric_mean(row.ratio for row in compared) > MOST_MEAN
+    return int(bool(missed) or is_slow or any(row.is_too_slow for row in compared))
 
 
 if __name__ == "__main__":

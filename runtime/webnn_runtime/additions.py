@@ -13,7 +13,9 @@ from webnn_runtime.describing import describe
 from webnn_runtime.errors import DOMException, ValidationError
 from webnn_runtime.objects import Interface
 from webnn_runtime.roles import data_type_of, shape_of, type_and_shape
-from webnn_runtime.storage import Storage
+from webnn_runtime.storage import Layout, Storage
+
+_KEPT_TENSORS = "__tensors__"
 
 
 def is_array_call(arguments: tuple[Any, ...], keywords: Mapping[str, Any]) -> bool:
@@ -45,33 +47,63 @@ def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> 
         raise DOMException("the graph has no record of its inputs and outputs", "InvalidStateError")
     wanted, promised = slots["_input_descriptors"], slots["_output_descriptors"]
     arrays = _checked_inputs(inputs, wanted)
-    tensors: list[Interface] = []
-
-    def create(descriptor: Any, usage: str) -> Any:
-        fields = api.roles.describing(*type_and_shape(descriptor)) | {usage: True}
-        tensors.append(api.call(context, "createTensor", fields))
-        return tensors[-1]
-
+    # A call takes the tensors out of the graph while it uses them, so that another thread makes its own.
+    tensors: _Tensors | None = slots.pop(_KEPT_TENSORS, None)
+    if tensors is None or not tensors.serve(context):
+        tensors = _Tensors(context)
     try:
-        sources = {name: create(wanted[name], "writable") for name in arrays}
-        results = {name: create(descriptor, "readable") for name, descriptor in promised.items()}
+        sources = {name: tensors.get(name, wanted[name], "writable") for name in arrays}
+        results = {name: tensors.get(name, descriptor, "readable") for name, descriptor in promised.items()}
         for name, array in arrays.items():
             buffer = buffer_for(api.storage, data_type_of(wanted[name]), array)
             api.call(context, "writeTensor", sources[name], as_buffer(buffer, is_lent=True))
         api.call(context, "dispatch", graph, sources, results)
         taken: set[int] = set()
-        return {name: _read(context, tensor, taken) for name, tensor in results.items()}
-    finally:
-        for tensor in tensors:
-            api.call(tensor, "destroy")
+        outputs = {name: tensors.read(tensor, taken) for name, tensor in results.items()}
+    except BaseException:
+        tensors.destroy()
+        raise
+    tensors.clear()
+    slots[_KEPT_TENSORS] = tensors
+    return outputs
 
 
-def _read(context: Interface, tensor: Interface, taken: set[int]) -> Array:
-    api, described = context.__api__, type_and_shape(tensor)
-    receiver = Receiver("ArrayBuffer", np.asarray(zero_bytes(run_steps(api.storage.byte_length, *described))))
-    api.call(context, "readTensor", tensor, receiver)
-    array: Array = run_steps(api.storage.from_bytes, *described, receiver.take(taken))
-    return array
+class _Tensors:
+    """The tensors through which `compute` runs one graph. Making them takes longer than most kernels."""
+
+    def __init__(self, context: Interface) -> None:
+        self._context, self._api = context, context.__api__
+        self._tensors: dict[tuple[str, str], Any] = {}
+        self._blanks: dict[Interface, Any] = {}
+        self._layouts: dict[Interface, Layout] = {}
+
+    def serve(self, context: Interface) -> bool:
+        """Whether they are that context's, and it has not released them."""
+        return context is self._context and all(tensor._data is not None for tensor in self._tensors.values())
+
+    def get(self, name: str, descriptor: Any, usage: str) -> Any:
+        if (name, usage) not in self._tensors:
+            fields = self._api.roles.describing(*type_and_shape(descriptor)) | {usage: True}
+            tensor = self._tensors[name, usage] = self._api.call(self._context, "createTensor", fields)
+            self._blanks[tensor] = vars(tensor).get("_data")
+        return self._tensors[name, usage]
+
+    def read(self, tensor: Interface, taken: set[int]) -> Array:
+        if tensor not in self._layouts:
+            self._layouts[tensor] = run_steps(self._api.storage.layout, *type_and_shape(tensor))
+        layout = self._layouts[tensor]
+        receiver = Receiver("ArrayBuffer", np.asarray(zero_bytes(layout.length)))
+        self._api.call(self._context, "readTensor", tensor, receiver)
+        return layout.from_bytes(receiver.take(taken))
+
+    def clear(self) -> None:
+        """Lets go of the caller's arrays. A tensor is then as it was made, and takes no memory."""
+        for tensor, blank in self._blanks.items():
+            vars(tensor)["_data"] = blank
+
+    def destroy(self) -> None:
+        for tensor in self._tensors.values():
+            self._api.call(tensor, "destroy")
 
 
 def _checked_inputs(inputs: Mapping[str, ArrayLike], wanted: Mapping[str, Any]) -> dict[str, Array]:

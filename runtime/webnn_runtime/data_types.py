@@ -43,7 +43,7 @@ class DataType:
         """A dtype of NumPy's own that holds each of its values."""
         return np.dtype(("f4" if self.is_float else f"{self.kind}1") if self.ml_dtype else self.name)
 
-    @property
+    @cached_property
     def is_float(self) -> bool:
         return self.kind == "f"
 
@@ -52,7 +52,7 @@ class DataType:
         """That of the smallest normal value."""
         return 2 - (1 << self.bits - self.fraction_bits - 2)
 
-    @property
+    @cached_property
     def highest(self) -> int | float:
         """The largest finite value."""
         if not self.is_float:
@@ -62,7 +62,7 @@ class DataType:
             return math.ldexp(2 - step, 1 - self.least_exponent)
         return math.ldexp(2 - 2 * step, 2 - self.least_exponent)  # the last value of the last binade is NaN
 
-    @property
+    @cached_property
     def lowest(self) -> int | float:
         return 0 if self.kind == "u" else -self.highest - (self.kind == "i")
 
@@ -146,7 +146,12 @@ def why_not_computable(name: str) -> str:
 
 
 def type_of(array: Array) -> DataType:
-    return data_type_named(name_of(array.dtype))
+    return _type_with(array.dtype)
+
+
+@cache
+def _type_with(dtype: np.dtype[Any]) -> DataType:
+    return data_type_named(name_of(dtype))
 
 
 @cache

@@ -1,7 +1,7 @@
 """Runs a built graph, one kernel at a time."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -12,10 +12,14 @@ from webnn_runtime.data_types import Array, data_type_named, name_of
 from webnn_runtime.errors import Stuck
 from webnn_runtime.graph import Graph, Operator
 from webnn_runtime.kernels.arguments import Meaningless
-from webnn_runtime.kernels.memory import retain_freed_memory
+from webnn_runtime.kernels.constants import WideConstants, current_constants
+from webnn_runtime.kernels.memory import contiguous, retain_freed_memory
 from webnn_runtime.objects import Interface
 from webnn_runtime.roles import data_type_of, shape_of, type_and_shape
-from webnn_runtime.wiring import recorded_call
+from webnn_runtime.storage import Layout
+from webnn_runtime.wiring import KernelCall, recorded_call
+
+_Described = tuple[str, list[int]]  # a data type and a shape
 
 
 class Program:
@@ -35,46 +39,82 @@ class Program:
         for operand, contents in self._constants.items():
             if contents is None:
                 raise Stuck(f"the data of the constant {operand!r} has been released")
+        # What the first run works out, for later ones.
+        self._calls: dict[Operator, tuple[KernelCall, list[_Described]]] = {}
+        self._layouts: dict[Any, Layout] = {}
+        self._has_run = False
+        self._wide_constants: WideConstants | None = None
 
     def release(self) -> None:
         """Drops the constants. Their builder lives on in a cycle with its operands, so it drops them too."""
         self._constants.clear()
+        self._wide_constants = None
         self._graph.constants.update(dict.fromkeys(self._graph.constants))
 
     def run(self, inputs: Mapping[str, Bytes]) -> dict[str, Bytes]:
         retain_freed_memory()
+        # Copies of the weights only pay in a graph that runs again.
+        if self._has_run and not self._wide_constants:
+            self._wide_constants = WideConstants(
+                c for c in self._constants.values() if isinstance(c, np.ndarray)
+            )
+        self._has_run = True
+        token = current_constants.set(self._wide_constants)
+        try:
+            return self._run(inputs)
+        finally:
+            current_constants.reset(token)
+
+    def _run(self, inputs: Mapping[str, Bytes]) -> dict[str, Bytes]:
         values = self._constants | {
             self._inputs[name]: inputs[name] for name in inputs if name in self._inputs
         }
-        uses = self._uses.copy()
+        uses = dict(self._uses)
         for operator in self._order:
             try:
                 results = self._results(operator, values)
             except Stuck as error:
                 error.label = operator.label
                 raise
-            values.update((o, result) for o, result in zip(operator.outputs, results, strict=True) if uses[o])
+            values.update(
+                (o, result) for o, result in zip(operator.outputs, results, strict=True) if o in uses
+            )
             del results
             for operand in operator.inputs:
                 uses[operand] -= 1
                 if not uses[operand]:
                     values.pop(operand, None)
+        arrays = {name: self._value_of(operand, values) for name, operand in self._outputs.items()}
         return {
-            name: self._api.storage.to_bytes(data_type_of(operand), self._value_of(operand, values))
-            for name, operand in self._outputs.items()
+            name: self._layout_of(self._outputs[name], array.shape).to_bytes(contiguous(array))
+            for name, array in arrays.items()
         }
+
+    def _layout_of(self, operand: Any, shape: Sequence[int]) -> Layout:
+        if operand not in self._layouts:
+            self._layouts[operand] = self._api.storage.layout(data_type_of(operand), shape)
+        return self._layouts[operand]
 
     def _value_of(self, operand: Any, values: dict[Any, Any]) -> Array:
         """Bytes are read only now, so that packed weights are never all unpacked at once."""
         if operand not in values:
             raise Stuck(f"nothing in the graph gives {operand!r} a value")
-        return _as_array(operand, values[operand])
+        value = values[operand]
+        if not isinstance(value, Bytes):
+            return _as_array(operand, value)
+        layout = self._layout_of(operand, shape_of(operand))
+        array = layout.from_bytes(value)
+        if operand in self._constants and layout.known.bits >= 8:
+            self._constants[operand] = array  # a view of its bytes
+        return array
 
     def _results(self, operator: Operator, values: dict[Any, Any]) -> list[Array]:
-        call = recorded_call(self._api, operator)
-        promised = [
-            (name_of(data_type_named(data_type_of(o)).dtype), list(shape_of(o))) for o in operator.outputs
-        ]
+        if operator not in self._calls:
+            self._calls[operator] = (
+                recorded_call(self._api, operator),
+                list(map(_described, operator.outputs)),
+            )
+        call, promised = self._calls[operator]
         try:
             results = call.run(self._api, lambda operand: self._value_of(operand, values))
         except Meaningless as refusal:
@@ -86,6 +126,10 @@ class Program:
                 f"and its kernel makes {_listed(computed)}"
             )
         return results
+
+
+def _described(operand: Any) -> _Described:
+    return name_of(data_type_named(data_type_of(operand)).dtype), list(shape_of(operand))
 
 
 def _in_order(operators: list[Operator]) -> list[Operator]:
@@ -123,5 +167,5 @@ def _contents(value: Any) -> Any:
     return vars(value).get("_data") if isinstance(value, Interface) else value
 
 
-def _listed(results: list[tuple[str, list[int]]]) -> str:
+def _listed(results: list[_Described]) -> str:
     return " and ".join(f"{data_type} {shape}" for data_type, shape in results) or "no output"

@@ -18,6 +18,34 @@ _MANY = 1024
 
 
 @dataclass(frozen=True)
+class Layout:
+    """A tensor's elements fill `used` of its `length` bytes."""
+
+    known: DataType
+    shape: tuple[int, ...]
+    is_packed: bool
+    used: int
+    length: int
+
+    def to_bytes(self, array: Array) -> Bytes:
+        """Of two packed elements, the first has the low bits of the byte. Spare bits are 0."""
+        if self.known.bits == 4:
+            array = plain(array).reshape(-1).view(np.uint8)
+            if self.is_packed:
+                pairs = array[::2] & 15
+                pairs[: array.size // 2] |= array[1::2] << 4
+                array = pairs
+        contents = bytes_of(array)
+        return contents if self.used == self.length else bytes(contents).ljust(self.length, b"\0")
+
+    def from_bytes(self, contents: Bytes) -> Array:
+        octets = items_in(contents, np.uint8)[: self.used]
+        if self.is_packed:
+            octets = np.stack([octets, octets >> 4], axis=1).reshape(-1)[: math.prod(self.shape)]
+        return (octets & 15 if self.known.bits == 4 else octets).view(self.known.dtype).reshape(self.shape)
+
+
+@dataclass(frozen=True)
 class Storage:
     """Holds a spec's descriptor class, and its steps for "byte length" and "check dimensions"."""
 
@@ -41,25 +69,15 @@ class Storage:
             raise Stuck(f"the byte length of {data_type} {list(shape)} is {length}")
         return int(length)
 
-    def to_bytes(self, data_type: str, array: Array) -> Bytes:
-        """Of two packed elements, the first has the low bits of the byte. Spare bits are 0."""
+    def layout(self, data_type: str, shape: Sequence[int]) -> Layout:
         known = data_type_named(data_type)
-        used, length = self._lengths(known, array.shape)
-        if known.bits == 4:
-            array = plain(array).reshape(-1).view(np.uint8)
-            if self.is_packed(known):
-                pairs = array[::2] & 15
-                pairs[: array.size // 2] |= array[1::2] << 4
-                array = pairs
-        contents = bytes_of(array)
-        return contents if used == length else bytes(contents).ljust(length, b"\0")
+        return Layout(known, tuple(shape), self.is_packed(known), *self._lengths(known, shape))
+
+    def to_bytes(self, data_type: str, array: Array) -> Bytes:
+        return self.layout(data_type, array.shape).to_bytes(array)
 
     def from_bytes(self, data_type: str, shape: Sequence[int], contents: Bytes) -> Array:
-        known = data_type_named(data_type)
-        octets = items_in(contents, np.uint8)[: self._lengths(known, shape)[0]]
-        if self.is_packed(known):
-            octets = np.stack([octets, octets >> 4], axis=1).reshape(-1)[: math.prod(shape)]
-        return (octets & 15 if known.bits == 4 else octets).view(known.dtype).reshape(shape)
+        return self.layout(data_type, shape).from_bytes(contents)
 
     def is_packed(self, known: DataType) -> bool:
         return known.bits == 4 and self.byte_length(known.name, [_MANY]) < _MANY

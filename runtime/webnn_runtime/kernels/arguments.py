@@ -40,7 +40,7 @@ def element_limit(count: int) -> Iterator[None]:
 
 def result_shape(sizes: Sequence[int]) -> Shape:
     """Checks the shape of a result before anything is allocated for it."""
-    if any(size < 0 for size in sizes):
+    if sizes and min(sizes) < 0:
         raise impossible_shape(sizes)
     if len(sizes) > MAX_RANK:
         raise TooLarge(f"the output would have rank {len(sizes)}, and the limit is {MAX_RANK}")
@@ -57,6 +57,8 @@ def impossible_shape(sizes: Sequence[int]) -> Meaningless:
 
 def broadcast_shape(*shapes: Shape) -> Shape:
     """The shape to which all of `shapes` stretch, aligned at their last axes."""
+    if len(set(shapes)) == 1:
+        return result_shape(shapes[0])
     sizes = []
     for aligned in zip_longest(*map(reversed, shapes), fillvalue=1):
         if len(set(aligned) - {1}) > 1:
@@ -72,8 +74,8 @@ def require_stretches_to(name: str, operand: Array, shape: Shape) -> None:
 
 
 def require_same_type(**operands: Array | None) -> None:
-    types = {name: operand.dtype for name, operand in operands.items() if operand is not None}
-    if len(set(types.values())) > 1:
+    if len({operand.dtype for operand in operands.values() if operand is not None}) > 1:
+        types = {name: operand.dtype for name, operand in operands.items() if operand is not None}
         raise Meaningless("data types differ: " + ", ".join(f"{n} is {t}" for n, t in types.items()))
 
 
@@ -82,7 +84,8 @@ def require_float(**operands: Array | None) -> None:
     for name, operand in operands.items():
         if operand is not None and not is_float(operand):
             raise Meaningless(f"{name} must be floating-point, not {operand.dtype}")
-    require_same_type(**operands)
+    if len(operands) > 1:
+        require_same_type(**operands)
 
 
 def require_integer(name: str, operand: Array) -> None:

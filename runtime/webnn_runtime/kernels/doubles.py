@@ -6,6 +6,7 @@ import numpy as np
 
 from .arguments import Array
 
+Product = Callable[..., Array]  # called like `np.matmul`
 # The squares of numbers within so many binades of 1 can be added without leaving float64's range.
 _SAFE_EXPONENT = 400
 
@@ -28,17 +29,19 @@ def leading_bits(values: Array, count: int, axis: int | tuple[()] = ()) -> Array
     return np.asarray(np.ldexp(np.trunc(np.ldexp(values, -unit)), unit))
 
 
-def matrix_product_for(operand: Array) -> Callable[[Array, Array], Array]:
+def matrix_product_for(operand: Array) -> Product:
     """A product of float64 matrices that has more bits than the type of `operand`."""
     return _refined_product if operand.dtype == np.float64 else np.matmul
 
 
-def _refined_product(a: Array, b: Array) -> Array:
+def _refined_product(a: Array, b: Array, out: Array | None = None) -> Array:
     """The product of the leading bits is exact in any order of addition. Only the small rest is rounded."""
     count = (53 - a.shape[-1].bit_length()) // 2
     a_high, b_high = leading_bits(a, count, -1), leading_bits(b, count, -2)
-    refined = a_high @ b_high + (a_high @ (b - b_high) + (a - a_high) @ b)
-    return refined if np.isfinite(refined).all() else np.where(np.isfinite(refined), refined, a @ b)
+    refined: Array = np.add(a_high @ b_high, a_high @ (b - b_high) + (a - a_high) @ b, out=out)
+    if not np.isfinite(refined).all():
+        np.copyto(refined, a @ b, where=~np.isfinite(refined))
+    return refined
 
 
 def excess_exponents(values: Array, axis: int | tuple[int, ...]) -> Array:

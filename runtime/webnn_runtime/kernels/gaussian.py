@@ -38,12 +38,15 @@ class _GaussianIntegral:
     @cached_property
     def _table(self) -> Array:
         nodes = _FIRST_NODE + _SPACING * np.arange(_NODES)
-        return np.fromiter(map(self.scalar_function, nodes.tolist()), np.float64)
+        table = _each(self.scalar_function, nodes)
+        # Adding to -0 keeps the sign of a zero, as an odd function must.
+        table[(nodes == 0) & (table == 0)] = -0.0
+        return table
 
     def __call__(self, x: Array) -> Array:
         # Four buffers are reused throughout, to stay in the cache.
         position, rounded, spare, value = aligned_empty(4 * x.size).reshape(4, -1)
-        x.ravel().clip(-15.0, 15.0, out=position)
+        x.reshape(-1).clip(-15.0, 15.0, out=position)
         np.add(position, _ROUNDER, out=rounded)
         index = np.bitwise_and(rounded.view(np.int64), _NODES - 1, out=spare.view(np.int64))
         self._table.take(index.astype(np.intp, copy=False), mode="wrap", out=value)
@@ -65,7 +68,7 @@ class _GaussianIntegral:
         return np.reshape(value, x.shape)
 
 
-_erf = _GaussianIntegral(math.erf, height=2 / math.sqrt(math.pi), variance=0.5)
+error_function = _GaussianIntegral(math.erf, height=2 / math.sqrt(math.pi), variance=0.5)
 
 # Through erfc, since 1 + erf cancels in the left tail. From -15 down, even x times it is 0 in float32.
 normal_distribution = _GaussianIntegral(
@@ -73,11 +76,6 @@ normal_distribution = _GaussianIntegral(
     height=1 / math.sqrt(2 * math.pi),
     variance=1.0,
 )
-
-
-def error_function(x: Array) -> Array:
-    """erf, with the sign of zero kept."""
-    return np.asarray(np.copysign(_erf(x), x))
 
 
 def precise_error_function(x: Array) -> Array:

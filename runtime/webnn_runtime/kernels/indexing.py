@@ -1,10 +1,11 @@
 """Gather and scatter. A negative index counts from the end, and one out of range is clamped."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
-from webnn_runtime.data_types import type_of
+from webnn_runtime.data_types import plain
 
 from .arguments import (
     Array,
@@ -18,8 +19,8 @@ from .arguments import (
     require_shape,
     result_shape,
 )
-from .memory import blocks
-from .precision import ELEMENT_BLOCK, kernel
+from .memory import SMALL_BLOCK, Block, blocks
+from .precision import kernel
 
 
 @kernel
@@ -32,69 +33,101 @@ def gather(input: Array, indices: Array, *, axis: int) -> Array:
 
 @kernel
 def gather_elements(input: Array, indices: Array, *, axis: int) -> Array:
-    return input.take(_element_offsets(input, indices, axis))
+    _require_element_indices(input, indices, axis)
+    output, elements = np.empty(indices.shape, input.dtype), input.reshape(-1)
+    for block in blocks(indices.shape, SMALL_BLOCK):
+        elements.take(_element_offsets(input.shape, indices, axis, block), mode="wrap", out=output[block])
+    return output
 
 
 @kernel
 def gather_nd(input: Array, indices: Array) -> Array:
     offsets, slice_shape = _slice_offsets(input, indices)
     shape = result_shape((*offsets.shape, *slice_shape))
-    return _as_slices(input, slice_shape)[offsets.ravel()].reshape(shape)
+    return _as_slices(input, slice_shape).take(offsets.ravel(), 0).reshape(shape)
 
 
 @kernel
 def scatter_elements(input: Array, indices: Array, updates: Array, *, axis: int) -> Array:
-    return _scatter(input, _element_offsets(input, indices, axis), (), updates)
+    _require_element_indices(input, indices, axis)
+    _require_updates(input, updates, indices.shape)
+    parts = (
+        (_element_offsets(input.shape, indices, axis, block).ravel(), updates[block].ravel())
+        for block in blocks(indices.shape, SMALL_BLOCK)
+    )
+    return _scatter(input.flatten(), parts).reshape(input.shape)
 
 
 @kernel
 def scatter_nd(input: Array, indices: Array, updates: Array) -> Array:
     offsets, slice_shape = _slice_offsets(input, indices)
-    return _scatter(input, offsets, slice_shape, updates)
-
-
-def _scatter(input: Array, offsets: Array, slice_shape: Shape, updates: Array) -> Array:
-    require_same_type(input=input, updates=updates)
-    require_shape((*offsets.shape, *slice_shape), updates=updates)
+    _require_updates(input, updates, (*offsets.shape, *slice_shape))
     output, slices = _as_slices(input.copy(), slice_shape), _as_slices(updates, slice_shape)
-    for block in blocks([offsets.size], ELEMENT_BLOCK):
-        # The last update of a place wins. NumPy promises no order, so the others are dropped first.
-        targets, from_end = np.unique(offsets.ravel()[block][::-1], return_index=True)
-        output[targets] = slices[block][::-1][from_end]
-    return output.reshape(input.shape)
+    parts = ((offsets.ravel()[block], slices[block]) for block in blocks([offsets.size], SMALL_BLOCK))
+    return _scatter(output, parts).reshape(input.shape)
+
+
+def _require_updates(input: Array, updates: Array, shape: Shape) -> None:
+    require_same_type(input=input, updates=updates)
+    require_shape(shape, updates=updates)
+
+
+def _scatter(output: Array, parts: Iterable[tuple[Array, Array]]) -> Array:
+    """The last update of a place wins. NumPy promises no order, so each is first replaced by the last."""
+    latest = np.empty(len(output) if output.size else 0, np.uint16)
+    for offsets, updates in parts if output.size else ():
+        order = np.arange(len(offsets), dtype=np.uint16)
+        latest[offsets] = order
+        if np.count_nonzero(latest.take(offsets) != order):
+            np.maximum.at(latest, offsets, order)
+            updates = updates.take(latest.take(offsets), 0)
+        output[offsets] = updates
+    return output
 
 
 def _as_slices(operand: Array, slice_shape: Shape) -> Array:
-    """One row for each slice."""
-    count = math.prod(operand.shape[: operand.ndim - len(slice_shape)])
-    return operand.reshape(count, math.prod(slice_shape))
+    """One item for each slice: a row, or else its one element."""
+    count, size = math.prod(operand.shape[: operand.ndim - len(slice_shape)]), math.prod(slice_shape)
+    return operand.reshape(count) if size == 1 else operand.reshape(count, size)
 
 
-def _positions(indices: Array, size: int) -> Array:
-    """Indices as positions from 0 to size - 1."""
+def _require_indexable(indices: Array, size: int) -> None:
     require_integer("indices", indices)
     if indices.size and not size:
         raise Meaningless("an empty axis has no element to index")
-    is_signed = type_of(indices).kind == "i"
-    positions = indices.astype(np.int64 if is_signed else np.uint64)
-    positions.clip(-size if is_signed else 0, max(0, size - 1), out=positions)
-    positions %= max(1, size)
-    return positions.view(np.int64).astype(np.intp, copy=False)
 
 
-def _element_offsets(input: Array, indices: Array, axis: int) -> Array:
-    """The row-major offset that each index names; its other coordinates are its own."""
+def _positions(indices: Array, size: int) -> Array:
+    """Indices as positions from 0 to size - 1, in a new array."""
+    _require_indexable(indices, size)
+    indices = plain(indices)
+    if not indices.size or (indices.min() >= 0 and indices.max() < size):
+        return indices.astype(np.intp)
+    wide = indices.astype(f"{indices.dtype.kind}8")
+    positions = wide.clip(-size if indices.dtype.kind == "i" else 0, size - 1, out=wide).view(np.int64)
+    positions += (positions >> 63) & size
+    return positions.astype(np.intp, copy=False)
+
+
+def _require_element_indices(input: Array, indices: Array, axis: int) -> None:
     require_axis(axis, input.ndim)
     require_rank("indices", indices, input.ndim)
-    offsets = np.zeros(indices.shape, np.intp)
     for dimension, (size, count) in enumerate(zip(input.shape, indices.shape, strict=True)):
-        offsets *= size
         if dimension == axis:
-            offsets += _positions(indices, size)
-        elif count <= size:
-            offsets += np.arange(count).reshape(-1, *[1] * (input.ndim - 1 - dimension))
-        else:
+            _require_indexable(indices, size)
+        elif count > size:
             raise Meaningless(f"indices has size {count} on axis {dimension}, where input has only {size}")
+
+
+def _element_offsets(shape: Shape, indices: Array, axis: int, block: Block) -> Array:
+    """The row-major offset that each index of a block names; its other coordinates are its own."""
+    offsets = _positions(indices[block], shape[axis])
+    if axis < len(shape) - 1:
+        offsets *= math.prod(shape[axis + 1 :])
+    own = np.zeros((), np.intp)
+    for dimension, (size, cut) in enumerate(zip(shape, block, strict=True)):
+        own = (own * size)[..., None] + (0 if dimension == axis else np.arange(cut.start, cut.stop))
+    offsets += own
     return offsets
 
 

@@ -2,9 +2,8 @@
 
 import builtins
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
-from typing import Literal
 
 import numpy as np
 
@@ -25,13 +24,14 @@ from .arguments import (
     require_stretches_to,
     result_shape,
 )
-from .memory import blocks
-from .precision import ELEMENT_BLOCK, kernel
+from .memory import bits_of
+from .precision import kernel
 
-_PADDING_MODES: dict[str, Literal["constant", "edge", "reflect"]] = {
-    "constant": "constant",
-    "edge": "edge",
-    "reflection": "reflect",
+# From the width of the padding to the part of a padded line that it repeats.
+_PADDING_MODES: dict[str, Callable[[int], builtins.slice] | None] = {
+    "constant": None,
+    "edge": lambda width: np.s_[width : width + 1],
+    "reflection": lambda width: np.s_[2 * width : width : -1],
 }
 _MOST_EMPTY_PARTS = 2**16
 
@@ -66,26 +66,30 @@ def pad(
     mode: str,
     value: int | float,
 ) -> Array:
-    numpy_mode = choose("mode", mode, _PADDING_MODES)
+    border = choose("mode", mode, _PADDING_MODES)
     before = integers("beginning_padding", beginning_padding, input.ndim, least=0)
     after = integers("ending_padding", ending_padding, input.ndim, least=0)
     widths = list(zip(before, after, strict=True))
     for size, width in zip(input.shape, widths, strict=True):
-        if numpy_mode != "constant" and max(width) and not size:
+        if border and max(width) and not size:
             raise Meaningless("an empty axis has no element to pad with")
-        if numpy_mode == "reflect" and max(width) >= size > 0:
+        if mode == "reflection" and max(width) >= size > 0:
             raise Meaningless(
                 f"an axis of size {size} has only {size - 1} elements to mirror, not {max(width)}"
             )
     shape = result_shape([size + sum(width) for size, width in zip(input.shape, widths, strict=True)])
     if shape == input.shape:
         return input
-    if numpy_mode != "constant" and input.size:
-        return np.pad(input, widths, numpy_mode)
-    output = np.full(shape, type_of(input).nearest(value), input.dtype)
-    output[tuple(np.s_[start : start + size] for start, size in zip(before, input.shape, strict=True))] = (
-        input
-    )
+    output = np.empty(shape, input.dtype)
+    inside = tuple(np.s_[start : start + size] for start, size in zip(before, input.shape, strict=True))
+    output[inside] = input
+    filler = type_of(input).nearest(value)
+    for axis in reversed(range(input.ndim if output.size else 0)):
+        lines = output[inside[:axis]].swapaxes(0, axis)
+        # The ending is the beginning of the lines reversed.
+        for side, count in (lines, before[axis]), (lines[::-1], after[axis]):
+            if count:
+                side[:count] = filler if border is None else side[border(count)]
     return output
 
 
@@ -153,9 +157,12 @@ def transpose(input: Array, *, permutation: Sequence[int] | None = None) -> Arra
 def triangular(input: Array, *, upper: bool, diagonal: int) -> Array:
     require_min_rank("input", input, 2)
     rows, columns = input.shape[-2:]
-    output = input.copy()
-    for down, across in blocks((rows, columns) if input.size else (0, 0), ELEMENT_BLOCK):
-        above_main = np.r_[across] - np.r_[down][:, None]
-        is_dropped = above_main < diagonal if upper else above_main > diagonal
-        np.copyto(output[..., down, across], input.dtype.type(0), where=is_dropped)
-    return output
+    if not input.size:
+        return input
+    # A mask of bits for each diagonal, from the lowest. A row sees one more of those below than the last.
+    bits = bits_of(input)
+    masks, edge = np.zeros(rows + columns - 1, bits.dtype), rows - 1 + diagonal
+    masks[np.s_[max(0, edge) :] if upper else np.s_[: max(0, edge + 1)]] = -1
+    step = masks.itemsize
+    by_row = np.ndarray((rows, columns), masks.dtype, masks, (rows - 1) * step, (-step, step))
+    return np.asarray(bits & by_row).view(input.dtype)

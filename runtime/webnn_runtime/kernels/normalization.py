@@ -1,34 +1,44 @@
 """(x - mean) / sqrt(variance + epsilon) * scale + bias, with statistics from three sources."""
 
-import math
 from collections.abc import Sequence
-from types import EllipsisType
 
 import numpy as np
 
-from .arguments import Array, choose, distinct_axes, require_axis, require_float, require_rank, require_shape
+from webnn_runtime.data_types import type_of
+
+from .arguments import (
+    Array,
+    Shape,
+    choose,
+    distinct_axes,
+    require_axis,
+    require_float,
+    require_rank,
+    require_shape,
+)
 from .doubles import excess_exponents
-from .memory import blocks
-from .precision import ROW_BLOCK, kernel, map_rows, row_sums, store, widen
+from .lines import as_cube, map_lines, reduce_lines
+from .memory import Block
+from .precision import kernel, map_blocks, widen
 from .windows import INPUT_LAYOUTS
 
 
-def _standardize_rows(rows: Array, epsilon: float | Array, input: Array) -> Array:
-    """Overwrites each row with its distances from its mean, in standard deviations."""
-    size = rows.shape[-1]
-    if input.dtype == np.float64:
-        exponents = excess_exponents(rows, -1)
+def _deviations(cube: Array, epsilon: float | Array) -> tuple[Array, Array]:
+    """Each element's distance from its line's mean, and the reciprocal of each line's standard deviation."""
+    wide, (_, length, inner) = widen(cube), cube.shape
+    if cube.dtype == np.float64:
+        exponents = excess_exponents(wide, 1)
         if epsilon:  # it outweighs the squares that underflow
             exponents = exponents.clip(min=0)
-        np.ldexp(rows, -exponents, out=rows)
+        np.ldexp(wide, -exponents, out=wide)
         epsilon = np.ldexp(epsilon, -2 * exponents)
-    rows -= row_sums(rows) / size
-    rows *= 1 / np.sqrt(np.vecdot(rows, rows)[..., None] / size + epsilon)
-    return rows
+    wide -= reduce_lines(np.add, wide) / length
+    squares = np.vecdot(wide.mT, wide.mT) if inner == 1 else np.einsum("oli,oli->oi", wide, wide)
+    return wide, 1 / np.sqrt(squares[:, None] / length + epsilon)
 
 
 def _rescale(wide: Array, scale: Array | None, bias: Array | None) -> Array:
-    """Overwrites `wide`. The factors run along its last axis."""
+    """Overwrites `wide`."""
     if scale is not None:
         wide *= scale
     if bias is not None:
@@ -50,16 +60,18 @@ def batch_normalization(
     require_float(input=input, mean=mean, variance=variance, scale=scale, bias=bias)
     require_axis(axis, input.ndim)
     require_shape((input.shape[axis],), mean=mean, variance=variance, scale=scale, bias=bias)
-    output = np.empty(input.shape, input.dtype)
-    for block in blocks(input.shape, ROW_BLOCK):
-        features = block[axis]
-        wide = widen(input[block])
-        features_last = wide.swapaxes(axis, -1)
-        features_last -= widen(mean[features])
-        features_last /= np.sqrt(widen(variance[features]) + epsilon)
-        _rescale(features_last, _flat(scale, features), _flat(bias, features))
-        store(output[block], wide)
-    return output
+    deviations = np.sqrt(widen(variance) + epsilon)
+    factors = np.divide(1 if scale is None else widen(scale), deviations, out=deviations)
+
+    def normalize(x: Array, centre: Array, factor: Array, offset: Array | None = None) -> Array:
+        wide = widen(x)
+        wide -= widen(centre)
+        return _rescale(wide, factor, None if offset is None else widen(offset))
+
+    by_feature = [values[:, None] for values in (mean, factors, bias) if values is not None]
+    return map_blocks(normalize, type_of(input), as_cube(input, axis, axis + 1), *by_feature).reshape(
+        input.shape
+    )
 
 
 @kernel
@@ -69,18 +81,22 @@ def instance_normalization(
     to_nchw = choose("layout", layout, INPUT_LAYOUTS)
     require_float(input=input, scale=scale, bias=bias)
     require_rank("input", input, 4)
-    output = np.empty(input.shape, input.dtype)
-    images, results = input.transpose(to_nchw), output.transpose(to_nchw)
-    batches, channels, height, width = images.shape
-    require_shape((channels,), scale=scale, bias=bias)
-    if not input.size:
-        return output
-    for block in blocks((batches, channels), ROW_BLOCK // (height * width)):
-        wide = widen(images[block])
-        rows = _standardize_rows(wide.reshape(*wide.shape[:2], -1), epsilon, input)
-        _rescale(rows.swapaxes(1, 2), _flat(scale, block[1]), _flat(bias, block[1]))
-        store(results[block], wide)
-    return output
+    require_shape((input.shape[to_nchw[1]],), scale=scale, bias=bias)
+    axes = to_nchw[2:]
+
+    def by_line(values: Array, block: Block) -> Array:
+        """The channels run along the cube's last axis, or else along its first, once for each image."""
+        if to_nchw[1] == 3:
+            return widen(values[block[2]])
+        return widen(values.take(np.arange(block[0].start, block[0].stop) % len(values)))[:, None, None]
+
+    def normalize(cube: Array, block: Block) -> Array:
+        wide, factors = _deviations(cube, epsilon)
+        if scale is not None:
+            factors *= by_line(scale, block)
+        return _rescale(wide, factors, None if bias is None else by_line(bias, block))
+
+    return map_lines(normalize, input, axes)
 
 
 @kernel
@@ -97,15 +113,17 @@ def layer_normalization(
     reduced = distinct_axes(axes, input.ndim, default=range(1, input.ndim))
     features = tuple(input.shape[axis] for axis in reduced)
     require_shape(features, scale=scale, bias=bias)
-    last = range(input.ndim - len(reduced), input.ndim)
-    flat_scale, flat_bias = _flat(scale), _flat(bias)
-    output = map_rows(
-        lambda rows: _rescale(_standardize_rows(rows, epsilon, input), flat_scale, flat_bias),
-        np.moveaxis(input, reduced, last),
-        math.prod(features),
-    )
-    return np.moveaxis(output, last, reduced)
+    scales, biases = _along_line(scale, reduced), _along_line(bias, reduced)
+
+    def normalize(cube: Array, _: Block) -> Array:
+        wide, factors = _deviations(cube, epsilon)
+        wide *= factors
+        return _rescale(wide, scales, biases)
+
+    return map_lines(normalize, input, reduced)
 
 
-def _flat(factors: Array | None, features: slice | EllipsisType = ...) -> Array | None:
-    return None if factors is None else widen(factors[features]).ravel()
+def _along_line(values: Array | None, axes: Shape) -> Array | None:
+    if values is None:
+        return None
+    return widen(values.transpose(sorted(range(len(axes)), key=axes.__getitem__))).reshape(-1, 1)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 from .arguments import Array, Shape
+from .precision import store
 from .windows import Window
 
 
@@ -35,30 +35,32 @@ def _lay_out(window: Window, places: int, size: int) -> _Layout:
     return _Layout(window.taps * places, places, 1, copies)
 
 
-def patches_of(images: Array, down: Window, across: Window, places: Shape) -> Array:
-    """[..., row, column] images as wide [..., tap row, tap column, place row, place column].
+def patches_of(
+    images: Array, down: Window, across: Window, places: Shape, channels_last: bool = False
+) -> Array:
+    """[batch, ..., row, column] images as wide [batch, ..., tap row, tap column, place row, place column].
 
-    Padding reads as zero. The last axis may end in a few extra columns, whose values mean nothing.
+    Padding reads as zero. With `channels_last`, the middle axes come last in memory. Otherwise the last axis
+    may end in a few extra columns, whose values mean nothing.
     """
-    *leading, height, width = images.shape
+    batches, *middle, height, width = images.shape
     rows, columns = _lay_out(down, places[0], height), _lay_out(across, places[1], width)
     # If rows of places run on to the buffer's edge, they join up and are copied in one piece.
     # The last one then runs into a spare row.
-    run_on = rows.place_step == columns.place_step == 1 and columns.length <= 1.125 * places[1]
-    spare_rows = int(run_on and across.taps > 1)
-    buffer = np.zeros((*leading, rows.length + spare_rows, columns.length))
-    for (to_rows, from_rows), (to_columns, from_columns) in product(rows.copies, columns.copies):
-        buffer[..., to_rows, to_columns] = images[..., from_rows, from_columns]
-    *outer, row, column = buffer.strides
-    return as_strided(
-        buffer,
-        (*leading, down.taps, across.taps, places[0], columns.length if run_on else places[1]),
-        (
-            *outer,
-            row * rows.tap_step,
-            column * columns.tap_step,
-            row * rows.place_step,
-            column * columns.place_step,
-        ),
-        writeable=False,
+    run_on = (
+        not channels_last
+        and rows.place_step == columns.place_step == 1
+        and columns.length <= 1.125 * places[1]
     )
+    sizes = rows.length + int(run_on and across.taps > 1), columns.length
+    if channels_last:
+        memory = np.zeros((batches, *sizes, *middle))
+        buffer = memory.transpose(0, *range(3, images.ndim), 1, 2)
+    else:
+        buffer = memory = np.zeros((batches, *middle, *sizes))
+    for (to_rows, from_rows), (to_columns, from_columns) in product(rows.copies, columns.copies):
+        store(buffer[..., to_rows, to_columns], images[..., from_rows, from_columns])
+    *outer, row, column = buffer.strides
+    shape = (batches, *middle, down.taps, across.taps, places[0], columns.length if run_on else places[1])
+    steps = row * rows.tap_step, column * columns.tap_step, row * rows.place_step, column * columns.place_step
+    return np.ndarray(shape, np.float64, memory, 0, (*outer, *steps)) if memory.size else np.empty(shape)

@@ -1,107 +1,136 @@
-"""Computing in a wider type and rounding once, quietly."""
+"""Computing in a wider type and rounding once, quietly and a block at a time."""
 
 import functools
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar, cast
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from webnn_runtime.data_types import DataType, plain, type_of
 
 from .arguments import Array, broadcast_shape, require_float
-from .memory import aligned_empty, blocks
+from .halves import FEW_HALVES, HALF, are_many_halves, round_into, to_singles
+from .memory import BLOCK, SMALL_BLOCK, bits_of, blocks, part_of, suit_rows
 
 _Parameters = ParamSpec("_Parameters")
 _Result = TypeVar("_Result")
+Formula = Callable[[Array], Array]
 
-# Elements widened at a time, so that they stay in the processor's cache. Formulas on single elements
-# make more temporaries than those on rows.
-ROW_BLOCK = 98_304
-ELEMENT_BLOCK = 24_576
-# NumPy copies rows that are shorter than its buffer into it. From this length on, that is a loss.
-_LONG_ROW = 256
+_TABULATED_FROM = 2**17
 
 
 def kernel(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """Silences NumPy's floating-point warnings, and returns its scalars as 0-d arrays."""
+    """Silences NumPy's floating-point warnings, restores its settings, and returns scalars as 0-d arrays."""
 
     @functools.wraps(function)
+    @np.errstate(all="ignore")
     def quiet(*arguments: _Parameters.args, **options: _Parameters.kwargs) -> _Result:
-        with np.errstate(all="ignore"):
-            result = function(*arguments, **options)
+        result = function(*arguments, **options)
         return cast(_Result, np.asarray(result)) if isinstance(result, np.generic) else result
 
     return quiet
 
 
+def store(output: Array, values: Array) -> None:
+    """Copies values of the same shape into any data type. Floats are rounded once, and integers wrap."""
+    if values.dtype == output.dtype:
+        output[...] = values
+    elif output.dtype.isbuiltin == 2:  # one of ml_dtypes
+        for block in blocks(output.shape, SMALL_BLOCK):
+            output[block] = type_of(output).stored(values[*block, ...])
+    elif are_many_halves(values):
+        for block in blocks(output.shape, BLOCK):
+            output[block] = to_singles(values[block])
+    elif are_many_halves(output):
+        for block in blocks(output.shape, BLOCK * 4 // max(4, values.itemsize)):
+            part = plain(values[block])
+            # An integer that float32 cannot hold overflows float16 in any case.
+            round_into(output[block], part if part.dtype.kind == "f" else part.astype(np.float32))
+    else:
+        output[...] = values
+
+
+def converted(values: Array, dtype: DTypeLike) -> Array:
+    """A copy in row-major order, which the caller may overwrite."""
+    output = np.empty(values.shape, dtype)
+    store(output, values)
+    return output
+
+
 def widen(operand: Array) -> Array:
     """A copy in float64, which the caller may overwrite."""
-    return np.array(operand, dtype=np.float64, order="C")
+    if are_many_halves(operand):
+        return converted(operand, np.float64)
+    return operand.astype(np.float64, order="C")
 
 
-def narrow(wide: Array, like: Array) -> Array:
-    """The one rounding, to the data type of `like`. Integers wrap around."""
-    target = type_of(like)
-    return (
-        map_blocks(np.asarray, target, wide) if target.ml_dtype else np.asarray(wide, like.dtype, order="C")
-    )
+def as_type(values: Array, dtype: DTypeLike) -> Array:
+    """Like `converted`, but without a copy where none is needed."""
+    return values if values.dtype == dtype else converted(values, dtype)
 
 
-def store(output: Array, wide: Array) -> None:
-    """Like `narrow`, into a part of the result."""
-    output[...] = narrow(wide, output) if type_of(output).ml_dtype else wide
+def computable(operand: Array) -> Array:
+    """The same values in a type in which NumPy computes quickly."""
+    if operand.dtype != HALF:
+        return plain(operand)
+    return to_singles(operand) if operand.size > FEW_HALVES else operand.astype(np.float32)
 
 
-def map_blocks(formula: Callable[..., Array], target: DataType, *operands: Array) -> Array:
-    """Applies an element-wise formula to operands that broadcast, and rounds or wraps it to `target`."""
-    output = np.empty(broadcast_shape(*(operand.shape for operand in operands)), target.dtype)
-    stretched = [np.broadcast_to(operand, output.shape) for operand in operands]
-    for block in blocks(output.shape, ELEMENT_BLOCK):
-        parts = (operand[*block, ...] for operand in stretched)
-        output[block] = target.stored(np.asarray(formula(*parts)))
+def map_blocks(
+    formula: Callable[..., Array], target: DataType, *operands: Array, is_wide: bool = False
+) -> Array:
+    """Applies an element-wise formula to operands that broadcast, and rounds or wraps it to `target`.
+
+    A formula `is_wide` if it makes several temporaries in float64.
+    """
+    size = SMALL_BLOCK if is_wide else BLOCK
+    output = np.empty(broadcast_shape(*[operand.shape for operand in operands]), target.dtype)
+    if output.size <= size:
+        store(output, np.asarray(formula(*operands)))
+        return output
+    suit_rows(output.shape)
+    for block in blocks(output.shape, size):
+        store(output[block], formula(*[part_of(operand, block) for operand in operands]))
     return output
 
 
 def map_exactly(formula: Callable[..., Array], *operands: Array) -> Array:
-    """For a formula that needs no wider type, on operands of one type. NumPy's own types take it whole."""
-    target = type_of(operands[0])
-    if target.ml_dtype:
-        return map_blocks(lambda *parts: formula(*map(plain, parts)), target, *operands)
-    return np.asarray(formula(*operands))
+    """For a formula that needs no wider type, on operands of one type. Most types take it whole."""
+    dtype = operands[0].dtype
+    if dtype.isbuiltin != 2 and not (dtype == HALF and any(map(are_many_halves, operands))):
+        return np.asarray(formula(*operands))
+
+    def in_blocks(*wholes: Array) -> Array:
+        return map_blocks(lambda *parts: formula(*map(computable, parts)), type_of(wholes[0]), *wholes)
+
+    return tabulated(in_blocks, operands[0]) if len(operands) == 1 else in_blocks(*operands)
 
 
-def map_rows(
-    formula: Callable[[Array], Array], operand: Array, row_size: int, block: int = ROW_BLOCK
-) -> Array:
-    """Applies `formula` to `operand` as wide rows of `row_size`, which it may overwrite."""
-    if not operand.size:
-        return operand
-    rows = operand.reshape(-1, row_size)
-    output = np.empty(rows.shape, operand.dtype)
-    step = max(1, min(len(rows), block // row_size))
-    buffer = aligned_empty(step * row_size).reshape(step, row_size)
-    with np.errstate():  # restores the size of NumPy's buffer
-        if row_size >= _LONG_ROW:
-            np.setbufsize(_LONG_ROW)
-        for start in range(0, len(rows), step):
-            wide = buffer[: len(rows) - start]
-            wide[...] = rows[start : start + step]
-            store(output[start : start + step], formula(wide))
-    return output.reshape(operand.shape)
+def map_elements(formula: Formula, input: Array, for_float64: Formula | None = None) -> Array:
+    """Applies a function of one real number to wide copies, which it may overwrite.
 
-
-def row_sums(rows: Array) -> Array:
-    """Sums along the last axis, which is kept. BLAS adds short rows faster than `sum` does."""
-    if rows.shape[-1] > ROW_BLOCK:
-        return np.asarray(rows.sum(-1, keepdims=True))
-    return np.asarray(rows @ np.ones((rows.shape[-1], 1)))
-
-
-def map_elements(
-    formula: Callable[[Array], Array], input: Array, for_float64: Callable[[Array], Array] | None = None
-) -> Array:
-    """Applies a function of one real number to each element. float64 may need a more careful formula."""
+    float64 may need a more careful formula.
+    """
     require_float(input=input)
-    if for_float64 and input.dtype == np.float64:
-        formula = for_float64
-    return map_rows(formula, input, 1, ELEMENT_BLOCK)
+    chosen = for_float64 if for_float64 and input.dtype == np.float64 else formula
+
+    def in_blocks(values: Array) -> Array:
+        flat, output = values.reshape(-1), np.empty(values.size, values.dtype)
+        for start in range(0, values.size, SMALL_BLOCK):
+            store(output[start : start + SMALL_BLOCK], chosen(widen(flat[start : start + SMALL_BLOCK])))
+        return output.reshape(values.shape)
+
+    return tabulated(in_blocks, input)
+
+
+def tabulated(function: Formula, input: Array) -> Array:
+    """Applies an element-wise function to `input` or, if they are far fewer, to the values of its type."""
+    if input.size < _TABULATED_FROM or input.itemsize > 2:
+        return function(input)
+    bits = bits_of(input, "u").reshape(-1)
+    table = function(np.arange(256**input.itemsize, dtype=bits.dtype).view(input.dtype))
+    output = np.empty(bits.shape, table.dtype)
+    for block in blocks(bits.shape, SMALL_BLOCK):
+        table.take(bits[block], mode="wrap", out=output[block])
+    return output.reshape(input.shape)

@@ -9,7 +9,7 @@ from webnn_runtime.data_types import DataType, as_double, plain, type_of
 
 from .arguments import Array, Meaningless, require_float, require_rank, require_same_type, require_shape
 from .doubles import sum_and_error, to_odd
-from .precision import kernel, map_blocks, widen
+from .precision import as_type, computable, converted, kernel, map_blocks, widen
 
 
 @kernel
@@ -19,12 +19,18 @@ def quantize_linear(input: Array, scale: Array, zero_point: Array) -> Array:
     source, target = type_of(input), _quantized_type("zero_point", zero_point)
 
     def quantize(x: Array, step: Array, zero: Array) -> Array:
-        quotient = widen(source.stored(np.asarray(plain(x) / plain(step))))
+        quotients = computable(as_type(np.asarray(computable(x) / computable(step)), source.dtype))
         if target.is_float:
-            return np.asarray(np.clip(quotient + widen(zero), target.lowest, target.highest))
-        span = 2.0**target.bits
-        levels = _exact(np.nan_to_num(np.rint(quotient)).clip(-span, span), target) + _exact(zero, target)
-        return np.asarray(np.clip(levels, target.lowest, target.highest), target.plain_dtype)
+            return np.asarray(np.clip(widen(quotients) + widen(zero), target.lowest, target.highest))
+        levels = np.rint(quotients, out=quotients)
+        if math.isnan(levels.max()):
+            levels[np.isnan(levels)] = 0
+        if target.bits > 32:
+            whole = _exact(widen(levels).clip(-(2.0**64), 2.0**64)) + _exact(zero)
+            return np.asarray(np.clip(whole, target.lowest, target.highest), target.dtype)
+        levels = levels if target.bits <= 16 else widen(levels)  # exact for every level in range
+        levels += plain(zero).astype(levels.dtype)
+        return levels.clip(float(target.lowest), float(target.highest), out=levels)
 
     return _map_by_block(quantize, target, input, scale, zero_point)
 
@@ -36,21 +42,23 @@ def dequantize_linear(input: Array, scale: Array, zero_point: Array) -> Array:
     require_float(scale=scale)
     target = type_of(scale)
 
+    # float32 rounds the product once if that is the result's type, or if it holds the product exactly.
+    is_short = not source.is_float and source.bits <= {"float32": 16, "float16": 8}.get(target.name, 0)
+
     def dequantize(x: Array, step: Array, zero: Array) -> Array:
         if source.bits > 32:
-            return np.asarray(
-                np.frompyfunc(_long_product, 3, 1)(
-                    _exact(x, source) - _exact(zero, source), widen(step), target.bits < 64
-                ),
-                np.float64,
+            products = np.frompyfunc(_long_product, 3, 1)(
+                _exact(x) - _exact(zero), widen(step), target.bits < 64
             )
-        levels = widen(x) - widen(zero)
-        if source.bits < 32 or target.bits == 64:
-            return np.asarray(levels * widen(step))
+            return np.asarray(products, np.float64)
+        levels = converted(x, np.float32 if is_short else np.float64)
+        levels -= as_type(zero, levels.dtype)
+        steps = as_type(step, levels.dtype)
+        if source.bits < 32 or target.bits == 64 or np.abs(levels).max() < 2**29:
+            return np.asarray(np.multiply(levels, steps, out=levels))
         # The product has the bits of both factors, which float64 holds only in two parts.
-        low = np.fmod(levels, 2**16)
-        error = sum_and_error((levels - low) * widen(step), low * widen(step))[1]
-        return to_odd(np.asarray(levels * widen(step)), error)
+        high = np.trunc(levels / 2**16) * 2**16
+        return to_odd(np.asarray(levels * steps), sum_and_error(high * steps, (levels - high) * steps)[1])
 
     return _map_by_block(dequantize, target, input, scale, zero_point)
 
@@ -72,10 +80,8 @@ def _quantized_type(name: str, operand: Array) -> DataType:
     return data_type
 
 
-def _exact(whole: Array, data_type: DataType) -> Array:
-    """Whole numbers in a type that can add two of them: int64, or Python's integers past 32 bits."""
-    if data_type.bits <= 32:
-        return np.asarray(whole, np.int64)
+def _exact(whole: Array) -> Array:
+    """Whole numbers as Python's integers, which can add two of 64 bits."""
     return np.asarray(np.frompyfunc(int, 1, 1)(whole), object)
 
 

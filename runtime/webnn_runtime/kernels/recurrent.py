@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from .activation import logistic, rectify
+from .activation import logistic
 from .arguments import (
     Array,
     Shape,
@@ -18,14 +18,16 @@ from .arguments import (
     require_shape,
     result_shape,
 )
+from .constants import kept_wide
+from .extremes import positive_part
+from .matrices import wide_product
 from .memory import blocks
-from .precision import ROW_BLOCK, kernel, store, widen
+from .precision import as_type, kernel, store, widen
 
 _Activation: TypeAlias = Callable[[Array], Array]
-# From a direction, one input of the sequence and the states (hidden first) to the next states.
-_Step: TypeAlias = Callable[[int, Array, Sequence[Array]], list[Array]]
 
-_ACTIVATIONS: dict[str, _Activation] = {"relu": rectify, "sigmoid": logistic, "tanh": np.tanh}
+_ACTIVATIONS: dict[str, _Activation] = {"relu": positive_part, "sigmoid": logistic, "tanh": np.tanh}
+_FED_ELEMENTS = 2**18
 _TIME_ORDERS = {"forward": (1,), "backward": (-1,), "both": (1, -1)}
 # A layout's name spells the order of its gates.
 _GRU_LAYOUTS = {layout: layout for layout in ("zrn", "rzn")}
@@ -34,15 +36,35 @@ _LSTM_LAYOUTS = {layout: layout for layout in ("iofg", "ifgo")}
 
 @dataclass(frozen=True)
 class _Gates:
-    """The affine maps that feed the gates. The first axis of each array is the direction."""
+    """The affine maps that feed the gates. The arrays are [direction, gate × hidden, ...]."""
 
     letters: str
     weight: Array
-    bias: Array
+    bias: Array | None
 
-    def feed(self, direction: int, letter: str, values: Array) -> Array:
-        gate = self.letters.index(letter)
-        return np.asarray(values @ self.weight[direction, gate].T + self.bias[direction, gate])
+    def feed(self, direction: int, values: Array, gates: slice = slice(None)) -> Array:
+        """From [..., batch, width] to [..., gate, batch, hidden], for neighbouring gates."""
+        _, size, width = self.weight.shape
+        weights = self.weight[direction].reshape(len(self.letters), size // len(self.letters), width)[gates]
+        count, hidden, _ = weights.shape
+        rows = values.reshape(math.prod(values.shape[:-1]), width)
+        sums = wide_product(rows, weights.reshape(count * hidden, width).T).reshape(
+            *values.shape[:-1], count, hidden
+        )
+        if self.bias is not None:
+            sums += self.bias[direction].reshape(-1, hidden)[gates]
+        return sums.swapaxes(-2, -3)
+
+
+@dataclass(frozen=True)
+class _Cell:
+    """`step` goes from a direction, what one input feeds the gates and the states to the next states.
+
+    The hidden state comes first.
+    """
+
+    from_input: _Gates
+    step: Callable[[int, Array, Sequence[Array]], list[Array]]
 
 
 @dataclass(frozen=True)
@@ -64,17 +86,15 @@ class _Sizes:
     def state(self, name: str, operand: Array | None) -> Array:
         return self.directed(name, operand, self.batch, self.hidden)
 
-    def by_gate(self, name: str, operand: Array | None, gates: int, *shape: int) -> Array:
-        """A wide [direction, gate, hidden, ...] operand."""
-        wide = widen(self.directed(name, operand, gates * self.hidden, *shape))
-        return wide.reshape(len(wide), gates, self.hidden, *shape)
+    def wide(self, name: str, operand: Array | None, *shape: int) -> Array | None:
+        return None if operand is None else widen(self.directed(name, operand, *shape))
 
     def gates(self, letters: str, prefix: str, weight: Array, bias: Array | None, width: int) -> _Gates:
-        return _Gates(
-            letters,
-            self.by_gate(f"{prefix}weight", weight, len(letters), width),
-            self.by_gate(f"{prefix}bias", bias, len(letters)),
-        )
+        """A single cell uses its weights once, so a wide copy of them all would not pay."""
+        rows = len(letters) * self.hidden
+        weights = self.directed(f"{prefix}weight", kept_wide(weight), rows, width)
+        biases = self.wide(f"{prefix}bias", bias, rows)
+        return _Gates(letters, as_type(weights, np.float64) if self.directions else weights, biases)
 
 
 def _cell_sizes(input: Array, hidden_size: int) -> _Sizes:
@@ -94,7 +114,7 @@ def _activations(names: Sequence[str] | None, default: Sequence[str]) -> list[_A
     return [choose("activation", name, _ACTIVATIONS) for name in names]
 
 
-def _gru_step(
+def _gru_cell(
     sizes: _Sizes,
     weight: Array,
     recurrent_weight: Array,
@@ -103,27 +123,28 @@ def _gru_step(
     reset_after: bool,
     layout: str,
     activations: Sequence[str] | None,
-) -> _Step:
+) -> _Cell:
     letters = choose("layout", layout, _GRU_LAYOUTS)
     gate, candidate = _activations(activations, ("sigmoid", "tanh"))
-    from_input = sizes.gates(letters, "", weight, bias, sizes.input).feed
-    from_hidden = sizes.gates(letters, "recurrent_", recurrent_weight, recurrent_bias, sizes.hidden).feed
+    from_input = sizes.gates(letters, "", weight, bias, sizes.input)
+    from_hidden = sizes.gates(letters, "recurrent_", recurrent_weight, recurrent_bias, sizes.hidden)
 
-    def step(direction: int, x: Array, states: Sequence[Array]) -> list[Array]:
+    def step(direction: int, fed: Array, states: Sequence[Array]) -> list[Array]:
+        """In both layouts, the new gate comes last."""
         (hidden,) = states
-        update = gate(from_input(direction, "z", x) + from_hidden(direction, "z", hidden))
-        reset = gate(from_input(direction, "r", x) + from_hidden(direction, "r", hidden))
+        recalled = from_hidden.feed(direction, hidden, np.s_[: 3 if reset_after else 2])
+        opened = gate(fed[:2] + recalled[:2])
+        update, reset = opened[letters.index("z")], opened[letters.index("r")]
         if reset_after:
-            recalled = reset * from_hidden(direction, "n", hidden)
+            new = candidate(fed[2] + reset * recalled[2])
         else:
-            recalled = from_hidden(direction, "n", reset * hidden)
-        new = candidate(from_input(direction, "n", x) + recalled)
+            new = candidate(fed[2] + from_hidden.feed(direction, reset * hidden, np.s_[2:])[0])
         return [update * hidden + (1 - update) * new]
 
-    return step
+    return _Cell(from_input, step)
 
 
-def _lstm_step(
+def _lstm_cell(
     sizes: _Sizes,
     weight: Array,
     recurrent_weight: Array,
@@ -132,46 +153,48 @@ def _lstm_step(
     peephole_weight: Array | None,
     layout: str,
     activations: Sequence[str] | None,
-) -> _Step:
+) -> _Cell:
     letters = choose("layout", layout, _LSTM_LAYOUTS)
     gate, candidate, squash = _activations(activations, ("sigmoid", "tanh", "tanh"))
-    from_input = sizes.gates(letters, "", weight, bias, sizes.input).feed
-    from_hidden = sizes.gates(letters, "recurrent_", recurrent_weight, recurrent_bias, sizes.hidden).feed
-    peepholes = sizes.by_gate("peephole_weight", peephole_weight, 3)
+    from_input = sizes.gates(letters, "", weight, bias, sizes.input)
+    from_hidden = sizes.gates(letters, "recurrent_", recurrent_weight, recurrent_bias, sizes.hidden)
+    peepholes = sizes.wide("peephole_weight", peephole_weight, 3 * sizes.hidden)
 
-    def step(direction: int, x: Array, states: Sequence[Array]) -> list[Array]:
+    def step(direction: int, fed: Array, states: Sequence[Array]) -> list[Array]:
         hidden, cell = states
-        sums = {
-            name: from_input(direction, name, x) + from_hidden(direction, name, hidden) for name in letters
-        }
-        if peephole_weight is not None:
+        sums = dict(zip(letters, np.add(fed, from_hidden.feed(direction, hidden), order="C"), strict=True))
+        if peepholes is not None:
             # All three peepholes see the old cell state; ONNX shows the new one to the output gate.
-            for name, peephole in zip("iof", peepholes[direction], strict=True):
+            for name, peephole in zip("iof", peepholes[direction].reshape(3, -1), strict=True):
                 sums[name] += peephole * cell
         cell = gate(sums["f"]) * cell + gate(sums["i"]) * candidate(sums["g"])
         return [gate(sums["o"]) * squash(cell), cell]
 
-    return step
+    return _Cell(from_input, step)
 
 
-def _step_once(step: _Step, input: Array, states: Sequence[Array]) -> list[Array]:
-    return [state[0] for state in _unroll(step, input[None], (1,), states, return_sequence=False)]
+def _step_once(cell: _Cell, input: Array, states: Sequence[Array]) -> list[Array]:
+    return [state[0] for state in _unroll(cell, input[None], (1,), states, return_sequence=False)]
 
 
 def _unroll(
-    step: _Step, input: Array, time_orders: Shape, states: Sequence[Array], return_sequence: bool
+    cell: _Cell, input: Array, time_orders: Shape, states: Sequence[Array], return_sequence: bool
 ) -> list[Array]:
     """The final states and, on request, every hidden state, filed under the time step that made it."""
     _, batch, hidden = shape = states[0].shape
     finals = [np.empty(shape, input.dtype) for _ in states]
     history = np.empty(result_shape((len(input) if return_sequence else 0, *shape)), input.dtype)
     for direction, order in enumerate(time_orders if hidden else ()):
-        for (rows,) in blocks([batch], ROW_BLOCK // max(hidden, input.shape[2])):
+        width = max(4 * hidden, input.shape[2])
+        for (rows,) in blocks([batch], _FED_ELEMENTS // width):
             current = [widen(state[direction, rows]) for state in states]
-            for time in range(len(input))[::order]:
-                current = step(direction, widen(input[time, rows]), current)
-                if return_sequence:
-                    store(history[time, direction, rows], current[0])
+            inputs, outputs = input[::order, rows], history[::order, direction, rows]
+            # The inputs do not depend on the states, so those of many steps are fed at once.
+            for (times,) in blocks([len(input)], _FED_ELEMENTS // (width * inputs.shape[1])):
+                for time, fed in enumerate(cell.from_input.feed(direction, inputs[times]), times.start):
+                    current = cell.step(direction, fed, current)
+                    if return_sequence:
+                        store(outputs[time], current[0])
             for final, state in zip(finals, current, strict=True):
                 store(final[direction, rows], state)
     return [*finals, history] if return_sequence else finals
@@ -198,9 +221,9 @@ def gru(
     require_float(input=input, weight=weight, recurrent_weight=recurrent_weight, bias=bias)
     require_float(input=input, recurrent_bias=recurrent_bias, initial_hidden_state=initial_hidden_state)
     sizes = _sequence_sizes(input, steps, hidden_size, time_orders)
-    step = _gru_step(sizes, weight, recurrent_weight, bias, recurrent_bias, reset_after, layout, activations)
+    cell = _gru_cell(sizes, weight, recurrent_weight, bias, recurrent_bias, reset_after, layout, activations)
     states = [sizes.state("initial_hidden_state", initial_hidden_state)]
-    return _unroll(step, input, time_orders, states, return_sequence)
+    return _unroll(cell, input, time_orders, states, return_sequence)
 
 
 @kernel
@@ -220,8 +243,8 @@ def gru_cell(
     require_float(input=input, weight=weight, recurrent_weight=recurrent_weight, bias=bias)
     require_float(input=input, recurrent_bias=recurrent_bias, hidden_state=hidden_state)
     sizes = _cell_sizes(input, hidden_size)
-    step = _gru_step(sizes, weight, recurrent_weight, bias, recurrent_bias, reset_after, layout, activations)
-    return _step_once(step, input, [sizes.state("hidden_state", hidden_state)])[0]
+    cell = _gru_cell(sizes, weight, recurrent_weight, bias, recurrent_bias, reset_after, layout, activations)
+    return _step_once(cell, input, [sizes.state("hidden_state", hidden_state)])[0]
 
 
 @kernel
@@ -249,14 +272,14 @@ def lstm(
         input=input, initial_hidden_state=initial_hidden_state, initial_cell_state=initial_cell_state
     )
     sizes = _sequence_sizes(input, steps, hidden_size, time_orders)
-    step = _lstm_step(
+    cell = _lstm_cell(
         sizes, weight, recurrent_weight, bias, recurrent_bias, peephole_weight, layout, activations
     )
     states = [
         sizes.state("initial_hidden_state", initial_hidden_state),
         sizes.state("initial_cell_state", initial_cell_state),
     ]
-    return _unroll(step, input, time_orders, states, return_sequence)
+    return _unroll(cell, input, time_orders, states, return_sequence)
 
 
 @kernel
@@ -278,8 +301,8 @@ def lstm_cell(
     require_float(input=input, recurrent_bias=recurrent_bias, peephole_weight=peephole_weight)
     require_float(input=input, hidden_state=hidden_state, cell_state=cell_state)
     sizes = _cell_sizes(input, hidden_size)
-    step = _lstm_step(
+    cell = _lstm_cell(
         sizes, weight, recurrent_weight, bias, recurrent_bias, peephole_weight, layout, activations
     )
     states = [sizes.state("hidden_state", hidden_state), sizes.state("cell_state", cell_state)]
-    return _step_once(step, input, states)
+    return _step_once(cell, input, states)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -17,30 +18,44 @@ from .arguments import (
     require_rank,
     result_shape,
 )
-from .memory import blocks
-from .precision import ELEMENT_BLOCK, kernel, store, widen
+from .memory import BLOCK, blocks, suit_rows
+from .precision import as_type, kernel, store
 
 
 @dataclass(frozen=True)
 class _Centres:
-    """Where the centres of some output elements fall on an axis: at index + remainder / denominator."""
+    """Where the centres of some output elements fall on an axis: at index + remainder / denominator.
 
+    The indices count from the start of `cut`, which has all the elements that are read.
+    """
+
+    axis: int
+    cut: slice
     index: Array
     remainder: Array
     denominator: int
 
-    @property
-    def nearest(self) -> Array:
-        return self.index + (2 * self.remainder > self.denominator)
+    @cached_property
+    def _nearest_index(self) -> Array:
+        return np.asarray(self.index + (2 * self.remainder > self.denominator))
 
-    @property
-    def next(self) -> Array:
-        return self.index + (self.remainder > 0)
+    @cached_property
+    def _neighbours(self) -> list[tuple[Array, Array]]:
+        """Two indices and their whole weights. A centre on an element has it twice, lest 0 multiply ∞."""
+        is_between = self.remainder > 0
+        upper = np.where(is_between, self.remainder, self.denominator / 2).reshape(-1, *[1] * (3 - self.axis))
+        return [(self.index, self.denominator - upper), (self.index + is_between, upper)]
 
-    def blend(self, lower: Array, upper: Array) -> Array:
+    def nearest(self, values: Array) -> Array:
+        return values.take(self._nearest_index, self.axis, mode="wrap")
+
+    def blend(self, values: Array) -> Array:
         """The interpolation times the denominator."""
-        from_upper = np.where(self.remainder > 0, upper * self.remainder, 0.0)
-        return np.asarray(lower * (self.denominator - self.remainder) + from_upper)
+        terms = []
+        for index, weight in self._neighbours:
+            terms.append(as_type(values.take(index, self.axis, mode="wrap"), np.float64))
+            terms[-1] *= weight
+        return np.asarray(np.add(terms[0], terms[1], out=terms[0]))
 
 
 @kernel
@@ -68,11 +83,20 @@ def resample2d(
     shape = result_shape([targets.get(axis, size) for axis, size in enumerate(input.shape)])
     output = np.empty(shape, input.dtype)
 
-    source, target = np.moveaxis(input, axes, (2, 3)), np.moveaxis(output, axes, (2, 3))
-    for block in blocks(target.shape, ELEMENT_BLOCK):
-        down = _centres(source.shape[2], target.shape[2], np.r_[block[2]][:, None])
-        across = _centres(source.shape[3], target.shape[3], np.r_[block[3]])
-        sample(source[block[:2]], down, across, target[block])
+    if not output.size:
+        return output
+
+    # An axis that shrinks comes first, so that nothing larger lies between. Rows are cheaper than columns.
+    order = sorted(axes, key=lambda axis: (True, -axis) if shape[axis] > input.shape[axis] else (False, axis))
+    centres_for = lru_cache(8)(
+        lambda axis, start, stop: _centres(axis, input.shape[axis], shape[axis], start, stop)
+    )
+    suit_rows(shape)
+    for block in blocks(shape, 4 * BLOCK if sample is _nearest and max(shape) <= BLOCK else BLOCK):
+        first, second = (centres_for(axis, block[axis].start, block[axis].stop) for axis in order)
+        cuts = list(block)
+        cuts[first.axis], cuts[second.axis] = first.cut, second.cut
+        store(output[block], sample(input[*cuts], first, second))
     return output
 
 
@@ -82,21 +106,22 @@ def _scaled(size: int, scale: float) -> int:
     return math.floor(size * scale)
 
 
-def _centres(input_size: int, output_size: int, places: Array) -> _Centres:
+def _centres(axis: int, input_size: int, output_size: int, start: int, stop: int) -> _Centres:
     denominator = 2 * output_size
-    numerators = (2 * places.astype(np.int64) + 1) * input_size - output_size
-    index, remainder = np.divmod(numerators.clip(0, (input_size - 1) * denominator), denominator)
-    return _Centres(index.astype(np.intp), remainder, denominator)
+    numerators = np.arange(2 * start + 1, 2 * stop, 2, dtype=np.int64) * input_size - output_size
+    index, remainder = np.divmod(
+        np.minimum(np.maximum(numerators, 0), (input_size - 1) * denominator), denominator
+    )
+    cut = slice(int(index[0]), int(index[-1]) + 2)
+    return _Centres(axis, cut, (index - cut.start).astype(np.intp), remainder, denominator)
 
 
-def _nearest(images: Array, down: _Centres, across: _Centres, output: Array) -> None:
-    output[...] = images[..., down.nearest, across.nearest]
+def _nearest(values: Array, first: _Centres, second: _Centres) -> Array:
+    return second.nearest(first.nearest(values))
 
 
-def _linear(images: Array, down: _Centres, across: _Centres, output: Array) -> None:
-    def along(rows: Array) -> Array:
-        return across.blend(widen(images[..., rows, across.index]), widen(images[..., rows, across.next]))
-
-    # Whole weights and one division at the end leave the ties of integer tensors exact.
-    means = down.blend(along(down.index), along(down.next)) / (down.denominator * across.denominator)
-    store(output, means if is_float(images) else np.rint(means))
+def _linear(values: Array, first: _Centres, second: _Centres) -> Array:
+    """Whole weights and one division at the end leave the ties of integer tensors exact."""
+    means = second.blend(first.blend(values))
+    means /= first.denominator * second.denominator
+    return means if is_float(values) else np.asarray(np.rint(means, out=means))

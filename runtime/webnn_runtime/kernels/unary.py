@@ -4,6 +4,7 @@ import numpy as np
 
 from .arguments import Array, is_float, require_float
 from .gaussian import error_function, precise_error_function
+from .halves import HALF, are_many_halves
 from .precision import kernel, map_elements, map_exactly
 
 
@@ -14,18 +15,22 @@ def identity(input: Array) -> Array:
 
 @kernel
 def abs(input: Array) -> Array:
-    return map_exactly(np.abs, input)
+    return np.abs(input) if input.dtype == HALF else map_exactly(np.abs, input)
 
 
 @kernel
 def neg(input: Array) -> Array:
+    if are_many_halves(input):
+        return np.asarray(input.view(np.uint16) ^ 0x8000).view(HALF)
     return map_exactly(np.negative, input)
 
 
 @kernel
 def sign(input: Array) -> Array:
     """NaN is neither above nor below zero, so its sign is 0."""
-    return map_exactly(lambda x: np.subtract(x > 0, x < 0, dtype=x.dtype), input)
+    return map_exactly(
+        lambda x: np.subtract((x > 0).view(np.int8), (x < 0).view(np.int8)).astype(x.dtype), input
+    )
 
 
 @kernel
@@ -45,7 +50,18 @@ def round_even(input: Array) -> Array:
 
 @kernel
 def cos(input: Array) -> Array:
-    return map_elements(np.cos, input)
+    return map_elements(_cosine, input, np.cos)
+
+
+def _cosine(x: Array) -> Array:
+    """(1 - t²) / (1 + t²), like `_sine`. It cancels near a root, where NumPy's own is used."""
+    squares = np.square(np.tan(x * 0.5))
+    cosines = 1 - squares
+    squares += 1
+    cosines /= squares
+    (near_root,) = (np.abs(cosines, out=squares) < 2**-6).nonzero()
+    cosines[near_root] = np.cos(x[near_root])
+    return np.asarray(cosines)
 
 
 @kernel
@@ -55,12 +71,12 @@ def erf(input: Array) -> Array:
 
 @kernel
 def exp(input: Array) -> Array:
-    return map_elements(np.exp, input)
+    return map_elements(lambda x: np.exp(x, out=x), input)
 
 
 @kernel
 def log(input: Array) -> Array:
-    return map_elements(np.log, input)
+    return map_elements(lambda x: np.log(x, out=x), input)
 
 
 @kernel
@@ -71,7 +87,17 @@ def reciprocal(input: Array) -> Array:
 
 @kernel
 def sin(input: Array) -> Array:
-    return map_elements(np.sin, input)
+    return map_elements(_sine, input, np.sin)
+
+
+def _sine(x: Array) -> Array:
+    """2t / (1 + t²) with t = tan(x / 2). Of the three, NumPy has a vector loop only for the tangent."""
+    x *= 0.5
+    t = np.tan(x, out=x)
+    denominators = np.square(t)
+    denominators += 1
+    t += t
+    return np.asarray(np.divide(t, denominators, out=t))
 
 
 @kernel

@@ -4,7 +4,7 @@ Positions are Python integers and padding is only counted, so huge options cost 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .arguments import Meaningless, Shape, optional_integers
 
@@ -46,7 +46,11 @@ class Window:
 
     def from_place(self, place: int) -> "Window":
         """The window whose place 0 is that place of this one."""
-        return replace(self, before=self.before - place * self.stride)
+        return self.from_element(-place * self.stride)
+
+    def from_element(self, element: int) -> "Window":
+        """The same window on an axis that starts at that element of this one."""
+        return Window(self.taps, self.stride, self.dilation, self.before + element, self.after)
 
     def read_by_tap(self, tap: int, places: int, size: int) -> tuple[slice, slice]:
         """The places at which a tap misses the padding, and the elements that it reads there."""

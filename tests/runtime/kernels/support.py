@@ -1,8 +1,11 @@
 """Operands and comparisons for the kernels' tests."""
 
 import math
+import sys
+from contextlib import contextmanager
 
 import numpy as np
+import pytest
 from hypothesis import strategies as st
 
 from webnn_runtime.data_types import DATA_TYPES, plain
@@ -48,6 +51,31 @@ def tensors(min_rank=0):
 def some_axes(rank):
     """Distinct axes in any order."""
     return st.tuples(st.permutations(range(rank)), st.integers(0, rank)).map(lambda pair: pair[0][: pair[1]])
+
+
+@contextmanager
+def as_if_large(block):
+    """Lowers the kernels' thresholds, so that small operands take the ways that large ones do."""
+    lowered = {
+        "BLOCK": block, "SMALL_BLOCK": block, "_PATCH_ELEMENTS": 4 * block, "_FED_ELEMENTS": 4 * block,
+        "FEW": 1, "FEW_HALVES": 1, "SHORT_ROW": 2 + block % 5, "_MANY_LINES": 3, "_MANY_CHANNELS": 2,
+    }  # fmt: skip
+    modules = [module for name, module in sys.modules.items() if name.startswith("webnn_runtime.kernels.")]
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in lowered.items():
+            holders = [module for module in modules if name in vars(module)]
+            assert holders, name
+            for module in holders:
+                patch.setattr(module, name, value)
+        yield
+
+
+def assert_same_numbers(actual, expected):
+    """The same bits, except in NaN."""
+    assert_equal(actual, expected)
+    with np.errstate(invalid="ignore"):
+        is_number = plain(expected) == plain(expected)
+    assert actual[is_number].tobytes() == expected[is_number].tobytes()
 
 
 def assert_same_bits(actual, expected):

@@ -1,12 +1,18 @@
 """What holds of every kernel, whatever its data type and however its tensors are cut into blocks."""
 
-import sys
-
 import numpy as np
 import pytest
 
 from tests.runtime.kernels.calls import ArbitraryCall, results_of
-from tests.runtime.kernels.support import CONV, CONV_TRANSPOSE, POOL, array_of, assert_equal, normal
+from tests.runtime.kernels.support import (
+    CONV,
+    CONV_TRANSPOSE,
+    POOL,
+    array_of,
+    as_if_large,
+    assert_equal,
+    normal,
+)
 from webnn_runtime import kernels
 from webnn_runtime.data_types import DATA_TYPES, type_of
 
@@ -54,11 +60,11 @@ def run(name, arguments, options, convert=np.asarray):
 
 @pytest.mark.parametrize(("name", "arguments", "options"), CALLS)
 @pytest.mark.parametrize("size", [1, 13, 200])
-def test_the_size_of_a_block_changes_nothing(monkeypatch, size, name, arguments, options):
+def test_the_size_of_a_block_changes_nothing(size, name, arguments, options):
     whole = run(name, arguments, options)
-    module = sys.modules[getattr(kernels, name).__module__]
-    monkeypatch.setattr(module, "blocks", lambda shape, _: kernels.memory.blocks(shape, size), raising=False)
-    for actual, expected in zip(run(name, arguments, options), whole, strict=True):
+    with as_if_large(size):
+        in_blocks = run(name, arguments, options)
+    for actual, expected in zip(in_blocks, whole, strict=True):
         assert_equal(actual, expected)
 
 

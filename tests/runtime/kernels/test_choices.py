@@ -9,9 +9,11 @@ import pytest
 from tests.runtime.kernels.support import (
     CONV,
     CONV_TRANSPOSE,
+    FLOAT_TYPES,
     HUGE,
     INTEGER_TYPES,
     POOL,
+    array_of,
     assert_equal,
     assert_same_bits,
     normal,
@@ -51,9 +53,24 @@ def test_the_first_of_equal_extremes_is_chosen():
 
 def test_clamp_bounds_are_cast_first():
     assert_equal(kernels.clamp(f32([-inf, 5]), min_value=nan, max_value=nan), f32([-inf, 5]))
+    assert kernels.clamp(array_of([2], "float8"), min_value=1000).tolist() == [2]  # it rounds to NaN
     assert_equal(kernels.clamp(np.int8([-5, 5]), min_value=nan), np.int8([0, 5]))
     assert_equal(kernels.clamp(np.uint8([0, 255]), min_value=2.5, max_value=1000), np.uint8([2, 255]))
     assert_equal(kernels.clamp(np.uint64([2**64 - 1]), max_value=2**64 - 2), np.uint64([2**64 - 2]))
+
+
+@pytest.mark.parametrize("data_type", FLOAT_TYPES)
+@pytest.mark.parametrize("length", [1, 2, 70_000])
+def test_only_a_sum_of_negative_zeros_is_negative_zero(data_type, length):
+    x = np.stack([array_of([-0.0] * length, data_type)] * 3)
+    x[1, 0], x[2, 0] = 0.0, 1
+    x[2, -1] = -1 if length > 1 else 0
+    for kernel in (kernels.reduce_sum, kernels.reduce_mean):
+        assert_same_bits(kernel(x, axes=[1], keep_dimensions=False), array_of([-0.0, 0, 0], data_type))
+        assert_same_bits(kernel(x.T, axes=[0], keep_dimensions=False), array_of([-0.0, 0, 0], data_type))
+        assert_same_bits(kernel(x[0], keep_dimensions=False), array_of(-0.0, data_type))
+    assert_same_bits(kernels.cumulative_sum(x[0], 0, exclusive=False, reversed=False), x[0])
+    assert_same_bits(kernels.reduce_sum(x[0, :0], keep_dimensions=False), array_of(0, data_type))
 
 
 def test_special_values():
