@@ -17,9 +17,10 @@ _RULES = {
     (Severity.MINOR, Theme.LIFE_CYCLE): "closed-builder unusable-object",
     (Severity.MINOR, Theme.VALIDATION): (
         "not-computable missing-check missing-enforce-range foreign-operand invalid-descriptor "
-        "unhandled-failure ignored-result"
+        "unhandled-failure ignored-result unknown-exception"
     ),
     (Severity.MINOR, Theme.OUTPUT_SIZE): "invalid-output",
+    (Severity.MAJOR, Theme.DECLARATIONS): "defined-twice",
     (Severity.MINOR, Theme.DECLARATIONS): "table-mismatch beyond-table idl-mismatch",
     (Severity.EDITORIAL, Theme.EMULATIONS): "emulation-throws emulation-differs",
     (Severity.EDITORIAL, Theme.EXAMPLES): "example-throws example-differs script-syntax script-limit",

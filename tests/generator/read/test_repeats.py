@@ -46,7 +46,7 @@ def test_a_part_that_is_pasted_twice_is_one_finding(part):
     (slip,) = spec.written.slips
     assert any(passage.reason == slip.message for passage in spec.written.passages)
     findings = check_statically(spec, ["spaceToDepth"])
-    assert [finding.rule for finding in findings if "twice" in finding.message] == ["markup"]
+    assert [finding.rule for finding in findings if "twice" in finding.message] == ["defined-twice"]
 
 
 def test_a_member_cannot_repeat_an_inherited_one():

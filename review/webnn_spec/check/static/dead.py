@@ -6,12 +6,25 @@ from typing import Any
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Op
+from webnn_generator.ratings import Severity, Theme
 from webnn_generator.syntax.walk import find, rewrite
 from webnn_spec.check.finding import Finding
+from webnn_spec.check.rule import Rule
 from webnn_spec.check.static.conditions import value_of
 from webnn_spec.check.static.review import Review
 from webnn_spec.check.static.statements import Block, Statement, given, with_node
 from webnn_spec.rendering.steps import phrase
+
+DEAD_STEP = Rule(
+    "dead-step",
+    Severity.EDITORIAL,
+    Theme.DEAD_STEPS,
+    "A step can never take effect.",
+    """An earlier check, the limits table or an IDL default rules its condition out; it follows a step that
+    always leaves; or it sets a value that is there already. Whatever takes reasoning is left to the
+    [prover](../prove.md), and the finding then states its bounds. A step that operators share is
+    reported only when all of them are examined.""",
+)
 
 NEVER = "this step can never take effect"
 
@@ -28,7 +41,7 @@ def dead_branches(review: Review) -> Iterator[Finding]:
                     other for other, block in blocks if block.head is statement and block.kind == "else"
                 ]
                 for place in otherwise[:1] if outcome else [statement]:
-                    yield review.at(place, "dead-step", f"{NEVER}: {next(iter(facts.values()))}")
+                    yield review.at(place, DEAD_STEP, f"{NEVER}: {next(iter(facts.values()))}")
 
 
 def repeated_steps(review: Review) -> Iterator[Finding]:
@@ -40,7 +53,7 @@ def repeated_steps(review: Review) -> Iterator[Finding]:
             holding = [one for one in holding if _is_in_force(one, statement)]
             for earlier in [one for one in holding if _settles(review, one.node, statement.node)][:1]:
                 why = "ruled it out" if isinstance(earlier.node, n.If) else "given this value"
-                yield review.at(statement, "dead-step", f"{NEVER}: step {earlier.step} has already {why}")
+                yield review.at(statement, DEAD_STEP, f"{NEVER}: step {earlier.step} has already {why}")
             if _may_change_objects(review, statement):
                 holding = []
             holding = [one for one in holding if {*statement.bound}.isdisjoint(one.nodes)]

@@ -5,11 +5,28 @@ from itertools import pairwise
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Op
+from webnn_generator.ratings import Severity, Theme
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.walk import find
 from webnn_spec.check.finding import Finding
+from webnn_spec.check.rule import Rule
+from webnn_spec.check.static.dead import DEAD_STEP
 from webnn_spec.check.static.review import Review
+
+STALLED_LOOP = Rule(
+    "stalled-loop",
+    Severity.MAJOR,
+    Theme.RESULTS,
+    "A loop skips the step that advances its counter.",
+    'A "continue" skips every step which could change its own condition.',
+)
+INCOMPLETE_SWITCH = Rule(
+    "incomplete-switch", Severity.MAJOR, Theme.UNDEFINED, "A switch has no arm for a value of its enum."
+)
+COPIED_ARM = Rule(
+    "copied-arm", Severity.MAJOR, Theme.RESULTS, "Two arms of a switch on an enum are the same."
+)
 
 
 def unreachable_steps(review: Review) -> Iterator[Finding]:
@@ -17,7 +34,7 @@ def unreachable_steps(review: Review) -> Iterator[Finding]:
         for earlier, later in pairwise(statements):
             if earlier.is_exit and not earlier.blocks_beyond(later) and later.step != earlier.step:
                 message = f"this step is never reached: step {earlier.step} always leaves"
-                yield review.at(later, "dead-step", message)
+                yield review.at(later, DEAD_STEP, message)
 
 
 def stalled_loops(review: Review) -> Iterator[Finding]:
@@ -35,7 +52,7 @@ def stalled_loops(review: Review) -> Iterator[Finding]:
                     f"this skips step {change.step}, the only one that changes {counter.name}, "
                     "so once it skips an item it skips all the rest"
                 )
-                yield review.at(guards[-1].head, "stalled-loop", message)
+                yield review.at(guards[-1].head, STALLED_LOOP, message)
 
 
 def faulty_switches(review: Review) -> Iterator[Finding]:
@@ -55,7 +72,7 @@ def faulty_switches(review: Review) -> Iterator[Finding]:
             missing = [f'"{value}"' for value in review.index.enums[subject].values if value not in labels]
             if missing and all(label for _, label in arms):
                 place = review.location(algorithm.name, switch.number)
-                yield review.at(place, "incomplete-switch", f"the switch has no arm for {', '.join(missing)}")
+                yield review.at(place, INCOMPLETE_SWITCH, f"the switch has no arm for {', '.join(missing)}")
             first_with: dict[tuple[a.Step, ...], str] = {}
             for arm, label in arms:
                 # Arms that do nothing, or give a fixed answer, are often alike on purpose.
@@ -64,5 +81,5 @@ def faulty_switches(review: Review) -> Iterator[Finding]:
                 if (other := first_with.setdefault(arm.substeps, label.value)) != label.value:
                     message = f'the arm for "{label.value}" is a copy of the arm for "{other}"'
                     yield review.at(
-                        review.location(algorithm.name, arm.substeps[0].number), "copied-arm", message
+                        review.location(algorithm.name, arm.substeps[0].number), COPIED_ARM, message
                     )

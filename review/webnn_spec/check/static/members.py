@@ -4,12 +4,25 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Effect
+from webnn_generator.ratings import Severity, Theme
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.walk import find
 from webnn_spec.check.finding import Finding
+from webnn_spec.check.rule import Rule
 from webnn_spec.check.static.review import Review
 from webnn_spec.check.static.statements import Block, Statement, has_gaps, with_node
+
+UNKNOWN_MEMBER = Rule(
+    "unknown-member", Severity.MAJOR, Theme.UNDEFINED, "A member, a slot or an enum value does not exist."
+)
+UNSET_SLOT = Rule(
+    "unset-slot",
+    Severity.MAJOR,
+    Theme.LIFE_CYCLE,
+    "A new object lacks a slot that steps read.",
+    "A slot that some step tests for need not be there.",
+)
 
 _Slot = tuple[str, str]
 
@@ -23,11 +36,14 @@ def unknown_members(review: Review) -> Iterator[Finding]:
                 names = member_names(review.model, member.owner, is_slot=member.is_slot)
                 if member.owner and member.name not in names:
                     kind = f"slot [[{member.name}]]" if member.is_slot else f"member {member.name}"
-                    yield review.at(place, "unknown-member", f"{member.owner} has no {kind}")
+                    yield review.at(
+                        place, UNKNOWN_MEMBER, f"{member.owner} has no {kind}", names=(member.name,)
+                    )
             for text in find(step.clause, x.Text):
                 enum = review.index.enums.get(text.enum)
                 if text.enum and (enum is None or text.value not in enum.values):
-                    yield review.at(place, "unknown-member", f'{text.enum} has no value "{text.value}"')
+                    message = f'{text.enum} has no value "{text.value}"'
+                    yield review.at(place, UNKNOWN_MEMBER, message, names=(text.value,))
 
 
 def member_names(model: Model, owner: str, *, is_slot: bool = False) -> set[str]:
@@ -52,11 +68,17 @@ def unset_slots(review: Review) -> Iterator[Finding]:
                         never_set.append(f"[[{slot.name}]]")
                     elif not _cover_all_paths([setter.blocks_beyond(birth) for setter in setters]):
                         message = f"only this branch sets [[{slot.name}]], which is read of every {interface}"
-                        yield review.at(setters[0], "unset-slot", message)
+                        yield review.at(setters[0], UNSET_SLOT, message)
             if never_set:
                 message = f"the new {interface} is never given {' or '.join(never_set)}, which steps read"
                 users = (s for s in statements if any(f"[[{m.name}]]" in never_set for m in s.find(n.Field)))
-                yield review.at(birth, "unset-slot", message, related=users)
+                yield review.at(
+                    birth,
+                    UNSET_SLOT,
+                    message,
+                    related=users,
+                    names=tuple(name.strip("[]") for name in never_set),
+                )
 
 
 def _slots_read(review: Review) -> set[_Slot]:

@@ -5,10 +5,29 @@ from collections.abc import Iterator
 from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
 from webnn_generator.core.nodes import Op
+from webnn_generator.ratings import Severity, Theme
 from webnn_spec.check.finding import Finding
+from webnn_spec.check.rule import Rule
+from webnn_spec.check.static.members import UNKNOWN_MEMBER
 from webnn_spec.check.static.review import Review
 from webnn_spec.check.static.statements import Statement, set_once
 from webnn_spec.rendering.steps import phrase, plain
+
+TYPE_MISMATCH = Rule(
+    "type-mismatch",
+    Severity.MAJOR,
+    Theme.UNDEFINED,
+    "A value is not of the type that a step needs.",
+    """Examples are the rank of a list, an operand for a shape, and a result that is not the IDL's. Types
+    come from the IDL, the headings and the slots. A value whose type the text does not settle is never
+    reported.""",
+)
+INDEX_PAST_END = Rule(
+    "index-past-end",
+    Severity.MAJOR,
+    Theme.UNDEFINED,
+    "A step uses an index past the end of a list that is written out.",
+)
 
 
 def type_mismatches(review: Review) -> Iterator[Finding]:
@@ -19,7 +38,7 @@ def type_mismatches(review: Review) -> Iterator[Finding]:
             subject = phrase(value.source) if value.source else "a value"
             message = f"{subject} is {actual}, but {plain(misfit.purpose)} needs {wanted}"
             place = review.location(algorithm.name, value.step)
-            yield review.at(place, "type-mismatch", message, expected=wanted, actual=actual)
+            yield review.at(place, TYPE_MISMATCH, message, expected=wanted, actual=actual)
 
 
 def strings_beyond_enums(review: Review) -> Iterator[Finding]:
@@ -28,7 +47,9 @@ def strings_beyond_enums(review: Review) -> Iterator[Finding]:
             enum = review.index.enums.get(wanted.name)
             text = value.value if isinstance(value, n.Constant) and value.type == t.STRING else None
             if enum and text is not None and text not in enum.values:
-                yield review.at(statement, "unknown-member", f'{enum.name} has no value "{text}"')
+                yield review.at(
+                    statement, UNKNOWN_MEMBER, f'{enum.name} has no value "{text}"', names=(text,)
+                )
 
 
 def indices_past_the_end(review: Review) -> Iterator[Finding]:
@@ -39,7 +60,7 @@ def indices_past_the_end(review: Review) -> Iterator[Finding]:
             if size is not None and (places := [s for s in statements if _reaches_past(s, variable, size)]):
                 has = f"ends at index {size - 1}" if size else "is empty"
                 message = f"{variable.name} {has}, and a list grows only if a step appends to it"
-                yield review.at(places[0], "index-past-end", message, related=places)
+                yield review.at(places[0], INDEX_PAST_END, message, related=places)
 
 
 def _reaches_past(statement: Statement, items: n.Variable, size: int) -> bool:

@@ -5,17 +5,38 @@ from collections.abc import Iterator
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core.types import NEVER
+from webnn_generator.ratings import Severity, Theme
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.walk import find, nodes_in
 from webnn_spec.check.finding import Finding
+from webnn_spec.check.rule import Rule
 from webnn_spec.check.static.review import Review, heading_of
 from webnn_spec.check.static.statements import Statement, has_gaps
 
+UNDEFINED_NAME = Rule(
+    "undefined-name",
+    Severity.MAJOR,
+    Theme.UNDEFINED,
+    "A variable or a pronoun has no value where it is read.",
+    """So has "this" in an algorithm that is no method and does not belong to the builder. A variable that
+    has a value on some paths only is left to `stuck`, which can show the path.""",
+)
+UNUSED_NAME = Rule(
+    "unused-name", Severity.EDITORIAL, Theme.DEAD_STEPS, "No step reads a variable, or a helper's parameter."
+)
+REDECLARED_NAME = Rule(
+    "redeclared-name",
+    Severity.EDITORIAL,
+    Theme.WORDING,
+    "A variable is declared twice.",
+    'It is a second "Let" of a variable that is always declared by then.',
+)
+
 
 def undefined(review: Review) -> Iterator[Finding]:
-    """All such names of an algorithm are one finding, since one slip usually causes them."""
+    """All such names of an algorithm are one finding, since one mistake usually causes them."""
     for algorithm, statements in review.algorithms():
         # A variable that is set to something stuck has no type either, and the fault lies there.
         spoiled = {one.name for statement in statements for one in statement.bound if one.type == NEVER}
@@ -29,7 +50,9 @@ def undefined(review: Review) -> Iterator[Finding]:
             names = list(dict.fromkeys(name for name, _ in missing))
             verb = "is read, but has" if len(names) == 1 else "are read, but have"
             message = f"{', '.join(names)} {verb} no value{_hint(review, algorithm, names)}"
-            yield review.at(missing[0][1], "undefined-name", message, related=(s for _, s in missing))
+            yield review.at(
+                missing[0][1], UNDEFINED_NAME, message, related=(s for _, s in missing), names=tuple(names)
+            )
 
 
 def without_this(review: Review) -> Iterator[Finding]:
@@ -40,7 +63,7 @@ def without_this(review: Review) -> Iterator[Finding]:
             numbers = {step.number for step in steps if x.THIS in nodes_in(step)}
             if written := [statement for statement in statements if statement.step in numbers]:
                 message = '"this" has no value outside the steps of a method; use a parameter'
-                yield review.at(written[0], "undefined-name", message, related=written)
+                yield review.at(written[0], UNDEFINED_NAME, message, related=written)
 
 
 def unused(review: Review) -> Iterator[Finding]:
@@ -53,11 +76,11 @@ def unused(review: Review) -> Iterator[Finding]:
             is_plain = all(isinstance(p.node, n.Assign) and p.node.target == n.Variable(name) for p in places)
             if name not in read and is_plain:
                 message = f"{name} is given a value that no step reads"
-                yield review.at(places[0], "unused-name", message, related=places)
+                yield review.at(places[0], UNUSED_NAME, message, related=places, names=(name,))
         for parameter in algorithm.parameters if algorithm.kind == "helper" else ():
             if parameter.name not in read | {n.THIS}:
                 message = f"no step reads the parameter {parameter.name}"
-                yield review.at(heading_of(algorithm), "unused-name", message)
+                yield review.at(heading_of(algorithm), UNUSED_NAME, message, names=(parameter.name,))
 
 
 def redeclared(review: Review) -> Iterator[Finding]:
@@ -67,7 +90,7 @@ def redeclared(review: Review) -> Iterator[Finding]:
             repeats = [s for at, s in enumerate(lets) if any(_is_in_force(let, s) for let in lets[:at])]
             if repeats:
                 message = f'step {lets[0].step} has already declared {name}; "Set" is meant'
-                yield review.at(repeats[0], "redeclared-name", message, related=repeats)
+                yield review.at(repeats[0], REDECLARED_NAME, message, related=repeats)
 
 
 def _bindings(statements: list[Statement]) -> dict[str, list[Statement]]:

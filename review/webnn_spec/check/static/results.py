@@ -5,10 +5,25 @@ from collections.abc import Iterator
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Op
 from webnn_generator.core.types import UNDEFINED
+from webnn_generator.ratings import Severity, Theme
 from webnn_generator.syntax.printer.idl import print_type
 from webnn_spec.check.finding import Finding
+from webnn_spec.check.rule import Rule
 from webnn_spec.check.static.review import Review
 from webnn_spec.check.static.statements import FAILURE, Statement, has_gaps, with_node
+
+UNHANDLED_FAILURE = Rule(
+    "unhandled-failure",
+    Severity.MINOR,
+    Theme.VALIDATION,
+    "A failure is not tested for, or is returned to script.",
+)
+IGNORED_RESULT = Rule(
+    "ignored-result", Severity.MINOR, Theme.VALIDATION, "The result of an algorithm is dropped."
+)
+MISSING_RETURN = Rule(
+    "missing-return", Severity.MAJOR, Theme.UNDEFINED, "An algorithm can end without its result."
+)
 
 
 def unhandled_failures(review: Review) -> Iterator[Finding]:
@@ -19,7 +34,7 @@ def unhandled_failures(review: Review) -> Iterator[Finding]:
             if operation and statement.node == n.Return(FAILURE):
                 yield review.at(
                     statement,
-                    "unhandled-failure",
+                    UNHANDLED_FAILURE,
                     "the method returns failure, which script cannot be given",
                     expected=f"{print_type(operation.returns)}, or an exception",
                     actual="failure",
@@ -28,14 +43,14 @@ def unhandled_failures(review: Review) -> Iterator[Finding]:
                 callee = review.model.by_name[call.function]
                 if callee.kind == "helper" and not _is_tested(call, statement, statements):
                     message = f'"{callee.title}" can return failure, and no step tests for it'
-                    yield review.at(statement, "unhandled-failure", message)
+                    yield review.at(statement, UNHANDLED_FAILURE, message)
 
 
 def ignored_results(review: Review) -> Iterator[Finding]:
     for statement, done in with_node(review.own_statements(), n.Do):
         if isinstance(done.value, n.Call) and done.value.type != UNDEFINED:
             title = review.model.by_name[done.value.function].title
-            yield review.at(statement, "ignored-result", f'the result of "{title}" is dropped')
+            yield review.at(statement, IGNORED_RESULT, f'the result of "{title}" is dropped')
 
 
 def missing_returns(review: Review) -> Iterator[Finding]:
@@ -48,7 +63,7 @@ def missing_returns(review: Review) -> Iterator[Finding]:
         last = statements[-1]
         always_leaves = any(statement.is_exit and not statement.blocks for statement in statements)
         if not always_leaves and (not last.is_exit or last.is_refusal):
-            yield review.at(last, "missing-return", "the steps can end here without a result")
+            yield review.at(last, MISSING_RETURN, "the steps can end here without a result")
 
 
 def _is_tested(call: n.Call, statement: Statement, statements: list[Statement]) -> bool:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, partial
+from typing import Any
 
 from webnn_generator.cache import remembered
 from webnn_generator.specs import Spec
@@ -10,6 +11,7 @@ from webnn_generator.syntax import actions as a
 from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.span import Span
 from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.rule import Rule
 from webnn_spec.check.static.statements import Statement, statements_of
 
 
@@ -44,11 +46,6 @@ class Review:
     def operations_using(self, algorithm: str) -> tuple[str, ...]:
         return tuple(self._users[algorithm])
 
-    def operations_in(self, section: str) -> tuple[str, ...]:
-        """Those that use any algorithm of a section."""
-        near = (found for found in self.model.algorithms if found.section == section)
-        return tuple(dict.fromkeys(name for found in near for name in self._users[found.name]))
-
     def step_of(self, statement: Statement) -> a.Step:
         return self._steps[statement.algorithm, statement.step]
 
@@ -58,28 +55,27 @@ class Review:
     def at(
         self,
         place: Statement | Location,
-        rule: str,
+        rule: Rule,
         message: str,
         *,
-        expected: str = "",
-        actual: str = "",
         operations: Iterable[str] = (),
-        related: Iterable[Statement] = (),
+        related: Iterable[Statement | Location] = (),
+        **fields: Any,
     ) -> Finding:
-        """Unless `operations` says otherwise, a finding affects every method that can reach it."""
-        location = self.location(place.algorithm, place.step) if isinstance(place, Statement) else place
-        others = dict.fromkeys(self.location(statement.algorithm, statement.step) for statement in related)
-        return Finding(
-            rule,
-            message,
-            location.span,
-            location.algorithm,
-            location.step,
-            tuple(operations) or self.operations_using(location.algorithm or ""),
-            expected,
-            actual,
-            related=tuple(other for other in others if other != location),
+        """Without `operations`, a finding affects the methods that can reach it, or those of its section."""
+        location, *others = dict.fromkeys(
+            self.location(one.algorithm, one.step) if isinstance(one, Statement) else one
+            for one in (place, *related)
         )
+        operations = tuple(operations) or self._affected(location)
+        return rule.at(location, message, operations=operations, related=tuple(others), **fields)
+
+    def _affected(self, location: Location) -> tuple[str, ...]:
+        if location.algorithm:
+            return self.operations_using(location.algorithm)
+        section = self.model.section_at(location.span)
+        near = (found for found in self.model.algorithms if found.section == section)
+        return tuple(dict.fromkeys(name for found in near for name in self._users[found.name]))
 
     @cached_property
     def _steps(self) -> dict[tuple[str, str], a.Step]:

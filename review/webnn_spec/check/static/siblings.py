@@ -7,13 +7,31 @@ from dataclasses import dataclass
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Effect
 from webnn_generator.core.types import BOOLEAN
+from webnn_generator.ratings import Severity, Theme
 from webnn_generator.syntax.idl import Field, Type
 from webnn_generator.syntax.walk import walk
 from webnn_runtime.numbers import INTEGER_RANGES
 from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.rule import Rule
 from webnn_spec.check.static.operators import Argument, Method
 from webnn_spec.check.static.review import Review, heading_of
 from webnn_spec.check.static.statements import Statement, has_gaps
+
+MISSING_CHECK = Rule(
+    "missing-check",
+    Severity.MINOR,
+    Theme.VALIDATION,
+    "A method lacks a check that its siblings make.",
+    """A check is usual if at least three values of a kind, and three quarters of them, get it. A kind is
+    an interface, or a dictionary with those that inherit from it.""",
+)
+MISSING_ENFORCE_RANGE = Rule(
+    "missing-enforce-range",
+    Severity.MINOR,
+    Theme.VALIDATION,
+    "An integer argument wraps around where its siblings throw.",
+    "It has neither `[EnforceRange]` nor `[Clamp]`.",
+)
 
 _FEWEST_SIBLINGS = 3
 _USUAL_SHARE = 0.75
@@ -54,7 +72,9 @@ def missing_checks(review: Review, methods: list[Method]) -> Iterator[Finding]:
             for subject in lacking if _is_usual(number, number + len(lacking)) else ():
                 message = f'nothing applies "{title}" to {subject.name}, as other methods do to an {kind}'
                 place = _place_for(subject.method, test)
-                yield review.at(place, "missing-check", message, operations=[subject.method.name])
+                yield review.at(
+                    place, MISSING_CHECK, message, operations=[subject.method.name], names=(subject.name,)
+                )
 
 
 def missing_range_checks(review: Review, methods: list[Method]) -> Iterator[Finding]:
@@ -72,7 +92,7 @@ def missing_range_checks(review: Review, methods: list[Method]) -> Iterator[Find
         message = (
             f"{field.name} lacks [EnforceRange], so a number out of range wraps around and does not throw"
         )
-        yield review.at(location, "missing-enforce-range", message, operations=users[field, location])
+        yield review.at(location, MISSING_ENFORCE_RANGE, message, operations=users[field, location])
 
 
 def _is_usual(number: int, total: int) -> bool:

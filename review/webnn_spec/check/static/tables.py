@@ -4,15 +4,26 @@ from collections.abc import Iterator
 from typing import Any
 
 from webnn_generator.core import nodes as n
+from webnn_generator.ratings import Severity, Theme
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax import tables as t
 from webnn_generator.syntax.walk import find
 from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.rule import Rule
 from webnn_spec.check.static.conditions import Conditions
 from webnn_spec.check.static.operators import Argument, Method
 from webnn_spec.check.static.review import Review
 
-_RULE = "table-mismatch"
+TABLE_MISMATCH = Rule(
+    "table-mismatch",
+    Severity.MINOR,
+    Theme.DECLARATIONS,
+    "A limits table disagrees with itself, the steps or the IDL.",
+    """A step always refuses what the table allows; a required value is not allowed; a row is missing,
+    spare or linked to the wrong dictionary; or a step links to another operator's table. What the steps
+    accept beyond the table is `beyond-table`.""",
+)
+
 _RANKS = range(9)
 _REQUIRED: dict[x.Column, x.Column] = {
     "allowed data types": "required data types",
@@ -25,7 +36,12 @@ def inconsistent_cells(review: Review) -> Iterator[Finding]:
         for row in table.rows:
             for entry in row.entries:
                 if message := _inconsistency(review, table, row, entry):
-                    yield review.at(Location(entry.span), _RULE, message, operations=table.operators)
+                    cell = entry.cell
+                    named = (cell.row,) if isinstance(cell, t.SameAs) else getattr(cell, "names", ())
+                    names = tuple(name for name in named if name in message.replace(",", " ").split())
+                    yield review.at(
+                        Location(entry.span), TABLE_MISMATCH, message, operations=table.operators, names=names
+                    )
 
 
 def foreign_links(review: Review) -> Iterator[Finding]:
@@ -38,7 +54,7 @@ def foreign_links(review: Review) -> Iterator[Finding]:
                 if table is None or not set(users) <= set(table.operators):
                     what = f"the table for {', '.join(table.operators)}" if table else "no table"
                     location = Location(step.span, algorithm.name, step.number)
-                    yield review.at(location, _RULE, f"the link #{link} leads to {what}")
+                    yield review.at(location, TABLE_MISMATCH, f"the link #{link} leads to {what}")
 
 
 def limits_against_steps(review: Review, methods: list[Method]) -> Iterator[Finding]:
@@ -50,7 +66,7 @@ def limits_against_steps(review: Review, methods: list[Method]) -> Iterator[Find
             for step, refused in conditions.refusing(argument, subject, _values(review, entry.cell) or []):
                 message = f"the steps refuse {kind} that the table allows for {name}: {_listed(refused)}"
                 yield review.at(
-                    Location(entry.span), _RULE, message, operations=[method.name], related=[step]
+                    Location(entry.span), TABLE_MISMATCH, message, operations=[method.name], related=[step]
                 )
 
 

@@ -213,6 +213,26 @@ DEFECTS = [
     (SOUND.replace("|blockSize|", "|side|"), "idl-mismatch", "", "heading"),
     (SOUND[: SOUND.index("<details")], "idl-mismatch", "MLOperand spaceToDepth", "no steps"),
     (f"{SOUND}\nSee {{{{MLSpaceToDepthOptions/mode}}}}.\n", "prose-mismatch", "See", "mode"),
+    *(
+        (f"{SOUND}\nSee {{{{{link}}}}}.\nAlso {{{{{link}}}}}.\n", "prose-mismatch", "See", says)
+        for link, says in {
+            "MLOperandd": "did you mean MLOperand?",
+            "MLGone/size": "MLGone, which is not defined",
+            "MLGraphBuilder/depthToSpace()": "depthToSpace",
+            "MLGraphBuilder/spaceToDepth(input, side, options)": "argument side",
+            "MLGraphBuilder/spaceToDepth(input, blockSize, options)/inputs|input": "did you mean input?",
+            "MLOperand/[[age]]": "age",
+            'MLOperandDataType/"int3"': "int3",
+            "InvalidStateErorr": "did you mean InvalidStateError?",
+        }.items()
+    ),
+    (replaced("{{InvalidStateError}}", "{{InvalidStatError}}"), "unknown-exception", "StatE", "did you mean"),
+    (
+        replaced("<tr>\n    <td>", "<tr><td>{{input}}<td>any<td>any<td>4<td>4\n  <tr> <td>"),
+        "defined-twice",
+        "<tr> <td>",
+        "row",
+    ),
     (
         SOUND + '<div dfn-for="MLGraphBuilder/spaceToDepth(input, blockSize, options)" dfn-type=argument>\n'
         "    - <dfn>options</dfn>: an optional {{MLGemmOptions}}.\n</div>\n",
@@ -224,6 +244,7 @@ DEFECTS = [
 
 SOUND_FORMS = {
     "as it is": SOUND,
+    "foreign links": f"{SOUND}\nSee {{{{GPUDevice}}}}, {{{{Float32Array}}}} and {{{{RangeError}}}}.\n",
     "set in both branches": with_steps(
         "If |depth| is 8, then let |n| be 1.", "Otherwise, let |n| be 2.", USE
     ),
