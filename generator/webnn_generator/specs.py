@@ -1,5 +1,6 @@
 """A spec as the commands work with it: as written, corrected, and resolved."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,12 +23,16 @@ PIN_NAME = "index.bs"
 
 @dataclass(frozen=True, eq=False)
 class Spec:
-    """`source` is None for the pin's stored model. `errata` are those to try, whether or not they match."""
+    """`source` is None for the pin's stored model. `errata` are those to try, whether or not they match.
+
+    A `typed_proposal` is one that the playground adds to a whole text.
+    """
 
     written: Model
     errata: tuple[Erratum, ...] = ()
     source: Source | None = None
     is_proposal: bool = False
+    typed_proposal: str = ""
 
     @cached_property
     def corrected(self) -> Corrected:
@@ -42,7 +47,7 @@ class Spec:
         return lower(self.resolved)
 
     def with_errata(self, errata: Iterable[Erratum]) -> "Spec":
-        return Spec(self.written, tuple(errata), self.source, self.is_proposal)
+        return Spec(self.written, tuple(errata), self.source, self.is_proposal, self.typed_proposal)
 
     def without_erratum(self, identifier: str) -> "Spec":
         return self.with_errata(erratum for erratum in self.errata if erratum.id != identifier)
@@ -56,13 +61,18 @@ class Spec:
 
     def text_of(self, span: Span) -> str | None:
         """A node's lines, if their source is at hand."""
-        if self.source is None or span.in_proposal != self.is_proposal or not span.line:
-            return None
-        return "\n".join(self._lines[span.line - 1 : span.end_line])
+        lines = self.lines(span.in_proposal)
+        return "\n".join(lines[span.line - 1 : span.end_line]) if lines and span.line else None
+
+    def lines(self, in_proposal: bool) -> list[str] | None:
+        """Those of the proposal, or of the whole text. None if that is the pin's, which is not stored."""
+        return self._lines[in_proposal]
 
     @cached_property
-    def _lines(self) -> list[str]:
-        return self.source.text.replace("\r\n", "\n").replace("\r", "\n").split("\n") if self.source else []
+    def _lines(self) -> list[list[str] | None]:
+        text = self.source.text if self.source else None
+        texts = (None, text) if self.is_proposal else (text, self.typed_proposal)
+        return [None if own is None else re.split(r"\r\n?|\n", own) if own else [] for own in texts]
 
 
 def open_spec(spec: str | PathLike[str] | None = None, *, errata: bool = True) -> Spec:

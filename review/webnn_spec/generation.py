@@ -14,6 +14,7 @@ from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.storage import model_to_json
 from webnn_generator.syntax.tables import UnparsedCell
 from webnn_generator.syntax.walk import find
+from webnn_spec.analysis.hunks import DIGESTS_FILE, stored_digests
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,13 @@ def package_files(spec: Spec) -> dict[str, str]:
 
     code = tidy(emit_package(spec.core).files)
     model = model_to_json(spec.written)
-    return {**code, MODEL_FILE: model, CACHE_FILE: _cache_file(spec, model), "py.typed": ""}
+    return {
+        **code,
+        MODEL_FILE: model,
+        DIGESTS_FILE: stored_digests(spec),
+        CACHE_FILE: _cache_file(spec, model),
+        "py.typed": "",
+    }
 
 
 def _cache_file(spec: Spec, model: str) -> str:

@@ -23,7 +23,8 @@ def reviewed():
 @pytest.mark.slow
 @pytest.mark.parametrize("format_", ["text", "markdown"])
 def test_callers_come_first_then_what_breaks_then_what_is_fixed(reviewed, format_):
-    text = render(reviewed, format_).replace("\\", "")
+    statuses, _, text = render(reviewed, format_).replace("\\", "").partition("What changes for existing")
+    assert "changed lines: " in statuses
     said = [
         "`fast: false` is now ignored",
         "now gives another shape",
@@ -41,6 +42,7 @@ def test_programs_get_the_same(reviewed):
     assert [finding["rule"] for finding in printed["check"]["findings"]] == ["wrong-shape"]
     assert [finding["rule"] for finding in printed["fixed"]] == ["undescribed", "dead-step"]
     assert [line.split()[0] for line in render(reviewed, "github").split("\n")[:-1]] == [
+        "::notice",
         "::warning",
         *["::notice"] * (1 + len(printed["diff"]["changes"])),
         "::error",
@@ -74,5 +76,13 @@ def test_a_changed_cell_names_its_operator_and_no_erratum_is_mentioned_unasked(t
     new.write_text(replaced("<td>4</td>", "<td>4 to 5</td>"), "utf-8")
     _, out, errors = run_command(capsys, "review", new, "--base", old)
     assert "allowed ranks of input in spaceToDepth" in out
-    assert out.startswith("not examined: ")
+    assert out.startswith("1 changed line: 1 different") and "not examined: " in out
     assert errors == ""
+
+
+@pytest.mark.slow
+def test_an_editorial_finding_alone_fails_only_a_strict_review():
+    idle = spec_of(with_steps(f"If |blockSize| is 0, {THROW}"))
+    result = review(spec_of(SOUND), idle, kernels=PROPOSAL_KERNELS)
+    assert [finding.rating.severity for finding in result.check.findings] == ["editorial"]
+    assert (result.passes(), result.passes(strict=True)) == (True, False)

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from webnn_generator.errata.edits import Displaced
 from webnn_generator.specs import Spec, pinned_model
+from webnn_spec.analysis.edits import Edit, edits_between
 from webnn_spec.analysis.errata import Settled, settled
 
 
@@ -32,6 +33,10 @@ class Change:
         own = settled(base), settled(head)
         self.errata = _errata_use(*own)
         self.base, self.head = (_without(self.errata.left_out, side) for side in own)
+
+    @cached_property
+    def edits(self) -> list[Edit]:
+        return edits_between(self.base, self.head)
 
 
 @lru_cache(maxsize=2)

@@ -84,7 +84,9 @@ def settled(spec: Spec) -> Settled:
     for erratum in spec.errata:
         fates[erratum.id], fitted = _fate(erratum, spec, tuple(passed[erratum.id]))
         errata += [fitted or erratum] if fitted or erratum.id in spec.corrected.stale else []
-    return Settled(spec.written, tuple(errata), spec.source, spec.is_proposal, fates=fates)
+    return Settled(
+        spec.written, tuple(errata), spec.source, spec.is_proposal, spec.typed_proposal, fates=fates
+    )
 
 
 def _fate(erratum: Erratum, spec: Spec, passed: tuple[Case, ...]) -> tuple[Fate, Erratum | None]:
@@ -148,19 +150,26 @@ def runner_for(spec: Spec, cases: Sequence[Case], kernels: Kernels = None) -> Ru
 def _holds(witness: Case, spec: Spec, runner: Runner) -> bool:
     """A second mistake can meet the expectation too, so the text must also agree with the corrected pin."""
     method = witness["calls"][-1].get("method", "")
+    is_operator = method in pinned_model().index.operators
     with iteration_limit(_WITNESS_ITERATIONS):
-        if judge(runner, witness):
+        if judge(runner, witness) or (is_operator and method not in spec.written.index.operators):
             return False
-        if method not in pinned_model().index.operators:
-            return True
-        if method not in spec.written.index.operators:  # a text that lacks it throws too
-            return False
-        if "error" in witness.get("expect", {}):
+        if "error" not in witness.get("expect", {}):
+            return not is_operator or _computes_as_the_pin(witness, spec)
+        if is_operator:
             return _accepts_plainest_call(spec, method)
-        from webnn_spec.search.data import with_data
+        # The other methods make and run graphs, which any witness of a value does too.
+        values = (
+            case for erratum in _pin().errata for case in erratum.witnesses if "outputs" in case["expect"]
+        )
+        return _computes_as_the_pin(next(values), spec)
 
-        case = with_data(witness)
-        own, meant = (one.run(case, output_names(case)) for one in (runner, runner_for(_pin(), [case])))
+
+def _computes_as_the_pin(witness: Case, spec: Spec) -> bool:
+    from webnn_spec.search.data import with_data
+
+    case = with_data(witness)
+    own, meant = (runner_for(side, [case]).run(case, output_names(case)) for side in (spec, _pin()))
     return not meant.is_accepted or own.as_json() == meant.as_json()
 
 

@@ -88,7 +88,7 @@ class Footprints:
         return Footprint({key: self.outlines[key] for key in reached}, idl)
 
 
-@lru_cache(maxsize=3)
+@lru_cache(maxsize=6)
 def footprints_of(spec: Spec) -> Footprints:
     return Footprints(spec.core, spec.resolved)
 

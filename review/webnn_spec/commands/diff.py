@@ -35,7 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from webnn_generator.specs import open_spec
     from webnn_spec.diff.comparison import compare
-    from webnn_spec.diff.formats import as_document, as_json, not_compared
+    from webnn_spec.diff.formats import as_document, as_json
     from webnn_spec.rendering.formats import render
 
     if not 1 <= options.effort <= _MOST_EFFORT:
@@ -52,4 +52,6 @@ def run(options: argparse.Namespace) -> int:
         else render(document, options.format)
     )
     append_summary(options, render(document, "markdown"))
-    return int(bool((report.changes and not options.exit_zero) or (options.strict and not_compared(report))))
+    return int(
+        bool((report.changes and not options.exit_zero) or (options.strict and not report.is_complete))
+    )

@@ -22,6 +22,7 @@ from webnn_spec.diff.proofs import NO_OPERATOR, decision_on, is_settled, leads_o
 from webnn_spec.diff.readings import SIZE_LIMIT, read_alike, without_size_limit
 from webnn_spec.diff.report import Comparison, Difference, Proof, Report, member_of
 from webnn_spec.diff.sides import Edit, Side
+from webnn_spec.diff.statuses import statuses
 from webnn_spec.engine.reference import Kernels
 from webnn_spec.prover.decisions import Decision
 
@@ -46,7 +47,8 @@ def compare(
     change = change_of(old, new)
     before, after = _read_alike(change)
     sides = Side("old", before, kernels), Side("new", after, kernels)
-    operations = _edited_operations(sides, only)
+    edited = _edited_operations(sides, only)
+    operations = [name for name in edited if not only or member_of(name) in only]
     for side in sides:
         side.operators = list(map(member_of, operations))
     work = partial(_compare_operation, effort=effort, is_patient=len(operations) <= _FEW_OPERATIONS)
@@ -64,7 +66,9 @@ def compare(
     declarations = changed_declarations(old.written, new.written)
     effects = effects_on_callers(old.written.index, new.written.index) if declarations else []
     wanted = tuple(effect for effect in effects if not only or set(only) & set(effect.methods))
-    return Report(tuple(comparisons), declarations, _reach(sides), change.errata, wanted)
+    edits = statuses(change, comparisons, edited)
+    prose = tuple(edit for edit in change.edits if edit.kind in ("prose", "script"))
+    return Report(tuple(comparisons), declarations, _reach(sides), change.errata, wanted, edits, prose)
 
 
 @lru_cache(maxsize=1)  # the playground compares two specs briefly, and then in full
@@ -97,8 +101,7 @@ def _edited_operations(sides: Sides, only: Sequence[str]) -> list[str]:
             )
     if unknown := set(only) - set(map(member_of, old | new)):
         raise UnusableInput(f"neither spec has a method {min(unknown)!r}")
-    edited = edited_operations(sides[0].spec, sides[1].spec)
-    return [name for name in edited if not only or member_of(name) in only]
+    return edited_operations(sides[0].spec, sides[1].spec)
 
 
 def _reach(sides: Sides) -> dict[str, tuple[str, ...]]:

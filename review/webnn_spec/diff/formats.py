@@ -9,24 +9,32 @@ from webnn_generator.errata.edits import Displaced
 from webnn_generator.sources import Source
 from webnn_spec.analysis.callers import Effect
 from webnn_spec.analysis.declarations import Declaration
-from webnn_spec.diff.report import Cause, Change, Report, member_of, short_name
+from webnn_spec.diff.report import STATUSES, Cause, Difference, LineStatus, Report, member_of, short_name
 from webnn_spec.rendering.document import Document, Entry, Lines, Listing, Notes, Part, not_examined, some
 from webnn_spec.rendering.javascript import literal
 from webnn_spec.rendering.outcomes import outcome_text
 from webnn_spec.rendering.terminal import counted
 
 _MOST_LISTED = 8
+_MOST_ROWS = 40
+_WORDS = {status: status.replace("-", " ") for status in STATUSES}
 _LONGEST_LINE = 300
 _LONGEST_PROGRAM = 4000
 _SILENT = ("value", "shape", "type", "outputs", "result", "effect")
 _ALLOWING = ("added", "accepted", "answered")
 
-Group = list[Change]
+Group = list[Difference]
 
 
 def as_json(report: Report) -> dict[str, Any]:
     return {
         "verdict": report.verdict,
+        "edits": list(map(_edit_as_json, report.edits)),
+        "prose": [
+            {"section": edit.section, "line": edit.span.line, "old": old, "new": new}
+            for edit in report.prose
+            for old, new in edit.words
+        ],
         "calls": report.calls,
         "for_callers": [{"summary": str(e), "operations": list(e.methods)} for e in report.effects],
         "changes": [_change_as_json(change) for change in report.changes],
@@ -47,7 +55,7 @@ def as_json(report: Report) -> dict[str, Any]:
         ],
         "not_compared": [
             {"operation": member_of(operation) if operation else None, "reason": reason}
-            for reason, operations in _obstacles(report).items()
+            for reason, operations in report.obstacles.items()
             for operation in operations or [""]
         ],
         "algorithms": [
@@ -61,8 +69,72 @@ def as_json(report: Report) -> dict[str, Any]:
 
 def as_document(report: Report, new: Source | None = None) -> Document:
     felt, allowed = entries(report, new)
-    parts: list[Part] = [not_examined(not_compared(report)), *felt, *allowed, *lists(report)]
+    parts: list[Part] = [
+        *overview(report),
+        not_examined(not_compared(report)),
+        *felt,
+        *allowed,
+        *lists(report),
+    ]
     return Document("What behaves differently", verdict(report), parts, new)
+
+
+def _edit_as_json(edit: LineStatus) -> dict[str, Any]:
+    return {
+        "file": edit.file,
+        "line": edit.span.line,
+        "endLine": edit.span.end_line,
+        "status": edit.status,
+        "operations": list(dict.fromkeys(map(member_of, edit.operations))),
+        "reason": edit.reason,
+    }
+
+
+def overview(report: Report) -> Iterator[Part]:
+    """The status of each changed line. Layout and rewording by themselves need only the summary."""
+    if not report.comparisons and all(edit.status == "same" for edit in report.edits):
+        return
+    rows = [
+        _cut(f"{_WORDS[own[0].status]:<14}{_lines(own)}: {own[0].reason}") for own in grouped_edits(report)
+    ]
+    more = [f"and {len(rows) - _MOST_ROWS} more, which `--format json` lists"] * (len(rows) > _MOST_ROWS)
+    is_open = any(edit.status == "not-examined" for edit in report.edits)
+    yield Entry(
+        line_counts(report), evidence=rows[:_MOST_ROWS] + more, level="warning" if is_open else "notice"
+    )
+
+
+def grouped_edits(report: Report) -> list[list[LineStatus]]:
+    """By status and reason, the worst first."""
+    groups = defaultdict(list)
+    for edit in sorted(report.edits, key=lambda edit: STATUSES.index(edit.status)):
+        groups[edit.status, edit.reason, edit.file].append(edit)
+    return list(groups.values())
+
+
+def line_counts(report: Report) -> str:
+    counts = report.line_counts
+    each = ", ".join(f"{counts[status]:,} {_WORDS[status]}" for status in STATUSES if counts[status])
+    return f"{counted(counts.total(), 'changed line')}: {each}"
+
+
+def _lines(edits: list[LineStatus]) -> str:
+    runs = [f"{e.span.line}" + f"-{e.span.end_line}" * (e.span.end_line > e.span.line) for e in edits]
+    return f"line{'s' * (len(runs) > 1 or '-' in runs[0])} {some(runs)}"
+
+
+def prose_lines(report: Report) -> Iterator[str]:
+    for edit in report.prose:
+        place = f"#{edit.section}, " * bool(edit.section) + f"line {edit.span.line}"
+        for old, new in edit.words:
+            before, after = (f'"{_cut(words)}"' if words else "" for words in (old, new))
+            if old is None:
+                said = f"now {after}" if new else "words were removed"
+            else:
+                said = (
+                    f"{before} → {after}" if old and new else f"removed {before}" if old else f"added {after}"
+                )
+            yield f"{place}: {said}"
 
 
 def entries(report: Report, new: Source | None) -> tuple[list[Entry], list[Entry]]:
@@ -105,7 +177,7 @@ def lists(report: Report) -> list[Notes]:
 def not_compared(report: Report) -> list[str]:
     return [
         f"{reason} (calls of {_names(operations)})" if operations else reason
-        for reason, operations in _obstacles(report).items()
+        for reason, operations in report.obstacles.items()
     ]
 
 
@@ -126,7 +198,7 @@ def _place(cause: Cause) -> tuple[object, ...]:
     return (cause,) if cause.algorithm else (cause.side, cause.file, cause.line)
 
 
-def _only_allows(change: Change) -> bool:
+def _only_allows(change: Difference) -> bool:
     is_growth = change.kind == "members" and not (change.old or {}).get("members")
     return is_growth or change.kind in _ALLOWING
 
@@ -136,7 +208,7 @@ def effect_parts(effect: Effect) -> tuple[str, str]:
     return effect.code, f"{effect.statement} ({some(effect.methods)})"
 
 
-def _change_as_json(change: Change) -> dict[str, Any]:
+def _change_as_json(change: Difference) -> dict[str, Any]:
     interface, _, operation = change.operation.partition(".")
     return {
         "operation": operation,
@@ -160,7 +232,7 @@ def group_title(group: Group) -> str:
     )
 
 
-def _evidence(change: Change) -> Iterator[str]:
+def _evidence(change: Difference) -> Iterator[str]:
     if change.kind == "members":
         for sign, outcome in (("-", change.old), ("+", change.new)):
             if outcome and outcome["members"]:
@@ -187,6 +259,7 @@ def titled_lists(report: Report) -> list[tuple[str, list[str]]]:
     shared = {name: operations for name, operations in report.reach.items() if len(operations) > 1}
     many = {bounds: names for bounds, names in _proved(report).items() if len(names) > _MOST_LISTED}
     lists = {
+        "Changed prose and scripts, for a person to judge": list(prose_lines(report)),
         **{f"Proved the same for {bounds}": [_names(names)] for bounds, names in many.items()},
         "Shared algorithms that changed": [
             f"{name}: reaches {_names(found)}" for name, found in shared.items()
@@ -197,6 +270,7 @@ def titled_lists(report: Report) -> list[tuple[str, list[str]]]:
             for reason, calls in unproved.items()
         ],
         "Errata that this change fixes": list(report.errata.fixed),
+        "Errata that it fixes in part": list(report.errata.partly_fixed),
         "Errata merged with an edit": [found.message for found in report.errata.displaced if found.merged],
         "Errata left out, since they match one side only": list(report.errata.left_out),
     }
@@ -208,16 +282,6 @@ def _displaced_json(found: Displaced) -> dict[str, object]:
     return {"erratum": found.erratum.id, **place, "merged": bool(found.merged), "message": found.message}
 
 
-def _obstacles(report: Report) -> dict[str, list[str]]:
-    obstacles = defaultdict(list)
-    for comparison in report.comparisons:
-        for reason in sorted(comparison.obstacles):
-            obstacles[reason].append(comparison.operation)
-    obstacles |= {found.message: [] for found in report.errata.displaced if not found.merged}
-    unreached = (name for name, operations in report.reach.items() if not operations)
-    return obstacles | {f"{name} changed, but no method calls it": [] for name in unreached}
-
-
 def _declaration_text(declaration: Declaration) -> str:
     name = declaration.name + (f" in {', '.join(declaration.operators)}" if declaration.operators else "")
     if declaration.old is None or declaration.new is None:
@@ -226,31 +290,40 @@ def _declaration_text(declaration: Declaration) -> str:
 
 
 def verdict(report: Report) -> str:
-    if report.verdict == "identical":
-        return "Identical after parsing. Prose and JavaScript are not compared."
-    caveat = " Some calls were not compared." if _obstacles(report) else ""
-    proved = "".join(
-        f" Proved the same for {bounds}: {some(list(map(short_name, names)))}."
-        for bounds, names in _proved(report).items()
-    )
+    """It assures only of what has earned it, and counts the lines that have not."""
+    open_lines = report.line_counts
+    proved = [
+        f"Proved the same for {b}: {some(list(map(short_name, own)))}." for b, own in _proved(report).items()
+    ]
+    unproved = [found for found in report.comparisons if found.proof.result != "same" and found.calls]
     if report.changes:
         operations = counted(len({change.operation for change in report.changes}), "operation")
-        return f"Different: {counted(len(report.changes), 'change')} in {operations}.{proved}{caveat}"
-    if not report.comparisons:
-        return "No difference found: no call depends on what was edited."
-    unproved = [found for found in report.comparisons if found.proof.result != "same"]
-    if not unproved:
-        return f"{proved.strip()}{caveat}"
-    calls = counted(sum(found.calls for found in unproved), "call")
-    others = f" of {some([short_name(found.operation) for found in unproved])}" if proved else ""
-    return f"No difference found in {calls}{others}, which is no proof.{proved}{caveat}"
+        answer = f"Different: {counted(len(report.changes), 'change')} in {operations}."
+    elif unproved:
+        calls = counted(sum(found.calls for found in unproved), "call")
+        names = some([short_name(found.operation) for found in unproved])
+        answer = f"No difference found in {calls} of {names}, which is no proof."
+    elif report.verdict == "identical":
+        answer = (
+            "The steps, IDL and tables read as before." if open_lines["prose"] else "Identical after parsing."
+        )
+    else:
+        is_settled = open_lines.keys() <= {"same"} and not report.obstacles
+        answer = "No call can differ." * (is_settled and not proved)
+    caveats = [
+        f"Not examined: {counted(open_lines['not-examined'], 'line')}." * bool(open_lines["not-examined"]),
+        f"For a person to judge: {counted(open_lines['prose'], 'line')}." * bool(open_lines["prose"]),
+        "Some calls were not compared." * bool(report.obstacles),
+    ]
+    return " ".join(filter(None, [answer, *proved, *caveats])) or "No difference found, which is no proof."
 
 
 def _proved(report: Report) -> dict[str, list[str]]:
-    """The operations that are proved the same, by the bounds of the proof."""
+    """By the bounds of the proof. An operation with an edit that the proof does not cover is left out."""
+    unsettled = {name for edit in report.edits if edit.status != "same" for name in edit.operations}
     found = defaultdict(list)
     for comparison in report.comparisons:
-        if comparison.proof.result == "same":
+        if comparison.proof.result == "same" and comparison.operation not in unsettled:
             found[comparison.proof.bounds].append(comparison.operation)
     return found
 

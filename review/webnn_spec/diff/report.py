@@ -1,16 +1,23 @@
 """What a comparison finds. An operation is named `Interface.member`."""
 
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
+from webnn_generator.syntax.span import NOWHERE, Span
 from webnn_spec.analysis.callers import Effect
 from webnn_spec.analysis.change import ErrataUse
 from webnn_spec.analysis.declarations import Declaration
+from webnn_spec.analysis.edits import Edit
 from webnn_spec.analysis.footprints import StepName
+from webnn_spec.analysis.parts import lines_of
 from webnn_spec.engine.cases import Case, Expectation
 
 SideName = Literal["old", "new"]
 Verdict = Literal["identical", "different", "no-difference-found"]
+Status = Literal["different", "not-examined", "prose", "searched", "same"]
+# Where one line has several edits, the first of these counts.
+STATUSES: tuple[Status, ...] = get_args(Status)
 
 SUMMARIES = {
     "added": "is new",
@@ -99,14 +106,48 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class LineStatus:
+    """What is known of some changed lines of the new text. If a flag left them out, that `is_asked`."""
+
+    status: Status
+    reason: str
+    operations: tuple[str, ...] = ()
+    is_asked: bool = False
+    span: Span = NOWHERE
+    file: str = ""
+
+
+@dataclass(frozen=True)
 class Report:
-    """`reach` gives the operations that reach each changed algorithm."""
+    """`reach` gives the operations that reach each changed algorithm. `prose` has scripts too."""
 
     comparisons: tuple[Comparison, ...]
     declarations: tuple[Declaration, ...]
     reach: dict[str, tuple[str, ...]]
     errata: ErrataUse
     effects: tuple[Effect, ...] = ()
+    edits: tuple[LineStatus, ...] = ()
+    prose: tuple[Edit, ...] = ()
+
+    @property
+    def line_counts(self) -> Counter[Status]:
+        return Counter(edit.status for edit in self.edits for _ in lines_of(edit.span))
+
+    @property
+    def obstacles(self) -> dict[str, list[str]]:
+        """Why calls were not compared, and of which operations."""
+        obstacles = defaultdict(list)
+        for comparison in self.comparisons:
+            for reason in sorted(comparison.obstacles):
+                obstacles[reason].append(comparison.operation)
+        obstacles |= {found.message: [] for found in self.errata.displaced if not found.merged}
+        unreached = (name for name, operations in self.reach.items() if not operations)
+        return obstacles | {f"{name} changed, but no method calls it": [] for name in unreached}
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether all that was asked for has been examined."""
+        return not (self.obstacles or any(e.status == "not-examined" and not e.is_asked for e in self.edits))
 
     @property
     def changes(self) -> list[Difference]:
@@ -121,7 +162,8 @@ class Report:
         if self.changes:
             return "different"
         is_edited = self.comparisons or self.declarations or self.reach or self.errata.fixed
-        return "no-difference-found" if is_edited else "identical"
+        is_open = any(edit.status == "not-examined" for edit in self.edits)
+        return "no-difference-found" if is_edited or is_open or self.errata.partly_fixed else "identical"
 
 
 def member_of(operation: str) -> str:

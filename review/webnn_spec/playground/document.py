@@ -19,7 +19,6 @@ from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.printer.document import print_document
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.storage import split_stored
-from webnn_spec.rendering.steps import plain
 
 PROPOSAL = "proposal"
 
@@ -86,7 +85,7 @@ class Document:
         return open_tags(normalise(self.sections[PROPOSAL]))
 
     def spec(self, errata: Iterable[Erratum]) -> Spec:
-        return Spec(self.written, tuple(errata), Source(self.name, self.text))
+        return Spec(self.written, tuple(errata), Source(self.name, self.text), False, self.sections[PROPOSAL])
 
     def remember(self, model: str) -> None:
         """Tells the parser the stored model of this text, so that it only reads sections that are edited."""
@@ -96,11 +95,6 @@ class Document:
     def _lines_before(self) -> list[int]:
         lengths = [text.count("\n") + 1 for text in self.sections.values()]
         return list(accumulate(lengths[:-2], initial=0))
-
-    def proposed_text(self, span: Span) -> str:
-        """A step of the proposal in its author's words, which the `Spec` does not have."""
-        lines = self.sections[PROPOSAL].split("\n")[span.line - 1 : span.end_line]
-        return plain("\n".join(lines)) if span.in_proposal else ""
 
     def place(self, span: Span) -> dict[str, Any]:
         """The section that a span starts in, and the span's lines within that section."""

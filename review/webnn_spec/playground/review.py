@@ -1,10 +1,9 @@
 """Checks an operation and compares the edited spec with the pin, in the form that the page shows."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 
 from webnn_generator.ratings import Theme
-from webnn_generator.specs import Spec, open_spec
+from webnn_generator.specs import Spec
 from webnn_generator.syntax.span import Span
 from webnn_spec.analysis.declarations import cell_lines, idl_lines
 from webnn_spec.check.checker import check
@@ -19,8 +18,6 @@ from webnn_spec.playground.document import Document
 from webnn_spec.playground.examples import as_witness
 from webnn_spec.playground.views import Json
 from webnn_spec.rendering.outcomes import outcome_text
-
-_pin = cache(open_spec)
 
 
 def findings(document: Document, spec: Spec, entry: str, kernels: Kernels) -> Json:
@@ -61,17 +58,27 @@ def _finding(document: Document, finding: Finding) -> Json:
 
 def changes(
     document: Document,
+    base: Spec,
     spec: Spec,
     only: Sequence[str],
     kernels: Kernels,
     progress: Callable[[int, int, str], None],
 ) -> Json:
-    report = compare(_pin(), spec, only=only, kernels=kernels, progress=progress)
+    report = compare(base, spec, only=only, kernels=kernels, progress=progress)
     felt, allowed = formats.grouped_changes(report)
     return {
         "verdict": report.verdict,
         "summary": formats.verdict(report),
         "calls": report.calls,
+        "lineCounts": formats.line_counts(report) if report.edits else "",
+        "edits": [
+            {
+                "status": own[0].status,
+                "reason": own[0].reason,
+                "places": [document.place(e.span) for e in own],
+            }
+            for own in formats.grouped_edits(report)
+        ],
         "reached": [member_of(comparison.operation) for comparison in report.comparisons],
         "effects": list(map(formats.effect_parts, report.effects)),
         "changes": [

@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 from importlib.resources import files
 
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.problems import UnusableInput
 from webnn_generator.sources import Source
+from webnn_generator.specs import Spec, open_spec
 from webnn_generator.syntax.span import Span
 from webnn_spec.analysis.errata import settled
 from webnn_spec.engine.reference import Reference, compile_spec
@@ -119,13 +121,26 @@ class Session:
 
         draft, only = self._draft, [briefly] if briefly else []
         with searching_with(_BRIEF if briefly else 1):
-            return changes(draft.document, draft.spec, only, EXAMPLE_KERNELS, self._progress)
+            return changes(
+                draft.document,
+                _pin(draft.document.is_printed),
+                draft.spec,
+                only,
+                EXAMPLE_KERNELS,
+                self._progress,
+            )
 
     def load_parser(self) -> None:
         """Only an edit needs it."""
         from webnn_generator.parse.clauses import parse_clause
 
         parse_clause("Return |result|.")
+
+
+@cache
+def _pin(is_printed: bool) -> Spec:
+    """Edits of the printed pin are set against its own lines, and not those of the real source."""
+    return Document.of(None).spec(listed_errata()) if is_printed else open_spec()
 
 
 def _placed(document: Document, error: UnusableInput) -> Json:

@@ -8,12 +8,12 @@ from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.errata.targets import Match, Mismatch, match_erratum
 from webnn_generator.python.functions import listing
 from webnn_generator.python.layout import Layout
-from webnn_generator.specs import Spec, pinned_model
+from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.idl_index import BUILDER
 from webnn_spec.engine.reference import core_of
 from webnn_spec.playground.document import Document
-from webnn_spec.playground.revision import Difference, differences
+from webnn_spec.playground.revision import differences
 
 Json = dict[str, Any]
 
@@ -34,7 +34,7 @@ def entries(document: Document, model: Model) -> list[Json]:
 
 
 def outline(document: Document) -> Json:
-    differing = [_difference(document, found) for found in differences(pinned_model(), document.written)]
+    differing = list(differences(document))
     return {
         "name": document.name,
         "isPrinted": document.is_printed,
@@ -42,17 +42,6 @@ def outline(document: Document) -> Json:
         "entries": entries(document, document.written),
         "changed": [part for part in differing if "section" in part],
         "gone": [part for part in differing if "section" not in part],
-    }
-
-
-def _difference(document: Document, difference: Difference) -> Json:
-    places = [document.place(span) for span in difference.spans]
-    return {
-        "subject": difference.subject,
-        "detail": difference.detail,
-        "marks": places,
-        "were": [{"text": text, **document.place(span)} for span, text in difference.were],
-        **next(iter(places), {}),
     }
 
 

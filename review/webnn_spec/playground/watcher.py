@@ -151,7 +151,7 @@ class Watcher(Host):
                 "algorithm": algorithm.name,
                 "depth": depth,
                 "step": taken.number,
-                "text": (not taken.erratum and self._document.proposed_text(step.span)) or taken.text,
+                "text": taken.text,
                 "erratum": taken.erratum,
                 "arguments": None if position else frame.arguments,
                 "variables": taken.variables,

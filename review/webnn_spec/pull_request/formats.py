@@ -37,7 +37,7 @@ def as_document(review: Review) -> Document:
         "What it fixes": [document.brief(review.base, finding) for finding in review.fixed],
         **({"What it newly allows": allowed} if allowed else {}),
     }
-    parts: list[Part] = [not_examined(review.not_examined)]
+    parts: list[Part] = [*diff.overview(review.diff), not_examined(review.not_examined)]
     for title, own in sections.items():
         parts += [Heading(title), *(own or [Entry("Nothing was found.")])]
     return Document("Review of the spec", _totals(review), [*parts, *diff.lists(review.diff)], source)

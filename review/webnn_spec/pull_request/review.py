@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from webnn_generator.ratings import Severity
 from webnn_generator.specs import Spec
 from webnn_spec.analysis.errata import settled
 from webnn_spec.check import report as checked
@@ -31,7 +32,9 @@ class Review:
         return list(dict.fromkeys([*self.check.notes, *not_compared(self.diff)]))
 
     def passes(self, *, strict: bool = False) -> bool:
-        return self.check.passes(strict=strict) and not (strict and not_compared(self.diff))
+        if strict:
+            return self.check.passes(strict=True) and self.diff.is_complete
+        return all(finding.rating.severity is Severity.EDITORIAL for finding in self.check.findings)
 
 
 def review(

@@ -174,7 +174,7 @@ def test_text_from_the_spec_stays_text():
     text, markdown, github = (render(as_document(report), form) for form in ("text", "markdown", "github"))
     assert "\x1b" not in text + markdown + github
     assert not any(live in markdown for live in (" <img", "@someone"))
-    assert [line[:8] for line in github.split("\n")] == ["::notice", "Differen"]
+    assert [line[:8] for line in github.split("\n")] == ["::notice", "::notice", "Differen"]
 
 
 def test_the_command_reports_a_new_operator(capsys, tmp_path):

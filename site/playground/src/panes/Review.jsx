@@ -49,6 +49,7 @@ function Review() {
   );
   return (
     <div class={`review ${isStale ? "is-stale" : ""}`} aria-busy={Boolean(isBusy)}>
+      {diff?.edits.length > 0 && !diff.isBrief && <Statuses {...diff} />}
       {lost.length > 0 && <Lost errata={lost} />}
       <h3>Defects{operator && ` in ${spoken(operator)}`}</h3>
       {check ? <Findings {...check} isWhole={!lost.length} /> : noCheck}
@@ -60,6 +61,23 @@ function Review() {
         examples and descriptions were not examined. <code>webnn-spec review</code> does all that, and takes a new operator's kernel.
       </p>
     </div>
+  );
+}
+
+function Statuses({ lineCounts, edits }) {
+  return (
+    <>
+      <h3>{lineCounts}</h3>
+      {edits.map(({ status, reason, places }) => (
+        <p class={`line-status ${status}`}>
+          <b>{status.replace("-", " ")}</b> {reason}{" "}
+          {places.slice(0, MOST_LINKED).map((place) => (
+            <Place place={place}>{`line ${place.line}`}</Place>
+          ))}
+          {places.length > MOST_LINKED && ` and ${places.length - MOST_LINKED} more`}
+        </p>
+      ))}
+    </>
   );
 }
 
@@ -145,8 +163,9 @@ function Finding(finding) {
   );
 }
 
-function Changes({ verdict, summary, calls, effects, changes, lists, gaps, isWhole, isBrief }) {
-  const isFull = isWhole && !gaps.length;
+function Changes({ verdict, summary, calls, effects, changes, lists, gaps, edits, isWhole, isBrief }) {
+  const isOpen = edits.some(({ status }) => status === "not-examined" || status === "prose");
+  const isFull = isWhole && !gaps.length && !isOpen;
   const partly = calls
     ? `No difference in ${calls.toLocaleString("en")} calls, but not all was compared.`
     : "";

@@ -1,0 +1,221 @@
+"""Accounts for each changed line: as a part of the model that differs, as other words, or as layout.
+
+It starts from the lines, so that what the parser drops is still an edit.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from typing import Any, Literal
+
+from webnn_generator.errata.targets import without_articles
+from webnn_generator.specs import Spec
+from webnn_generator.syntax.span import Span
+from webnn_spec.analysis.footprints import footprints_of
+from webnn_spec.analysis.hunks import Hunk, Text, hunks, tokens
+from webnn_spec.analysis.parts import Pair, Part, PartKind, Parts, differing_parts, lines_of, parts_of
+from webnn_spec.rendering.steps import plain
+
+_CONTEXT_WORDS = 3
+_STRUCTURE = re.compile(
+    r"(\s|</?(tr|td|th|thead|tbody|table|details|summary|script)\b[^<>]*>|</div>|<div algorithm>"
+    r"|};|partial [\w ]+\{)*"
+)
+
+Words = tuple[str | None, str | None]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`lines` are changed lines of the head. What is gone has the line that follows it.
+
+    A `reworded` part reads as it did. `structure` is tags and braces around other edits. For prose and
+    scripts, `words` has each changed run before and after, and None where that text is not at hand.
+    """
+
+    kind: PartKind | Literal["script", "reworded", "structure", "layout"]
+    lines: tuple[int, ...]
+    in_proposal: bool
+    section: str
+    old: Part | None = None
+    new: Part | None = None
+    words: tuple[Words, ...] = ()
+
+    @property
+    def span(self) -> Span:
+        return Span(self.lines[0], self.lines[-1], 0, self.in_proposal)
+
+    @property
+    def part(self) -> Part | None:
+        return self.new or self.old
+
+
+def edits_between(base: Spec, head: Spec) -> list[Edit]:
+    parts = parts_of(base.written), parts_of(head.written)
+    pairs = list(differing_parts(*parts))
+    files = [_File(base, head, in_proposal) for in_proposal in (False, True)]
+    edits = [_placed(pair, files) for pair in pairs if pair.part.kind != "prose"]
+    for file in files:
+        edits += file.other_edits(parts, pairs)
+    if not files[1].new.lines:  # a proposal that only the base has
+        edits = [replace(edit, lines=(1,), in_proposal=False) if edit.in_proposal else edit for edit in edits]
+    return sorted(edits, key=lambda edit: (edit.in_proposal, edit.lines))
+
+
+def operations_at(edit: Edit, base: Spec, head: Spec) -> list[str]:
+    """Those that can meet what was edited, as `Interface.member`. For prose, those of its section."""
+    found: dict[str, None] = {}
+    for part, spec in ((edit.new, head), (edit.old, base)):
+        footprints, model = footprints_of(spec).of, spec.written
+        if part is None and edit.part:
+            continue
+        if part and part.kind == "cell":
+            found[f"{model.roles.builder}.{part.name}"] = None
+        elif part and part.kind == "idl":
+            using = (
+                name
+                for name, own in footprints.items()
+                for key in own.idl
+                if part.name in (key, key.partition(".")[0])
+            )
+            found |= dict.fromkeys(using)
+        else:
+            names = (
+                [part.name]
+                if part and part.name in model.by_name
+                else [a.name for a in model.algorithms if a.section == edit.section and a.kind != "helper"]
+            )
+            keys = set(map(without_articles, names))
+            found |= {name: None for name, own in footprints.items() if not keys.isdisjoint(own.algorithms)}
+    return list(found)
+
+
+class _File:
+    def __init__(self, base: Spec, head: Spec, in_proposal: bool) -> None:
+        self.old, self.new = Text(base, in_proposal), Text(head, in_proposal)
+        self.hunks = list(hunks(self.old, self.new))
+        self._changed = {line for hunk in self.hunks for line in hunk.new}
+        self._gone = {line: self._place(hunk, line) for hunk in self.hunks for line in hunk.old}
+        self._scripts = [
+            {n for s in side.written.scripts if s.span.in_proposal == in_proposal for n in lines_of(s.span)}
+            for side in (base, head)
+        ]
+
+    def changed_in(self, span: Span) -> tuple[int, ...]:
+        return tuple(line for line in lines_of(span) if line in self._changed)
+
+    def gone_from(self, span: Span) -> tuple[int, ...]:
+        """Where the first of these old lines to be removed would stand now."""
+        return tuple(self._gone[line] for line in lines_of(span) if line in self._gone)[:1]
+
+    def nearest_hunk(self, span: Span, *, is_old: bool) -> tuple[int, ...]:
+        """For a part that reads otherwise on lines that are as they were, as after a `<!--`."""
+        sides = ((hunk.old if is_old else hunk.new, hunk) for hunk in self.hunks)
+        distances = [
+            (max(own.start - span.line, 0) * 100 + max(span.line - own.stop, 0), hunk) for own, hunk in sides
+        ]
+        hunk = min(distances, key=lambda pair: pair[0])[1] if distances else None
+        return (tuple(hunk.new) or (self._place(hunk, 0),)) if hunk else ()
+
+    def edit(self, kind: Any, lines: Sequence[int], old: Part | None = None, new: Part | None = None) -> Edit:
+        section = self.new.sections[lines[0]] if lines[0] < len(self.new.sections) else ""
+        return Edit(kind, tuple(lines), self.new.in_proposal, section, old, new)
+
+    def _place(self, hunk: Hunk, old_line: int) -> int:
+        offset = max(old_line - hunk.old.start, 0)
+        return max(
+            min(hunk.new.start + min(offset, max(len(hunk.new) - 1, 0)), len(self.new.sections) - 1), 1
+        )
+
+    def other_edits(self, parts: tuple[Parts, Parts], pairs: list[Pair]) -> Iterator[Edit]:
+        """One for every changed line, so a line on which a part differs has two."""
+        if not self.hunks:
+            return
+        differing = [pair.old for pair in pairs], [pair.new for pair in pairs]
+        old, new = (self._read_lines(own, edited) for own, edited in zip(parts, differing, strict=True))
+        for hunk in self.hunks:
+            yield from (self.edit("reworded", [n], new=new[n]) for n in hunk.new if n in new)
+            runs: dict[tuple[str, bool], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+            for side, (text, lines, read) in enumerate(
+                ((self.old, hunk.old, old), (self.new, hunk.new, new))
+            ):
+                for line in (line for line in lines if line not in read):
+                    runs[text.sections[line], line in self._scripts[side]][side].append(line)
+            for (section, is_script), (before, after) in runs.items():
+                kind, words = self._kind_of(section, is_script, before, after)
+                yield replace(self.edit(kind, after or [self._gone[before[0]]]), section=section, words=words)
+            if not (hunk.new or runs):
+                yield self.edit("layout", [self._place(hunk, 0)])
+
+    def _read_lines(self, parts: Parts, differing: list[Part | None]) -> dict[int, Part]:
+        """The lines that hold a part of the model, and no prose that has changed."""
+        own = [
+            part
+            for group in parts.values()
+            for part in group
+            if part.span.in_proposal == self.new.in_proposal
+        ]
+        read = {line: part for part in reversed(own) if part.kind != "prose" for line in lines_of(part.span)}
+        for part in filter(None, differing):
+            for line in (
+                lines_of(part.span)
+                if part.kind == "prose" and part.span.in_proposal == self.new.in_proposal
+                else ()
+            ):
+                read.pop(line, None)
+        return read
+
+    def _kind_of(
+        self, section: str, is_script: bool, before: list[int], after: list[int]
+    ) -> tuple[str, tuple[Words, ...]]:
+        old, new = self.old.of(before), self.new.of(after)
+        if old is None or new is None:
+            is_alike = self.old.section_digest(section) == self.new.section_digest(section)
+            if is_alike and (len(before) == len(after) or not is_script):
+                return "layout", ()
+        elif _code(old) == _code(new) if is_script else tokens(old) == tokens(new):
+            return "layout", ()
+        is_structure = not is_script and all(
+            text is not None and _STRUCTURE.fullmatch(text) for text in (old, new)
+        )
+        return "script" if is_script else "structure" if is_structure else "prose", _changed_words(
+            old, new, is_script
+        )
+
+
+def _placed(pair: Pair, files: list[_File]) -> Edit:
+    """On the changed lines that it stands on, or stood on, or else on those that must have caused it."""
+    old, new, near = pair.old, pair.new, pair.new or pair.near
+    part = pair.part
+
+    def places() -> Iterator[tuple[_File, tuple[int, ...]]]:
+        if new:
+            yield (file := files[new.span.in_proposal]), file.changed_in(new.span)
+        if old:
+            yield (file := files[old.span.in_proposal]), file.gone_from(old.span)
+        if near and near.span.in_proposal:
+            yield files[1], files[1].changed_in(near.span)[:1]
+        yield (file := files[part.span.in_proposal]), file.nearest_hunk(part.span, is_old=not new)
+        yield files[1], files[1].changed_in(Span(1, 1)) if not near else ()
+        yield files[(near or part).span.in_proposal], ((near or part).span.line or 1,)
+
+    file, lines = next(place for place in places() if place[1])
+    return file.edit(part.kind, lines, old, new)
+
+
+def _code(text: str) -> list[str]:
+    """In JavaScript a line break can matter, and so can a space in a string."""
+    return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+def _changed_words(old: str | None, new: str | None, is_code: bool) -> tuple[Words, ...]:
+    """As a reader sees them, unless only the markup has changed."""
+    if not is_code and (old is None or new is None or plain(old) != plain(new)):
+        old, new = (text and plain(text) for text in (old, new))
+    if old is None or new is None:
+        return ((old and " ".join(old.split()), new and " ".join(new.split())),)
+    before, after = old.split(), new.split()
+    groups = SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT_WORDS)
+    return tuple((" ".join(before[g[0][1] : g[-1][2]]), " ".join(after[g[0][3] : g[-1][4]])) for g in groups)

@@ -1,0 +1,233 @@
+"""Gives each changed line a status. A line is not examined until evidence about that line says otherwise."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from webnn_generator.errata.targets import digest_of
+from webnn_generator.syntax.actions import Step, Unparsed
+from webnn_generator.syntax.idl import Operation
+from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.tables import UnparsedCell
+from webnn_generator.syntax.walk import find
+from webnn_spec.analysis.change import Change
+from webnn_spec.analysis.edits import Edit, operations_at
+from webnn_spec.analysis.parts import Part, lines_of
+from webnn_spec.diff.report import STATUSES, Comparison, Difference, LineStatus, short_name
+
+_MOST_NAMED = 6
+_WORDS = ("prose", "script", "structure", "layout", "reworded")
+
+
+def statuses(
+    change: Change, comparisons: Sequence[Comparison], edited: Sequence[str]
+) -> tuple[LineStatus, ...]:
+    """`edited` are all operations in which a call can differ, whether or not they were compared."""
+    judge = _Judge(change, comparisons, edited)
+    by_line: dict[tuple[bool, int], LineStatus] = {}
+    for edit in sorted(change.edits, key=lambda edit: edit.kind != "unread"):  # its reason says most
+        status = judge.status_of(edit)
+        for line in ((edit.in_proposal, line) for line in edit.lines):
+            by_line[line] = min(by_line.get(line, status), status, key=_rank)
+    _share_with_neighbours(by_line, change.edits)
+    runs = groupby(
+        enumerate(sorted(by_line)), lambda item: (item[1][0], item[1][1] - item[0], by_line[item[1]])
+    )
+    return tuple(
+        replace(status, span=span, file=change.head.file_of(span))
+        for (in_proposal, _, status), run in runs
+        for lines in [[line for _, (_, line) in run]]
+        for span in [Span(lines[0], lines[-1], 0, in_proposal)]
+    )
+
+
+def _rank(found: LineStatus) -> tuple[int, bool]:
+    return STATUSES.index(found.status), found.is_asked
+
+
+def _share_with_neighbours(by_line: dict[tuple[bool, int], LineStatus], edits: Sequence[Edit]) -> None:
+    """The tags and braces of a new row or algorithm have the status of what they enclose."""
+    solid = {(e.in_proposal, n) for e in edits if e.kind not in ("structure", "layout") for n in e.lines}
+    loose = {(e.in_proposal, n) for e in edits if e.kind == "structure" for n in e.lines} - solid
+    for step in (1, -1):
+        for in_proposal, line in sorted(loose - solid, reverse=step > 0):
+            if (neighbour := (in_proposal, line + step)) in solid:
+                by_line[in_proposal, line] = by_line[neighbour]
+                solid.add((in_proposal, line))
+
+
+class _Judge:
+    def __init__(self, change: Change, comparisons: Sequence[Comparison], edited: Sequence[str]) -> None:
+        self._change, self._edited = change, edited
+        self._compared = {comparison.operation: comparison for comparison in comparisons}
+        self._operations = {
+            id(edit): operations_at(edit, change.base, change.head)
+            for edit in change.edits
+            if edit.kind not in ("layout", "structure")
+        }
+        self._shown: dict[int, list[Difference]] = {}
+        for difference in (found for comparison in comparisons for found in comparison.changes):
+            for edit in self._causes_of(difference):
+                self._shown.setdefault(id(edit), []).append(difference)
+
+    def _causes_of(self, difference: Difference) -> list[Edit]:
+        """The edits that its witness names or, failing that, all that can have a part in it."""
+        parts = [edit for edit in self._change.edits if edit.kind not in _WORDS]
+        own = [edit for edit in parts if difference.operation in self._operations[id(edit)]]
+        if difference.kind in ("added", "removed"):
+            whole = {
+                name
+                for name, found in self._compared.items()
+                if any(c.kind == difference.kind for c in found.changes)
+            }
+            return [
+                edit for edit in own if edit.kind != "unread" and whole.issuperset(self._operations[id(edit)])
+            ] or own
+        if difference.erratum:
+            return [edit for edit in parts if self._erratum_at(edit) == difference.erratum] or own
+        named = [edit for edit in parts if edit.kind != "unread" and _is_named(edit, difference)]
+        return named or own or parts or [edit for edit in self._change.edits if edit.kind == "reworded"]
+
+    def status_of(self, edit: Edit) -> LineStatus:
+        if shown := self._shown.get(id(edit)):
+            names = tuple(dict.fromkeys(found.operation for found in shown))
+            return LineStatus("different", shown[0].summary, names)
+        operations = tuple(self._operations.get(id(edit), ()))
+        status = self._without_calls(edit) or self._by_calls(edit, operations)
+        return replace(status, operations=status.operations or operations)
+
+    def _without_calls(self, edit: Edit) -> LineStatus | None:
+        """For an edit on which calls and proofs have no bearing."""
+        part = edit.part
+        if edit.kind in ("layout", "reworded"):
+            return LineStatus(
+                "same", "only the layout changed" if edit.kind == "layout" else "it reads as before"
+            )
+        if part is None:
+            what = {"script": "a script", "structure": "markup"}.get(edit.kind, "prose")
+            return LineStatus("prose", f"{what} changed" + f" in #{edit.section}" * bool(edit.section))
+        if edit.kind == "unread":
+            return LineStatus("not-examined", getattr(part.node, "reason", None) or part.node.message)
+        if name := self._erratum_at(edit):
+            if name in self._change.errata.returned:
+                return LineStatus(
+                    "not-examined", f"the erratum {name} corrects it, so its own words did not run"
+                )
+            return LineStatus("prose", f"it takes over a correction that the erratum {name} already makes")
+        for own, spec, side in (
+            (edit.new, self._change.head, "it"),
+            (edit.old, self._change.base, "the old text"),
+        ):
+            if own and own.kind == "step":
+                running = spec.corrected.model.by_name[own.name].step(own.node.number)
+                if running is None or running.span != own.span:
+                    return LineStatus(
+                        "not-examined", f"an erratum takes the place of this step, so {side} did not run"
+                    )
+                if any(find(running.clause, Unparsed)):
+                    return LineStatus("not-examined", f"{side} has no reading in the grammar")
+            if own and own.kind == "cell" and isinstance(getattr(own.node, "cell", None), UnparsedCell):
+                return LineStatus("not-examined", f"{side} has no reading in the grammar")
+        if edit.kind == "slot":
+            return LineStatus("not-examined", "the definition of an internal slot is not compared")
+        return None
+
+    def _erratum_at(self, edit: Edit) -> str | None:
+        """The erratum whose correction this edit writes into the text, or takes out of it."""
+        change, use = self._change, self._change.errata
+        for name in (*use.fixed, *use.partly_fixed, *use.returned):
+            is_returned = name in use.returned
+            spec, faulty, sound = (
+                (change.head, edit.new, edit.old) if is_returned else (change.base, edit.old, edit.new)
+            )
+            for match in spec.matches_of(name):
+                is_target = (
+                    faulty and faulty.node is match.target and match.change.verb in ("replace", "delete")
+                )
+                written = sound and sound.kind == "step" and sound.name == match.algorithm
+                if is_target or (
+                    sound
+                    and written
+                    and digest_of(sound.node) in map(digest_of, find(match.correction, Step))
+                ):
+                    return name
+        return None
+
+    def _by_calls(self, edit: Edit, operations: tuple[str, ...]) -> LineStatus:
+        if edit.kind == "table":
+            operations = tuple(self._edited)
+        affected = tuple(name for name in operations if name in self._edited)
+        is_provable = edit.kind in ("step", "heading") or _only_renames_arguments(edit)
+        if not operations:
+            return LineStatus("not-examined", "no method that can be called uses it")
+        if left_out := tuple(name for name in affected if name not in self._compared):
+            return LineStatus("not-examined", f"--only leaves out {_some(left_out)}", affected, is_asked=True)
+        found = [self._compared[name] for name in affected]
+        unproved = [comparison for comparison in found if comparison.proof.result != "same"]
+        if is_provable and not unproved and _keeps_declared_types(edit):
+            bounds = "; ".join(dict.fromkeys(comparison.proof.bounds for comparison in found))
+            return LineStatus(
+                "same", f"proved for {bounds}" if found else "it compiles to the same code", affected
+            )
+        if not found:
+            return LineStatus("not-examined", "it has no part in the calls that are compared")
+        if not any(_reaches(comparison, edit) for comparison in found):
+            obstacles = sorted(reason for comparison in found for reason in comparison.obstacles)
+            return LineStatus(
+                "not-examined",
+                "no call that was compared reached it" + "".join(f": {o}" for o in obstacles[:1]),
+                affected,
+            )
+        reasons = (
+            f"{short_name(c.operation)} differs because of another line" if c.changes else c.proof.reason
+            for c in unproved
+        )
+        return LineStatus(
+            "searched", next(reasons, "proofs do not cover IDL, tables and declared types"), affected
+        )
+
+
+def _is_named(edit: Edit, difference: Difference) -> bool:
+    def is_cause(part: Part | None, side: str) -> bool:
+        causes = (cause for cause in difference.causes if cause.side == side)
+        if part is None or part.kind == "heading":
+            return False
+        if part.kind == "step":
+            return any((cause.algorithm, cause.step) == (part.name, part.node.number) for cause in causes)
+        return any(not cause.algorithm and cause.line in lines_of(part.span) for cause in causes)
+
+    return is_cause(edit.old, "old") or is_cause(edit.new, "new")
+
+
+def _reaches(comparison: Comparison, edit: Edit) -> bool:
+    """The step that is there now, or else the one that was."""
+    part = edit.part
+    if part is None or part.kind not in ("step", "heading"):
+        return comparison.calls > 0
+    reached = comparison.reached[part is edit.new]
+    return (
+        (part.name, part.node.number) in reached
+        if part.kind == "step"
+        else any(part.name == name for name, _ in reached)
+    )
+
+
+def _only_renames_arguments(edit: Edit) -> bool:
+    nodes = [part.node for part in (edit.old, edit.new) if part and isinstance(part.node, Operation)]
+    bare = {replace(node, arguments=tuple(replace(a, name="") for a in node.arguments)) for node in nodes}
+    return len(nodes) == 2 and len(bare) == 1
+
+
+def _keeps_declared_types(edit: Edit) -> bool:
+    """The type that a heading gives a parameter binds its callers, and no call tests that."""
+    if not (edit.old and edit.new and edit.old.kind == edit.new.kind == "heading"):
+        return True
+    old, new = ({p.name: p.type for p in part.node.parameters} for part in (edit.old, edit.new))
+    return all(old[name] == new[name] for name in old.keys() & new.keys())
+
+
+def _some(operations: Iterable[str]) -> str:
+    names = list(map(short_name, operations))
+    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED} more" * (
+        len(names) > _MOST_NAMED
+    )
