@@ -161,7 +161,13 @@ class Reason(Enum):
 
 @dataclass(frozen=True)
 class Constant(Node):
-    value: bool | int | Fraction | float | str | Word
+    """To Python, -0.0 equals 0 and true equals 1, so constants are compared by their `spelling`."""
+
+    value: bool | int | Fraction | float | str | Word = field(compare=False)
+    spelling: str = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "spelling", repr(self.value))
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,8 @@ def _reported(node: n.Node) -> Iterator[tuple[SiteKind, n.Node]]:
         case n.If(_, (n.Stuck(n.Reason.ASSERTION),)):
             pass
         case n.If(test) | n.While(test) | n.Conditional(test) | n.Assign(n.Variable("[aborted]"), test):
-            yield from [("branch", test)] if test.source else ()
+            if test.source:
+                yield "branch", test
         case n.Return(value) if value and value.source and is_condition(value.source):
             yield "branch", value
         case n.Assign():
@@ -54,7 +55,8 @@ def _reported(node: n.Node) -> Iterator[tuple[SiteKind, n.Node]]:
         case n.Quantifier(test=test) | n.Comprehension(test=test) if _is_single(test):
             yield "condition", test
         case n.Primitive(op) if op in n.COMPARISONS and isinstance(node.source, x.Compare):
-            yield from () if n.is_identity_test(node) else [("compare", node)]
+            if not n.is_identity_test(node):
+                yield "compare", node
 
 
 def _is_single(test: n.Expr) -> bool:

@@ -4,7 +4,6 @@ All that follows from that number is then the same term on both sides, and cance
 """
 
 from collections.abc import Hashable, Mapping
-from dataclasses import replace
 
 from webnn_spec.prover import arithmetic as ar
 from webnn_spec.prover import terms as t
@@ -29,15 +28,10 @@ class Alignment:
         for other in self._earlier.get(place, [])[len(own) : len(own) + 1]:
             is_worth_asking = place not in self._failed and len(self._failed) < _MOST_FAILURES
             if is_worth_asking and other != value and other.is_float == value.is_float:
-                if self._is_equal(value, other, here):
+                differs = t.both(self._assumed, here, t.negation(ar.is_same(value, other)))
+                if solve(differs, _BUDGET, 0) is NoValues.IMPOSSIBLE:
                     value = other
                 else:
                     self._failed.add(place)
         own.append(value)
         return value
-
-    def _is_equal(self, a: Number, b: Number, here: Bool) -> bool:
-        is_equal = t.both(
-            ar.is_equal(replace(a, excess=0), replace(b, excess=0)), t.equal(a.excess, b.excess)
-        )
-        return solve(t.both(self._assumed, here, t.negation(is_equal)), _BUDGET, 0) is NoValues.IMPOSSIBLE

@@ -46,21 +46,19 @@ def _aligned(a: Number, b: Number) -> tuple[Int, Int, Int]:
     return t.times(a.numerator, second), t.times(b.numerator, first), t.times(first, second)
 
 
-def _fraction(numerator: Int, denominator: Int, excess: Int = 0) -> Number:
+def _fraction(numerator: Int, denominator: Int) -> Number:
     if isinstance(numerator, int) and isinstance(denominator, int) and denominator:
         numerator, denominator = Fraction(numerator, denominator).as_integer_ratio()
-    return Number(numerator, denominator, excess=excess)
+    return Number(numerator, denominator)
 
 
 def add(a: Number, b: Number, sign: int = 1) -> Number:
     left, right, denominator = _aligned(a, b)
-    excess = t.weighted([(a.excess, 1), (b.excess, sign)])
-    return _fraction(t.weighted([(left, 1), (right, sign)]), denominator, excess)
+    return _fraction(t.weighted([(left, 1), (right, sign)]), denominator)
 
 
 def multiply(a: Number, b: Number) -> Number:
-    denominator = t.times(a.denominator, b.denominator)
-    return _fraction(t.times(a.numerator, b.numerator), denominator, t.plus(a.excess, b.excess))
+    return _fraction(t.times(a.numerator, b.numerator), t.times(a.denominator, b.denominator))
 
 
 def divide(a: Number, b: Number) -> Number:
@@ -102,19 +100,9 @@ def rounded(value: Number) -> Int:
     return t.plus(floor(value), t.choose(t.less(value.denominator, t.plus(twice, is_odd)), 1, 0))
 
 
-def _compared(a: Number, b: Number) -> tuple[Int, Int]:
-    """A count that is set against a constant out of its reach takes on its excess."""
-    left, right, denominator = _aligned(a, b)
-    if denominator == 1 and isinstance(right, int) and right >= t.bounds(left)[1] and b.excess == 0:
-        return t.plus(left, a.excess), right
-    if denominator == 1 and isinstance(left, int) and left >= t.bounds(right)[1] and a.excess == 0:
-        return left, t.plus(right, b.excess)
-    return left, right
-
-
 def is_less(a: Numeric, b: Numeric) -> Bool:
     if (first := finite(a)) and (second := finite(b)):
-        return t.less(*_compared(first, second))
+        return t.less(*_aligned(first, second)[:2])
     return Special.NAN not in (a, b) and _rank(a) < _rank(b)
 
 
@@ -124,8 +112,13 @@ def is_at_most(a: Numeric, b: Numeric) -> Bool:
 
 def is_equal(a: Numeric, b: Numeric) -> Bool:
     if (first := finite(a)) and (second := finite(b)):
-        return t.equal(*_compared(first, second))
+        return t.equal(*_aligned(first, second)[:2])
     return a is b and a is not Special.NAN
+
+
+def is_same(a: Number, b: Number) -> Bool:
+    """Within the bounds and beyond them."""
+    return a.is_float == b.is_float and t.both(is_equal(a, b), is_equal(a.beyond or a, b.beyond or b))
 
 
 def _rank(value: Numeric) -> int:

@@ -62,7 +62,8 @@ class Behaviour:
     """One call of an operator, on operands that `input()` has made, with lists of at most `longest` items.
 
     It is possible if `assumed` holds. `functions` replace some of the spec's own. It keeps to
-    the terms of `like`, which it is to be compared with, where it can. Raises `Unmodelled`.
+    the terms of `like`, which it is to be compared with, where it can. `Primitives` explains `is_loose`.
+    Raises `Unmodelled`.
     """
 
     def __init__(
@@ -72,10 +73,12 @@ class Behaviour:
         longest: int = LONGEST,
         functions: Sequence[Function] = (),
         like: "Behaviour | None" = None,
+        *,
+        is_loose: bool = True,
     ) -> None:
         self.compiled, self.operation, self.longest = compiled, operation, longest
         self.core, self.roles = compiled.core, compiled.core.roles
-        self.evaluator = Evaluator(self.core, longest, functions)
+        self.evaluator = Evaluator(self.core, longest, functions, is_loose)
         self.operands: dict[str, Reference] = {}
         self._tensors: dict[str, Callable[[Valuation], Tensor]] = {}
         self.states: dict[str, Term] = {}
@@ -87,9 +90,7 @@ class Behaviour:
         self._input = self._method(self.roles.input)
         self._earlier_builder = self._object(self.roles.builder, "[builder before]", {})
         self.builder = self._object(self.roles.builder, "[builder]", self.states)
-        self._other_builder = self.evaluator.new(
-            Kind.REFERENCE, Opaque("another builder"), self.roles.builder
-        )
+        self._other_builder = self._another_builder()
         try:
             self._call(like)
         except RecursionError:
@@ -104,7 +105,7 @@ class Behaviour:
             self.arguments = {m.name: maker.member(m, str(n)) for n, m in enumerate(self.signature.arguments)}
         except ValidationError as error:
             raise Unmodelled(f"a default in the IDL is not of its type: {error.reason}") from None
-        evaluator.endings, evaluator.visits, evaluator.passed = self._doubts, [], []
+        evaluator.endings, evaluator.visits, evaluator.passed, evaluator.stretches = self._doubts, [], [], []
         evaluator.operands = set(self.operands.values())
         self.called_by_input = set(evaluator.called)
         if self.operation == self.roles.input:
@@ -119,6 +120,7 @@ class Behaviour:
         self.called, self._stored = dict(evaluator.called), evaluator.alignment.stored
         evaluator.alignment = Alignment()
         self.overruns, self.passed = tuple(evaluator.overruns), evaluator.passed
+        self.stretch = t.plus(*evaluator.stretches)
         is_sound = t.both(
             *(t.implies(output.when, self._is_operand(output.operand)) for output in self.outputs)
         )
@@ -167,6 +169,9 @@ class Behaviour:
             slots[f"[[{slot}]]"] = value
         return evaluator.new(Kind.REFERENCE, slots | {"[graph]": Opaque("the builder's graph")}, interface)
 
+    def _another_builder(self) -> Reference:
+        return self.evaluator.new(Kind.REFERENCE, Opaque("another builder"), self.roles.builder)
+
     def _give_empty_graph(self, builder: Reference) -> None:
         evaluator = self.evaluator
         inputs = evaluator.new(Kind.SET, Items.of([]))
@@ -197,12 +202,15 @@ class Behaviour:
         self._assumptions.append(t.either(is_made, when_ending(endings, "gap")))
         self._doubts += gaps
 
-        is_foreign = t.flag(f"{name} is foreign")
+        # Foreign operands may have one builder, or each its own. Only the latter can be replayed.
+        is_foreign, shares = t.flag(f"{name} is foreign"), t.flag(f"{name} shares its builder")
+        foreign = merged(shares, self._other_builder, self._another_builder())
+        self._origins.append(t.negation(shares))
         slots = dict(slots)
         for slot in self.core.declarations.slots[self.roles.operand]:
             key = f"[[{slot}]]"
             if slots.get(key) is self._earlier_builder:
-                slots[key] = merged(is_foreign, self._other_builder, self.builder)
+                slots[key] = merged(is_foreign, foreign, self.builder)
             elif slot != self.roles.descriptor_slot:
                 # A constant or another operator's output has other slots than an input.
                 is_set = t.flag(f"{name}.{key}?", key in slots)

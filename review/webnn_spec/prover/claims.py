@@ -18,7 +18,7 @@ from webnn_spec.prover.decisions import (
     Witness,
     decide,
     is_as_predicted,
-    is_slip,
+    is_fault_of_text,
     replay,
     why_doubted,
 )
@@ -61,7 +61,7 @@ def _answers(behaviour: Behaviour) -> Decision:
     def confirmed(program: Program, _at: Valuation) -> Witness | None:
         outcome = replay(behaviour, program)
         place = next((place for place in reversed(outcome.stack) if place.step), None)
-        return Witness(program, outcome.reason, place) if is_slip(outcome) else None
+        return Witness(program, outcome.reason, place) if is_fault_of_text(outcome) else None
 
     return decide([behaviour], {behaviour.when("stuck"): NOT_REPLAYED}, confirmed)
 

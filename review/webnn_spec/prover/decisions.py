@@ -12,13 +12,13 @@ from webnn_spec.engine.programs import Program
 from webnn_spec.engine.runner import Runner, Session
 from webnn_spec.prover import terms as t
 from webnn_spec.prover.behaviours import Behaviour
-from webnn_spec.prover.evaluator import SLIPS
+from webnn_spec.prover.evaluator import FAULTS_OF_TEXT
 from webnn_spec.prover.host import OUR_LIMITS
 from webnn_spec.prover.paths import Ending
 from webnn_spec.prover.primitives import EXCESS
 from webnn_spec.prover.records import is_recorded_as
 from webnn_spec.prover.shrinking import smallest
-from webnn_spec.prover.solver import BUDGET, GLANCE, SPLITS, NoValues, solve
+from webnn_spec.prover.solver import BUDGET, QUICK_BUDGET, SPLITS, NoValues, solve
 from webnn_spec.prover.terms import Bool, Valuation
 
 Result = Literal["proved", "refuted", "unknown"]
@@ -38,7 +38,7 @@ class Effort(Enum):
 
     FULL = BUDGET, SPLITS
     HASTY = BUDGET // 2, 0
-    GLANCING = GLANCE, 0
+    QUICK = GLANCING = QUICK_BUDGET, 0
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,10 @@ def replay(side: Behaviour, program: Program) -> Outcome:
         return Runner(side.compiled.module).run(program)
 
 
-def is_slip(outcome: Outcome) -> bool:
+def is_fault_of_text(outcome: Outcome) -> bool:
     """Whether a call is stuck through a fault of the text, and not for want of a reading or of time."""
     if outcome.cause is Cause.UNRESOLVED:
-        return any(reason.value in outcome.subject for reason in SLIPS)
+        return any(reason.value in outcome.subject for reason in FAULTS_OF_TEXT)
     return outcome.is_stuck and outcome.cause not in (Cause.UNPARSED, Cause.ENDLESS)
 
 
@@ -114,7 +114,7 @@ def decide(
     """That no call meets a violation. `confirmed` runs a counterexample, to see if it does.
 
     Each violation comes with the reason to give if its counterexample is not confirmed. Without `confirmed`,
-    only a proof is wanted. Once there is a witness, the other violations get only a glance.
+    only a proof is wanted. Once there is a witness, the other violations get only a quick try.
     """
     assumed = t.both(*(side.assumed for side in sides))
     replayable = t.both(*(side.is_replayable for side in sides))
@@ -126,13 +126,13 @@ def decide(
         if len(witnesses) == most_witnesses:
             break
         formula = t.both(assumed, violation)
-        effort = Effort.GLANCING if witnesses else effort
-        (budget, splits), is_glance = effort.value, effort is Effort.GLANCING
-        if (anyhow := solve(formula, budget, splits, is_glance=is_glance)) is NoValues.IMPOSSIBLE:
+        effort = Effort.QUICK if witnesses else effort
+        (budget, splits), is_quick = effort.value, effort is Effort.QUICK
+        if (anyhow := solve(formula, budget, splits, is_quick=is_quick)) is NoValues.IMPOSSIBLE:
             continue
         if confirmed is None:
             return Decision("unknown", reason=NOT_REPLAYED)
-        if isinstance(anyhow, NoValues) and is_glance:
+        if isinstance(anyhow, NoValues) and is_quick:
             reasons.append(OUT_OF_BUDGET)
             continue
         unreal = {variable.data[0] for variable in t.variables(replayable)}

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache
 
 from webnn_generator.core.types import Kind
@@ -18,7 +17,7 @@ from webnn_spec.prover.decisions import (
     Effort,
     Witness,
     decide,
-    is_slip,
+    is_fault_of_text,
     replay,
     why_doubted,
 )
@@ -28,6 +27,7 @@ from webnn_spec.prover.terms import Bool, Term, Valuation
 from webnn_spec.prover.values import UNSET, Items, Number, Reference, Text, Value, cases
 
 OTHER_ARGUMENTS = "the IDL of its arguments differs"
+OTHER_TABLE = "opSupportLimits() reports other limits for it"
 OTHER_RECORD = "what is recorded for the kernel differs"
 
 _DEEPEST_VALUE = 8
@@ -49,8 +49,17 @@ def sameness(
             decision = same_on(sides_up_to(longest), effort, wants_witness)
     except Unmodelled as reason:
         return Decision("unknown", reason=str(reason))
-    doubt = why_doubted(*sides) if decision.result == "proved" else ""
+    if decision.result != "proved":
+        return decision
+    doubt = OTHER_TABLE if _limits(sides[0]) != _limits(sides[1]) else why_doubted(*sides)
     return Decision("unknown", reason=doubt) if doubt else decision
+
+
+def _limits(side: Behaviour) -> object:
+    table = side.core.tables.get(side.operation)
+    return table and {
+        name: [(set(one.names), one.low, one.high) for one in row] for name, row in table.rows.items()
+    }
 
 
 def _edited_numbers(old: Behaviour, new: Behaviour) -> list[int]:
@@ -76,7 +85,9 @@ def same_on(sides: Sides, effort: Effort, wants_witness: bool) -> Decision:
     throw_alike = t.both(*(t.same_truth(old.when("throw", name), new.when("throw", name)) for name in others))
     end_alike = t.both(t.same_truth(*is_stuck), t.either(is_stuck[0], throw_alike))
     both_return, comparison = t.both(old.returns, new.returns), _Comparison(old, new)
-    cut_alike = t.equal(t.plus(*old.overruns), t.plus(*new.overruns))
+    cut_alike = t.both(
+        t.equal(t.plus(*old.overruns), t.plus(*new.overruns)), t.equal(old.stretch, new.stretch)
+    )
     alike = comparison.outputs()
     violations = dict.fromkeys(
         [
@@ -98,7 +109,7 @@ def same_on(sides: Sides, effort: Effort, wants_witness: bool) -> Decision:
 
     def confirmed(program: Program, _at: Valuation) -> Witness | None:
         outcomes = [replay(side, program) for side in sides]
-        if any(one.is_unsupported or (one.is_stuck and not is_slip(one)) for one in outcomes):
+        if any(one.is_unsupported or (one.is_stuck and not is_fault_of_text(one)) for one in outcomes):
             return None
         first, second = ("stuck" if one.is_stuck else (one.as_json(), one.output_count) for one in outcomes)
         return Witness(program, "the outcomes differ") if first != second else None
@@ -154,7 +165,7 @@ class _Comparison:
     def _plainly_same(self, a: Value, b: Value, depth: int) -> Bool:
         match a, b:
             case Number(), Number():
-                return a.is_float == b.is_float and ar.is_equal(replace(a, excess=0), replace(b, excess=0))
+                return ar.is_same(a, b)
             case Term() | bool(), Term() | bool():
                 return t.same_truth(a, b)
             case Text(), Text():

@@ -1,7 +1,7 @@
 """Evaluates the core on symbols. Whatever it does not model is a gap, past which nothing is proved."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from webnn_generator.core import nodes as n
@@ -14,7 +14,7 @@ from webnn_spec.prover import terms as t
 from webnn_spec.prover.alignment import Alignment
 from webnn_spec.prover.host import host_primitive
 from webnn_spec.prover.paths import Landing
-from webnn_spec.prover.primitives import Primitives
+from webnn_spec.prover.primitives import EXCESS, Primitives
 from webnn_spec.prover.terms import Bool, Term
 from webnn_spec.prover.values import (
     UNSET,
@@ -35,6 +35,7 @@ OPERATION, LABELS = "[operation]", "[labels]"
 _MOST_NODES = 60_000
 _DEEPEST_CALL = 12
 _LONGEST_LIST = 96
+_NO_ITEMS = Items.of([])
 _ARITHMETIC = (
     Op.ADD,
     Op.SUBTRACT,
@@ -47,8 +48,14 @@ _ARITHMETIC = (
     Op.FLOOR,
     Op.CEIL,
 )
-# These say something of the text. Any other reason is a phrase that was not understood.
-SLIPS = (n.Reason.UNDEFINED_NAME, n.Reason.ARITY, n.Reason.MISFIT, n.Reason.ASSERTION, n.Reason.NO_RESULT)
+# Any other reason is a phrase that was not understood.
+FAULTS_OF_TEXT = (
+    n.Reason.UNDEFINED_NAME,
+    n.Reason.ARITY,
+    n.Reason.MISFIT,
+    n.Reason.ASSERTION,
+    n.Reason.NO_RESULT,
+)
 _WORD_KINDS = {Word.FAILURE: Kind.FAILURE, Word.ABSENT: Kind.ABSENT, Word.UNDEFINED: Kind.UNDEFINED}
 
 
@@ -68,6 +75,7 @@ class _Frame:
     returning: Landing
     depth: int
     jumps: Mapping[str, Landing]
+    is_at_bound: bool = False  # in the round that stands for all that longer lists would add
 
 
 def key_of(field: n.Field) -> str:
@@ -77,8 +85,8 @@ def key_of(field: n.Field) -> str:
 class Evaluator(Primitives):
     """`shared` objects outlive the call. A change to one is a gap, since other objects may share it too."""
 
-    def __init__(self, core: Core, longest: int, replaced: Sequence[n.Function] = ()) -> None:
-        super().__init__(core, longest)
+    def __init__(self, core: Core, longest: int, replaced: Sequence[n.Function], is_loose: bool) -> None:
+        super().__init__(core, longest, is_loose)
         self.shared: set[Reference] = set()
         self.visits: list[Visit] = []
         self.called: dict[str, n.Function] = {}
@@ -127,6 +135,12 @@ class Evaluator(Primitives):
 
     def _execute(self, statement: n.Statement) -> None:
         match statement:
+            case n.Assign(target, n.Primitive(op, (left, right))) if self._frame.is_at_bound and _counts(
+                statement
+            ):
+                rounds = Number(1, beyond=Number(t.plus(1, EXCESS)))  # a counter grows as a length does
+                step = self.primitive(Op.MULTIPLY, [self.value(right), rounds])
+                self._assign(target, self._aligned(target, self.primitive(op, [self.value(left), step])))
             case n.Assign(target, value):
                 self._assign(target, self._aligned(target, self.value(value)))
             case n.Do(value):
@@ -135,17 +149,10 @@ class Evaluator(Primitives):
                 self.when(
                     self._test(statement, test), partial(self._block, then), partial(self._block, otherwise)
                 )
-            case n.For((variable,), collection, body):
-                items = self.items(self.value(collection))
-
-                def has_item(position: int) -> Bool:
-                    if position < len(items.items):
-                        return t.less(position, items.size)
-                    return False
-
-                self._loop(has_item, lambda position: self._assign(variable, items.items[position]), body)
-            case n.While(test, body):
-                self._loop(partial(self._goes_on, statement), lambda _: None, body)
+            case n.For((_,), collection):
+                self._loop(statement, self.items(self.value(collection)))
+            case n.While():
+                self._loop(statement)
             case n.Jump(word) if word in self._frame.jumps:
                 self.jump(self._frame.jumps[word])
             case n.Return(value):
@@ -169,29 +176,33 @@ class Evaluator(Primitives):
         self.visits.append(Visit(self.place, owner, self.here, truth))
         return truth
 
-    def _goes_on(self, loop: n.While, rounds: int) -> Bool:
+    def _goes_on(self, loop: n.For | n.While, items: Items, rounds: int) -> Bool:
+        if isinstance(loop, n.For):
+            return rounds < len(items.items) and t.less(rounds, items.size)
         self._at(loop)
         if rounds > 2 * self.longest + 2:
             self.note("gap", self.truth(self.value(loop.test)), f"a loop of more than {rounds} rounds")
             return False
         return self._test(loop, loop.test)
 
-    def _loop(self, goes_on: Callable[[int], Bool], start: Callable[[int], None], body: n.Block) -> None:
+    def _loop(self, loop: n.For | n.While, items: Items = _NO_ITEMS) -> None:
         outer = self._frame
 
         def one_round(breaking: Landing, position: int, continuing: Landing) -> None:
-            self._frame = _Frame(
-                outer.function, outer.returning, outer.depth, {"break": breaking, "continue": continuing}
+            if isinstance(loop, n.For):
+                self.variables = {**self.variables, loop.variables[0].name: items.items[position]}
+            is_at_bound = position == self.longest - 1 and isinstance(items.size, Term)
+            self._frame = replace(
+                outer, jumps={"break": breaking, "continue": continuing}, is_at_bound=is_at_bound
             )
-            start(position)
-            self._block(body)
+            self._block(loop.body)
 
         def rounds_from(position: int, breaking: Landing) -> None:
             def onwards() -> None:
                 self.landing(partial(one_round, breaking, position))
                 rounds_from(position + 1, breaking)
 
-            self.when(goes_on(position), onwards)
+            self.when(self._goes_on(loop, items, position), onwards)
 
         try:
             self.landing(partial(rounds_from, 0))
@@ -205,7 +216,7 @@ class Evaluator(Primitives):
             case n.Field(base):
                 self.each(partial(self._set_field, target, value), self.value(base))
             case n.Index(base, index):
-                collection, position = self.value(base), self.whole(self.value(index))
+                collection, position = self.value(base), self.whole(self.value(index)).numerator
                 self.item(self.items(collection), position)  # stuck unless there is one
                 self._change(collection, lambda _, items: items.replaced(position, value), Kind.LIST)
             case n.ListOf(targets):
@@ -250,13 +261,12 @@ class Evaluator(Primitives):
                 return self._set(self._field(node))
             case n.Index(base, index):
                 items = self.items(self.value(base))
-                return self.item(items, self.whole(self.value(index)))
+                return self.item(items, self.whole(self.value(index)).numerator)
             case n.Exists(n.Field() as field):
                 return t.either(*(when for when, one in cases(self._field(field)) if one is not UNSET))
             case n.Exists(n.Index(base, index)):
-                last = Number(
-                    t.minus(self.each(lambda one: self.contents(one, Kind.LIST), self.value(base)).size, 1)
-                )
+                items = self.each(lambda one: self.contents(one, Kind.LIST, Kind.SET), self.value(base))
+                last = self.primitive(Op.SUBTRACT, [self.count(items.size), Number(1)])
                 return self.primitive(Op.BETWEEN, [self.value(index), Number(0), last])
             case n.ListOf(items):
                 return self.list_of(Items.of([self.value(item) for item in items]))
@@ -290,7 +300,7 @@ class Evaluator(Primitives):
                 return self._is_allowed(self.value(value), names, low, high)
             case n.Expect(value, wanted):
                 return self._narrowed(self.value(value), wanted)
-            case n.Stuck(reason) if reason in SLIPS:
+            case n.Stuck(reason) if reason in FAULTS_OF_TEXT:
                 self.stuck()
         self.gap(
             "a phrase that was not understood"
@@ -431,7 +441,7 @@ class Evaluator(Primitives):
                 stays = t.both(when, t.negation(self.equal(item, arguments[0], is_item=True)))
                 kept = merged(stays, kept.joined(Items.of([item])), kept)
             return kept
-        index = self.whole(arguments[0])
+        index = self.whole(arguments[0]).numerator
         added, skipped = (arguments[1:], 0) if effect is Effect.INSERT else ((), 1)
         self.require(t.within(index, 0, t.minus(items.size, skipped)))
         joined = Items(index, items.items).joined(Items.of(added)).joined(items.after(t.plus(index, skipped)))
@@ -439,6 +449,13 @@ class Evaluator(Primitives):
 
 
 _LIST_CHANGES = (Effect.INSERT, Effect.REMOVE, Effect.REMOVE_AT, Effect.SORT, Effect.REVERSE)
+
+
+def _counts(step: n.Assign) -> bool:
+    match step.value:
+        case n.Primitive(Op.ADD | Op.SUBTRACT, (n.Variable() as counter, n.Constant())):
+            return counter == step.target
+    return False
 
 
 def _kinds_of(value: Value) -> Sequence[Kind]:

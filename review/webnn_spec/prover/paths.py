@@ -55,7 +55,8 @@ class Paths:
     keeps conditions short. A value never depends on the conditions outside the steps that computed it.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, has_obligations: Bool) -> None:
+        self._has_obligations = has_obligations
         self.variables: dict[str, Value] = {}
         self.heap: dict[Reference, Value] = {}
         self.endings: list[Ending] = []
@@ -86,7 +87,7 @@ class Paths:
     def require(self, obligation: Bool) -> None:
         if obligation is False:
             self.stuck()
-        self.note("stuck", t.negation(obligation))
+        self.note("stuck", t.both(self._has_obligations, t.negation(obligation)))
 
     def stuck(self) -> NoReturn:
         self.note("stuck", True)

@@ -1,8 +1,9 @@
 """What each primitive of the core does to symbolic values. `core/nodes.py` says what that should be."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from itertools import combinations
 
 from webnn_generator.core.nodes import Op, Word
@@ -40,23 +41,34 @@ _ORDERS: dict[Op, Callable[[ar.Numeric, ar.Numeric], Bool]] = {
     Op.GREATER: lambda a, b: ar.is_less(b, a),
     Op.AT_LEAST: lambda a, b: ar.is_at_most(b, a),
 }
+_TESTS = (*_ORDERS, Op.BETWEEN, Op.IS_A, Op.IN_RANGE_OF, Op.IS_NEGATIVE)
 
 
 def code_of(text: str) -> int:
     return int.from_bytes(b"\x01" + text.encode("utf-8", "surrogatepass")) if text else 0
 
 
+def _beyond(value: Value) -> Value:
+    return getattr(value, "beyond", None) or value
+
+
 class Primitives(Paths):
     """Lists from the caller have at most `longest` items. `overruns` are what longer ranges were cut by.
+
+    A test of lengths and constants alone takes their values beyond the bounds. If it `is_loose`, so does any
+    test. That lets through more calls than there are, such as one whose axis is past the items that its shape
+    is modelled with, so then no call counts as stuck. `stretches` say how positions and counts that grow
+    unlike a length differ beyond the bounds.
 
     `operands` are the caller's. Any two may be one object, which is not modelled.
     """
 
-    def __init__(self, core: Core, longest: int) -> None:
-        super().__init__()
-        self.core, self.longest = core, longest
+    def __init__(self, core: Core, longest: int, is_loose: bool) -> None:
+        super().__init__(t.equal(EXCESS, 0) if is_loose else True)
+        self.core, self.longest, self.is_loose = core, longest, is_loose
         self.operands: set[Reference] = set()
         self.overruns: list[Int] = []
+        self.stretches: list[Int] = []
 
     def primitive(self, op: Op, arguments: Sequence[Value]) -> Value:
         match op, arguments:
@@ -70,7 +82,7 @@ class Primitives(Paths):
                 present = self.items(collection).present()
                 hits = [t.both(when, self.equal(one, item, is_item=True)) for when, one in present]
                 self.require(t.either(*hits))
-                return first_of([(hit, Number(position)) for position, hit in enumerate(hits)])
+                return first_of([(hit, self.count(n, self.longest - 1)) for n, hit in enumerate(hits)])
             case Op.SIZE, [a]:
                 return self.each(self._size, a)
             case Op.SUM | Op.PRODUCT, [a]:
@@ -89,11 +101,24 @@ class Primitives(Paths):
             case Op.CLONE, [a]:
                 return self.each(self._clone, a)
         made = self._new_items(op, arguments)
-        return (
-            self.each(lambda *plain: self._on_plain(op, plain), *arguments)
-            if made is None
-            else self.list_of(made)
-        )
+        return self.each(partial(self._with_beyond, op), *arguments) if made is None else self.list_of(made)
+
+    def _with_beyond(self, op: Op, *arguments: Value) -> Value:
+        if op in _TESTS:
+            return self._on_plain(op, self._tested(*arguments))
+        result, longer = self._on_plain(op, arguments), list(map(_beyond, arguments))
+        if longer == list(arguments):
+            return result
+        if isinstance(result, Number) and isinstance(beyond := self._on_plain(op, longer), Number):
+            return replace(result, beyond=beyond)
+        self.note("gap", t.less(0, EXCESS), f'"{op.value}" of a length and a float')
+        return result
+
+    def _tested(self, *values: Value) -> Sequence[Value]:
+        numbers = (one for one in values if isinstance(one, Number))
+        if self.is_loose or all(one.beyond or ar.constant(one) is not None for one in numbers):
+            return list(map(_beyond, values))
+        return values
 
     def list_of(self, items: Items) -> Reference:
         return self.new(Kind.LIST, items)
@@ -113,22 +138,30 @@ class Primitives(Paths):
         items: Items = self.each(lambda one: self.contents(one, Kind.LIST, Kind.SET), collection)
         return items
 
-    def whole(self, value: Value) -> Int:
+    def whole(self, value: Value) -> Number:
         """Stuck unless it is an integer."""
 
         def of_one(one: Value) -> Number:
             self.require(ar.is_whole(found := self._finite(one)))
-            return Number(ar.floor(found))
+            return Number(ar.floor(found), beyond=found.beyond and Number(ar.floor(found.beyond)))
 
-        whole: Int = self.each(of_one, value).numerator
+        whole: Number = self.each(of_one, value)
+        growth = t.minus(_beyond(whole).numerator, whole.numerator)
+        self.stretches.append(t.choose(t.both(self.here, t.negation(t.equal(growth, EXCESS))), growth, 0))
         return whole
 
     def item(self, items: Items, index: Int) -> Value:
+        if self.is_loose and isinstance(index, int) and index >= len(items.items) >= self.longest:
+            self.note("stuck", t.equal(EXCESS, 0))
+            return items.items[-1]
         self.require(t.within(index, 0, t.minus(items.size, 1)))
         return self.stuck() if (item := items.at(index)) is None else item
 
     def count(self, size: Int, most: int = 0) -> Number:
-        return Number(size, excess=t.choose(t.at_most(most or self.longest, size), EXCESS, 0))
+        if isinstance(size, int) and not most:
+            return Number(size)
+        excess = t.choose(t.at_most(most or self.longest, size), EXCESS, 0)
+        return Number(size, beyond=None if excess == 0 else Number(t.plus(size, excess)))
 
     def holds(self, items: Items, wanted: Value) -> Bool:
         return t.either(
@@ -156,7 +189,7 @@ class Primitives(Paths):
             case Special.NAN, Special.NAN if is_item:
                 return "NaN in a list"
             case Number() | Special(), Number() | Special():
-                return ar.is_equal(a, b)
+                return ar.is_equal(*self._tested(a, b))
             case Term() | bool(), Term() | bool():
                 return t.same_truth(a, b)
             case (Term() | bool(), Number() | Special()) | (Number() | Special(), Term() | bool()):
@@ -198,7 +231,11 @@ class Primitives(Paths):
             when, lambda: self._folded(op, self.primitive(op, [result, item]), rest), lambda: result
         )
 
-    def _range(self, start: Int, stop: Int, extra: int = 0) -> Items:
+    def _range(self, first: Value, last: Value, extra: int = 0) -> Items:
+        """Beyond the bounds, its last item stands for any that longer lists would add."""
+        ends = self.whole(first), self.whole(last)
+        start, stop = (end.numerator for end in ends)
+        shift, growth = (t.minus(_beyond(end).numerator, end.numerator) for end in ends)
         self.require(t.at_most(start, stop))
         size = t.plus(t.minus(stop, start), extra)
         most = t.bounds(size)[1]
@@ -206,7 +243,10 @@ class Primitives(Paths):
             most = self.longest
             self.overruns.append(t.choose(t.both(self.here, t.less(most, size)), size, 0))
             size = t.choose(t.at_most(size, most), size, most)
-        return Items(size, tuple(self.count(t.plus(start, n), self.longest - 1) for n in range(most)))
+        items = ((t.plus(start, n), t.choose(t.equal(size, n + 1), growth, shift)) for n in range(most))
+        return Items(
+            size, tuple(Number(n, beyond=None if more == 0 else Number(t.plus(n, more))) for n, more in items)
+        )
 
     def _picked(self, items: Items, indices: Items) -> Items:
         picked = [self.when(when, lambda i=i: self.item(items, i.numerator)) for when, i in indices.present()]  # type: ignore[misc]
@@ -215,7 +255,7 @@ class Primitives(Paths):
     def _new_items(self, op: Op, arguments: Sequence[Value]) -> Items | None:
         match op, arguments:
             case Op.RANGE | Op.RANGE_THROUGH, [start, stop]:
-                return self._range(self.whole(start), self.whole(stop), op is Op.RANGE_THROUGH)
+                return self._range(start, stop, op is Op.RANGE_THROUGH)
             case Op.CONCATENATED, _:
                 return reduce(Items.joined, map(self.items, arguments))
             case Op.REVERSED, [collection]:
@@ -223,12 +263,12 @@ class Primitives(Paths):
             case Op.SORTED, [collection]:
                 return self.sorted(self.items(collection))
             case Op.SLICE, [collection, start, stop]:
-                return self._picked(self.items(collection), self._range(self.whole(start), self.whole(stop)))
+                return self._picked(self.items(collection), self._range(start, stop))
             case Op.REPEATED, [count, item]:
-                indices = self._range(0, self.whole(count))
+                indices = self._range(Number(0), count)
                 return Items(indices.size, (item,) * len(indices.items))
             case Op.WITHOUT_LAST, [collection, count]:
-                items, dropped = self.items(collection), self.whole(count)
+                items, dropped = self.items(collection), self.whole(count).numerator
                 self.require(t.within(dropped, 0, items.size))
                 kept = max(len(items.items) - max(t.bounds(dropped)[0], 0), 0)
                 return Items(t.minus(items.size, dropped), items.items[:kept])

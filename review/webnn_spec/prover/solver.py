@@ -14,7 +14,7 @@ from webnn_spec.prover.terms import Bool, Term, Valuation, Values
 
 # In z3's steps, of which it takes about five million a second.
 BUDGET = 10_000_000
-GLANCE = BUDGET // 16  # for the first rung of the ladder, which settles most questions
+QUICK_BUDGET = BUDGET // 16  # for the cheapest strategy, which settles most questions
 _FIRST_ROUNDS, _EXPANDING_ROUND, _ROUNDS = 2, 3, 24
 _MOST_CASES = 9
 SPLITS = 2
@@ -31,20 +31,20 @@ Answer = Values | NoValues
 
 
 @lru_cache(maxsize=256)
-def solve(formula: Bool, budget: int = BUDGET, splits: int = SPLITS, *, is_glance: bool = False) -> Answer:
-    """A glance tries only the first rung of the ladder."""
+def solve(formula: Bool, budget: int = BUDGET, splits: int = SPLITS, *, is_quick: bool = False) -> Answer:
+    """Quick mode runs only the cheapest strategy."""
     simple = simplified(formula)
     if not isinstance(simple.formula, Term):
         return simple.completed({}) if simple.formula else NoValues.IMPOSSIBLE
-    answers = islice(_ladder(simple.formula, budget, splits), 1 if is_glance else None)
+    answers = islice(_strategies(simple.formula, budget, splits), 1 if is_quick else None)
     answer = next((answer for answer in answers if answer is not NoValues.UNKNOWN), NoValues.UNKNOWN)
     return answer if isinstance(answer, NoValues) else simple.completed(answer)
 
 
-def _ladder(formula: Term, budget: int, splits: int) -> Iterator[Answer]:
+def _strategies(formula: Term, budget: int, splits: int) -> Iterator[Answer]:
     """Lemmas about single products, then logarithms, more lemmas, z3's nonlinear arithmetic, and cases."""
     refinement = Refinement(formula)
-    yield refinement.answer(min(budget, GLANCE), _FIRST_ROUNDS)
+    yield refinement.answer(min(budget, QUICK_BUDGET), _FIRST_ROUNDS)
     yield Refinement(formula, lemmas.by_magnitude(formula)).answer(budget, 1)
     yield refinement.answer(budget // 3, _ROUNDS)
     yield Refinement(formula, is_exact=True).answer(budget // 8, _ROUNDS)

@@ -20,7 +20,7 @@ def summary_of(
     compiled: CompiledSpec, operation: str, *, with_widths: bool = False, effort: Effort = Effort.FULL
 ) -> Summary:
     try:
-        behaviour = Behaviour(compiled, operation)
+        behaviour = Behaviour(compiled, operation, is_loose=False)
     except Unmodelled as reason:
         return Summary(
             operation, unknown_claims(operation, str(reason)) * (operation in compiled.api.operators)

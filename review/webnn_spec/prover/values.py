@@ -34,12 +34,16 @@ UNSET = Unset.UNSET
 
 @dataclass(frozen=True)
 class Number:
-    """The denominator is positive. A count of items has an `excess`: what longer lists would add to it."""
+    """The denominator is positive.
+
+    One that is worked out from a length or a position has a value `beyond` the bounds too: what it would be
+    if each list that is at the bound had `EXCESS` more items.
+    """
 
     numerator: Int
     denominator: Int = 1
     is_float: bool = False
-    excess: Int = 0
+    beyond: "Number | None" = None
 
 
 @dataclass(frozen=True)
@@ -166,7 +170,9 @@ def _merged_alike(condition: Term, then: Value, otherwise: Value) -> Value:
         case Number(a, b), Number(c, d):
             if isinstance(b, int) and isinstance(d, int) and b != d:
                 a, b, c, d = t.times(a, lcm(b, d) // b), lcm(b, d), t.times(c, lcm(b, d) // d), lcm(b, d)
-            return Number(either(a, c), either(b, d), then.is_float, either(then.excess, otherwise.excess))
+            longer = (one.beyond or one for one in (then, otherwise))
+            beyond = (then.beyond or otherwise.beyond) and _merged_alike(condition, *longer)
+            return Number(either(a, c), either(b, d), then.is_float, beyond)
         case Text(), Text():
             return Text(either(then.code, otherwise.code), either(then.size, otherwise.size))
         case Items(), Items():

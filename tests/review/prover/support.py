@@ -75,15 +75,17 @@ def fixed_to(behaviour, call):
                     raise OutOfBounds from None
                 if plain is None:
                     raise OutOfBounds
-                values.update(_of_simple(type_, name, converted))
+                values.update(unknowns_for(type_, name, converted))
 
     for position, declared in enumerate(behaviour.signature.arguments):
         member(declared, str(position), call.arguments[position] if position < len(call.arguments) else None)
     return Valuation(values)
 
 
-def _of_simple(type_, name, value):
+def unknowns_for(type_, name, value):
     match type_:
+        case types.Sequence():
+            return {f"{name}#": len(value)} | {f"{name}[{n}]": item for n, item in enumerate(value)}
         case types.Enum(_, options):
             return {name: options.index(value)}
         case types.String():
