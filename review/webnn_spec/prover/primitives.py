@@ -115,7 +115,9 @@ class Primitives(Paths):
         return result
 
     def _tested(self, *values: Value) -> Sequence[Value]:
-        numbers = (one for one in values if isinstance(one, Number))
+        numbers = [one for one in values if isinstance(one, Number)]
+        if all(one == self.count(one.numerator, self.longest) for one in numbers):
+            return values  # mere lengths, and constants below the bound, keep their order beyond it
         if self.is_loose or all(one.beyond or ar.constant(one) is not None for one in numbers):
             return list(map(_beyond, values))
         return values
