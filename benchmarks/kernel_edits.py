@@ -8,8 +8,8 @@ from pathlib import Path
 from webnn_runtime import kernels
 
 FOLDER = Path(kernels.__file__).parent
-# These refuse arguments and allocate memory. They compute no value.
-_NO_VALUES = ("__init__", "arguments", "memory")
+# These refuse arguments and manage memory. They compute no value.
+_NO_VALUES = ("__init__", "arguments", "constants", "memory")
 _REFUSING = ("require_", "_require_", "result_shape", "broadcast_shape")
 
 _OPERATORS = {

@@ -1,10 +1,11 @@
 """Floors: bare NumPy doing only work that a kernel as exact as ours cannot avoid.
 
 A floor checks nothing and skips every edge case, and its result may mean nothing. NumPy computes slowly in
-float16, so a floor gets such operands as float32, and pays for no conversion.
+float16, so a floor that computes takes float32 instead, and pays for no conversion.
 """
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,18 @@ Pass = Callable[[Array], object]
 _CACHED = 32_768  # float64 elements that stay in the processor's cache
 
 
+def _computable(operand: Array) -> Array:
+    return operand.astype(np.float32) if operand.dtype == np.float16 else operand
+
+
+def moving(function: Callable[..., object]) -> Floor:
+    """One call of NumPy that only moves the operands' elements."""
+    return lambda *operands: partial(function, *operands)
+
+
 def direct(function: Callable[..., object]) -> Floor:
-    """One call of NumPy on the operands."""
-    return lambda *operands: lambda: function(*operands)
+    """One call of NumPy that computes with the operands."""
+    return lambda *operands: partial(function, *map(_computable, operands))
 
 
 def copy_of(shape: Sequence[int]) -> Floor:
@@ -42,7 +52,7 @@ def passes(*operations: Pass, stores: bool = True) -> Floor:
     """Widens the input a block at a time, makes these passes over each block, and rounds it."""
 
     def prepare(x: Array, *_: Array) -> Run:
-        flat = x.ravel()
+        flat = _computable(x).ravel()
         buffer = np.empty(min(_CACHED, x.size), np.float64 if x.dtype.kind == "f" else x.dtype)
 
         def run() -> Array:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import webnn_ref as webnn
-from benchmarks.kernel_floors import Floor, Run, apply, copy_of, direct, passes, products, step, total
+from benchmarks.kernel_floors import Floor, Run, apply, copy_of, direct, moving, passes, products, step, total
 from webnn_runtime import kernels
 from webnn_runtime.data_types import Array
 
@@ -144,7 +144,7 @@ class Workloads:
         for name, function in exact.items():
             yield _alike(name, "", [self.positive if name == "sqrt" else x], direct(function))
         rounded = {
-            "cos": [apply(np.cos)], "sin": [apply(np.sin)], "tan": [apply(np.tan)], "exp": [_EXP],
+            "cos": [apply(np.tan)], "sin": [apply(np.tan)], "tan": [apply(np.tan)], "exp": [_EXP],
             "log": [apply(np.log)], "tanh": [apply(np.tanh)], "sigmoid": [_EXP, step, step],
             "erf": [step, _EXP, step], "gelu": [step, _EXP, step], "softplus": [_EXP, apply(np.log1p)],
             "softsign": [step] * 3, "hard_swish": [step] * 3, "elu": [apply(np.expm1), step, step],
@@ -168,7 +168,7 @@ class Workloads:
         }
         functions = {
             "add": np.add, "sub": np.subtract, "mul": np.multiply, "max": np.maximum, "min": np.minimum,
-            "div": np.divide if self.dtype.kind == "f" else np.floor_divide,
+            "div": np.divide,
         }  # fmt: skip
         for name, function in functions.items():
             for variant in partners if name in ("add", "div", "max") else [""]:
@@ -417,19 +417,19 @@ class Workloads:
             self.weights(20 * rows, columns // 4),
             self.random.integers(0, 20 * rows, rows, np.int32),
         )
-        yield _alike("gather", "embedding", [table, tokens], direct(lambda x, i: x.take(i, 0)))
+        yield _alike("gather", "embedding", [table, tokens], moving(lambda x, i: x.take(i, 0)))
         for axis, size in enumerate(x.shape):
             variant, order = f"axis {axis}", self.random.permutation(size).astype(np.int32)
             yield _alike(
-                "gather", variant, [x, order], direct(lambda x, i, axis=axis: x.take(i, axis)), axis=axis
+                "gather", variant, [x, order], moving(lambda x, i, axis=axis: x.take(i, axis)), axis=axis
             )
             indices = self.random.random(x.shape).argsort(axis).astype(np.int32)
-            yield _alike("gather_elements", variant, [x, indices], direct(np.take), axis=axis)
+            yield _alike("gather_elements", variant, [x, indices], moving(np.take), axis=axis)
             yield _alike(
                 "scatter_elements",
                 variant,
                 [x, indices, y],
-                direct(lambda x, i, y: x.copy().put(i, y)),
+                moving(lambda x, i, y: x.copy().put(i, y)),
                 axis=axis,
             )
         points = np.stack(np.divmod(self.random.permutation(x.size)[: x.size // 8], columns), 1)
@@ -438,11 +438,11 @@ class Workloads:
             ("elements", points),
         ):
             updates = y[*indices.T]
-            floor = direct(lambda x, i: x[*i.T])
+            floor = moving(lambda x, i: x[*i.T])
             yield Workload("gather_nd", variant, [x, indices], {}, Node("GatherND", [x, indices]), floor)
             operands, floor = (
                 [x, indices, updates],
-                direct(lambda x, i, y: x.copy().__setitem__(tuple(i.T), y)),
+                moving(lambda x, i, y: x.copy().__setitem__(tuple(i.T), y)),
             )
             yield Workload("scatter_nd", variant, operands, {}, Node("ScatterND", operands), floor)
 

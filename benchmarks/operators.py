@@ -100,8 +100,7 @@ def floor_run(workload: Workload) -> Run:
     values = (
         item for value in workload.arguments for item in (value if isinstance(value, list) else [value])
     )
-    operands = [value for value in values if isinstance(value, np.ndarray)]
-    return workload.floor(*(x.astype(np.float32) if x.dtype == np.float16 else x for x in operands))
+    return workload.floor(*(value for value in values if isinstance(value, np.ndarray)))
 
 
 def require_same_work(workload: Workload, ours: Array, theirs: Array) -> None:

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from webnn_runtime import kernels
 from webnn_runtime.buffers import Bytes
 from webnn_runtime.data_types import Array, data_type_named, name_of
 from webnn_runtime.errors import Stuck
 from webnn_runtime.graph import Graph, Operator
 from webnn_runtime.kernels.arguments import Meaningless
-from webnn_runtime.kernels.constants import WideConstants, current_constants
+from webnn_runtime.kernels.constants import Constants, current_constants
 from webnn_runtime.kernels.memory import contiguous, retain_freed_memory
 from webnn_runtime.objects import Interface
 from webnn_runtime.roles import data_type_of, shape_of, type_and_shape
@@ -42,24 +43,24 @@ class Program:
         # What the first run works out, for later ones.
         self._calls: dict[Operator, tuple[KernelCall, list[_Described]]] = {}
         self._layouts: dict[Any, Layout] = {}
+        self._folded: dict[Operator, list[Array]] = {}
         self._has_run = False
-        self._wide_constants: WideConstants | None = None
+        self._kept: Constants | None = None
 
     def release(self) -> None:
         """Drops the constants. Their builder lives on in a cycle with its operands, so it drops them too."""
         self._constants.clear()
-        self._wide_constants = None
+        self._folded.clear()
+        self._kept = None
         self._graph.constants.update(dict.fromkeys(self._graph.constants))
 
     def run(self, inputs: Mapping[str, Bytes]) -> dict[str, Bytes]:
         retain_freed_memory()
-        # Copies of the weights only pay in a graph that runs again.
-        if self._has_run and not self._wide_constants:
-            self._wide_constants = WideConstants(
-                c for c in self._constants.values() if isinstance(c, np.ndarray)
-            )
+        # Keeping anything only pays in a graph that runs again.
+        if self._has_run and not self._kept:
+            self._kept = Constants(c for c in self._constants.values() if isinstance(c, np.ndarray))
         self._has_run = True
-        token = current_constants.set(self._wide_constants)
+        token = current_constants.set(self._kept)
         try:
             return self._run(inputs)
         finally:
@@ -72,7 +73,7 @@ class Program:
         uses = dict(self._uses)
         for operator in self._order:
             try:
-                results = self._results(operator, values)
+                results = self._folded.get(operator) or self._results(operator, values)
             except Stuck as error:
                 error.label = operator.label
                 raise
@@ -125,7 +126,18 @@ class Program:
                 f"the steps of {operator.name} promise {_listed(promised)}, "
                 f"and its kernel makes {_listed(computed)}"
             )
+        if self._kept and self._is_constant(operator) and self._kept.keep(results):
+            self._folded[operator] = results
         return results
+
+    def _is_constant(self, operator: Operator) -> bool:
+        """Only our own kernels are known to give the same each time."""
+        if not all(
+            o in self._constants or getattr(o, "_operator", None) in self._folded for o in operator.inputs
+        ):
+            return False
+        name = self._api.operators[operator.name].kernel
+        return name in kernels.__all__ and self._api.kernels[name] is getattr(kernels, name)
 
 
 def _described(operand: Any) -> _Described:

@@ -23,6 +23,7 @@ from .activation import (
 from .arithmetic import add, div, max, min, mul, pow, sub
 from .casting import cast
 from .convolution import conv2d, conv_transpose2d
+from .cumulative import cumulative_sum
 from .indexing import gather, gather_elements, gather_nd, scatter_elements, scatter_nd
 from .logical import (
     equal,
@@ -44,12 +45,10 @@ from .memory import retain_freed_memory
 from .movement import concat, expand, pad, reshape, reverse, slice, split, tile, transpose, triangular
 from .normalization import batch_normalization, instance_normalization, layer_normalization
 from .pooling import average_pool2d, l2_pool2d, max_pool2d
+from .positions import arg_max, arg_min
 from .quantization import dequantize_linear, quantize_linear
 from .recurrent import gru, gru_cell, lstm, lstm_cell
 from .reduction import (
-    arg_max,
-    arg_min,
-    cumulative_sum,
     reduce_l1,
     reduce_l2,
     reduce_log_sum,

@@ -14,7 +14,7 @@ from .arguments import Array, broadcast_shape, is_float, require_same_type
 from .extremes import maximum, minimum
 from .halves import HALF
 from .memory import suit_rows
-from .precision import kernel, map_blocks, map_exactly, widen
+from .precision import kernel, map_blocks, map_exactly, summable, widen
 
 
 def require_pair(a: Array, b: Array) -> None:
@@ -92,7 +92,7 @@ def pow(a: Array, b: Array) -> Array:
 
 
 def _cube(a: Array) -> Array:
-    base = widen(a) if is_float(a) else plain(a)
+    base = summable(a)
     return np.asarray(base * base * base)
 
 

@@ -1,35 +1,47 @@
-"""Wide copies of a graph's weights, which are kept from one dispatch to the next."""
+"""What a graph works out from its constants alone, and keeps from one dispatch to the next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 
-from .arguments import Array
+from .arguments import Array, Shape
 from .precision import widen
 
 MOST_KEPT_BYTES = 64 * 2**20
 
 
-class WideConstants:
-    """Copies each of these arrays when it is first wanted, until the copies fill `MOST_KEPT_BYTES`."""
+class Constants:
+    """Arrays that never change. It adds to them until the additions fill `MOST_KEPT_BYTES`."""
 
-    def __init__(self, constants: Iterable[Array]) -> None:
-        self._constants = {id(array): array for array in constants}
-        self._copies: dict[int, Array] = {}
+    def __init__(self, arrays: Iterable[Array]) -> None:
+        self._arrays = {id(array): array for array in arrays}
+        self._wide: dict[tuple[int, Shape], Array] = {}
         self._room = MOST_KEPT_BYTES
 
-    def get(self, operand: Array) -> Array:
-        key = id(operand)
-        if key in self._constants and key not in self._copies and 8 * operand.size <= self._room:
-            self._room -= 8 * operand.size
-            self._copies[key] = widen(operand)
-            self._copies[key].flags.writeable = False
-        return self._copies.get(key, operand)
+    def keep(self, arrays: Sequence[Array]) -> bool:
+        """Adds them all, if there is room. A view may hold on to more than it shows."""
+        size = sum(max(array.nbytes, getattr(array.base, "nbytes", 0)) for array in arrays)
+        if size > self._room:
+            return False
+        self._room -= size
+        for array in arrays:
+            array.flags.writeable = False
+            self._arrays[id(array)] = array
+        return True
+
+    def wide(self, operand: Array, order: Shape) -> Array | None:
+        key = id(operand), order
+        if key[0] in self._arrays and key not in self._wide and 8 * operand.size <= self._room:
+            self._wide[key] = widen(operand.transpose(order))
+            self.keep([self._wide[key]])
+        return self._wide.get(key)
 
 
-current_constants: ContextVar[WideConstants | None] = ContextVar("current_constants", default=None)
+current_constants: ContextVar[Constants | None] = ContextVar("current_constants", default=None)
 
 
-def kept_wide(operand: Array) -> Array:
-    """The operand, or its values in float64 if the running graph keeps them. Neither may be overwritten."""
+def kept_wide(operand: Array, order: Shape | None = None) -> Array:
+    """The operand with its axes in `order`: in float64 if the running graph keeps it so, or else a view."""
     constants = current_constants.get()
-    return constants.get(operand) if constants else operand
+    if constants and (kept := constants.wide(operand, order or tuple(range(operand.ndim)))) is not None:
+        return kept
+    return operand.transpose(order) if order else operand

@@ -1,7 +1,6 @@
 """Convolution and its transpose, as matrix products."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
@@ -18,19 +17,14 @@ from .arguments import (
     result_shape,
 )
 from .constants import kept_wide
-from .doubles import Product, matrix_product_for
-from .memory import blocks, suit_rows
-from .patches import patches_of
-from .precision import as_type, kernel, store, widen
+from .filtering import MANY_CHANNELS, convolve, spread
+from .precision import as_type, kernel
 from .windows import INPUT_LAYOUTS, Window, permutations_to, windows_2d
 
 _FILTER_LAYOUTS = permutations_to("oihw", "oihw", "hwio", "ohwi", "ihwo")
+_FILTERS_TO_OHWI = permutations_to("ohwi", *_FILTER_LAYOUTS)
 _TRANSPOSED_FILTER_LAYOUTS = permutations_to("iohw", "iohw", "hwoi", "ohwi")
-
-# Elements of the patch matrix that exist at a time. The whole is the input times the filter's area.
-_PATCH_ELEMENTS, _MOST_PATCH_ELEMENTS = 2**17, 2**22
-# From this many on, channels that come last in memory are worth leaving there.
-_MANY_CHANNELS = 16
+_TRANSPOSED_FILTERS_TO_HWIO = permutations_to("hwio", *_TRANSPOSED_FILTER_LAYOUTS)
 
 
 @kernel
@@ -59,93 +53,17 @@ def conv2d(
     down, across = windows_2d(weights.shape[2:], padding, strides, dilations)
     shape = result_shape((batches, output_channels, down.places(height), across.places(width)))
 
-    output = np.empty([shape[to_nchw.index(axis)] for axis in range(4)], input.dtype)
+    output = _empty_like(input, shape, to_nchw)
     if output.size:
         grouped = images.reshape(batches, groups, group_channels, height, width)
         results = output.transpose(to_nchw).reshape(batches, groups, -1, *shape[2:])
-        filters = kept_wide(filter).transpose(to_oihw).reshape(groups, results.shape[2], *weights.shape[1:])
-        _convolve(grouped, filters, bias, (down, across), results, input_layout == "nhwc")
+        if input_layout == "nhwc" and group_channels >= MANY_CHANNELS:
+            weights = kept_wide(filter, _FILTERS_TO_OHWI[filter_layout]).transpose(0, 3, 1, 2)
+        else:
+            weights = kept_wide(filter, to_oihw)
+        filters = weights.reshape(groups, results.shape[2], *weights.shape[1:])
+        convolve(grouped, filters, bias, (down, across), results, input_layout == "nhwc")
     return output
-
-
-def _convolve(
-    images: Array,
-    filters: Array,
-    bias: Array | None,
-    windows: tuple[Window, Window],
-    output: Array,
-    channels_last: bool,
-) -> None:
-    """Fills `output` a tile at a time. Like `images`, it is [batch, group, channel, row, column]."""
-    batches, groups, channels, rows, columns = output.shape
-    depth, product = filters[0, 0].size, matrix_product_for(images)
-    # Each product reads its weights anew, so it is worth making its patches larger than they are.
-    budget = max(_PATCH_ELEMENTS, min(4 * channels * depth, _MOST_PATCH_ELEMENTS)) // max(depth, channels)
-    if (
-        channels_last
-        and filters.shape[1:3] == (1, 1)
-        and groups >= _MANY_CHANNELS
-        and images.dtype != np.float64
-    ):
-        add_up = partial(_sums_by_channel, widen(filters[:, 0, 0].transpose(1, 2, 0)))
-        budget = _PATCH_ELEMENTS // min(depth, windows[0].stride * windows[1].stride)
-        budget = min(budget, _MOST_PATCH_ELEMENTS // 2 // depth)
-    elif channels_last := channels_last and images.shape[2] >= _MANY_CHANNELS:
-        matrices = as_type(filters.transpose(0, 1, 3, 4, 2), np.float64).reshape(groups, channels, depth)
-        add_up = partial(_sums_by_place, product, matrices.mT)
-    else:
-        add_up = partial(
-            _sums_by_plane, product, as_type(filters, np.float64).reshape(groups, channels, depth), budget
-        )
-        budget = max(
-            budget, min(_PATCH_ELEMENTS // channels, 8 * budget, 8 * _PATCH_ELEMENTS // max(1, depth))
-        )
-    if channels_last:
-        tiles = [(b, g, r, c) for b, r, c, g in blocks((batches, rows, columns, groups), budget)]
-    else:
-        tiles = list(blocks((batches, groups, rows, columns), budget))
-    biases = None if bias is None else widen(bias).reshape(groups, channels, 1, 1)
-    suit_rows((output.size // (rows * columns), rows * columns) if not channels_last else ())
-    for batch, group, down, across in tiles:
-        tile = output[batch, group, :, down, across]
-        shifted = windows[0].from_place(down.start), windows[1].from_place(across.start)
-        sums = add_up(patches_of(images[batch, group], *shifted, tile.shape[3:], channels_last), group)
-        if biases is not None:
-            sums += biases[group]
-        store(tile, sums[..., : tile.shape[4]])
-
-
-def _sums_by_plane(product: Product, matrices: Array, budget: int, patches: Array, group: slice) -> Array:
-    """Filters times patches, in which each place is a column. Only `budget` places are copied at a time."""
-    (batches, groups, *_, rows, pitch), (channels, depth) = patches.shape, matrices.shape[1:]
-    sums, matrices = np.empty((batches, groups, channels, rows * pitch)), matrices[group]
-    for batch, some, down in blocks((batches, groups, rows), budget * 9 // 8 // pitch):
-        part = sums[batch, some, :, down.start * pitch : down.stop * pitch]
-        terms = np.ascontiguousarray(patches[batch, some, ..., down, :])
-        product(matrices[some], terms.reshape(*part.shape[:2], depth, part.shape[3]), out=part)
-    return sums.reshape(batches, groups, channels, rows, pitch)
-
-
-def _sums_by_place(product: Product, matrices: Array, patches: Array, group: slice) -> Array:
-    """Patches, in which each place is a row, times filters."""
-    batches, groups, *_, rows, columns = patches.shape
-    terms = np.ascontiguousarray(patches.transpose(1, 0, 5, 6, 3, 4, 2)).reshape(
-        groups, -1, matrices.shape[1]
-    )
-    return (
-        product(terms, matrices[group]).reshape(groups, batches, rows, columns, -1).transpose(1, 0, 4, 2, 3)
-    )
-
-
-def _sums_by_channel(filters: Array, patches: Array, group: slice) -> Array:
-    """For a depthwise convolution whose channels lie side by side. No patch is copied."""
-    terms, factors = patches[:, :, 0].transpose(2, 3, 0, 4, 5, 1), filters[:, :, None, group]
-    if (
-        terms.strides[4] == terms[0, 0, 0, 0, 0].nbytes
-    ):  # the places of a row join up, and so can their factors
-        factors = factors.repeat(terms.shape[4], 2)
-    sums: Array = np.einsum("ijbrxg,ijxg->brxg", terms, factors)
-    return sums.transpose(0, 3, 1, 2)[:, :, None]
 
 
 @kernel
@@ -177,47 +95,19 @@ def conv_transpose2d(
     down, across = windows_2d(weights.shape[2:], padding, strides, dilations)
     sizes = _transposed_sizes((down, across), (height, width), output_padding, output_sizes)
     shape = result_shape((batches, output_channels, *sizes))
-    output = np.empty([shape[to_nchw.index(axis)] for axis in range(4)], input.dtype)
+    output = _empty_like(input, shape, to_nchw)
     if output.size:
         pixels = images.reshape(batches, groups, channels // groups, height, width)
-        matrices = widen(
-            weights.reshape(groups, channels // groups, *weights.shape[1:]).transpose(3, 4, 0, 2, 1)
-        )
+        by_tap = as_type(kept_wide(filter, _TRANSPOSED_FILTERS_TO_HWIO[filter_layout]), np.float64)
+        matrices = by_tap.reshape(down.taps, across.taps, groups, channels // groups, weights.shape[1]).mT
         results = output.transpose(to_nchw).reshape(batches, groups, -1, *sizes)
-        _spread(pixels, matrices, bias, (down, across), results)
+        spread(pixels, matrices, bias, (down, across), results)
     return output
 
 
-def _spread(
-    pixels: Array, matrices: Array, bias: Array | None, windows: tuple[Window, Window], output: Array
-) -> None:
-    """Fills `output` a band of rows at a time. Like `pixels`, it is [batch, group, channel, row, column].
-
-    `matrices` is [tap row, tap column, group, output channel, input channel].
-    """
-    batches, groups, channels, rows, columns = output.shape
-    (height, width), product = pixels.shape[3:], matrix_product_for(pixels)
-    most_rows = max(2 * _PATCH_ELEMENTS // (channels * columns), 4 * windows[0].stride)
-    for batch, group, band in blocks((batches, groups, rows), most_rows):
-        tile = output[batch, group, :, band]
-        down, across = windows[0].from_element(band.start), windows[1]
-        # The columns that one tap reaches lie a stride apart. Each such set has an array of its own.
-        sums = np.zeros((min(across.stride, columns), *tile.shape[:4], -(-columns // across.stride)))
-        for i in range(down.taps if pixels.size else 0):
-            from_rows, to_rows = down.read_by_tap(i, height, tile.shape[3])
-            wide = widen(pixels[batch, group, :, from_rows])
-            for j in range(across.taps if from_rows.stop else 0):
-                from_columns, to_columns = across.read_by_tap(j, width, columns)
-                read = wide[..., from_columns]
-                terms = product(matrices[i, j, group], read.reshape(*read.shape[:3], -1))
-                first, phase = divmod(to_columns.start, across.stride)
-                part = sums[phase, ..., to_rows, first : first + read.shape[4]]
-                part += terms.reshape(part.shape)
-        if bias is not None:
-            sums += widen(bias).reshape(groups, channels, 1, 1)[group]
-        for phase, values in enumerate(sums):
-            part = tile[..., phase :: across.stride]
-            store(part, values[..., : part.shape[4]])
+def _empty_like(input: Array, shape: Shape, to_nchw: Shape) -> Array:
+    """A result with the type and layout of `input`, whose shape is given in the order nchw."""
+    return np.empty([shape[to_nchw.index(axis)] for axis in range(4)], input.dtype)
 
 
 def _transposed_sizes(

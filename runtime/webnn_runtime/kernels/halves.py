@@ -3,6 +3,7 @@
 import numpy as np
 
 from .arguments import Array
+from .memory import contiguous
 
 HALF = np.dtype(np.float16)
 INFINITY_BITS = 0x7C00
@@ -45,6 +46,7 @@ def with_negatives_reversed(bits: Array) -> Array:
 
 def to_singles(halves: Array) -> Array:
     """Moves the fields to their places in float32, and corrects the exponent's bias."""
+    halves = contiguous(halves)
     if _largest_magnitude_bits(halves) >= INFINITY_BITS:
         return halves.astype(np.float32)
     bits = halves.view(np.int16).astype(np.int32)
@@ -75,4 +77,5 @@ def round_into(halves: Array, floats: Array) -> None:
     magnitudes += addends.view(floats.dtype)
     bits = np.signbit(floats).view(np.uint8).astype(np.uint16)
     bits *= 0x8000
-    np.bitwise_or(bits, sum_bits.astype(np.uint16), out=halves.view(np.uint16))
+    bits |= sum_bits.astype(np.uint16)
+    halves[...] = bits.view(HALF)

@@ -5,16 +5,18 @@ with all earlier axes as its axis 0 and all later ones as its axis 2.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from .arguments import Array, Shape, result_shape
-from .memory import BLOCK, FEW, Block, blocks, part_of, suit_rows
+from .memory import BLOCK, FEW, LONG_ROW, Block, blocks, part_of, suit_rows
 from .precision import Formula, store
 
 # NumPy's inner loops lose more than a transposed copy costs on rows that are shorter than this.
 SHORT_ROW = 48
+# Fewer long lines than this that lie side by side are better taken one at a time.
+FEW_LINES = 16
 _ONES = np.ones(BLOCK)
 
 
@@ -27,6 +29,8 @@ def as_cube(values: Array, first: int, last: int) -> Array:
 def reduce_lines(operation: np.ufunc, cube: Array) -> Array:
     """Combines each line's elements in their own type. Axis 1 is kept. A sum of -0 may be +0."""
     _, length, inner = cube.shape
+    if length == 1:
+        return cube.copy()
     if cube.size > FEW:
         is_short = length * inner < SHORT_ROW
         if operation is np.add and cube.dtype == np.float64 and length <= BLOCK:  # BLAS adds faster
@@ -43,7 +47,7 @@ def with_long_rows(cube: Array) -> Array:
     outer, length, inner = cube.shape
     if cube.size <= FEW or (inner if inner > 1 else length) >= SHORT_ROW:
         return cube
-    if length >= SHORT_ROW and inner < 16:
+    if length >= SHORT_ROW and inner < FEW_LINES:
         return cube.swapaxes(1, 2).copy().swapaxes(1, 2)
     order = (1, 2, 0) if inner < 4 and outer > inner else (1, 0, 2)
     return cube.transpose(order).copy().transpose(np.argsort(order))
@@ -54,7 +58,8 @@ def fold(operation: np.ufunc, terms: Formula, input: Array, axes: Shape) -> Arra
     if input.size <= FEW:
         values = terms(input)
         return np.asarray(operation.reduce(values, axes, values.dtype, keepdims=True))
-    runs = _runs(axes)
+    # The last axes go first, unless their rows are short.
+    runs = _runs(axes)[:: -1 if input.shape[-1] >= SHORT_ROW else 1]
     totals = None
     for block in blocks(input.shape, BLOCK * 4 if terms is np.asarray else BLOCK):
         values = terms(input[block])
@@ -110,8 +115,12 @@ def map_lines(
     return output
 
 
-def _blocks_of_lines(shape: Shape) -> Iterator[Block]:
+def _blocks_of_lines(shape: Shape) -> list[Block]:
     """Lines that lie side by side are taken many at a time even if they are long, since they share memory."""
     outer, length, inner = shape
-    for before, after in blocks((outer, inner), max(BLOCK // max(1, length), min(inner, 256))):
-        yield before, slice(None), after
+    count = BLOCK // max(1, length)
+    if inner < FEW_LINES and length >= SHORT_ROW and math.prod(shape) > FEW:
+        tiles = [(before, after) for (before,) in blocks([outer], count) for (after,) in blocks([inner], 1)]
+    else:
+        tiles = list(blocks((outer, inner), max(count, min(inner, LONG_ROW))))
+    return [(before, slice(None), after) for before, after in tiles]

@@ -15,7 +15,8 @@ from .arguments import Array
 BLOCK, SMALL_BLOCK = 65_536, 32_768
 # Up to this many elements, the time goes to calling NumPy and not to its passes.
 FEW = 2048
-_LONG_ROW = 256
+# Rows that are this long cost NumPy little more than one unbroken row does.
+LONG_ROW = 256
 _CACHE_LINE = 64
 _WHOLE = slice(None)
 
@@ -53,7 +54,7 @@ def contiguous(values: Array) -> Array:
     width = values.shape[-1]
     if width <= 4:
         step = 1
-    elif values.strides[-1] % 1024 == 0 and values.strides[-1] and values.size >= _LONG_ROW * width:
+    elif values.strides[-1] % 1024 == 0 and values.strides[-1] and values.size >= LONG_ROW * width:
         step = 16  # at such distances, the elements of a row compete for the same few places in the cache
     else:
         step = width
@@ -68,8 +69,8 @@ def suit_rows(shape: Sequence[int]) -> None:
 
     The setting lasts until the kernel returns.
     """
-    if math.prod(shape) > BLOCK and next(size for size in reversed(shape) if size > 1) >= _LONG_ROW:
-        np.setbufsize(_LONG_ROW)
+    if math.prod(shape) > BLOCK and next(size for size in reversed(shape) if size > 1) >= LONG_ROW:
+        np.setbufsize(LONG_ROW)
 
 
 def aligned_empty(size: int) -> Array:

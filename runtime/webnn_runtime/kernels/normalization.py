@@ -18,7 +18,7 @@ from .arguments import (
 )
 from .doubles import excess_exponents
 from .lines import as_cube, map_lines, reduce_lines
-from .memory import Block
+from .memory import BLOCK, LONG_ROW, Block
 from .precision import kernel, map_blocks, widen
 from .windows import INPUT_LAYOUTS
 
@@ -68,10 +68,15 @@ def batch_normalization(
         wide -= widen(centre)
         return _rescale(wide, factor, None if offset is None else widen(offset))
 
+    cube = as_cube(input, axis, axis + 1)
     by_feature = [values[:, None] for values in (mean, factors, bias) if values is not None]
-    return map_blocks(normalize, type_of(input), as_cube(input, axis, axis + 1), *by_feature).reshape(
-        input.shape
-    )
+    outer, features, inner = cube.shape
+    if cube.size > BLOCK and inner < LONG_ROW and outer >= 16:
+        # NumPy is slow on short rows, so several are joined, and the factors are repeated to fit.
+        count = max(count for count in range(1, 2 + 4 * LONG_ROW // (features * inner)) if outer % count == 0)
+        cube = cube.reshape(outer // count, -1)
+        by_feature = [np.tile(values, (count, inner)).reshape(-1) for values in by_feature]
+    return map_blocks(normalize, type_of(input), cube, *by_feature).reshape(input.shape)
 
 
 @kernel

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from webnn_runtime.data_types import DataType, plain, type_of
 
-from .arguments import Array, broadcast_shape, require_float
+from .arguments import Array, broadcast_shape, is_float, require_float
 from .halves import FEW_HALVES, HALF, are_many_halves, round_into, to_singles
 from .memory import BLOCK, SMALL_BLOCK, bits_of, blocks, part_of, suit_rows
 
@@ -39,16 +39,21 @@ def store(output: Array, values: Array) -> None:
     elif output.dtype.isbuiltin == 2:  # one of ml_dtypes
         for block in blocks(output.shape, SMALL_BLOCK):
             output[block] = type_of(output).stored(values[*block, ...])
-    elif are_many_halves(values):
-        for block in blocks(output.shape, BLOCK):
+    elif are_many_halves(values) or are_many_halves(output):
+        order = sorted(range(values.ndim), key=lambda axis: -abs(values.strides[axis]))
+        _convert_halves(output.transpose(order), values.transpose(order))
+    else:
+        output[...] = values
+
+
+def _convert_halves(output: Array, values: Array) -> None:
+    for block in blocks(output.shape, BLOCK):
+        if values.dtype == HALF:
             output[block] = to_singles(values[block])
-    elif are_many_halves(output):
-        for block in blocks(output.shape, BLOCK * 4 // max(4, values.itemsize)):
+        else:
             part = plain(values[block])
             # An integer that float32 cannot hold overflows float16 in any case.
             round_into(output[block], part if part.dtype.kind == "f" else part.astype(np.float32))
-    else:
-        output[...] = values
 
 
 def converted(values: Array, dtype: DTypeLike) -> Array:
@@ -63,6 +68,11 @@ def widen(operand: Array) -> Array:
     if are_many_halves(operand):
         return converted(operand, np.float64)
     return operand.astype(np.float64, order="C")
+
+
+def summable(operand: Array) -> Array:
+    """A copy in which to add or multiply: wide for floats, and one that wraps around for integers."""
+    return widen(operand) if is_float(operand) else plain(operand).copy()
 
 
 def as_type(values: Array, dtype: DTypeLike) -> Array:

@@ -36,24 +36,19 @@ _LSTM_LAYOUTS = {layout: layout for layout in ("iofg", "ifgo")}
 
 @dataclass(frozen=True)
 class _Gates:
-    """The affine maps that feed the gates. The arrays are [direction, gate × hidden, ...]."""
+    """The affine maps that feed the gates. The arrays are [direction, ..., gate × hidden]."""
 
-    letters: str
+    hidden: int
     weight: Array
     bias: Array | None
 
-    def feed(self, direction: int, values: Array, gates: slice = slice(None)) -> Array:
-        """From [..., batch, width] to [..., gate, batch, hidden], for neighbouring gates."""
-        _, size, width = self.weight.shape
-        weights = self.weight[direction].reshape(len(self.letters), size // len(self.letters), width)[gates]
-        count, hidden, _ = weights.shape
-        rows = values.reshape(math.prod(values.shape[:-1]), width)
-        sums = wide_product(rows, weights.reshape(count * hidden, width).T).reshape(
-            *values.shape[:-1], count, hidden
-        )
+    def feed(self, direction: int, rows: Array, first: int = 0, last: int = 4) -> Array:
+        """From [row, width] to [gate, row, hidden], for the gates from `first` up to `last`."""
+        columns = slice(first * self.hidden, last * self.hidden)
+        sums = wide_product(rows, self.weight[direction, :, columns])
         if self.bias is not None:
-            sums += self.bias[direction].reshape(-1, hidden)[gates]
-        return sums.swapaxes(-2, -3)
+            sums += self.bias[direction, columns]
+        return sums.reshape(len(rows), -1, self.hidden).swapaxes(0, 1)
 
 
 @dataclass(frozen=True)
@@ -89,12 +84,11 @@ class _Sizes:
     def wide(self, name: str, operand: Array | None, *shape: int) -> Array | None:
         return None if operand is None else widen(self.directed(name, operand, *shape))
 
-    def gates(self, letters: str, prefix: str, weight: Array, bias: Array | None, width: int) -> _Gates:
-        """A single cell uses its weights once, so a wide copy of them all would not pay."""
-        rows = len(letters) * self.hidden
-        weights = self.directed(f"{prefix}weight", kept_wide(weight), rows, width)
-        biases = self.wide(f"{prefix}bias", bias, rows)
-        return _Gates(letters, as_type(weights, np.float64) if self.directions else weights, biases)
+    def gates(self, count: int, prefix: str, weight: Array, bias: Array | None, width: int) -> _Gates:
+        weights = self.directed(f"{prefix}weight", kept_wide(weight), count * self.hidden, width)
+        if prefix and self.directions:  # only recurrent weights are used again and again
+            weights = as_type(weights, np.float64)
+        return _Gates(self.hidden, weights.mT, self.wide(f"{prefix}bias", bias, count * self.hidden))
 
 
 def _cell_sizes(input: Array, hidden_size: int) -> _Sizes:
@@ -126,19 +120,19 @@ def _gru_cell(
 ) -> _Cell:
     letters = choose("layout", layout, _GRU_LAYOUTS)
     gate, candidate = _activations(activations, ("sigmoid", "tanh"))
-    from_input = sizes.gates(letters, "", weight, bias, sizes.input)
-    from_hidden = sizes.gates(letters, "recurrent_", recurrent_weight, recurrent_bias, sizes.hidden)
+    from_input = sizes.gates(len(letters), "", weight, bias, sizes.input)
+    from_hidden = sizes.gates(len(letters), "recurrent_", recurrent_weight, recurrent_bias, sizes.hidden)
 
     def step(direction: int, fed: Array, states: Sequence[Array]) -> list[Array]:
         """In both layouts, the new gate comes last."""
         (hidden,) = states
-        recalled = from_hidden.feed(direction, hidden, np.s_[: 3 if reset_after else 2])
-        opened = gate(fed[:2] + recalled[:2])
+        recalled = from_hidden.feed(direction, hidden, 0, 3 if reset_after else 2)
+        opened = gate(np.add(fed[:2], recalled[:2], order="C"))
         update, reset = opened[letters.index("z")], opened[letters.index("r")]
         if reset_after:
             new = candidate(fed[2] + reset * recalled[2])
         else:
-            new = candidate(fed[2] + from_hidden.feed(direction, reset * hidden, np.s_[2:])[0])
+            new = candidate(fed[2] + from_hidden.feed(direction, reset * hidden, 2)[0])
         return [update * hidden + (1 - update) * new]
 
     return _Cell(from_input, step)
@@ -156,19 +150,20 @@ def _lstm_cell(
 ) -> _Cell:
     letters = choose("layout", layout, _LSTM_LAYOUTS)
     gate, candidate, squash = _activations(activations, ("sigmoid", "tanh", "tanh"))
-    from_input = sizes.gates(letters, "", weight, bias, sizes.input)
-    from_hidden = sizes.gates(letters, "recurrent_", recurrent_weight, recurrent_bias, sizes.hidden)
+    from_input = sizes.gates(len(letters), "", weight, bias, sizes.input)
+    from_hidden = sizes.gates(len(letters), "recurrent_", recurrent_weight, recurrent_bias, sizes.hidden)
     peepholes = sizes.wide("peephole_weight", peephole_weight, 3 * sizes.hidden)
+    i, o, f, g = map(letters.index, "iofg")
 
     def step(direction: int, fed: Array, states: Sequence[Array]) -> list[Array]:
         hidden, cell = states
-        sums = dict(zip(letters, np.add(fed, from_hidden.feed(direction, hidden), order="C"), strict=True))
+        sums = np.add(fed, from_hidden.feed(direction, hidden), order="C")
         if peepholes is not None:
             # All three peepholes see the old cell state; ONNX shows the new one to the output gate.
-            for name, peephole in zip("iof", peepholes[direction].reshape(3, -1), strict=True):
-                sums[name] += peephole * cell
-        cell = gate(sums["f"]) * cell + gate(sums["i"]) * candidate(sums["g"])
-        return [gate(sums["o"]) * squash(cell), cell]
+            sums[[i, o, f]] += peepholes[direction].reshape(3, 1, -1) * cell
+        opened = gate(sums)
+        cell = opened[f] * cell + opened[i] * candidate(sums[g])
+        return [opened[o] * squash(cell), cell]
 
     return _Cell(from_input, step)
 
@@ -191,7 +186,12 @@ def _unroll(
             inputs, outputs = input[::order, rows], history[::order, direction, rows]
             # The inputs do not depend on the states, so those of many steps are fed at once.
             for (times,) in blocks([len(input)], _FED_ELEMENTS // (width * inputs.shape[1])):
-                for time, fed in enumerate(cell.from_input.feed(direction, inputs[times]), times.start):
+                some = inputs[times]
+                feeds = cell.from_input.feed(
+                    direction, some.reshape(len(some) * some.shape[1], some.shape[2])
+                )
+                by_step = feeds.reshape(len(feeds), *some.shape[:2], hidden).swapaxes(0, 1)
+                for time, fed in enumerate(by_step, times.start):
                     current = cell.step(direction, fed, current)
                     if return_sequence:
                         store(outputs[time], current[0])

@@ -2,33 +2,28 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import pairwise
 
 import numpy as np
 
-from webnn_runtime.data_types import data_type_named, plain
+from webnn_runtime.data_types import plain
 
 from .arguments import (
     Array,
-    Meaningless,
     Shape,
     distinct_axes,
     is_float,
-    require_axis,
     require_elements,
     require_float,
 )
 from .doubles import excess_exponents, matrix_product_for
-from .extremes import comparable, selected
-from .lines import SHORT_ROW, as_cube, fold, map_lines, reduce_lines, reduced_shape, with_long_rows
-from .memory import BLOCK, FEW, Block, bits_of, blocks
-from .precision import as_type, kernel, store, widen
+from .extremes import selected
+from .lines import fold, map_lines, reduce_lines, reduced_shape, with_long_rows
+from .memory import Block, bits_of
+from .precision import as_type, kernel, summable, widen
 
 _Reduction = Callable[[Array, Shape], Array]
 # After so many halvings, a product of numbers from 1/2 to 1 is still a normal float64.
 _MOST_HALVINGS = 9
-# From this many lines on, a cumulative sum adds their next elements in one call.
-_MANY_LINES = 192
 
 
 def _reduce(
@@ -44,18 +39,13 @@ def _reduce(
     return output if keep_dimensions else output.squeeze(reduced)
 
 
-def _terms(operand: Array) -> Array:
-    """A copy to compute in."""
-    return widen(operand) if is_float(operand) else plain(operand).copy()
-
-
 def _magnitudes(operand: Array) -> Array:
-    terms = _terms(operand)
+    terms = summable(operand)
     return np.asarray(np.abs(terms, out=terms))
 
 
 def _squares(operand: Array) -> Array:
-    terms = _terms(operand)
+    terms = summable(operand)
     return np.asarray(np.square(terms, out=terms))
 
 
@@ -196,78 +186,3 @@ def reduce_sum(input: Array, *, axes: Sequence[int] | None = None, keep_dimensio
 @kernel
 def reduce_sum_square(input: Array, *, axes: Sequence[int] | None = None, keep_dimensions: bool) -> Array:
     return _reduce(lambda x, along: fold(np.add, _squares, x, along), input, axes, keep_dimensions)
-
-
-def _position(
-    choice: np.ufunc, input: Array, axis: int, keep_dimensions: bool, output_data_type: str
-) -> Array:
-    target = data_type_named(output_data_type)
-    require_axis(axis, input.ndim)
-    require_elements(input, [axis], "position")
-    size = input.shape[axis]
-    if target.is_float or target.highest < size - 1:
-        raise Meaningless(f"{target.name} cannot index an axis of size {size}")
-    find = np.ndarray.argmax if choice is np.maximum else np.ndarray.argmin
-    (values,) = comparable(input)
-    if input.size <= FEW or (size >= SHORT_ROW and math.prod(input.shape[axis + 1 :]) < 16):
-        return as_type(np.asarray(find(values, axis, keepdims=keep_dimensions)), target.dtype)
-    countdown = np.arange(size, 0, -1, dtype=np.min_scalar_type(size))[:, None]
-
-    def first_positions(cube: Array, _: Block) -> Array:
-        """NumPy is slow on lines that are short or lie side by side, and finding a known value is not."""
-        cube = with_long_rows(cube)
-        extremes = choice.reduce(cube, 1, keepdims=True)
-        if np.isnan(extremes).any():
-            return np.asarray(find(cube, 1, keepdims=True))
-        return np.asarray(size - ((cube == extremes).view(np.uint8) * countdown).max(1, keepdims=True))
-
-    output = map_lines(first_positions, values, (axis,), target.dtype)
-    return output if keep_dimensions else output.squeeze(axis)
-
-
-@kernel
-def arg_min(input: Array, axis: int, *, keep_dimensions: bool, output_data_type: str) -> Array:
-    return _position(np.minimum, input, axis, keep_dimensions, output_data_type)
-
-
-@kernel
-def arg_max(input: Array, axis: int, *, keep_dimensions: bool, output_data_type: str) -> Array:
-    return _position(np.maximum, input, axis, keep_dimensions, output_data_type)
-
-
-@kernel
-def cumulative_sum(input: Array, axis: int, *, exclusive: bool, reversed: bool) -> Array:
-    require_axis(axis, input.ndim)
-    output, direction = np.empty(input.shape, input.dtype), -1 if reversed else 1
-    terms = as_cube(input, axis, axis + 1)[:, ::direction]
-    results = output.reshape(terms.shape)[:, ::direction]
-    if exclusive:
-        results[:, :1] = 0
-        terms, results = terms[:, :-1], results[:, 1:]
-    if terms.size <= FEW:
-        store(results, _running_sums(terms, None))
-        return output
-    outer, length, inner = terms.shape
-    for before, after in blocks((outer, inner), max(2 * BLOCK // max(1, length), min(inner, BLOCK // 8))):
-        carried = None
-        for (along,) in blocks(
-            [length], 2 * BLOCK // ((before.stop - before.start) * (after.stop - after.start))
-        ):
-            sums = _running_sums(terms[before, along, after], carried)
-            store(results[before, along, after], sums)
-            carried = sums[:, -1]
-    return output
-
-
-def _running_sums(cube: Array, carried: Array | None) -> Array:
-    """Adds along each line in order. `carried` is the sums of what came before."""
-    outer, length, inner = cube.shape
-    is_by_step = outer * inner >= _MANY_LINES and (inner > 1 or length < SHORT_ROW)
-    sums = _terms(cube.swapaxes(0, 1)).swapaxes(0, 1) if is_by_step else _terms(cube)
-    if carried is not None:
-        sums[:, 0] += carried
-    if not is_by_step:
-        return np.add.accumulate(sums, 1, sums.dtype, out=sums)
-    for earlier, later in pairwise(sums.swapaxes(0, 1).reshape(length, outer * inner)):
-        later += earlier
-    return sums

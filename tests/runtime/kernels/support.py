@@ -58,7 +58,7 @@ def as_if_large(block):
     """Lowers the kernels' thresholds, so that small operands take the ways that large ones do."""
     lowered = {
         "BLOCK": block, "SMALL_BLOCK": block, "_PATCH_ELEMENTS": 4 * block, "_FED_ELEMENTS": 4 * block,
-        "FEW": 1, "FEW_HALVES": 1, "SHORT_ROW": 2 + block % 5, "_MANY_LINES": 3, "_MANY_CHANNELS": 2,
+        "FEW": 1, "FEW_HALVES": 1, "SHORT_ROW": 2 + block % 5, "_MANY_LINES": 3, "MANY_CHANNELS": 2,
     }  # fmt: skip
     modules = [module for name, module in sys.modules.items() if name.startswith("webnn_runtime.kernels.")]
     with pytest.MonkeyPatch.context() as patch:

@@ -23,6 +23,7 @@ from tests.runtime.kernels.support import (
 from webnn_runtime import kernels
 from webnn_runtime.data_types import DATA_TYPES, plain, type_of
 from webnn_runtime.kernels.gaussian import error_function, normal_distribution
+from webnn_runtime.kernels.unary import _cosine, _sine
 
 ALMOST_TIES = [2**60 + 2**36 + 1, 2**60 + 2**52 + 1, -(2**60) - 2**52 - 1, 2**30 + 2**22 + 1]
 FUNCTIONS = {
@@ -114,6 +115,15 @@ def test_gaussian_integrals_have_float64_precision():
     expected = [float(mpmath.ncdf(v)) for v in exact(x)]
     np.testing.assert_allclose(normal_distribution(x), expected, rtol=0, atol=2.3e-16)
     np.testing.assert_allclose(normal_distribution(x), expected, rtol=5e-14)
+
+
+def test_sines_and_cosines_from_a_tangent_keep_their_precision_beside_every_root():
+    roots = np.arange(-40, 40) * (np.pi / 2)
+    x = np.float32([*roots, *(roots + 2**-6 + 1e-6), *np.geomspace(1e-40, 3e38, 100), *normal(100)]).astype(
+        float
+    )
+    for formula, function in (_sine, mpmath.sin), (_cosine, mpmath.cos):
+        np.testing.assert_allclose(formula(x.copy()), [float(function(v)) for v in exact(x)], rtol=2e-14)
 
 
 @pytest.mark.parametrize("offset", [0, -700, -5000, 700, 5000])

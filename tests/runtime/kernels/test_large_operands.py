@@ -4,12 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-import webnn_ref as webnn
 from benchmarks.kernel_workloads import Sizes, Workloads, webnn_run
 from tests.runtime.kernels.calls import ArbitraryCall, results_of
 from tests.runtime.kernels.support import as_if_large, assert_same_bits, assert_same_numbers, normal
 from webnn_runtime import kernels
-from webnn_runtime.kernels import constants
 from webnn_runtime.kernels.memory import contiguous
 from webnn_runtime.kernels.precision import converted
 
@@ -82,20 +80,3 @@ def test_a_large_transposition_is_copied_whole(shape):
     view = normal(*shape).T
     assert contiguous(view).flags.c_contiguous
     assert_same_bits(contiguous(view), view)
-
-
-def test_a_graph_keeps_wide_weights_from_its_second_run_within_a_limit(monkeypatch):
-    widened = []
-    monkeypatch.setattr(constants, "MOST_KEPT_BYTES", 8 * 16)
-    monkeypatch.setattr(constants, "widen", lambda array: widened.append(array) or array.astype(float))
-    context = webnn.ml.create_context()
-    builder = webnn.MLGraphBuilder(context)
-    first, second = normal(4, 4), normal(4, 4, seed=1)
-    y = builder.matmul(builder.input("x", data_type="float32", shape=[1, 4]), builder.constant(first))
-    graph = builder.build({"y": builder.matmul(y, builder.constant(second))})
-    for seed in range(4):
-        x = normal(1, 4, seed=seed)
-        assert_same_bits(
-            context.compute(graph, {"x": x})["y"], kernels.matmul(kernels.matmul(x, first), second)
-        )
-        assert [array.tolist() for array in widened] == [first.tolist()] * min(seed, 1)
