@@ -62,6 +62,7 @@ def test_the_list_has_each_erratum_with_its_place(capsys):
         (["--patch"], "name it as SPEC"),
         (["--patch", PROPOSAL], "a whole spec"),
         (["--only", "gem-c-shape"], "did you mean gemm-c-shape?"),
+        (["--format", "issue"], "needs --only"),
         (["--at", "1"], "holds no step"),
     ],
 )
@@ -69,6 +70,31 @@ def test_a_wrong_call_gets_one_line(capsys, arguments, cause):
     status, output, errors = run_command(capsys, "errata", *arguments)
     assert (status, output, errors.count("\n")) == (2, "", 1)
     assert cause in errors
+
+
+@pytest.mark.parametrize(
+    ("identifier", "said"),
+    [
+        (
+            "transpose-output-shape",
+            [
+                "# Bugfix: transpose",
+                "builder.transpose(",
+                "As written:",
+                "Corrected:",
+                "Chromium",
+                "\n- Let output",
+            ],
+        ),
+        ("gather-output-rank", ["#946, #953", "allowed ranks of output", "\n+ N"]),
+        ("output-size", ["For the group to decide", "create an MLOperand"]),
+        ("gather-counter", ["# Editorial: gather", "MLGraphBuilder.gather, step"]),
+        ("split-emulation", ["In the section", "\n+ "]),
+    ],
+)
+def test_an_issue_is_ready_to_file(capsys, identifier, said):
+    status, issue, _ = run_command(capsys, "errata", "--only", identifier, "--format", "issue")
+    assert (status, [words for words in said if words not in issue]) == (0, [])
 
 
 def test_a_former_id_still_names_its_correction(pin_source, tmp_path, capsys):

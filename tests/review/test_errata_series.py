@@ -39,16 +39,16 @@ def patched(shared, tmp_path_factory):
     return folder
 
 
-def test_each_theme_is_one_commit_that_says_why(patched):
-    subjects = git(patched, "log", "--reverse", "--format=%s").splitlines()[1:]
-    kinds = [subject.partition(":")[0] for subject in subjects]
-    assert len(set(subjects)) == len(subjects)
-    assert kinds == ["Normative"] * kinds.count("Normative") + ["Editorial"] * kinds.count("Editorial")
-    log = " ".join(git(patched, "log", "--format=%b").split())
-    for erratum in (*listed_errata(), *editorial_errata()):
-        assert f"* {erratum.id}" in log and erratum.reason.replace("-", "")[:30] in log.replace("-", "")
-    assert log.count("navigator.ml") >= sum(bool(erratum.witness) for erratum in listed_errata())
-    assert "does what the correction says" in log
+def test_each_erratum_is_one_commit_that_says_why(patched):
+    commits = [text.strip() for text in git(patched, "log", "--reverse", "--format=%B%x00").split("\0")[1:-1]]
+    bodies = {commit.partition("\n")[0].partition(": ")[2]: " ".join(commit.split()) for commit in commits}
+    errata = (*listed_errata(), *editorial_errata())
+    assert sorted(bodies) == sorted(erratum.title for erratum in errata)
+    assert all(e.reason[:30].replace("-", "") in bodies[e.title].replace("-", "") for e in errata)
+    kinds = [commit.partition(":")[0] for commit in commits]
+    assert kinds == ["Bugfix"] * kinds.count("Bugfix") + ["Editorial"] * kinds.count("Editorial")
+    assert "See #946, #953." in bodies["gather()'s table leaves out a scalar output"]
+    assert "Needs discussion" in bodies["No operator checks the size of its output"]
 
 
 def test_only_the_words_at_fault_change(patched):

@@ -55,13 +55,19 @@ class Change:
 
 @dataclass(frozen=True)
 class Erratum:
-    """Each of the `witnesses` is a case whose expectation holds with the erratum and fails without it."""
+    """Each of the `witnesses` is a case whose expectation holds with the erratum and fails without it.
+
+    `upstream` has the numbers of the spec's issues and pull requests about it.
+    """
 
     id: str
     reason: str
     changes: tuple[Change, ...]
     witnesses: tuple[dict[str, Any], ...] = field(default=(), compare=False)
     rating: Rating = field(default=_UNRATED, compare=False)
+    title: str = field(default="", compare=False)
+    upstream: tuple[int, ...] = field(default=(), compare=False)
+    to_discuss: str = field(default="", compare=False)
 
     @property
     def witness(self) -> dict[str, Any] | None:
@@ -106,7 +112,10 @@ def read_erratum(identifier: str, text: str) -> Erratum:
         changes = tuple(map(_change, stored["change"]))
         if len({bool(change.section) for change in changes}) > 1:
             raise ValueError("changes to the words of a section need an erratum of their own")
-        return Erratum(identifier, " ".join(stored["reason"].split()), changes, witnesses, rating)
+        texts = [stored["reason"], stored.get("title", identifier), stored.get("to_discuss", "")]
+        reason, title, to_discuss = (" ".join(text.split()) for text in texts)
+        upstream = tuple(map(int, stored.get("upstream", ())))
+        return Erratum(identifier, reason, changes, witnesses, rating, title, upstream, to_discuss)
     except KeyError as error:
         raise UnusableInput(f"erratum {identifier}: the key {error} is missing") from None
     except (ValueError, TypeError) as error:

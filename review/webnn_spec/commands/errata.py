@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--patch", action="store_true", help="print commits for `git am` or `git apply`")
     instead.add_argument("--at", metavar="LINE", type=int, help="print how an erratum points at this line")
-    add_format(parser)
+    add_format(parser, "issue")
     parser.set_defaults(errata=True)
 
 
@@ -32,9 +32,12 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.analysis.errata import settled
     from webnn_spec.patching.pointers import changes_at
 
-    if options.format == "json" and (options.patch or options.at is not None):
-        raise UnusableInput("--format json is for the list, not for --patch or --at")
-    spec, editorial = settled(open_spec(options.spec)), editorial_errata()
+    if options.format != "text" and (options.patch or options.at is not None):
+        raise UnusableInput(f"--format {options.format} is for the list, not for --patch or --at")
+    if options.format == "issue" and not options.only:
+        raise UnusableInput("--format issue needs --only ID")
+    whole = spec = settled(open_spec(options.spec))
+    editorial = editorial_errata()
     if options.only:
         names = [FORMER_IDS.get(name, name) for name in ",".join(options.only).split(",")]
         _refuse_unknown(names, [erratum.id for erratum in (*listed_errata(), *editorial)])
@@ -45,6 +48,8 @@ def run(options: argparse.Namespace) -> int:
         print(*changes, sep="\n\n")
     elif options.patch:
         _print_series(spec, editorial, must_match=bool(options.only))
+    elif options.format == "issue":
+        _print_issues(whole, [fate.erratum for fate in spec.fates.values()], editorial)
     elif options.format == "json":
         listed = {"errata": _entries(spec), "editorial": list(map(_summary, editorial))}
         print(json.dumps(listed | {"for_the_editors": _questions()}, indent=2))
@@ -75,6 +80,21 @@ def _print_series(spec: "Spec", editorial: Sequence["Erratum"], *, must_match: b
     sys.stdout.buffer.write(series.as_mailbox(author()).encode())
 
 
+def _print_issues(spec: "Spec", errata: Sequence["Erratum"], editorial: Sequence["Erratum"]) -> None:
+    """With the other errata applied, since without them most calls stop before they show this defect."""
+    from webnn_spec.patching.issues import as_issue
+    from webnn_spec.patching.series import Series
+
+    stale = spec.corrected.stale
+    if editorial:
+        stale = stale | (Series(spec, editorial).stale if spec.source and not spec.is_proposal else {})
+        spec = spec.with_errata([*spec.errata, *(e for e in editorial if not e.corrects_words)])
+    errata = [*errata, *editorial]
+    for erratum in (erratum for erratum in errata if erratum.id in stale):
+        raise UnusableInput(f"the erratum {erratum.id} does not match this spec: {stale[erratum.id]}")
+    print(*(as_issue(spec, erratum) for erratum in errata), sep="\n\n")
+
+
 def _questions() -> list[dict[str, Any]]:
     """What is known, and no erratum corrects."""
     from webnn_spec.check.known import listed_findings
@@ -87,7 +107,8 @@ def _questions() -> list[dict[str, Any]]:
 
 def _summary(erratum: "Erratum") -> dict[str, Any]:
     rating = {"severity": erratum.rating.severity, "theme": erratum.rating.theme}
-    return {"id": erratum.id, **rating, "reason": erratum.reason}
+    filing = {"upstream": list(erratum.upstream), "to_discuss": erratum.to_discuss or None}
+    return {"id": erratum.id, "title": erratum.title, **rating, "reason": erratum.reason, **filing}
 
 
 def _entries(spec: "Settled") -> list[dict[str, Any]]:
@@ -124,6 +145,8 @@ def _print_list(spec: "Settled", editorial: Sequence["Erratum"], *, with_questio
     for entry in _entries(spec):
         print(f"{entry['id']} ({entry['severity']}, {entry['theme']})")
         print_indented(entry["reason"])
+        if entry["to_discuss"]:
+            print_indented(f"Needs discussion: {entry['to_discuss']}")
         for change in entry["changes"]:
             step = f", step {change['step']}" if change["step"] else ""
             print(printable(f"  {change['file']}:{change['line']}: {change['verb']} {change['place']}{step}"))

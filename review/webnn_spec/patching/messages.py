@@ -1,15 +1,16 @@
 """The message of one commit in a series of errata."""
 
+import re
 import subprocess
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 
 from webnn_generator.errata.erratum import Erratum
-from webnn_spec.analysis.evidence import erratum_sentence
-from webnn_spec.rendering.javascript import as_javascript
 
 _WIDTH = 72
+# git takes such a line for the start of a patch, unless it is indented.
+_PATCH_START = re.compile(r"^(?=---|diff -|Index: |From )", re.MULTILINE)
 _NOBODY = "webnn-spec <webnn-spec@invalid>"
 
 
@@ -22,27 +23,26 @@ def author() -> str:
     return _NOBODY
 
 
-def mail_head(errata: Sequence[Erratum], sender: str, number: int, total: int) -> str:
-    rating = errata[0].rating
-    kind = "Normative" if rating.severity.is_normative else "Editorial"
-    worst_first = sorted(errata, key=lambda erratum: erratum.rating.rank)
+def subject(erratum: Erratum) -> str:
+    """With the kind of change, as the group's guidelines name them."""
+    return f"{'Bugfix' if erratum.rating.severity.is_normative else 'Editorial'}: {erratum.title}"
+
+
+def mail_head(erratum: Erratum, sender: str, number: int, total: int) -> str:
     lines = [
         f"From {'0' * 40} Mon Sep 17 00:00:00 2001",  # the fixed line by which git knows a patch
         f"From: {sender}",
-        f"Subject: [PATCH {number}/{total}] {kind}: {rating.theme.heading}",
+        f"Subject: [PATCH {number}/{total}] {subject(erratum)}",
         "Content-Type: text/plain; charset=UTF-8",
-        *(f"\n{paragraph}" for erratum in worst_first for paragraph in _paragraphs(erratum)),
+        *(f"\n{_PATCH_START.sub(' ', paragraph)}" for paragraph in _paragraphs(erratum)),
         "---",
     ]
     return "\n".join(lines) + "\n"
 
 
 def _paragraphs(erratum: Erratum) -> Iterator[str]:
-    """All is indented, so that git takes no line for the start of a patch."""
-    severity = f" ({erratum.rating.severity})" if erratum.rating.severity.is_normative else ""
-    yield textwrap.fill(f"* {erratum.id}{severity}: {erratum.reason}", _WIDTH, subsequent_indent="  ")
-    if erratum.witness:
-        yield "  The comments say what the corrected text gives:"
-        yield textwrap.indent(as_javascript(erratum.witness), "      ")
-    if erratum.witness or severity:
-        yield textwrap.fill(erratum_sentence(erratum.id), _WIDTH, initial_indent="  ", subsequent_indent="  ")
+    yield textwrap.fill(erratum.reason, _WIDTH)
+    if erratum.to_discuss:
+        yield textwrap.fill(f"Needs discussion: {erratum.to_discuss}", _WIDTH)
+    if erratum.upstream:
+        yield f"See {', '.join(f'#{number}' for number in erratum.upstream)}."

@@ -1,10 +1,9 @@
-"""A spec's errata as a series of commits, which `git am` and `git apply` both accept."""
+"""One commit for each of a spec's errata, which `git am` and `git apply` both accept."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from difflib import unified_diff
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,6 @@ from webnn_generator.errata.targets import Mismatch
 from webnn_generator.git import is_stored_with_lf
 from webnn_generator.parse.document import parse_document
 from webnn_generator.problems import UnusableInput
-from webnn_generator.ratings import Theme
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.expressions import Limit
@@ -43,20 +41,19 @@ class Series:
                 self._words[erratum.id] = word_edits(erratum, spec.source.exact_text, spec.written)
             except Mismatch as reason:
                 self.stale[erratum.id] = str(reason)
-        self.applied = sorted((e for e in errata if e.id not in self.stale), key=_commit_of)
+        self.applied = sorted((e for e in errata if e.id not in self.stale), key=lambda e: e.rating.rank)
 
     def as_mailbox(self, author: str) -> str:
         """For the folder that holds the file. Empty if no erratum matches."""
         self._refuse_misprint()
-        commits = [list(errata) for _, errata in groupby(self.applied, _commit_of)]
         parts, old, done = [], self._source.exact_text, set()
         # git applies a patch to the text that it stores, and under core.autocrlf that has no CR.
         line_end = "\n" if self._source.path and is_stored_with_lf(Path(self._source.path)) else "\r\n"
-        for number, errata in enumerate(commits, 1):
-            done |= {erratum.id for erratum in errata}
+        for number, erratum in enumerate(self.applied, 1):
+            done.add(erratum.id)
             new = self._text_with(done)
             lines = self._diff(*(text.replace("\r\n", line_end) for text in (old, new)))
-            parts += [mail_head(errata, author, number, len(commits)), *lines, "\n"]
+            parts += [mail_head(erratum, author, number, len(self.applied)), *lines, "\n"]
             old = new
         return "".join(parts)
 
@@ -75,11 +72,6 @@ class Series:
         before, after = (_quoted(f"{side}/{self._source.file_name}") for side in "ab")
         lines = unified_diff(_GIT_LINE.findall(old), _GIT_LINE.findall(new), before, after)
         return (line if line.endswith("\n") else line + _NO_NEWLINE for line in lines)
-
-
-def _commit_of(erratum: Erratum) -> tuple[bool, int]:
-    """One for each theme, and the normative ones first."""
-    return not erratum.rating.severity.is_normative, list(Theme).index(erratum.rating.theme)
 
 
 def _meaning(model: Model) -> object:

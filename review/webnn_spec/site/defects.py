@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,7 +10,6 @@ from webnn_generator.errata.targets import Match
 from webnn_generator.pin import UNKNOWN_COMMIT, current_pin
 from webnn_generator.python.names import Namer
 from webnn_generator.ratings import Rating
-from webnn_generator.specs import Spec
 from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.span import Span
 from webnn_spec.analysis.evidence import erratum_sentence, recorded_browser
@@ -19,13 +17,8 @@ from webnn_spec.check.finding import Finding, worst_first
 from webnn_spec.check.identity import identify, quote
 from webnn_spec.check.known import ERRATUM, errata_as_findings, listed_findings
 from webnn_spec.check.report import Report
-from webnn_spec.engine.cases import Case
-from webnn_spec.engine.reference import compile_spec
-from webnn_spec.engine.runner import Runner
-from webnn_spec.engine.verdicts import outputs_with_values
+from webnn_spec.patching.evidence import difference, given_by, place_of
 from webnn_spec.playground.links import fragment
-from webnn_spec.rendering.outcomes import outcome_text
-from webnn_spec.rendering.steps import plain
 from webnn_spec.site.facts import Facts
 
 _VERBS = {"replace": "Replaces", "delete": "Deletes", "precede": "Adds before", "follow": "Adds after"}
@@ -104,8 +97,8 @@ class Defects:
             finding,
             identifier,
             passages,
-            _given(_runner_for(witness, without), witness) if witness else "",
-            _given(self._facts.runner, witness) if witness else "",
+            given_by(without, witness) if witness else "",
+            given_by(spec, witness) if witness else "",
             erratum_sentence(identifier),
             fragment(passages[0].entry, witness, [identifier]),
             former_ids=tuple(former for former, now in FORMER_IDS.items() if now == identifier),
@@ -140,18 +133,8 @@ class Defects:
             where = self._at_step(match.algorithm, target.number)
         else:
             entry = change.table or change.idl.partition(".")[2]
-            place = f"the {change.column} of {change.row} in {change.place}" if change.table else change.idl
-            where = place, self._page(entry), entry if entry in self._facts.operators else ""
-        return Passage(*where, target.span, "\n".join(self._difference(match)), _VERBS[change.verb])
-
-    def _difference(self, match: Match) -> Iterator[str]:
-        verb, old = match.change.verb, self._facts.written(match.target)
-        if verb != "precede":
-            yield f"{' ' if verb == 'follow' else '-'} {old}"
-        for line in match.change.text.splitlines():
-            yield f"+ {line[: len(line) - len(line.lstrip())]}{plain(line)}"
-        if verb == "precede":
-            yield f"  {old}"
+            where = place_of(match), self._page(entry), entry if entry in self._facts.operators else ""
+        return Passage(*where, target.span, difference(self._spec, match), _VERBS[change.verb])
 
     def _at_step(self, name: str, step: str | None) -> tuple[str, str, str]:
         facts = self._facts
@@ -161,14 +144,3 @@ class Defects:
 
     def _page(self, operator: str) -> str:
         return f"operators/{self._facts.page_of(operator)}/" if operator in self._facts.operators else ""
-
-
-def _given(runner: Runner, witness: Case) -> str:
-    outcome = runner.run(witness, outputs_with_values(witness))
-    text = outcome_text({"stuck": outcome.reason} if outcome.is_stuck else outcome.as_json())
-    return f"{text}: {outcome.reason}" if outcome.is_rejected else text
-
-
-def _runner_for(witness: Case, spec: Spec) -> Runner:
-    called = [call.get("method", "") for call in witness["calls"]]
-    return Runner(compile_spec(spec, operators=called).module)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from webnn_generator.core.nodes import THIS
 from webnn_generator.core.resolve.model import callees, reachable
-from webnn_generator.errata.targets import Target
 from webnn_generator.python.api import interfaces
 from webnn_generator.python.names import Namer, snake_case
 from webnn_generator.specs import Spec
@@ -14,17 +13,14 @@ from webnn_generator.syntax import tables
 from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.idl_index import BUILDER
-from webnn_generator.syntax.printer.idl import print_member
-from webnn_generator.syntax.printer.steps import print_clause
-from webnn_generator.syntax.printer.tables import print_cell
 from webnn_generator.syntax.tables import Entry
 from webnn_runtime.limits import TensorLimits
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
+from webnn_spec.patching.evidence import step_source, written
 from webnn_spec.playground.listings import listing
 from webnn_spec.playground.views import entry_name
-from webnn_spec.rendering.steps import plain
 from webnn_spec.site.computed import Example, computed_example
 from webnn_spec.site.signatures import idl_of, python_of
 
@@ -124,19 +120,21 @@ class Facts:
 
     def _step_rows(self, algorithm: Algorithm) -> list[Row]:
         """The steps as they are corrected, with those that errata have deleted in their places."""
-        written = {step.number: step for step in self.spec.written.by_name[algorithm.name].all_steps()}
+        before = {step.number: step for step in self.spec.written.by_name[algorithm.name].all_steps()}
         rows = {}
         for step in algorithm.all_steps():
-            struck = self._source(written[step.number]) if step.erratum and step.number in written else ""
-            rows[step.number] = Row(step.number, self._source(step), [], step.erratum, struck)
+            struck = (
+                step_source(self.spec, before[step.number]) if step.erratum and step.number in before else ""
+            )
+            rows[step.number] = Row(step.number, step_source(self.spec, step), [], step.erratum, struck)
         changed = {
             match.target.number: match.erratum.id
             for match in self.spec.corrected.matches
             if match.algorithm == algorithm.name and isinstance(match.target, Step)
         }
-        for number in written.keys() - rows.keys():
+        for number in before.keys() - rows.keys():
             erratum = next(changed[own] for own in changed if f"{number}.".startswith(f"{own}."))
-            rows[number] = Row(number, "", [], erratum, self._source(written[number]))
+            rows[number] = Row(number, "", [], erratum, step_source(self.spec, before[number]))
         return sorted(rows.values(), key=lambda row: _order(row.number))
 
     def idl(self, operator: str) -> str:
@@ -159,25 +157,11 @@ class Facts:
         return next(iter(self._api.operators[operator].table.values()), None)
 
     def _cell(self, entry: Entry) -> Cell:
-        text = self.written(entry).replace('"', "")
+        text = written(self.spec, entry).replace('"', "")
         for match in self.spec.corrected.matches:
             if any(entry is corrected for corrected in match.correction):
-                return Cell(text, match.erratum.id, self.written(match.target).replace('"', ""))
+                return Cell(text, match.erratum.id, written(self.spec, match.target).replace('"', ""))
         return Cell(text)
-
-    def _source(self, step: Step) -> str:
-        # Of a clause that has no reading the model keeps only a digest, which tells a reader nothing.
-        printed = re.sub(r"\(unparsed x\w+\)", "(words that cannot be read)", print_clause(step.clause))
-        return (not step.erratum and self.spec.text_of(step.span)) or printed
-
-    def written(self, target: Target) -> str:
-        if isinstance(target, Step):
-            return plain(self._source(target)).strip("*")
-        return (
-            plain(print_cell(target.cell, target.column))
-            if isinstance(target, Entry)
-            else print_member(target)
-        )
 
 
 def _order(number: str) -> list[tuple[int, int, str]]:
