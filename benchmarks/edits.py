@@ -128,7 +128,7 @@ class Trials:
         )
 
     def _objections(self, old: list[str], new: list[str], edits: Sequence[LineStatus]) -> Iterator[str]:
-        before, after = (Counter(re.findall(r"\w+|[-+*/=<>](?= )", " ".join(lines))) for lines in (old, new))
+        before, after = (Counter(re.findall(r"\w+|[-+*/=<>](?= )", "\n".join(lines))) for lines in (old, new))
         words = {*(before - after), *(after - before)} - _FILLERS
         if words and not any(edit.reason.startswith(("proved", "it compiles")) for edit in edits):
             yield f"it is called a rewording, though {', '.join(sorted(words))} came or went"

@@ -19,6 +19,7 @@ from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.span import Span
 
 PIN_NAME = "index.bs"
+TYPED_PROPOSAL = "proposal"
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,8 @@ class Spec:
 
     def file_of(self, span: Span) -> str:
         """The name of the file that a node's lines count in."""
+        if span.in_proposal and self.typed_proposal:
+            return TYPED_PROPOSAL
         return self.source.name if self.source and span.in_proposal == self.is_proposal else PIN_NAME
 
     def text_of(self, span: Span) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from webnn_generator.errata.edits import Displaced
 from webnn_generator.specs import Spec, pinned_model
@@ -34,7 +34,7 @@ class Change:
         self.errata = _errata_use(*own)
         self.base, self.head = (_without(self.errata.left_out, side) for side in own)
 
-    @cached_property
+    @property
     def edits(self) -> list[Edit]:
         return edits_between(self.base, self.head)
 

@@ -8,10 +8,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Any, Literal
 
 from webnn_generator.errata.targets import without_articles
 from webnn_generator.specs import Spec
+from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.span import Span
 from webnn_spec.analysis.footprints import footprints_of
 from webnn_spec.analysis.hunks import Hunk, Text, hunks, tokens
@@ -52,11 +54,16 @@ class Edit:
         return self.new or self.old
 
 
+@lru_cache(maxsize=4)
 def edits_between(base: Spec, head: Spec) -> list[Edit]:
     parts = parts_of(base.written), parts_of(head.written)
     pairs = list(differing_parts(*parts))
     files = [_File(base, head, in_proposal) for in_proposal in (False, True)]
-    edits = [_placed(pair, files) for pair in pairs if pair.part.kind != "prose"]
+    edits = [
+        _placed(pair, files, (head if pair.new else base).written)
+        for pair in pairs
+        if pair.part.kind != "prose"
+    ]
     for file in files:
         edits += file.other_edits(parts, pairs)
     if not files[1].new.lines:  # a proposal that only the base has
@@ -98,6 +105,7 @@ class _File:
         self.hunks = list(hunks(self.old, self.new))
         self._changed = {line for hunk in self.hunks for line in hunk.new}
         self._gone = {line: self._place(hunk, line) for hunk in self.hunks for line in hunk.old}
+        self.after_deletions = {self._place(hunk, 0) for hunk in self.hunks if not hunk.new}
         self._scripts = [
             {n for s in side.written.scripts if s.span.in_proposal == in_proposal for n in lines_of(s.span)}
             for side in (base, head)
@@ -107,17 +115,16 @@ class _File:
         return tuple(line for line in lines_of(span) if line in self._changed)
 
     def gone_from(self, span: Span) -> tuple[int, ...]:
-        """Where the first of these old lines to be removed would stand now."""
-        return tuple(self._gone[line] for line in lines_of(span) if line in self._gone)[:1]
+        """Where those of these old lines that were removed would stand now."""
+        return tuple(self._gone[line] for line in lines_of(span) if line in self._gone)
 
-    def nearest_hunk(self, span: Span, *, is_old: bool) -> tuple[int, ...]:
-        """For a part that reads otherwise on lines that are as they were, as after a `<!--`."""
-        sides = ((hunk.old if is_old else hunk.new, hunk) for hunk in self.hunks)
-        distances = [
-            (max(own.start - span.line, 0) * 100 + max(span.line - own.stop, 0), hunk) for own, hunk in sides
-        ]
-        hunk = min(distances, key=lambda pair: pair[0])[1] if distances else None
-        return (tuple(hunk.new) or (self._place(hunk, 0),)) if hunk else ()
+    def likely_causes(self, span: Span, *, is_old: bool) -> tuple[int, ...]:
+        """The hunks in this span, or else the last one before it, or else the first one."""
+        sides = [(hunk.old if is_old else hunk.new, hunk) for hunk in self.hunks]
+        inside = [hunk for own, hunk in sides if own.start <= span.end_line + 1 and own.stop >= span.line]
+        before = [hunk for own, hunk in sides if own.start < span.line]
+        chosen = inside or before[-1:] or self.hunks[:1]
+        return tuple(line for hunk in chosen for line in hunk.new or [self._place(hunk, 0)])
 
     def edit(self, kind: Any, lines: Sequence[int], old: Part | None = None, new: Part | None = None) -> Edit:
         section = self.new.sections[lines[0]] if lines[0] < len(self.new.sections) else ""
@@ -185,24 +192,20 @@ class _File:
         )
 
 
-def _placed(pair: Pair, files: list[_File]) -> Edit:
+def _placed(pair: Pair, files: list[_File], model: Model) -> Edit:
     """On the changed lines that it stands on, or stood on, or else on those that must have caused it."""
-    old, new, near = pair.old, pair.new, pair.new or pair.near
-    part = pair.part
-
-    def places() -> Iterator[tuple[_File, tuple[int, ...]]]:
-        if new:
-            yield (file := files[new.span.in_proposal]), file.changed_in(new.span)
-        if old:
-            yield (file := files[old.span.in_proposal]), file.gone_from(old.span)
-        if near and near.span.in_proposal:
-            yield files[1], files[1].changed_in(near.span)[:1]
-        yield (file := files[part.span.in_proposal]), file.nearest_hunk(part.span, is_old=not new)
-        yield files[1], files[1].changed_in(Span(1, 1)) if not near else ()
-        yield files[(near or part).span.in_proposal], ((near or part).span.line or 1,)
-
-    file, lines = next(place for place in places() if place[1])
-    return file.edit(part.kind, lines, old, new)
+    old, new, part, near = pair.old, pair.new, pair.part, pair.new or pair.near
+    file = files[(near or part).span.in_proposal]
+    lines = file.changed_in(new.span) if new else ()
+    if old and old.span.in_proposal == file.new.in_proposal:
+        lines += tuple(line for line in file.gone_from(old.span) if not lines or line in file.after_deletions)
+    elif near and not lines:  # a proposal has left it out
+        lines = file.changed_in(near.span)[:1]
+    # As after a `<!--`, it reads otherwise on lines that are as they were.
+    around = model.by_name[part.name].span if part.kind == "step" else part.span
+    file = files[1] if files[1].hunks and not file.hunks else file
+    lines = lines or file.likely_causes(around, is_old=not new)
+    return file.edit(part.kind, sorted(set(lines)) or [(near or part).span.line or 1], old, new)
 
 
 def _code(text: str) -> list[str]:

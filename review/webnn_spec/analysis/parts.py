@@ -132,14 +132,23 @@ def _add_passages(parts: Parts, model: Model) -> None:
 
 def differing_parts(old: Parts, new: Parts) -> Iterator[Pair]:
     for group in new | old:
-        before, after = old.get(group, []), new.get(group, [])
-        opcodes = (
-            SequenceMatcher(None, before, after, autojunk=False).get_opcodes() if before != after else []
-        )
-        for verb, i, i_end, j, j_end in opcodes:
-            if verb != "equal":
-                near = after[min(j_end, len(after) - 1)] if after else None
-                yield from (Pair(a, b, near) for a, b in zip_longest(before[i:i_end], after[j:j_end]))
+        if (before := old.get(group, [])) != (after := new.get(group, [])):
+            yield from _differing(before, after)
+
+
+def _differing(before: list[Part], after: list[Part]) -> Iterator[Pair]:
+    """A part that has moved is one pair, and not two."""
+    pairs = [
+        Pair(old, new, after[min(j_end, len(after) - 1)] if after else None)
+        for verb, i, i_end, j, j_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
+        if verb != "equal"
+        for old, new in zip_longest(before[i:i_end], after[j:j_end])
+    ]
+    gone = [pair for pair in pairs if not pair.new]
+    for pair in (pair for pair in pairs if pair.new):
+        moved = next((n for n, other in enumerate(gone) if not pair.old and other.old == pair.new), None)
+        yield pair if moved is None else replace(pair, old=gone.pop(moved).old)
+    yield from gone
 
 
 def lines_of(span: Span) -> range:

@@ -7,8 +7,10 @@ from webnn_generator.errata.alignment import Alignment
 from webnn_generator.errata.targets import algorithm_named
 from webnn_generator.specs import Spec, open_spec
 from webnn_spec.analysis.change import Change
+from webnn_spec.analysis.edits import edits_between
 from webnn_spec.analysis.errata import runner_for
 from webnn_spec.analysis.gaps import Gap, Reason
+from webnn_spec.analysis.parts import lines_of
 from webnn_spec.analysis.repairs import made_readable
 from webnn_spec.check.families import RETURNED_DEFECT, examine, rules_by_family
 from webnn_spec.check.finding import Finding
@@ -77,6 +79,7 @@ class Base:
 
     def __init__(self, spec: Spec, request: Request, families: Collection[str]) -> None:
         self.spec, self._head, self._request, self._families = spec, request.spec, request, families
+        self._edits = edits_between(spec, request.spec)
         self._findings: list[Finding] | None = None
 
     def lacks(self, findings: Sequence[Finding]) -> list[Finding]:
@@ -111,25 +114,21 @@ class Base:
         return _split(self.spec, self._findings, [identify(self._head, finding) for finding in findings])[0]
 
     def _is_edited(self, finding: Finding) -> bool:
-        """Whether its own step or script is. The stored pin's scripts count as unedited."""
-        if script := script_at(self._head, finding.span):
-            scripts = (found for found in self.spec.written.scripts if found.section == script.section)
-            return not any(earlier.code in ("", script.code) for earlier in scripts)
-        old, new = (
-            algorithm_named(s.corrected.model, finding.algorithm or "") for s in (self.spec, self._head)
-        )
-        step = new.step(finding.step or "") if new else None
-        return bool(step) and not (old and step and step.clause in (own.clause for own in old.all_steps()))
+        """Whether its own step or script is."""
+        script = script_at(self._head, finding.span)
+        span, kind = (script.span, "script") if script else (finding.span, "step")
+        own = (edit for edit in self._edits if (edit.kind, edit.in_proposal) == (kind, span.in_proposal))
+        return any(line in lines_of(span) for edit in own for line in edit.lines)
 
     def _is_untouched(self, finding: Finding) -> bool:
         if script_at(self._head, finding.span):
             return not self._is_edited(finding)
-        if set(finding.operations) & set(self._request.operations):
-            return False
-        if name := finding.algorithm:
-            return self._head.written.by_name.get(name) == self.spec.written.by_name.get(name)
-        place = identify(self._head, finding).place
-        return self.spec.source is None or _section_text(self._head, place) == _section_text(self.spec, place)
+        # The stored pin has no descriptions in which to look for a finding.
+        can_look = finding.algorithm or self.spec.source
+        section = self._head.written.section_at(finding.span)
+        edits = (edit for edit in self._edits if can_look and edit.kind != "layout")
+        is_near = any(e.section == section or (e.part and e.part.name == finding.algorithm) for e in edits)
+        return not is_near and set(finding.operations).isdisjoint(self._request.operations)
 
     def _failing_otherwise(self, findings: list[Finding]) -> Iterator[Finding]:
         """Those whose witness the base passes or, in an edited step or script, fails in another way."""
@@ -171,10 +170,6 @@ class Base:
             self._request, spec=self.spec, operations=operations, observer=Observer(), earlier=None
         )
         return examine(request, focus, families)
-
-
-def _section_text(spec: Spec, identifier: str) -> str | None:
-    return next((spec.text_of(found.span) for found in spec.written.sections if found.id == identifier), None)
 
 
 def _runner(spec: Spec, kernels: Kernels, cases: list[Case]) -> Runner:

@@ -9,6 +9,7 @@ from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Model, Script
 from webnn_generator.syntax.span import Span
 from webnn_runtime.objects import folded
+from webnn_spec.analysis.edits import edits_between, operations_at
 from webnn_spec.analysis.footprints import StepName, edited_operations, edited_steps, footprints_of
 
 
@@ -34,16 +35,13 @@ def named_operations(spec: Spec, names: Sequence[str]) -> list[str]:
 
 def changed_operations(old: Spec, new: Spec) -> list[str]:
     """Those whose steps, IDL, table or emulation differ, or that are new."""
-    changed = {name.partition(".")[2] for name in edited_operations(old, new)}
-    changed |= {
-        name
-        for name in new.resolved.index.operators
-        if _rows(old.resolved, name) != _rows(new.resolved, name)
-    }
-    earlier_code = {script.code for script in old.written.scripts}
-    for script in new.written.scripts:
-        if script.code and script.code not in earlier_code:
-            changed |= {*script.functions, *_methods_in(new.written, script.section)}
+    edits = [edit for edit in edits_between(old, new) if edit.kind in ("cell", "script")]
+    names = [
+        *edited_operations(old, new),
+        *(name for edit in edits for name in operations_at(edit, old, new)),
+    ]
+    changed = {name.partition(".")[2] for name in names}
+    changed |= {name for edit in edits if (script := script_at(new, edit.span)) for name in script.functions}
     return [name for name in all_operations(new) if name in changed]
 
 
@@ -76,7 +74,3 @@ def _reached(spec: Spec) -> list[tuple[str, set[str]]]:
 def _rows(model: Model, operator: str) -> object:
     table = model.table_for(operator)
     return table and table.rows
-
-
-def _methods_in(model: Model, section: str) -> set[str]:
-    return {found.title for found in model.algorithms if found.section == section and found.kind == "method"}

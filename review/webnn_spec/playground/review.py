@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from webnn_generator.ratings import Theme
-from webnn_generator.specs import Spec
+from webnn_generator.specs import TYPED_PROPOSAL, Spec
 from webnn_generator.syntax.span import Span
-from webnn_spec.analysis.declarations import cell_lines, idl_lines
 from webnn_spec.check.checker import check
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.known import ERRATUM
@@ -81,15 +80,13 @@ def changes(
         ],
         "reached": [member_of(comparison.operation) for comparison in report.comparisons],
         "effects": list(map(formats.effect_parts, report.effects)),
-        "changes": [
-            _change(document, spec, g[0]) | {"title": formats.group_title(g)} for g in felt + allowed
-        ],
+        "changes": [_change(document, g[0]) | {"title": formats.group_title(g)} for g in felt + allowed],
         "lists": formats.titled_lists(report),
         "gaps": formats.not_compared(report),
     }
 
 
-def _change(document: Document, spec: Spec, change: Difference) -> Json:
+def _change(document: Document, change: Difference) -> Json:
     old, new = map(_told, (change.old or {}, change.new or {}))
     return {
         "kind": change.kind,
@@ -97,7 +94,7 @@ def _change(document: Document, spec: Spec, change: Difference) -> Json:
         "witness": as_witness(change.witness),
         "old": "no such method" if old and change.kind == "added" else old,
         "new": new,
-        "causes": list(_causes(document, spec, change)),
+        "causes": list(_causes(document, change)),
         "assumptions": change.assumptions,
     }
 
@@ -108,11 +105,11 @@ def _told(outcome: Json) -> str:
     return outcome_text(outcome) if outcome else ""
 
 
-def _causes(document: Document, spec: Spec, change: Difference) -> Iterator[Json]:
+def _causes(document: Document, change: Difference) -> Iterator[Json]:
     """Those in the new text, which can be gone to, and then those that only the old one has."""
     now = [cause for cause in change.causes if cause.side == "new"]
     for cause in now:
-        span = Span(cause.line, cause.line, 0, _is_in_proposal(spec, cause))
+        span = Span(cause.line, cause.line, 0, cause.file == TYPED_PROPOSAL)
         yield {"label": _label(cause), **document.place(span)}
     for cause in (cause for cause in change.causes if cause.side == "old"):
         if cause.text not in (kept.text for kept in now):
@@ -125,11 +122,3 @@ def _label(cause: Cause) -> str:
         if cause.algorithm
         else cause.text.partition(": ")[0]
     )
-
-
-def _is_in_proposal(spec: Spec, cause: Cause) -> bool:
-    model = spec.written
-    if cause.algorithm:
-        return cause.algorithm in model.by_name and model.by_name[cause.algorithm].span.in_proposal
-    lines = (*idl_lines(model.index).values(), *cell_lines(model).values())
-    return any(line.span.in_proposal and line.span.line == cause.line for line in lines)

@@ -147,3 +147,11 @@ def test_no_known_fault_is_called_the_same(shared, pin_source):
 def test_random_edits_are_all_accounted_for(pin_source):
     trials = Trials(pin_source)
     assert [problem for seed in range(30) for problem in trials.run(seed).problems] == []
+
+
+def test_neither_of_two_swapped_steps_is_called_the_same(text):
+    lines = text[text.index(ELU) :].split("\n")
+    first = next(line for line in lines if "can not build" in line)
+    second = lines[lines.index(first) + 1]
+    report, _ = reviewed(text, (f"{first}\n{second}", f"{second}\n{first}"))
+    assert {edit.status for edit in report.edits} == {"different"}
