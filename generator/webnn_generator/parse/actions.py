@@ -89,6 +89,9 @@ class Actions(Selections):
     def for_each_such(self, name: Token, collection: Expr, predicate: Predicate, body: Body) -> Body:
         return self.for_each(name, collection, self.branch(predicate.of(self.variable(name)), body))
 
+    def for_each_described(self, adjective: Predicate, name: Token, collection: Expr, body: Body) -> Body:
+        return self.for_each_such(name, collection, adjective, body)
+
     def for_each_at(self, name: Token, index: Token, items: Expr, body: Body) -> Body:
         item = self.binding(self.variable(name), x.Index(items, self.variable(index)))
         return self.for_each(index, self.indices(items), item + body * (body != _SUBSTEPS))
@@ -96,12 +99,9 @@ class Actions(Selections):
     counter = side = taking = Selections._word
 
     def for_each_counter(self, word: str, name: Token, collection: Expr, body: Body) -> Body:
-        is_plain = isinstance(collection, x.Variable | x.Member | x.Property)
-        if word == "index" and is_plain:
-            raise TwoReadings(
-                '"each index" may be an item or a position; drop "index", or go through its indices'
-            )
-        if word != "index" and is_plain:
+        if word == "index":
+            collection = self.positions(collection)
+        elif isinstance(collection, x.Variable | x.Member | x.Property):
             collection = self.axes_of(collection) if word == "axis" else self.dimensions_of(collection)
         return self.for_each(name, collection, body)
 
@@ -201,7 +201,7 @@ class Actions(Selections):
         return tuple(a.Assign(target, value) for target in targets)
 
     def series(self, *items: Expr) -> Expr:
-        return x.Series(items)
+        return x.Series(tuple(self._each_with_plural(items)))
 
     def create_buffer(self, kind: Token, name: Token, contents: Expr, realm: Expr) -> Body:
         return self.binding(x.Variable(name.value), self.buffer_from(kind, contents, realm))
@@ -267,7 +267,8 @@ class Actions(Selections):
         return self.insert(item, collection, side, place)
 
     def sort(self, collection: Expr, order: str) -> Body:
-        return (a.Sort(collection), *self.reverse(collection) * (order == "descending"))
+        lists = collection.items if isinstance(collection, x.Series) else (collection,)
+        return self.body(*((a.Sort(one), *self.reverse(one) * (order == "descending")) for one in lists))
 
     def prepend(self, item: Expr, collection: Expr) -> Body:
         return (a.Change("prepend", collection, item),)

@@ -77,6 +77,9 @@ def unparsed(tokens: Sequence[Token], problem: NoReading) -> Unparsed:
         if token.value == "be":
             start = max((i for i in range(position) if tokens[i].value in ("let", "and")), default=position)
             binds += [name.value for name in tokens[start:position] if name.kind == "VARIABLE"]
+    if [token.value for token in tokens[:2]] == ["for", "each"]:
+        heading = takewhile(lambda token: token.value not in ("in", "of", "from"), tokens[:MAX_STEP_TOKENS])
+        binds += [name.value for name in heading if name.kind == "VARIABLE"]
     nameless = digest_of_tokens([t._replace(value="") if t.kind == "VARIABLE" else t for t in tokens])
     form = (nameless, *(token.value for token in tokens[:MAX_STEP_TOKENS] if token.kind == "VARIABLE"))
     is_ambiguous, fault = isinstance(problem, TwoReadings), fault_in(tokens, problem)
@@ -108,6 +111,8 @@ def _read_clause(text: str, start: str) -> Reading:
     try:
         if len(tokens) > MAX_STEP_TOKENS:
             raise NoReading(f"the step is longer than the limit of {MAX_STEP_TOKENS} words")
+        if start == "label" and sentences(tokens)[1:]:
+            raise NoReading("the label of an arm is one value; give each its own line")
         parts = [parse_phrase(start, part) for part in sentences(tokens) or [[]]]
     except NoReading as problem:
         return Reading((unparsed(tokens, problem),))

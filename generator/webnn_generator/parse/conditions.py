@@ -140,16 +140,11 @@ class Conditions(Predicates):
         self._refuse_shared(subjects)
         return denial_of(predicate.of(x.Several("any", tuple(subjects))))
 
-    def group(self, first: Expr, *others: Expr) -> Group:
-        # In "the ranks of a and b", only the plural shows that b's rank is meant too.
-        if (
-            isinstance(first, x.Property)
-            and x.is_plural(first)
-            and not any(isinstance(o, x.Property) for o in others)
-        ):
-            return first, *(x.Property(other, first.term) for other in others)
-        self._refuse_shared((first, *others))
-        return first, *others
+    def group(self, *members: Expr) -> Group:
+        if self._is_open_plural(members[0]):
+            return tuple(self._each_with_plural(members))
+        self._refuse_shared(members)
+        return members
 
     def end_pair(self, end: int, items: Expr) -> Group:
         if end not in (0, -1):
@@ -193,7 +188,9 @@ class Conditions(Predicates):
         return join("or", list(map(negate, tests))) if is_negated else join("and", list(tests))
 
     def having(self, *tokens: Token) -> tuple[bool, Token | None]:
-        return any(token.value in ("not", "different") for token in tokens), None
+        return any(token.value in ("not", "different", "differ") for token in tokens), None
+
+    sameness = having
 
     def have_alike(self, group: Group, having: tuple[bool, Token | None], term: Token) -> Expr:
         return self.related(self.group_of_properties(term, *group), having)

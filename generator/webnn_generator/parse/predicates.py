@@ -161,8 +161,8 @@ class Predicates(Lists):
     def contains_some(self, number: Expr) -> Expr:
         return self.contains_such(self.symbolic("==", number))
 
-    def contains_signed(self, sign: str) -> Expr:
-        return self.contains_such(Predicate(self.has_sign(sign)))
+    def adjective(self, word: Token | str) -> Predicate:
+        return Predicate(self.has_sign(word) if isinstance(word, str) else self.adjective_term(word, None))
 
     def measure(self, term: Token | None = None) -> Measure:
         return lambda owner: self.property_of(term, owner) if term else self.size(owner)
@@ -289,6 +289,7 @@ class Predicates(Lists):
         return _compare(">", right)
 
     def between(self, low: Expr, high: Expr, bound: str = "exclusive") -> Expr:
+        low, high = self._each_with_plural((low, high))
         return self.in_(x.Interval(low, high, bound == "inclusive", bound == "inclusive"))
 
     def finite(self) -> Expr:

@@ -5,6 +5,7 @@ Nodes do not show how they were worded, so the phrases with an open end are note
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 import lark
 
@@ -52,6 +53,22 @@ class Reach(Builder):
             raise TwoReadings(
                 "the closing arithmetic may apply to the last term or to the whole; add a comma or brackets"
             )
+
+    def _is_open_plural(self, item: object) -> TypeGuard[x.Property]:
+        return isinstance(item, x.Property) and id(item) in self._open and x.is_plural(item)
+
+    def _each_with_plural(self, items: Sequence[Expr]) -> list[Expr]:
+        """In "the ranks of a and b", the plural shows that b's rank is meant too."""
+        spelled_out, plural = [], None
+        for item in items:
+            if plural and id(item) not in self._open:
+                if not isinstance(item, x.Variable | x.Member | x.Index | x.Property):
+                    raise TwoReadings(_SHARED)
+                item = replace(plural, base=item)
+            else:
+                plural = item if self._is_open_plural(item) else None
+            spelled_out.append(item)
+        return spelled_out
 
     def _refuse_shared_of(self, items: Sequence[Expr]) -> None:
         """ "The rank of a or b"."""

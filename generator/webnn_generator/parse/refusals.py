@@ -1,13 +1,11 @@
 """What to tell the author of a sentence that has no reading: the phrase at fault, and what is near to it."""
 
-import re
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher, get_close_matches
-from functools import cache
-from importlib.resources import files
+from difflib import get_close_matches
 
 from webnn_generator.parse.readings import NoReading
-from webnn_generator.parse.tokens import WORD, Token, tokenise
+from webnn_generator.parse.suggestions import nearest_wordings
+from webnn_generator.parse.tokens import WORD, Token
 
 _TOKEN_NAMES = {
     "VARIABLE": "a |variable|", "TERM": "a [=term=]", "NAME": "an {{IDL name}}", "SLOT": "a {{[[slot]]}}",
@@ -16,9 +14,7 @@ _TOKEN_NAMES = {
     "CITATION": "a [[citation]]", WORD: "a noun",
 }  # fmt: skip
 _MOST_OPTIONS = 4
-_MOST_WORDINGS = 2
 _REACH = 5  # words to either side of the fault
-_LEAST_LIKENESS = 0.4
 
 
 def refusal(
@@ -36,7 +32,7 @@ def refusal(
         problem += f"; expected {' or '.join(options)}"
     elif fault and fault.kind == WORD and (close := get_close_matches(f'"{fault.value}"', options, 1, 0.85)):
         problem += f"; did you mean {close[0]}?"
-    if nearest := _nearest(phrase, "cell" if start in ("cell", "row") else "step"):
+    if nearest := nearest_wordings(start, tokens, position):
         problem = (
             f"{problem.rstrip('?')}{'?' if problem.endswith('?') else '.'} Wordings that are read: "
             + "; ".join(f'"{one}"' for one in nearest)
@@ -55,39 +51,3 @@ def _as_written(tokens: Sequence[Token]) -> str:
     """One written word may be read as several. The articles come back with the word that they precede."""
     starts = [token for token in tokens if token.before is not None]
     return "".join(f"{token.before}{token.written}" for token in starts).strip()
-
-
-@cache
-def phrasebook() -> dict[str, list[str]]:
-    """Wordings that are read, by the heading that they have in the manual."""
-    text = files("webnn_generator.grammar").joinpath("phrases.txt").read_text("utf-8")
-    sections = re.findall(r"\[start:(\w+)\]\n(.*?)\n# --8<--", text, re.DOTALL)
-    return {name: lines.split("\n") for name, lines in sections}
-
-
-@cache
-def _outlines(sort: str) -> dict[str, list[str]]:
-    lines = (
-        line
-        for name, lines in phrasebook().items()
-        if (name == "cells") == (sort == "cell")
-        for line in lines
-    )
-    return {line: _outline(tokenise(line)) for line in lines}
-
-
-def _outline(tokens: Sequence[Token]) -> list[str]:
-    return [token.value if token.kind in (WORD, "TERM") else token.kind for token in tokens]
-
-
-def _nearest(phrase: Sequence[Token], sort: str) -> list[str]:
-    """Those that share the most with it, in order. A word counts for more the fewer of them have it."""
-    outlines, own = _outlines(sort), _outline(phrase)
-    weights = {word: 1 / sum(word in outline for outline in [own, *outlines.values()]) ** 0.5 for word in own}
-
-    def likeness(line: str) -> float:
-        blocks = SequenceMatcher(None, own, outlines[line], autojunk=False).get_matching_blocks()
-        return float(sum(weights[word] for block in blocks for word in own[block.a : block.a + block.size]))
-
-    ranked = sorted(((likeness(line), line) for line in outlines), key=lambda pair: (-pair[0], len(pair[1])))
-    return [line.rstrip(".:") for score, line in ranked[:_MOST_WORDINGS] if score >= _LEAST_LIKENESS]

@@ -50,7 +50,28 @@ class Selections(Conditions):
         return self._select(x.Variable(name.value), items, test or x.TRUE, value)
 
     def mapped(self, term: Token, items: Expr) -> Expr:
-        return self._select(EACH, items, x.TRUE, self.property(EACH, term))
+        """ "The rank of each item", or a member of each."""
+        return self._select(
+            EACH, items, x.TRUE, (self.member if term.kind == "NAME" else self.property)(EACH, term)
+        )
+
+    def described_items(self, adjective: Predicate, items: Expr) -> Expr:
+        return self.selection(items, adjective)
+
+    def described_dimensions(self, adjective: Predicate, whole: Expr) -> Expr:
+        return self.selection(self.dimensions_of(whole), adjective)
+
+    def parts_alike(self, part: Expr, sameness: tuple[bool, None], other: Expr) -> Expr:
+        return self.related((part, other), sameness)
+
+    def alike_to_those(self, part: x.Apply, sameness: tuple[bool, None], other: Expr) -> Expr:
+        """ "The first 3 items of a equal those of b"."""
+        whole = part.arguments[0]
+        other = self.dimensions_of(other) if getattr(whole, "function", "") == "dimensions" else other
+        match part.arguments[1:]:
+            case x.Arithmetic("-", _, count), _:
+                return self.parts_alike(part, sameness, self.last_items(count, other))
+        return self.parts_alike(part, sameness, self.first_items(part.arguments[2], other))
 
     def compound(self, *parts: Any) -> Predicate:
         return Predicate(self.shared_subject(SUBJECT, *parts))
@@ -87,9 +108,6 @@ class Selections(Conditions):
 
     def how_many_are(self, items: Expr, predicate: Predicate) -> Expr:
         return self.size(self.selection(items, predicate))
-
-    def signed_count(self, sign: str, items: Expr) -> Expr:
-        return self.size(self.selection(items, Predicate(self.has_sign(sign))))
 
     def repeats(self, item: Expr, items: Expr = SUBJECT) -> Expr:
         return self._how_many(x.Select(EACH, items, x.Compare("==", EACH, item), EACH), ">", _ONE)

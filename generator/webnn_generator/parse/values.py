@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 from functools import reduce
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any, cast
 
 import lark
@@ -72,10 +72,10 @@ class Values(Reach):
 
     choice = value = primary = list_value = string_value = rank_name = _same
 
-    def _all(self, *items: Any) -> tuple[Any, ...]:
+    def arguments(self, *items: Expr) -> tuple[Expr, ...]:
+        if any(self._is_open_plural(one) and id(after) not in self._open for one, after in pairwise(items)):
+            raise TwoReadings("a plural may be one argument or several; give each argument by itself")
         return items
-
-    arguments = _all
 
     def conditional(self, value: Expr, condition: Expr, otherwise: Expr) -> Expr:
         return x.Conditional(value, condition, otherwise)
@@ -119,6 +119,9 @@ class Values(Reach):
     def call_to(self, term: Token, *arguments: Expr) -> Expr:
         return x.Call(term_of(term), arguments)
 
+    def call_for(self, term: Token, subject: Expr, others: tuple[Expr, ...]) -> Expr:
+        return self.call_to(term, subject, *others)
+
     def guarded(self, value: Expr, condition: Expr) -> Expr:
         return x.Guarded(value, condition)
 
@@ -151,7 +154,7 @@ class Values(Reach):
 
     def extreme_of(self, function: str, *arguments: Expr) -> Expr:
         self._refuse_spoken_end(arguments[-1])
-        return self.apply(function, *arguments)
+        return self.apply(function, *self._each_with_plural(arguments))
 
     def clamped(self, number: Expr, low: Expr, high: Expr) -> Expr:
         return x.Apply("min", (x.Apply("max", (number, low)), high))
@@ -167,11 +170,11 @@ class Values(Reach):
 
     def sum_of(self, *terms: Expr) -> Expr:
         self._refuse_spoken_end(terms[-1], harmless="+-")
-        return reduce(lambda left, right: x.Arithmetic("+", left, right), terms)
+        return reduce(lambda left, right: x.Arithmetic("+", left, right), self._each_with_plural(terms))
 
     def product_of(self, *factors: Expr) -> Expr:
         self._refuse_spoken_end(factors[-1], harmless="*/")
-        return reduce(lambda left, right: x.Arithmetic("*", left, right), factors)
+        return reduce(lambda left, right: x.Arithmetic("*", left, right), self._each_with_plural(factors))
 
     def added_to(self, right: Expr, left: Expr) -> Expr:
         self._refuse_spoken_end(left, harmless="+-")
@@ -179,7 +182,7 @@ class Values(Reach):
 
     def difference(self, left: Expr, right: Expr) -> Expr:
         self._refuse_spoken_end(right)
-        return x.Arithmetic("-", left, right)
+        return x.Arithmetic("-", *self._each_with_plural((left, right)))
 
     def difference_between(self, _left: Expr, _right: Expr) -> Expr:
         raise TwoReadings('"difference between" may have a sign or not; write "-" or "absolute difference"')
@@ -193,7 +196,7 @@ class Values(Reach):
 
     def quotient(self, left: Expr, right: Expr) -> Expr:
         self._refuse_spoken_end(right)
-        return x.Arithmetic("/", left, right)
+        return x.Arithmetic("/", *self._each_with_plural((left, right)))
 
     def remainder(self, left: Expr, right: Expr) -> Expr:
         return x.Arithmetic("%", left, right)
@@ -215,6 +218,13 @@ class Values(Reach):
 
     def indices(self, items: Expr) -> Expr:
         return x.Apply("indices", (items,))
+
+    def positions(self, items: Expr) -> Expr:
+        if isinstance(items, x.Variable | x.Member | x.Property):
+            raise TwoReadings(
+                'an "index" may be an item or a position; drop "index", or go through its indices'
+            )
+        return items
 
     def size(self, items: Expr) -> Expr:
         return x.Apply("size", (items,))
@@ -280,10 +290,11 @@ class Values(Reach):
 
     def map_of(self, *parts: Expr | Token) -> Expr:
         """Keys and values in turn, after the name of a dictionary if there is one."""
-        named = [x.Text(part.value) if isinstance(part, Token) else part for part in parts]
         if len(parts) % 2 and isinstance(parts[0], Token):
-            return x.Apply("with_members", (x.New(parts[0].value), *named[1:]))
-        return x.Apply("map_of", tuple(named)) if parts else x.New("map")
+            members = (x.Text(part.value) if isinstance(part, Token) else part for part in parts[1:])
+            return x.Apply("with_members", (x.New(parts[0].value), *members))
+        entries = tuple(self.text(part) if isinstance(part, Token) else part for part in parts)
+        return x.Apply("map_of", entries) if parts else x.New("map")
 
     with_members = map_of
 
@@ -370,7 +381,7 @@ class Values(Reach):
         return x.Text(token.value, "" if token.kind == "METHOD" else token.scope)
 
     def list_of(self, *items: Expr) -> Expr:
-        return x.ListOf(items)
+        return x.ListOf(tuple(self._each_with_plural(items)))
 
     def number(self, token: Token) -> Expr:
         if token.value in _NUMBER_WORDS:

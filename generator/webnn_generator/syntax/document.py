@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Literal
 
 from webnn_generator.syntax.actions import Step
+from webnn_generator.syntax.expressions import Expr
 from webnn_generator.syntax.idl import IdlBlock, Type
 from webnn_generator.syntax.idl_index import IdlIndex
 from webnn_generator.syntax.roles import Roles
@@ -73,6 +74,7 @@ class Slot:
     name: str
     type: Type | None
     span: Span = field(default=NOWHERE, compare=False)
+    initial: Expr | None = None
 
 
 @dataclass(frozen=True)

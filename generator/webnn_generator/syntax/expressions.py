@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -412,7 +413,7 @@ def negate(condition: Expr) -> Expr:
 
 def is_plural(node: Expr) -> bool:
     """Whether it is a property such as a map's values."""
-    return isinstance(node, Property) and node.term.text.endswith("s")
+    return isinstance(node, Property) and bool(re.search("[^aisu]s$", node.term.text))
 
 
 def join(operator: Literal["and", "or"], conditions: list[Expr]) -> Expr:

@@ -28,7 +28,7 @@ def problem_of(step):
     [
         (
             "If |n| is 1, or |n| is greater then 2, then THROW.",
-            'cannot read "or |n| is greater then 2" at "2". Wordings that are read: "If |n| is less',
+            'cannot read "or |n| is greater then 2" at "2". Wordings that are read: "If |n| is not',
             ("2", 0),
         ),
         (
@@ -53,6 +53,25 @@ def test_a_refusal_quotes_the_phrase_at_fault_and_suggests_the_nearest_wordings(
 
 
 @pytest.mark.parametrize(
+    ("step", "suggested"),
+    [
+        ("If the first 3 items of |s| disagree with |t|, then THROW.", "If the first 3"),
+        ("If |n| is 0, then quietly remove the last item from |s|.", "[=list/Remove=] the last item"),
+        ("Let |n| be the product over the items of |s|.", "Let |v| be the product"),
+        ("Pad |s| on the left up to |n|.", "Pad |shape|"),
+        ("If |n| is not an exact power of 2 at all, then THROW.", "If |n| is not a power of two"),
+        ("If |x| is not two-dimensional in shape, then THROW.", ""),
+        ("Let |n| be the median of all items of |s|.", ""),
+        ("Work it out.", ""),
+    ],
+)
+def test_a_suggested_wording_is_near_in_meaning(step, suggested):
+    wordings = problem_of(step).problem.partition('Wordings that are read: "')[2]
+    assert wordings.startswith(suggested) and bool(wordings) == bool(suggested)
+    assert "Pad" in step or "Pad" not in wordings
+
+
+@pytest.mark.parametrize(
     "step",
     [
         "If |p| is 1 and |q| is 2 or |r| is 3, then THROW.",
@@ -69,6 +88,9 @@ def test_a_refusal_quotes_the_phrase_at_fault_and_suggests_the_nearest_wordings(
         "If |p| and |q| are not 2, then THROW.",
         "If all items of |s| are not 1, then THROW.",
         "For each index |i| of |s|:",
+        "If |i| is 1 for any index |i| of |s|, then THROW.",
+        "Return the sum of the [=bounds=] of |p| and 1.",
+        "Return the result of [=halving=] given the [=bounds=] of |p| and |q|.",
         "Return the |i|th item of |s|.",
         "If |v| is not 1 for all |v| in |s|, then THROW.",
         "If there is a |v| in |s| such that |v| is 1, or |p| is 0, then THROW.",

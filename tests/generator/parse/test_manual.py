@@ -1,7 +1,7 @@
 """The wordings that the manual shows, and that refusals suggest, are in the grammar."""
 
 from webnn_generator.parse.clauses import parse_clause
-from webnn_generator.parse.refusals import phrasebook
+from webnn_generator.parse.suggestions import phrasebook
 from webnn_generator.parse.tables import parse_cell
 from webnn_generator.syntax.actions import Unparsed
 from webnn_generator.syntax.tables import UnparsedCell

@@ -434,6 +434,25 @@ SENTENCES = [
         "Return 1. If that throws an error, then re-[=exception/throw=] the error.",
         "Return 1. Rethrow any exceptions.",
     ],
+    ["Sort |s| and |t| in ascending order.", "Sort |s| in ascending order. Sort |t| in ascending order."],
+    [
+        "For each [=big=] |d| of |s|:",
+        "For each |d| of |s| that is [=big=]:",
+        "For each [=big=] item |d| in |s|:",
+    ],
+    ["Return the sum of the [=big=] items of |s|.", "Return the sum of all items in |s| that are [=big=]."],
+    [
+        "Return a list of the {{A/b}} of each [=big=] item of |s|.",
+        "Return a list of the {{A/b}} of the [=big=] items in |s|.",
+    ],
+    [
+        "Return whether the last 2 items of |s| are not equal to those of |t|.",
+        "Return whether the last 2 items of |s| differ from the last 2 items of |t|.",
+    ],
+    [
+        "Return the result of [=fitting=] of |s| given |t|.",
+        "Return the result of [=fitting=] given |s| and |t|.",
+    ],
     ["*Work it out:*", "**Work it out:**", "*Work it out*:"],
 ]
 

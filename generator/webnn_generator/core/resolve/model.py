@@ -8,6 +8,7 @@ from webnn_generator.core.nodes import THIS
 from webnn_generator.core.resolve.limits import LimitReader, Tables
 from webnn_generator.core.resolve.pronouns import resolve_pronouns
 from webnn_generator.core.resolve.references import ReferenceReader
+from webnn_generator.core.resolve.slots import with_initial_values
 from webnn_generator.core.resolve.structure import regularise
 from webnn_generator.core.resolve.surroundings import Surroundings
 from webnn_generator.syntax import expressions as x
@@ -76,6 +77,7 @@ def _resolved(
     algorithm = replace(
         algorithm, steps=map_actions(regularise(algorithm.steps), distribute, x.Several, x.ItemsOf)
     )
+    algorithm = with_initial_values(algorithm, surroundings.slots)
     limits = LimitReader(surroundings, tables, algorithm)
     algorithm = replace(algorithm, steps=map_actions(algorithm.steps, limits.visit, x.Limit))
     references = ReferenceReader(surroundings, algorithm)

@@ -1,7 +1,8 @@
 """Replaces "it", "its" and "that" with what they stand for.
 
-"It" is the subject of the latest test, or the variable that a sentence or a loop has just given a value.
-Under an "If" that has a subject, every step starts again from that subject. "That" is the variable set last.
+"It" is the subject of the latest test in its step, or the variable that a sentence or a loop has just given a
+value. Under an "If" that has a subject, every step starts again from that subject. Otherwise only a step that
+just sets one variable leaves a topic for the next. "That" is the variable set last.
 Nothing is compared with itself: in the object of a test, "it" is what it was before that test.
 """
 
@@ -16,6 +17,7 @@ from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.expressions import Expr
 from webnn_generator.syntax.walk import children, find, holds, map_children, walk
 
+_CHANGES = (a.Assign, a.Change, a.Insert, a.Return)
 _LARGEST_TOPIC = 100  # nodes; each "it" makes another copy
 
 
@@ -29,6 +31,16 @@ def resolve_pronouns(algorithm: Algorithm) -> Algorithm:
 
 def _unclear(written: Expr) -> Expr:
     return x.Invalid("no-antecedent", '"it" or "its" could be more than one thing here; name it', written)
+
+
+_UNSAID = x.Invalid("no-antecedent", 'this step does not say what "it" or "its" is; name it', x.IT)
+
+
+def _sets_one_variable(step: Step) -> bool:
+    match step.clause, step.substeps:
+        case [a.Assign(x.Variable())], ():
+            return True
+    return False
 
 
 def _uses(node: Any) -> Iterator[str]:
@@ -47,6 +59,14 @@ def _uses(node: Any) -> Iterator[str]:
                 yield from _uses(part)
 
 
+def _owns_something(action: a.Action) -> bool:
+    """Whether "it" is more than a value that is copied or passed on."""
+    parts = (
+        part.arguments[0] if getattr(part, "function", "") == "clone" else part for part in children(action)
+    )
+    return any(part != x.IT and any(_uses(part)) for part in parts)
+
+
 def _topic_of(subject: Expr) -> Expr:
     items = next(find(subject, x.ItemsOf), None)
     return items.collection if items else subject
@@ -55,25 +75,37 @@ def _topic_of(subject: Expr) -> Expr:
 class _Reader:
     def __init__(self) -> None:
         self._topic: Expr | None = None
+        self._inherited: Expr | None = None  # the topic with which the step began
         self._result: Expr | None = None
         self._folded: Expr | None = None
         self._set_in_branch: Expr | None = None  # by the latest "If"
         self._compared: tuple[Expr, Expr] | None = None  # the sides of the step's latest comparison
 
     def steps(self, steps: tuple[Step, ...], given: Expr | None, *, is_held: bool) -> tuple[Step, ...]:
-        """With `is_held`, each step starts from the `given` topic, not from where the one before ended."""
+        """With `is_held`, each step starts from the `given` topic, not from what the one before has set."""
         resolved = []
-        previous = given
+        previous = left = given
         for step in steps:
-            self._topic = given if is_held and not isinstance(step.clause[0], a.Otherwise) else previous
-            self._folded = self._compared = None
+            self._topic = previous if isinstance(step.clause[0], a.Otherwise) else given if is_held else left
+            self._inherited, self._folded, self._compared = self._topic, None, None
             clause = tuple(map(self._sentence, step.clause))
             previous = self._topic
+            left = previous if _sets_one_variable(step) else _UNSAID
             holds_topic = holds(step, a.If, a.Otherwise) or (is_held and not holds(step, a.ForEach))
             substeps = self.steps(step.substeps, self._topic, is_held=holds_topic)
             is_same = not substeps and not holds(step, x.Pronoun, a.Change)
             resolved.append(step if is_same else replace(step, clause=clause, substeps=substeps))
         return tuple(resolved)
+
+    def _owner_in(self, action: a.Action) -> Expr | None:
+        """Whose "its" is in an action, if only an earlier step has given a topic: "Set x to its size"."""
+        rivals = set(find(action, x.Variable)) - set(find(self._topic, x.Variable))
+        if isinstance(action, a.Assign) and action.declares:
+            rivals -= set(find(action.target, x.Variable))
+        elif isinstance(action, a.Assign) and self._topic in (None, _UNSAID):
+            is_alone = rivals == {action.target}
+            return action.target if is_alone else _unclear(x.IT)
+        return _unclear(x.IT) if rivals else self._topic
 
     def _sentence(self, action: a.Action) -> a.Action:
         resolved: a.Action = self._visit(action)
@@ -82,6 +114,8 @@ class _Reader:
         return resolved
 
     def _visit(self, node: Any) -> Any:
+        if self._topic is self._inherited and isinstance(node, _CHANGES) and _owns_something(node):
+            self._topic = self._owner_in(node)
         match node:
             case x.Pronoun(word):
                 meant = self._topic if word == "it" else self._result
@@ -160,7 +194,7 @@ class _Reader:
         return sides
 
     def _object(self, subject: Expr, written: Expr, *, is_bare: bool) -> Expr:
-        earlier = self._topic
+        earlier = self._topic if self._topic is not _UNSAID else None
         if is_bare and self._compared and not isinstance(self._compared[1], x.Number | x.Text | x.Constant):
             # In "a is greater than b or equal to it", only b is left.
             first, second = self._compared

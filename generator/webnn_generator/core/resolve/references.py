@@ -56,6 +56,8 @@ class ReferenceReader:
                 return x.Invalid("unknown-term", f"{name} is neither an interface nor a dictionary", node)
             case x.Apply("named_dimensions", arguments):
                 return self._with_layout(arguments)
+            case x.Apply("map_of", parts) if dictionary := self._dictionary_of(parts[::2]):
+                return x.Apply("with_members", (x.New(dictionary), *parts))
             case x.Several() | x.ItemsOf():
                 return x.Invalid("structure", '"any" or "each" stands in no test', node)
             case x.Counterpart() if not self._in_quantified:
@@ -70,6 +72,12 @@ class ReferenceReader:
             case a.Assign():
                 return self._assignment(node)
         return node
+
+    def _dictionary_of(self, keys: tuple[Expr, ...]) -> str:
+        """The one whose members the keys of a map link to. It inherits from any other that they name."""
+        index = self._around.index
+        owners = {key.enum for key in keys if isinstance(key, x.Text) and key.enum in index.dictionaries}
+        return max(sorted(owners), key=lambda name: len(index.ancestry(name)), default="")
 
     def _is_getter(self, name: str) -> bool:
         found = self._around.algorithms.get(name)

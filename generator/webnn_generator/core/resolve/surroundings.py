@@ -14,6 +14,7 @@ class Surroundings:
 
     def __init__(self, model: Model) -> None:
         self.index, self.roles, self.algorithms = model.index, model.roles, model.by_name
+        self.slots = [slot for slot in model.slots if slot.initial]
         self.link = Terms(model.algorithms).link
         self.users_of_this = self._users_of_this()
         headings = tuple(

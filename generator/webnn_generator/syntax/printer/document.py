@@ -1,7 +1,7 @@
 """Prints a section of a model, or all of it."""
 
 from webnn_generator.syntax.document import Model, Slot
-from webnn_generator.syntax.printer.expressions import print_link
+from webnn_generator.syntax.printer.expressions import print_expression, print_link
 from webnn_generator.syntax.printer.idl import print_idl_block
 from webnn_generator.syntax.printer.steps import print_algorithm
 from webnn_generator.syntax.printer.tables import print_limits_table, print_pair_table
@@ -31,4 +31,6 @@ def _slot(slot: Slot) -> str:
     if slot.type:
         name = f"[={slot.type.name}=]" if slot.type.name[0].islower() else print_link(slot.type.name)
         description = " ".join([" of type", name, *(print_link(item.name) for item in slot.type.parameters)])
+    if slot.initial:
+        description += f"\n    :: It is initially {print_expression(slot.initial)}."
     return f'<dl dfn-for="{slot.interface}">\n    : <dfn>\\[[{slot.name}]]</dfn>{description}\n</dl>'

@@ -98,7 +98,7 @@ def misdescribed_arguments(review: Review) -> Iterator[Finding]:
 def _lines(review: Review) -> Iterator[tuple[Location, str]]:
     source = review.spec.source
     for number, line in enumerate(normalise(source.text).split("\n") if source else (), 1):
-        if "{{" in line or "div" in line:
+        if "{{" in line or "<" in line:
             yield Location(Span(number, number, 0, review.spec.is_proposal)), line
 
 
@@ -126,8 +126,7 @@ def _link_problem(model: Model, link: str) -> tuple[str, str] | None:
         return (owner, f"this links to {owner}, which is not defined{hint}") if hint or is_ours else None
     if not (name := slot or value or member):
         return None
-    enum = model.index.enums.get(owner)
-    known = set(enum.values) if enum else member_names(model, owner, is_slot=bool(slot))
+    known = member_names(model, owner, is_slot=bool(slot))
     if name not in known | {owner} and (known or slot):
         return name, f"this links to {name}, which {owner} does not have{_hint(name, known)}"
     overloads = model.index.overloads(owner, "constructor" if name == owner else name)

@@ -40,8 +40,7 @@ def unknown_members(review: Review) -> Iterator[Finding]:
                         place, UNKNOWN_MEMBER, f"{member.owner} has no {kind}", names=(member.name,)
                     )
             for text in find(step.clause, x.Text):
-                enum = review.index.enums.get(text.enum)
-                if text.enum and (enum is None or text.value not in enum.values):
+                if text.enum and text.value not in member_names(review.model, text.enum):
                     message = f'{text.enum} has no value "{text.value}"'
                     yield review.at(place, UNKNOWN_MEMBER, message, names=(text.value,))
 
@@ -49,6 +48,8 @@ def unknown_members(review: Review) -> Iterator[Finding]:
 def member_names(model: Model, owner: str, *, is_slot: bool = False) -> set[str]:
     if is_slot:
         return {slot.name for slot in model.slots if slot.interface == owner}
+    if owner in model.index.enums:
+        return set(model.index.enums[owner].values)
     interface = model.index.interfaces.get(owner)
     return {member.name for member in (interface.members if interface else model.index.fields(owner))}
 
