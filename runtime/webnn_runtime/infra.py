@@ -53,6 +53,14 @@ class List(list[Any], Generic[_Item]):
     def __setitem__(self, index: Any, item: Any) -> None:
         list.__setitem__(self, self._checked(index), item)
 
+    def sort(self) -> None:  # type: ignore[override]
+        """Strings go by their UTF-16 code units, as in Infra. Nothing is in order with NaN."""
+        if all(isinstance(item, str) for item in self):
+            return super().sort(key=lambda text: text.encode("utf-16-be", "surrogatepass"))
+        if len(self) > 1 and any(isinstance(item, str) or item != item for item in self):
+            raise Stuck(f"the items of {describe(self)} have no order", cause=Cause.WRONG_KIND)
+        return super().sort()
+
     def _checked(self, index: Any) -> int:
         if not self.has_index(index):
             raise Stuck(f"the list {describe(self)} has no index {describe(index)}", cause=Cause.NO_ITEM)
@@ -197,7 +205,9 @@ def in_reverse(collection: Any) -> List:
 
 
 def in_order(collection: Any) -> List:
-    return List(sorted(each(collection)))
+    items = List(each(collection))
+    items.sort()
+    return items
 
 
 def sliced(items: List, start: Any, stop: Any) -> List:

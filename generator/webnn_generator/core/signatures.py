@@ -38,6 +38,7 @@ def _all(signature: Signature, *operations: Op | Effect) -> dict[Op | Effect, Si
 
 
 _N, _ANY = t.NUMBER, t.UNKNOWN
+_ORDERED = t.union(t.NUMBER, t.STRING)
 SIGNATURES: dict[Op | Effect, Signature] = {
     **_all(Signature((_N,), _exact, "arithmetic"), Op.ADD, Op.SUBTRACT, Op.MULTIPLY, Op.REMAINDER),
     **_all(Signature((_N,), t.RATIONAL, "arithmetic"), Op.DIVIDE, Op.POWER),
@@ -75,7 +76,11 @@ SIGNATURES: dict[Op | Effect, Signature] = {
     Op.HAS_DUPLICATES: Signature((t.COLLECTION,), t.BOOLEAN, "going through items"),
     Op.CLONE: Signature((_ANY,), lambda one: one.only(*t.COLLECTIONS, Kind.RECORD, Kind.BYTES)),
     Op.VALUES: Signature((t.MAP,), lambda entries: t.holding(entries.item), "going through values"),
-    Op.SORTED: Signature((NUMBERS,), _items, "sorting"),
+    Op.SORTED: Signature(
+        (t.union(*(t.holding(_ORDERED, kind) for kind in (Kind.LIST, Kind.SET, Kind.QUEUE))),),
+        _items,
+        "sorting",
+    ),
     Op.SLICE: Signature((t.union(t.LIST, t.SET), _N), lambda items, *_: _items(items), "a slice"),
     Op.REPEATED: Signature((_N, _ANY), lambda _, item: t.holding(item), "a count"),
     Op.WITHOUT_LAST: Signature((t.LIST, _N), lambda items, _: items, "removing items"),
@@ -87,7 +92,7 @@ SIGNATURES: dict[Op | Effect, Signature] = {
     Effect.INSERT: Signature((t.LIST, _N, _ANY), t.UNDEFINED, "adding an item"),
     Effect.REMOVE: Signature((INDEXED, _ANY), t.UNDEFINED, "removing items"),
     Effect.REMOVE_AT: Signature((t.LIST, _N), t.UNDEFINED, "removing items"),
-    Effect.SORT: Signature((t.holding(_N),), t.UNDEFINED, "sorting"),
+    Effect.SORT: Signature((t.holding(_ORDERED),), t.UNDEFINED, "sorting"),
     Effect.REVERSE: Signature((t.LIST,), t.UNDEFINED, "reversing"),
     Effect.DEQUEUE: Signature((t.QUEUE,), lambda queue: t.union(queue.item, t.UNDEFINED), '"dequeue"'),
     Effect.REJECTED: Signature((t.ERROR, _ANY), t.PROMISE),

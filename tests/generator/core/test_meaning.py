@@ -69,6 +69,36 @@ PAIRS = [
         "1. If the SIZE of either |s| or « » is 0, return.",
         "1. If |s|'s SIZE is 0 or « »'s SIZE is 0, return.",
     ),
+    (
+        "1. If |s| is empty, return.\n1. Set |n| to its SIZE.",
+        "1. If |s| is empty, return.\n1. Set |n| to |n|'s SIZE.",
+    ),
+    (
+        "1. If |n| is 1, return.\n1. Set |s| to its last item.",
+        "1. If |n| is 1, return.\n1. Set |s| to |s|'s last item.",
+    ),
+    ("1. If |s| is not empty, set |n| to its SIZE.", "1. If |s| is not empty, set |n| to |s|'s SIZE."),
+    (
+        "1. If |s| exists:\n    1. Set |n| to a copy of it.",
+        "1. If |s| exists:\n    1. Set |n| to a copy of |s|.",
+    ),
+    ("1. Let |v| be |s|.\n1. Let |w| be its SIZE.", "1. Let |v| be |s|.\n1. Let |w| be |v|'s SIZE."),
+    (
+        "1. Return the sum of the [=halves=] of |n| and |s|[0].",
+        "1. Return |n|'s [=halve=] + |s|[0]'s [=halve=].",
+    ),
+    (
+        "1. Return the larger of the [=halves=] of |n| and |s|[0].",
+        "1. Return max(|n|'s [=halve=], |s|[0]'s [=halve=]).",
+    ),
+    (
+        "1. Let |v| and |w| be the [=halves=] of |n| and |s|[0], respectively.",
+        "1. Let « |v|, |w| » be « |n|'s [=halve=], |s|[0]'s [=halve=] ».",
+    ),
+    (
+        "1. If |n| or any item of |s| is not 1, return.",
+        "1. If |n| is not 1, or any item of |s| is not 1, return.",
+    ),
     ("1. Return |n| <del>+ 1</del><ins>- 1</ins>.", "1. Return |n| - 1."),
     (
         "1. Set |n| to 1.\n<s>1. Set |n| to 2.\n1. Set |n| to 3.</s>\n1. Return.",
@@ -98,6 +128,11 @@ def test_a_helper_that_uses_this_gets_it_from_its_caller():
         ("1. Return a new {{MLNothing}}.", "unknown-term"),
         ("1. Return [=halve=](|n|, |n|).", "arity"),
         ("1. If it is 0, return.", "no-antecedent"),
+        ("1. If |s| is empty, return.\n1. Let |v| be its SIZE.", "no-antecedent"),
+        ("1. If |s| is empty, return.\n1. If it is 0, return.", "no-antecedent"),
+        ("1. Let |v| be |s|.\n1. Set |n| to its SIZE.", "no-antecedent"),
+        ("1. If |s| exists:\n    1. Set |n| to its SIZE.", "no-antecedent"),
+        ("1. Let |v| be |s|.\n1. Append its SIZE to |s|.", "no-antecedent"),
         ("1. If that returns failure, return.", "no-antecedent"),
         ("1. Return the item at the same index in |s|.", "no-antecedent"),
         ("1. If |n| is not one of its [=/allowed ranks=], return.", "no-limit"),
