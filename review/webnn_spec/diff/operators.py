@@ -1,157 +1,137 @@
-"""Compares a builder method call by call, and makes a witness of each change."""
+"""Compares a builder method on the calls that a search of each side finds, and shrinks the witnesses."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from webnn_runtime.budget import iteration_limit
-from webnn_runtime.errors import Cause
-from webnn_spec.diff.candidates import candidates, has_zero_option, plain_calls, simplicity
-from webnn_spec.diff.outcomes import kind_of_difference, obstacle_in
-from webnn_spec.diff.report import Change, Comparison, member_of
+from webnn_spec.diff.comparer import Comparer, Symptom
+from webnn_spec.diff.report import Change, Comparison
 from webnn_spec.diff.sides import Edit
-from webnn_spec.diff.values import ValueComparer, is_cheap
-from webnn_spec.engine.cases import Case
+from webnn_spec.diff.values import ValueComparer
 from webnn_spec.engine.outcomes import Outcome
-from webnn_spec.rendering.javascript import as_javascript, call_text
-from webnn_spec.search.calls import Call, followed_by_use
-from webnn_spec.search.explorer import Search
-from webnn_spec.search.shrinker import shrink
-from webnn_spec.search.trials import Trial
+from webnn_spec.search.calls import Call
+from webnn_spec.search.corpus import Exploration
+from webnn_spec.search.explorer import HASTY, Search
+from webnn_spec.search.shrinker import MOST_TESTS, shrink
 
-_REPLAY_ITERATIONS = 400_000
-_CANDIDATES = 3
+_FEW_CALLS = 100
+_MOST_MASKED = 12
 _COSTLY_TESTS = 60
-_VALUE_CANDIDATES = 60
-
-Symptom = tuple[str, Hashable]
 
 
-class OperatorComparer:
+class OperatorComparer(Comparer):
     def __init__(self, edit: Edit, seed: int = 0) -> None:
-        self._edit = edit
-        self._method = member_of(edit.operation)
-        self._searches = [
-            Search(side.reference, self._method, seed, dynamic=True)
+        super().__init__(edit)
+        self._searches = {
+            n: Search(side.reference, self._method, seed, dynamic=True)
+            for n, side in enumerate(edit.sides)
             if edit.operation in side.footprints.of
-            else None
-            for side in edit.sides
-        ]
-        self._values = ValueComparer(edit.sides)
-        self._obstacles: set[str] = set()
+        }
+        for n, search in self._searches.items():
+            self._attempts[n] = search.attempt
+        self._values = ValueComparer(edit.sides, self._callers, self._obstacles)
 
     def differs_plainly(self) -> bool:
         """Whether one of a few ordinary calls shows a change."""
-        old, new = self._searches
-        return bool(old and new and any(map(self._symptom, filter(self._is_comparable, plain_calls(old)))))
+        return len(self._searches) == 2 and any(map(self._symptom, self._plain_calls()))
 
     def compare(self, effort: int, *, is_thorough: bool = False) -> Comparison:
-        old, new = self._searches
-        if not (old and new):
+        if len(self._searches) == 1:
             return self._came_or_went()
-        calls = candidates(self._edit, (old, new), effort, is_thorough=is_thorough)
+        # After a proof, plain calls give plainer witnesses, and would expose a fault of the prover.
+        found = self._plain_calls() if self._edit.is_settled else self._searched(effort, is_thorough)
         by_symptom: dict[Symptom | None, list[Call]] = {}
-        for call in filter(self._is_comparable, calls):
+        for call in dict.fromkeys([*found, *self._edit.leads]):
             by_symptom.setdefault(self._symptom(call), []).append(call)
-        compared = sum(map(len, by_symptom.values()))
-        agreeing = by_symptom.pop(None, [])
-        changes = [self._smallest_change(symptom, found) for symptom, found in by_symptom.items()]
-        changes.append(self._change_of_values(agreeing))
-        obstacles = self._obstacles | self._values.obstacles
-        if not obstacles and not any(trial.is_accepted for call in calls for trial in self._trials(call)):
-            obstacles = {"neither side accepts any call that was tried"}
-        return Comparison(self._edit.operation, compared, list(filter(None, changes)), obstacles)
-
-    def _trials(self, call: Call) -> tuple[Trial, Trial]:
-        old, new = (
-            (search or caller).attempt(call)
-            for search, caller in zip(self._searches, self._values.callers, strict=True)
+        comparison = self._comparison([])
+        agreeing = [call for call in by_symptom.pop(None, []) if call in self._compared]
+        comparison.changes += (
+            self._smallest(s, min(calls, key=_simplicity)) for s, calls in by_symptom.items() if s
         )
-        return old, new
+        comparison.changes += islice(self._changes_of_values(agreeing), 1)
+        if not (self._obstacles or any(search.found.accepted for search in self._searches.values())):
+            self._obstacles.add("neither side accepts any call that was tried")
+        return comparison
 
-    def _is_comparable(self, call: Call) -> bool:
-        old, new = self._trials(call)
-        if not call.is_small and Cause.ENDLESS in (old.cause, new.cause):
-            return False
-        obstacle = obstacle_in(self._edit.sides, old, new)
-        if obstacle:
-            self._obstacles.add(obstacle)
-        if old.is_made == new.is_made:
-            return old.is_made and not obstacle
-        # That one side cannot make an operand is a change of input(), unless the operator takes a new type.
-        known = self._values.callers[old.is_made].api.data_types
-        is_of_new_type = any(tensor.data_type not in known for tensor in call.tensors())
-        return is_of_new_type and (old.is_accepted or new.is_accepted) and not obstacle
+    def _plain_calls(self) -> list[Call]:
+        plain = self._searches[0].plainest()
+        return [plain.call, *islice(self._searches[0].neighbours(plain.call), _FEW_CALLS)] if plain else []
 
-    def _symptom(self, call: Call) -> Symptom | None:
-        """Calls with one symptom show the same change."""
-        old, new = self._trials(call)
-        if old.is_accepted and new.is_accepted and old.outputs == new.outputs:
-            return ("effect", None) if old.changed != new.changed else None
-        kind = kind_of_difference(old, new)
-        return (kind, self._edit.deciding_step([old, new])) if kind else None
+    def _searched(self, effort: int, is_thorough: bool) -> list[Call]:
+        calls: list[Call] = []
+        # The side with more edited steps goes first. Its calls often leave the other nothing to explore.
+        for side in sorted((1, 0), key=lambda side: -len(self._edit.steps[side])):
+            if not calls or is_thorough or self._is_unexplored(side, calls):
+                calls += (trial.call for trial in self._searches[side].explore(effort).trials)
+        return [*calls, *self._plain_calls(), *self._unmasked(0, calls), *self._unmasked(1, calls)]
 
-    def _smallest_change(self, symptom: Symptom | None, calls: list[Call]) -> Change | None:
-        def shrunk(start: Call) -> Call:
-            def shows_it(call: Call) -> bool:
-                is_plain = has_zero_option(call) <= has_zero_option(start)
-                return is_plain and self._is_comparable(call) and self._symptom(call) == symptom
-
-            return shrink(start, shows_it) if start.is_small else shrink(start, shows_it, _COSTLY_TESTS)
-
-        changes = (self._replayed(shrunk(call)) for call in sorted(calls, key=simplicity)[:_CANDIDATES])
-        return next(filter(None, changes), None)
-
-    def _replayed(self, call: Call) -> Change | None:
-        """The outcomes that are reported are those of the witness itself, run from the start."""
-        trials = self._trials(call)
-        names = max((trial.names for trial in trials), key=len) or 1
-        program = call.program(names)
-        if is_effect := kind_of_difference(*trials) is None:
-            operand, _ = min(set(trials[0].changed) ^ set(trials[1].changed), key=repr)
-            program = followed_by_use(program, call.operand_names(program.results)[operand])
-        with iteration_limit(_REPLAY_ITERATIONS):
-            old, new = (caller.runner.run(program) for caller in self._values.callers)
-        kind = kind_of_difference(old, new)
-        return (
-            self._change("effect" if is_effect else kind, call, program.case(self._method), old, new)
-            if kind
-            else None
+    def _is_unexplored(self, side: int, calls: list[Call]) -> bool:
+        """Whether a side has IDL of its own, or an edited step that the calls do not take both ways."""
+        found = Exploration(tuple(map(self._attempts[side], calls)))
+        return bool(self._edit.edited_idl(self._edit.sides[side])) or any(
+            n not in found.steps if site.kind == "step" else not {(n, True), (n, False)} <= found.outcomes
+            for n, site in self._edit.sites[side].items()
+            if site.kind in ("step", "branch", "condition")
         )
 
-    def _change_of_values(self, agreeing: Iterable[Call]) -> Change | None:
+    def _unmasked(self, side: int, calls: list[Call]) -> Iterator[Call]:
+        """An edited step may refuse only calls that the other side refuses too, for another reason.
+
+        The other side then repairs such calls, and keeps in turn each value that may have met the edit.
+        """
+        masked: dict[Hashable, Call] = {}
+        for call in calls if self._edit.steps[side] else ():
+            own, other = self._attempts[side](call), self._attempts[1 - side](call)
+            if not (own.is_rejected and other.is_rejected):
+                continue
+            way = frozenset(found for found in own.record.features if abs(found[1]) in self._edit.sites[side])
+            # An edited helper that only answers a question has returned by the time its caller throws.
+            ends_sooner = way and len(own.record.steps) < len(other.record.steps)
+            if ends_sooner or self._edit.deciding_step([own if n == side else Outcome() for n in (0, 1)]):
+                masked[way] = min(call, masked.get(way, call), key=_simplicity)
+        for call in sorted(masked.values(), key=_simplicity)[:_MOST_MASKED]:
+            largest = sorted(call.values_of(int), key=call.at, reverse=True)[:2]
+            repaired = (
+                self._searches[1 - side].repair(call, keep, 2 * HASTY)
+                for keep in (None, *largest, *call.options()[:2])
+            )
+            yield from (trial.call for trial in repaired if trial)
+
+    def _smallest(self, symptom: Symptom, start: Call) -> Change:
+        def shows_it(call: Call) -> bool:
+            return _has_zero_option(call) <= _has_zero_option(start) and self._symptom(call) == symptom
+
+        return self._change(
+            symptom[0], shrink(start, shows_it, MOST_TESTS if start.is_small else _COSTLY_TESTS)
+        )
+
+    def _changes_of_values(self, agreeing: Iterable[Call]) -> Iterator[Change]:
         def is_suspect(call: Call) -> bool:
-            old, new = self._trials(call)
-            is_alike = old.is_accepted and new.is_accepted and old.outputs == new.outputs
-            return is_alike and is_cheap(old) and self._values.may_differ(call)
+            return self._values.may_differ(*self._trials(call))
 
-        def shown(call: Call) -> tuple[Case, Outcome, Outcome] | None:
-            return self._values.difference(self._trials(call)[0]) if is_suspect(call) else None
+        def shows_it(call: Call) -> bool:
+            return is_suspect(call) and bool(self._values.difference(self._trials(call)[0]))
 
-        suspects = islice(filter(is_suspect, sorted(agreeing, key=simplicity)), _VALUE_CANDIDATES)
-        for call in filter(shown, suspects):
-            smallest = shrink(call, lambda smaller: bool(shown(smaller)), most_tests=_VALUE_CANDIDATES)
-            if (found := shown(smallest)) and (kind := kind_of_difference(*found[1:])):
-                return self._change(kind, smallest, *found)
-        return None
+        for call in filter(
+            shows_it, islice(filter(is_suspect, sorted(agreeing, key=_simplicity)), _COSTLY_TESTS)
+        ):
+            smallest = shrink(call, shows_it, _COSTLY_TESTS)
+            if found := self._values.difference(self._trials(smallest)[0]):
+                yield self._change(found[0], smallest, found[1])
 
     def _came_or_went(self) -> Comparison:
-        kind, search = ("removed", self._searches[0]) if self._searches[0] else ("added", self._searches[1])
-        plainest = search.plainest() if search else None
-        change = self._replayed(plainest.call) if plainest else None
-        bare = Change(self._edit.operation, kind, causes=self._edit.causes())
-        change = replace(change, kind=kind, causes=bare.causes) if change else bare
-        return Comparison(self._edit.operation, int(bool(change.witness)), [change])
-
-    def _change(self, kind: str, call: Call, case: Case, old: Outcome, new: Outcome) -> Change:
-        trials = self._trials(call)
-        sites = [trial.steps for trial in trials]
-        causes = self._edit.causes(trials, sites)
-        if not all(trial.is_made for trial in trials):  # only the declarations have a part in that
-            causes = tuple(cause for cause in causes if not cause.algorithm)
-        outcomes = old.as_json(), new.as_json()
-        javascript = as_javascript(case | {"expect": outcomes[1]} if kind == "value" else case)
-        assumptions = self._edit.assumptions(sites)
-        return Change(
-            self._edit.operation, kind, call_text(case), javascript, case, *outcomes, causes, assumptions
+        ((side, search),) = self._searches.items()
+        kind, plain = "added" if side else "removed", search.plainest()
+        change = self._change(kind, plain.call) if plain else Change(self._edit.operation, kind)
+        return Comparison(
+            self._edit.operation, int(bool(plain)), [replace(change, causes=self._edit.causes())]
         )
+
+
+def _simplicity(call: Call) -> tuple[int, ...]:
+    return *call.size[:3], _has_zero_option(call), *call.size[3:]
+
+
+def _has_zero_option(call: Call) -> bool:
+    """A witness with a window or a stride of zero would make any change look like a corner case."""
+    return any(value == 0 and len(path) == 3 and type(path[1]) is str for path, value in call.parts)

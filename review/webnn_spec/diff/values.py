@@ -12,7 +12,6 @@ from webnn_runtime.wiring import recorded_call
 from webnn_spec.diff.outcomes import kind_of_difference
 from webnn_spec.diff.sides import Side
 from webnn_spec.engine.cases import Case
-from webnn_spec.engine.outcomes import Outcome
 from webnn_spec.engine.values import SMALL_NUMBER
 from webnn_spec.search.calls import Call, followed_by_use
 from webnn_spec.search.data import with_data
@@ -22,48 +21,48 @@ _KINDS_OF_DATA: tuple[dict[str, Any], ...] = ({}, {"seed": 1}, {"positive": True
 
 
 class ValueComparer:
-    def __init__(self, sides: tuple[Side, Side]) -> None:
-        self.callers = [Caller(side.reference) for side in sides]
-        self.obstacles: set[str] = set()
+    """It adds to `obstacles` why values could not be compared."""
+
+    def __init__(self, sides: tuple[Side, Side], callers: list[Caller], obstacles: set[str]) -> None:
+        self._callers, self._obstacles = callers, obstacles
         old, new = (side.footprints.of for side in sides)
-        roles = self.callers[0].roles
+        roles = callers[0].roles
         running = roles.create_tensor, roles.write_tensor, roles.dispatch, roles.read_tensor
         execution = f"{roles.builder}.{roles.build}", *(f"{roles.context}.{name}" for name in running)
         self._is_execution_edited = any(old.get(name) != new.get(name) for name in execution)
 
-    def may_differ(self, call: Call) -> bool:
-        old, new = (_recorded(caller, call) for caller in self.callers)
-        return old != new
+    def may_differ(self, old: Trial, new: Trial) -> bool:
+        is_alike = old.is_accepted and new.is_accepted and old.outputs == new.outputs
+        return (
+            is_alike and _is_cheap(old) and len({_recorded(caller, old.call) for caller in self._callers}) > 1
+        )
 
-    def difference(self, trial: Trial) -> tuple[Case, Outcome, Outcome] | None:
-        """The call with data on which the two sides compute other values, and both outcomes."""
+    def difference(self, trial: Trial) -> tuple[str, Case] | None:
+        """The kind of difference, and the call with data that shows it."""
         program = trial.call.program(trial.names)
         # A graph's output cannot be a constant.
         program = program if program.inputs else followed_by_use(program, program.results[0])
         for keywords in _KINDS_OF_DATA:
             case = with_data(program.case(trial.call.method), **keywords)
-            old, new = (caller.runner.run(case, program.results) for caller in self.callers)
-            if problem := self._foreign_problem(old, new):
-                self.obstacles.add(f"values: {problem}")
+            outcomes = [caller.runner.run(case, program.results) for caller in self._callers]
+            # Such a failure need not be the operator's, but a kernel's or that of the steps that run a graph.
+            problems = [outcome.reason for outcome in outcomes if outcome.is_unsupported]
+            if sum(bool(outcome.error) for outcome in outcomes) + self._is_execution_edited > 1:
+                problems.append("no graph with this call can be run on both sides")
+            if problems:
+                self._obstacles.add(f"values: {problems[0]}")
                 return None
-            if kind_of_difference(old, new):
-                return case, old, new
+            if kind := kind_of_difference(*outcomes):
+                return kind, case
         return None
 
-    def _foreign_problem(self, *outcomes: Outcome) -> str | None:
-        """A failure that need not be the operator's: of a kernel, or of the steps that run a graph."""
-        if lacking := [outcome.reason for outcome in outcomes if outcome.is_unsupported]:
-            return lacking[0]
-        errors = [outcome.error for outcome in outcomes]
-        is_in_doubt = all(errors) or (any(errors) and self._is_execution_edited)
-        return "no graph with this call can be run on both sides" if is_in_doubt else None
 
-
-def is_cheap(trial: Trial) -> bool:
+def _is_cheap(trial: Trial) -> bool:
     """A large number costs nothing by itself, but in a list it may be the size of a window."""
     call = trial.call
-    listed = (item for _, value in call.parts if type(value) is tuple for item in value)
-    is_modest = all(type(item) is not int or item <= SMALL_NUMBER for item in listed)
+    is_modest = all(
+        type(n) is not int or n <= SMALL_NUMBER for items in call.values_of(tuple).values() for n in items
+    )
     is_small = all(tensor.is_small and not tensor.is_dynamic for tensor in (*call.tensors(), *trial.outputs))
     return call.builder == "open" and is_modest and is_small
 

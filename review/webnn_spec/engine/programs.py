@@ -1,7 +1,7 @@
 """Programs: calls on any interface of the API. A case is a program's JSON."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from webnn_spec.engine.case_values import REFERENCES, tag_of
@@ -52,11 +52,6 @@ class Statement:
         own = {"new": [], "await": [self.subject]}.get(self.verb, [self.on or BUILDER])
         return [*own, *names_in(list(self.arguments))]
 
-    def renamed(self, names: Mapping[str, str]) -> "Statement":
-        on = names.get(self.on or BUILDER, self.on) if self.verb != "new" else ""
-        outputs = [names.get(name, name) for name in self.outputs]
-        return replace(self, arguments=_renamed(list(self.arguments), names), outputs=outputs, on=on)
-
 
 @dataclass(frozen=True)
 class Program:
@@ -105,13 +100,3 @@ def names_in(value: Any) -> Iterator[str]:
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
             yield from names_in(item)
-
-
-def _renamed(value: Any, names: Mapping[str, str]) -> Any:
-    if isinstance(value, list):
-        return [_renamed(item, names) for item in value]
-    if not isinstance(value, dict):
-        return value
-    if (tag := tag_of(value)) in REFERENCES:
-        return {tag: names.get(value[tag], value[tag])}
-    return {key: _renamed(item, names) for key, item in value.items()}

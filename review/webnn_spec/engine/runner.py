@@ -113,10 +113,10 @@ class Runner:
 class Session:
     """The objects of one run, by name. A program may be run in parts, to hear or judge each by itself."""
 
-    def __init__(self, runner: Runner) -> None:
+    def __init__(self, runner: Runner, builder: Any = None) -> None:
         self.runner, self._api = runner, runner.api
         self.objects: dict[str, Any] = {}
-        self._given: dict[str, Any] = {ROOT: runner.webnn.ml}
+        self._given: dict[str, Any] = {ROOT: runner.webnn.ml} | ({BUILDER: builder} if builder else {})
         self._inputs: dict[str, dict[str, Any]] = {}
         self._outputs: dict[str, Tensor] = {}
         self._graph: Any = None
@@ -154,6 +154,16 @@ class Session:
             )
         return self._given[name]
 
+    def result_of(self, statement: Statement, arguments: list[Any]) -> Any:
+        """Runs one statement on decoded arguments, and names nothing."""
+        result = self._evaluated(statement, arguments)
+        if not statement.waits or statement.verb == "get":
+            return result
+        run_tasks()
+        if isinstance(result, Promise) and not result.is_settled:
+            raise Unsettled("the promise is pending, and no step is left to settle it")
+        return exported(result.result()) if isinstance(result, Promise) else result
+
     def _prepare(self, program: Program, later: Iterable[Statement]) -> None:
         needs = {name for statement in (*program.statements, *later) for name in statement.needs}
         self.objects |= {name: self.given(name) for name in GIVEN if name in needs - self.objects.keys()}
@@ -166,12 +176,7 @@ class Session:
     def _execute(self, statement: Statement, outcome: Outcome) -> None:
         if missing := [name for name in statement.needs if name not in self.objects]:
             raise Stuck(f"no call has returned the operand {missing[0]!r}")
-        result = self._evaluated(statement, decode(list(statement.arguments), self.objects))
-        if statement.waits and statement.verb != "get":
-            run_tasks()
-            if isinstance(result, Promise) and not result.is_settled:
-                raise Unsettled("the promise is pending, and no step is left to settle it")
-            result = exported(result.result()) if isinstance(result, Promise) else result
+        result = self.result_of(statement, decode(list(statement.arguments), self.objects))
         if statement.is_builder_call and type(result).__name__ == self.runner.roles.graph:
             self._graph = result
         results = self.runner.results(statement.subject if statement.verb == "method" else "", result)

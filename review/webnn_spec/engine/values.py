@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from webnn_runtime.data_types import DATA_TYPES
 from webnn_spec.engine.case_values import tag_of
@@ -48,6 +48,8 @@ class Tensor:
     shape: tuple[Any, ...]
     foreign: bool = False
     name: str = ""
+    constant: bool = False
+    tag: ClassVar[str] = "operand"
 
     @cached_property
     def sizes(self) -> tuple[int, ...]:
@@ -75,6 +77,10 @@ class Tensor:
         """As a case writes it."""
         return {"dataType": self.data_type, "shape": encoded(self.shape, {})}
 
+    def as_input(self) -> dict[str, Any]:
+        flags = {"foreign": self.foreign, "constant": self.constant}
+        return self.descriptor() | {name: True for name, is_set in flags.items() if is_set}
+
     def __str__(self) -> str:
         return f"{self.data_type} [{', '.join(map(str, self.shape))}]"
 
@@ -86,18 +92,16 @@ def size_of(dimension: Any) -> Any:
     return _UNBOUNDED_SIZE if type(dimension) is str else dimension
 
 
-def encoded(value: Any, names: Mapping[Tensor, str]) -> Any:
-    """A value as a case writes it."""
-    match value:
-        case tuple():
-            return [encoded(item, names) for item in value]
-        case Tensor():
-            return {"operand": names[value]}
-        case Options(entries):
-            return {key: encoded(item, names) for key, item in entries}
-        case Tagged(tag, text):
-            return {tag: text}
-    return value
+def encoded(value: Any, names: Mapping[Any, str]) -> Any:
+    """A value as a case writes it. `names` has those of the operands, and of any other objects."""
+    kind = type(value)
+    if kind is tuple:
+        return [item if type(item) is int else encoded(item, names) for item in value]
+    if kind is Options:
+        return {key: encoded(item, names) for key, item in value.entries}
+    if kind is Tagged:
+        return {value.tag: value.text}
+    return {value.tag: names[value]} if hasattr(value, "tag") else value
 
 
 def frozen(value: Any, tensors: Mapping[str, Tensor]) -> Any:

@@ -1,13 +1,13 @@
-"""One call of a builder method as an immutable value, which belongs to no one spec."""
+"""A call, with all that leads up to it, as an immutable value which belongs to no one spec."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 from webnn_generator.specs import pinned_model
 from webnn_spec.engine.cases import Case
-from webnn_spec.engine.programs import CONTEXT, Program, Statement
+from webnn_spec.engine.programs import BUILDER, CONTEXT, GIVEN, Program, Statement, Verb
 from webnn_spec.engine.values import SMALL_LENGTH, SMALL_NUMBER, Options, Tagged, Tensor, encoded, frozen
 
 Path = tuple[int | str, ...]
@@ -16,27 +16,58 @@ BuilderState = Literal["open", "built", "lost"]
 # The kernels' names for the types that read best in a witness. A spec need not have them.
 PLAINEST_TYPES = ("float32", "int32", "uint8")
 AFTERWARDS = "afterwards"
-_BUILT = "built"
+OPERAND, NOTHING = "operand", "undefined"
+_RESULT = "result"
 
 
 @dataclass(frozen=True)
 class Call:
-    """A path leads into `arguments` by position and key, and into a tensor by the name of a field."""
+    """`on.method(arguments)`, where no `on` is the builder. `verb` and `waits` are as in a `Statement`.
+
+    An argument may itself be a call, and then stands for its result. Such a call has a `name`, and is made
+    once however often it occurs. `kind` is the interface or the class of what it returns.
+
+    The calls of `before` come ahead of this one, and those of `after` show its effect. Unless it `waits`,
+    they come while its promise is pending, and the last of them gives its outcome.
+
+    A path leads into `arguments` by position and key, and into a tensor by the name of a field.
+    """
 
     method: str
-    arguments: tuple[Any, ...]
+    arguments: tuple[Any, ...] = ()
     builder: BuilderState = "open"
+    on: "Call | None" = None
+    verb: Verb = "method"
+    name: str = ""
+    kind: str = OPERAND
+    before: tuple["Call", ...] = ()
+    after: tuple["Call", ...] = ()
+    waits: bool = True
 
     def at(self, path: Path) -> Any:
         """None where there is no value."""
         value: Any = self.arguments
         for key in path:
-            value = dict(_children(value)).get(key)
+            if type(value) is tuple:
+                value = value[key] if type(key) is int and 0 <= key < len(value) else None
+            else:
+                value = dict(_children(value)).get(key)
         return value
 
     def with_value(self, path: Path, value: Any) -> "Call":
         """None leaves an item or a member out."""
-        return Call(self.method, _with_value(self.arguments, path, value), self.builder)
+        return self.with_values({path: value})
+
+    def with_values(self, values: Mapping[Path, Any]) -> "Call":
+        arguments = self.arguments
+        for path, value in values.items():
+            arguments = _with_value(arguments, path, value)
+        rest = self.on, self.verb, self.name, self.kind, self.before, self.after, self.waits
+        return Call(self.method, arguments, self.builder, *rest)  # `replace` takes three times as long
+
+    def with_objects(self, new: Callable[[Any], Any]) -> "Call":
+        """With `new(old)` for each tensor and each call that it takes directly."""
+        return replace(self, arguments=_with_objects(self.arguments, new), on=self.on and new(self.on))
 
     @cached_property
     def parts(self) -> tuple[tuple[Path, Any], ...]:
@@ -45,38 +76,43 @@ class Call:
         _collect(enumerate(self.arguments), (), parts)
         return tuple(parts)
 
+    def values_of(self, kind: type) -> dict[Path, Any]:
+        return {path: value for path, value in self.parts if type(value) is kind}
+
     def is_size(self, path: Path) -> bool:
         """Whether a path leads to an item of an operand's shape."""
         return len(path) > 2 and type(self.at(path[:-2])) is Tensor
 
-    def tensors(self) -> list[Tensor]:
-        return list(self._tensors)
-
     @cached_property
-    def _tensors(self) -> dict[Tensor, None]:
-        return dict.fromkeys(_tensors(self.arguments))
+    def objects(self) -> tuple[Any, ...]:
+        """The tensors and the calls that it needs, each after those that it needs in turn."""
+        found: dict[Any, None] = {}
+        _collect_objects((self.on, *self.arguments), found)
+        return tuple(found)
+
+    def tensors(self) -> list[Tensor]:
+        return [one for one in self.objects if type(one) is Tensor]
+
+    def calls(self) -> list["Call"]:
+        """Those that it needs, and then itself."""
+        return [*(one for one in self.objects if type(one) is Call), self]
 
     def options(self) -> list[Path]:
         """The paths of the dictionary members that are given."""
-        return [
-            (*path, key)
-            for path, value in self.parts
-            if type(value) is Options and not self.is_size(path)
-            for key, _ in value.entries
-        ]
+        given = (item for item in self.values_of(Options).items() if not self.is_size(item[0]))
+        return [(*path, key) for path, value in given for key, _ in value.entries]
 
     @cached_property
     def size(self) -> tuple[int, ...]:
         """Orders calls from the simplest."""
         values = [value for _, value in self.parts]
-        oddities = (self.builder != "open") + sum(tensor.foreign for tensor in self.tensors())
-        length = sum(len(value) for value in values if type(value) is tuple)
+        unusual = sum(type(one) is Call or one.foreign or one.constant for one in self.objects)
         return (
             not self.is_builder_only,
             not self.is_small,
-            oddities,
+            unusual + (self.builder != "open") + len(self.before) + len(self.after),
             len(self.options()),
-            length,
+            sum(len(value) for value in values if type(value) is tuple),
             sum(map(_weight, values)),
         )
 
@@ -97,47 +133,37 @@ class Call:
     def is_builder_only(self) -> bool:
         return self.builder != "lost"
 
+    @property
+    def tag(self) -> str:
+        """How a case refers to its result."""
+        return OPERAND if self.kind == OPERAND else "object"
+
+    @property
+    def result(self) -> "Call":
+        """How the calls of `after` refer to its result."""
+        return Call(self.method, name=_RESULT, kind=self.kind)
+
     def program(self, outputs: int | Sequence[str] = 1) -> Program:
-        """`outputs` is their number, or their names."""
-        results = output_names(outputs) if isinstance(outputs, int) else list(outputs)
-        names = self.operand_names(results)
-        inputs = {
-            name: t.descriptor() | ({"foreign": True} if t.foreign else {}) for t, name in names.items()
-        }
-        given = self.arguments[:-1] if self.arguments[-1:] == (Options(),) else self.arguments
-        by_name = results != output_names(len(results))
-        statements = [Statement(self.method, encoded(given, names), results, by_name=by_name)]
-        if self.builder != "open":
-            roles, source = pinned_model().roles, {"operand": _BUILT}
-            closing = [Statement(roles.destroy, on=CONTEXT)]
-            if self.builder == "built":
-                inputs[_BUILT] = Tensor(roles.data_types[0], (1,)).descriptor()
-                closing = [
-                    Statement(roles.combining, [source, source], ["builtOutput"]),
-                    Statement(roles.build, [{"output": {"operand": "builtOutput"}}]),
-                ]
-            statements[:0] = closing
-        return Program(statements, inputs)
+        """`outputs` is the number of its results, or their names."""
+        listing = Listing(self, outputs)
+        return Program([*listing.before, *listing.own, *listing.after], listing.inputs)
 
     def case(self, outputs: int | Sequence[str] = 1) -> Case:
         return self.program(outputs).case(self.method)
 
     def operand_names(self, taken: Sequence[str] = ()) -> dict[Tensor, str]:
-        names: dict[Tensor, str] = {}
-        for tensor in self.tensors():
-            name = tensor.name or "x"
-            while name in names.values() or name in ("y", _BUILT, CONTEXT, *taken):
-                name += "_"
-            names[tensor] = name
-        return names
+        names = Listing(self, taken or 1).names
+        return {tensor: names[tensor] for tensor in self.tensors()}
 
     @staticmethod
     def from_case(case: Case) -> "Call":
         """The last call of a case, which must take only the case's inputs."""
         program, roles = Program.of(case), pinned_model().roles
         tensors = {
-            name: Tensor(tensor["dataType"], frozen(tensor["shape"], {}), tensor.get("foreign", False), name)
-            for name, tensor in program.inputs.items()
+            name: Tensor(
+                t["dataType"], frozen(t["shape"], {}), t.get("foreign", False), name, t.get("constant", False)
+            )
+            for name, t in program.inputs.items()
         }
         *earlier, last = program.statements
         states: Mapping[str, BuilderState] = {roles.build: "built", roles.destroy: "lost"}
@@ -145,6 +171,67 @@ class Call:
         for statement in earlier:
             state = states.get(statement.subject, state)
         return Call(last.subject, frozen(last.arguments, tensors), state)
+
+
+class Listing:
+    """A call written out as a program: its `inputs`, and the statements `before`, `own` and `after`."""
+
+    def __init__(self, call: Call, outputs: int | Sequence[str] = 1) -> None:
+        results = output_names(outputs) if isinstance(outputs, int) else list(outputs)
+        by_name = results != output_names(len(results))
+        self._results = results if call.kind == OPERAND else [_RESULT]
+        self.names: dict[Any, str] = {}
+        self.inputs: dict[str, dict[str, Any]] = {}
+        self._taken = {*GIVEN, "y", _RESULT, *results}
+
+        self.before: list[Statement] = []
+        self.own = [self._statement(call, self._results, self.before, by_name=by_name)]
+        # What the later calls need is made first, while nothing is closed or destroyed yet.
+        for needed in (one for later in call.after for one in later.calls()):
+            if not any(one.name == _RESULT or one in call.after for one in needed.calls()):
+                self._add(needed, self.before)
+        for earlier in call.before if call.builder == "open" else (_closing(call.builder), *call.before):
+            self._add(earlier, self.before)
+        self.after: list[Statement] = []
+        for later in call.after:
+            self._add(later, self.after if call.waits else self.own)
+
+    def _add(self, one: Call | Tensor, statements: list[Statement]) -> None:
+        if one in self.names:
+            return
+        if isinstance(one, Tensor):
+            self.inputs[self._new_name(one, one.name or "x")] = one.as_input()
+        elif one.name in (*GIVEN, _RESULT):
+            self.names[one] = self._results[0] if one.name == _RESULT else one.name
+        else:
+            outputs = [self._new_name(one, one.name)] if one.name else []
+            statements.append(self._statement(one, outputs, statements))
+
+    def _new_name(self, one: Call | Tensor, name: str) -> str:
+        while name in self._taken:
+            name += "_"
+        self._taken.add(name)
+        self.names[one] = name
+        return name
+
+    def _statement(
+        self, call: Call, outputs: list[str], earlier: list[Statement], *, by_name: bool = False
+    ) -> Statement:
+        for needed in call.objects:
+            self._add(needed, earlier)
+        on = self.names[call.on] if call.on else BUILDER
+        if call.verb == "await":
+            return Statement(on, verb="await")
+        has_no_options = call.kind == OPERAND and call.arguments[-1:] == (Options(),)
+        arguments = encoded(call.arguments[:-1] if has_no_options else call.arguments, self.names)
+        return Statement(
+            call.method, arguments, outputs, "" if on == BUILDER else on, call.verb, call.waits, by_name
+        )
+
+
+def combined(first: Any, second: Any, name: str = "") -> Call:
+    """The plainest operator of two operands."""
+    return Call(pinned_model().roles.combining, (first, second), name=name)
 
 
 def followed_by_use(program: Program, operand: str) -> Program:
@@ -157,13 +244,20 @@ def output_names(count: int) -> list[str]:
     return ["y"] if count == 1 else [f"y{position}" for position in range(count)]
 
 
-def _children(value: Any) -> tuple[tuple[int | str, Any], ...]:
+def _closing(state: BuilderState) -> Call:
+    roles = pinned_model().roles
+    if state == "lost":
+        return Call(roles.destroy, on=Call(roles.create_context, name=CONTEXT), kind=NOTHING)
+    source = Tensor(roles.data_types[0], (1,), name="built")
+    outputs = Options.of({"output": combined(source, source, "builtOutput")})
+    return Call(roles.build, (outputs,), kind=roles.graph)
+
+
+def _children(value: Any) -> Iterable[tuple[int | str, Any]]:
     kind = type(value)
-    if kind is tuple:
-        return tuple(enumerate(value))
     if kind is Tensor:
         return ("data_type", value.data_type), ("shape", value.shape)
-    return value.entries if kind is Options else ()
+    return value.entries if kind is Options else enumerate(value.arguments) if kind is Call else ()
 
 
 def _collect(children: Iterable[tuple[int | str, Any]], parent: Path, parts: list[tuple[Path, Any]]) -> None:
@@ -171,15 +265,26 @@ def _collect(children: Iterable[tuple[int | str, Any]], parent: Path, parts: lis
         parts.append((path := (*parent, key), value))
         if type(value) is tuple:
             _collect(enumerate(value[:SMALL_LENGTH]), path, parts)
-        elif type(value) in (Tensor, Options):
+        elif type(value) in (Tensor, Options, Call):
             _collect(_children(value), path, parts)
+
+
+def _collect_objects(values: Iterable[Any], found: dict[Any, None]) -> None:
+    for value in values:
+        kind = type(value)
+        if kind is Tensor:
+            found[value] = None
+        elif kind is Call:
+            found |= dict.fromkeys((*value.objects, value))
+        elif kind is tuple or kind is Options:
+            _collect_objects(value if kind is tuple else (item for _, item in value.entries), found)
 
 
 def _is_small(values: Iterable[Any]) -> bool:
     for value in values:
         kind = type(value)
         if (
-            (kind is Tensor and not value.is_small)
+            ((kind is Tensor or kind is Call) and not value.is_small)
             or ((kind is int or kind is float) and abs(value) > SMALL_NUMBER)
             or (kind is tuple and (len(value) > SMALL_LENGTH or not _is_small(value)))
             or (kind is Options and not _is_small(item for _, item in value.entries))
@@ -188,17 +293,11 @@ def _is_small(values: Iterable[Any]) -> bool:
     return True
 
 
-def _tensors(value: Any) -> Iterator[Tensor]:
-    if type(value) is Tensor:
-        yield value
-    elif type(value) in (tuple, Options):
-        for _, child in _children(value):
-            yield from _tensors(child)
-
-
 def _with_value(parent: Any, path: Path, value: Any) -> Any:
     if not path:
         return value
+    if type(parent) is Call:
+        return parent.with_value(path, value)
     key, rest = path[0], path[1:]
     if isinstance(key, int):
         item = _with_value(parent[key], rest, value)
@@ -207,6 +306,14 @@ def _with_value(parent: Any, path: Path, value: Any) -> Any:
         return replace(parent, **{key: _with_value(getattr(parent, key), rest, value)})
     entries = dict(parent.entries)
     return Options.of(entries | {key: _with_value(entries.get(key), rest, value)})
+
+
+def _with_objects(value: Any, new: Callable[[Any], Any]) -> Any:
+    if type(value) is tuple:
+        return tuple(_with_objects(item, new) for item in value)
+    if type(value) is Options:
+        return Options(tuple((key, _with_objects(item, new)) for key, item in value.entries))
+    return new(value) if type(value) in (Tensor, Call) else value
 
 
 def _weight(value: Any) -> int:

@@ -7,7 +7,7 @@ from webnn_runtime.webidl import types
 from webnn_spec.engine.values import Options, Tensor
 from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.trials import Caller
-from webnn_spec.search.values import plain_values
+from webnn_spec.search.values import ordinary
 
 # Is given the size that it stands in for, and a name.
 Dimension = Callable[[int, str], Any]
@@ -44,18 +44,16 @@ def variants(call: Call, kind: Dimension) -> Iterator[tuple[Call, Path]]:
         on_one_axis = ([p for p in sizes if p[-1] == axis] for axis in dict.fromkeys(p[-1] for p in sizes))
         for group in dict.fromkeys(map(tuple, [paths, sizes, *on_one_axis, *([path] for path in sizes)])):
             for last in _NAMES if len(group) > 1 else _NAMES[:1]:
-                changed = call
-                for path in group:
-                    changed = changed.with_value(path, kind(size, last if path == group[-1] else _NAMES[0]))
+                new = {path: kind(size, last if path == group[-1] else _NAMES[0]) for path in group}
                 if sizes:
-                    yield changed, group[0]
+                    yield call.with_values(new), group[0]
 
 
 def _dictionary(form: types.Dictionary) -> Dimension:
     """Its strings are the name and its integers the bound, but for a lower bound, which has a default."""
 
     def made(size: int, name: str) -> Options:
-        entries = dict(plain_values(form, lambda _: ())[0].entries)
+        entries = {m.name: v for m in form.kind.__members__ if m.required for v in ordinary(m.type)[:1]}
         for member in form.kind.__members__:
             if isinstance(member.type, types.String | types.Integer) and member.default is None:
                 entries[member.name] = name if isinstance(member.type, types.String) else size

@@ -2,46 +2,55 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import cycle, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from webnn_generator.syntax.expressions import Column
 from webnn_generator.syntax.tables import SameAs
 from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.infra import Between
 from webnn_runtime.limits import MAX_RANK, TensorLimits
+from webnn_runtime.numbers import INTEGER_RANGES
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member, Type
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import SMALL_LENGTH, Options, Tensor
 from webnn_spec.search.calls import Call, Path
-from webnn_spec.search.values import DEEPEST, edges, is_number, ordinary
+from webnn_spec.search.values import EDGE_SHAPES, NAN, edges, is_number, ordinary
 
+EXTREME, UP, DOWN = "extreme", "up", "down"
+_DEEPEST = 4
 _PLAIN_SIZES = (2, 3, 4, 5)
 _ORDINARY_RANK = 5
 _COLUMNS: tuple[Column, Column] = ("allowed data types", "allowed ranks")
 
 
-@dataclass(frozen=True)
-class Change:
-    """An ordinary change can be part of a valid call, so it is worth repairing the rest around it."""
+class Change(NamedTuple):
+    """An ordinary change can be part of a valid call, so it is worth repairing the rest around it.
+
+    A change with a `kind` stands for a mistake that a caller can make there, such as a list that is "longer".
+    """
 
     path: Path
     value: Any
     is_ordinary: bool = False
-    is_extreme_number: bool = False
+    kind: str = ""
+
+    def made(self, call: Call) -> tuple[Call, Path]:
+        return call.with_value(self.path, self.value), self.path
 
 
 class Domain:
-    def __init__(self, reference: Reference, method: str) -> None:
+    """`members` are the method's arguments; by default those of a builder's method that need no buffer."""
+
+    def __init__(self, reference: Reference, method: str, members: Sequence[Member] | None = None) -> None:
         self.method, api = method, reference.api
         self.data_types, self.label = api.data_types, reference.spec.written.roles.label
-        overloads = api.methods[api.roles.builder, method]
-        self._members = next(
-            (o.arguments for o in overloads if all(_fits_a_case(m.type) for m in o.arguments)),
-            overloads[0].arguments,
-        )
+        if members is None:
+            overloads = [overload.arguments for overload in api.methods[api.roles.builder, method]]
+            members = min(overloads, key=lambda arguments: not all(_fits_a_case(m.type) for m in arguments))
+        self.members = members
         self._table = api.operators[method].table if method in api.operators else {}
         self._results = api.operators[method].result_names if method in api.operators else ()
         table = reference.spec.resolved.table_for(method)
@@ -80,12 +89,12 @@ class Domain:
 
     def plain(self, rank: int, number: int) -> Call:
         """A first guess without options: tensors and lists are near `rank`, and integers are `number`."""
-        values = (self._plain(member.type, member.name, rank, number, 0) for member in self._members)
+        values = (self._plain(member.type, member.name, rank, number, 0) for member in self.members)
         return Call(self.method, tuple(values))
 
     def changes(self, call: Call) -> Iterator[Change]:
         """Each single change of a call that the types suggest."""
-        for position, (member, value) in enumerate(zip(self._members, call.arguments, strict=False)):
+        for position, (member, value) in enumerate(zip(self.members, call.arguments, strict=False)):
             yield from self._changes(member.type, member.name, (position,), value, call)
 
     def ordinary_changes(self, call: Call) -> list[list[Change]]:
@@ -110,7 +119,7 @@ class Domain:
                 return tuple(self._plain(item, f"{name}{n}", rank, number, depth) for n in range(2))
             case types.Sequence(item):
                 return (self._plain(item, name, rank, number, depth + 1),) * rank
-            case types.Dictionary(kind) if depth < DEEPEST:
+            case types.Dictionary(kind) if depth < _DEEPEST:
                 required = (member for member in kind.__members__ if member.required)
                 return Options.of(
                     {m.name: self._plain(m.type, m.name, rank, number, depth + 1) for m in required}
@@ -123,7 +132,7 @@ class Domain:
         for alternative in type_.alternatives():
             if not _is_of(alternative, value):
                 yield from (Change(path, new, True) for new in self._fresh(alternative, name, call))
-                yield from _edge_changes(alternative, path) if _is_any_number(alternative) else ()
+                yield from _edge_changes(alternative, path, None) if _is_any_number(alternative) else ()
                 continue
             match alternative:
                 case types.Interface():
@@ -132,21 +141,21 @@ class Domain:
                     yield from _list_changes(path, value, self._plain(item, name, 1, 1, 0))
                     for index, child in enumerate(value[:SMALL_LENGTH]):
                         changes = self._changes(item, name, (*path, index), child, call)
-                        yield from (c for c in changes if c.is_ordinary or index == 0 or _is_operand(item))
+                        is_varied = index == 0 or not isinstance(item, types.Integer)
+                        yield from (c for c in changes if c.is_ordinary or is_varied or c.kind in (UP, DOWN))
                 case types.Dictionary(kind):
-                    for member in kind.__members__ if len(path) < DEEPEST else ():
+                    for member in kind.__members__ if len(path) < _DEEPEST else ():
                         yield from self._member_changes(member, (*path, member.name), call)
                 case _:
-                    nearby = (value - 1, value + 1) if type(value) is int and value > 0 else ()
-                    yield from (Change(path, new, True) for new in (*ordinary(alternative), *nearby))
-                    yield from _edge_changes(alternative, path)
+                    yield from (Change(path, new, True) for new in ordinary(alternative))
+                    yield from _edge_changes(alternative, path, value)
         if len(path) <= 2 and isinstance(type_, types.Interface | types.Sequence | types.Dictionary):
-            yield Change(path, 1)
+            yield Change(path, 1, kind="no object" * (path == (0,)))
 
     def _member_changes(self, member: Member, path: Path, call: Call) -> Iterator[Change]:
         value = call.at(path)
         if value is not None:
-            yield Change(path, None, not member.required)
+            yield Change(path, None, not member.required, "missing" * member.required)
         yield from self._changes(member.type, member.name, path, value, call)
 
     def _fresh(self, type_: Type, name: str, call: Call) -> Iterator[Any]:
@@ -171,9 +180,9 @@ class Domain:
 
     def _tensor_changes(self, path: Path, tensor: Tensor) -> Iterator[Change]:
         limits, shape = self.limits(tensor.name), tensor.shape
-        yield Change(path, replace(tensor, foreign=not tensor.foreign))
+        yield Change(path, replace(tensor, foreign=not tensor.foreign), kind="foreign")
         for data_type in self.data_types:
-            yield Change((*path, "data_type"), data_type, data_type in limits.allowed_data_types)
+            yield Change((*path, "data_type"), data_type, data_type in limits.allowed_data_types, "type")
         ranks = limits.allowed_ranks
         beyond = () if ranks.high is None else (ranks.high, ranks.high + 1)
         for rank in dict.fromkeys((*range(_ORDINARY_RANK + 1), *beyond, ranks.low, MAX_RANK)):
@@ -181,9 +190,11 @@ class Domain:
                 is_ordinary = rank in ranks and rank <= SMALL_LENGTH
                 yield Change((*path, "shape"), with_rank(shape, rank), is_ordinary)
         for axis, size in enumerate(shape[:SMALL_LENGTH]):
-            for new in dict.fromkeys((1, size + 1, max(size - 1, 1), size * 2)):
-                yield Change((*path, "shape", axis), new, True)
-        yield Change((*path, "shape"), shape[1:], len(shape) - 1 in ranks)
+            for new, kind in {1: "", size * 2: "", size + 1: UP, max(size - 1, 1): DOWN}.items():
+                yield Change((*path, "shape", axis), new, True, kind)
+        yield Change((*path, "shape"), shape[1:], len(shape) - 1 in ranks, "shorter")
+        yield Change((*path, "shape"), shape[:-1], kind="shorter")
+        yield from (Change((*path, "shape"), longer, kind="longer") for longer in ((1, *shape), (*shape, 1)))
         yield Change((*path, "shape"), shape[::-1], True)
 
 
@@ -203,16 +214,35 @@ def resized(items: tuple[Any, ...], length: int, filler: Any = 1) -> tuple[Any, 
 
 
 def _list_changes(path: Path, items: tuple[Any, ...], filler: Any) -> Iterator[Change]:
-    for length in (len(items) + 1, max(len(items) - 1, 0), 0):
-        yield Change(path, resized(items, length, filler), length <= SMALL_LENGTH)
+    yield Change(path, resized(items, len(items) + 1, filler), len(items) < SMALL_LENGTH, "longer")
+    yield from (Change(path, shorter, True, "shorter") for shorter in (items[:-1], ()))
+    yield Change(path, items[1:], kind="shorter")
     yield Change(path, items[1:] + items[:1], True)
+    yield Change(path, resized(items, SMALL_LENGTH + 1, filler))
     if type(filler) is int:
-        yield Change(path, (1, *items), True)
+        yield Change(path, (1, *items), True, "longer")
+        yield from (Change(path, (*items, last), kind="longer") for last in (0, len(items)))
+        yield Change(path, (*items[:-1], *items[:1]), kind="repeated")
         yield from (Change(path, (*items, *(1,) * length)[:length]) for length in (MAX_RANK, MAX_RANK + 1))
+        yield from (Change(path, shape) for shape in EDGE_SHAPES)
 
 
-def _edge_changes(type_: Type, path: Path) -> Iterator[Change]:
-    return (Change(path, new, is_extreme_number=_is_any_number(type_)) for new in edges(type_))
+def _edge_changes(type_: Type, path: Path, value: Any) -> Iterator[Change]:
+    """The values next to one, and those at and beyond the limits of its type."""
+    if type(value) is int:
+        yield from (Change(path, value + step, value > 0, kind) for step, kind in ((-1, DOWN), (1, UP)))
+    match type_:
+        case types.Integer(name) if type(value) is int:
+            # Web IDL refuses these, where clamping or wrapping them would give a valid call.
+            low, high = INTEGER_RANGES[name]
+            yield Change(path, max(low - 1, -(2**53) + 1), kind="below")
+            yield Change(path, value + min(high - low + 1, 2**52), kind="wraps")
+        case types.Floating():
+            kinds = {0: "zero", -0.5: "negative", 2.0**-10: "tiny", NAN: "not a number"}
+            yield from (Change(path, new, kind=kind) for new, kind in kinds.items())
+        case types.Enum():
+            yield Change(path, "unknown", kind="unknown")
+    yield from (Change(path, new, kind=EXTREME * _is_any_number(type_)) for new in edges(type_))
 
 
 def _is_any_number(type_: Type) -> bool:

@@ -1,41 +1,34 @@
 """The search for one method's calls. Budgets count steps, not time, so a seed always gives the same calls."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
-from itertools import chain, islice, pairwise
+from functools import lru_cache, partial
+from itertools import chain, islice
 from random import Random
 
+from webnn_runtime.limits import MAX_BYTE_LENGTH
 from webnn_spec.engine.marks import Feature
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import Call, Path
-from webnn_spec.search.corpus import Exploration
+from webnn_spec.search.corpus import Exploration, variety
 from webnn_spec.search.dimensions import dynamic_kinds, empty, probe, variants
-from webnn_spec.search.domain import Change, Domain
+from webnn_spec.search.domain import EXTREME, Change, Domain
 from webnn_spec.search.haste import SHARE_OF_BUDGET
-from webnn_spec.search.hints import Hints, is_whole
-from webnn_spec.search.largest import (
-    enlargements,
-    growth,
-    has_sizes,
-    is_nearly_too_large,
-    is_step_up,
-    ranks,
-    width,
-    without_extras,
-)
-from webnn_spec.search.repairing import repair
+from webnn_spec.search.largest import enlargements
+from webnn_spec.search.mutators import Variant, nudged, other_types
+from webnn_spec.search.repairing import Hints, is_whole, repair
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Caller, Trial
 
+PATIENT, HASTY = 80, 14
 _FIRST_GUESSES = [(rank, number) for rank in (2, 1, 3, 4) for number in (1, 0, 2)]
-_PATIENT, _HASTY = 80, 14
 _STEPS_PER_CALL = 30  # what making a call costs, beyond the steps that it runs
 _PHASE_STEPS = 90_000
 _RESTARTS = 60
 _HIGH_RANK = 4
+_LONGEST_LIST = 10_000
 
 
 class Search:
@@ -53,9 +46,14 @@ class Search:
         self._work = 0
 
     @property
+    def found(self) -> Exploration:
+        """All the calls that have been made so far."""
+        return Exploration(tuple(trial for trial in self._trials.values() if trial.is_made))
+
+    @property
     def failures(self) -> list[Trial]:
-        """The trials in which the builder or an operand could not be made."""
-        return [trial for trial in self._trials.values() if not trial.is_made]
+        """The trials in which an open builder or an operand could not be made."""
+        return [t for t in self._trials.values() if not t.is_made and t.call.builder == "open"]
 
     def attempt(self, call: Call) -> Trial:
         trial = self._trials.get(call)
@@ -68,40 +66,80 @@ class Search:
                 self._novel.append(trial)
         return trial
 
-    def repair(self, call: Call, keep: Path | None = None, patience: int = _PATIENT) -> Trial | None:
+    def repair(self, call: Call, keep: Path | None = None, patience: int = PATIENT) -> Trial | None:
         trial = repair(self.attempt, call, keep, patience)
         return trial if trial.is_accepted else None
 
+    def try_each(self, changed: Iterable[Variant], patience: int = 0, effort: float = 1) -> None:
+        """Makes and repairs each call, until a share of the budget is spent."""
+        for _, (call, keep) in zip(self._phase(effort), changed, strict=False):
+            self.repair(call, keep, patience)
+
     def plainest(self) -> Trial | None:
         """An accepted call with as few options as possible."""
-        for _, guess in zip(self._phase(), self._first_guesses(), strict=False):
-            if trial := self.repair(guess):
-                return trial
-        return None
+        guesses = zip(self._phase(), self._first_guesses(), strict=False)
+        return next(filter(None, (self.repair(guess) for _, guess in guesses)), None)
 
     def neighbours(self, call: Call) -> Iterator[Call]:
         changes = sorted(self.domain.changes(call), key=lambda change: not change.is_ordinary)
         others = [call.with_value(change.path, change.value) for change in changes]
-        others += [replace(call, builder=state) for state in self.caller.states]
+        others += other_types(call, self.domain.data_types)
+        others += [replace(call, builder="built"), replace(call, builder="lost")]
         others += [replace(call, arguments=call.arguments[:-count]) for count in (1, 2)]
         return (other for other in dict.fromkeys(others) if other != call)
 
-    def explore(self, effort: int = 1) -> Exploration:
-        plain = self.plainest()
-        if plain is None:
-            for _, call in zip(self._phase(), self.neighbours(self.domain.plain(2, 1)), strict=False):
-                self.attempt(call)
-        else:
-            fullest = self._vary(plain)
-            self._try_least(plain)
-            deep = self.repair(self.domain.plain(_HIGH_RANK, 1), patience=_HASTY) or plain
-            self._walk([plain, fullest, deep], effort)
-            self._nudge(deep, effort)
-            self._try_extreme_numbers()
-            self._probe_boundaries()
-            self._enlarge(plain, fullest)
-            self._try_dimensions([plain, fullest, deep])
-        return Exploration(tuple(trial for trial in self._trials.values() if trial.is_made))
+    def explore(self, effort: int = 1, most_bytes: int = MAX_BYTE_LENGTH) -> Exploration:
+        """Operands grow up to `most_bytes`, in search of an output that is too large."""
+        if (plain := self.plainest()) is None:
+            self.try_each((call, None) for call in self.neighbours(self.domain.plain(2, 1)))
+            return self.found
+        fullest = self._vary(plain)
+        # Around the smallest call every rank and size is at its limit at once.
+        least = shrink(plain.call, lambda call: self.attempt(call).is_accepted)
+        self.try_each(change.made(least) for change in chain(*self._places(least)))
+        deep = self.repair(self.domain.plain(_HIGH_RANK, 1), patience=HASTY) or plain
+        self.walk([plain, fullest, deep], effort)
+        self.try_each(chain(*(nudged(t.call) for t in (deep, *self._most_varied(effort)))), effort=effort / 2)
+        # What becomes of a number depends on the way through the steps, such as its data type's.
+        ways = [trial.call for trial in self._novel]
+        self.try_each(c.made(call) for call in ways for c in self.domain.changes(call) if c.kind == EXTREME)
+        self._probe_boundaries()
+        growing = max((t for t in self.found.accepted if t.is_small), key=_growth_of_sizes, default=plain)
+        self.enlarge([plain, fullest, growing], most_bytes)
+        self._try_dimensions([plain, fullest, deep])
+        return self.found
+
+    def walk(self, starts: list[Trial], effort: float) -> None:
+        """Wanders among the accepted calls, where options meet and sizes differ."""
+        places = max(len(self._places(start.call)) for start in starts)
+        current, turns = starts[0], int(effort * (places**2 // 2 + 4 * places))
+        for turn, _ in zip(range(turns), self._phase(effort), strict=False):
+            if turn % 25 == 0:
+                current = self._random.choice([*starts, self._random.choice(self._novel or starts)])
+            trial = (change := self._random_change(current.call)) and self._changed(current, change, HASTY)
+            current = trial if trial and trial.is_small else current
+
+    def with_each_type(self, trial: Trial) -> list[Trial]:
+        """The call with each combination of data types that is accepted."""
+        found = [trial]
+        for one in found:
+            retyped = map(self.attempt, other_types(one.call, self.domain.data_types))
+            found += [other for other in dict.fromkeys(retyped) if other.is_accepted and other not in found]
+        return found
+
+    def enlarge(self, bases: Iterable[Trial], most_bytes: int, effort: float = 1) -> None:
+        """From the least sizes of each call: in its narrowest data types, and with its widest result."""
+
+        def starts(base: Trial) -> list[Trial]:
+            retyped = self.with_each_type(self._tiny(base))
+            retyped.sort(key=lambda trial: sum(tensor.element_size for tensor in trial.call.tensors()))
+            return list(dict.fromkeys([retyped[0], max(retyped, key=lambda trial: trial.growth)]))
+
+        repaired = partial(self.repair, patience=HASTY // 2)
+        tries = (
+            enlargements(one, repaired, most_bytes) for base in dict.fromkeys(bases) for one in starts(base)
+        )
+        deque(zip(self._phase(effort), chain.from_iterable(tries), strict=False), maxlen=0)
 
     def _phase(self, effort: float = 1) -> Iterator[None]:
         """Goes on until a share of the budget is spent."""
@@ -112,20 +150,16 @@ class Search:
     def _first_guesses(self) -> Iterator[Call]:
         guesses = [self.domain.plain(rank, number) for rank, number in _FIRST_GUESSES]
         yield from dict.fromkeys(guesses)
-        if not any(trial.is_rejected for trial in self._trials.values()):
-            return
-        for restart in range(_RESTARTS):
+        for restart in range(_RESTARTS if any(trial.is_rejected for trial in self._trials.values()) else 0):
             call = self._random.choice(guesses)
             for _ in range(1 + restart % 4):
-                call, _ = self._mutated(call)
+                call = change.made(call)[0] if (change := self._random_change(call)) else call
             yield call
 
-    def _mutated(self, call: Call) -> tuple[Call, Path | None]:
+    def _random_change(self, call: Call) -> Change | None:
         """Each place is as likely as any other, however many values it can have."""
-        if not (places := self._places(call)):
-            return call, None
-        change = self._random.choice(self._random.choice(places))
-        return call.with_value(change.path, change.value), change.path
+        places = self._places(call)
+        return self._random.choice(self._random.choice(places)) if places else None
 
     def _vary(self, plain: Trial) -> Trial:
         """Tries every single change, and every change of each option. Returns a call with all options."""
@@ -133,12 +167,10 @@ class Search:
         fullest = plain
         for _, change in zip(self._phase(2), self.domain.changes(plain.call), strict=False):
             trial = self._changed(plain, change)
-            if trial and plain.call.at(change.path) is None:
+            if trial and type(plain.call.at(change.path)) is not type(change.value):
                 with_option.setdefault(change.path, trial)
                 if fullest.call.at(change.path) is None:
                     fullest = self._changed(fullest, change) or fullest
-            elif trial and type(plain.call.at(change.path)) is not type(change.value):
-                with_option.setdefault(change.path, trial)
         for call in self.neighbours(plain.call):
             self.attempt(call)
         inner = (
@@ -151,59 +183,24 @@ class Search:
             self._changed(trial, change)
         return fullest
 
-    def _try_least(self, plain: Trial) -> None:
-        """Around the smallest call every rank and size is at its limit at once."""
-        least = shrink(plain.call, lambda call: self.attempt(call).is_accepted)
-        for change in chain(*self._places(least)):
-            self.attempt(least.with_value(change.path, change.value))
-
-    def _changed(self, trial: Trial, change: Change) -> Trial | None:
-        call = trial.call.with_value(change.path, change.value)
+    def _changed(self, trial: Trial, change: Change, patience: int = 0) -> Trial | None:
+        call, path = change.made(trial.call)
         if not change.is_ordinary:
             return self.repair(call, patience=0)
-        if trial.call.at(change.path) is None:
-            return self._added(call, change.path, _PATIENT)
-        is_item = isinstance(change.path[-1], int) and len(change.path) > 1
-        return self.repair(call, change.path, _HASTY // 2 if is_item else _HASTY * 2)
+        if trial.call.at(path) is None:
+            # A new operand or list is only a guess, so it is the first thing to repair.
+            return self.repair(
+                call, None if type(change.value) in (Tensor, tuple) else path, patience or PATIENT
+            )
+        is_item = isinstance(path[-1], int) and len(path) > 1
+        return self.repair(call, path, patience or (HASTY // 2 if is_item else HASTY * 2))
 
-    def _added(self, call: Call, path: Path, patience: int) -> Trial | None:
-        """A new operand or list is only a guess, so it is the first thing to repair."""
-        return self.repair(call, None if type(call.at(path)) in (Tensor, tuple) else path, patience)
-
-    def _try_extreme_numbers(self) -> None:
-        """What becomes of a number depends on the way through the steps, such as its data type's."""
-        pairs = ((trial, c) for trial in list(self._novel) for c in self.domain.changes(trial.call))
-        for _, (trial, change) in zip(self._phase(), pairs, strict=False):
-            if change.is_extreme_number:
-                self._changed(trial, change)
-
-    def _walk(self, starts: list[Trial], effort: int) -> None:
-        """Wanders among the accepted calls, where options meet and sizes differ."""
-        places = max(len(self._places(start.call)) for start in starts)
-        current = starts[0]
-        for turn, _ in zip(range(effort * (places**2 // 2 + 4 * places)), self._phase(effort), strict=False):
-            if turn % 25 == 0:
-                current = self._random.choice([*starts, self._random.choice(self._novel or starts)])
-            call, path = self._mutated(current.call)
-            is_added = path and current.call.at(path) is None
-            trial = self._added(call, path, _HASTY) if path and is_added else self.repair(call, path, _HASTY)
-            current = trial if trial and trial.is_small else current
-
-    def _nudge(self, first: Trial, effort: int) -> None:
-        """Moves each number of the most varied calls by one, which shows a check that reads the wrong one."""
-        small = [trial for trial in self._trials.values() if trial.is_accepted and trial.is_small]
-        by_variety = sorted(small, key=lambda trial: -_variety(trial.call))
+    def _most_varied(self, effort: int) -> list[Trial]:
+        """For each set of options the call with the most different numbers, and some more."""
+        small = (trial for trial in self.found.accepted if trial.is_small)
+        by_variety = sorted(small, key=lambda trial: variety(trial)[::-1], reverse=True)
         by_options = {frozenset(trial.call.options()): trial for trial in reversed(by_variety)}
-        chosen = [first, *sorted(by_options.values(), key=by_variety.index), *by_variety[: 4 * effort]]
-        nudged = (
-            trial.call.with_value(path, value + step)
-            for trial in chosen
-            for path, value in reversed(trial.call.parts)
-            for step in ((1, -1) if type(value) is int else ())
-            if value + step >= ("shape" in path)
-        )
-        for _, call in zip(self._phase(effort / 2), nudged, strict=False):
-            self.attempt(call)
+        return [*sorted(by_options.values(), key=by_variety.index), *by_variety[: 4 * effort]]
 
     def _probe_boundaries(self) -> None:
         """Aims at each comparison of numbers that has not been seen just below, at and just above."""
@@ -223,69 +220,36 @@ class Search:
     def _aim(self, call: Call, feature: Feature, left: int, right: int) -> None:
         hints, offset = Hints(call), feature[2]
         guesses = chain(
-            hints.substituted(left, right + offset),
-            hints.substituted(right, left - offset),
+            hints.substituted(left, right + offset, _LONGEST_LIST),
+            hints.substituted(right, left - offset, _LONGEST_LIST),
             hints.indirect(left, right + offset),
         )
-        for guess in islice(guesses, _HASTY):
+        for guess in islice(guesses, HASTY):
             if feature in self.attempt(guess).record.features:
                 changed = (path for path, value in reversed(guess.parts) if call.at(path) != value)
-                self.repair(guess, next(changed, None), _HASTY)
+                self.repair(guess, next(changed, None), HASTY)
                 return
-
-    def _enlarge(self, plain: Trial, fullest: Trial) -> None:
-        """Scales small calls up to the limit of their operands, and then tries to make the output grow."""
-        small = [t for t in self._trials.values() if t.is_accepted and t.is_small and has_sizes(t.call)]
-        tiny = self._tiny(plain.call)
-        narrow, *others = self._retyped(tiny)
-        bases = [
-            narrow,
-            self._tiny(without_extras(fullest.call)),
-            max(small, key=growth, default=plain).call,
-            *others,
-        ]
-        for _, (call, path) in zip(
-            self._phase(2), chain(*map(enlargements, dict.fromkeys(bases))), strict=False
-        ):
-            huge = self.repair(call, path, _HASTY // 2)
-            if huge and is_nearly_too_large(huge):
-                for change in chain(*self._places(huge.call)):
-                    if is_step_up(huge.call, change):
-                        self.repair(huge.call.with_value(change.path, change.value), change.path, _HASTY // 2)
 
     def _try_dimensions(self, starts: list[Trial]) -> None:
         """Puts each kind of dimension that input() takes in each place of calls that take every way."""
         kinds = [empty, *(dynamic_kinds(self.caller) if self._dynamic else ())]
-        kinds = [kind for kind in kinds if self.caller.can_make(probe(self.caller, kind))]
-        corpus = Exploration(tuple(self._trials.values())).corpus if kinds else ()
-        ways = {frozenset(t.record.steps): t for t in reversed(corpus) if t.is_accepted and t.is_small}
-        calls = [trial.call for trial in (*starts, *reversed(ways.values()))]
-        for kind in kinds:
-            changed = (
-                v for call in dict.fromkeys([self._tiny(calls[0]), *calls]) for v in variants(call, kind)
-            )
-            for _, (call, path) in zip(self._phase(2), changed, strict=False):
-                self.repair(call, path, _HASTY // 2 if kind is empty else 0)
+        for kind in (kind for kind in kinds if self.caller.can_make(probe(self.caller, kind))):
+            small = (t for t in reversed(self.found.corpus) if t.is_accepted and t.is_small)
+            ways = {trial.steps: trial for trial in small if not trial.call.is_dynamic}
+            trials = dict.fromkeys([self._tiny(starts[0]), *starts, *reversed(ways.values())])
+            changed = (variant for trial in trials for variant in variants(trial.call, kind))
+            self.try_each(changed, HASTY // 2 if kind is empty else 0, effort=2)
 
-    def _tiny(self, call: Call) -> Call:
+    def _tiny(self, trial: Trial) -> Trial:
         """The call with the least sizes, at the same ranks and with as many outputs."""
-        outputs = len(self.attempt(call).outputs)
-        return shrink(call, lambda c: ranks(c) == ranks(call) and len(self.attempt(c).outputs) == outputs > 0)
 
-    def _retyped(self, call: Call) -> list[Call]:
-        """The call with its narrowest data types, which allow the most elements, and the widest result."""
-        start = self.attempt(call)
-        changes = [change for change in chain(*self._places(call)) if change.path[-1] == "data_type"]
-        retyped = [start, *filter(None, (self._changed(start, change) for change in changes))]
-        narrow, wide = min(retyped, key=width), max(retyped, key=growth)
-        nearby = (
-            self.attempt(narrow.call.with_value(c.path, c.value)) for c in chain(*self._places(narrow.call))
-        )
-        grown = max((t for t in nearby if t.is_accepted and has_sizes(t.call)), key=growth, default=narrow)
-        return [narrow.call, wide.call, grown.call]
+        def is_alike(call: Call) -> bool:
+            ranks = ([len(tensor.shape) for tensor in one.tensors()] for one in (call, trial.call))
+            return next(ranks) == next(ranks) and len(self.attempt(call).outputs) == len(trial.outputs)
+
+        return self.attempt(shrink(trial.call, is_alike))
 
 
-def _variety(call: Call) -> int:
-    """How many items differ from the one before them, so that taking one for the other shows."""
-    lists = (value for _, value in call.parts if type(value) is tuple)
-    return sum(first != second for items in lists for first, second in pairwise(items))
+def _growth_of_sizes(trial: Trial) -> float:
+    """A scalar has no size that could be raised."""
+    return trial.growth * all(tensor.shape for tensor in trial.call.tensors()[:1])

@@ -1,59 +1,54 @@
-"""Calls whose operands are as large as they may be, and whose output would be larger."""
+"""Looks for calls whose operands are within a limit, and whose output is too large."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from webnn_runtime.limits import MAX_BYTE_LENGTH
 from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import Call, Path
-from webnn_spec.search.domain import Change
 from webnn_spec.search.trials import Trial
 
+Repair = Callable[[Call, Path], Trial | None]
 
-def growth(trial: Trial) -> float:
-    """The bytes of the largest output for each byte of the largest operand."""
-    largest = max((tensor.byte_length for tensor in trial.call.tensors()), default=1)
-    return max((output.byte_length for output in trial.outputs), default=0) / max(largest, 1)
+_FACTORS = (1024, 32, 2)
 
 
-def width(trial: Trial) -> int:
-    return sum(tensor.element_size for tensor in trial.call.tensors())
+def enlargements(start: Trial, repair: Repair, most_bytes: int) -> Iterator[Trial]:
+    """Raises each number of a tiny call in turn, for as long as the output grows. Yields after each try."""
+    # One operand that is given many times is still only one operand.
+    repeats = 2 * MAX_BYTE_LENGTH // most_bytes
+    lists = {
+        p: items[:1] * repeats
+        for p, items in start.call.values_of(tuple).items()
+        if Tensor in map(type, items)
+    }
+    paths = list(start.call.values_of(int))
+    for order in (paths, paths[::-1]):
+        current = (lists and repair(start.call.with_values(lists), next(iter(lists)))) or start
+        for path in order:
+            factors = list(_FACTORS)
+            while factors and type(current.call.at(path)) is int and _output(current) <= MAX_BYTE_LENGTH:
+                call = _multiplied(current.call, path, factors[0])
+                grown = repair(call, path) if _fits(call, most_bytes) else None
+                if not (grown and _fits(grown.call, most_bytes)):
+                    del factors[0]
+                elif _output(grown) > _output(current):
+                    current = grown
+                else:
+                    break
+                yield current
 
 
-def ranks(call: Call) -> list[int]:
-    return [len(tensor.shape) for tensor in call.tensors()]
+def _fits(call: Call, most_bytes: int) -> bool:
+    return all(tensor.byte_length <= most_bytes for tensor in call.tensors())
 
 
-def has_sizes(call: Call) -> bool:
-    return all(ranks(call)[:1])
+def _output(trial: Trial) -> int:
+    return max((output.byte_length for output in trial.outputs), default=0)
 
 
-def without_extras(call: Call) -> Call:
-    """Optional operands only limit how large the others can be."""
-    for path in call.options():
-        call = call.with_value(path, None) if type(call.at(path)) is Tensor else call
-    return call
-
-
-def enlargements(call: Call) -> Iterator[tuple[Call, Path]]:
-    """One number, or one axis of every operand, is multiplied by as much as the operands can bear."""
-    largest = max((tensor.byte_length for tensor in call.tensors()), default=1)
-    by_axis: dict[Path, Call] = {}
-    for path, value in call.parts:
-        if type(value) is int:
-            is_size = call.is_size(path)
-            most = max(value, 1) * (
-                MAX_BYTE_LENGTH // (call.at(path[:-2]).byte_length if is_size else largest)
-            )
-            yield call.with_value(path, min(most, MAX_BYTE_LENGTH)), path
-            if is_size:
-                shared = value * (MAX_BYTE_LENGTH // largest)
-                by_axis[path[-2:]] = by_axis.get(path[-2:], call).with_value(path, shared)
-                yield by_axis[path[-2:]], path
-
-
-def is_nearly_too_large(trial: Trial) -> bool:
-    return any(output.byte_length > MAX_BYTE_LENGTH // 2 for output in trial.outputs)
-
-
-def is_step_up(call: Call, change: Change) -> bool:
-    return (call.at(change.path), change.value) == (1, 2)
+def _multiplied(call: Call, path: Path, factor: int) -> Call:
+    grown = call.with_value(path, max(call.at(path), 1) * factor)
+    if not call.is_size(path):
+        return grown
+    old, new = call.at(path[:-2]), grown.at(path[:-2])
+    return call.with_objects(lambda tensor: new if tensor == old else tensor)

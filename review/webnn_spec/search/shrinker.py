@@ -37,8 +37,11 @@ def _simpler(call: Call) -> Iterator[Call]:
     for path, value in call.parts:
         if type(value) in (int, float, Tagged) or path[-1] == "data_type":
             alike[value].append(path)
-        elif type(value) is Tensor and (value.foreign or value.is_dynamic):
+        elif type(value) is Tensor:
+            yield call.with_value(path, replace(value, constant=False))
             yield call.with_value(path, replace(value, foreign=False, shape=value.sizes))
+        elif type(value) is Call:
+            yield from (call.with_value(path, tensor) for tensor in value.tensors())
         elif type(value) in (Options, str) and call.is_size(path):
             yield call.with_value(path, size_of(value))
     for value, paths in alike.items():
@@ -50,7 +53,7 @@ def _simpler(call: Call) -> Iterator[Call]:
 
 
 def _shorter(call: Call, lists: list[tuple[Path, tuple[Any, ...]]]) -> Iterator[Call]:
-    flat = [(path, items) for path, items in lists if type(items[0]) is not Tensor]
+    flat = [(path, items) for path, items in lists if type(items[0]) not in (Tensor, Call)]
     for group in [flat, *([one] for one in lists)]:
         longest = max((len(items) for _, items in group), default=0)
         if longest > SMALL_LENGTH:
@@ -83,9 +86,5 @@ def _smaller(value: Any) -> tuple[Any, ...]:
 
 
 def _with_values(call: Call, values: dict[Path, Any]) -> Call:
-    changed = call
-    for path, value in values.items():
-        if value == 0 and call.is_size(path):
-            return call
-        changed = changed.with_value(path, value)
-    return changed
+    is_emptied = any(value == 0 and call.is_size(path) for path, value in values.items())
+    return call if is_emptied else call.with_values(values)

@@ -1,177 +1,178 @@
 """The calls of the members that are no operators, amid the other things that can happen to their objects."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice, product
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from webnn_runtime.budget import iteration_limit
+from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload
-from webnn_spec.engine.marks import Marks
-from webnn_spec.engine.outcomes import Outcome
-from webnn_spec.engine.programs import BUILDER, CONTEXT, Program, Statement, names_in
-from webnn_spec.engine.reference import Reference
-from webnn_spec.engine.runner import Runner, Session
-from webnn_spec.engine.values import encoded
-from webnn_spec.search.fixtures import BUFFER, GRAPH, INPUT, OUTPUT, SECOND, TENSOR, Fixtures
-from webnn_spec.search.values import KEYS, all_values, plain_values
+from webnn_runtime.webidl.types import Type
+from webnn_spec.engine.values import Options
+from webnn_spec.search.calls import NOTHING, OPERAND, Call, Path
+from webnn_spec.search.domain import Change, Domain
+from webnn_spec.search.fixtures import KEYS, Fixtures, is_possible
 
-RESULT = "result"
-ITERATIONS = 20_000
-_MOST_PLAIN, _MOST_COMBINATIONS = 48, 300
+_MOST_PLAIN, _MOST_COMBINATIONS = 48, 600
+_OBJECT = "object"
 
 
-@dataclass(frozen=True)
-class Use:
-    """`how` says in words how `call` is made. With a `fault`, the call has to be refused.
+class Use(NamedTuple):
+    """`how` says in words how `call` is made. With a `fault`, the call has to be refused."""
 
-    What `after` does is an effect of the call.
-    """
-
-    call: Sequence[Statement]
-    before: Sequence[Statement] = ()
-    after: Sequence[Statement] = ()
+    call: Call
     how: str = ""
     fault: Literal["", "closed-builder", "unusable-object", "invalid-descriptor"] = ""
 
-    @property
-    def statements(self) -> list[Statement]:
-        return [*self.before, *self.call, *self.after]
-
-
-@dataclass(frozen=True)
-class Play:
-    """How each part of a use ended. A part that was not reached is None. `steps` are the call's sites."""
-
-    setting: Outcome
-    call: Outcome | None = None
-    after: Outcome | None = None
-    steps: frozenset[int] = frozenset()
-
-    @property
-    def last(self) -> Outcome:
-        return self.after or self.call or self.setting
-
 
 class Uses(Fixtures):
-    def program(self, use: Use) -> Program:
-        return Program([*self.making(use.statements), *use.statements])
+    """A member without an overload is an attribute."""
 
-    def play(self, reference: Reference, use: Use) -> Play:
-        session, marks = Session(Runner(reference.module)), Marks()
-        with iteration_limit(ITERATIONS):
-            setting = session.run(Program([*self.making(use.statements), *use.before]), later=use.statements)
-            if setting.error:
-                return Play(setting)
-            call = session.run(Program(use.call), listener=marks)
-            after = session.run(Program(use.after)) if use.after and not call.error else None
-        return Play(setting, call, after, frozenset(marks.steps))
-
-    def plain_calls(self, interface: str, member: str, overload: Overload | None) -> list[Statement]:
-        """Those of which one should work. Without an overload, the member is an attribute."""
-        pools = (
-            [plain_values(argument.type, self.plain) for argument in overload.arguments] if overload else []
-        )
-        targets = [bare for bare, is_plain in self._bare(interface, member, overload) if is_plain]
-        return [_given(bare, values) for bare in targets for values in islice(product(*pools), _MOST_PLAIN)]
+    def plain_calls(self, interface: str, member: str, overload: Overload | None) -> list[Call]:
+        """Those of which one should work."""
+        domain, calls = _MemberDomain(self, member, overload), []
+        for first in self._first_calls(interface, domain):
+            if first.on in (None, *self.plain):
+                pools = _pools(
+                    first, (c for c in domain.changes(first) if c.is_ordinary and c.kind == _OBJECT)
+                )
+                calls += [replace(first, arguments=given) for given in islice(product(*pools), _MOST_PLAIN)]
+        return calls
 
     def calls(
-        self, interface: str, member: str, overload: Overload | None, works: Callable[[Statement], bool]
-    ) -> Iterator[Statement]:
+        self, interface: str, member: str, overload: Overload | None, works: Callable[[Call], bool]
+    ) -> Iterator[Call]:
         """Every combination of values, or if there are too many, each change of a call that works."""
-        pools = (
-            [all_values(argument.type, self.of_type) for argument in overload.arguments] if overload else []
-        )
-        for bare, _ in self._bare(interface, member, overload)[: 1 if pools else None]:
-            if math.prod(map(len, pools)) <= _MOST_COMBINATIONS:
-                yield from (_given(bare, values) for values in product(*pools))
+        domain, plain = _MemberDomain(self, member, overload), self.plain_calls(interface, member, overload)
+        for call in [*islice(filter(works, plain), 1), *plain][:1]:
+            if math.prod(map(len, pools := _pools(call, domain.changes(call)))) <= _MOST_COMBINATIONS:
+                yield from (replace(call, arguments=given) for given in product(*pools))
             else:
-                plain = self.plain_calls(interface, member, overload)
-                for call in [*islice(filter(works, plain), 1), *plain][:1]:
-                    yield call
-                    for position, pool in enumerate(pools):
-                        yield from (with_argument(call, position, encoded(value, {})) for value in pool)
-            yield bare
+                yield from (call, *(call.with_value(c.path, c.value) for c in domain.changes(call)))
+            yield from (replace(call, on=other.on) for other in self._first_calls(interface, domain))
+            yield replace(call, arguments=())
 
-    def histories(self, call: Statement, overload: Overload | None) -> Iterator[Use]:
+    def histories(self, call: Call, overload: Overload | None) -> Iterator[Use]:
         """The call after and during other things that happen to its objects."""
-        is_builders = call.is_builder_call
-        places = [member.name for member in overload.arguments] if overload else []
+        is_builders, roles = call.on == self.builder, self.roles
         holders = {
-            name: place
-            for place, argument in zip(places, call.arguments, strict=False)
-            for name in self.behind(names_in(argument))
-            if name != CONTEXT or argument == self.name(CONTEXT)
+            one: member.name
+            for member, argument in zip(overload.arguments if overload else (), call.arguments, strict=False)
+            for one in Call("", (argument,)).objects
+            if one != self.context or one == argument
         }
         ends = []
-        for name in self.behind(call.needs):
-            if (self.made[name].kind, self.roles.destroy) in self.api.methods:
-                ends.append(end := Statement(self.roles.destroy, on=name))
-                if name in holders:
-                    how = f"with a destroyed object in {holders[name]}"
-                    yield Use([call], [end], how=how, fault="unusable-object")
-                else:
-                    how = "on a lost context" if name == CONTEXT else "on a destroyed object"
-                    yield Use([call], [end], how=how, fault="closed-builder" if is_builders else "")
-        if is_builders and OUTPUT in self.made:
-            ends.append(end := Statement(self.roles.build, [{KEYS[1]: self.name(OUTPUT)}]))
-            yield Use([call], [end], how=f"after {end.subject}()", fault="closed-builder")
+        for one in (one for one in call.objects if (one.kind, roles.destroy) in self.api.methods):
+            ends.append(end := Call(roles.destroy, on=one, kind=NOTHING))
+            late = replace(call, before=(end,))
+            if one in holders:
+                yield Use(late, f"with a destroyed object in {holders[one]}", "unusable-object")
+            else:
+                how = "on a lost context" if one == self.context else "on a destroyed object"
+                yield Use(late, how, "closed-builder" if is_builders else "")
+        if is_builders and is_possible(end := self.build(self.output)):
+            ends.append(end)
+            yield Use(replace(call, before=(end,)), f"after {end.method}()", "closed-builder")
         for end in ends if call.verb == "method" else ():
-            pending = [replace(call, waits=False), end, Statement(RESULT, verb="await")]
-            yield Use(pending, how=f"just before {end.on or BUILDER}.{end.subject}()")
-        yield Use([call], [replace(call, outputs=())], how="twice")
-        if TENSOR in self.made:
-            yield Use([call], [self.write(TENSOR)], how=f"after {self.roles.write_tensor}()")
-            reading = replace(self.read(TENSOR), outputs=["pending"], waits=False)
-            yield Use([call], [reading], [Statement("pending", verb="await")], how="while a read is pending")
+            pending = replace(call, waits=False, after=(end, _awaited(call.result)))
+            yield Use(pending, f"just before {end.on and end.on.name}.{end.method}()")
+        yield Use(replace(call, before=(call,)), "twice")
+        if is_possible(self.tensor):
+            yield Use(replace(call, before=(self.write(self.tensor),)), f"after {roles.write_tensor}()")
+            reading = replace(self.read(self.tensor), name="pending", waits=False)
+            yield Use(replace(call, before=(reading,), after=(_awaited(reading),)), "while a read is pending")
 
-    def sequels(self, result: str) -> Iterator[list[Statement]]:
-        """What a program may go on to do, to show the effect of a call that returns a `result`."""
-        roles, own = self.roles, self.name(RESULT)
+    def sequels(self, call: Call) -> list[tuple[Call, ...]]:
+        """What a program may go on to do, to show the effect of a call."""
+        roles, result = self.roles, call.result
+
+        def like(*fixtures: Call) -> list[Call]:
+            return [*fixtures, *[result] * (result.kind == fixtures[0].kind)]
+
+        sequels: list[tuple[Call, ...]] = []
         for interface, attribute in self.api.getters:
-            awaited = Statement("attribute", verb="await")
-            owners = [RESULT] * (interface == result) + [CONTEXT] * (interface == roles.context)
-            yield from ([Statement(attribute, (), ["attribute"], owner, "get"), awaited] for owner in owners)
-        for owner in ["", *[RESULT] * (result == roles.builder)]:
-            yield [Statement(roles.input, ["later", self.descriptor], on=owner)]
-        if TENSOR not in self.made:
-            return
-        for tensor in (TENSOR, SECOND, *[RESULT] * (result == roles.tensor)):
-            yield from ([self.read(tensor)], [self.write(tensor)])
-        for graph in (GRAPH, *[RESULT] * (result == roles.graph)):
-            yield [self.write(TENSOR), *self._dispatch(graph, {INPUT: self.name(TENSOR)})]
-        if result == roles.context:
-            yield [Statement(roles.create_tensor, [self.descriptor], on=RESULT)]
-        if result == roles.operand:
-            combined = Statement(roles.combining, [own, own], ["combined"])
-            built = Statement(roles.build, [{KEYS[1]: {"operand": "combined"}}], ["built"])
-            yield [combined, built, *self._dispatch("built", {})]
+            for owner in (one for one in (result, self.context) if one.kind == self.kind_of(interface)):
+                value = Call(attribute, on=owner, verb="get", name="attribute", kind=_OBJECT)
+                sequels.append((value, _awaited(value)))
+        sequels += ((Call(roles.input, ("later", self.descriptor), on=one),) for one in like(self.builder))
+        sequels += ((replace(self.tensor, on=one, name=""),) for one in like(self.context))
+        for tensor in like(self.tensor, self.second):
+            sequels += [(self.read(tensor),), (self.write(tensor),)]
+        for graph in like(self.graph):
+            sequels.append((self.write(self.tensor), *self._dispatch(graph, {KEYS[0]: self.tensor})))
+        if result.kind == OPERAND:
+            built = replace(
+                self.build(Call(roles.combining, (result, result), name="combined")), name="built"
+            )
+            sequels.append(self._dispatch(built, {}))
+        return [sequel for sequel in sequels if all(map(is_possible, sequel))]
 
-    def read(self, tensor: str) -> Statement:
-        return Statement(self.roles.read_tensor, [self.name(tensor)], on=CONTEXT)
+    def build(self, output: Call) -> Call:
+        return Call(
+            self.roles.build, (Options.of({KEYS[1]: output}),), on=self.builder, kind=self.roles.graph
+        )
 
-    def write(self, tensor: str) -> Statement:
-        return Statement(self.roles.write_tensor, [self.name(tensor), self.name(BUFFER)], on=CONTEXT)
+    def read(self, tensor: Call) -> Call:
+        return Call(self.roles.read_tensor, (tensor,), on=self.context, kind="ArrayBuffer")
 
-    def _dispatch(self, graph: str, inputs: dict[str, Any]) -> list[Statement]:
-        arguments = [self.name(graph), inputs, {KEYS[1]: self.name(SECOND)}]
-        return [Statement(self.roles.dispatch, arguments, on=CONTEXT), self.read(SECOND)]
+    def write(self, tensor: Call) -> Call:
+        return Call(self.roles.write_tensor, (tensor, self.buffer), on=self.context, kind=NOTHING)
 
-    def _bare(self, interface: str, member: str, overload: Overload | None) -> list[tuple[Statement, bool]]:
-        """The member on each object that has it, without arguments, and whether that object is plain."""
-        if member == "constructor":
-            return [(Statement(interface, outputs=[RESULT], verb="new"), True)]
-        bare = Statement(member, outputs=[RESULT], verb="method" if overload else "get")
-        return [
-            (replace(bare, on="" if name == BUILDER else name), self.made[name].is_plain)
-            for name in self.of_interface(interface)
-        ]
+    def _dispatch(self, graph: Call, inputs: dict[str, Call]) -> tuple[Call, Call]:
+        arguments = graph, Options.of(inputs), Options.of({KEYS[1]: self.second})
+        return Call(self.roles.dispatch, arguments, on=self.context, kind=NOTHING), self.read(self.second)
+
+    def _first_calls(self, interface: str, domain: "_MemberDomain") -> list[Call]:
+        """The plainest arguments, on each object that has the member. None if an argument cannot be made."""
+        needed = (m.type for m in domain.members if isinstance(m.type, types.Interface | types.External))
+        if not all(map(self.of_type, needed)):
+            return []
+        plain = domain.plain(1, 2)
+        if plain.method == "constructor":
+            return [replace(plain, method=interface, verb="new", kind=interface)]
+        returns = domain.overload and domain.overload.returns
+        returns = returns.result if isinstance(returns, types.Promise) else returns
+        kind = self.kind_of(returns.kind.__name__) if isinstance(returns, types.Interface) else _OBJECT
+        plain = replace(plain, verb="method" if domain.overload else "get", kind=kind)
+        return [replace(plain, on=owner) for owner in self.of_interface(interface)]
 
 
-def with_argument(call: Statement, position: int, value: Any) -> Statement:
-    return replace(call, arguments=[*call.arguments[:position], value, *call.arguments[position + 1 :]])
+class _MemberDomain(Domain):
+    """Takes its objects from the fixtures, alone or in records."""
+
+    def __init__(self, fixtures: Fixtures, member: str, overload: Overload | None) -> None:
+        super().__init__(fixtures.reference, member, overload.arguments if overload else ())
+        self._fixtures, self.overload = fixtures, overload
+
+    def _plain(self, type_: Type, name: str, rank: int, number: int, depth: int) -> Any:
+        if isinstance(first := type_.alternatives()[0], types.Record):
+            return Options.of({KEYS[0]: self._plain(first.value, name, rank, number, depth + 1)})
+        return next(iter(self._fixtures.of_type(first)), None) or super()._plain(
+            type_, name, rank, number, depth
+        )
+
+    def _changes(self, type_: Type, name: str, path: Path, value: Any, call: Call) -> Iterator[Change]:
+        plain = self._fixtures.plain
+        objects = [one for inner in type_.alternatives() for one in self._fixtures.of_type(inner)]
+        yield from (Change(path, one, one in plain, _OBJECT) for one in objects)
+        if isinstance(type_, types.Record):
+            items = self._fixtures.of_type(type_.value) or [self._plain(type_.value, name, 1, 2, 1)]
+            for key, item in product(KEYS, items):
+                yield Change(path, Options.of({key: item}), item in plain, _OBJECT)
+            yield from (Change(path, Options.of(dict.fromkeys(keys, items[0]))) for keys in ([""], KEYS, ()))
+            yield Change(path, Options.of(dict(zip(KEYS, items, strict=False))))
+        elif not objects:
+            yield from super()._changes(type_, name, path, value, call)
 
 
-def _given(bare: Statement, values: tuple[Any, ...]) -> Statement:
-    return replace(bare, arguments=encoded(values, {}))
+def _pools(call: Call, changes: Iterator[Change]) -> list[list[Any]]:
+    """For each argument, its value and those that the changes give it."""
+    pools = [[argument] for argument in call.arguments]
+    for change in changes:
+        pools[int(change.path[0])].append(call.with_value(change.path, change.value).at(change.path[:1]))
+    return [list(dict.fromkeys(pool)) for pool in pools]
+
+
+def _awaited(promise: Call) -> Call:
+    return Call("await", on=promise, verb="await", kind=_OBJECT)

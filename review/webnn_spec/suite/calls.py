@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from webnn_spec.search.calls import Path
-from webnn_spec.search.largest import growth
+from webnn_spec.search.corpus import cover
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.casts import alike_when_cast
-from webnn_spec.suite.cover import cover
 from webnn_spec.suite.edits import Edit, edits_of, overlong
 from webnn_spec.suite.goals import ways
 from webnn_spec.suite.oversized import inflate, scale_up
@@ -57,7 +56,7 @@ def gather(pool: Pool) -> Gathered:
         pool.vary_ranks(start)
     for base in dict.fromkeys([*bases, *rich]):
         pool.vary_numbers(base)
-    for trial in [*bases, *sorted(pool.ordinary(), key=growth, reverse=True)[:_MOST_GROWN]]:
+    for trial in [*bases, *sorted(pool.ordinary(), key=lambda t: t.growth, reverse=True)[:_MOST_GROWN]]:
         scale_up(pool, trial)
     for base in {len(base.outputs): base for base in reversed(bases)}.values():
         inflate(pool, base)

@@ -1,10 +1,15 @@
 import math
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from webnn_generator.sources import Source
+from webnn_generator.specs import parse_spec, pinned_model
+from webnn_generator.syntax.printer.steps import print_algorithm
 from webnn_spec.engine.case_values import to_array
+from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.values import Options, Tagged, Tensor
 from webnn_spec.search.calls import Call
 from webnn_spec.search.data import with_data
@@ -70,3 +75,34 @@ def test_edge_data_holds_the_limits():
     floats, integers = map(to_array, with_data(case, edges=True)["inputs"].values())
     assert np.isnan(floats).any() and np.isinf(floats).sum() == 2
     assert {-(2**63), 2**63 - 1} <= set(integers.tolist())
+
+
+def test_a_call_on_other_calls_is_a_graph_that_makes_each_once(reference):
+    negated = Call("neg", (tensor(2),), name="negated")
+    call = Call("mul", (negated, Call("add", (negated, tensor(1, name="w")), name="sum")))
+    assert [statement.subject for statement in call.program().statements] == ["neg", "add", "mul"]
+    assert Caller(reference).attempt(call).outputs == (Tensor("float32", (2,)),)
+    assert call.with_value((1, 1, "shape"), (3,)).tensors() == [tensor(2), tensor(3, name="w")]
+    assert not Caller(reference).attempt(call.with_value((1, 1, "shape"), (3,))).is_made
+    smallest = shrink(call, lambda other: Caller(reference).attempt(other).is_accepted)
+    assert smallest.calls() == [smallest]
+
+
+def test_a_built_builder_has_really_built(reference):
+    trial = Caller(reference).attempt(Call("relu", (tensor(1),), "built"))
+    assert trial.as_json() == Caller(reference).runner.observe(trial.case()) == {"error": "InvalidStateError"}
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "Set [=this=].{{MLGraphBuilder/[[hasBuilt]]}} to true.",
+        "Set |input|.{{MLOperand/[[descriptor]]}}.{{MLOperandDescriptor/shape}} to « ».",
+    ],
+)
+def test_a_call_leaves_no_trace_in_the_next(step):
+    steps = print_algorithm(pinned_model().by_name["MLGraphBuilder.softmax"])
+    edited = parse_spec(Source("edit.bs", steps.replace("    1. Return", f"    1. {step}\n    1. Return")))
+    caller = Caller(compile_spec(edited, instrumented=True, operators=["softmax"]))
+    call = Call("softmax", (tensor(2), 0))
+    assert caller.attempt(call).is_accepted and caller.attempt(call).is_accepted

@@ -19,7 +19,6 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program
 from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import AFTERWARDS, Call, followed_by_use
-from webnn_spec.search.largest import growth
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Trial
 
@@ -154,7 +153,7 @@ def _weak_check(survey: Survey, symptom: Symptom) -> list[Place]:
     for trials in sorted(by_step.values(), key=lambda trials: -min(len(t.record.steps) for t in trials)):
         sample = sorted(trials, key=lambda trial: trial.call.size)[:_SAMPLE]
         alike = [t for t in sample if survey.oracle.meaning(t.call).complaint == symptom.detail]
-        if 2 * len(alike) > len(sample):
+        if 4 * len(alike) > 3 * len(sample):
             return Suspects(History(survey.search.caller, alike[0].call)).rejection()
     return []
 
@@ -167,7 +166,7 @@ def _is_consequence(survey: Survey, symptom: Symptom, trial: Trial, rules: set[s
         return False
     if _is_empty(trial):
         return "wrong-shape" in rules
-    can_grow = any(growth(other) > 1 and survey.is_valid(other) for other in survey.found.accepted)
+    can_grow = any(other.growth > 1 and survey.is_valid(other) for other in survey.found.accepted)
     return "not-computable" in rules and not can_grow
 
 

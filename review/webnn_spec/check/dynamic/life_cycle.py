@@ -20,16 +20,18 @@ from webnn_spec.check.finding import Finding
 from webnn_spec.engine.cases import Case, Expectation
 from webnn_spec.engine.marks import Marks
 from webnn_spec.engine.outcomes import Outcome, Unsettled
-from webnn_spec.engine.programs import CONTEXT, Program, Statement, names_in
+from webnn_spec.engine.programs import Program, Statement
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner
-from webnn_spec.engine.values import Tensor
+from webnn_spec.engine.values import Options, Tensor
 from webnn_spec.engine.verdicts import judge
-from webnn_spec.search.fixtures import GRAPH
-from webnn_spec.search.trials import Caller
-from webnn_spec.search.uses import ITERATIONS, Play, Use, Uses, with_argument
+from webnn_spec.search.calls import Call
+from webnn_spec.search.fixtures import is_possible
+from webnn_spec.search.trials import Caller, Trial
+from webnn_spec.search.uses import Use, Uses
 from webnn_spec.search.values import EDGE_SHAPES
 
+ITERATIONS = 20_000
 _MOST_REPAIRS = 24
 _DEPTH = 6
 _WITNESS_DEPTH = 24
@@ -42,13 +44,13 @@ class _Attempt:
     member: str
     overload: Overload | None
     use: Use
-    play: Play
+    trial: Trial
 
     @property
     def is_stuck(self) -> bool:
         """A call that should have been refused lacks a check, whether it then gets stuck or not."""
-        last = self.play.last
-        return last.is_stuck and bool(last.stack) and not (self.use.fault and self.play.call)
+        last = self.trial.last
+        return last.is_stuck and bool(last.stack) and not (self.use.fault and self.trial.is_made)
 
 
 def examine_life_cycle(reference: Reference) -> Examination:
@@ -56,16 +58,16 @@ def examine_life_cycle(reference: Reference) -> Examination:
     findings, hopeless, told = list[Finding](), set[Place](), set[object]()
     for _ in range(_MOST_REPAIRS):
         attempts = list(_attempts(reference, uses))
-        stuck = (t for t in attempts if t.is_stuck and _place_of(t.play.last, reference) not in hopeless)
+        stuck = (t for t in attempts if t.is_stuck and _place_of(t.trial.last, reference) not in hopeless)
         if (first := next(stuck, None)) is None:
             break
-        outcome = first.play.last
+        outcome = first.trial.last
         place, unset = _place_of(outcome, reference), _initialisations(reference, outcome)
         # A slot that has no value is one defect, wherever it is read.
         if (defect := outcome.subject if outcome.cause is Cause.UNSET else place) not in told:
             told.add(defect)
-            findings += [_stuck(written, uses, first, cause) for cause in [g.place for g in unset] or [place]]
-        mended = _mended(reference, unset) if unset else _got_past(reference, uses, first.use, place)
+            findings += [_stuck(written, first, cause) for cause in [g.place for g in unset] or [place]]
+        mended = _mended(reference, unset) if unset else _got_past(reference, first.use, place)
         hopeless |= set() if mended else {place}
         reference = mended or reference
     findings += [*_verdicts(reference, uses, attempts), *_growth(reference, uses)]
@@ -75,7 +77,7 @@ def examine_life_cycle(reference: Reference) -> Examination:
             for f in findings
         ]
     result = Examination(list(map(Suspicion, shown)), calls=len(attempts))
-    if not any(t.member == uses.roles.build and t.play.last.is_accepted for t in attempts):
+    if not any(t.member == uses.roles.build and t.trial.last.is_accepted for t in attempts):
         message = "no graph can be built, so the methods that run one were not examined"
         result.gaps.append(Gap(Reason.NO_CALL, message, (uses.roles.build,)))
     return result
@@ -89,31 +91,28 @@ def _attempts(reference: Reference, uses: Uses) -> Iterator[_Attempt]:
         if interface != uses.roles.builder or name not in api.operators
         for overload in overloads
     ]
-    caller, data_type = Caller(reference), uses.descriptor[uses.roles.data_type]
-    refused = [shape for shape in EDGE_SHAPES[:3] if not caller.can_make(Tensor(data_type, shape))]
+    caller, data_type = Caller(reference), dict(uses.descriptor.entries)[uses.roles.data_type]
+    refused = [shape for shape in EDGE_SHAPES if not caller.can_make(Tensor(data_type, shape))]
     for interface, name, overload in [*members, *((*getter, None) for getter in api.getters)]:
         for call in uses.plain_calls(interface, name, overload):
-            proper = uses.play(reference, use := Use([call], how=_PROPER))
-            yield _Attempt(interface, name, overload, use, proper)
-            if proper.last.is_accepted:
+            yield _Attempt(interface, name, overload, Use(call, _PROPER), proper := caller.attempt(call))
+            if proper.is_accepted:
                 for use in (*uses.histories(call, overload), *_misuses(uses, call, overload, refused)):
-                    yield _Attempt(interface, name, overload, use, uses.play(reference, use))
+                    yield _Attempt(interface, name, overload, use, caller.attempt(use.call))
 
 
 def _misuses(
-    uses: Uses, call: Statement, overload: Overload | None, refused: list[tuple[int, ...]]
+    uses: Uses, call: Call, overload: Overload | None, refused: list[tuple[int, ...]]
 ) -> Iterator[Use]:
     """The call with an argument that it must refuse."""
     members = overload.arguments if overload and call.verb == "method" else ()
     for position, (member, value) in enumerate(zip(members, call.arguments, strict=False)):
-        if any(CONTEXT in uses.behind([name]) for name in names_in(value)):
-            other = call.renamed({name: uses.foreign(name) for name in names_in(value)}).arguments[position]
+        if (foreign := Call("", (value,)).with_objects(uses.foreign).arguments[0]) != value:
             how = f"with {member.name} of another context"
-            yield Use([with_argument(call, position, other)], how=how, fault="unusable-object")
-        for shape in refused if isinstance(value, dict) and uses.descriptor.keys() <= value.keys() else ():
+            yield Use(call.with_value((position,), foreign), how, "unusable-object")
+        for shape in refused if type(value) is Options and call.at((position, uses.roles.shape)) else ():
             how = f"with the shape {list(shape)}, which {uses.roles.input}() refuses"
-            invalid = with_argument(call, position, value | {uses.roles.shape: list(shape)})
-            yield Use([invalid], how=how, fault="invalid-descriptor")
+            yield Use(call.with_value((position, uses.roles.shape), shape), how, "invalid-descriptor")
 
 
 def _place_of(outcome: Outcome, reference: Reference) -> Place:
@@ -125,19 +124,16 @@ def _place_of(outcome: Outcome, reference: Reference) -> Place:
     return [Place("", ""), *(outcome.stack if is_unread else own or outcome.stack)][-1]
 
 
-def _witness(uses: Uses, attempt: _Attempt, expected: Expectation | None = None) -> Case:
-    """It ends with the statement that goes wrong."""
-    program = uses.program(attempt.use)
-    end = None if attempt.play.call or type(stage := attempt.play.setting.stage) is not int else stage + 1
-    return Program(program.statements[:end]).case(attempt.member) | ({"expect": expected} if expected else {})
+def _witness(attempt: _Attempt, expected: Expectation | None = None) -> Case:
+    return attempt.trial.case() | ({"expect": expected} if expected else {})
 
 
-def _stuck(reference: Reference, uses: Uses, attempt: _Attempt, place: Place) -> Finding:
-    outcome, how = attempt.play.last, attempt.use.how
+def _stuck(reference: Reference, attempt: _Attempt, place: Place) -> Finding:
+    outcome, how = attempt.trial.last, attempt.use.how
     method = outcome.stack[0].algorithm.partition(".")[2].partition("(")[0] or attempt.member
-    when = f"{attempt.member}() is called {how}, and " * bool(attempt.play.call and how != _PROPER)
+    when = f"{attempt.member}() is called {how}, and " * bool(attempt.trial.is_made and how != _PROPER)
     fields = {"operations": (method,), "expected": "an outcome", "actual": "no answer"}
-    message, witness = f"{when}the steps get stuck: {outcome.reason}", _witness(uses, attempt)
+    message, witness = f"{when}the steps get stuck: {outcome.reason}", _witness(attempt)
     return finding_at(reference.spec.resolved, place, "stuck", message, witness=witness, **fields)
 
 
@@ -154,14 +150,14 @@ def _mended(reference: Reference, repairs: list[Repair]) -> Reference:
     return reference.recompiled(repaired(reference.spec, repairs), ())
 
 
-def _got_past(reference: Reference, uses: Uses, use: Use, place: Place) -> Reference | None:
+def _got_past(reference: Reference, use: Use, place: Place) -> Reference | None:
     model = reference.spec.resolved
     if (step := step_at(model, place)) is None:
         return None
     skip = [skipping(step, place)] if is_check(step) or any(find(step.clause, a.Unparsed)) else []
     for repair in [*guarding(step, place), *guesses(model, place), *skip]:
         candidate = _mended(reference, [repair])
-        outcome = uses.play(candidate, use).last
+        outcome = Caller(candidate).attempt(use.call).last
         if not outcome.is_stuck or _place_of(outcome, candidate) != place:
             return candidate
     return None
@@ -169,21 +165,23 @@ def _got_past(reference: Reference, uses: Uses, use: Use, place: Place) -> Refer
 
 def _verdicts(reference: Reference, uses: Uses, attempts: list[_Attempt]) -> Iterator[Finding]:
     model = reference.spec.resolved
-    working = {id(t.overload) for t in attempts if t.use.how == _PROPER and not t.play.last.is_rejected}
-    can_read = any(t.member == uses.roles.read_tensor and t.play.last.is_accepted for t in attempts)
+    working = {id(t.overload) for t in attempts if t.use.how == _PROPER and not t.trial.last.is_rejected}
+    can_read = any(t.member == uses.roles.read_tensor and t.trial.last.is_accepted for t in attempts)
     for attempt in attempts:
-        use, outcome, call = attempt.use, attempt.play.call, f"{attempt.member}()"
-        if outcome is None or outcome.is_unsupported:
+        use, outcome, call = attempt.use, attempt.trial, f"{attempt.member}()"
+        if not outcome.is_made or outcome.is_unsupported:
             continue
-        is_own = outcome.stage == len(use.call) - 1 if outcome.error else can_read
-        if isinstance(attempt.play.last.error, Unsettled) and is_own:
-            rule, place, witness = "never-settles", _checks_end(model, attempt), _witness(uses, attempt)
+        is_own = (
+            outcome.stage == (0 if use.call.waits else len(use.call.after)) if outcome.error else can_read
+        )
+        if isinstance(attempt.trial.last.error, Unsettled) and is_own:
+            rule, place, witness = "never-settles", _checks_end(model, attempt), _witness(attempt)
             message = f"{call}, called {use.how}, returns a promise that is never settled"
             message = message if outcome.error else f"{call} leaves a pending read unsettled for ever"
             expected = actual = ""
         elif use.fault and not outcome.is_rejected:
-            is_state = use.fault == "closed-builder" or any(end.on == CONTEXT for end in use.before)
-            witness = _witness(uses, attempt, {"error": "InvalidStateError" if is_state else "TypeError"})
+            is_state = use.fault == "closed-builder" or any(end.on == uses.context for end in use.call.before)
+            witness = _witness(attempt, {"error": "InvalidStateError" if is_state else "TypeError"})
             rule, place = use.fault, _checks_end(model, attempt)
             message = f"{call} does not refuse a call {use.how}"
             expected, actual = "an error", "no answer" if outcome.error else "success"
@@ -191,7 +189,7 @@ def _verdicts(reference: Reference, uses: Uses, attempts: list[_Attempt]) -> Ite
             working.add(id(attempt.overload))
             rule, place = "rejects-valid", _place_of(outcome, reference)
             message = f"{call} rejects its plainest call: {outcome.reason}"
-            expected, actual, witness = "", "", _witness(uses, attempt, {"outputs": {}})
+            expected, actual, witness = "", "", _witness(attempt, {"outputs": {}})
         else:
             continue
         fields = {"operations": (attempt.member,), "expected": expected, "actual": actual, "witness": witness}
@@ -217,14 +215,14 @@ def _stacked(uses: Uses, times: int) -> Case:
         for source, result in pairwise(names)
     ]
     statements.append(Statement(uses.roles.build, [{"y": {"operand": names[-1]}}]))
-    tensor = Tensor(*uses.descriptor.values()).descriptor()
+    tensor = Tensor(dict(uses.descriptor.entries)[uses.roles.data_type], (2,)).descriptor()
     return Program(statements, {"x": tensor}).case(uses.roles.build) | {"expect": {"outputs": {}}}
 
 
 def _growth(reference: Reference, uses: Uses) -> Iterator[Finding]:
     """Each operand here is used twice, so a walk along every path takes twice as long with each one."""
     counts = []
-    for times in (_DEPTH, _DEPTH + 2) if GRAPH in uses.made else ():
+    for times in (_DEPTH, _DEPTH + 2) if is_possible(uses.graph) else ():
         with iteration_limit(ITERATIONS):
             if not Runner(reference.module).run(_stacked(uses, times), listener=(marks := Marks())).error:
                 counts.append(marks.steps)

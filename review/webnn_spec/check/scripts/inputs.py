@@ -49,7 +49,7 @@ def recipe_calls(name: str) -> list[Call]:
 
 def operator_calls(reference: Reference, operator: str, claim: Claim) -> list[Call]:
     """Valid calls within the claim that have every trait and many pairs of traits, simplest first."""
-    trials = _ClaimedSearch(reference, operator, claim).explore().accepted
+    trials = _ClaimedSearch(reference, operator, claim).explore_valid().accepted
     plain = (t.call for t in trials if t.is_small and t.call.is_builder_only and _is_plain(t.call))
     calls = sorted(filter(claim.admits, plain), key=lambda call: call.size)
     marks = {call: list(dict.fromkeys(_marks(call))) for call in calls}
@@ -145,17 +145,17 @@ class _ClaimedSearch(Search):
         self._claim = claim
         self.domain = _ClaimedDomain(reference, method, claim)
 
-    def explore(self, effort: int = 1) -> Exploration:
+    def explore_valid(self) -> Exploration:
         """Without the phases that look for boundaries and huge results."""
         if plain := self.plainest():
             fullest = self._vary(plain)
-            self._walk([plain, fullest], effort)
+            self.walk([plain, fullest], 1)
             # An option may matter only beside the others, and an axis only where it has neighbours.
-            small = [t.call for t in self._trials.values() if t.is_accepted and t.call.is_small]
+            small = [t.call for t in self.found.accepted if t.call.is_small]
             for call in (fullest.call, max(small, key=_roominess, default=plain.call)):
                 for change in self.domain.changes(call):
                     self.attempt(call.with_value(change.path, change.value))
-        return Exploration(tuple(self._trials.values()))
+        return self.found
 
     def plainest(self) -> Trial | None:
         plain = super().plainest()
