@@ -5,7 +5,6 @@ import re
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -45,9 +44,8 @@ class Ledger:
         return self._text.split("\n")
 
     def span(self, line: int, end_line: int, column: int = 0) -> Span:
-        return replace(
-            self.at, line=self.at.line + line - 1, end_line=self.at.line + end_line - 1, column=column
-        )
+        before = self.at.line - 1
+        return Span(before + line, before + end_line, column, self.at.in_proposal)
 
     def add(self, reason: str, words: str, start: Point, end: Point) -> None:
         name = digest(" ".join(_WORD.findall(DFN_MARK.sub("", words))))

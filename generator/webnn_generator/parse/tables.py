@@ -184,7 +184,7 @@ def _column(title: str) -> Column | None:
 
 
 def _row(cells: list[TextBlock], columns: list[Column | None], ledger: Ledger) -> t.Row:
-    span, tokens = ledger.span(cells[0].line, cells[0].end_line), _cell_tokens(cells[0].text)
+    span, tokens = ledger.span(cells[0].line, cells[0].end_line, cells[0].column), _cell_tokens(cells[0].text)
     problem = f"this row has {len(cells)} cells for {len(columns)} columns" * (len(cells) != len(columns))
     try:
         row: t.Row = parse_phrase("row", tokens, _Cells).node
@@ -204,7 +204,7 @@ def _row(cells: list[TextBlock], columns: list[Column | None], ledger: Ledger) -
     for column, cell in zip(columns, cells, strict=True):
         if column:
             value, skipped = _read_cell(cell.text, column)
-            entries.append(t.Entry(column, value, ledger.span(cell.line, cell.end_line)))
+            entries.append(t.Entry(column, value, ledger.span(cell.line, cell.end_line, cell.column)))
             ledger.skip(cell, skipped)
         elif cell is not cells[0]:
             ledger.skip(cell, [Skipped(_OTHER_COLUMN)])

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from importlib.resources import files
 from itertools import groupby
 from typing import NamedTuple
@@ -83,7 +84,12 @@ _ADDS_TO_SET = re.compile(r"(ordered )?set/(append|prepend|extend|replac)", re.I
 
 
 def tokenise(text: str) -> list[Token]:
-    text, tokens, end = " ".join(text.split()), [], 0
+    return list(_tokens_in(" ".join(text.split())))
+
+
+@lru_cache(maxsize=4096)
+def _tokens_in(text: str) -> list[Token]:
+    tokens, end = [], 0
     for match in _TOKEN.finditer(text):
         for number, token in enumerate(_tokens_of(match)):
             before = None if number else text[end : match.start()]

@@ -98,7 +98,7 @@ def read_blocks(text: str) -> Blocks:
     if not _HAS_BLOCKS.search(text):
         return blocks
     soup = read_html(text)
-    flattened_once: dict[int, Flattened] = {}
+    lines, flattened_once = text.split("\n"), dict[int, Flattened]()
     for element in soup.find_all(True):
         line, classes = element.sourceline or 1, element.get_attribute_list("class")
         if element.name == "pre" and _JAVASCRIPT.intersection([element.get("highlight"), *classes]):
@@ -115,7 +115,7 @@ def read_blocks(text: str) -> Blocks:
             if not element.has_attr("data-no-idl"):
                 blocks.idl.append(_lines_from(line, element.string or element.get_text()))
         elif element.name == "table":
-            blocks.tables.append(_table(element))
+            blocks.tables.append(_table(element, lines))
         elif element.name == "dfn" and _SLOT.fullmatch(element.get_text()):
             _add_slot(blocks, element, flattened_once)
     _add_unmarked_algorithms(blocks, flatten(soup))
@@ -174,7 +174,7 @@ def _dfn_of(paragraph: Paragraph, dfns: list[Dfn]) -> Dfn | None:
     return dfns[int(mark[1])] if mark and int(mark[1]) < len(dfns) else None
 
 
-def _table(element: Tag) -> TableBlock:
+def _table(element: Tag, source: list[str]) -> TableBlock:
     line, left_out = element.sourceline or 1, list[Tag]()
 
     def cell(tag: Tag) -> TextBlock:
@@ -184,7 +184,8 @@ def _table(element: Tag) -> TableBlock:
         text = DFN_MARK.sub(
             lambda mark: flattened.dfns[int(mark[1])].text, " ".join(one.text for one in lines)
         )
-        return TextBlock(text.strip(), start, lines[-1].number if lines else start)
+        column = max(0, source[start - 1].rfind("<", 0, tag.sourcepos or 0))  # that is where the tag ends
+        return TextBlock(text.strip(), start, lines[-1].number if lines else start, column)
 
     caption, *other_captions = [*element.find_all("caption")] or [Tag(name="caption")]
     left_out += other_captions

@@ -41,6 +41,7 @@ class TextBlock:
     text: str
     line: int
     end_line: int
+    column: int = 0
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Span:
-    """Lines count from 1 and include `end_line`. `column` is the indent of the first line."""
+    """Lines count from 1 and include `end_line`. `column` is where the first line starts, from 0."""
 
     line: int = 0
     end_line: int = 0
