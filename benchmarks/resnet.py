@@ -78,9 +78,9 @@ def main() -> None:
     inputs = {"image": random.standard_normal(IMAGE_SHAPE, np.float32)}
     times = []
     for _ in range(passes):
-        start = time.perf_counter()
+        start = time.process_time()
         logits = context.compute(graph, inputs)["logits"]
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
         if logits.shape != (1, CLASSES) or not np.isfinite(logits).all():
             raise SystemExit(f"the network did not give {CLASSES} finite logits")
     print(f"ResNet-50 at 224×224: {statistics.median(times) * 1e3:.0f} ms a pass (median of {passes})")
