@@ -196,3 +196,9 @@ def test_a_change_has_its_call_its_cause_and_both_outcomes(ask, document, entry,
 def test_outputs_that_are_alike_are_counted():
     outputs = {f"y{n}": {"dataType": "float32", "shape": [3]} for n in range(8193)}
     assert outcome_text({"outputs": outputs}) == "8,193 × float32[3]"
+
+
+def test_an_erratum_lapses_only_if_it_cannot_be_merged_with_the_edit(edit):
+    assert edit("given |outputDesc|.", "given |input|.")[0]["lapsed"] == []
+    (lapsed,) = edit("given |outputDesc|.", "given |input| and |outputDesc|.")[0]["lapsed"]
+    assert (lapsed["id"], lapsed["isFixed"]) == ("slice-builder-argument", False)

@@ -83,7 +83,7 @@ def test_a_typo_in_a_heading_is_marked_and_the_review_stays_with_its_operator(vi
 
 
 def test_an_erratum_that_no_longer_applies_says_so_everywhere(visitor):
-    retype(visitor, "slice", "given |outputDesc|.", "given |input|.")
+    retype(visitor, "slice", "given |outputDesc|.", "given |input| and |outputDesc|.")
     visitor.expect_in("#source .remark.lapsed", "slice-builder-argument no longer applies")
     visitor.expect_in("#review .gap", "slice-builder-argument")
     visitor.expect_no("#review .clean")
@@ -157,3 +157,12 @@ def test_a_finding_goes_when_its_step_is_retyped(visitor):
     visitor.expect_in("#source .remark.finding", "another shape")
     visitor.type("0")
     assert visitor.page.locator("#source .remark.finding", has_text="another shape").count() == 0
+
+
+def test_the_review_leads_with_the_status_of_each_changed_line(visitor):
+    retype(visitor, "clamp", "is greater than", "is less than")
+    expect(visitor.page.locator("#review h3").first).to_have_text(
+        "1 changed line: 1 different", timeout=60_000
+    )
+    visitor.expect_in("#review .line-status.different", "clamp now refuses")
+    visitor.expect_in("#result .failure", "TypeError")
