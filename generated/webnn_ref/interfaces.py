@@ -7,9 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, overload
 from weakref import WeakValueDictionary
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from webnn_runtime import additions
+from webnn_runtime.conveniences import NumPyType, call_with_array, descriptors_in
 from webnn_runtime.kernels.arguments import Array
 from webnn_runtime.objects import Interface, Record
 from webnn_runtime.promises import Promise
@@ -24,15 +26,27 @@ class ML(Interface):
 
         @overload
         def create_context(
-            self, *, power_preference: str = "default", accelerated: bool = True
+            self, *, power_preference: enums.MLPowerPreference = "default", accelerated: bool = True
         ) -> MLContext: ...
         @overload
         def create_context(self, gpu_device: Any) -> MLContext: ...
+        def create_context(self, *arguments: Any, **keywords: Any) -> Any: ...
+    else:
 
-    def create_context(self, *arguments: Any, **keywords: Any) -> MLContext:
-        """https://www.w3.org/TR/webnn/#api-ml-createcontext"""
-        returned: MLContext = self.__api__.call_python(self, "createContext", arguments, keywords)
-        return returned
+        def create_context(self, gpu_device=None, *, power_preference=None, accelerated=None):
+            """Makes a context, on which graphs are built and run.
+
+            create_context(*, power_preference, accelerated)
+            create_context(gpu_device)
+
+            https://www.w3.org/TR/webnn/#api-ml-createcontext
+            """
+            return self.__api__.call_python(
+                self,
+                "createContext",
+                [gpu_device],
+                {"power_preference": power_preference, "accelerated": accelerated},
+            )
 
 
 class MLContext(Interface):
@@ -58,13 +72,24 @@ class MLContext(Interface):
     def dispatch(
         self, graph: MLGraph, inputs: Mapping[str, MLTensor], outputs: Mapping[str, MLTensor]
     ) -> None:
-        """https://www.w3.org/TR/webnn/#api-mlcontext-dispatch"""
+        """Runs a graph on input tensors, and writes its results to output tensors.
+
+        https://www.w3.org/TR/webnn/#api-mlcontext-dispatch
+        """
         self.__api__.call(self, "dispatch", graph, inputs, outputs)
 
     def create_tensor(
-        self, *, readable: bool = False, writable: bool = False, data_type: str, shape: Sequence[int]
+        self,
+        *,
+        readable: bool = False,
+        writable: bool = False,
+        data_type: enums.MLOperandDataType | NumPyType,
+        shape: Sequence[int],
     ) -> MLTensor:
-        """https://www.w3.org/TR/webnn/#api-mlcontext-createtensor"""
+        """Makes a tensor that is filled with zeros.
+
+        https://www.w3.org/TR/webnn/#api-mlcontext-createtensor
+        """
         returned: MLTensor = self.__api__.call(
             self,
             "createTensor",
@@ -75,7 +100,10 @@ class MLContext(Interface):
     def create_constant_tensor(
         self, descriptor: Mapping[str, Any], input_data: Array | bytes | bytearray | memoryview
     ) -> MLTensor:
-        """https://www.w3.org/TR/webnn/#api-mlcontext-createconstanttensor"""
+        """Makes a tensor with fixed data, which graphs can use as a constant.
+
+        https://www.w3.org/TR/webnn/#api-mlcontext-createconstanttensor
+        """
         returned: MLTensor = self.__api__.call_python(
             self, "createConstantTensor", [descriptor, input_data], {}
         )
@@ -89,22 +117,36 @@ class MLContext(Interface):
         def read_tensor(
             self, tensor: MLTensor, output_data: Array | bytes | bytearray | memoryview
         ) -> None: ...
+        def read_tensor(self, *arguments: Any, **keywords: Any) -> Any: ...
+    else:
 
-    def read_tensor(self, *arguments: Any, **keywords: Any) -> Any:
-        """https://www.w3.org/TR/webnn/#api-mlcontext-readtensor"""
-        returned: Any = self.__api__.call_python(self, "readTensor", arguments, keywords)
-        return returned
+        def read_tensor(self, tensor=None, output_data=None):
+            """Copies a tensor's bytes to a new buffer, or to the one that is given.
+
+            read_tensor(tensor)
+            read_tensor(tensor, output_data)
+
+            https://www.w3.org/TR/webnn/#api-mlcontext-readtensor
+            """
+            return self.__api__.call_python(self, "readTensor", [tensor, output_data], {})
 
     def write_tensor(self, tensor: MLTensor, input_data: Array | bytes | bytearray | memoryview) -> None:
-        """https://www.w3.org/TR/webnn/#api-mlcontext-writetensor"""
+        """Copies a buffer's bytes to a tensor.
+
+        https://www.w3.org/TR/webnn/#api-mlcontext-writetensor
+        """
         self.__api__.call(self, "writeTensor", tensor, input_data)
 
     def op_support_limits(self) -> Record:
+        """Gives the data types and ranks that each operator takes."""
         returned: Record = self.__api__.call(self, "opSupportLimits")
         return returned
 
     def destroy(self) -> None:
-        """https://www.w3.org/TR/webnn/#api-mlcontext-destroy"""
+        """Loses the context, and destroys its graphs and tensors.
+
+        https://www.w3.org/TR/webnn/#api-mlcontext-destroy
+        """
         self.__api__.call(self, "destroy")
 
     def compute(self, graph: MLGraph, inputs: Mapping[str, ArrayLike]) -> dict[str, Array]:
@@ -124,8 +166,21 @@ class MLGraph(Interface):
     _is_destroyed: Any
 
     def destroy(self) -> None:
-        """https://www.w3.org/TR/webnn/#api-mlgraph-destroy"""
+        """Frees the graph, which can then no longer be run.
+
+        https://www.w3.org/TR/webnn/#api-mlgraph-destroy
+        """
         self.__api__.call(self, "destroy")
+
+    @property
+    def inputs(self) -> dict[str, Record]:
+        """The data type and shape of each input, by its name. Not in the IDL."""
+        return descriptors_in(self, "_input_descriptors")
+
+    @property
+    def outputs(self) -> dict[str, Record]:
+        """The data type and shape of each output, by its name. Not in the IDL."""
+        return descriptors_in(self, "_output_descriptors")
 
 
 class MLOperand(Interface):
@@ -186,7 +241,10 @@ class MLTensor(Interface):
         return returned
 
     def destroy(self) -> None:
-        """https://www.w3.org/TR/webnn/#api-mltensor-destroy"""
+        """Frees the tensor, which can then no longer be used.
+
+        https://www.w3.org/TR/webnn/#api-mltensor-destroy
+        """
         self.__api__.call(self, "destroy")
 
 
@@ -197,11 +255,19 @@ class MLGraphBuilder(Interface):
     _has_built: Any
 
     def __init__(self, context: MLContext) -> None:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-constructor"""
+        """Starts an empty graph for a context.
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-constructor
+        """
         self.__api__.initialise(self, context)
 
-    def input(self, name: str, *, data_type: str, shape: Sequence[int]) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-input"""
+    def input(
+        self, name: str, *, data_type: enums.MLOperandDataType | NumPyType, shape: Sequence[int]
+    ) -> MLOperand:
+        """Makes an operand whose values are given, by its name, each time that the graph runs.
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-input
+        """
         returned: MLOperand = self.__api__.call(self, "input", name, {"dataType": data_type, "shape": shape})
         return returned
 
@@ -212,21 +278,38 @@ class MLGraphBuilder(Interface):
             self, descriptor: Mapping[str, Any], buffer: Array | bytes | bytearray | memoryview
         ) -> MLOperand: ...
         @overload
-        def constant(self, data_type: str, value: int | float) -> MLOperand: ...
+        def constant(
+            self, data_type: enums.MLOperandDataType | NumPyType, value: int | float
+        ) -> MLOperand: ...
         @overload
         def constant(self, tensor: MLTensor) -> MLOperand: ...
         @overload
-        def constant(self, array: Array, /) -> MLOperand: ...
+        def constant(self, array: Array | np.generic, /) -> MLOperand: ...
+        def constant(self, *arguments: Any, **keywords: Any) -> Any: ...
+    else:
 
-    def constant(self, *arguments: Any, **keywords: Any) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-constant-buffer"""
-        if additions.is_array_call(arguments, keywords):
-            arguments = additions.descriptor_and_buffer(self, arguments[0])
-        returned: MLOperand = self.__api__.call_python(self, "constant", arguments, keywords)
-        return returned
+        def constant(self, descriptor=None, buffer=None, *, data_type=None, value=None, tensor=None):
+            """Makes an operand with fixed values.
+
+            constant(descriptor, buffer)
+            constant(data_type, value)
+            constant(tensor)
+            constant(array)
+
+            https://www.w3.org/TR/webnn/#api-mlgraphbuilder-constant-buffer
+            """
+            return call_with_array(
+                self,
+                "constant",
+                [descriptor, buffer],
+                {"data_type": data_type, "value": value, "tensor": tensor},
+            )
 
     def build(self, outputs: Mapping[str, MLOperand]) -> MLGraph:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-build"""
+        """Makes the graph that computes the named operands. A builder can do so once.
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-build
+        """
         returned: MLGraph = self.__api__.call(self, "build", outputs)
         return returned
 
@@ -236,10 +319,16 @@ class MLGraphBuilder(Interface):
         axis: int,
         *,
         keep_dimensions: bool = False,
-        output_data_type: str = "int32",
+        output_data_type: enums.MLOperandDataType | NumPyType = "int32",
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-argminmax"""
+        """The index of the least element along an axis.
+
+        input: any data type; rank 1 or more
+        output: int32, int64; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-argminmax
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "argMin",
@@ -255,10 +344,16 @@ class MLGraphBuilder(Interface):
         axis: int,
         *,
         keep_dimensions: bool = False,
-        output_data_type: str = "int32",
+        output_data_type: enums.MLOperandDataType | NumPyType = "int32",
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-argminmax"""
+        """The index of the greatest element along an axis.
+
+        input: any data type; rank 1 or more
+        output: int32, int64; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-argminmax
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "argMax",
@@ -280,7 +375,17 @@ class MLGraphBuilder(Interface):
         epsilon: float = 1e-05,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-batchnorm"""
+        """Normalizes along an axis with a given mean and variance, then scales and adds a bias.
+
+        input: float32, float16; rank 1 or more
+        mean: the data type of input; rank 1
+        variance: the data type of input; rank 1
+        scale: the data type of input; rank 1
+        bias: the data type of input; rank 1
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-batchnorm
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "batchNormalization",
@@ -291,8 +396,16 @@ class MLGraphBuilder(Interface):
         )
         return returned
 
-    def cast(self, input: MLOperand, data_type: str, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-cast"""
+    def cast(
+        self, input: MLOperand, data_type: enums.MLOperandDataType | NumPyType, *, label: str = ""
+    ) -> MLOperand:
+        """Converts each element to another data type.
+
+        input: any data type; any rank
+        output: any data type; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-cast
+        """
         returned: MLOperand = self.__api__.call(self, "cast", input, data_type, {"label": label})
         return returned
 
@@ -304,14 +417,26 @@ class MLGraphBuilder(Interface):
         max_value: int | float | None = None,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-clamp"""
+        """Limits each element to a range.
+
+        input: any data type; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-clamp
+        """
         returned: MLOperand = self.__api__.call(
             self, "clamp", input, {"minValue": min_value, "maxValue": max_value, "label": label}
         )
         return returned
 
     def concat(self, inputs: Sequence[MLOperand], axis: int, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-concat"""
+        """Joins tensors along an axis.
+
+        inputs: any data type; rank 1 or more
+        output: the data type of inputs; the rank of inputs
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-concat
+        """
         returned: MLOperand = self.__api__.call(self, "concat", inputs, axis, {"label": label})
         return returned
 
@@ -324,12 +449,20 @@ class MLGraphBuilder(Interface):
         strides: Sequence[int] | None = None,
         dilations: Sequence[int] | None = None,
         groups: int = 1,
-        input_layout: str = "nchw",
-        filter_layout: str = "oihw",
+        input_layout: enums.MLInputOperandLayout = "nchw",
+        filter_layout: enums.MLConv2dFilterOperandLayout = "oihw",
         bias: MLOperand | None = None,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-conv2d"""
+        """Convolves a batch of images with a filter.
+
+        input: float32, float16; rank 4
+        filter: the data type of input; rank 4
+        bias: the data type of input; rank 1
+        output: the data type of input; rank 4
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-conv2d
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "conv2d",
@@ -359,12 +492,20 @@ class MLGraphBuilder(Interface):
         output_padding: Sequence[int] | None = None,
         output_sizes: Sequence[int] | None = None,
         groups: int = 1,
-        input_layout: str = "nchw",
-        filter_layout: str = "iohw",
+        input_layout: enums.MLInputOperandLayout = "nchw",
+        filter_layout: enums.MLConvTranspose2dFilterOperandLayout = "iohw",
         bias: MLOperand | None = None,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-convtranspose2d"""
+        """The transpose of a 2-D convolution, which spreads each element over a window.
+
+        input: float32, float16; rank 4
+        filter: the data type of input; rank 4
+        bias: the data type of input; rank 1
+        output: the data type of input; rank 4
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-convtranspose2d
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "convTranspose2d",
@@ -388,186 +529,420 @@ class MLGraphBuilder(Interface):
     def cumulative_sum(
         self, input: MLOperand, axis: int, *, exclusive: bool = False, reversed: bool = False, label: str = ""
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-cumulativesum"""
+        """The running sum along an axis.
+
+        input: float32, float16, int32, uint32, int64, uint64; rank 1 or more
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-cumulativesum
+        """
         returned: MLOperand = self.__api__.call(
             self, "cumulativeSum", input, axis, {"exclusive": exclusive, "reversed": reversed, "label": label}
         )
         return returned
 
     def add(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary"""
+        """Adds two tensors, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: the data type of a; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary
+        """
         returned: MLOperand = self.__api__.call(self, "add", a, b, {"label": label})
         return returned
 
     def sub(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary"""
+        """Subtracts b from a, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: the data type of a; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary
+        """
         returned: MLOperand = self.__api__.call(self, "sub", a, b, {"label": label})
         return returned
 
     def mul(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary"""
+        """Multiplies two tensors element by element, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: the data type of a; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary
+        """
         returned: MLOperand = self.__api__.call(self, "mul", a, b, {"label": label})
         return returned
 
     def div(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary"""
+        """Divides a by b, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: the data type of a; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary
+        """
         returned: MLOperand = self.__api__.call(self, "div", a, b, {"label": label})
         return returned
 
     def max(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary"""
+        """The greater of a and b, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: the data type of a; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary
+        """
         returned: MLOperand = self.__api__.call(self, "max", a, b, {"label": label})
         return returned
 
     def min(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary"""
+        """The lesser of a and b, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: the data type of a; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary
+        """
         returned: MLOperand = self.__api__.call(self, "min", a, b, {"label": label})
         return returned
 
     def pow(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary"""
+        """a to the power of b, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: the data type of a; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-binary
+        """
         returned: MLOperand = self.__api__.call(self, "pow", a, b, {"label": label})
         return returned
 
     def equal(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """1 where a equals b and 0 elsewhere, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "equal", a, b, {"label": label})
         return returned
 
     def not_equal(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """1 where a differs from b and 0 elsewhere, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "notEqual", a, b, {"label": label})
         return returned
 
     def greater(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """1 where a is greater than b and 0 elsewhere, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "greater", a, b, {"label": label})
         return returned
 
     def greater_or_equal(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """1 where a is at least b and 0 elsewhere, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "greaterOrEqual", a, b, {"label": label})
         return returned
 
     def lesser(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """1 where a is less than b and 0 elsewhere, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "lesser", a, b, {"label": label})
         return returned
 
     def lesser_or_equal(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """1 where a is at most b and 0 elsewhere, with broadcasting.
+
+        a: any data type; any rank
+        b: the data type of a; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "lesserOrEqual", a, b, {"label": label})
         return returned
 
     def logical_not(self, a: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """1 where an element is 0, and 0 elsewhere.
+
+        a: uint8; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "logicalNot", a, {"label": label})
         return returned
 
     def logical_and(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """1 where neither a nor b is 0, and 0 elsewhere, with broadcasting.
+
+        a: uint8; any rank
+        b: the data type of a; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "logicalAnd", a, b, {"label": label})
         return returned
 
     def logical_or(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """0 where both a and b are 0, and 1 elsewhere, with broadcasting.
+
+        a: uint8; any rank
+        b: the data type of a; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "logicalOr", a, b, {"label": label})
         return returned
 
     def logical_xor(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """1 where just one of a and b is 0, and 0 elsewhere, with broadcasting.
+
+        a: uint8; any rank
+        b: the data type of a; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "logicalXor", a, b, {"label": label})
         return returned
 
     def is_nan(self, a: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """1 where an element is NaN, and 0 elsewhere.
+
+        a: float32, float16; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "isNaN", a, {"label": label})
         return returned
 
     def is_infinite(self, a: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical"""
+        """1 where an element is infinite, and 0 elsewhere.
+
+        a: float32, float16; any rank
+        output: uint8; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-logical
+        """
         returned: MLOperand = self.__api__.call(self, "isInfinite", a, {"label": label})
         return returned
 
     def abs(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """The absolute value of each element.
+
+        input: float32, float16, int64, int32, int8; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "abs", input, {"label": label})
         return returned
 
     def ceil(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """Rounds each element up.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "ceil", input, {"label": label})
         return returned
 
     def cos(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """The cosine of each element.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "cos", input, {"label": label})
         return returned
 
     def erf(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """The Gauss error function of each element.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "erf", input, {"label": label})
         return returned
 
     def exp(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """e to the power of each element.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "exp", input, {"label": label})
         return returned
 
     def floor(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """Rounds each element down.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "floor", input, {"label": label})
         return returned
 
     def identity(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """A copy of the input.
+
+        input: any data type; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "identity", input, {"label": label})
         return returned
 
     def log(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """The natural logarithm of each element.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "log", input, {"label": label})
         return returned
 
     def neg(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """The negative of each element.
+
+        input: float32, float16, int64, int32, int8; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "neg", input, {"label": label})
         return returned
 
     def reciprocal(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """1 divided by each element.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "reciprocal", input, {"label": label})
         return returned
 
     def round_even(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """Rounds each element to the nearest integer, and a tie to the even one.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "roundEven", input, {"label": label})
         return returned
 
     def sin(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """The sine of each element.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "sin", input, {"label": label})
         return returned
 
     def sign(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """-1, 0 or 1, as each element is negative, zero or positive.
+
+        input: float32, float16, int64, int32, int8; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "sign", input, {"label": label})
         return returned
 
     def sqrt(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """The square root of each element.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "sqrt", input, {"label": label})
         return returned
 
     def tan(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary"""
+        """The tangent of each element.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-unary
+        """
         returned: MLOperand = self.__api__.call(self, "tan", input, {"label": label})
         return returned
 
     def dequantize_linear(
         self, input: MLOperand, scale: MLOperand, zero_point: MLOperand, *, label: str = ""
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-dequantizelinear"""
+        """Turns quantized integers into floats: (input - zeroPoint) * scale.
+
+        input: uint8, int8, uint32, int32; any rank
+        scale: float32, float16; the rank of input
+        zeroPoint: the data type of input; the rank of input
+        output: the data type of scale; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-dequantizelinear
+        """
         returned: MLOperand = self.__api__.call(
             self, "dequantizeLinear", input, scale, zero_point, {"label": label}
         )
@@ -576,24 +951,51 @@ class MLGraphBuilder(Interface):
     def quantize_linear(
         self, input: MLOperand, scale: MLOperand, zero_point: MLOperand, *, label: str = ""
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-quantizelinear"""
+        """Turns floats into quantized integers: round(input / scale) + zeroPoint, saturated.
+
+        input: float32, float16; any rank
+        scale: the data type of input; the rank of input
+        zeroPoint: uint8, int8, uint32, int32; the rank of input
+        output: the data type of zeroPoint; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-quantizelinear
+        """
         returned: MLOperand = self.__api__.call(
             self, "quantizeLinear", input, scale, zero_point, {"label": label}
         )
         return returned
 
     def elu(self, input: MLOperand, *, alpha: float = 1, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-elu"""
+        """x where x is positive, and otherwise alpha * (exp(x) - 1).
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-elu
+        """
         returned: MLOperand = self.__api__.call(self, "elu", input, {"alpha": alpha, "label": label})
         return returned
 
     def expand(self, input: MLOperand, new_shape: Sequence[int], *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-expand"""
+        """Broadcasts a tensor to a larger shape.
+
+        input: any data type; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-expand
+        """
         returned: MLOperand = self.__api__.call(self, "expand", input, new_shape, {"label": label})
         return returned
 
     def gather(self, input: MLOperand, indices: MLOperand, *, axis: int = 0, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gather"""
+        """Picks slices along an axis by their indices.
+
+        input: any data type; rank 1 or more
+        indices: int32, uint32, int64; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gather
+        """
         returned: MLOperand = self.__api__.call(
             self, "gather", input, indices, {"axis": axis, "label": label}
         )
@@ -602,19 +1004,39 @@ class MLGraphBuilder(Interface):
     def gather_elements(
         self, input: MLOperand, indices: MLOperand, *, axis: int = 0, label: str = ""
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gatherelements"""
+        """Picks one element along an axis for each index.
+
+        input: any data type; rank 1 or more
+        indices: int32, uint32, int64; the rank of input
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gatherelements
+        """
         returned: MLOperand = self.__api__.call(
             self, "gatherElements", input, indices, {"axis": axis, "label": label}
         )
         return returned
 
     def gather_nd(self, input: MLOperand, indices: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gathernd"""
+        """Picks elements or slices by tuples of indices into the leading axes.
+
+        input: any data type; rank 1 or more
+        indices: int32, uint32, int64; rank 1 or more
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gathernd
+        """
         returned: MLOperand = self.__api__.call(self, "gatherND", input, indices, {"label": label})
         return returned
 
     def gelu(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gelu-method"""
+        """x times the standard normal distribution function at x.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gelu-method
+        """
         returned: MLOperand = self.__api__.call(self, "gelu", input, {"label": label})
         return returned
 
@@ -630,7 +1052,15 @@ class MLGraphBuilder(Interface):
         b_transpose: bool = False,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gemm"""
+        """alpha * a @ b + beta * c, where a and b may be transposed first.
+
+        a: float32, float16; rank 2
+        b: the data type of a; rank 2
+        c: the data type of a; rank 0 to 2
+        output: the data type of a; rank 2
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gemm
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "gemm",
@@ -660,12 +1090,24 @@ class MLGraphBuilder(Interface):
         initial_hidden_state: MLOperand | None = None,
         reset_after: bool = True,
         return_sequence: bool = False,
-        direction: str = "forward",
-        layout: str = "zrn",
-        activations: Sequence[str] | None = None,
+        direction: enums.MLRecurrentNetworkDirection = "forward",
+        layout: enums.MLGruWeightLayout = "zrn",
+        activations: Sequence[enums.MLRecurrentNetworkActivation] | None = None,
         label: str = "",
     ) -> list[MLOperand]:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gru"""
+        """Runs a gated recurrent unit over a sequence.
+
+        input: float32, float16; rank 3
+        weight: the data type of input; rank 3
+        recurrentWeight: the data type of input; rank 3
+        bias: the data type of input; rank 2
+        recurrentBias: the data type of input; rank 2
+        initialHiddenState: the data type of input; rank 3
+        output0: the data type of input; rank 3
+        output1: the data type of input; rank 4
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-gru
+        """
         returned: list[MLOperand] = self.__api__.call(
             self,
             "gru",
@@ -699,11 +1141,22 @@ class MLGraphBuilder(Interface):
         bias: MLOperand | None = None,
         recurrent_bias: MLOperand | None = None,
         reset_after: bool = True,
-        layout: str = "zrn",
-        activations: Sequence[str] | None = None,
+        layout: enums.MLGruWeightLayout = "zrn",
+        activations: Sequence[enums.MLRecurrentNetworkActivation] | None = None,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-grucell"""
+        """One time step of a gated recurrent unit.
+
+        input: float32, float16; rank 2
+        weight: the data type of input; rank 2
+        recurrentWeight: the data type of input; rank 2
+        hiddenState: the data type of input; rank 2
+        bias: the data type of input; rank 1
+        recurrentBias: the data type of input; rank 1
+        output: the data type of input; rank 2
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-grucell
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "gruCell",
@@ -726,14 +1179,26 @@ class MLGraphBuilder(Interface):
     def hard_sigmoid(
         self, input: MLOperand, *, alpha: float = 0.2, beta: float = 0.5, label: str = ""
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-hard-sigmoid"""
+        """alpha * x + beta, limited to the range from 0 to 1.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-hard-sigmoid
+        """
         returned: MLOperand = self.__api__.call(
             self, "hardSigmoid", input, {"alpha": alpha, "beta": beta, "label": label}
         )
         return returned
 
     def hard_swish(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-hard-swish"""
+        """x * clamp(x + 3, 0, 6) / 6.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-hard-swish
+        """
         returned: MLOperand = self.__api__.call(self, "hardSwish", input, {"label": label})
         return returned
 
@@ -744,10 +1209,18 @@ class MLGraphBuilder(Interface):
         scale: MLOperand | None = None,
         bias: MLOperand | None = None,
         epsilon: float = 1e-05,
-        layout: str = "nchw",
+        layout: enums.MLInputOperandLayout = "nchw",
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-instancenorm"""
+        """Normalizes each channel of each image over its height and width.
+
+        input: float32, float16; rank 4
+        scale: the data type of input; rank 1
+        bias: the data type of input; rank 1
+        output: the data type of input; rank 4
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-instancenorm
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "instanceNormalization",
@@ -766,7 +1239,15 @@ class MLGraphBuilder(Interface):
         epsilon: float = 1e-05,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-layernorm"""
+        """Normalizes over the given axes with their own mean and variance.
+
+        input: float32, float16; any rank
+        scale: the data type of input; any rank
+        bias: the data type of input; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-layernorm
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "layerNormalization",
@@ -776,12 +1257,24 @@ class MLGraphBuilder(Interface):
         return returned
 
     def leaky_relu(self, input: MLOperand, *, alpha: float = 0.01, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-leakyrelu"""
+        """x where x is positive, and otherwise alpha * x.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-leakyrelu
+        """
         returned: MLOperand = self.__api__.call(self, "leakyRelu", input, {"alpha": alpha, "label": label})
         return returned
 
     def linear(self, input: MLOperand, *, alpha: float = 1, beta: float = 0, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-linear"""
+        """alpha * x + beta.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-linear
+        """
         returned: MLOperand = self.__api__.call(
             self, "linear", input, {"alpha": alpha, "beta": beta, "label": label}
         )
@@ -801,12 +1294,27 @@ class MLGraphBuilder(Interface):
         initial_hidden_state: MLOperand | None = None,
         initial_cell_state: MLOperand | None = None,
         return_sequence: bool = False,
-        direction: str = "forward",
-        layout: str = "iofg",
-        activations: Sequence[str] | None = None,
+        direction: enums.MLRecurrentNetworkDirection = "forward",
+        layout: enums.MLLstmWeightLayout = "iofg",
+        activations: Sequence[enums.MLRecurrentNetworkActivation] | None = None,
         label: str = "",
     ) -> list[MLOperand]:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-lstm"""
+        """Runs a long short-term memory network over a sequence.
+
+        input: float32, float16; rank 3
+        weight: the data type of input; rank 3
+        recurrentWeight: the data type of input; rank 3
+        bias: the data type of input; rank 2
+        recurrentBias: the data type of input; rank 2
+        peepholeWeight: the data type of input; rank 2
+        initialHiddenState: the data type of input; rank 3
+        initialCellState: the data type of input; rank 3
+        output0: the data type of input; rank 3
+        output1: the data type of input; rank 3
+        output2: the data type of input; rank 4
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-lstm
+        """
         returned: list[MLOperand] = self.__api__.call(
             self,
             "lstm",
@@ -842,11 +1350,25 @@ class MLGraphBuilder(Interface):
         bias: MLOperand | None = None,
         recurrent_bias: MLOperand | None = None,
         peephole_weight: MLOperand | None = None,
-        layout: str = "iofg",
-        activations: Sequence[str] | None = None,
+        layout: enums.MLLstmWeightLayout = "iofg",
+        activations: Sequence[enums.MLRecurrentNetworkActivation] | None = None,
         label: str = "",
     ) -> list[MLOperand]:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-lstmcell"""
+        """One time step of a long short-term memory network.
+
+        input: float32, float16; rank 2
+        weight: the data type of input; rank 2
+        recurrentWeight: the data type of input; rank 2
+        hiddenState: the data type of input; rank 2
+        cellState: the data type of input; rank 2
+        bias: the data type of input; rank 1
+        recurrentBias: the data type of input; rank 1
+        peepholeWeight: the data type of input; rank 1
+        output0: the data type of input; rank 2
+        output1: the data type of input; rank 2
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-lstmcell
+        """
         returned: list[MLOperand] = self.__api__.call(
             self,
             "lstmCell",
@@ -868,7 +1390,14 @@ class MLGraphBuilder(Interface):
         return returned
 
     def matmul(self, a: MLOperand, b: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-matmul"""
+        """Multiplies the matrices in the last two axes, and broadcasts the other axes.
+
+        a: float32, float16; rank 2 or more
+        b: the data type of a; rank 2 or more
+        output: the data type of a; rank 2 or more
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-matmul
+        """
         returned: MLOperand = self.__api__.call(self, "matmul", a, b, {"label": label})
         return returned
 
@@ -878,11 +1407,17 @@ class MLGraphBuilder(Interface):
         beginning_padding: Sequence[int],
         ending_padding: Sequence[int],
         *,
-        mode: str = "constant",
+        mode: enums.MLPaddingMode = "constant",
         value: int | float = 0,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-pad"""
+        """Extends each axis with a constant, with its edge, or with its mirror image.
+
+        input: any data type; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-pad
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "pad",
@@ -901,12 +1436,18 @@ class MLGraphBuilder(Interface):
         padding: Sequence[int] | None = None,
         strides: Sequence[int] | None = None,
         dilations: Sequence[int] | None = None,
-        layout: str = "nchw",
-        output_shape_rounding: str = "floor",
+        layout: enums.MLInputOperandLayout = "nchw",
+        output_shape_rounding: enums.MLRoundingType = "floor",
         output_sizes: Sequence[int] | None = None,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-pool2d"""
+        """The mean of each window that slides over the height and width.
+
+        input: float32, float16; rank 4
+        output: the data type of input; rank 4
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-pool2d
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "averagePool2d",
@@ -932,12 +1473,18 @@ class MLGraphBuilder(Interface):
         padding: Sequence[int] | None = None,
         strides: Sequence[int] | None = None,
         dilations: Sequence[int] | None = None,
-        layout: str = "nchw",
-        output_shape_rounding: str = "floor",
+        layout: enums.MLInputOperandLayout = "nchw",
+        output_shape_rounding: enums.MLRoundingType = "floor",
         output_sizes: Sequence[int] | None = None,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-pool2d"""
+        """The Euclidean norm of each window that slides over the height and width.
+
+        input: float32, float16; rank 4
+        output: the data type of input; rank 4
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-pool2d
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "l2Pool2d",
@@ -963,12 +1510,18 @@ class MLGraphBuilder(Interface):
         padding: Sequence[int] | None = None,
         strides: Sequence[int] | None = None,
         dilations: Sequence[int] | None = None,
-        layout: str = "nchw",
-        output_shape_rounding: str = "floor",
+        layout: enums.MLInputOperandLayout = "nchw",
+        output_shape_rounding: enums.MLRoundingType = "floor",
         output_sizes: Sequence[int] | None = None,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-pool2d"""
+        """The greatest element of each window that slides over the height and width.
+
+        input: any data type; rank 4
+        output: the data type of input; rank 4
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-pool2d
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "maxPool2d",
@@ -987,7 +1540,14 @@ class MLGraphBuilder(Interface):
         return returned
 
     def prelu(self, input: MLOperand, slope: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-prelu"""
+        """x where x is positive, and otherwise slope * x, with broadcasting.
+
+        input: float32, float16, int64, int32, int8; any rank
+        slope: the data type of input; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-prelu
+        """
         returned: MLOperand = self.__api__.call(self, "prelu", input, slope, {"label": label})
         return returned
 
@@ -999,7 +1559,13 @@ class MLGraphBuilder(Interface):
         keep_dimensions: bool = False,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce"""
+        """The sum of the absolute values over the given axes.
+
+        input: float32, float16, int32, uint32, int64, uint64; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce
+        """
         returned: MLOperand = self.__api__.call(
             self, "reduceL1", input, {"axes": axes, "keepDimensions": keep_dimensions, "label": label}
         )
@@ -1013,7 +1579,13 @@ class MLGraphBuilder(Interface):
         keep_dimensions: bool = False,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce"""
+        """The Euclidean norm over the given axes.
+
+        input: float32, float16; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce
+        """
         returned: MLOperand = self.__api__.call(
             self, "reduceL2", input, {"axes": axes, "keepDimensions": keep_dimensions, "label": label}
         )
@@ -1027,7 +1599,13 @@ class MLGraphBuilder(Interface):
         keep_dimensions: bool = False,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce"""
+        """The logarithm of the sum over the given axes.
+
+        input: float32, float16; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce
+        """
         returned: MLOperand = self.__api__.call(
             self, "reduceLogSum", input, {"axes": axes, "keepDimensions": keep_dimensions, "label": label}
         )
@@ -1041,7 +1619,13 @@ class MLGraphBuilder(Interface):
         keep_dimensions: bool = False,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce"""
+        """The logarithm of the sum of the exponentials over the given axes.
+
+        input: float32, float16; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce
+        """
         returned: MLOperand = self.__api__.call(
             self, "reduceLogSumExp", input, {"axes": axes, "keepDimensions": keep_dimensions, "label": label}
         )
@@ -1055,7 +1639,13 @@ class MLGraphBuilder(Interface):
         keep_dimensions: bool = False,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce"""
+        """The greatest element over the given axes.
+
+        input: any data type; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce
+        """
         returned: MLOperand = self.__api__.call(
             self, "reduceMax", input, {"axes": axes, "keepDimensions": keep_dimensions, "label": label}
         )
@@ -1069,7 +1659,13 @@ class MLGraphBuilder(Interface):
         keep_dimensions: bool = False,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce"""
+        """The mean over the given axes.
+
+        input: float32, float16; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce
+        """
         returned: MLOperand = self.__api__.call(
             self, "reduceMean", input, {"axes": axes, "keepDimensions": keep_dimensions, "label": label}
         )
@@ -1083,7 +1679,13 @@ class MLGraphBuilder(Interface):
         keep_dimensions: bool = False,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce"""
+        """The least element over the given axes.
+
+        input: any data type; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce
+        """
         returned: MLOperand = self.__api__.call(
             self, "reduceMin", input, {"axes": axes, "keepDimensions": keep_dimensions, "label": label}
         )
@@ -1097,7 +1699,13 @@ class MLGraphBuilder(Interface):
         keep_dimensions: bool = False,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce"""
+        """The product over the given axes.
+
+        input: float32, float16, int32, uint32, int64, uint64; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce
+        """
         returned: MLOperand = self.__api__.call(
             self, "reduceProduct", input, {"axes": axes, "keepDimensions": keep_dimensions, "label": label}
         )
@@ -1111,7 +1719,13 @@ class MLGraphBuilder(Interface):
         keep_dimensions: bool = False,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce"""
+        """The sum over the given axes.
+
+        input: float32, float16, int32, uint32, int64, uint64; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce
+        """
         returned: MLOperand = self.__api__.call(
             self, "reduceSum", input, {"axes": axes, "keepDimensions": keep_dimensions, "label": label}
         )
@@ -1125,14 +1739,26 @@ class MLGraphBuilder(Interface):
         keep_dimensions: bool = False,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce"""
+        """The sum of the squares over the given axes.
+
+        input: float32, float16, int32, uint32, int64, uint64; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reduce
+        """
         returned: MLOperand = self.__api__.call(
             self, "reduceSumSquare", input, {"axes": axes, "keepDimensions": keep_dimensions, "label": label}
         )
         return returned
 
     def relu(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-relu-method"""
+        """x where x is positive, and otherwise 0.
+
+        input: float32, float16, int64, int32, int8; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-relu-method
+        """
         returned: MLOperand = self.__api__.call(self, "relu", input, {"label": label})
         return returned
 
@@ -1140,13 +1766,19 @@ class MLGraphBuilder(Interface):
         self,
         input: MLOperand,
         *,
-        mode: str = "nearest-neighbor",
+        mode: enums.MLInterpolationMode = "nearest-neighbor",
         scales: Sequence[float] | None = None,
         sizes: Sequence[int] | None = None,
         axes: Sequence[int] | None = None,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-resample2d-method"""
+        """Resizes two axes, by the nearest element or by linear interpolation.
+
+        input: float32, float16, uint8, int8; rank 4
+        output: the data type of input; rank 4
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-resample2d-method
+        """
         returned: MLOperand = self.__api__.call(
             self,
             "resample2d",
@@ -1156,19 +1788,39 @@ class MLGraphBuilder(Interface):
         return returned
 
     def reshape(self, input: MLOperand, new_shape: Sequence[int], *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reshape-method"""
+        """The same elements in another shape.
+
+        input: any data type; any rank
+        output: the data type of input; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reshape-method
+        """
         returned: MLOperand = self.__api__.call(self, "reshape", input, new_shape, {"label": label})
         return returned
 
     def reverse(self, input: MLOperand, *, axes: Sequence[int] | None = None, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reverse-method"""
+        """Reverses the order of the elements along the given axes.
+
+        input: any data type; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-reverse-method
+        """
         returned: MLOperand = self.__api__.call(self, "reverse", input, {"axes": axes, "label": label})
         return returned
 
     def scatter_elements(
         self, input: MLOperand, indices: MLOperand, updates: MLOperand, *, axis: int = 0, label: str = ""
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-scatterelements"""
+        """A copy of the input in which each index puts one update along an axis.
+
+        input: any data type; rank 1 or more
+        indices: int32, uint32, int64; the rank of input
+        updates: the data type of input; the rank of input
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-scatterelements
+        """
         returned: MLOperand = self.__api__.call(
             self, "scatterElements", input, indices, updates, {"axis": axis, "label": label}
         )
@@ -1177,12 +1829,26 @@ class MLGraphBuilder(Interface):
     def scatter_nd(
         self, input: MLOperand, indices: MLOperand, updates: MLOperand, *, label: str = ""
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-scatternd"""
+        """A copy of the input in which tuples of indices put updated elements or slices.
+
+        input: any data type; rank 1 or more
+        indices: int32, uint32, int64; rank 1 or more
+        updates: the data type of input; any rank
+        output: the data type of input; rank 1 or more
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-scatternd
+        """
         returned: MLOperand = self.__api__.call(self, "scatterND", input, indices, updates, {"label": label})
         return returned
 
     def sigmoid(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-sigmoid-method"""
+        """1 / (1 + exp(-x)).
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-sigmoid-method
+        """
         returned: MLOperand = self.__api__.call(self, "sigmoid", input, {"label": label})
         return returned
 
@@ -1195,50 +1861,98 @@ class MLGraphBuilder(Interface):
         strides: Sequence[int] | None = None,
         label: str = "",
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-slice"""
+        """A range of each axis, optionally with strides.
+
+        input: any data type; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-slice
+        """
         returned: MLOperand = self.__api__.call(
             self, "slice", input, starts, sizes, {"strides": strides, "label": label}
         )
         return returned
 
     def softmax(self, input: MLOperand, axis: int, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-softmax-method"""
+        """The exponentials of the elements, scaled to sum to 1 along an axis.
+
+        input: float32, float16; rank 1 or more
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-softmax-method
+        """
         returned: MLOperand = self.__api__.call(self, "softmax", input, axis, {"label": label})
         return returned
 
     def softplus(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-softplus-method"""
+        """ln(1 + exp(x)).
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-softplus-method
+        """
         returned: MLOperand = self.__api__.call(self, "softplus", input, {"label": label})
         return returned
 
     def softsign(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-softsign-method"""
+        """x / (1 + abs(x)).
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-softsign-method
+        """
         returned: MLOperand = self.__api__.call(self, "softsign", input, {"label": label})
         return returned
 
     def split(
         self, input: MLOperand, splits: int | Sequence[int], *, axis: int = 0, label: str = ""
     ) -> list[MLOperand]:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-split"""
+        """Cuts a tensor along an axis, into equal parts or parts of the given sizes.
+
+        input: any data type; rank 1 or more
+        outputs: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-split
+        """
         returned: list[MLOperand] = self.__api__.call(
             self, "split", input, splits, {"axis": axis, "label": label}
         )
         return returned
 
     def tanh(self, input: MLOperand, *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-tanh-method"""
+        """The hyperbolic tangent of each element.
+
+        input: float32, float16; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-tanh-method
+        """
         returned: MLOperand = self.__api__.call(self, "tanh", input, {"label": label})
         return returned
 
     def tile(self, input: MLOperand, repetitions: Sequence[int], *, label: str = "") -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-tile"""
+        """Repeats a tensor along each axis.
+
+        input: any data type; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-tile
+        """
         returned: MLOperand = self.__api__.call(self, "tile", input, repetitions, {"label": label})
         return returned
 
     def transpose(
         self, input: MLOperand, *, permutation: Sequence[int] | None = None, label: str = ""
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-transpose"""
+        """Reorders the axes.
+
+        input: any data type; any rank
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-transpose
+        """
         returned: MLOperand = self.__api__.call(
             self, "transpose", input, {"permutation": permutation, "label": label}
         )
@@ -1247,7 +1961,13 @@ class MLGraphBuilder(Interface):
     def triangular(
         self, input: MLOperand, *, upper: bool = True, diagonal: int = 0, label: str = ""
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-triangular"""
+        """Keeps the upper or lower triangle of the last two axes, and zeros the rest.
+
+        input: any data type; rank 2 or more
+        output: the data type of input; the rank of input
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-triangular
+        """
         returned: MLOperand = self.__api__.call(
             self, "triangular", input, {"upper": upper, "diagonal": diagonal, "label": label}
         )
@@ -1256,7 +1976,15 @@ class MLGraphBuilder(Interface):
     def where(
         self, condition: MLOperand, true_value: MLOperand, false_value: MLOperand, *, label: str = ""
     ) -> MLOperand:
-        """https://www.w3.org/TR/webnn/#api-mlgraphbuilder-where"""
+        """trueValue where the condition is not 0, and otherwise falseValue, with broadcasting.
+
+        condition: uint8; any rank
+        trueValue: any data type; any rank
+        falseValue: the data type of trueValue; any rank
+        output: the data type of trueValue; any rank
+
+        https://www.w3.org/TR/webnn/#api-mlgraphbuilder-where
+        """
         returned: MLOperand = self.__api__.call(
             self, "where", condition, true_value, false_value, {"label": label}
         )

@@ -1,12 +1,14 @@
 """The ways to call one generated package's methods."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from webnn_runtime import profiles
 from webnn_runtime.boundary import run_steps, run_tasks
 from webnn_runtime.catalog import Catalog, declared_limits
+from webnn_runtime.conveniences import likely_mistake
 from webnn_runtime.errors import Cause, Place, SpecError, Stuck, ValidationError
 from webnn_runtime.objects import Interface, Record, new, set_up
 from webnn_runtime.promises import Promise, pending_tasks, rejected
@@ -67,13 +69,18 @@ class Api(Catalog):
 
     def call(self, target: Interface, name: str, *arguments: Any) -> Any:
         """Like `invoke`, but runs all that the call queues, and gives a promise's value."""
-        result = self.invoke(target, name, arguments)
-        if pending_tasks():
-            try:
-                run_tasks()
-            finally:
-                pending_tasks().clear()
-        return types.exported(result.result()) if isinstance(result, Promise) else result
+        try:
+            result = self.invoke(target, name, arguments)
+            if pending_tasks():
+                try:
+                    run_tasks()
+                finally:
+                    pending_tasks().clear()
+            return types.exported(result.result()) if isinstance(result, Promise) else result
+        except ValidationError as error:
+            if mistake := likely_mistake(self.methods.get((type(target).__name__, name), []), arguments):
+                error.reason, error.stack = mistake, tuple(replace(one, step="") for one in error.stack[:1])
+            raise
 
     def initialise(self, instance: Interface, *arguments: Any) -> None:
         self.call(set_up(instance), "constructor", *arguments)
@@ -81,8 +88,11 @@ class Api(Catalog):
     def call_python(
         self, target: Interface, name: str, positional: Sequence[Any], keywords: Mapping[str, Any]
     ) -> Any:
-        """For the methods that no one plain signature fits: overloaded, or with a mapping argument."""
+        """For the methods that are overloaded, or have a mapping argument. None is what was left out."""
         overloads = self.methods[type(target).__name__, name]
+        while overloads[1:] and positional and positional[-1] is None:
+            positional = positional[:-1]
+        keywords = {keyword: value for keyword, value in keywords.items() if value is not None}
         for overload in overloads:
             if (bound := overload.bind(positional, keywords)) is not None:
                 return self.call(target, name, *map(with_idl_keys, overload.arguments, bound))

@@ -75,7 +75,7 @@ class Catalog:
         """The type of an item of the shape that an input is given."""
         descriptor = self.methods[self.roles.builder, self.roles.input][0].arguments[1].type
         members = descriptor.kind.__members__ if isinstance(descriptor, types.Dictionary) else ()
-        shape = next(member.type for member in members if member.name == self.roles.shape)
+        shape = next((member.type for member in members if member.name == self.roles.shape), Type())
         return shape.item if isinstance(shape, types.Sequence) else shape
 
     def add_interface(self, interface: type[Interface]) -> None:

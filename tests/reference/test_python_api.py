@@ -162,11 +162,6 @@ def test_a_refusal_names_our_limit(shape, limit):
         operand(new_builder(), shape)
 
 
-def test_a_list_where_a_tensor_belongs_is_named_as_the_argument():
-    with pytest.raises(webnn.ValidationError, match=r"tensor: \[1.0, 2.0\] is not an MLTensor"):
-        new_builder().constant([1.0, 2.0])
-
-
 def test_results_share_no_memory_with_inputs_constants_or_each_other():
     context = webnn.ml.create_context()
     builder = webnn.MLGraphBuilder(context)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import takewhile
 
+from webnn_generator.core.docs import limits_of, summary_of
 from webnn_generator.core.nodes import Effect, Function, Intrinsic
 from webnn_generator.core.wiring import Binding
 from webnn_generator.host import method_primitive
@@ -12,7 +14,7 @@ from webnn_generator.python.layout import Layout
 from webnn_generator.python.names import Namer, class_name, keywords_for, snake_case, string
 from webnn_generator.python.signatures import Signature, method_signature
 from webnn_generator.syntax.idl import Attribute, Field, Operation
-from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.idl_index import BUILDER, IdlIndex
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,15 @@ class Method:
     name: str
     python: str
     overloads: list[Overload]
+    docs: list[str]
+
+    @property
+    def merged(self) -> tuple[list[str], list[str]]:
+        """The positional parameters of its longest form, and as keywords all that its forms have besides."""
+        forms = [form.signature.names for form in self.overloads]
+        positional = max((list(takewhile("*".__ne__, form)) for form in forms), key=len)
+        others = (name for form in forms for name in form if name not in ("*", *positional))
+        return positional, list(dict.fromkeys(others))
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,7 @@ def interfaces(layout: Layout) -> list[Interface]:
                     _overload(name, operation, algorithms.get((name, operation)), layout)
                     for operation in overloads
                 ],
+                [summary_of(name, method), *(limits_of(layout.core, method) if name == BUILDER else ())],
             )
             for method, overloads in index.operations(name).items()
         ]

@@ -5,7 +5,7 @@ from typing import Literal
 from webnn_generator.core.declarations import INTEGER_NAMES
 from webnn_generator.python.names import class_name, number, string
 from webnn_generator.syntax.idl import Field, Type
-from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.idl_index import DATA_TYPE, IdlIndex
 
 Reader = Literal["caller", "result", "steps", "kernel"]
 
@@ -72,7 +72,8 @@ def annotation(written: Type, index: IdlIndex, reader: Reader) -> str:
     elif name in _STRINGS or name == "boolean":
         code = "bool" if name == "boolean" else "str"
     elif name in index.enums:
-        code = f"enums.{class_name(name)}" if reader == "result" else "str"
+        code = f"enums.{class_name(name)}" if reader in ("caller", "result") else "str"
+        code += " | NumPyType" * (reader == "caller" and name == DATA_TYPE)
     elif name in index.interfaces:
         code = "Array" if reader == "kernel" else class_name(name)
     elif reader == "steps":

@@ -18,6 +18,11 @@ class Signature:
     result: str
     takes_mapping: bool
 
+    @property
+    def names(self) -> list[str]:
+        """The parameters without their types and defaults."""
+        return [parameter.partition(":")[0] for parameter in self.parameters]
+
 
 def method_signature(operation: Operation, index: IdlIndex) -> Signature:
     """A trailing dictionary becomes keyword arguments."""

@@ -1,6 +1,6 @@
 """What the tools must know of the API: the name of each part that they use."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from webnn_generator.syntax.expressions import Term
@@ -46,20 +46,27 @@ class Roles:
         self.input_descriptor = next((index.expand(one[1].type).name for one in inputs if one[1:]), "")
         self.descriptor_slot = _first(slots, "descriptor")
         self.descriptor = slots.get(self.descriptor_slot, self.input_descriptor)
-        members = {one.name: one.type for one in index.fields(self.input_descriptor or self.descriptor)}
-        self.data_type = _first(members, "dataType", "type")
-        self.shape = _first(members, "shape", "dimensions")
+        fields = index.fields(self.input_descriptor or self.descriptor)
+        members = {one.name: index.expand(one.type) for one in fields}
+        self.data_type = _first(members, "dataType", "type") or _only(members, self.data_type_enum)
+        self.shape = _first(members, "shape", "dimensions") or _only(members, "sequence")
         self.data_types = index.enums[self.data_type_enum].values if self.data_type_enum else ()
-        self.dimension = next(iter(index.expand(members.get(self.shape, Type(""))).parameters), Type(""))
+        self.dimension = next(iter(members.get(self.shape, Type("")).parameters), Type(""))
 
         terms = [one.title for one in model.algorithms if (one.kind, one.scope) == ("helper", OPERAND)]
-        self.data_type_term = Term(OPERAND, _first(terms, "dataType"))
-        self.shape_term = Term(OPERAND, _first(terms, "shape"))
+        self.data_type_term = Term(OPERAND, _first(terms, "dataType", self.data_type))
+        self.shape_term = Term(OPERAND, _first(terms, "shape", self.shape))
         self.rank_term = Term(OPERAND, _first(terms, "rank"))
 
     def describing(self, data_type: str, shape: Sequence[Any]) -> dict[str, Any]:
         """A descriptor, as script passes it."""
         return {self.data_type: data_type, self.shape: list(shape)}
+
+
+def _only(members: Mapping[str, Type], type_name: str) -> str:
+    """A draft may rename a descriptor's member. It keeps its role if no other is of its type."""
+    fitting = [name for name, type_ in members.items() if type_.name == type_name]
+    return fitting[0] if len(fitting) == 1 else ""
 
 
 def _first(present: Container[str], *names: str) -> str:

@@ -24,7 +24,7 @@ from webnn_spec.prover.decisions import (
 from webnn_spec.prover.records import record_of
 from webnn_spec.prover.smt import is_available
 from webnn_spec.prover.terms import Bool, Term, Valuation
-from webnn_spec.prover.values import UNSET, Items, Number, Reference, Text, Value, cases
+from webnn_spec.prover.values import UNSET, Items, Number, Reference, Text, Value, cases, first_of
 
 OTHER_ARGUMENTS = "the IDL of its arguments differs"
 OTHER_TABLE = "opSupportLimits() reports other limits for it"
@@ -117,6 +117,10 @@ def same_on(sides: Sides, effort: Effort, wants_witness: bool) -> Decision:
     return decide(sides, violations, confirmed if wants_witness else None, effort=effort)
 
 
+def _contents(side: Behaviour, value: Value) -> Value:
+    return first_of([(when, side.heap.get(one, UNSET)) for when, one in cases(value)])
+
+
 class _Comparison:
     """Compares the values that two calls leave behind. What it cannot compare counts as different."""
 
@@ -141,20 +145,12 @@ class _Comparison:
         return [t.both(*part) for part in parts]
 
     def records(self) -> Bool:
-        """All else that an output holds, other than a name, which only an input's counts for anything."""
+        """All else that an output holds."""
         alike = []
         for one, other in self._pairs:
-            slots = {
-                f"[[{slot}]]": None
-                for side in (self._old, self._new)
-                for slot, held in side.core.declarations.slots[side.roles.operand].items()
-                if not (held and held.name == "string")
-            }
-            same = [
-                self._same(self._old.fields(one.operand, k), self._new.fields(other.operand, k))
-                for k in slots
-            ]
-            alike.append(t.implies(one.when, t.both(self._same(one.operand, other.operand), *same)))
+            slots = _contents(self._old, one.operand), _contents(self._new, other.operand)
+            same = t.both(self._same(one.operand, other.operand), self._same(*slots))
+            alike.append(t.implies(one.when, same))
         return t.both(*alike)
 
     def _same(self, left: Value, right: Value, depth: int = 0) -> Bool:

@@ -1,6 +1,7 @@
 """What the steps record for the kernel: as formulas, and as the compiled steps have it on one call."""
 
 from fractions import Fraction
+from itertools import combinations
 from typing import Any
 
 from webnn_generator.core.wiring import Input
@@ -43,7 +44,13 @@ def record_of(side: Behaviour, operator: Reference) -> tuple[dict[str, Value], I
     def bound(operation: Value) -> dict[str, Value]:
         if not (binding := side.core.bindings.get(operation, {}).get(held[LABELS])):
             return {}
-        return {"arguments": Items.of(map(value_of, binding.arguments)), "options": value_of(binding.options)}
+        # Names bind in any order here, but a reader may go by the order, so a change of it is not the same.
+        given = [binding.arguments.index(label) for label in held[LABELS] if label in binding.arguments]
+        return {
+            "arguments": Items.of(map(value_of, binding.arguments)),
+            "options": value_of(binding.options),
+            "out of order": tuple(pair for pair in combinations(given, 2) if pair[0] > pair[1]),
+        }
 
     parts = {key: value for key, value in held.items() if key[0] == "[" and key not in ("[inputs]", LABELS)}
     parts["label"] = held.get("label", UNSET)

@@ -53,15 +53,25 @@ def python_of(method: api.Method) -> str:
 def python_api(layout: Layout) -> dict[str, list[Member]]:
     """The members of each public class and module. Operators are left to their own pages."""
     interfaces = {interface.python: interface for interface in api.interfaces(layout)}
-    plain = [n for n in webnn_ref.__all__ if n not in interfaces and callable(getattr(webnn_ref, n))]
+    plain = [n for n in webnn_ref.__all__ if n not in interfaces and not n.startswith(("ML", "ml"))]
     listed = {"webnn_ref": [Member("ml", "ml: ML", "What `navigator.ml` is in a browser.")]}
     listed["webnn_ref"] += [_described(getattr(webnn_ref, name)) for name in plain]
+    listed["webnn_ref"] += [
+        Member(name, _called(f"{name} = Literal", list(map(repr, enum.values)), "", "[]"))
+        for name, enum in layout.core.index.enums.items()
+    ]
     for name, interface in interfaces.items():
         operators = layout.core.index.operators if name == BUILDER else {}
         listed[name] = [Member(g.python, f"{g.python}: {g.annotation}") for g in interface.getters]
-        listed[name] += [Member(m.python, python_of(m)) for m in interface.methods if m.name not in operators]
+        listed[name] += [
+            Member(m.python, python_of(m), m.docs[0]) for m in interface.methods if m.name not in operators
+        ]
     listed.get(BUILDER, []).append(_FROM_ARRAY)
     listed.get("MLContext", []).append(_described(webnn_ref.MLContext.compute))
+    listed["MLGraph"] += [
+        Member(name, f"{name}: dict[str, Record]", inspect.getdoc(getattr(webnn_ref.MLGraph, name)) or "")
+        for name in ("inputs", "outputs")
+    ]
     listed["webnn_ref.recipes"] = [
         _described(getattr(webnn_ref.recipes, n)) for n in webnn_ref.recipes.__all__
     ]

@@ -11,6 +11,7 @@ import numpy as np
 
 from webnn_runtime import objects, promises
 from webnn_runtime.buffers import as_buffer
+from webnn_runtime.data_types import name_of
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import Stuck, ValidationError
 from webnn_runtime.infra import List, Map, Marker
@@ -95,6 +96,9 @@ class Integer(Type):
         low, high = self.enforced_range
         if self.mode == "Clamp":
             return 0 if math.isnan(number) else round(min(max(number, low), high))
+        if math.isnan(number) and not isinstance(value, float):
+            given = "no value" if value is None else describe(value)
+            raise ValidationError(f"a fixed number is needed, and {given} is given")
         if not (math.isfinite(number) and low <= int(number) <= high):
             raise ValidationError(f"{describe(value)} is outside the range of {self.name}, {low} to {high}")
         return int(number)
@@ -154,7 +158,7 @@ class Enum(Type):
     category = "string"
 
     def convert(self, value: Any) -> str:
-        text = values.to_string(value)
+        text = name_of(np.dtype(value), self.values) if values.is_dtype(value) else values.to_string(value)
         if text not in self.values:
             raise ValidationError(f"{describe(value)} is not in {self.name}: {', '.join(self.values)}")
         return text
@@ -314,7 +318,9 @@ def distinguish(value: Any, types: tuple[Type, ...]) -> Type | None:
     if implemented := next((type_ for type_ in types if type_.is_implemented_by(value)), None):
         return implemented
     preferred: list[Category] = []
-    if is_nullish(value):
+    if values.is_dtype(value):
+        preferred = ["string"]
+    elif is_nullish(value):
         preferred = [] if any(isinstance(type_, Record) for type_ in types) else ["dictionary"]
     elif is_object(value):
         preferred = ["dictionary"] if as_iterable(value) is None else ["sequence", "dictionary"]

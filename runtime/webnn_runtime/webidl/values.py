@@ -47,6 +47,12 @@ def is_object(value: object) -> bool:
     return not (is_nullish(value) or isinstance(value, bool | int | float | str | np.generic))
 
 
+def is_dtype(value: object) -> bool:
+    """Whether it is a NumPy dtype, or a scalar type that stands for one. Either may name a data type."""
+    is_scalar_type = isinstance(value, type) and issubclass(value, np.generic) and not value.__subclasses__()
+    return is_scalar_type or isinstance(value, np.dtype)
+
+
 def as_iterable(value: Any) -> Iterable[Any] | None:
     if isinstance(value, Buffer):
         if value.kind in ("ArrayBuffer", "SharedArrayBuffer", "DataView"):

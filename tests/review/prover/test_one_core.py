@@ -57,6 +57,20 @@ def test_each_value_without_a_name_counts(pin_source, first, reason):
         assert (decision.result, decision.reason) == ("unknown" if reason else "proved", reason)
 
 
+def test_arguments_that_are_recorded_in_another_order_are_not_the_same(pin_source):
+    swapped = pin_source.replace(RECORDED, RECORDED.replace("|starts|, |sizes|", "|sizes|, |starts|"))
+    sides = (compile_spec(s, operators=["slice"]) for s in (open_spec(), parse_spec(Source("a.bs", swapped))))
+    assert decision_on(*sides, "slice").reason == OTHER_RECORD
+
+
+@pytest.mark.parametrize("slot", ["name", "unheardOf"])
+def test_each_slot_of_an_output_counts(slot):
+    last = "    1. Return |output|."
+    named = SOUND.replace(last, f'    1. Set |output|.{{{{MLOperand/[[{slot}]]}}}} to "".\n{last}')
+    sides = (compile_spec(spec_of(text), operators=["spaceToDepth"]) for text in (SOUND, named))
+    assert decision_on(*sides, "spaceToDepth").result == "unknown"
+
+
 @pytest.mark.parametrize("faulty", [0, 1])
 def test_nothing_is_proved_if_either_side_records_what_the_formulas_do_not_say(faulty):
     sides = [compile_spec(open_spec(), operators=["slice"]) for _ in range(2)]
