@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 
-from webnn_generator.core.lowering import Core, lower
+from webnn_generator.core.lowering import lower
+from webnn_generator.core.program import Core
 from webnn_generator.core.resolve.model import resolve
 from webnn_generator.errata.corrections import Corrected, apply_errata
 from webnn_generator.errata.erratum import Erratum, listed_errata

@@ -12,14 +12,10 @@ from webnn_runtime.data_types import DATA_TYPES, Array, data_type_named, name_of
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import DOMException, ValidationError
 from webnn_runtime.objects import Interface
-from webnn_runtime.roles import data_type_of, shape_of, type_and_shape
+from webnn_runtime.roles import data_type_of, require_static, shape_of, type_and_shape
 from webnn_runtime.storage import Layout, Storage
 
 _KEPT_TENSORS = "__tensors__"
-
-
-def is_array_call(arguments: tuple[Any, ...], keywords: Mapping[str, Any]) -> bool:
-    return len(arguments) == 1 and not keywords and isinstance(arguments[0], np.ndarray | np.generic)
 
 
 def descriptor_and_buffer(builder: Interface, values: ArrayLike) -> tuple[dict[str, Any], Array]:
@@ -46,6 +42,7 @@ def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> 
     if "_input_descriptors" not in slots or "_output_descriptors" not in slots:
         raise DOMException("the graph has no record of its inputs and outputs", "InvalidStateError")
     wanted, promised = slots["_input_descriptors"], slots["_output_descriptors"]
+    require_static((*wanted.values(), *promised.values()))
     arrays = _checked_inputs(inputs, wanted)
     # A call takes the tensors out of the graph while it uses them, so that another thread makes its own.
     tensors: _Tensors | None = slots.pop(_KEPT_TENSORS, None)

@@ -16,7 +16,7 @@ from webnn_runtime.kernels.arguments import Meaningless
 from webnn_runtime.kernels.constants import Constants, current_constants
 from webnn_runtime.kernels.memory import contiguous, retain_freed_memory
 from webnn_runtime.objects import Interface
-from webnn_runtime.roles import data_type_of, shape_of, type_and_shape
+from webnn_runtime.roles import data_type_of, require_static, shape_of, type_and_shape
 from webnn_runtime.storage import Layout
 from webnn_runtime.wiring import KernelCall, recorded_call
 
@@ -55,6 +55,8 @@ class Program:
         self._graph.constants.update(dict.fromkeys(self._graph.constants))
 
     def run(self, inputs: Mapping[str, Bytes]) -> dict[str, Bytes]:
+        if not self._has_run:
+            require_static(self._uses)
         retain_freed_memory()
         # Keeping anything only pays in a graph that runs again.
         if self._has_run and not self._kept:

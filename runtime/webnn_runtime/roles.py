@@ -1,7 +1,8 @@
 """The names by which one spec calls what the runtime must know. The generator finds them in its IDL."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 
@@ -37,6 +38,13 @@ def type_and_shape(holder: Any) -> tuple[Any, Any]:
         return None, None
     members = getattr(vars(holder).get(roles.descriptor, holder), "__dict__", {})
     return members.get(roles.attributes[0]), members.get(roles.attributes[1])
+
+
+def require_static(holders: Iterable[Any]) -> None:
+    """No kernel computes on a dimension that is not a number, such as one with a name and a bound."""
+    for shape in map(shape_of, holders):
+        if isinstance(shape, list) and not all(isinstance(size, Real) for size in shape):
+            raise NotImplementedError(f"the reference cannot compute with the dynamic shape {shape}")
 
 
 def data_type_of(holder: Any) -> Any:

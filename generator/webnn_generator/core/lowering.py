@@ -12,7 +12,7 @@ from webnn_generator.cache import remembered
 from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
 from webnn_generator.core.declarations import Declarations
-from webnn_generator.core.program import Core as Core
+from webnn_generator.core.program import Core
 from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.core.statements import Statements
 from webnn_generator.core.tables import lower_table
@@ -77,7 +77,7 @@ def lower(model: Model) -> Core:
         for operator in table.operators
     }
     pairs = {table.section: dict(table.pairs) for table in model.pair_tables}
-    return Core({name: functions[name] for name in algorithms}, declared, model.roles, tables, pairs, model)
+    return Core({name: functions[name] for name in algorithms}, declared, model.roles, tables, pairs)
 
 
 def _text(algorithm: Algorithm) -> _Text:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
@@ -27,7 +26,6 @@ class Core:
     roles: Roles
     tables: Mapping[str, Table] = field(default_factory=dict)
     pair_tables: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    model: Any = None
 
     @property
     def index(self) -> IdlIndex:

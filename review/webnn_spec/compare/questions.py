@@ -47,8 +47,8 @@ def specified(runner: Runner, case: Case) -> Question:
     run = runner.run(case, outputs_with_values(case) if expected else Program.of(case).observed)
     is_shown = run.error or (run.returned and "outputs" not in expected)
     outcome = run.as_json() if is_shown else {"outputs": {}}
-    if "stuck" in outcome or (run.error and not isinstance(run.stage, int)):
-        raise NoOutcome(str(run.error))
+    if run.is_stuck or run.is_unsupported or (run.error and not isinstance(run.stage, int)):
+        raise NoOutcome(str(run.error) or run.reason)
     case = {key: case[key] for key in ("name", "inputs", "calls") if key in case}
     if isinstance(run.stage, int) and is_shown:
         case |= {"calls": case["calls"][: run.stage + 1], "expect": outcome}

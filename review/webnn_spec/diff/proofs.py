@@ -20,7 +20,7 @@ def decision_on(edit: Edit, *, is_known_to_differ: bool) -> Decision:
 
     if not all(edit.operation in side.footprints.of for side in edit.sides):
         return NO_OPERATOR
-    return sameness(sides_up_to, Effort.GLANCING if is_known_to_differ else Effort.FULL)
+    return sameness(sides_up_to, Effort.QUICK if is_known_to_differ else Effort.FULL)
 
 
 def leads_of(decision: Decision) -> list[Call]:

@@ -82,7 +82,7 @@ class Outcome:
         if isinstance(self.error, ValidationError | DOMException):
             return {"error": self.error.name}
         if self.error:
-            return {"stuck": str(self.error) or self.reason}
+            return {"unsupported": self.reason} if self.is_unsupported else {"stuck": str(self.error)}
         if self.returned:
             return {"returns": self.returned[0]}
         data = {name: {"data": encode_data(array)} for name, array in self.values.items()}

@@ -17,10 +17,12 @@ def judge(runner: Runner, case: Case, listener: Listener | None = None) -> str |
     """Why the case fails, or None. Without an expectation, it fails only if the text gives no answer."""
     expected = case.get("expect", {})
     run = runner.run(case, outputs_with_values(case), listener)
+    if run.is_unsupported:
+        return f"the reference cannot run it: {run.reason}"
     if "error" in expected:
         return _judge_error(run, expected["error"], len(case["calls"]) - 1)
     if run.error and (expected or not run.is_rejected):
-        return f"{'it throws' if run.is_rejected else 'stuck'}: {str(run.error) or run.reason}"
+        return f"{'it throws' if run.is_rejected else 'stuck'}: {run.error}"
     if case.get("outputCount", run.output_count) != run.output_count and not run.error:
         return f"the last call's number of outputs is {run.output_count}, not {case['outputCount']}"
     if "returns" in expected and run.returned != (expected["returns"],):

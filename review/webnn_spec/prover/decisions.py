@@ -38,7 +38,7 @@ class Effort(Enum):
 
     FULL = BUDGET, SPLITS
     HASTY = BUDGET // 2, 0
-    QUICK = GLANCING = QUICK_BUDGET, 0
+    QUICK = QUICK_BUDGET, 0
 
 
 @dataclass(frozen=True)

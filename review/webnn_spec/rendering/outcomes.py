@@ -15,6 +15,8 @@ def outcome_text(outcome: Expectation) -> str:
             return f"throws {name}"
         case {"stuck": reason}:
             return f"no answer: {reason}"
+        case {"unsupported": reason}:
+            return f"the reference cannot run it: {reason}"
         case {"outputs": outputs}:
             return _tensors_text(list(outputs.values())) or "succeeds"
     return f"returns {'undefined' if outcome['returns'] is None else literal(outcome['returns'], {})}"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from webnn_generator.core.nodes import THIS
 from webnn_generator.core.resolve.model import callees, reachable
 from webnn_generator.python.api import interfaces
+from webnn_generator.python.functions import listing
 from webnn_generator.python.names import Namer, snake_case
 from webnn_generator.specs import Spec
 from webnn_generator.syntax import tables
@@ -19,7 +20,6 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.patching.evidence import step_source, written
-from webnn_spec.playground.listings import listing
 from webnn_spec.playground.views import entry_name
 from webnn_spec.site.computed import Example, computed_example
 from webnn_spec.site.signatures import idl_of, python_of

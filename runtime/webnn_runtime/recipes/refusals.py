@@ -13,4 +13,6 @@ class RecipeError(ValidationError, ValueError):
 def shape_of(recipe: str, operand: Any) -> tuple[int, ...]:
     if type(operand).__name__ != "MLOperand":
         raise RecipeError(f"{recipe}: {describe(operand)} is not an MLOperand")
+    if not all(isinstance(size, int) for size in operand.shape):
+        raise RecipeError(f"{recipe}: {describe(operand)} has a dynamic dimension")
     return tuple(operand.shape)

@@ -1,1 +1,0 @@
-from webnn_generator.core.sites import Site as Site

@@ -1,1 +1,0 @@
-from webnn_generator.python.functions import listing as listing
