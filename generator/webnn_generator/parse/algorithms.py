@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import dropwhile
 
 from webnn_generator.parse.clauses import Reading, keep_host_to_its_steps, parse_phrase, parse_steps, unparsed
-from webnn_generator.parse.passages import Ledger, Skipped
+from webnn_generator.parse.passages import PROSE, Ledger, Skipped
 from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import (
     STOP,
@@ -72,7 +72,7 @@ def parse_algorithm(block: AlgorithmBlock, section: str, ledger: Ledger) -> Algo
         parameters, declaring = (Parameter("subject", subject.value),), [*declaring, subject]
 
     def left_over(words: Sequence[Token]) -> list[Skipped]:
-        read = set(map(id, declaring))
+        read = set(map(id, [*declaring, *[token for token in tokens if token.kind == "DFN"][:1]]))
         return skipping_all_but(words, lambda word: id(word) in read or _is_frame(word), _IN_HEADING)
 
     skipped = [*left_over(tokens[:cut]), *(skipping(sentence, _LATER_SENTENCE) for sentence in later)]
@@ -84,13 +84,15 @@ def parse_algorithm(block: AlgorithmBlock, section: str, ledger: Ledger) -> Algo
         clause, in_body = _sentence_body(rule, tokens[cut:])
         steps = (Step(keep_host_to_its_steps(clause, heading.text, algorithm.name), (), "1", at),)
         skipped += in_body
+    for paragraph in block.follows:
+        ledger.skip(paragraph, [Skipped(PROSE if paragraph.is_remark else _LATER_SENTENCE)])
     ledger.skip(heading, [*skipped, *skipped_by_tokens(heading.text)])
     ledger.skip(TextBlock(block.dfn.text, heading.line, heading.end_line), left_over(signature))
     return replace(algorithm, parameters=parameters, steps=steps)
 
 
 def _is_frame(token: Token) -> bool:
-    return token.kind in ("DFN", STOP) or (token.kind == WORD and bool(_FRAME.fullmatch(token.value)))
+    return token.kind == STOP or (token.kind == WORD and bool(_FRAME.fullmatch(token.value)))
 
 
 def _nameless(block: AlgorithmBlock, section: str, span: Span) -> Algorithm:

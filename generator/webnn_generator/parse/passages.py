@@ -17,7 +17,7 @@ from webnn_generator.syntax.span import Span
 PROSE = ""
 
 _WORD = re.compile(rf"\w+|[^\s{INVISIBLE}]")
-_TAG = re.compile(r"<[^<>]*>")
+_MARKUP = re.compile(r"<[^<>]*>|\A\s*(\d+\.|::?)\s")
 _DFN = re.compile(r"<dfn\b.*?</dfn>", re.DOTALL)
 _WRITTEN = re.compile(rf"&#?\w+;|{_WORD.pattern}")
 
@@ -67,16 +67,19 @@ class Ledger:
         found = self._places(text, block)
         last_line = "".join(self.lines[block.end_line - 1 : block.end_line])
         for reason, start, end in parts:
+            words = markup + text[start:end]
+            if DFN_MARK.search(words):
+                words += "".join(_DFN.findall("\n".join(self.lines[block.line - 1 : block.end_line])))
             first, last = (bisect_left(found, (at,)) for at in (start, len(text) if end is None else end))
             if first < last:
-                self.add(reason, markup + text[start:end], found[first][1], found[last - 1][2])
+                self.add(reason, words, found[first][1], found[last - 1][2])
             else:
-                self.add(reason, markup + text[start:end], (block.line, 0), (block.end_line, len(last_line)))
+                self.add(reason, words, (block.line, 0), (block.end_line, len(last_line)))
 
     def _places(self, text: str, block: Block) -> list[tuple[int, Point, Point]]:
         """Each word's offset, start and end. The nth use of a word in the text is its nth in the source."""
         source = "\n".join(self.lines[block.line - 1 : block.end_line])
-        for tags in (_DFN, _TAG) if DFN_MARK.search(text) else (_TAG,):
+        for tags in (_DFN, _MARKUP) if DFN_MARK.search(text) else (_MARKUP,):
             source = tags.sub(lambda found: re.sub(".", " ", found[0]), source)
         uses: dict[str, deque[tuple[Point, Point]]] = defaultdict(deque)
         for number, line in enumerate(source.split("\n"), block.line):

@@ -111,6 +111,8 @@ class Values(Reach):
             raise NoReading(f"{(kind or name).written!r} is neither a TypeError nor a named DOMException")
         if kind and name.value in ("TypeError", "RangeError", "ReferenceError", "EvalError", "URIError"):
             raise NoReading(f"a {name.value} is no DOMException; write {{{{{name.value}}}}} alone")
+        if not name.value.isidentifier():
+            raise NoReading(f"{name.written} is not the name of an exception")
         return x.Error(name.value, is_dom_exception=kind is not None)
 
     def call(self, term: Token, arguments: tuple[Expr, ...] = ()) -> Expr:

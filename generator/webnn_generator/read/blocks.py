@@ -3,6 +3,7 @@
 import re
 import textwrap
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
@@ -33,13 +34,17 @@ _OPEN_PARAGRAPH = re.compile(r"<p\b[^<>]*>(?:(?!</?(?:p|div|details)\b).)*?(?=\n
 
 @dataclass(frozen=True)
 class AlgorithmBlock:
-    """`is_marked` is false for a paragraph that has a <dfn> but no `algorithm` attribute."""
+    """`is_marked` is false for a paragraph that has a <dfn> but no `algorithm` attribute.
+
+    A numbered list that names no variable is no steps of such a paragraph, but only `follows` it.
+    """
 
     heading: Paragraph
     dfn: Dfn | None
     steps: list[Paragraph]
     end_line: int
     is_marked: bool
+    follows: Sequence[Paragraph] = ()
 
 
 @dataclass(frozen=True)
@@ -141,6 +146,10 @@ def _add_algorithm(blocks: Blocks, own: list[Paragraph], flattened: Flattened, e
             AlgorithmBlock(heading, _dfn_of(heading, flattened.dfns), found.steps, end_line, True)
         )
         blocks.slips += found.slips
+        marks = [(one.line, mark) for one in found.before for mark in DFN_MARK.findall(one.text)]
+        titles = [flattened.dfns[int(mark)] for _, mark in marks]
+        if titles and titles[0] in titles[1:]:
+            blocks.slips.append(("repeated", marks[-1][0], "this algorithm has its heading twice"))
     blocks.remarks += found.remarks
     blocks.strays += [paragraph for paragraph in found.before if paragraph is not heading]
     blocks.left_out += _asides_in(flattened, own[0].line if own else end_line, end_line)
@@ -166,12 +175,12 @@ def _add_unmarked_algorithms(blocks: Blocks, flattened: Flattened) -> None:
             blocks.slips.append(("markup", line, "these steps are in no algorithm"))
             blocks.strays += [step for step in (first, *rest) if step.line >= line]
         elif dfn and not first.is_remark:
-            blocks.algorithms.append(AlgorithmBlock(first, dfn, [], first.end_line, False))
+            blocks.algorithms.append(AlgorithmBlock(first, dfn, [], first.end_line, False, rest))
 
 
 def _dfn_of(paragraph: Paragraph, dfns: list[Dfn]) -> Dfn | None:
     mark = DFN_MARK.search(paragraph.text)
-    return dfns[int(mark[1])] if mark and int(mark[1]) < len(dfns) else None
+    return dfns[int(mark[1])] if mark else None
 
 
 def _table(element: Tag, source: list[str]) -> TableBlock:

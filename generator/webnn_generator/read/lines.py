@@ -10,6 +10,7 @@ from bs4.element import Comment, NavigableString, PageElement, Tag
 DFN_MARK = re.compile("\ue000(\\d+)\ue001")
 ASIDE_MARK = "\ue002"  # where a note, a table or the like was left out
 ITEM_MARK = "\ue003"  # for the "1." of a step that is written as <li>
+_MARKS = re.compile("[\ue000-\ue003]")  # the text itself must not hold them
 
 _INFORMATIVE = {"note", "example", "non-normative", "informative"}
 _REMARK_CLASSES = {*_INFORMATIVE, "issue", "advisement"}
@@ -111,7 +112,7 @@ def _pieces(element: Tag, flattened: Flattened) -> Iterator[str | int]:
     dfns = flattened.dfns
     for child in element.children:
         if isinstance(child, NavigableString):
-            yield "" if isinstance(child, Comment) else str(child)
+            yield "" if isinstance(child, Comment) else _MARKS.sub("\ufffd", child)
         elif not isinstance(child, Tag):
             continue
         elif _is_aside(child):

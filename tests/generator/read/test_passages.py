@@ -36,13 +36,13 @@ GETTER = "<div algorithm>The <dfn attribute for=A>b</dfn> getter steps are to re
 
 
 def passages(text):
-    """Those that CLEAN lacks, each with its words as the source has them."""
+    """Each with its words as the source has them."""
     found = []
     for passage in parse_document(text).passages:
         lines = scan(text).text.split("\n")[passage.span.line - 1 : passage.span.end_line]
         lines[-1] = lines[-1][: passage.end_column]
         found.append((passage.kind, " ".join("\n".join(lines)[passage.span.column :].split())))
-    return [one for one in found if text is CLEAN or one not in passages(CLEAN)]
+    return found
 
 
 def edited(old, new):
@@ -89,6 +89,7 @@ def test_no_wording_drops_a_name_or_a_number():
     ("text", "kind", "words"),
     [
         (GETTER % "If it is lost,\nreturn 2.", "unread", "If it is lost, return 2"),
+        ("An {{A}} |a| is <dfn>big</dfn> if |a| is 9.\n1. Or if it is odd.", "unread", "Or if it is odd."),
         (edited("method steps are", "method steps, on odd days, are"), "unread", "on odd days"),
         (edited("|options|)</dfn>", "|options|) twice</dfn>"), "unread", "twice"),
         (edited("</summary>", "</summary>\nSkip them all.\n"), "unread", "Skip them all."),

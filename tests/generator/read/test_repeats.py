@@ -59,3 +59,10 @@ def test_a_pasted_heading_is_blamed_where_the_method_is_not_declared():
     model = parse_document(f"## Other ## {{#other}}\n{pasted}{CLEAN}")
     assert model.algorithms == parse_document(CLEAN).algorithms
     assert [model.section_at(slip.span) for slip in model.slips] == ["other"]
+
+
+@pytest.mark.parametrize("part", [r" *The <dfn method.*\n", r"(?s)<summary>.*?</summary>\n"])
+def test_a_heading_that_stands_twice_over_one_list_of_steps_is_reported(part):
+    model = parse_document(re.sub(part, r"\g<0>\g<0>", CLEAN, count=1))
+    assert model == parse_document(CLEAN)
+    assert [slip.kind for slip in model.slips] == ["repeated"]
