@@ -50,10 +50,21 @@ class Selections(Conditions):
         return self._select(x.Variable(name.value), items, test or x.TRUE, value)
 
     def mapped(self, term: Token, items: Expr) -> Expr:
-        """ "The rank of each item", or a member of each."""
-        return self._select(
-            EACH, items, x.TRUE, (self.member if term.kind == "NAME" else self.property)(EACH, term)
+        return self._select(EACH, items, x.TRUE, self.property(EACH, term))
+
+    def one_whose(self, term: Token, owner: Expr, key: Token, value: Expr) -> Expr:
+        """ "The input of the graph whose name is n"."""
+        return self.first_such(0, self.property(owner, term), self.whose(key, self.symbolic("==", value)))
+
+    def map_for_each(self, key: Expr, value: Expr, name: Token, items: Expr, test: Expr | None) -> Expr:
+        return x.Apply(
+            "map_from", tuple(self.comprehension(part, name, items, test) for part in (key, value))
         )
+
+    def map_of_outputs(self, graph: Expr, value: Expr) -> Expr:
+        outputs = x.Property(graph, x.Term("computational graph", "outputs"))
+        values = self._select(EACH, self.map_part_of("values", outputs), x.TRUE, value)
+        return x.Apply("map_from", (self.keys_of(outputs), values))
 
     def described_items(self, adjective: Predicate, items: Expr) -> Expr:
         return self.selection(items, adjective)

@@ -26,8 +26,8 @@ _SPELLINGS = {
     "maximum": "max", "larger": "max", "greater": "max", "minimum": "min", "smaller": "min", "lesser": "min",
 }  # fmt: skip
 _ARITY = {"floor": 1, "ceil": 1, "abs": 1, "sqrt": 1, "negative": 1, "pow": 2, "clamp": 3}
-_ARITY |= dict.fromkeys(("dimensions", "axes", "characters", "lowercase", "uppercase"), 1)
-_ARITY |= dict.fromkeys(("starts_with", "ends_with", "joined", "index_of"), 2)
+_ARITY |= dict.fromkeys(("dimensions", "axes", "characters", "lowercase", "uppercase", "topological"), 1)
+_ARITY |= dict.fromkeys(("starts_with", "ends_with", "joined", "index_of", "map_from"), 2)
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4, "last": -1}
 
 
@@ -52,7 +52,7 @@ class Values(Reach):
         return _SPELLINGS.get(first.value, first.value)
 
     inclusion = openness = opening = closing = direction = counted = _word
-    extreme = fold = function = named_function = shift = _word
+    extreme = fold = function = named_function = shape_word = shift = _word
 
     def _first(self, first: Token, *_rest: Token) -> Token:
         return first
@@ -365,7 +365,15 @@ class Values(Reach):
         return self.member(base, name)
 
     def property(self, base: Expr, term: Token) -> Expr:
-        return x.Property(base, term_of(term))
+        return x.Property(base, term_of(term)) if term.kind == "TERM" else self.member(base, term)
+
+    def topological(self, operators: Expr) -> Expr:
+        return x.Apply("topological", (operators,))
+
+    def shape_again(self, word: str, operator: Expr, inputs: Expr, shapes: Expr) -> Expr:
+        if all(inputs != x.Property(owner, x.Term("operator", "inputs")) for owner in (operator, x.IT)):
+            raise NoReading("only the operator's own [=operator/inputs=] can be given other shapes")
+        return x.Apply(f"{word}_again", (operator, shapes))
 
     def type_extreme(self, data_type: Expr, extreme: str) -> Expr:
         return x.Apply(f"type_{extreme}", (data_type,))

@@ -453,6 +453,23 @@ SENTENCES = [
         "Return the result of [=fitting=] of |s| given |t|.",
         "Return the result of [=fitting=] given |s| and |t|.",
     ],
+    [
+        "For each |o| of |g|'s [=operators=], in topological order:",
+        "For each |o| in the [=operators=] of |g| in topological order:",
+    ],
+    ["Return the entry for |p| in |m|.", "Return |p|'s entry in |m|.", "Return |m|[|p|]."],
+    [
+        "Return the [=computational graph/input=] of |g| whose {{A/[[name]]}} is |p|.",
+        "Return the first item of |g|'s [=computational graph/input=] whose {{A/[[name]]}} is |p|.",
+    ],
+    ["Return a new [=ordered map=] from |p| to |p| + 1 for each |p| of |s|."],
+    ["Return a new [=ordered map=] from the name of each output of |g| to its entry in |m|."],
+    [
+        "Return the shape that the method steps which created |o| calculate "
+        "when each of |o|'s [=operator/inputs=] has the shape given by |m|.",
+        "Return the shape that the steps that made |o| would compute "
+        "if each of its [=operator/inputs=] has the shape in |m|.",
+    ],
     ["*Work it out:*", "**Work it out:**", "*Work it out*:"],
 ]
 

@@ -17,6 +17,15 @@ from webnn_generator.syntax.walk import map_children, rewrite
 
 _COLLECTIONS = ("set", "map", "queue", "promise")
 _MAX_INLINING = 8
+_NOT_LOWERED = {"shape_again", "shapes_again", "map_from"}
+
+
+def _with_one_key(node: Any) -> Any:
+    """An operator has a list of outputs. As a key, its "output" is the operand."""
+    match node:
+        case x.Index(base, x.Property(_, x.Term("operator", "input" | "output")) as key):
+            return x.Index(base, x.Index(key, x.Number(0)))
+    return node
 
 
 class ReferenceReader:
@@ -30,7 +39,7 @@ class ReferenceReader:
         outer = self._in_quantified
         self._in_quantified = outer or isinstance(node, x.Quantified)
         if not isinstance(node, x.Invalid):
-            node = self._resolve(map_children(node, self.visit))
+            node = self._resolve(map_children(_with_one_key(node), self.visit))
         self._in_quantified = outer
         return node
 
@@ -58,6 +67,12 @@ class ReferenceReader:
                 return self._with_layout(arguments)
             case x.Apply("map_of", parts) if dictionary := self._dictionary_of(parts[::2]):
                 return x.Apply("with_members", (x.New(dictionary), *parts))
+            case x.Apply("topological", (x.Part(_, "operators") | x.Invalid() as operators,)):
+                return operators  # they are in that order already
+            case x.Apply("topological"):
+                return x.Invalid("misfit", "only a graph's [=operators=] have a topological order", node)
+            case x.Apply(function) if function in _NOT_LOWERED:
+                return x.Invalid("unknown-term", "the reference cannot run this yet", node)
             case x.Several() | x.ItemsOf():
                 return x.Invalid("structure", '"any" or "each" stands in no test', node)
             case x.Counterpart() if not self._in_quantified:

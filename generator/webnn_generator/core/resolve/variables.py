@@ -13,7 +13,7 @@ _BINDERS = {a.Assign, a.ForEach, a.ForEachInstance, a.Dequeue, a.Unparsed, Param
 def is_place(target: Expr) -> bool:
     """Whether a step can set it."""
     return isinstance(target, Variable | Member | Index) or (
-        isinstance(target, Part) and target.name != "graph"
+        isinstance(target, Part) and target.name not in ("graph", "operators", "named outputs")
     )
 
 

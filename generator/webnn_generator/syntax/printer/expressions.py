@@ -15,6 +15,10 @@ _COMPARISONS = {
     "==": "equal to", "<": "less than", "<=": "less than or equal to",
     ">": "greater than", ">=": "greater than or equal to",
 }  # fmt: skip
+_AGAIN = (
+    "that the method steps which created {0} calculate "
+    "when each of its [=operator/inputs=] has the shape given by {1}"
+)
 _FUNCTIONS = {
     "clone": (OPERAND, "a [=list/clone=] of {0}"),
     "sum": (OPERAND, "the sum of the [=list/items=] in {0}"),
@@ -30,6 +34,8 @@ _FUNCTIONS = {
     "slice": (VALUE, "the [=list/slice=] of {0} from {1} to {2}"),
     "repeated": (VALUE, "a [=/list=] of {0} copies of {1}"),
     "negative": (SIGNED, "-{0}"),
+    "shape_again": (VALUE, f"the shape {_AGAIN}"),
+    "shapes_again": (VALUE, f"the shapes {_AGAIN}"),
 }
 _COLLECTIONS = {"list_of": "[=/list=]", "set_of": "[=/set=]", "queue_of": "[=queue=]"}
 _POSSESSED = {"size": "[=list/size=]", "type_max": "maximum value", "type_min": "minimum value"}
