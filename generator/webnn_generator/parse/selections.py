@@ -62,7 +62,7 @@ class Selections(Conditions):
         )
 
     def map_of_outputs(self, graph: Expr, value: Expr) -> Expr:
-        outputs = x.Property(graph, x.Term("computational graph", "outputs"))
+        outputs = self.named_outputs(graph)
         values = self._select(EACH, self.map_part_of("values", outputs), x.TRUE, value)
         return x.Apply("map_from", (self.keys_of(outputs), values))
 

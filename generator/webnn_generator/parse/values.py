@@ -367,6 +367,9 @@ class Values(Reach):
     def property(self, base: Expr, term: Token) -> Expr:
         return x.Property(base, term_of(term)) if term.kind == "TERM" else self.member(base, term)
 
+    def named_outputs(self, graph: Expr) -> Expr:
+        return x.Property(graph, x.Term("computational graph", "outputs"))
+
     def topological(self, operators: Expr) -> Expr:
         return x.Apply("topological", (operators,))
 

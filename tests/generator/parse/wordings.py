@@ -457,6 +457,7 @@ SENTENCES = [
         "For each |o| of |g|'s [=operators=], in topological order:",
         "For each |o| in the [=operators=] of |g| in topological order:",
     ],
+    ["Return |g|'s named outputs.", "Return |g|'s [=computational graph/outputs=]."],
     ["Return the entry for |p| in |m|.", "Return |p|'s entry in |m|.", "Return |m|[|p|]."],
     [
         "Return the [=computational graph/input=] of |g| whose {{A/[[name]]}} is |p|.",
