@@ -21,7 +21,6 @@ from importlib.machinery import SourceFileLoader
 from itertools import chain
 from pathlib import Path
 from random import Random
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -37,13 +36,13 @@ from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.values import Options
 from webnn_spec.engine.verdicts import judge, outputs_with_values, within
 from webnn_spec.search.calls import Call
+from webnn_spec.search.data import edge_values
 from webnn_spec.search.explorer import Search
-from webnn_spec.suite.data import Data, Style, draw, edge_values
+from webnn_spec.search.signature import Signature
+from webnn_spec.suite.data import Data, Style, draw
 from webnn_spec.suite.numerics import Numerics
 from webnn_spec.suite.options import values_to_try
-from webnn_spec.suite.pool import integer_paths
 from webnn_spec.suite.results import Computer
-from webnn_spec.suite.signature import Signature
 
 LEAST_SHARE = 0.95
 DRAWS_PER_MEMBER = 20
@@ -160,10 +159,8 @@ def _imported(edit: Edit) -> Any:
 def random_cases(reference: Reference, cases: Sequence[Case]) -> Iterator[Case]:
     """One operator's accepted calls with other numbers and other data, where the result is settled."""
     operator = cases[0]["calls"][-1]["method"]
-    signature, search = Signature(reference, operator), Search(reference, operator)
-    computer = Computer(
-        Runner(reference.module), SimpleNamespace(search=search, signature=signature, tolerance={})
-    )
+    search = Search(reference, operator)
+    signature, computer = search.domain, Computer(search)
     left_out = (Options(),) * len(signature.arguments)
     calls = [
         Call(operator, (*call.arguments, *left_out)[: len(left_out)]) for call in map(Call.from_case, cases)
@@ -173,7 +170,7 @@ def random_cases(reference: Reference, cases: Sequence[Case]) -> Iterator[Case]:
     for turn in range(DRAWS_PER_MEMBER * len(signature.members)):
         trial = search.attempt(random.choice(calls))
         for _ in range(4):
-            places = [(path, range(7)) for path in integer_paths(trial.call)]
+            places = [(path, range(7)) for path in trial.call.values_of(int)]
             places += [
                 (path, values) for path, m in signature.members.items() if (values := values_to_try(m))
             ]

@@ -30,8 +30,8 @@ from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
 from webnn_spec.search.explorer import Search
-from webnn_spec.suite.bounds import Bounds
-from webnn_spec.suite.signature import choices
+from webnn_spec.search.signature import choices
+from webnn_spec.suite.pool import Pool
 
 LEAST_SCORE = 0.95
 SAMPLE, MOST_WITNESSES = 12, 300
@@ -103,7 +103,7 @@ def changed_options(reference: Reference, operator: str) -> Iterator[Change]:
 
 def score_unseen(reference: Reference, suites: dict[str, list[Case]]) -> None:
     """A change of the steps counts if a search with another seed finds a call that shows it."""
-    runner, bounds, model = Runner(reference.module), Bounds(reference), reference.spec.resolved
+    runner, model = Runner(reference.module), reference.spec.resolved
     totals: Counter[str] = Counter()
     caught: Counter[tuple[str, str]] = Counter()
     for operator in reference.api.operators:
@@ -112,7 +112,8 @@ def score_unseen(reference: Reference, suites: dict[str, list[Case]]) -> None:
         found = [
             change for name in names for change in changed_steps(reference.spec.core.functions[name], random)
         ]
-        accepted = [one for one in search.explore().accepted if one.is_small and bounds.can_assert(one)]
+        can_assert = Pool(reference, operator).can_assert
+        accepted = [one for one in search.explore().accepted if one.is_small and can_assert(one)]
         witnesses = random.sample(accepted, min(len(accepted), MOST_WITNESSES))
         changes = list(changed_options(reference, operator))
         for kind, text, function in random.sample(found, min(len(found), SAMPLE)):

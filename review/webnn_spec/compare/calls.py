@@ -10,14 +10,12 @@ from webnn_runtime.data_types import plain
 from webnn_spec.compare.questions import Question, question_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
-from webnn_spec.engine.runner import Runner
 from webnn_spec.search.calls import Path
-from webnn_spec.search.corpus import Exploration
+from webnn_spec.search.corpus import Exploration, variety
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.data import Style, draw
-from webnn_spec.suite.pool import Pool, variety
+from webnn_spec.suite.pool import Pool
 from webnn_spec.suite.results import Computer, Values
-from webnn_spec.suite.signature import Signature
 from webnn_spec.suite.synthesis import synthesise
 
 _MOST_CALLS = 800
@@ -29,33 +27,33 @@ _UNIFORM = (1, 2, 3)
 
 def questions_for(reference: Reference, operator: str) -> tuple[list[Question], str | None]:
     """Also why none of them has values, if that is so. `reference` is instrumented."""
-    pool = Pool(reference, Signature(reference, operator))
+    pool = Pool(reference, operator).fill()
     suite = synthesise(reference, operator, pool)
-    cases = [*(test.case for test in suite.tests), *_computed(reference, pool), *_validated(pool)]
+    cases = [*(test.case for test in suite.tests), *_computed(pool), *_validated(pool)]
     return [question_of(reference.api, case) for case in cases], suite.problem
 
 
 def _validated(pool: Pool) -> Iterator[Case]:
-    trials = [trial for trial in pool.trials.values() if len(trial.outputs) <= _MOST_OUTPUTS]
+    trials = [trial for trial in pool.trials() if len(trial.outputs) <= _MOST_OUTPUTS]
     for trial in dict.fromkeys([*Exploration(tuple(trials)).corpus, *_evenly(trials, _MOST_CALLS)]):
-        yield trial.case() | {"name": pool.signature.operator, "expect": trial.as_json()}
+        yield trial.case() | {"name": pool.signature.method, "expect": trial.as_json()}
 
 
-def _computed(reference: Reference, pool: Pool) -> Iterator[Case]:
+def _computed(pool: Pool) -> Iterator[Case]:
     """Each set of options has its turn, from the smallest. A result that the spec leaves open counts too."""
     ordinary = pool.ordinary()
     if not ordinary:
         return
-    computer = Computer(Runner(reference.module), pool, ordinary[0])
+    computer = Computer(pool.search, ordinary[0])
     alike: dict[tuple[Path, ...], list[Trial]] = defaultdict(list)
     for trial in sorted(filter(computer.can_compute, ordinary), key=variety, reverse=True):
         alike[tuple(trial.call.options())].append(trial)
     groups = [_evenly(alike[key], _MOST_COMPUTED_ALIKE) for key in sorted(alike, key=len)]
     varied = [*filter(None, chain(*zip_longest(*groups)))][:_MOST_COMPUTED]
-    more = chain(_uniform(pool, groups), _retyped(pool, alike))
+    more = chain(_uniform(pool, groups), _retyped(pool, alike)) if groups else ()
     for trial in dict.fromkeys([*varied, *filter(computer.can_compute, more)]):
         if values := computer.ordinary(trial) or _unsettled(computer, pool, trial):
-            yield values.case() | {"name": pool.signature.operator}
+            yield values.case() | {"name": pool.signature.method}
 
 
 def _uniform(pool: Pool, groups: list[list[Trial]]) -> Iterator[Trial]:
@@ -66,12 +64,10 @@ def _uniform(pool: Pool, groups: list[list[Trial]]) -> Iterator[Trial]:
         for path in trial.call.options()
         if type(value := trial.call.at(path)) is tuple and value and type(value[0]) is int
     }
+    start = pool.search.with_distinct_sizes(groups[0][0])
     for paths, numbers in product(combinations(lengths, 2), product(_UNIFORM, repeat=2)):
-        call = pool.with_distinct_sizes(groups[0][0]).call
-        for path, number in zip(paths, numbers, strict=True):
-            call = call.with_value(path, (number,) * lengths[path])
-        if (trial := pool.attempt(call)) and trial.is_accepted:
-            yield trial
+        uniform = {path: (number,) * lengths[path] for path, number in zip(paths, numbers, strict=True)}
+        yield pool.search.attempt(start.call.with_values(uniform))
 
 
 def _retyped(pool: Pool, alike: dict[tuple[Path, ...], list[Trial]]) -> Iterator[Trial]:
@@ -82,7 +78,7 @@ def _retyped(pool: Pool, alike: dict[tuple[Path, ...], list[Trial]]) -> Iterator
             for trial in reversed(trials)
         }
         for trial in settings.values():
-            yield from pool.vary_types(trial)
+            yield from pool.search.with_each_type(trial)
 
 
 def _unsettled(computer: Computer, pool: Pool, trial: Trial) -> Values | None:

@@ -14,8 +14,8 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program, names_in
 from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.engine.verdicts import outputs_with_values
-from webnn_spec.suite.bounds import MOST_BYTES
 from webnn_spec.suite.numerics import listed_numerics, unlisted_numerics
+from webnn_spec.suite.pool import MOST_BYTES
 
 # For a graph that names no tolerance: rounding errors add up, so only a fraction of its largest value.
 _GRAPH_TOLERANCE = {4: 2**-13, 2: 2**-5}

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from webnn_runtime.data_types import Array, data_type_named, plain, why_not_computable
+from webnn_runtime.data_types import data_type_named, plain, why_not_computable
 from webnn_spec.compare.browser import Answer
 from webnn_spec.compare.causes import ODD_VALUES, Departure
 from webnn_spec.compare.questions import NoOutcome, Question, as_data, specified, without_data
@@ -19,12 +20,10 @@ from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.engine.values import Options
 from webnn_spec.engine.verdicts import outputs_with_values
 from webnn_spec.search.calls import Call
+from webnn_spec.search.explorer import Search
 from webnn_spec.search.shrinker import shrink
-from webnn_spec.search.trials import Caller, Trial
-from webnn_spec.suite.data import Data
-from webnn_spec.suite.numerics import listed_numerics, unlisted_numerics
-from webnn_spec.suite.settled import Result, is_settled
-from webnn_spec.suite.signature import Signature
+from webnn_spec.search.trials import Trial
+from webnn_spec.suite.results import Computer
 
 
 def is_one_call(case: Case) -> bool:
@@ -41,19 +40,19 @@ class Shrinker:
 
     def __init__(self, reference: Reference, ask: Callable[[Question], Answer | None]) -> None:
         self._reference, self._ask = reference, ask
-        self._runner, self._caller = Runner(reference.module), Caller(reference)
+        self._runner, self._search = Runner(reference.module), lru_cache(1)(partial(Search, reference))
 
     def shrunk(self, departure: Departure) -> Departure:
         """A result that the suite holds to be settled does not shrink to one that is open."""
-        if departure.operation not in self._reference.api.operators or not is_one_call(departure.case):
+        if not self._is_operator(departure):
             return departure
         self._best, self._must_be_settled = departure, not self.is_open(departure)
         self._simplify_inputs()
         call = Call.from_case(self._best.case)
-        stack = self._caller.attempt(call).stack
+        attempt = self._search(departure.operation).attempt
         # The spec must go on accepting the call, or refusing it at the same step.
         shrink(
-            call, lambda other: (trial := self._caller.attempt(other)).stack == stack and self._holds(trial)
+            call, lambda other: attempt(other).stack == attempt(call).stack and self._holds(attempt(other))
         )
         self._simplify_inputs()
         return self._best
@@ -61,50 +60,33 @@ class Shrinker:
     def is_open(self, departure: Departure) -> bool:
         """Whether the values that differ are only our kernel's choice."""
         operator, case = departure.operation, departure.case
-        if departure.answer.kind != "value" or operator not in self._reference.api.operators:
+        if departure.answer.kind != "value" or not self._is_operator(departure):
             return False
-        if not is_one_call(case):
-            return False
-        call, signature = Call.from_case(case), Signature(self._reference, operator)
-        left_out = (Options(),) * (len(signature.arguments) - len(call.arguments))
-        call = Call(operator, call.arguments + left_out)
+        search, call = self._search(operator), Call.from_case(case)
+        left_out = (Options(),) * (len(search.domain.arguments) - len(call.arguments))
         data = {tensor: to_array(case["inputs"][tensor.name]) for tensor in call.tensors()}
-        numerics = listed_numerics(operator) or unlisted_numerics()
-        outputs = self._compute(call, data)
-        return not (outputs and is_settled(Result(call, data, outputs, signature, numerics, self._compute)))
+        return not Computer(search).settled(search.attempt(Call(operator, call.arguments + left_out)), data)
 
-    def _compute(self, call: Call, data: Data) -> list[Array] | None:
-        case = self._caller.attempt(call).case()
-        for tensor, name in call.operand_names().items():
-            case["inputs"][name]["data"] = as_data(data[tensor])
-        run = self._runner.run(case, output_names(case))
-        return None if run.error else list(run.values.values())
+    def _is_operator(self, departure: Departure) -> bool:
+        return departure.operation in self._reference.api.operators and is_one_call(departure.case)
 
     def _simplify_inputs(self) -> None:
         if outputs_with_values(case := self._best.case):
             inputs = {name: without_data(tensor) for name, tensor in case["inputs"].items()}
             self._try(case | {"inputs": inputs, "expect": {"outputs": {}}})
         for name in self._best.case.get("inputs", {}):
-            if self._best.case["inputs"][name].get("constant"):
-                self._try_input(name, constant=False)
             for is_odd in ODD_VALUES.values() if outputs_with_values(self._best.case) else ():
                 values = plain(to_array(self._best.case["inputs"][name]))
                 if is_odd(values).any():
-                    self._try_input(name, data=as_data(np.where(is_odd(values), 1, values)))
-
-    def _try_input(self, name: str, **changes: Any) -> None:
-        case = self._best.case
-        changed = {
-            key: value for key, value in (case["inputs"][name] | changes).items() if value is not False
-        }
-        self._try(case | {"inputs": case["inputs"] | {name: changed}})
+                    case, data = self._best.case, as_data(np.where(is_odd(values), 1, values))
+                    self._try(
+                        case | {"inputs": case["inputs"] | {name: case["inputs"][name] | {"data": data}}}
+                    )
 
     def _holds(self, trial: Trial) -> bool:
         call, old = trial.call, self._best.case
         case = trial.case() | {"name": old.get("name", "")}
         sources = {name: old["inputs"].get(tensor.name, {}) for tensor, name in call.operand_names().items()}
-        for name, source in sources.items():
-            case["inputs"][name] |= {"constant": True} if source.get("constant") else {}
         if not outputs_with_values(old):
             return self._try(case | {"expect": {"outputs": {}}})
         if any(why_not_computable(case["inputs"][name]["dataType"]) for name in sources):

@@ -1,6 +1,7 @@
 """Gives a case's inputs values."""
 
 import math
+from collections.abc import Collection
 from random import Random
 from typing import Any
 
@@ -37,7 +38,7 @@ def small_values(data_type: str, shape: list[int], random: Random, positive: boo
     )
     if not positive:
         pool += [0] * (not known.is_float) + [-number for number in pool] * (known.kind != "u")
-    values = _edge_values(known) if edges else []
+    values = edge_values(known) if edges else []
     random.shuffle(values)
     values = [encode_number(value) for value in values]
     while len(values) < count:
@@ -45,7 +46,11 @@ def small_values(data_type: str, shape: list[int], random: Random, positive: boo
     return values[:count]
 
 
-def _edge_values(known: DataType) -> list[Any]:
-    if not known.is_float:
-        return [known.lowest, known.highest, 0]
-    return [math.nan, *[math.inf, -math.inf] * known.has_infinity, 0.0, -0.0, known.highest, known.lowest]
+def edge_values(known: DataType, kinds: Collection[str] = ("nan", "infinity", "zero", "limits")) -> list[Any]:
+    values: dict[str, list[Any]] = {"limits": [known.highest, known.lowest]}
+    if known.is_float:
+        infinities = [math.inf, -math.inf] * known.has_infinity
+        values = {"nan": [math.nan], "infinity": infinities, "zero": [-0.0, 0.0]} | values
+    else:
+        values["zero"] = [0] * bool(known.lowest or "limits" not in kinds)
+    return [value for kind, listed in values.items() if kind in kinds for value in listed]

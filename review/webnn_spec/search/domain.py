@@ -1,29 +1,24 @@
 """The values that a method's IDL and table suggest for its arguments."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle, islice
 from typing import Any, NamedTuple
 
-from webnn_generator.syntax.expressions import Column
-from webnn_generator.syntax.tables import SameAs
 from webnn_runtime.data_types import DATA_TYPES
-from webnn_runtime.infra import Between
-from webnn_runtime.limits import MAX_RANK, TensorLimits
+from webnn_runtime.limits import MAX_RANK
 from webnn_runtime.numbers import INTEGER_RANGES
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member, Type
-from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import SMALL_LENGTH, Options, Tensor
 from webnn_spec.search.calls import Call, Path
+from webnn_spec.search.signature import Signature, is_operand
 from webnn_spec.search.values import EDGE_SHAPES, NAN, edges, is_number, ordinary
 
 EXTREME, UP, DOWN = "extreme", "up", "down"
 _DEEPEST = 4
 _PLAIN_SIZES = (2, 3, 4, 5)
 _ORDINARY_RANK = 5
-_COLUMNS: tuple[Column, Column] = ("allowed data types", "allowed ranks")
 
 
 class Change(NamedTuple):
@@ -41,60 +36,15 @@ class Change(NamedTuple):
         return call.with_value(self.path, self.value), self.path
 
 
-class Domain:
-    """`members` are the method's arguments; by default those of a builder's method that need no buffer."""
-
-    def __init__(self, reference: Reference, method: str, members: Sequence[Member] | None = None) -> None:
-        self.method, api = method, reference.api
-        self.data_types, self.label = api.data_types, reference.spec.written.roles.label
-        if members is None:
-            overloads = [overload.arguments for overload in api.methods[api.roles.builder, method]]
-            members = min(overloads, key=lambda arguments: not all(_fits_a_case(m.type) for m in arguments))
-        self.members = members
-        self._table = api.operators[method].table if method in api.operators else {}
-        self._results = api.operators[method].result_names if method in api.operators else ()
-        table = reference.spec.resolved.table_for(method)
-        self._rows = table.rows if table else ()
-        cells = ((row.name, entry) for row in self._rows for entry in row.entries)
-        self._same_as = {(row, e.column): e.cell.row for row, e in cells if isinstance(e.cell, SameAs)}
-
-    def limits(self, name: str) -> TensorLimits:
-        anything = TensorLimits(self.data_types, Between(0), (), Between(0))
-        return self._table.get(name) or self._table.get(name.rstrip("0123456789"), anything)
-
-    def named(self, outputs: Iterable[Tensor]) -> Iterator[Tensor]:
-        """Each output under the name of its row. The last row stands for all that are left."""
-        names = self._results or [row.name for row in self._rows if row.is_output] or ["output"]
-        return (replace(output, name=names[min(n, len(names) - 1)]) for n, output in enumerate(outputs))
-
-    def exceeded(self, tensors: Sequence[Tensor]) -> Iterator[tuple[tuple[str, Column], Tensor]]:
-        """The cells of the table that do not allow a tensor."""
-        by_name: dict[str | None, list[Tensor]] = defaultdict(list)
-        for tensor in tensors:
-            by_name[tensor.name].append(tensor)
-        for tensor in tensors:
-            limits, (types_, ranks) = self.limits(tensor.name), _COLUMNS
-            twins = {column: by_name[self._same_as.get((tensor.name, column))] for column in _COLUMNS}
-            if tensor.data_type not in limits.allowed_data_types or any(
-                t.data_type != tensor.data_type for t in twins[types_]
-            ):
-                yield (tensor.name, types_), tensor
-            if len(tensor.shape) not in limits.allowed_ranks or any(
-                len(t.shape) != len(tensor.shape) for t in twins[ranks]
-            ):
-                yield (tensor.name, ranks), tensor
-
-    def is_within_table(self, tensors: Sequence[Tensor]) -> bool:
-        return not any(self.exceeded(tensors))
-
+class Domain(Signature):
     def plain(self, rank: int, number: int) -> Call:
         """A first guess without options: tensors and lists are near `rank`, and integers are `number`."""
-        values = (self._plain(member.type, member.name, rank, number, 0) for member in self.members)
+        values = (self._plain(member.type, member.name, rank, number, 0) for member in self.arguments)
         return Call(self.method, tuple(values))
 
     def changes(self, call: Call) -> Iterator[Change]:
         """Each single change of a call that the types suggest."""
-        for position, (member, value) in enumerate(zip(self.members, call.arguments, strict=False)):
+        for position, (member, value) in enumerate(zip(self.arguments, call.arguments, strict=False)):
             yield from self._changes(member.type, member.name, (position,), value, call)
 
     def ordinary_changes(self, call: Call) -> list[list[Change]]:
@@ -107,7 +57,7 @@ class Domain:
 
     def _plain(self, type_: Type, name: str, rank: int, number: int, depth: int) -> Any:
         match type_ := type_.alternatives()[-1 if is_number(type_) else 0]:
-            case types.Interface() if _is_operand(type_):
+            case types.Interface() if is_operand(type_):
                 limits = self.limits(name)
                 low, high = limits.allowed_ranks.low, limits.allowed_ranks.high
                 rank = min(max(low, rank if high is None else min(rank, high)), MAX_RANK)
@@ -115,7 +65,7 @@ class Domain:
                     limits.allowed_data_types or self.data_types, key=lambda n: n not in DATA_TYPES
                 )
                 return Tensor(data_type, tuple(islice(cycle(_PLAIN_SIZES), rank)), name=name)
-            case types.Sequence(item) if _is_operand(item):
+            case types.Sequence(item) if is_operand(item):
                 return tuple(self._plain(item, f"{name}{n}", rank, number, depth) for n in range(2))
             case types.Sequence(item):
                 return (self._plain(item, name, rank, number, depth + 1),) * rank
@@ -163,7 +113,7 @@ class Domain:
         first = next(iter(call.tensors()), Tensor("", (1,)))
         rank = min(len(first.shape), SMALL_LENGTH)
         match type_:
-            case types.Interface() if _is_operand(type_):
+            case types.Interface() if is_operand(type_):
                 tensor = self._plain(type_, name, 1, 1, 0)
                 is_allowed = first.data_type in self.limits(name).allowed_data_types
                 yield replace(tensor, data_type=first.data_type) if is_allowed else tensor
@@ -249,10 +199,6 @@ def _is_any_number(type_: Type) -> bool:
     return isinstance(type_, types.Floating | types.BigInteger)
 
 
-def _is_operand(type_: Type) -> bool:
-    return isinstance(type_, types.Interface) and type_.kind.__name__ == type_.kind.__roles__.operand
-
-
 def _is_of(type_: Type, value: Any) -> bool:
     match type_:
         case types.Interface():
@@ -262,7 +208,3 @@ def _is_of(type_: Type, value: Any) -> bool:
         case types.Dictionary():
             return type(value) is Options
     return value is not None and type(value) not in (Tensor, tuple, Options)
-
-
-def _fits_a_case(type_: Type) -> bool:
-    return _is_operand(type_) or not isinstance(type_, types.External | types.Interface)

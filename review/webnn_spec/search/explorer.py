@@ -28,6 +28,7 @@ _STEPS_PER_CALL = 30  # what making a call costs, beyond the steps that it runs
 _PHASE_STEPS = 90_000
 _RESTARTS = 60
 _HIGH_RANK = 4
+_DISTINCT_SIZES = range(2, 8)
 _LONGEST_LIST = 10_000
 
 
@@ -116,8 +117,26 @@ class Search:
         for turn, _ in zip(range(turns), self._phase(effort), strict=False):
             if turn % 25 == 0:
                 current = self._random.choice([*starts, self._random.choice(self._novel or starts)])
-            trial = (change := self._random_change(current.call)) and self._changed(current, change, HASTY)
+            trial = (change := self._random_change(current.call)) and self.changed(current, change)
             current = trial if trial and trial.is_small else current
+
+    def changed(self, trial: Trial, *changes: Change) -> Trial | None:
+        """The call with each of the changes in turn, and repaired around it."""
+        found: Trial | None = trial
+        for change in changes:
+            found = found and self._changed(found, change, HASTY)
+        return found
+
+    def with_distinct_sizes(self, trial: Trial) -> Trial:
+        """A call like this one whose numbers differ wherever they can, so that no two can be confused."""
+        for path in trial.call.values_of(int):
+            numbers, form = [*trial.call.values_of(int).values()], dict(trial.call.parts).keys()
+            if (number := trial.call.at(path)) <= 1 or numbers.count(number) > 1:
+                rarest = sorted(_DISTINCT_SIZES, key=numbers.count)[:3]
+                others = (self.changed(trial, Change(path, size, is_ordinary=True)) for size in rarest)
+                alike = (t for t in others if t and t.is_small and dict(t.call.parts).keys() == form)
+                trial = next((other for other in alike if variety(other) > variety(trial)), trial)
+        return trial
 
     def with_each_type(self, trial: Trial) -> list[Trial]:
         """The call with each combination of data types that is accepted."""

@@ -44,15 +44,13 @@ def nudged(call: Call) -> Iterator[Variant]:
         yield from ((call.with_value(path, new), path) for new in news)
 
 
-def scaled(call: Call) -> Iterator[Iterator[Call]]:
+def scaled(call: Call) -> Iterator[list[Call]]:
     """For all sizes, all numbers, and the items of each list: the calls in which they grow together."""
     numbers = {path: value for path, value in call.values_of(int).items() if value > ("shape" in path)}
     sizes = [path for path in numbers if "shape" in path]
     lists = dict.fromkeys(path[:-1] for path in numbers if path not in sizes and type(path[-1]) is int)
     for group in (sizes, list(numbers), *([path for path in numbers if path[:-1] == one] for one in lists)):
-        yield iter(
-            [call.with_values({path: numbers[path] * factor for path in group}) for factor in _FACTORS]
-        )
+        yield ([call.with_values({path: numbers[path] * factor for path in group}) for factor in _FACTORS])
 
 
 def other_origins(call: Call) -> Iterator[Call]:

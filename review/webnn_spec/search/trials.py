@@ -20,7 +20,7 @@ from webnn_spec.search.calls import OPERAND, Call, Listing, output_names
 # Enough for a small call, and for the longest list that the steps allow.
 _SMALL_ITERATIONS = 3_000
 _LARGE_ITERATIONS = 150_000
-_MOST_SPARE = 32
+_MOST_INPUTS = 32
 
 
 @dataclass(eq=False, kw_only=True)
@@ -73,10 +73,11 @@ def outcome_of(outputs: tuple[Tensor, ...]) -> Expectation:
 class Stage:
     """A call that is ready to be made, unless its `setting` has failed. `arguments` are JavaScript's."""
 
-    def __init__(self, runner: Runner, call: Call, spare: "_SpareBuilder") -> None:
+    def __init__(self, runner: Runner, call: Call, lender: "_Lender") -> None:
         self.listing = listing = Listing(call)
-        lent = spare.lend(call)
-        self.session = session = Session(runner, spare.builder if lent else None)
+        builder, *operands = lender.lend(call) or [None]
+        lent = dict(zip(call.objects, operands, strict=False))
+        self.session = session = Session(runner, builder)
         if lent:
             session.objects = {listing.names[t]: one for t, one in lent.items()}
             self.setting = Outcome()
@@ -100,32 +101,41 @@ class Stage:
         )
 
 
-class _SpareBuilder:
+class _Lender:
     """Making operands takes longer than most calls, so calls share a builder until one changes it."""
 
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
-        self.builder: Any = None
+        self._builder: Any = None
         self._operands: dict[Tensor, Any] = {}
+        self._lent: dict[tuple[Tensor, ...], list[Any]] = {}
         self._states: dict[Any, object] = {}
 
-    def lend(self, call: Call) -> dict[Tensor, Any]:
-        """The operands of a call that needs nothing but inputs of an open builder. For any other, none."""
-        is_alone = call.builder == "open" and not (call.before or call.after)
-        if not is_alone or any(type(t) is Call or t.foreign or t.constant for t in call.objects):
-            return {}
-        used = (self.builder, *filter(None, map(self._operands.get, call.objects)))
+    def lend(self, call: Call) -> list[Any]:
+        """An open builder and its inputs, for a call that needs nothing else. For any other, nothing."""
+        tensors, is_alone = call.objects, call.builder == "open" and not (call.before or call.after)
+        if not (is_alone and tensors) or any(type(t) is Call or t.foreign or t.constant for t in tensors):
+            return []
         try:
-            if len(self._operands) > _MOST_SPARE or any(self._states.get(one) != _state(one) for one in used):
-                self._operands, self._states = {}, {}
-                self.builder = self._runner.new_builder(self._runner.new_context())
-            for tensor in (tensor for tensor in call.objects if tensor not in self._operands):
-                made = self._runner.new_operand(self.builder, f"x{len(self._operands)}", tensor.descriptor())
-                self._operands[tensor] = made
-                self._states |= {one: _state(one) for one in (made, self.builder)}
+            lent = self._lent.get(tensors) or self._made(tensors, is_fresh=False)
+            if any(self._states[one] != _state(one) for one in lent):
+                lent = self._made(tensors, is_fresh=True)
         except (SpecError, MemoryError):
-            return {}
-        return {tensor: self._operands[tensor] for tensor in call.objects}
+            return []
+        self._lent[tensors] = lent
+        return lent
+
+    def _made(self, tensors: tuple[Tensor, ...], *, is_fresh: bool) -> list[Any]:
+        is_used_up = len(self._operands) > _MOST_INPUTS or self._states.get(self._builder) != _state(
+            self._builder
+        )
+        if is_fresh or is_used_up:
+            self._builder, self._operands = self._runner.new_builder(self._runner.new_context()), {}
+        for tensor in (tensor for tensor in tensors if tensor not in self._operands):
+            made = self._runner.new_operand(self._builder, f"x{len(self._operands)}", tensor.descriptor())
+            self._operands[tensor] = made
+            self._states |= {one: _state(one) for one in (made, self._builder)}
+        return [self._builder, *(self._operands[tensor] for tensor in tensors)]
 
 
 def _state(holder: Any) -> object:
@@ -143,11 +153,11 @@ class Caller:
     def __init__(self, reference: Reference) -> None:
         self.reference, self.api, self.runner = reference, reference.api, Runner(reference.module)
         self.roles = reference.spec.written.roles
-        self._spare = _SpareBuilder(self.runner)
+        self._lender = _Lender(self.runner)
 
     def attempt(self, call: Call) -> Trial:
         with iteration_limit(_SMALL_ITERATIONS):
-            stage = Stage(self.runner, call, self._spare)
+            stage = Stage(self.runner, call, self._lender)
             if stage.setting.error:
                 trial = Trial(**vars(stage.setting), call=call, is_made=False)
             else:
@@ -162,7 +172,7 @@ class Caller:
 
     def stage(self, call: Call) -> Stage:
         """Raises what making the builder or an operand raises."""
-        stage = Stage(self.runner, call, self._spare)
+        stage = Stage(self.runner, call, self._lender)
         if stage.setting.error:
             raise stage.setting.error
         return stage

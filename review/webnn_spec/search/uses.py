@@ -125,7 +125,7 @@ class Uses(Fixtures):
 
     def _first_calls(self, interface: str, domain: "_MemberDomain") -> list[Call]:
         """The plainest arguments, on each object that has the member. None if an argument cannot be made."""
-        needed = (m.type for m in domain.members if isinstance(m.type, types.Interface | types.External))
+        needed = (m.type for m in domain.arguments if isinstance(m.type, types.Interface | types.External))
         if not all(map(self.of_type, needed)):
             return []
         plain = domain.plain(1, 2)

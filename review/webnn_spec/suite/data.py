@@ -1,19 +1,19 @@
 """The data of a value case: numbers in several styles, valid indices, and edge values."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
 
 import numpy as np
 
-from webnn_runtime.data_types import DATA_TYPES, Array, DataType
+from webnn_runtime.data_types import DATA_TYPES, Array
 from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import Call
-from webnn_spec.search.data import small_values
+from webnn_spec.search.data import edge_values, small_values
+from webnn_spec.search.signature import Signature
 from webnn_spec.suite.numerics import Numerics
-from webnn_spec.suite.signature import Signature
 
 Data = dict[Tensor, Array]
 
@@ -61,7 +61,7 @@ def draw(call: Call, signature: Signature, numerics: Numerics, style: Style) -> 
         known, count = DATA_TYPES[tensor.data_type], math.prod(tensor.shape)
         if name == numerics.indices and data and not known.is_float:
             values = _indices(tensor, next(iter(data)).shape, signature.value(call, numerics.axis), random)
-        elif _is_condition(name, signature):
+        elif signature.limits(name).allowed_data_types == ("uint8",):  # truth values, which need zeros
             values = _small(tensor, random, positive=True) % 3
         elif style.halving and name in numerics.divisors:
             values = 2.0 ** np.array([random.randint(0, 2) for _ in range(count)])
@@ -100,11 +100,6 @@ def _numbers(tensor: Tensor, style: Style, position: int, random: Random) -> Arr
     return np.asarray(values * style.scale * (1 if position else style.gain), float)
 
 
-def _is_condition(name: str, signature: Signature) -> bool:
-    """An operand that can only be uint8 holds truth values, so it needs zeros."""
-    return getattr(signature.cell(name, "allowed data types"), "names", ()) == ("uint8",)
-
-
 def _indices(tensor: Tensor, bounds: tuple[int, ...], axis: Any, random: Random) -> Array:
     """In range, and repeated as seldom as they can be: along `axis`, or as coordinates if there is none."""
     shape = tensor.shape
@@ -129,16 +124,6 @@ def _indices(tensor: Tensor, bounds: tuple[int, ...], axis: Any, random: Random)
 
 def _seldom_repeated(bound: int, count: int, random: Random) -> list[int]:
     return [n for _ in range(0, count, bound) for n in random.sample(range(bound), bound)][:count]
-
-
-def edge_values(known: DataType, kinds: Sequence[str]) -> list[Any]:
-    values: dict[str, list[Any]] = {"limits": [known.highest, known.lowest]}
-    if known.is_float:
-        infinities = [math.inf, -math.inf] * known.has_infinity
-        values = {"nan": [math.nan], "infinity": infinities, "zero": [-0.0, 0.0]} | values
-    else:
-        values["zero"] = [0] * bool(known.lowest or "limits" not in kinds)
-    return [value for kind, listed in values.items() if kind in kinds for value in listed]
 
 
 def insertions(

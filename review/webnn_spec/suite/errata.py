@@ -8,6 +8,7 @@ from webnn_generator.errata.erratum import Erratum
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.idl_index import BUILDER
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import methods_in
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
@@ -56,9 +57,6 @@ class _Without:
     def failures(self, item: tuple[str, list[Case]]) -> list[int]:
         """Which of the cases fail without one erratum."""
         identifier, cases = item
-        model = self._spec.with_errata(e for e in self._spec.errata if e.id != identifier).corrected.model
-        # Most of the time goes into compiling, so the operators that no case calls are left out.
-        idle = model.index.operators.keys() - {call.get("method") for case in cases for call in case["calls"]}
-        needed = tuple(a for a in model.algorithms if not (a.kind == "method" and a.title in idle))
-        runner = Runner(compile_spec(Spec(replace(model, algorithms=needed)), kernels=self._kernels).module)
+        spec = self._spec.with_errata(e for e in self._spec.errata if e.id != identifier)
+        runner = Runner(compile_spec(spec, kernels=self._kernels, operators=methods_in(cases)).module)
         return [position for position, case in enumerate(cases) if judge(runner, case)]

@@ -5,13 +5,12 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
-from webnn_generator.syntax import tables as t
 from webnn_runtime.webidl import types
 from webnn_spec.engine.values import SMALL_NUMBER, Tagged, Tensor
 from webnn_spec.search.calls import Call, Path
+from webnn_spec.search.signature import RANKS, TYPES, Signature, item_type
 from webnn_spec.search.trials import Trial
 from webnn_spec.search.values import NEGATIVE_ZERO
-from webnn_spec.suite.signature import Signature, item_type, names_data_type
 
 _Quantity = tuple[Path, str, int]
 _OUTPUT = ("output",)
@@ -19,22 +18,18 @@ _LARGE = (SMALL_NUMBER, 2**12, 2**31)
 _LARGEST_FLOAT32 = 3.4e38
 
 
-def ways(trial: Trial) -> set[Hashable]:
-    """The outcome of each condition."""
-    return set(trial.covered)
-
-
-def settings(trial: Trial, signature: Signature) -> set[Hashable]:
-    """Each option's value or presence, alone and in pairs, and each word in a list."""
-    call = trial.call
-    found = [(path, _setting(call.at(path))) for path in signature.members if _varies(signature, path)]
-    words = {(path[:-1], word) for path, word in call.parts if type(word) is str and type(path[-1]) is int}
-    return {*words, *found, *combinations(found, 2)}
-
-
-def ranks(trial: Trial, signature: Signature) -> set[tuple[str, int]]:
-    operands = {(name, len(tensor.shape)) for name, tensor in signature.operands(trial.call)}
-    return operands | {("", len(output.shape)) for output in trial.outputs}
+def forms(trial: Trial, signature: Signature) -> set[Hashable]:
+    """The rank of each operand, each word in a list, and how the numbers stand."""
+    ranks = {(name, len(tensor.shape)) for name, tensor in signature.operands(trial.call)}
+    ranks |= {("", len(output.shape)) for output in trial.outputs}
+    words = {(path[:-1], word) for path, word in trial.call.values_of(str).items() if type(path[-1]) is int}
+    numbers = _quantities(trial, signature)
+    return {
+        *ranks,
+        *words,
+        *_magnitudes(trial, signature, numbers),
+        *_relations(numbers if trial.is_small else {}),
+    }
 
 
 def data_types(trial: Trial, signature: Signature) -> set[Hashable]:
@@ -43,15 +38,10 @@ def data_types(trial: Trial, signature: Signature) -> set[Hashable]:
     return {*found, (*found[:1], *(output.data_type for output in trial.outputs[:1]))}
 
 
-def boundaries(trial: Trial) -> set[Hashable]:
-    """How near each comparison of numbers has come to going the other way."""
-    return {feature for feature in trial.record.features if feature[1] < 0}
-
-
-def magnitudes(trial: Trial, signature: Signature) -> set[Hashable]:
+def _magnitudes(trial: Trial, signature: Signature, numbers: dict[_Quantity, int]) -> set[Hashable]:
     """A check that someone adds would refuse some number for being 0, 1, negative or large."""
     goals: set[Hashable] = set()
-    for (path, role, place), number in _quantities(trial, signature).items():
+    for (path, role, place), number in numbers.items():
         if abs(number) <= SMALL_NUMBER:
             goals.add((path, role, place, max(-1, min(number, 2))))
         elif path != _OUTPUT:
@@ -69,9 +59,8 @@ def magnitudes(trial: Trial, signature: Signature) -> set[Hashable]:
     return goals
 
 
-def relations(trial: Trial, signature: Signature) -> set[Hashable]:
+def _relations(numbers: dict[_Quantity, int]) -> set[Hashable]:
     """Or it would refuse one number for exceeding, equalling or not dividing another."""
-    numbers = _quantities(trial, signature) if trial.is_small else {}
     goals: set[Hashable] = set()
     for first, second, are_sizes in _comparable(tuple(numbers)):
         a, b = numbers[first], numbers[second]
@@ -98,29 +87,20 @@ def _are_comparable(first: _Quantity, second: _Quantity) -> bool:
 
 
 def beyond_the_table(call: Call, signature: Signature) -> Iterator[Hashable]:
-    """The data types and ranks in a call that its table does not allow."""
+    """The data types and ranks in a call that the cells of its table do not list."""
     for position, (name, tensor) in enumerate(signature.operands(call)):
-        cell = signature.cell(name, "allowed data types")
-        if isinstance(cell, t.DataTypes) and tensor.data_type not in cell.names:
+        limits, rank = signature.limits(name), len(tensor.shape)
+        if tensor.data_type not in limits.allowed_data_types and (name, TYPES) not in signature.same_as:
             yield name, tensor.data_type
-        cell, rank = signature.cell(name, "allowed ranks"), len(tensor.shape)
-        if isinstance(cell, t.Ranks):
-            distance = max(cell.low - rank, 0 if cell.high is None else rank - cell.high)
-            # A cell is a range, so the ranks next to it stand for all.
-            if distance == 1 or (distance > 1 and position == 0):
-                yield name, rank
-    for path, member in signature.members.items():
-        if names_data_type(member) and call.at(path) is not None:
-            yield member.name, call.at(path)
-
-
-def _varies(signature: Signature, path: Path) -> bool:
-    member = signature.members[path]
-    return not member.required or len(member.type.alternatives()) > 1
-
-
-def _setting(value: Any) -> Hashable:
-    return value if value is None or type(value) in (bool, str) else type(value) is tuple
+        # A cell is a range, so the ranks next to it stand for all.
+        is_near = position == 0 or any(other in limits.allowed_ranks for other in (rank - 1, rank + 1))
+        if rank not in limits.allowed_ranks and is_near and (name, RANKS) not in signature.same_as:
+            yield name, rank
+    yield from (
+        item
+        for item in call.values_of(str).items()
+        if item[1] in signature.data_types and item[0][-1] != "data_type"
+    )
 
 
 def _quantities(trial: Trial, signature: Signature) -> dict[_Quantity, int]:
@@ -130,7 +110,7 @@ def _quantities(trial: Trial, signature: Signature) -> dict[_Quantity, int]:
     shapes: dict[Path, tuple[int, ...]] = {}
     axes = []
     for path, member in signature.members.items():
-        value = signature.value(trial.call, member.name)
+        value = member.default if (given := trial.call.at(path)) is None else given
         if type(value) is Tensor:
             shapes[path] = value.shape
         elif type(value) is tuple:

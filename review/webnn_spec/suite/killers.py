@@ -1,42 +1,34 @@
 """Adds the calls that tell an operator's steps from a mutant of them, where the chosen calls do not."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 
 from webnn_runtime.errors import Place
 from webnn_spec.analysis.coverage.points import own_algorithms
 from webnn_spec.analysis.mutation.mutants import mutants_of
 from webnn_spec.analysis.mutation.recompiled import Patch
-from webnn_spec.engine.reference import Reference
+from webnn_spec.search.corpus import variety
 from webnn_spec.search.trials import Trial
-from webnn_spec.suite.pool import Pool, variety
+from webnn_spec.suite.pool import Pool
 
 _MOST_TRIED = 60
 
 
-def sharpen(reference: Reference, pool: Pool, chosen: Sequence[Trial]) -> list[Trial]:
-    names = own_algorithms(reference.spec.resolved, [pool.signature.operator])
-    step_sites = {(s.algorithm, s.step): n for n, s in enumerate(reference.sites) if s.kind == "step"}
-    spare = sorted(
-        (t for t in pool.trials.values() if t.is_small and t not in chosen), key=variety, reverse=True
-    )
+def killers(pool: Pool, chosen: Sequence[Trial]) -> list[Trial]:
+    caller, reference = pool.search.caller, pool.search.caller.reference
+    names = own_algorithms(reference.spec.resolved, [pool.signature.method])
+    step_sites = {Place(s.algorithm, s.step): n for n, s in enumerate(reference.sites) if s.kind == "step"}
+    spare = sorted((t for t in pool.trials() if t.is_small), key=variety, reverse=True)
     known = sorted(chosen, key=lambda trial: trial.record.work)
-    added: list[Trial] = []
-
-    def differing(trials: Iterable[Trial]) -> Trial | None:
-        return next((t for t in trials if pool.search.caller.attempt(t.call).as_json() != t.as_json()), None)
-
     for function in (found for name, found in reference.spec.core.functions.items() if name in names):
         for mutant in mutants_of(function, reference.package.layout):
-            site = step_sites.get((function.name, mutant.step))
+            site = step_sites.get(place := Place(function.name, mutant.step))
+            tried = chain((t for t in known if site in t.record.steps), _likely_killers(spare, site, place))
             with Patch(reference, mutant.function).applied():
-                if killer := differing(t for t in known if site in t.record.steps):
-                    known.remove(killer)
-                elif killer := differing(_likely_killers(spare, site, Place(function.name, mutant.step))):
-                    added.append(killer)
+                killer = next((t for t in tried if caller.attempt(t.call).as_json() != t.as_json()), None)
             # What kills one mutant of a step often kills the next.
-            known[:0] = filter(None, [killer])
-    return added
+            known = list(dict.fromkeys([killer, *known])) if killer else known
+    return [trial for trial in known if trial not in chosen]
 
 
 def _likely_killers(spare: list[Trial], site: int | None, place: Place) -> Iterator[Trial]:

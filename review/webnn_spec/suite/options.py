@@ -1,12 +1,20 @@
 """The settings of an operator's options and numbers, and the values that stand for each."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import combinations
 from typing import Any
 
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member
 from webnn_spec.engine.values import Tagged
-from webnn_spec.suite.signature import choices, item_type, takes_any_number
+from webnn_spec.search.calls import Call, Path
+from webnn_spec.search.domain import Change
+from webnn_spec.search.signature import Signature, choices, item_type, takes_any_number
+from webnn_spec.search.trials import Trial
+
+# The values of a member that have one setting are alike. A goal is one setting, or two together.
+Setting = tuple[Path, Hashable]
+Goal = tuple[Setting, ...]
 
 ABSENT, GIVEN, ODD = "absent", "given", "tiny or not a number"
 _LEAST_TELLING = 2**-4
@@ -15,40 +23,65 @@ _REAL = (-1.5, -0.125, 0, 0.375, 1, 2.5)
 _REAL_LISTS = ((0.5, 2.5), (1.5, 0.75), (0.75, 0.5), (2, 1.5))
 
 
-def setting_of(member: Member, value: Any) -> Hashable:
-    """Values with one setting are alike: words are their own, and numbers are sorted by `_magnitude`."""
-    if value is None or choices(member.type):
-        return ABSENT if value is None else value
-    if type(value) is tuple and value and _is_real(member, value):
-        return _magnitude(value[0]), _magnitude(value[-1])
-    return _magnitude(value) if type(value) in (int, float, Tagged) else GIVEN
+class Settings:
+    def __init__(self, signature: Signature) -> None:
+        self.members = {
+            path: member
+            for path, member in signature.members.items()
+            if not member.required or (values_to_try(member) and choices(member.type) != signature.data_types)
+        }
 
+    def goals(self, call: Call) -> set[Goal]:
+        return set(self._goals([self._setting(path, call.at(path)) for path in self.members]))
 
-def is_paired(member: Member, setting: Hashable) -> bool:
-    """Whether it is wanted with each setting of the other options. A factor of 0 would hide those."""
-    is_plain_real = _is_real(member, 0) and setting in ("0", "1", "below 0", ODD)
-    return not (member.required or is_plain_real)
+    def combinations(self, trials: Iterable[Trial]) -> Iterator[list[Change]]:
+        """For each goal, the changes that give a call its settings. Lists and operands come from `trials`."""
+        examples: dict[Setting, Any] = {}
+        for path, member in self.members.items():
+            given = (value for trial in trials if (value := trial.call.at(path)) != ())
+            for value in (*values_to_try(member), *given):
+                examples.setdefault(self._setting(path, value), value)
+        for goal in self._goals(list(examples)):
+            yield [Change(setting[0], examples[setting], is_ordinary=True) for setting in goal]
+
+    def rivals(self, call: Call, path: Path) -> list[Call]:
+        """The call with each value that an implementation could mistake a member's for."""
+        member, given = self.members[path], call.at(path)
+        value = member.default if given is None else given
+        others = [other for other in choices(member.type) if other != value]
+        others += [None] * (not others and value != member.default and not member.required)
+        if type(value) in (int, float) and not takes_any_number(member):
+            others += (
+                [value + 1, value - 1] if isinstance(member.type, types.Integer) else [value * 1.1 or 0.01]
+            )
+        return [call.with_value(path, other) for other in others]
+
+    def _setting(self, path: Path, value: Any) -> Setting:
+        """A word is its own setting, and numbers are sorted by `_magnitude`."""
+        if value is None or choices(self.members[path].type):
+            return path, ABSENT if value is None else value
+        if type(value) is tuple and value and _is_real(self.members[path], value):
+            return path, (_magnitude(value[0]), _magnitude(value[-1]))
+        return path, _magnitude(value) if type(value) in (int, float, Tagged) else GIVEN
+
+    def _goals(self, settings: list[Setting]) -> list[Goal]:
+        paired = [(path, one) for path, one in settings if _is_paired(self.members[path], one)]
+        return [*((a, b) for a, b in combinations(paired, 2) if a[0] != b[0]), *((one,) for one in settings)]
 
 
 def values_to_try(member: Member) -> tuple[Any, ...]:
     """For a choice or a number. Other members take their values from calls that have them."""
-    if choices(member.type):
-        return choices(member.type)
     if isinstance(member.type, types.Sequence):
-        return _REAL_LISTS if _is_real(member, ()) else ()
-    return _REAL if _is_real(member, 0) else _WHOLE if isinstance(member.type, types.Integer) else ()
+        return _REAL_LISTS * _is_real(member, ())
+    return choices(member.type) or (
+        _REAL if _is_real(member, 0) else _WHOLE * isinstance(member.type, types.Integer)
+    )
 
 
-def rivals_of(member: Member, given: Any) -> list[Any]:
-    """What an implementation could mistake a member's value for."""
-    value = member.default if given is None else given
-    if choices(member.type):
-        return [other for other in choices(member.type) if other != value]
-    left_out = [None] * (given is not None and given != member.default and not member.required)
-    if type(value) not in (int, float):
-        return left_out
-    near = [value + 1, value - 1] if isinstance(member.type, types.Integer) else [value * 1.1 or 0.01]
-    return left_out + ([] if takes_any_number(member) else near)
+def _is_paired(member: Member, setting: Hashable) -> bool:
+    """Whether it is wanted with each setting of the other options. A factor of 0 would hide those."""
+    is_plain_real = setting in ("0", "1", "below 0", ODD) and _is_real(member, 0)
+    return not (member.required or is_plain_real or setting == member.default)
 
 
 def _is_real(member: Member, value: Any) -> bool:

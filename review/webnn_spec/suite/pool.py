@@ -1,174 +1,145 @@
-"""The calls from which an operator's cases are chosen: the search's, and those that a suite needs besides."""
+"""The calls from which an operator's cases are chosen: the search's, with more around a few rich ones."""
 
 from collections.abc import Iterator
-from itertools import product
-from random import Random
+from functools import cache
+from itertools import combinations, product, takewhile
+from typing import NamedTuple
 
+from webnn_generator.core.nodes import Effect, Intrinsic
+from webnn_generator.syntax.walk import find
 from webnn_runtime.webidl import types
 from webnn_spec.engine.reference import Reference
-from webnn_spec.engine.values import Tensor
-from webnn_spec.search.calls import Call, Path
-from webnn_spec.search.domain import with_rank
-from webnn_spec.search.explorer import Search
+from webnn_spec.search.calls import Call
+from webnn_spec.search.corpus import cover, variety
+from webnn_spec.search.domain import DOWN, EXTREME, UP, Change
+from webnn_spec.search.explorer import HASTY, Search
+from webnn_spec.search.mutators import other_ranks, scaled
+from webnn_spec.search.signature import item_type, takes_any_number
 from webnn_spec.search.trials import Trial
-from webnn_spec.settings import settings_of
-from webnn_spec.suite.bounds import MOST_RANK, Bounds
-from webnn_spec.suite.signature import Signature, choices, item_type, names_data_type
+from webnn_spec.suite.casts import alike_when_cast
+from webnn_spec.suite.options import Settings
 
-_SIZES = range(2, 8)
-_PATIENCE = 16
-_MOST_GUESSES = 4
-_SHAKES_PER_NUMBER = 3
+# A suite keeps clear of the limits that each implementation sets for itself. The rank is one more than any
+# table requires, so that a cell "to N" is told from a cell "to 5".
+MOST_RANK = 6
+MOST_BYTES = 2**24
+_PLAIN_RANKS = (2, 3, 4)
+_LONGEST_COUNT = 12
+
+
+class Mistake(NamedTuple):
+    """The `change` that makes a rejected call of an `accepted` one."""
+
+    accepted: Trial
+    change: Change
 
 
 class Pool:
-    """`trials` holds only calls whose outcome may be asserted. `first_found` are the search's own."""
+    """`bases` take every way through the steps between them, with sizes that differ. The plainest is first.
 
-    def __init__(self, reference: Reference, signature: Signature) -> None:
-        self.search = Search(reference, signature.operator)
-        self.signature = signature
-        self.tolerance = settings_of(reference.spec.source).tolerances.get(signature.operator, {})
-        self._data_types = reference.api.data_types
-        self._bounds = Bounds(reference)
-        self.trials: dict[Call, Trial] = {}
-        for trial in self.search.explore().trials:
-            self.add(trial)
-        self.first_found = self.ordinary()
+    `casts` are calls with two numbers that become equal when they are cast.
+    """
 
-    def add(self, trial: Trial | None) -> Trial | None:
-        if trial is None or not self._bounds.can_assert(trial):
-            return None
-        if any(trial.call.at((n, "label")) is not None for n in range(len(trial.call.arguments))):
-            return None
-        return self.trials.setdefault(trial.call, trial)
+    def __init__(self, reference: Reference, operator: str) -> None:
+        self.search = Search(reference, operator)
+        self.signature, self.settings = self.search.domain, Settings(self.search.domain)
+        self._refusals_by_host = {
+            (position, True)
+            for position, site in enumerate(reference.sites)
+            if site.kind == "branch" and any(one.effect is Effect.HOST for one in find(site.core, Intrinsic))
+        }
+        self.can_assert = cache(self._can_assert)
+        self.bases: list[Trial] = []
+        self.casts: list[Trial] = []
+        self.mistakes: dict[Trial, list[Mistake]] = {}
 
-    def attempt(self, call: Call) -> Trial | None:
-        return self.add(self.search.attempt(call))
+    def fill(self) -> "Pool":
+        self.search.explore(most_bytes=MOST_BYTES)
+        if ordinary := self.ordinary():
+            self._widen(ordinary)
+        return self
 
-    def accepted(self, call: Call, keep: Path | None = None) -> Trial | None:
-        """The call, repaired around `keep` if need be, provided that it stays small."""
-        trial = self.add(self.search.repair(call, keep, _PATIENCE))
-        return trial if trial and trial.is_small else None
+    def _can_assert(self, trial: Trial) -> bool:
+        """Whether the text alone decides how the call ends, and a case can say so."""
+        call = trial.call
+        is_decided = trial.is_accepted or (
+            trial.is_rejected and trial.covered.isdisjoint(self._refusals_by_host)
+        )
+        is_modest = all(
+            len(t.shape) <= MOST_RANK and t.byte_length <= MOST_BYTES for t in (*call.objects, *trial.outputs)
+        )
+        has_label = call.at((len(call.arguments) - 1, self.signature.label)) is not None
+        return trial.is_made and call.is_builder_only and is_decided and is_modest and not has_label
+
+    def trials(self) -> list[Trial]:
+        """Those that can be asserted, from the simplest."""
+        return sorted(filter(self.can_assert, self.search.found.trials), key=lambda trial: trial.call.size)
 
     def ordinary(self) -> list[Trial]:
         """The small accepted calls with every argument and no odd number, from the simplest."""
-        found = (
-            trial
-            for trial in self.trials.values()
-            if trial.is_accepted and trial.is_small and self._is_ordinary(trial.call)
-        )
-        return sorted(found, key=lambda trial: trial.call.size)
+        small = (t for t in self.search.found.accepted if t.is_small and self._is_ordinary(t.call))
+        return sorted(filter(self.can_assert, small), key=lambda trial: trial.call.size)
+
+    def is_required(self, trial: Trial) -> bool:
+        return self.signature.is_required(trial.call, trial.outputs)
 
     def _is_ordinary(self, call: Call) -> bool:
         for path, member in self.signature.members.items():
-            value = call.at(path)
-            items = value if type(value) is tuple else [value] * (value is not None)
-            if isinstance(item_type(member.type, value), types.Integer) and any(
-                type(n) is not int for n in items
+            items = value if type(value := call.at(path)) is tuple else [value] * (value is not None)
+            if any(type(n) is not int for n in items) and isinstance(
+                item_type(member.type, value), types.Integer
             ):
                 return False
         return len(call.arguments) == len(self.signature.arguments)
 
-    def with_distinct_sizes(self, trial: Trial) -> Trial:
-        """A call like this one whose numbers differ wherever they can, so that no two can be confused."""
-        for path in integer_paths(trial.call):
-            numbers = [value for _, value in trial.call.parts if type(value) is int]
-            number = trial.call.at(path)
-            if type(number) is not int or (number > 1 and numbers.count(number) == 1):
-                continue
-            for size in sorted(_SIZES, key=numbers.count)[:3]:
-                other = self.accepted(trial.call.with_value(path, size), path)
-                if other and _keeps_form(trial, other) and variety(other) > variety(trial):
-                    trial = other
-                    break
-        return trial
-
-    def with_option(self, trial: Trial, path: Path) -> Trial | None:
-        """The call with one more option, at a value that it has in some other call."""
-        values = dict.fromkeys(other.call.at(path) for other in self.first_found)
-        values.pop(None, None)
-        longest = sorted(
-            values, key=lambda value: len(set(value)) if type(value) is tuple else 0, reverse=True
+    def _widen(self, ordinary: list[Trial]) -> None:
+        search = self.search
+        usual = [
+            t for t in ordinary if all(len(x.shape) in _PLAIN_RANKS for x in t.call.objects[:1])
+        ] or ordinary
+        plain = search.with_distinct_sizes(search.plainest() or usual[0])
+        alike = [t for t in (*usual, *ordinary) if _types(t) <= _types(plain)]
+        fullest = search.with_distinct_sizes(
+            max(alike or usual, key=lambda t: (t in usual, len(t.call.options()), variety(t)))
         )
-        for value, keep in product(longest[:_MOST_GUESSES], (path, None)):
-            added = self.accepted(trial.call.with_value(path, value), keep)
-            if added and {*trial.call.options(), path} <= set(added.call.options()):
-                return added
-        return None
+        others = cover({trial: trial.covered for trial in alike}, {*plain.covered, *fullest.covered})
+        self.bases = bases = list(dict.fromkeys([plain, fullest, *map(search.with_distinct_sizes, others)]))
+        for start in bases[:2]:
+            search.try_each(other_ranks(start.call, MOST_RANK), HASTY)
+            for changes in self.settings.combinations(ordinary):
+                search.changed(start, *changes)
+        # One list can override another, or pin its numbers down.
+        lists = (path for path in fullest.call.options() if type(fullest.call.at(path)) is tuple)
+        lacking = (search.changed(fullest, Change(path, None, is_ordinary=True)) for path in lists)
+        rich = [*bases, *map(search.with_distinct_sizes, filter(None, lacking))]
+        search.walk(rich, effort=1)
+        for calls in (calls for base in bases for calls in scaled(base.call)):
+            list(takewhile(self.can_assert, map(search.attempt, calls)))
+        search.enlarge(bases, MOST_BYTES, effort=3)
+        self.casts = [trial for trial in map(search.attempt, self._casts(plain)) if trial.is_accepted]
+        # An option's checks read best in a call that has little else.
+        least = {path: t for t in reversed(usual) for path in t.call.options() if t.call.at(path) != ()}
+        for base in dict.fromkeys([*map(search.with_distinct_sizes, least.values()), *rich]):
+            self._make_mistakes(base)
 
-    def vary_choices(self, trial: Trial) -> Iterator[Trial]:
-        """The call with each other value of an enum or a boolean, and without each option."""
-        for path, member in self.signature.members.items():
-            for value in (*choices(member.type), *[None] * (len(path) > 1)):
-                if other := self.accepted(trial.call.with_value(path, value), path):
-                    yield other
+    def _casts(self, plain: Trial) -> Iterator[Call]:
+        paths = [path for path, member in self.signature.members.items() if takes_any_number(member)]
+        for trial, pair in product(self.search.with_each_type(plain), combinations(paths, 2)):
+            for numbers, order in product(alike_when_cast(trial.outputs[0].data_type), (pair, pair[::-1])):
+                yield trial.call.with_values(dict(zip(order, numbers, strict=True)))
 
-    def vary_numbers(self, trial: Trial) -> None:
-        """Wanders away from a call, so that its numbers come to stand in every order."""
-        random, current = Random(0), trial
-        for turn in range(_SHAKES_PER_NUMBER * len(integer_paths(trial.call))):
-            path = random.choice(integer_paths(current.call) or integer_paths(trial.call))
-            current = self.accepted(current.call.with_value(path, random.randrange(1, 8)), path) or current
-            if turn % 8 == 7:
-                current = random.choice([trial, *self.vary_choices(current)])
-
-    def vary_ranks(self, trial: Trial) -> None:
-        """Every rank of each operand, alone and with all that share its shape."""
-        paths = [path for path, value in trial.call.parts if type(value) is Tensor]
-        for path in paths:
-            for rank in range(MOST_RANK + 1):
-                old = trial.call.at(path).shape
-                together = trial.call
-                for other in (other for other in paths if len(trial.call.at(other).shape) == len(old)):
-                    together = together.with_value(
-                        (*other, "shape"), with_rank(trial.call.at(other).shape, rank)
-                    )
-                for call in (trial.call.with_value((*path, "shape"), with_rank(old, rank)), together):
-                    self.attempt(call)
-                    if rank in self.search.domain.limits(trial.call.at(path).name).allowed_ranks:
-                        self.accepted(call, (*path, "shape"))
-
-    def vary_types(self, trial: Trial) -> list[Trial]:
-        """The call with each combination of data types that is accepted."""
-        found = {trial.call: trial}
-        pending = [trial.call]
-        while pending:
-            for call in self._retyped(pending.pop(0)):
-                if call not in found and (other := self.attempt(call)) and other.is_accepted:
-                    found[call] = other
-                    pending.append(call)
-        return list(found.values())
-
-    def _retyped(self, call: Call) -> Iterator[Call]:
-        paths = [(*path, "data_type") for path, value in call.parts if type(value) is Tensor]
-        for data_type in self._data_types:
-            for path in paths:
-                yield call.with_value(path, data_type)
-            for alike in dict.fromkeys(tuple(p for p in paths if call.at(p) == call.at(q)) for q in paths):
-                # An operand that only happens to share the type, such as indices, may have to stay as it is.
-                for staying in (None, *alike) if len(alike) == 3 else (None,):
-                    changed = call
-                    for path in (path for path in alike if path != staying):
-                        changed = changed.with_value(path, data_type)
-                    yield changed
-            for path, member in self.signature.members.items():
-                if names_data_type(member):
-                    yield call.with_value(path, data_type)
+    def _make_mistakes(self, base: Trial) -> None:
+        """A number is counted up or down until the call is rejected."""
+        for change in (c for c in self.signature.changes(base.call) if c.kind not in ("", EXTREME)):
+            accepted, step = base, (change.kind == UP) - (change.kind == DOWN)
+            for count in range(_LONGEST_COUNT if step else 1):
+                value = change.value + count * step if step else change.value
+                trial = self.search.attempt(base.call.with_value(change.path, value))
+                if trial.is_rejected and (trial.steps or not step):  # Web IDL's limits have their own kinds
+                    self.mistakes.setdefault(trial, []).append(Mistake(accepted, change))
+                if not (trial.is_accepted and self.can_assert(accepted := trial)):
+                    break
 
 
-def integer_paths(call: Call) -> list[Path]:
-    return [path for path, value in call.parts if type(value) is int]
-
-
-def variety(trial: Trial) -> tuple[int, int]:
-    """How few of a call's numbers are 0, 1 or repeated in their list, and how many different ones it has."""
-    lists = [value for _, value in trial.call.parts if type(value) is tuple]
-    lists += [output.shape for output in trial.outputs[:1]]
-    repeats = sum(len(items) - len(set(items)) for items in lists)
-    numbers = [value for _, value in trial.call.parts if type(value) is int]
-    numbers += [size for output in trial.outputs[:1] for size in output.shape]
-    return -repeats - sum(number <= 1 for number in numbers), len(set(numbers))
-
-
-def _keeps_form(old: Trial, new: Trial) -> bool:
-    return [path for path, _ in old.call.parts] == [path for path, _ in new.call.parts]
+def _types(trial: Trial) -> set[str]:
+    return {tensor.data_type for tensor in trial.call.tensors()}

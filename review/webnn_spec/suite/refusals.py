@@ -1,15 +1,20 @@
 """Chooses the calls that must throw, each with the nearest call that must not."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 
-from webnn_spec.engine.reference import Reference
+from webnn_generator.core import nodes as n
+from webnn_spec.analysis.mutation.changes import FALSE
+from webnn_spec.analysis.mutation.mutants import with_node
+from webnn_spec.analysis.mutation.recompiled import Patch
 from webnn_spec.search.calls import Call
+from webnn_spec.search.corpus import cover
+from webnn_spec.search.domain import DOWN, UP, Change
+from webnn_spec.search.explorer import HASTY
+from webnn_spec.search.repairing import repair
 from webnn_spec.search.trials import Trial
-from webnn_spec.suite.checks import Check, Checks
-from webnn_spec.suite.cover import cover
-from webnn_spec.suite.edits import Edit
 from webnn_spec.suite.goals import beyond_the_table
 from webnn_spec.suite.pool import Pool
 
@@ -17,58 +22,67 @@ _TRIES_PER_GOAL = 4
 _MOST_TOLD_APART = 3
 
 
-@dataclass(frozen=True)
-class Refusal:
-    """`is_alone` is false if a later check would refuse the call too."""
+class Refusals:
+    """A call's check is the single condition that refuses it. Without one, Web IDL's conversion does."""
 
-    trial: Trial
-    check: Check
-    is_alone: bool
-    neighbour: Trial | None
+    def __init__(self, pool: Pool) -> None:
+        self._pool, self._caller, trials = pool, pool.search.caller, pool.trials()
+        self._reference = reference = self._caller.reference
+        self._rejected = sorted((t for t in trials if t.is_rejected), key=lambda t: t not in pool.mistakes)
+        self._accepted = {trial: _leaves(trial.call) for trial in trials if trial.is_accepted}
+        self._passing = set().union(*(trial.record.features for trial in self._accepted))
+        self._patch, self.check_of = cache(self._patch_without), cache(self._check_of)
+        self._sites: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
+        deciding: dict[tuple[str, str], list[n.Expr]] = defaultdict(list)
+        for position, site in enumerate(reference.sites):
+            if site.kind == "branch":
+                deciding[site.algorithm, site.step] += _single(site.core)
+            if site.kind in ("branch", "condition") and site.core in deciding[site.algorithm, site.step]:
+                self._sites[site.algorithm, site.step].append(position)
 
-
-class RefusalChooser:
-    def __init__(self, reference: Reference, pool: Pool, edits: Sequence[Edit]) -> None:
-        self._pool, self._checks = pool, Checks(reference, pool.search.caller)
-        self._made_by: dict[Call, Edit] = {}
-        self._kinds: dict[Call, set[Hashable]] = defaultdict(set)
-        for edit in edits:
-            self._made_by.setdefault(edit.rejected.call, edit)
-            self._kinds[edit.rejected.call].add(_kind(edit))
-        accepted = sorted((t for t in pool.trials.values() if t.is_accepted), key=lambda t: t.call.size)
-        self._accepted = {trial: _leaves(trial.call) for trial in accepted}
-        self._passing = set().union(*(trial.record.features for trial in accepted))
-
-    def choose(self) -> list[Refusal]:
-        rejected = [trial for trial in self._pool.trials.values() if trial.is_rejected]
-        rejected.sort(key=lambda trial: (trial.call not in self._made_by, trial.call.size))
-        goals = {trial: self._goals(trial) for trial in rejected}
+    def choose(self) -> list[Trial]:
+        ways = {trial: self._ways_to_trip(trial) for trial in self._rejected}
+        goals = {t: ways[t] | {_kind(one.change) for one in self._pool.mistakes.get(t, ())} for t in ways}
         reached: set[Hashable] = set()
-        chosen = list(cover(goals, reached, self._trips_alone))
-        isolated = {trial: self._goals(trial) for trial in self._isolated(goals, reached)}
-        chosen += cover(isolated, reached, self._trips_alone)
-        # Which edit it was matters little when a later check would refuse the call anyway.
-        chosen += cover({trial: self._ways_to_trip(trial) for trial in rejected}, reached)
-        return list(map(self.described, chosen))
+        chosen = list(cover(goals, reached, self.trips_alone))
+        isolated = {trial: self._ways_to_trip(trial) for trial in self._isolated(goals, reached)}
+        chosen += cover(isolated, reached, self.trips_alone)
+        # Which mistake it was matters little when a later check would refuse the call anyway.
+        return [*chosen, *cover(ways, reached)]
 
-    def described(self, trial: Trial) -> Refusal:
-        return Refusal(trial, self._checks.check_of(trial), self._trips_alone(trial), self._nearest(trial))
+    def _check_of(self, trial: Trial) -> int | None:
+        """Its site. Evaluation stops at the condition that decides, so that is the last one to hold."""
+        covered, last = trial.covered, trial.stack[-1]
+        return max((s for s in self._sites[last.algorithm, last.step] if (s, True) in covered), default=None)
 
-    def _trips_alone(self, trial: Trial) -> bool:
-        return self._checks.trips_alone(trial.call, self._checks.check_of(trial))
+    def trips_alone(self, trial: Trial) -> bool:
+        """Whether nothing else would refuse the call if its check were gone."""
+        with self._without_check(trial):
+            return self.check_of(trial) is None or not self._caller.attempt(trial.call).is_rejected
 
-    def _goals(self, trial: Trial) -> set[Hashable]:
-        return self._ways_to_trip(trial) | self._kinds.get(trial.call, set())
+    def neighbour(self, trial: Trial) -> Trial | None:
+        """The call that it was made from, or else the accepted call that differs in the fewest places."""
+        if trial in self._pool.mistakes:
+            return self._pool.mistakes[trial][0].accepted
+        leaves = _leaves(trial.call)
+        return min(self._accepted, key=lambda other: len(leaves ^ self._accepted[other]), default=None)
 
     def _ways_to_trip(self, trial: Trial) -> set[Hashable]:
         """A check, together with each thing about the call that no accepted call has."""
-        check = self._checks.check_of(trial)
+        if (check := self.check_of(trial)) is None:
+            return (
+                {"too few arguments"}
+                if len(trial.call.arguments) < len(self._pool.signature.arguments)
+                else set()
+            )
         marks: set[Hashable] = {None, *beyond_the_table(trial.call, self._pool.signature)}
         for context, site, outcome in trial.record.features - self._passing:
             # A comparison that fails narrowly also stands for one that fails widely.
-            side = max(-1, min(outcome, 1))
-            marks |= {(context, site, side, is_wide) for is_wide in (True, abs(outcome) > 1)}
-        return set() if check.site is None else {(check, mark) for mark in marks}
+            marks |= {
+                (context, site, max(-1, min(outcome, 1)), is_wide) for is_wide in (True, abs(outcome) > 1)
+            }
+        stack = trial.stack
+        return {(stack, check, mark) for mark in marks}
 
     def _isolated(self, goals: dict[Trial, set[Hashable]], reached: set[Hashable]) -> Iterator[Trial]:
         """For the goals that only calls with several faults reach, such calls with the others repaired."""
@@ -76,31 +90,37 @@ class RefusalChooser:
         for trial, found in goals.items():
             if wanted := [goal for goal in found - reached if tries[goal] < _TRIES_PER_GOAL]:
                 tries.update(wanted)
-                edit = self._made_by.get(trial.call)
-                call = self._checks.isolated(
-                    trial.call, self._checks.check_of(trial), edit.path if edit else None
-                )
-                if (repaired := self._pool.attempt(call)) and repaired.is_rejected:
+                keep = next((mistake.change.path for mistake in self._pool.mistakes.get(trial, ())), None)
+                with self._without_check(trial):
+                    call = repair(self._caller.attempt, trial.call, keep, 2 * HASTY).call
+                if (repaired := self._pool.search.attempt(call)).is_rejected and self._pool.can_assert(
+                    repaired
+                ):
                     yield repaired
 
-    def _nearest(self, trial: Trial) -> Trial | None:
-        """The call that it was made from, or else the accepted call that differs in the fewest places."""
-        if edit := self._made_by.get(trial.call):
-            return edit.accepted
-        leaves = _leaves(trial.call)
-        return min(self._accepted, key=lambda other: len(leaves ^ self._accepted[other]), default=None)
+    def _without_check(self, trial: Trial) -> AbstractContextManager[None]:
+        return nullcontext() if (check := self.check_of(trial)) is None else self._patch(check).applied()
+
+    def _patch_without(self, check: int) -> Patch:
+        site = self._reference.sites[check]
+        function = self._reference.spec.core.functions[site.algorithm]
+        return Patch(self._reference, with_node(function, site.core, FALSE))
 
 
-def _kind(edit: Edit) -> Hashable:
-    """The later items of a long list are much like each other."""
-    return tuple(
-        min(key, _MOST_TOLD_APART) if isinstance(key, int) and n else key for n, key in enumerate(edit.path)
-    ), edit.kind
+def _single(condition: n.Expr) -> list[n.Expr]:
+    match condition:
+        case n.Primitive(n.Op.AND | n.Op.OR, parts) if all(part.source for part in parts):
+            return [one for part in parts for one in _single(part)]
+    return [condition]
+
+
+def _kind(change: Change) -> Hashable:
+    """The later items of a long list are much like each other, and so are a larger size and a smaller."""
+    first, *rest = change.path
+    place = first, *(min(key, _MOST_TOLD_APART) if isinstance(key, int) else key for key in rest)
+    return place, ("shape" in place and change.kind in (UP, DOWN)) or change.kind
 
 
 def _leaves(call: Call) -> set[Hashable]:
-    return {
-        (path, len(value) if type(value) is tuple else value)
-        for path, value in call.parts
-        if type(value) in (int, float, str, bool, tuple)
-    }
+    plain = ((path, v) for path, v in call.parts if type(v) in (int, float, str, bool, tuple))
+    return {(path, len(value) if type(value) is tuple else value) for path, value in plain}

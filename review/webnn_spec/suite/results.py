@@ -1,7 +1,7 @@
 """Gives one call data for which its result is settled, and computes that result."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from random import Random
@@ -12,13 +12,14 @@ import numpy as np
 from webnn_runtime.data_types import Array, plain, type_of, why_not_computable
 from webnn_spec.engine.case_values import encode_number
 from webnn_spec.engine.cases import Case
-from webnn_spec.engine.runner import Runner, output_names
+from webnn_spec.engine.values import Tensor
 from webnn_spec.engine.verdicts import within
 from webnn_spec.search.calls import Call
+from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Trial
+from webnn_spec.settings import settings_of
 from webnn_spec.suite.data import STYLES, Data, Style, draw, insertions
 from webnn_spec.suite.numerics import Kind, Numerics, listed_numerics, unlisted_numerics
-from webnn_spec.suite.pool import Pool
 from webnn_spec.suite.settled import Result, is_settled
 
 MOST_ELEMENTS = 1000
@@ -31,6 +32,7 @@ class Values:
     data: Data
     outputs: list[Array]
     tolerance: dict[str, Any]
+    constants: tuple[Tensor, ...] = ()
 
     @property
     def is_telling(self) -> bool:
@@ -40,11 +42,16 @@ class Values:
             np.array_equal(result, plain(a)) for a in self.data.values()
         )
 
+    def with_constants(self, fed: int) -> "Values":
+        """All inputs but the first `fed` become constants, for which back ends often have other code."""
+        return replace(self, constants=tuple(self.data)[fed:])
+
     def case(self) -> Case:
-        case = with_arrays(self.trial, self.data)
-        expected = self.trial.as_json()["outputs"]
-        for name, output in zip(output_names(case), self.outputs, strict=True):
-            expected[name]["data"] = _encoded(output)
+        case = with_arrays(self.trial, {tensor: _encoded(array) for tensor, array in self.data.items()})
+        for tensor, name in self.trial.call.operand_names(self.trial.names).items():
+            case["inputs"][name] |= {"constant": True} if tensor in self.constants else {}
+        described = zip(self.trial.descriptors.items(), self.outputs, strict=True)
+        expected = {name: descriptor | {"data": _encoded(output)} for (name, descriptor), output in described}
         return case | {"expect": {"outputs": expected, "tolerance": self.tolerance}}
 
 
@@ -52,10 +59,10 @@ def element_count(trial: Trial) -> int:
     return sum(math.prod(tensor.shape) for tensor in (*trial.call.tensors(), *trial.outputs))
 
 
-def with_arrays(trial: Trial, data: Data) -> Case:
+def with_arrays(trial: Trial, data: Mapping[Tensor, Any]) -> Case:
     case = trial.case()
-    for tensor, name in trial.call.operand_names().items():
-        case["inputs"][name]["data"] = _encoded(data[tensor])
+    for tensor, name in trial.call.operand_names(trial.names).items():
+        case["inputs"][name]["data"] = data[tensor]
     return case
 
 
@@ -72,24 +79,31 @@ def _encoded(array: Array) -> list[Any]:
     ]
 
 
+def _agree(outputs: list[Array] | None, expected: list[Array], tolerance: dict[str, Any]) -> bool:
+    if outputs is None or [(o.dtype, o.shape) for o in outputs] != [(o.dtype, o.shape) for o in expected]:
+        return False
+    return all(within(*pair, tolerance).all() for pair in zip(outputs, expected, strict=True))
+
+
 class Computer:
     """`problem` is why the first call that had no result had none."""
 
-    def __init__(self, runner: Runner, pool: Pool, *examples: Trial) -> None:
-        self._runner, self._search, self._signature = runner, pool.search, pool.signature
+    def __init__(self, search: Search, *examples: Trial) -> None:
+        self._search, self._signature, method = search, search.domain, search.domain.method
         self.problem: str | None = None
         self.tells_apart = cache(self._tells_apart)
         self._ordinary = cache(self._in_style)
-        numerics = listed_numerics(pool.signature.operator) or unlisted_numerics(self._kind(examples))
-        self.numerics = replace(numerics, **pool.tolerance)
+        numerics = listed_numerics(method) or unlisted_numerics(self._kind(examples))
+        own = settings_of(search.caller.reference.spec.source).tolerances.get(method, {})
+        self.numerics = replace(numerics, **own)
 
-    def can_compute(self, trial: Trial) -> bool:
+    def can_compute(self, trial: Trial, most_elements: float = MOST_ELEMENTS) -> bool:
         tensors = (*trial.call.tensors(), *trial.outputs)
-        if any(tensor.is_dynamic for tensor in tensors):
+        if not trial.is_accepted or any(tensor.is_dynamic for tensor in tensors):
             return False
         if reason := next(filter(None, (why_not_computable(tensor.data_type) for tensor in tensors)), ""):
             self.problem = self.problem or reason
-        return not reason and element_count(trial) <= MOST_ELEMENTS
+        return not reason and element_count(trial) <= most_elements
 
     def ordinary(self, trial: Trial, styles: Iterable[Style] = STYLES) -> Values | None:
         """With data in the first of the styles for which the result is settled."""
@@ -97,8 +111,10 @@ class Computer:
         return next(filter(None, found), None)
 
     def settled(self, trial: Trial, data: Data) -> Values | None:
-        outputs = self.compute(trial.call, data)
-        return None if outputs is None else self._if_settled(trial, data, outputs)
+        if (outputs := self.compute(trial.call, data)) is None:
+            return None
+        result = Result(trial.call, data, outputs, self._signature, self.numerics, self.compute)
+        return Values(trial, data, outputs, self.numerics.tolerance(outputs)) if is_settled(result) else None
 
     def with_edges(self, ordinary: Values) -> Values | None:
         """The same call with each edge value that leaves its result settled, if there is one."""
@@ -113,25 +129,15 @@ class Computer:
 
     def _tells_apart(self, values: Values, other: Call) -> bool:
         """Whether a case with these values would fail if it were `other` that is called."""
-        outputs = self.compute(other, values.data)
-        return (
-            outputs is None
-            or [(o.dtype, o.shape) for o in outputs] != [(o.dtype, o.shape) for o in values.outputs]
-            or not all(
-                within(a, b, values.tolerance).all() for a, b in zip(outputs, values.outputs, strict=True)
-            )
-        )
+        return not _agree(self.compute(other, values.data), values.outputs, values.tolerance)
 
     def compute(self, call: Call, data: Data) -> list[Array] | None:
         trial = self._search.attempt(call)
-        if not (trial.is_accepted and self.can_compute(trial)):
+        if not self.can_compute(trial, math.inf):
             return None
-        case = with_arrays(trial, data)
-        run = self._runner.run(case, output_names(case))
-        if run.error:
-            self.problem = self.problem or str(run.error)
-            return None
-        return [run.values[name] for name in output_names(case)]
+        run = self._search.caller.runner.run(with_arrays(trial, data), trial.names)
+        self.problem = self.problem or (str(run.error) if run.error else None)
+        return None if run.error else [run.values[name] for name in trial.names]
 
     def _in_style(self, trial: Trial, style: Style) -> Values | None:
         values = self.settled(trial, draw(trial.call, self._signature, self.numerics, style))
@@ -149,10 +155,6 @@ class Computer:
             data[tensor].flat[position] = value
         return self.settled(values.trial, data)
 
-    def _if_settled(self, trial: Trial, data: Data, outputs: list[Array]) -> Values | None:
-        result = Result(trial.call, data, outputs, self._signature, self.numerics, self.compute)
-        return Values(trial, data, outputs, self.numerics.tolerance(outputs)) if is_settled(result) else None
-
     def _is_well_conditioned(self, values: Values) -> bool:
         """Whether an error in the last bits of the data stays well within the tolerance."""
         if self.numerics.ulp[0] <= _FEW_UNITS:  # one operation, which rounds once
@@ -164,11 +166,8 @@ class Computer:
                 shaken[tensor] = known.stored(
                     np.asarray(plain(array) * (1 + errors * 2.0**-known.fraction_bits))
                 )
-        outputs = self.compute(values.trial.call, shaken)
         half = values.tolerance | {"value": values.tolerance["value"] / 2}
-        return outputs is not None and all(
-            within(*pair, half).all() for pair in zip(outputs, values.outputs, strict=True)
-        )
+        return _agree(self.compute(values.trial.call, shaken), values.outputs, half)
 
     def _kind(self, examples: Sequence[Trial]) -> Kind:
         kinds = {self._kind_in(trial) for trial in examples if self.can_compute(trial)} - {None}

@@ -9,10 +9,10 @@ import numpy as np
 from webnn_runtime.data_types import Array, plain, type_of
 from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import Call
+from webnn_spec.search.signature import Signature, takes_any_number
 from webnn_spec.search.values import NAN
 from webnn_spec.suite.data import Data
 from webnn_spec.suite.numerics import Numerics
-from webnn_spec.suite.signature import Signature, takes_any_number
 
 Compute = Callable[[Call, Data], list[Array] | None]
 _FLOAT = "float32"

@@ -8,17 +8,16 @@ from webnn_spec.analysis.coverage.points import Hit
 from webnn_spec.analysis.coverage.recorder import judge_and_record
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
-from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.values import SMALL_LENGTH
+from webnn_spec.rendering.javascript import call_text
+from webnn_spec.search.calls import Call
+from webnn_spec.search.corpus import cover, variety
 from webnn_spec.search.trials import Trial
-from webnn_spec.suite import goals
-from webnn_spec.suite.calls import Gathered, gather
-from webnn_spec.suite.cover import cover
-from webnn_spec.suite.killers import sharpen
-from webnn_spec.suite.names import name_of
-from webnn_spec.suite.pool import Pool, variety
-from webnn_spec.suite.refusals import Refusal, RefusalChooser
+from webnn_spec.suite.goals import data_types, forms
+from webnn_spec.suite.killers import killers
+from webnn_spec.suite.pool import Pool
+from webnn_spec.suite.refusals import Refusals
 from webnn_spec.suite.results import Computer
-from webnn_spec.suite.signature import Signature
 from webnn_spec.suite.values import ValueChooser
 
 _MOST_NAMED_OUTPUTS = 8
@@ -46,97 +45,90 @@ class Synthesised:
 
 
 def synthesise(reference: Reference, operator: str, pool: Pool | None = None) -> Synthesised:
-    """`reference` is instrumented. The cases of one operator do not depend on any other's.
-
-    A new `pool` may be given, to see afterwards which calls the cases were chosen from.
-    """
-    runner = Runner(reference.module)
-    pool = pool or Pool(reference, Signature(reference, operator))
-    gathered = gather(pool)
-    chooser = RefusalChooser(reference, pool, gathered.edits)
-    refusals = chooser.choose()
-    valued, problem = _value_cases(runner, pool, gathered)
-    names = {trial: case["name"] for trial, case in valued}
-    accepted = _acceptances(pool, [*names, *gathered.bases, *gathered.casts, *_neighbours(refusals)])
-    sharper = sharpen(reference, pool, [*accepted, *(refusal.trial for refusal in refusals)])
-    refusals += (chooser.described(trial) for trial in sharper if trial.is_rejected)
-    passing = list(valued)
-    for trial in sorted({*accepted, *sharper, *_neighbours(refusals)} - names.keys(), key=_order):
+    """`reference` is instrumented. The cases of one operator do not depend on any other's."""
+    pool = pool or Pool(reference, operator).fill()
+    passing, problem = _value_cases(pool)
+    names = {trial: case["name"] for trial, case in passing}
+    refusals = Refusals(pool)
+    refused = refusals.choose()
+    neighbours = {trial: refusals.neighbour(trial) for trial in refused}
+    accepted = _acceptances(pool, [*names, *pool.bases, *pool.casts, *filter(None, neighbours.values())])
+    more = killers(pool, [*accepted, *refused])
+    neighbours |= {trial: refusals.neighbour(trial) for trial in more if trial.is_rejected}
+    for trial in sorted({*accepted, *more, *filter(None, neighbours.values())} - names.keys(), key=_order):
         if trial.is_accepted:
-            passing.append((trial, _acceptance(trial)))
-            names[trial] = passing[-1][1]["name"]
+            passing.append((trial, case := _acceptance(trial)))
+            names[trial] = case["name"]
     is_counted = any(len(trial.outputs) != 1 for trial, _ in passing)
     cases = [case | {"outputCount": len(trial.outputs)} if is_counted else case for trial, case in passing]
-    refusals.sort(key=lambda refusal: (refusal.check.site or 0, _order(refusal.trial)))
-    cases += (_refusal(refusal, names) for refusal in refusals)
-    return Synthesised(list(_passing(reference, runner, operator, cases)), problem)
+    for trial in sorted(neighbours, key=lambda trial: (refusals.check_of(trial) or 0, _order(trial))):
+        cases.append(case := _refusal(trial))
+        case |= {} if refusals.trips_alone(trial) else {"alone": False}
+        case |= {"neighbour": names[neighbour]} if (neighbour := neighbours[trial]) else {}
+    return Synthesised(list(_passing(pool, cases)), problem)
 
 
 def _order(trial: Trial) -> tuple[tuple[int, ...], str]:
     return trial.call.size, repr(trial.call)
 
 
-def _neighbours(refusals: list[Refusal]) -> list[Trial]:
-    return [refusal.neighbour for refusal in refusals if refusal.neighbour]
+def _name(call: Call, outcome: str) -> str:
+    """The call and what comes of it, so that it stays the same when other cases come and go."""
+    long = {path: items for path, items in call.values_of(tuple).items() if len(items) > SMALL_LENGTH}
+    text = call_text(
+        Call(call.method, call.with_values({p: items[:1] for p, items in long.items()}).arguments).case()
+    )
+    lengths = "".join(f" with a list of {len(items)}" for items in long.values())
+    return f"{text}{lengths}{' after build()' * (call.builder == 'built')} {outcome}".rstrip()
 
 
-def _value_cases(
-    runner: Runner, pool: Pool, gathered: Gathered
-) -> tuple[list[tuple[Trial, Case]], str | None]:
-    if not gathered.bases:
-        stuck = (
-            trial.error for trial in pool.search.explore().trials if not trial.is_rejected and trial.error
-        )
+def _value_cases(pool: Pool) -> tuple[list[tuple[Trial, Case]], str | None]:
+    if not pool.bases:
+        stuck = (trial.error for trial in pool.search.found.trials if trial.error and not trial.is_rejected)
         return [], str(next(stuck, "no call was found that the steps accept"))
-    computer = Computer(runner, pool, *gathered.bases)
+    computer = Computer(pool.search, *pool.bases)
     valued = [
-        (trial, case | {"name": name_of(trial.call, words)})
-        for trial, words, case in ValueChooser(pool, computer, gathered).cases()
+        (trial, values.case() | {"name": _name(trial.call, f"computes {words}")})
+        for (trial, words), values in ValueChooser(pool, computer).choose().items()
     ]
     return valued, None if valued else computer.problem or "no small call has a settled result"
 
 
 def _acceptances(pool: Pool, taken: list[Trial]) -> list[Trial]:
     """The accepted calls that are taken already, and those that the remaining goals need."""
-    signature = pool.signature
 
-    def goals_of(trial: Trial) -> set[Hashable]:
-        found = goals.ways(trial) | goals.boundaries(trial)
-        for aim in (goals.settings, goals.ranks, goals.data_types, goals.magnitudes, goals.relations):
-            found |= aim(trial, signature)
-        return found
+    def goals(trial: Trial) -> set[Hashable]:
+        boundaries = {feature for feature in trial.record.features if feature[1] < 0}
+        of_call = (
+            pool.settings.goals(trial.call) | data_types(trial, pool.signature) | forms(trial, pool.signature)
+        )
+        return {*trial.covered, *boundaries, *of_call}
 
-    others = sorted((trial for trial in pool.trials.values() if trial.is_accepted), key=variety, reverse=True)
+    others = sorted((trial for trial in pool.trials() if trial.is_accepted), key=variety, reverse=True)
     others.sort(key=lambda trial: trial.call.size[:2])
-    reached = set().union(*map(goals_of, taken))
-    return [*dict.fromkeys(taken), *cover({trial: goals_of(trial) - reached for trial in others}, reached)]
+    reached = set().union(*map(goals, taken))
+    return [*dict.fromkeys(taken), *cover({trial: goals(trial) - reached for trial in others}, reached)]
 
 
 def _acceptance(trial: Trial) -> Case:
-    case = trial.call.case(min(len(trial.outputs), _MOST_NAMED_OUTPUTS))
-    outputs = dict(list(trial.as_json()["outputs"].items())[:_MOST_NAMED_OUTPUTS])
-    return case | {"name": name_of(trial.call, "is accepted"), "expect": {"outputs": outputs}}
+    case = trial.call.case(trial.names[:_MOST_NAMED_OUTPUTS])
+    outputs = dict(list(trial.descriptors.items())[:_MOST_NAMED_OUTPUTS])
+    return case | {"name": _name(trial.call, "is accepted"), "expect": {"outputs": outputs}}
 
 
-def _refusal(refusal: Refusal, names: dict[Trial, str]) -> Case:
-    trial, place = refusal.trial, refusal.check.stack[-1]
-    case: Case = trial.case() | {"name": name_of(trial.call, "throws"), "expect": trial.as_json()}
+def _refusal(trial: Trial) -> Case:
+    case, place = trial.case(), trial.stack[-1]
     case["calls"][-1].pop("outputs")
-    case["check"] = str(place) if place.step else f"{place}, Web IDL"
-    if not refusal.is_alone:
-        case["alone"] = False
-    if refusal.neighbour:
-        case["neighbour"] = names[refusal.neighbour]
-    return case
+    check = str(place) if place.step else f"{place}, Web IDL"
+    return case | {"name": _name(trial.call, "throws"), "expect": trial.as_json(), "check": check}
 
 
-def _passing(reference: Reference, runner: Runner, operator: str, cases: list[Case]) -> Iterator[Test]:
-    """A case can fail where its call did not: the search does not run build(), which a spec may get wrong."""
+def _passing(pool: Pool, cases: list[Case]) -> Iterator[Test]:
+    """A case can fail where its call did not, as where a spec gets the getters of an operand wrong."""
     seen: Counter[str] = Counter()
     for case in cases:
-        problem, hits = judge_and_record(runner, case)
+        problem, hits = judge_and_record(pool.search.caller.runner, case)
         if not problem:
             seen[name := case["name"]] += 1
-            yield Test(
-                operator, case | {"name": name + f" #{seen[name]}" * (seen[name] > 1)}, frozenset(hits)
-            )
+            numbered = case | {"name": name + f" #{seen[name]}" * (seen[name] > 1)}
+            yield Test(pool.signature.method, numbered, frozenset(hits))

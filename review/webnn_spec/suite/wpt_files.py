@@ -18,8 +18,8 @@ from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import SMALL_LENGTH, Tensor, frozen
 from webnn_spec.rendering.javascript import literal
 from webnn_spec.search.calls import Call
+from webnn_spec.search.signature import Signature
 from webnn_spec.suite.case_files import by_file
-from webnn_spec.suite.signature import Signature
 from webnn_spec.suite.synthesis import Test
 
 _HELPERS = "spec_utils.js"
@@ -54,12 +54,13 @@ def _data_type_lines(api: Api) -> Iterator[str]:
         yield f"  {literal({name: facts}, {})[1:-1]},\n"
 
 
+def _outputs(case: Case) -> list[Tensor]:
+    return [Tensor(t["dataType"], frozen(t["shape"], {})) for t in case["expect"].get("outputs", {}).values()]
+
+
 def _need(api: Api, case: Case, signature: Signature) -> str:
     """A call that must throw needs only its operands: those that some operator is required to take."""
-    call = Call.from_case(case)
-    outputs = [
-        Tensor(t["dataType"], frozen(t["shape"], {})) for t in case["expect"].get("outputs", {}).values()
-    ]
+    call, outputs = Call.from_case(case), _outputs(case)
     tensors = (*call.tensors(), *outputs)
     rows = [row for operator in api.operators.values() for row in operator.table.values()]
     can_be_made = all(
@@ -129,7 +130,7 @@ def _body(case: Case, signature: Signature, need: str) -> Iterator[str]:
         for output in expected["outputs"].values():
             yield from _wrapped(f"  {literal(output, {})},")
         yield "];"
-        output_rows = [signature.output_row(position) for position in range(len(expected["outputs"]))]
+        output_rows = [output.name for output in signature.named(_outputs(case))]
         yield f"graph.requireSupport([{rows}], {literal(output_rows, {})}, expected);"
         if members := signature.result_names:
             text = f"(result => {literal(list(members), {})}.map(name => result[name]))({text})"

@@ -1,20 +1,15 @@
 """What the spec leaves open is never asserted."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
 from tests.review.suite.sample import reference, values
-from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.values import Options, Tensor
 from webnn_spec.search.calls import Call
 from webnn_spec.search.explorer import Search
 from webnn_spec.search.values import NAN
-from webnn_spec.suite.bounds import Bounds
+from webnn_spec.suite.pool import Pool
 from webnn_spec.suite.results import Computer
-from webnn_spec.suite.settled import Result, is_settled
-from webnn_spec.suite.signature import Signature
 
 f32, i8, i32 = np.float32, np.int8, np.int32
 IMAGE = f32([[[[1, 2], [3, 4]]]])
@@ -28,13 +23,10 @@ def settled(method, *arguments, **options):
     ]
     data = {tensor: array for tensor, array in zip(tensors, arguments, strict=True) if type(tensor) is Tensor}
     call = Call(method, (*tensors, Options.of(options)))
-    pool = SimpleNamespace(
-        search=Search(reference(), method), signature=Signature(reference(), method), tolerance={}
-    )
-    computer = Computer(Runner(reference().module), pool, pool.search.attempt(call))
-    outputs = computer.compute(call, data)
-    assert outputs
-    return is_settled(Result(call, data, outputs, pool.signature, computer.numerics, computer.compute))
+    search = Search(reference(), method)
+    computer = Computer(search, search.attempt(call))
+    assert computer.compute(call, data)
+    return computer.settled(search.attempt(call), data) is not None
 
 
 @pytest.mark.parametrize(
@@ -109,10 +101,10 @@ def test_indices_are_in_range_and_some_count_from_the_end():
 
 
 def test_no_case_rests_on_a_limit_of_the_implementation():
-    search, bounds = Search(reference(), "expand"), Bounds(reference())
+    pool = Pool(reference(), "expand")
 
     def can_assert(*shape):
-        return bounds.can_assert(search.attempt(Call("expand", (Tensor("float32", (1,)), shape))))
+        return pool.can_assert(pool.search.attempt(Call("expand", (Tensor("float32", (1,)), shape))))
 
     assert can_assert(2, 3) and can_assert(2**16, 2**16)  # accepted; too many elements
     assert not can_assert(2**15, 2**15)  # too many bytes for the reference
