@@ -18,6 +18,7 @@ from webnn_spec.signals import StopRequest, stopping_on_request
 
 COMMANDS = {
     "generate": "compile a spec into the package webnn_ref",
+    "new": "write a proposal for a new operator, ready to edit",
     "run": "run case files",
     "trace": "show every step that a case takes",
     "inspect": "list or draw a graph's operators, and read their results",
