@@ -31,7 +31,7 @@ def add_proposal(base: Model, proposal: Model) -> Model:
         for block in proposal.idl
     )
     idl = (*(block for block in kept_idl if block.definitions), *added_idl)
-    merged = with_sound_idl(Model(idl=idl, slips=base.slips + proposal.slips))
+    merged = with_sound_idl(Model(idl=idl, mistakes=base.mistakes + proposal.mistakes))
     added = name_overloads(proposal.algorithms, merged.index)
     kept = {found.name: found for found in name_overloads(base.algorithms, merged.index)}
     return replace(
@@ -124,4 +124,4 @@ def _refuse_unrelated(base: Model, proposal: Model) -> None:
     named = {definition.name for block in proposal.idl for definition in block.definitions}
     named |= {algorithm.scope for algorithm in proposal.algorithms}
     if not (known & named or proposal.tables or base.by_name.keys() & proposal.by_name.keys()):
-        raise NoSpec(", nor a proposal that adds to one", proposal.slips)
+        raise NoSpec(", nor a proposal that adds to one", proposal.mistakes)

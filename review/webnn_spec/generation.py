@@ -78,12 +78,14 @@ def unread_parts(spec: Spec) -> list[Unread]:
         for entry in row.entries
         if isinstance(entry.cell, UnparsedCell)
     ]
-    slips = [
-        Unread("the IDL" if slip.kind == "idl-error" else "the markup", None, slip.span, slip.message)
-        for slip in model.slips
-        if slip.kind in ("markup", "idl-error")
+    mistakes = [
+        Unread(
+            "the IDL" if mistake.kind == "idl-error" else "the markup", None, mistake.span, mistake.message
+        )
+        for mistake in model.mistakes
+        if mistake.kind in ("markup", "idl-error")
     ]
-    return sorted(steps + cells + slips, key=lambda part: part.span.line)
+    return sorted(steps + cells + mistakes, key=lambda part: part.span.line)
 
 
 def counts(spec: Spec) -> dict[str, int]:

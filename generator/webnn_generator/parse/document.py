@@ -9,13 +9,13 @@ from typing import Any
 from webnn_generator.cache import key_of, remembered, stored
 from webnn_generator.parse.passages import Ledger
 from webnn_generator.parse.repeats import without_repeats
-from webnn_generator.problems import MAX_SLIPS, UnusableInput
+from webnn_generator.problems import MAX_MISTAKES, UnusableInput
 from webnn_generator.read.health import refuse_cut_off, refuse_damaged, refuse_oversized
 from webnn_generator.read.includes import Expanded, expand
 from webnn_generator.read.links import spell_out_links
 from webnn_generator.read.markup import code_between, plain_lines, scan
 from webnn_generator.read.sections import SectionText, normalise, split_sections
-from webnn_generator.syntax.document import Algorithm, Model, Passage, Script, Section, Slip, Slot
+from webnn_generator.syntax.document import Algorithm, Mistake, Model, Passage, Script, Section, Slot
 from webnn_generator.syntax.idl import IdlBlock
 from webnn_generator.syntax.idl_index import BadDefinition, IdlIndex
 from webnn_generator.syntax.span import Span
@@ -23,19 +23,29 @@ from webnn_generator.syntax.storage import from_json, to_json
 from webnn_generator.syntax.tables import LimitsTable, PairTable
 from webnn_generator.syntax.walk import rewrite
 
-_PARTS = (IdlBlock, Algorithm, LimitsTable, PairTable, Slot, Script, Section, Slip, Passage)  # as in `Model`
+_PARTS = (
+    IdlBlock,
+    Algorithm,
+    LimitsTable,
+    PairTable,
+    Slot,
+    Script,
+    Section,
+    Mistake,
+    Passage,
+)  # as in `Model`
 _BUILDER = re.compile(r"interface\s+MLGraphBuilder\s*\{")
 
 
 class NoSpec(UnusableInput):
     """The text can be read, and defines nothing that belongs to WebNN."""
 
-    def __init__(self, why: str, slips: tuple[Slip, ...] = ()) -> None:
-        super().__init__(why, slips)
-        self.why, self.slips = why, slips
+    def __init__(self, why: str, mistakes: tuple[Mistake, ...] = ()) -> None:
+        super().__init__(why, mistakes)
+        self.why, self.mistakes = why, mistakes
 
     def __str__(self) -> str:
-        cause = "".join(f"; line {slip.span.line}: {slip.message}" for slip in self.slips[:1])
+        cause = "".join(f"; line {mistake.span.line}: {mistake.message}" for mistake in self.mistakes[:1])
         return f"this is not a WebNN spec{self.why}{cause}"
 
 
@@ -66,21 +76,25 @@ def parse_document(
     in_proposal = not _defines_builder(scanned.text)
     read = _stored_nodes if reuse else _parse_section
     nodes = [node for section in _sections(source, enums) for node in read(section, in_proposal)]
-    nodes += [Slip("markup", said, span=Span(line, line, 0, in_proposal)) for line, said in scanned.slips]
+    nodes += [
+        Mistake("markup", said, span=Span(line, line, 0, in_proposal)) for line, said in scanned.mistakes
+    ]
     parts: list[Any] = [tuple(node for node in nodes if type(node) is kind) for kind in _PARTS]
     read_model = Model(*parts)
     model = without_repeats(with_sound_idl(read_model))
     if not (model.idl or model.algorithms or model.tables):
-        raise NoSpec(": it has no IDL, no algorithm and no limits table", model.slips)
+        raise NoSpec(": it has no IDL, no algorithm and no limits table", model.mistakes)
     left_out = {
-        slip.name for slip in model.slips if not model.index.overloads(*slip.name.partition(".")[::2])
+        mistake.name
+        for mistake in model.mistakes
+        if not model.index.overloads(*mistake.name.partition(".")[::2])
     }
     algorithms = name_overloads(
         tuple(one for one in model.algorithms if one.name not in left_out), model.index
     )
     ledger = Ledger(scanned.text, Span(1, 1, 0, in_proposal))
-    for slip in model.slips[len(read_model.slips) :]:
-        ledger.skip_lines(slip.message, slip.span.line, slip.span.end_line)
+    for mistake in model.mistakes[len(read_model.mistakes) :]:
+        ledger.skip_lines(mistake.message, mistake.span.line, mistake.span.end_line)
     for span in (found.span for found in model.algorithms if found.name in left_out):
         ledger.skip_lines("the reference does not expose this method", span.line, span.end_line)
     return replace(model, algorithms=algorithms, passages=(*model.passages, *ledger.passages))
@@ -103,8 +117,8 @@ def _with_included(expanded: Expanded, reuse: bool, enums: Collection[str]) -> M
         message = re.sub(r"(?<=line )\d+", lambda line: str(origin(int(line[0]))), str(error))
         raise UnusableInput("line {}: {}".format(*unread[0]) if unread else message) from None
     in_proposal = is_proposal(expanded.text)
-    slips = (Slip("markup", message, span=Span(line, line, 0, in_proposal)) for line, message in unread)
-    return replace(model, slips=(*model.slips, *slips))
+    mistakes = (Mistake("markup", message, span=Span(line, line, 0, in_proposal)) for line, message in unread)
+    return replace(model, mistakes=(*model.mistakes, *mistakes))
 
 
 def with_sound_idl(model: Model) -> Model:
@@ -114,7 +128,7 @@ def with_sound_idl(model: Model) -> Model:
             _ = model.index
             return model
         except BadDefinition as error:
-            if len(model.slips) >= MAX_SLIPS:
+            if len(model.mistakes) >= MAX_MISTAKES:
                 raise
             *_, last = (
                 found for block in model.idl for found in block.definitions if found.name == error.name
@@ -123,8 +137,8 @@ def with_sound_idl(model: Model) -> Model:
                 replace(block, definitions=tuple(found for found in block.definitions if found is not last))
                 for block in model.idl
             )
-            slip = Slip("idl-error", error.problem, span=last.span)
-            model = replace(model, idl=idl, slips=(*model.slips, slip))
+            mistake = Mistake("idl-error", error.problem, span=last.span)
+            model = replace(model, idl=idl, mistakes=(*model.mistakes, mistake))
 
 
 def _sections(source: str, enums: Collection[str] = ()) -> Iterator[SectionText]:

@@ -46,8 +46,8 @@ class Fragment:
             nodes = (Entry(column, parse_cell(self.text, column)),)
             problems = [found.problem for found in find(nodes, UnparsedCell)]
         else:
-            nodes, slips, _ = parse_idl(f"{self.place} Owner {{ {self.text} }};", Span(1, 1))
-            nodes, problems = nodes and nodes[0].members, [slip.message for slip in slips]
+            nodes, mistakes, _ = parse_idl(f"{self.place} Owner {{ {self.text} }};", Span(1, 1))
+            nodes, problems = nodes and nodes[0].members, [mistake.message for mistake in mistakes]
         if problems:
             raise UnusableInput(problems[0])
         return tuple(nodes)

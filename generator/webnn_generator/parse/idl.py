@@ -13,7 +13,7 @@ from webnn_generator.parse.passages import PROSE, Ledger
 from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_DIGITS, UnusableInput
 from webnn_generator.read.markup import INVISIBLE, line_at
 from webnn_generator.syntax import idl
-from webnn_generator.syntax.document import Passage, Slip
+from webnn_generator.syntax.document import Mistake, Passage
 from webnn_generator.syntax.idl import Type
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.walk import find
@@ -41,7 +41,7 @@ _CONVERSIONS = ("EnforceRange", "Clamp")
 _ERROR = "this IDL has an error"
 
 
-def parse_idl(text: str, at: Span) -> tuple[tuple[idl.Definition, ...], list[Slip], list[Passage]]:
+def parse_idl(text: str, at: Span) -> tuple[tuple[idl.Definition, ...], list[Mistake], list[Passage]]:
     """`at` is where the first line of the text stands. An error costs only its own member or definition."""
     text = text.replace(INVISIBLE, "")
     ledger = Ledger(text, at)
@@ -56,7 +56,7 @@ def parse_idl(text: str, at: Span) -> tuple[tuple[idl.Definition, ...], list[Sli
     for part in tree.iter_subtrees():
         if reason := _why_unread(part):
             nodes.skip(reason, part.meta.start_pos, part.meta.end_pos)
-    return tuple(filter(None, nodes.transform(tree))), nodes.slips, ledger.passages
+    return tuple(filter(None, nodes.transform(tree))), nodes.mistakes, ledger.passages
 
 
 def _why_unread(part: lark.Tree[lark.Token]) -> str:
@@ -78,18 +78,18 @@ def _tree(text: str, nodes: "_Nodes") -> lark.Tree[lark.Token]:
         try:
             return _parser().parse(text)
         except lark.UnexpectedInput as error:
-            mended, line, left_out = _mended(text, error)
+            repaired, line, left_out = _repaired(text, error)
             nodes.skip(_ERROR, *left_out)
-            if not nodes.slips or nodes.slips[-1].span.line != nodes.span(line, line).line:
-                nodes.slips.append(Slip("idl-error", _describe(error), span=nodes.span(line, line)))
-            if mended == text:
+            if not nodes.mistakes or nodes.mistakes[-1].span.line != nodes.span(line, line).line:
+                nodes.mistakes.append(Mistake("idl-error", _describe(error), span=nodes.span(line, line)))
+            if repaired == text:
                 break
-            nodes.text = text = mended
+            nodes.text = text = repaired
     nodes.skip(_ERROR, 0, len(text))
     return _parser().parse("")
 
 
-def _mended(text: str, error: lark.UnexpectedInput) -> tuple[str, int, tuple[int, int]]:
+def _repaired(text: str, error: lark.UnexpectedInput) -> tuple[str, int, tuple[int, int]]:
     """The text with the semicolon that it lacks, or else without the statement at fault; and where."""
     code = _NOT_CODE.sub(lambda found: _blank(found[0], " " if found["comment"] else "s"), text)
     is_at_end = isinstance(error, lark.UnexpectedToken) and error.token.type == "$END"
@@ -154,8 +154,8 @@ def _describe(error: lark.UnexpectedInput) -> str:
     return f"the IDL stops parsing at {str(error.token)!r}; expected {', '.join(expected)}"
 
 
-def _unsupported(what: str, name: str, span: Span) -> Slip:
-    return Slip("unsupported", f"the reference does not expose {what}", name, span)
+def _unsupported(what: str, name: str, span: Span) -> Mistake:
+    return Mistake("unsupported", f"the reference does not expose {what}", name, span)
 
 
 def _name(token: str | None) -> str:
@@ -192,7 +192,7 @@ class _Nodes(_Types):
     def __init__(self, text: str, ledger: Ledger) -> None:
         super().__init__()
         self.text, self._ledger, self.span = text, ledger, ledger.span
-        self.slips: list[Slip] = []
+        self.mistakes: list[Mistake] = []
 
     def skip(self, reason: str, start: int, end: int) -> None:
         self._ledger.add(reason, self.text[start:end], self._point(start), self._point(end))
@@ -205,14 +205,14 @@ class _Nodes(_Types):
         node = self._node(data, children[0], children[1:], span)
         is_member = "argument" not in data and isinstance(node, idl.IdlMember | idl.Typedef)
         if is_member and (problem := _problem_in(node)):
-            self.slips.append(Slip("idl-error", problem, span=span))
+            self.mistakes.append(Mistake("idl-error", problem, span=span))
             self.skip(_ERROR, meta.start_pos, meta.end_pos)
             return None
         return node
 
     def _members(self, owner: str, members: list[Any]) -> tuple[idl.IdlMember, ...]:
-        for slip in (member for member in members if isinstance(member, Slip)):
-            self.slips.append(replace(slip, name=f"{_name(owner)}.{slip.name}"))
+        for mistake in (member for member in members if isinstance(member, Mistake)):
+            self.mistakes.append(replace(mistake, name=f"{_name(owner)}.{mistake.name}"))
         return tuple(member for member in members if isinstance(member, idl.IdlMember))
 
     def _node(self, data: str, attributes: Attributes, parts: list[Any], span: Span) -> Any:
@@ -223,7 +223,7 @@ class _Nodes(_Types):
                 kind: Any = next(word for word in words if word.type != "READONLY")
                 return _unsupported(f"{kind} {own_name}".strip(), own_name, span)
             case "namespace", _:
-                return self.slips.append(_unsupported(f"namespace {own_name}", own_name, span))
+                return self.mistakes.append(_unsupported(f"namespace {own_name}", own_name, span))
             case "callback", _:
                 return idl.Typedef(own_name, Type("object"), span)
             case "variadic", _:

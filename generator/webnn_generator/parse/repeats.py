@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
-from webnn_generator.syntax.document import Algorithm, Model, Slip
+from webnn_generator.syntax.document import Algorithm, Mistake, Model
 from webnn_generator.syntax.idl import Container, Definition, Enum, IdlMember, Includes, Operation
 from webnn_generator.syntax.printer.idl import print_type
 from webnn_generator.syntax.span import Span
@@ -24,14 +24,14 @@ def without_repeats(model: Model) -> Model:
         pair_tables=tuple(map(repeats.pair_table, model.pair_tables)),
         slots=repeats.firsts(model.slots, lambda slot: f"the slot [[{slot.name}]] of {slot.interface}"),
     )
-    return replace(kept, slips=(*model.slips, *repeats.slips)) if repeats.slips else model
+    return replace(kept, mistakes=(*model.mistakes, *repeats.mistakes)) if repeats.mistakes else model
 
 
 class _Repeats:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._lines: dict[Hashable, int] = {}
-        self.slips: list[Slip] = []
+        self.mistakes: list[Mistake] = []
 
     def firsts(
         self, nodes: Iterable[T], title: Callable[[T], str], within: Hashable = "", at: Span | None = None
@@ -42,7 +42,7 @@ class _Repeats:
             name, span = title(node), at or cast(Any, node).span
             if name and (within, name) in self._lines:
                 message = f"{name} is defined twice; the one on line {self._lines[within, name]} counts"
-                self.slips.append(Slip("repeated", message, span=_all_lines(node, span)))
+                self.mistakes.append(Mistake("repeated", message, span=_all_lines(node, span)))
             else:
                 self._lines[within, name] = span.line
                 kept.append(node)

@@ -13,7 +13,7 @@ from webnn_generator.parse.tables import is_limits_table, parse_limits_table, pa
 from webnn_generator.read.blocks import Blocks, TableBlock, read_blocks
 from webnn_generator.read.lines import TextBlock, is_remark, last_line
 from webnn_generator.read.sections import SectionText
-from webnn_generator.syntax.document import Script, Section, Slip
+from webnn_generator.syntax.document import Mistake, Script, Section
 from webnn_generator.syntax.idl import IdlBlock
 from webnn_generator.syntax.span import Span
 
@@ -27,12 +27,12 @@ def parse_section(section: SectionText, in_proposal: bool) -> list[object]:
     at = Span(section.line, section.line + section.text.count("\n") - 1, 0, in_proposal)
     blocks, ledger = read_blocks(section.text), Ledger(section.text, at)
     nodes: list[object] = [
-        Slip(kind, said, span=ledger.span(line, line)) for kind, line, said in blocks.slips
+        Mistake(kind, said, span=ledger.span(line, line)) for kind, line, said in blocks.mistakes
     ]
     for block in blocks.idl:
         span = ledger.span(block.line, block.end_line)
-        definitions, slips, passages = parse_idl(block.text, span)
-        nodes += [IdlBlock(definitions, section.id, span), *slips]
+        definitions, mistakes, passages = parse_idl(block.text, span)
+        nodes += [IdlBlock(definitions, section.id, span), *mistakes]
         ledger.passages += passages
     algorithms = [*filter(None, (parse_algorithm(block, section.id, ledger) for block in blocks.algorithms))]
     methods = [algorithm.title for algorithm in algorithms if algorithm.kind == "method"]

@@ -21,7 +21,7 @@ from webnn_generator.read.lines import (
     last_line,
 )
 from webnn_generator.read.markup import INVISIBLE, scan
-from webnn_generator.read.outline import LineSlip, Paragraph, outline, paragraphs
+from webnn_generator.read.outline import LineMistake, Paragraph, outline, paragraphs
 
 _DEFINERS = ("script", "table", "dfn", "pre")
 _HAS_BLOCKS = re.compile(rf"<({'|'.join(_DEFINERS)}|ol)\b|^ *\d+\.\s", re.IGNORECASE | re.MULTILINE)
@@ -80,7 +80,7 @@ class Blocks:
     slots: list[SlotBlock] = field(default_factory=list)
     examples: list[TextBlock] = field(default_factory=list)
     other_code: list[TextBlock] = field(default_factory=list)
-    slips: list[LineSlip] = field(default_factory=list)
+    mistakes: list[LineMistake] = field(default_factory=list)
     remarks: list[Block] = field(default_factory=list)
     strays: list[Block] = field(default_factory=list)
     left_out: list[Tag] = field(default_factory=list)
@@ -145,11 +145,11 @@ def _add_algorithm(blocks: Blocks, own: list[Paragraph], flattened: Flattened, e
         blocks.algorithms.append(
             AlgorithmBlock(heading, _dfn_of(heading, flattened.dfns), found.steps, end_line, True)
         )
-        blocks.slips += found.slips
+        blocks.mistakes += found.mistakes
         marks = [(one.line, mark) for one in found.before for mark in DFN_MARK.findall(one.text)]
         titles = [flattened.dfns[int(mark)] for _, mark in marks]
         if titles and titles[0] in titles[1:]:
-            blocks.slips.append(("repeated", marks[-1][0], "this algorithm has its heading twice"))
+            blocks.mistakes.append(("repeated", marks[-1][0], "this algorithm has its heading twice"))
     blocks.remarks += found.remarks
     blocks.strays += [paragraph for paragraph in found.before if paragraph is not heading]
     blocks.left_out += _asides_in(flattened, own[0].line if own else end_line, end_line)
@@ -172,7 +172,7 @@ def _add_unmarked_algorithms(blocks: Blocks, flattened: Flattened) -> None:
             _add_algorithm(blocks, [first, *rest], flattened, (first, *rest)[-1].end_line)
         elif has_steps:
             line = next(step.line for step in (first, *rest) if step.kind == "step")
-            blocks.slips.append(("markup", line, "these steps are in no algorithm"))
+            blocks.mistakes.append(("markup", line, "these steps are in no algorithm"))
             blocks.strays += [step for step in (first, *rest) if step.line >= line]
         elif dfn and not first.is_remark:
             blocks.algorithms.append(AlgorithmBlock(first, dfn, [], first.end_line, False, rest))

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
-from webnn_generator.problems import MAX_ELEMENT_DEPTH, MAX_SLIPS, UnusableInput
+from webnn_generator.problems import MAX_ELEMENT_DEPTH, MAX_MISTAKES, UnusableInput
 
 INVISIBLE = "\u200b"
 CONTAINERS = ("script", "table", "pre", "details", "div", "dl", "style", "xmp")
@@ -41,7 +41,7 @@ class Scanned:
     """`text` has the file's lines, without tabs, comments or what is struck out. Each "<" in it is markup."""
 
     text: str
-    slips: tuple[tuple[int, str], ...]
+    mistakes: tuple[tuple[int, str], ...]
 
 
 def plain_lines(source: str) -> str:
@@ -70,7 +70,7 @@ class _Scanner:
     def __init__(self, text: str) -> None:
         self._text = text
         self._edits: list[tuple[int, int, str]] = []
-        self._slips: list[tuple[int, str]] = []
+        self._mistakes: list[tuple[int, str]] = []
         self._open: list[tuple[str, int]] = []
         self._depth: Counter[str] = Counter()
 
@@ -85,7 +85,7 @@ class _Scanner:
             if start >= done:
                 pieces += [self._text[done:start], new]
                 done = end
-        return Scanned("".join([*pieces, self._text[done:]]), tuple(sorted(self._slips)))
+        return Scanned("".join([*pieces, self._text[done:]]), tuple(sorted(self._mistakes)))
 
     def _on_tag(self, tag: re.Match[str]) -> int:
         name = tag["name"].lower()
@@ -109,7 +109,7 @@ class _Scanner:
 
     def _close(self, name: str, tag: re.Match[str]) -> None:
         if not self._depth[name]:
-            return self._slip(tag.start(), f"this </{name}> closes nothing")
+            return self._mistake(tag.start(), f"this </{name}> closes nothing")
         while (inner := self._pop())[0] != name:
             self._never_closed(*inner)
         if name in _STRUCK:
@@ -121,13 +121,17 @@ class _Scanner:
 
     def _never_closed(self, name: str, start: int) -> None:
         if name in CONTAINERS:
-            return self._slip(start, f"this <{name}> is never closed")
+            return self._mistake(start, f"this <{name}> is never closed")
         self._escape(start, start + 1)
-        self._slip(start, f'Bikeshed takes "<{name}" for a tag, and it is never closed; for "<", write &lt;')
+        self._mistake(
+            start, f'Bikeshed takes "<{name}" for a tag, and it is never closed; for "<", write &lt;'
+        )
 
     def _on_stray(self, token: re.Match[str]) -> int:
         self._escape(*token.span())
-        self._slip(token.start(), 'Bikeshed takes this "<" for the start of a tag; write &lt; or add a space')
+        self._mistake(
+            token.start(), 'Bikeshed takes this "<" for the start of a tag; write &lt; or add a space'
+        )
         return token.end()
 
     def _on_text(self, token: re.Match[str]) -> int:
@@ -142,18 +146,18 @@ class _Scanner:
 
     def _on_curly(self, token: re.Match[str]) -> int:
         self._edits.append((*token.span(), re.sub("[“”‘’]", '"', token[0])))
-        self._slip(token.start(), f"{token[0]} links to nothing: its quotes are curly")
+        self._mistake(token.start(), f"{token[0]} links to nothing: its quotes are curly")
         return token.end()
 
     def _on_comment(self, token: re.Match[str]) -> int:
         end = self._text.find("-->", token.end())
         if end < 0:
             self._hide(*token.span())
-            self._slip(token.start(), "this comment is never closed")
+            self._mistake(token.start(), "this comment is never closed")
             return token.end()
         if self._text.find("<!--", token.end(), end) >= 0:
             line = line_at(self._text, end)
-            self._slip(token.start(), f"this comment is closed only with another one, on line {line}")
+            self._mistake(token.start(), f"this comment is closed only with another one, on line {line}")
         self._hide(token.start(), end + 3)
         return end + 3
 
@@ -169,7 +173,7 @@ class _Scanner:
             return ticks.end()
         if _NEW_BLOCK.search(self._text, ticks.end(), closing.start()):
             line = line_at(self._text, closing.start())
-            self._slip(ticks.start(), f"this ` starts a code span that takes in all up to line {line}")
+            self._mistake(ticks.start(), f"this ` starts a code span that takes in all up to line {line}")
             return ticks.end()
         self._escape(ticks.end(), closing.start())
         return closing.end()
@@ -177,7 +181,7 @@ class _Scanner:
     def _fenced(self, ticks: re.Match[str], opening: re.Match[str]) -> int:
         closing = re.compile(f"^ *({ticks[0]}+)", re.MULTILINE).search(self._text, opening.end())
         if closing is None:
-            self._slip(ticks.start(), "this code block is never closed")
+            self._mistake(ticks.start(), "this code block is never closed")
             return ticks.end()
         kind = "class=include" if opening[1] == "include" else f'highlight="{opening[1]}"'
         self._edits += [(ticks.start(), opening.end(), f"<pre {kind}>"), (*closing.span(1), "</pre>")]
@@ -195,8 +199,8 @@ class _Scanner:
         """An invisible character keeps a hidden line from ending the paragraph around it."""
         self._edits.append((start, end, f"{INVISIBLE}\n" * self._text.count("\n", start, end) + INVISIBLE))
 
-    def _slip(self, offset: int, message: str) -> None:
-        self._slips.append((line_at(self._text, offset), message))
-        if len(self._slips) > MAX_SLIPS:
-            line, first = self._slips[0]
-            raise UnusableInput(f"line {line}: {first}; and more than {MAX_SLIPS} other slips")
+    def _mistake(self, offset: int, message: str) -> None:
+        self._mistakes.append((line_at(self._text, offset), message))
+        if len(self._mistakes) > MAX_MISTAKES:
+            line, first = self._mistakes[0]
+            raise UnusableInput(f"line {line}: {first}; and more than {MAX_MISTAKES} other mistakes")

@@ -1,6 +1,6 @@
 """Groups the lines of an algorithm into its heading and a tree of steps.
 
-Where Bikeshed would publish other steps than the writer meant, they are read as meant, and that is a slip.
+Where Bikeshed would publish other steps than the writer meant, they are read as meant, and that is a mistake.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from webnn_generator.read.lines import ASIDE_MARK, DFN_MARK, ITEM_MARK, Line
-from webnn_generator.syntax.document import SlipKind
+from webnn_generator.syntax.document import MistakeKind
 
 _MARKER = re.compile(rf"\s*(?:(?P<step>-?\d+\.|{ITEM_MARK})|(?P<body>::)|(?P<label>:))(?:\s+|$)")
 _BAD_MARKER = re.compile(r"\s*(?P<step>\d+\.(?=[^\s\d])|\d+\)\s)")
@@ -22,7 +22,7 @@ _ESCAPE = re.compile(rf"\\(?=[*_+>#:.-])|{ASIDE_MARK}")
 _INDENT = 4
 
 Kind = Literal["step", "label", "body", "prose"]
-LineSlip = tuple[SlipKind, int, str]
+LineMistake = tuple[MistakeKind, int, str]
 
 
 @dataclass
@@ -73,7 +73,7 @@ class Outline:
     before: list[Paragraph] = field(default_factory=list)
     steps: list[Paragraph] = field(default_factory=list)
     remarks: list[Paragraph] = field(default_factory=list)
-    slips: list[LineSlip] = field(default_factory=list)
+    mistakes: list[LineMistake] = field(default_factory=list)
 
 
 def paragraphs(lines: Iterable[Line]) -> list[Paragraph]:
@@ -123,8 +123,8 @@ def outline(found: Iterable[Paragraph]) -> Outline:
             ancestors.append((level, paragraph))
             if remark and _ends_list(remark, [step for _, step in ancestors]):
                 message = "this ends the list, so Bikeshed numbers the next step 1; indent it under a step"
-                result.slips.append(("numbering", remark.line, message))
-            result.slips += _slips_in(paragraph)
+                result.mistakes.append(("numbering", remark.line, message))
+            result.mistakes += _mistakes_in(paragraph)
             remark = None
     return result
 
@@ -135,7 +135,7 @@ def _ends_list(remark: Paragraph, path: list[Paragraph]) -> bool:
     return any(remark.column // _INDENT <= step.column // _INDENT for step in holders[-1:])
 
 
-def _slips_in(paragraph: Paragraph) -> Iterator[LineSlip]:
+def _mistakes_in(paragraph: Paragraph) -> Iterator[LineMistake]:
     marker = paragraph.marker.strip()
     if paragraph.kind == "prose":
         yield "numbering", paragraph.line, 'this is no numbered step, and no note; start it with "1. "'

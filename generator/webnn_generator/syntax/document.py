@@ -16,7 +16,7 @@ from webnn_generator.syntax.span import NOWHERE, Span
 from webnn_generator.syntax.tables import LimitsTable, PairTable
 
 AlgorithmKind = Literal["method", "constructor", "getter", "helper"]
-SlipKind = Literal["markup", "numbering", "idl-error", "unsupported", "repeated"]
+MistakeKind = Literal["markup", "numbering", "idl-error", "unsupported", "repeated"]
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Slip:
+class Mistake:
     """A place where the model is not what Bikeshed publishes.
 
     `markup` changes what the published steps say, and `numbering` only their numbers. An `idl-error` is left
@@ -104,7 +104,7 @@ class Slip:
     a definition that is `repeated`.
     """
 
-    kind: SlipKind
+    kind: MistakeKind
     message: str
     name: str = ""
     span: Span = field(default=NOWHERE, compare=False)
@@ -135,7 +135,7 @@ class Model:
     slots: tuple[Slot, ...] = ()
     scripts: tuple[Script, ...] = ()
     sections: tuple[Section, ...] = field(default=(), compare=False)
-    slips: tuple[Slip, ...] = field(default=(), compare=False)
+    mistakes: tuple[Mistake, ...] = field(default=(), compare=False)
     passages: tuple[Passage, ...] = field(default=(), compare=False)
 
     @cached_property

@@ -27,7 +27,7 @@ _CLASSES = {
 def model_to_json(model: Model) -> str:
     """One line for each algorithm, table and IDL block."""
     parts = [f'"format":{FORMAT}']
-    for name in (name for name in field_names(Model) or () if name != "slips" or model.slips):
+    for name in (name for name in field_names(Model) or () if name != "mistakes" or model.mistakes):
         parts.append(f'"{name}":[\n' + ",\n".join(map(to_json, getattr(model, name))) + "\n]")
     return "{" + ",\n".join(parts) + "}\n"
 

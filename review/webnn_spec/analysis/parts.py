@@ -126,8 +126,8 @@ def _add_passages(parts: Parts, model: Model) -> None:
 
     for passage in model.passages:
         add(passage.kind, passage.digest, passage)
-    for slip in model.slips:
-        add("unread", (slip.kind, slip.name), slip)
+    for mistake in model.mistakes:
+        add("unread", (mistake.kind, mistake.name), mistake)
 
 
 def differing_parts(old: Parts, new: Parts) -> Iterator[Pair]:

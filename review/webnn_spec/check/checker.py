@@ -108,9 +108,9 @@ def check(
 def _left_out(request: Request, findings: Sequence[Finding], families: Sequence[str]) -> Iterator[Gap]:
     if unasked := [family for family in FAMILIES if family not in families]:
         yield Gap(Reason.NOT_ASKED, f"the {' and '.join(unasked)} rules were not asked for")
-    for slip in request.spec.written.slips:
-        if slip.kind == "unsupported":
-            yield Gap(Reason.UNSUPPORTED, slip.message, span=slip.span)
+    for mistake in request.spec.written.mistakes:
+        if mistake.kind == "unsupported":
+            yield Gap(Reason.UNSUPPORTED, mistake.message, span=mistake.span)
     for finding in findings:
         affected = tuple(name for name in finding.operations if name in request.operations)
         if finding.rule in _UNREAD and (affected or not finding.operations):

@@ -75,7 +75,7 @@ class Document:
         try:
             return parse_proposal(model, proposal + "".join(f"\n</{tag}>" for tag, _ in self.open_tags))
         except NoSpec as unfinished:
-            return replace(model, slips=model.slips + unfinished.slips)
+            return replace(model, mistakes=model.mistakes + unfinished.mistakes)
         except UnusableInput as error:
             raise BrokenSection(str(error), in_proposal=True) from None
 

@@ -1,4 +1,4 @@
-"""Bikeshed is the oracle: our steps, their numbers and the IDL are what it publishes, or we report a slip."""
+"""Bikeshed is the oracle: our steps, their numbers and the IDL are as it publishes them, or we say so."""
 
 import re
 import shutil
@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.bikeshed import Published
-from tests.generator.read.slips import HARMLESS, HERE, SLIPS
+from tests.generator.read.mistakes import HARMLESS, HERE, MISTAKES
 from webnn_generator.parse.document import parse_document
 from webnn_generator.sources import read_source
 
@@ -27,7 +27,7 @@ Markup Shorthands: markdown yes, css no
 
 
 def compare(path):
-    """Our slips, and whether Bikeshed publishes what we read."""
+    """Our mistakes, and whether Bikeshed publishes what we read."""
     source = read_source(path)
     model, lines = parse_document(source.text, included=dict(source.included)), source.text.split("\n")
 
@@ -38,7 +38,7 @@ def compare(path):
     steps = [[(step.number, variables(step)) for step in found.all_steps()] for found in listed]
     published_steps, published_idl = Published(path).read()
     idl = parse_document("".join(f"<script type=idl>{block}</script>" for block in published_idl)).idl
-    return model.slips, steps == published_steps and model.idl == idl
+    return model.mistakes, steps == published_steps and model.idl == idl
 
 
 def test_the_pin(shared, tmp_path):
@@ -50,8 +50,8 @@ def test_the_shared_files(shared, tmp_path):
     differing = set()
     for path in (path for path in (shared / "markup").glob("*.bs") if path.stem != "more"):
         (tmp_path / "index.bs").write_text(HEADER + path.read_text("utf-8"), "utf-8")
-        slips, agrees = compare(tmp_path / "index.bs")
-        assert slips or agrees, path.name
+        mistakes, agrees = compare(tmp_path / "index.bs")
+        assert mistakes or agrees, path.name
         differing |= set() if agrees else {path.stem}
     assert differing >= {"no-space-after-number", "wrapped-at-star"}
 
@@ -63,7 +63,7 @@ def test_harmless_markup(tmp_path):
     assert compare(tmp_path / "index.bs") == ((), True)
 
 
-@pytest.mark.parametrize("way", [way for way in SLIPS if way[0] == "numbering"], ids=lambda way: way[1])
-def test_a_slip_in_numbering_is_real(tmp_path, way):
-    (tmp_path / "index.bs").write_text(HEADER + SLIPS[way].replace(HERE, ""), "utf-8")
+@pytest.mark.parametrize("way", [way for way in MISTAKES if way[0] == "numbering"], ids=lambda way: way[1])
+def test_a_mistake_in_numbering_is_real(tmp_path, way):
+    (tmp_path / "index.bs").write_text(HEADER + MISTAKES[way].replace(HERE, ""), "utf-8")
     assert not compare(tmp_path / "index.bs")[1]

@@ -1,18 +1,18 @@
-"""Markup is read as Bikeshed reads it, or else the slip is reported."""
+"""Markup is read as Bikeshed reads it, or else the mistake is reported."""
 
 import json
 import subprocess
 
 import pytest
 
-from tests.generator.read.slips import CLEAN, HARMLESS, HERE, SLIPS
+from tests.generator.read.mistakes import CLEAN, HARMLESS, HERE, MISTAKES
 from tests.generator.support import load, proposal
 from tests.support import run_command
 from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import open_spec
 
 OWN = "MLGraphBuilder.spaceToDepth"
-SHARED_SLIPS = {
+SHARED_MISTAKES = {
     "no-space-after-number": [("markup", 51)],
     "smart-quoted-enum": [("markup", 55), ("markup", 59)],
     "static-operation": [("unsupported", 10)],
@@ -22,8 +22,8 @@ SHARED_SLIPS = {
 }
 
 
-def slips_of(spec):
-    return [(slip.kind, slip.span.line) for slip in spec.written.slips]
+def mistakes_of(spec):
+    return [(mistake.kind, mistake.span.line) for mistake in spec.written.mistakes]
 
 
 def include(path, more=""):
@@ -38,20 +38,20 @@ def clean():
 @pytest.mark.parametrize("way", HARMLESS)
 def test_harmless_markup_changes_nothing(clean, way):
     spec = proposal(HARMLESS[way])
-    assert (slips_of(spec), spec.written == clean) == ([], True)
+    assert (mistakes_of(spec), spec.written == clean) == ([], True)
 
 
-@pytest.mark.parametrize("way", SLIPS, ids=lambda way: way[1])
-def test_a_slip_is_reported_on_its_line_and_costs_nothing_else(clean, way):
-    spec = proposal(SLIPS[way].replace(HERE, ""))
-    line = SLIPS[way].partition(HERE)[0].count("\n") + 1
-    assert (slips_of(spec), spec.written == clean) == ([(way[0], line)], True)
+@pytest.mark.parametrize("way", MISTAKES, ids=lambda way: way[1])
+def test_a_mistake_is_reported_on_its_line_and_costs_nothing_else(clean, way):
+    spec = proposal(MISTAKES[way].replace(HERE, ""))
+    line = MISTAKES[way].partition(HERE)[0].count("\n") + 1
+    assert (mistakes_of(spec), spec.written == clean) == ([(way[0], line)], True)
 
 
 def test_each_shared_file_reads_as_its_writer_meant(shared, clean):
     for path in (path for path in (shared / "markup").glob("*.bs") if path.stem != "more"):
         spec = open_spec(path)
-        assert slips_of(spec) == SHARED_SLIPS.get(path.stem, []), path.name
+        assert mistakes_of(spec) == SHARED_MISTAKES.get(path.stem, []), path.name
         assert spec.written.algorithms == clean.algorithms, path.name
         assert (spec.written.idl == clean.idl) == (path.stem != "include"), path.name
 
@@ -87,7 +87,7 @@ def test_included_files_count_at_the_line_that_includes_them(tmp_path, clean, mo
     monkeypatch.chdir(tmp_path)
     subprocess.run("git init -q . && git add .", shell=True, check=True)
     for spec in map(open_spec, (tmp_path, ":index.bs")):
-        assert (slips_of(spec), spec.written == clean) == ([], True)
+        assert (mistakes_of(spec), spec.written == clean) == ([], True)
         assert spec.written.idl[-1].span.line == 4
         assert spec.written.by_name[OWN].steps[-1].span.line == text[: text.index("</details>")].count("\n")
 
@@ -99,7 +99,7 @@ def test_a_file_that_is_not_in_the_folder_is_not_included(tmp_path, clean, path)
     (folder / "link.bs").symlink_to(tmp_path / "outside.bs")
     (folder / "index.bs").write_text(include(path) + CLEAN)
     spec = open_spec(folder)
-    assert (slips_of(spec), spec.written == clean) == ([("markup", 1)], True)
+    assert (mistakes_of(spec), spec.written == clean) == ([("markup", 1)], True)
 
 
 def test_a_file_that_includes_itself_is_refused(tmp_path):
@@ -109,9 +109,11 @@ def test_a_file_that_includes_itself_is_refused(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_commands_report_slips(tmp_path, capsys):
+def test_the_commands_report_mistakes(tmp_path, capsys):
     text = (
-        SLIPS["idl-error", "a bad default"].replace(HERE, "").replace("    1. If [=this", "    1.If [=this")
+        MISTAKES["idl-error", "a bad default"]
+        .replace(HERE, "")
+        .replace("    1. If [=this", "    1.If [=this")
     )
     (tmp_path / "index.bs").write_text(text)
     status, output, _ = run_command(capsys, "generate", tmp_path, "--out", tmp_path, "--format=json")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.generator.parse.wordings import GROUPS
 from tests.generator.read import word_edits
-from tests.generator.read.slips import CLEAN
+from tests.generator.read.mistakes import CLEAN
 from tests.generator.support import helper
 from webnn_generator.parse.document import parse_document
 from webnn_generator.read.markup import scan

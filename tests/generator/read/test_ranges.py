@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.generator.read.slips import CLEAN
+from tests.generator.read.mistakes import CLEAN
 from tests.generator.support import proposal
 from webnn_generator.parse.ranges import Ranges
 from webnn_generator.pin import pinned_model

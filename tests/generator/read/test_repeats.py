@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.generator.read.slips import CLEAN
+from tests.generator.read.mistakes import CLEAN
 from tests.generator.support import proposal
 from webnn_generator.parse.document import parse_document
 from webnn_spec.check.static import check_statically
@@ -43,26 +43,26 @@ def test_a_part_that_is_pasted_twice_is_one_finding(part):
     text = re.sub(PARTS[part], r"\g<0>\g<0>", TEXT, count=1, flags=re.DOTALL)
     spec = proposal(text)
     assert spec.written == proposal(TEXT).written
-    (slip,) = spec.written.slips
-    assert any(passage.reason == slip.message for passage in spec.written.passages)
+    (mistake,) = spec.written.mistakes
+    assert any(passage.reason == mistake.message for passage in spec.written.passages)
     findings = check_statically(spec, ["spaceToDepth"])
     assert [finding.rule for finding in findings if "twice" in finding.message] == ["defined-twice"]
 
 
 def test_a_member_cannot_repeat_an_inherited_one():
-    (slip,) = parse_document(TEXT.replace("long other", "long size")).slips
-    assert slip.message.startswith("MLMore.size is defined twice")
+    (mistake,) = parse_document(TEXT.replace("long other", "long size")).mistakes
+    assert mistake.message.startswith("MLMore.size is defined twice")
 
 
 def test_a_pasted_heading_is_blamed_where_the_method_is_not_declared():
     pasted = re.search(PARTS["method"], CLEAN, re.DOTALL)[0].replace("is 0", "is 1")
     model = parse_document(f"## Other ## {{#other}}\n{pasted}{CLEAN}")
     assert model.algorithms == parse_document(CLEAN).algorithms
-    assert [model.section_at(slip.span) for slip in model.slips] == ["other"]
+    assert [model.section_at(mistake.span) for mistake in model.mistakes] == ["other"]
 
 
 @pytest.mark.parametrize("part", [r" *The <dfn method.*\n", r"(?s)<summary>.*?</summary>\n"])
 def test_a_heading_that_stands_twice_over_one_list_of_steps_is_reported(part):
     model = parse_document(re.sub(part, r"\g<0>\g<0>", CLEAN, count=1))
     assert model == parse_document(CLEAN)
-    assert [slip.kind for slip in model.slips] == ["repeated"]
+    assert [mistake.kind for mistake in model.mistakes] == ["repeated"]

@@ -43,7 +43,7 @@ class Edit(NamedTuple):
 
 @lru_cache(maxsize=256)
 def reading(section, text):
-    """Nodes, passages and slips, which compare without their places."""
+    """Nodes, passages and mistakes, which compare without their places."""
     return parse_section(replace(section, text=scan(text).text), in_proposal=False)
 
 

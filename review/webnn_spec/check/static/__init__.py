@@ -26,7 +26,7 @@ RULES = rules_in(
     dead, declarations, flow, links, members, mismatches, names, results, siblings, tables, unread, wiring
 )
 _ON_ALGORITHMS = (
-    unread.unparsed, unread.slips, unread.unresolved, unread.misindented,
+    unread.unparsed, unread.mistakes, unread.unresolved, unread.misindented,
     names.undefined, names.without_this, names.unused, names.redeclared,
     members.unknown_members, members.unset_slots,
     mismatches.type_mismatches, mismatches.strings_beyond_enums, mismatches.indices_past_the_end,

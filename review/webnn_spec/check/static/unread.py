@@ -86,10 +86,10 @@ def unparsed(review: Review) -> Iterator[Finding]:
                 yield review.at(Location(entry.span), UNPARSED, problem, operations=table.operators)
 
 
-def slips(review: Review) -> Iterator[Finding]:
-    for slip in (slip for slip in review.model.slips if slip.kind in _RULE_FOR_KIND):
-        rule, rated = _RULE_FOR_KIND[slip.kind]
-        yield review.at(Location(slip.span), rule, slip.message, rated=rated)
+def mistakes(review: Review) -> Iterator[Finding]:
+    for mistake in (mistake for mistake in review.model.mistakes if mistake.kind in _RULE_FOR_KIND):
+        rule, rated = _RULE_FOR_KIND[mistake.kind]
+        yield review.at(Location(mistake.span), rule, mistake.message, rated=rated)
 
 
 def unresolved(review: Review) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""Ways to write the example proposal. Each reads as the original does; a slip is on the marked line."""
+"""Ways to write the example proposal. Each reads as the original does; a mistake is on the marked line."""
 
 import re
 
@@ -57,7 +57,7 @@ HARMLESS = {
     "an unquoted value in a table": _swap('/"float32"}}', "/float32}}"),
     "a typed link to a value": _swap('/"nchw"}}', "/nchw!!enum-value}}"),
 }
-SLIPS = {
+MISTAKES = {
     ("markup", "a bare <"): _swap(_INTRO, f"For 0<size, as usual.{HERE}"),
     ("markup", "a < that makes a tag"): _swap(_INTRO, f"For i<n and j>0.{HERE}"),
     ("markup", "a stray tick"): _swap(_INTRO, f"For `size.{HERE}") + "\nAnd `this.\n",
