@@ -3,7 +3,6 @@
 import time
 
 from webnn_generator.specs import open_spec
-from webnn_spec.check.blame.places import algorithms_of
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.search.explorer import Search
 
@@ -17,7 +16,7 @@ def main() -> None:
         seconds[method] = time.process_time() - start
         calls += len(trials)
         covered.update(*(trial.covered for trial in trials))
-        algorithms |= algorithms_of(reference.spec.resolved, method)
+        algorithms.update(reference.core.reachable(f"{reference.api.roles.builder}.{method}"))
     outcomes = [
         (index, holds)
         for index, site in enumerate(reference.sites)

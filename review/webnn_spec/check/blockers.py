@@ -27,7 +27,7 @@ def with_blockers_marked(spec: Spec, findings: Sequence[Finding]) -> list[Findin
     if not suspects or _runs_a_graph(spec):
         return list(findings)
     blocker = Rating(Severity.BLOCKER, Theme.BUILDING)
-    return [replace(finding, rated=blocker) if finding in suspects else finding for finding in findings]
+    return [replace(finding, rating=blocker) if finding in suspects else finding for finding in findings]
 
 
 def _runs_a_graph(spec: Spec) -> bool:

@@ -7,7 +7,6 @@ from webnn_spec.analysis.change import change_of
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check import static
 from webnn_spec.check.blockers import with_blockers_marked
-from webnn_spec.check.causes import without_echoes
 from webnn_spec.check.completeness import UNDESCRIBED
 from webnn_spec.check.families import FAMILIES, examine
 from webnn_spec.check.finding import Finding, worst_first
@@ -21,6 +20,7 @@ from webnn_spec.check.novelty import (
 )
 from webnn_spec.check.report import Report
 from webnn_spec.check.request import Gaps, Observer, Request
+from webnn_spec.check.roots import by_root
 from webnn_spec.check.scope import all_operations, changed_operations, named_operations
 from webnn_spec.check.waivers import stale_waivers, waiver_for
 from webnn_spec.engine.reference import Kernels
@@ -52,8 +52,7 @@ def check(
     spec, base = change.head, base and change.base
     focus = _focus(spec, only)
     gaps = Gaps(observer or Observer())
-    pin = change.base if spec.errata and spec.source else None
-    request = Request(spec, _to_search(spec, focus, base, since), kernels, workers, gaps, base or pin)
+    request = Request(spec, _to_search(spec, focus, base, since), kernels, workers, gaps)
 
     def wanted(findings: Iterable[Finding]) -> list[Finding]:
         return [
@@ -72,7 +71,7 @@ def check(
     if base is None:
         new, listed = split_off_listed(spec, found)
         new, displaced = split_off_displaced(change, request, new, families)
-        known = [] if since else [*listed, *displaced, *wanted(errata_as_findings(spec))]
+        known = [] if since else [*listed, *by_root(displaced), *wanted(errata_as_findings(spec))]
     else:
         earlier = Base(base, request, families)
         if lists_fixed:
@@ -82,12 +81,14 @@ def check(
             )
             fixed = [f for f in wanted(earlier.only_has(found, focus)) if doubtful.isdisjoint(f.operations)]
         new = [*earlier.lacks(found), *wanted(returned_defects(change))]
-    # Scripts run on the corrected steps, so a defect of the text as written is no excuse for them.
-    new = without_echoes(new) if spec.errata else new
-    new = worst_first(with_blockers_marked(spec, new) if "dynamic" in families else new)
+    to_do = [finding for finding in new if finding.rule == UNDESCRIBED.id and spec.is_proposal]
+    # Without errata, a finding may be the pin's own, and so need not come from an edit.
+    new = by_root(
+        [finding for finding in new if finding not in to_do], change if base or spec.errata else None
+    )
+    new = worst_first([*(with_blockers_marked(spec, new) if "dynamic" in families else new), *to_do])
     waived = [(finding, waiver) for finding in new if (waiver := waiver_for(spec, finding, waivers))]
     new = [finding for finding in new if finding not in dict(waived)]
-    to_do = [finding for finding in new if finding.rule == UNDESCRIBED and spec.is_proposal]
     is_whole = all(gap.operations for gap in gaps.met)
     return Report(
         spec,
@@ -100,8 +101,8 @@ def check(
                 spec, waivers, [*found, *dict(waived)], read=focus, run=examined if is_whole else ()
             )
         ),
-        tuple(worst_first(fixed)),
-        tuple(to_do),
+        tuple(worst_first(by_root(fixed))),
+        tuple(finding for finding in new if finding in to_do),
     )
 
 

@@ -3,13 +3,23 @@
 import re
 from collections.abc import Iterator
 
+from webnn_generator.ratings import Severity, Theme
 from webnn_generator.read.sections import normalise
 from webnn_generator.specs import Spec, pinned_model
 from webnn_generator.syntax.idl import Field, Operation
 from webnn_generator.syntax.idl_index import SUPPORT_LIMITS, IdlIndex
-from webnn_spec.check.finding import Finding
+from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.rule import Rule
 
-UNDESCRIBED = "undescribed"
+UNDESCRIBED = Rule(
+    "undescribed",
+    Severity.EDITORIAL,
+    Theme.DOCUMENTATION,
+    "An operator is not listed, or an argument or a member is not described.",
+    """The table of categories lacks the operator, or an argument, an option or a member of its limits has no
+    `<dfn>`. It needs `SPEC`. For a [proposal](../proposals.md) these are listed as `to_do` before merging,
+    and fail only `--strict`.""",
+)
 
 _TAG = re.compile(r"<(/?)(div|dl|dfn)\b([^<>]*)>(\w*)")
 _OWNERS = re.compile(r"""\b(?:dfn-)?for=(?:"([^"]*)"|'([^']*)'|(\S+))""")
@@ -32,9 +42,8 @@ def undescribed(spec: Spec) -> Iterator[Finding]:
     for name, operation in index.operators.items():
         is_new = operation.span.in_proposal and name not in pinned_model().index.operators
         if name not in listed and (is_new or (table and not spec.is_proposal)):
-            yield Finding(
-                UNDESCRIBED, f"{name}() is not in the table of categories", operation.span, operations=(name,)
-            )
+            message = f"{name}() is not in the table of categories"
+            yield UNDESCRIBED.at(Location(operation.span), message, operations=(name,))
         wanted = {f"{name}()": [(name, field) for field in operation.arguments] * describes_arguments}
         wanted |= {SUPPORT_LIMITS: [(SUPPORT_LIMITS, limits[name])] if name in limits else []}
         for owner, field in _members(operation, limits.get(name), index):
@@ -42,9 +51,9 @@ def undescribed(spec: Spec) -> Iterator[Finding]:
         for title, fields in wanted.items():
             own = (pair for pair in fields if pair[1].span.in_proposal == spec.is_proposal)
             if missing := [field for owner, field in own if (owner, field.name) not in defined]:
-                names = ", ".join(field.name for field in missing)
-                message = f"nothing describes {names} of {title}"
-                yield Finding(UNDESCRIBED, message, missing[0].span, operations=(name,))
+                names = tuple(field.name for field in missing)
+                message = f"nothing describes {', '.join(names)} of {title}"
+                yield UNDESCRIBED.at(Location(missing[0].span), message, operations=(name,), names=names)
 
 
 def _members(operation: Operation, limits: Field | None, index: IdlIndex) -> Iterator[tuple[str, Field]]:

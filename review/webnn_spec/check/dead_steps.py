@@ -7,10 +7,10 @@ from webnn_generator.core.nodes import Word
 from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
 from webnn_spec.analysis.proofs import dead_branches, operators_alone_in
-from webnn_spec.check.blame.places import finding_at, step_at
 from webnn_spec.check.finding import Finding
+from webnn_spec.check.places import location_of, step_at
 from webnn_spec.check.request import Request
-from webnn_spec.check.static.dead import NEVER
+from webnn_spec.check.static.dead import DEAD_STEP, NEVER
 from webnn_spec.prover.branches import tests_in
 
 
@@ -32,6 +32,5 @@ def dead_steps(request: Request) -> Iterator[Finding]:
         # Another rule demands a test for failure wherever an algorithm can give one.
         is_demanded = any(constant.value is Word.FAILURE for constant in find(test.test, n.Constant))
         if (step := step_at(spec.resolved, place)) and not (step.erratum or is_demanded):
-            yield finding_at(
-                spec.resolved, place, "dead-step", f"{NEVER}: {dead.reason}", operations=dead.operators
-            )
+            message = f"{NEVER}: {dead.reason}"
+            yield DEAD_STEP.at(location_of(spec.resolved, place), message, operations=dead.operators)

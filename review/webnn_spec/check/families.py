@@ -4,19 +4,26 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
+from webnn_generator.ratings import Severity, Theme
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check import static
-from webnn_spec.check.causes import merged
 from webnn_spec.check.completeness import UNDESCRIBED, undescribed
 from webnn_spec.check.dead_steps import dead_steps
-from webnn_spec.check.finding import Finding
+from webnn_spec.check.finding import Finding, by_place, joined
 from webnn_spec.check.request import Gaps, Observer, Request
+from webnn_spec.check.rule import Rule
 from webnn_spec.prover.decisions import NO_SOLVER
 from webnn_spec.prover.smt import is_available
 from webnn_spec.search.parallel import under_way
 
 FAMILIES = ("static", "dynamic", "scripts")
-RETURNED_DEFECT = "returned-defect"
+RETURNED_DEFECT = Rule(
+    "returned-defect",
+    Severity.MAJOR,
+    Theme.UNDEFINED,
+    "A change brings in a defect that an erratum would correct in silence.",
+    "This needs `--base`. The finding has the erratum's severity.",
+)
 
 
 def examine(request: Request, focus: Collection[str] | None, families: Collection[str]) -> list[Finding]:
@@ -32,12 +39,13 @@ def examine(request: Request, focus: Collection[str] | None, families: Collectio
             found[family] = findings
             for gap in gaps:
                 request.observer.not_examined(gap)
-    return merged(found.get("static", []), [*found.get("dynamic", ()), *found.get("scripts", ())])
+    return sorted((finding for family in asked for finding in found[family]), key=by_place)
 
 
 def _family(request: Request, focus: Collection[str] | None, family: str) -> list[Finding]:
     if family == "static":
         read = [*static.check_statically(request.spec, focus), *undescribed(request.spec)]
+        read = joined(read, lambda finding: replace(finding, operations=()))
         return read + _proved_dead(request, read)
     if family == "dynamic":
         return _search(request)
@@ -51,16 +59,17 @@ def _aside(focus: Collection[str] | None, request: Request, family: str) -> tupl
     return _family(replace(request, observer=gaps), focus, family), gaps.met
 
 
-def rules_by_family() -> dict[str, dict[str, str]]:
-    """The description of each rule, by its id."""
+def rules_by_family() -> dict[str, dict[str, Rule]]:
     from webnn_spec.check import scripts
     from webnn_spec.check.dynamic import rules
 
-    on_base = {RETURNED_DEFECT: "A change brings back the defect of an erratum."}
-    read = {name: getattr(rule, "summary", str(rule)) for name, rule in static.RULES.items()} | {
-        UNDESCRIBED: "An operator is not listed, or an argument or a member is not described."
+    read = static.RULES | {UNDESCRIBED.id: UNDESCRIBED}
+    return {
+        "static": read,
+        "dynamic": rules.RULES,
+        "scripts": scripts.RULES,
+        "base": {RETURNED_DEFECT.id: RETURNED_DEFECT},
     }
-    return {"static": read, "dynamic": rules.RULES, "scripts": scripts.RULES, "base": on_base}
 
 
 def _proved_dead(request: Request, read: list[Finding]) -> list[Finding]:
@@ -76,9 +85,7 @@ def _proved_dead(request: Request, read: list[Finding]) -> list[Finding]:
 def _search(request: Request) -> list[Finding]:
     from webnn_spec.check.dynamic.rules import check_dynamically
 
-    result = check_dynamically(
-        request.spec, request.operations, request.kernels, request.workers, request.earlier
-    )
+    result = check_dynamically(request.spec, request.operations, request.kernels, request.workers)
     for gap in result.gaps:
         request.observer.not_examined(gap)
     return result.findings

@@ -64,7 +64,7 @@ def errata_as_findings(spec: Spec) -> Iterator[Finding]:
             witness=erratum.witness,
             erratum=erratum.id,
             related=tuple(others),
-            rated=erratum.rating,
+            rating=erratum.rating,
         )
 
 

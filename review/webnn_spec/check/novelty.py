@@ -51,7 +51,7 @@ def returned_defects(change: Change) -> Iterator[Finding]:
     """An erratum corrects its defect in silence, also where the change has brought that defect in."""
     for known in errata_as_findings(change.head) if change.errata.returned else ():
         if known.erratum in change.errata.returned:
-            yield replace(known, rule=RETURNED_DEFECT, erratum=None)
+            yield replace(known, rule=RETURNED_DEFECT.id, erratum=None)
 
 
 def split_off_displaced(
@@ -163,12 +163,9 @@ class Base:
         return self._examined(None if is_general else focus, needed.intersection(self._families))
 
     def _examined(self, focus: Collection[str] | None, families: Collection[str]) -> list[Finding]:
-        # The same operations as in the head, since blame weighs them against each other.
         existing = set(all_operations(self.spec))
         operations = tuple(name for name in self._request.operations if name in existing)
-        request = replace(
-            self._request, spec=self.spec, operations=operations, observer=Observer(), earlier=None
-        )
+        request = replace(self._request, spec=self.spec, operations=operations, observer=Observer())
         return examine(request, focus, families)
 
 

@@ -36,14 +36,10 @@ class Gaps(Observer):
 
 @dataclass(frozen=True)
 class Request:
-    """`operations` are the operators to search. With one worker, no process or thread is started.
-
-    What has been edited since the `earlier` text may be blamed for a finding.
-    """
+    """`operations` are the operators to search. With one worker, no process or thread is started."""
 
     spec: Spec
     operations: tuple[str, ...]
     kernels: Kernels = None
     workers: int = 1
     observer: Observer = field(default_factory=Observer)
-    earlier: Spec | None = None

@@ -19,9 +19,9 @@ class Rule:
     details: str = ""
 
     def at(self, location: Location, message: str, **fields: Any) -> Finding:
-        """`fields` are those of a finding."""
-        rated = fields.pop("rated", None) or Rating(self.severity, self.theme)
-        return Finding(self.id, message, **vars(location), rated=rated, **fields)
+        """`fields` are those of a finding, which may have another `rating` than the rule."""
+        fields.setdefault("rating", Rating(self.severity, self.theme))
+        return Finding(self.id, message, **vars(location), **fields)
 
 
 def rules_in(*modules: ModuleType) -> dict[str, Rule]:

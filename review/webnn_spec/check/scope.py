@@ -6,11 +6,11 @@ from functools import lru_cache
 
 from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
-from webnn_generator.syntax.document import Model, Script
+from webnn_generator.syntax.document import Script
 from webnn_generator.syntax.span import Span
 from webnn_runtime.objects import folded
 from webnn_spec.analysis.edits import edits_between, operations_at
-from webnn_spec.analysis.footprints import StepName, edited_operations, edited_steps, footprints_of
+from webnn_spec.analysis.footprints import edited_operations
 
 
 def all_operations(spec: Spec) -> list[str]:
@@ -55,22 +55,7 @@ def script_at(spec: Spec, span: Span) -> Script | None:
     return next((s for s in scripts if s.span.line <= span.line <= s.span.end_line), None)
 
 
-def edited_steps_of(old: Spec, new: Spec, operator: str) -> tuple[set[StepName], set[StepName]] | None:
-    """Those that only the old text has, and only the new. None if its IDL or its table differs too."""
-    sides, operation = (footprints_of(old), footprints_of(new)), f"{new.written.roles.builder}.{operator}"
-    before, after = (side.of.get(operation) for side in sides)
-    if not (before and after and before.idl == after.idl):
-        return None
-    is_table_kept = _rows(old.resolved, operator) == _rows(new.resolved, operator)
-    return edited_steps(*sides, operation) if is_table_kept else None
-
-
 @lru_cache(maxsize=3)
 def _reached(spec: Spec) -> list[tuple[str, set[str]]]:
     methods = (found for found in spec.resolved.algorithms if found.kind == "method")
     return [(method.title, set(spec.core.reachable(method.name))) for method in methods]
-
-
-def _rows(model: Model, operator: str) -> object:
-    table = model.table_for(operator)
-    return table and table.rows

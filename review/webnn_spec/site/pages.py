@@ -4,14 +4,17 @@ import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.resources import files
+from inspect import cleandoc
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from webnn_generator.ratings import Theme
 from webnn_spec.analysis import evidence
 from webnn_spec.analysis.coverage.measures import Tally
+from webnn_spec.check.families import rules_by_family
 from webnn_spec.check.report import Report
 from webnn_spec.compare import formats
 from webnn_spec.engine.cases import Case
@@ -50,11 +53,17 @@ def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> 
 
     introduction, _, _ = sources.joinpath("docs/defects.md").read_text("utf-8").partition("<!--")
 
+    families = rules_by_family()
+    rules = (rule for family in families.values() for rule in family.values())
+
     def page(template: str, **more: Any) -> str:
         return environment.get_template(f"{template}.md.jinja").render(shared | more)
 
     return {
         "defects.md": page("defects", root="../", introduction=introduction),
+        "rules/index.md": page(
+            "rules", rules=sorted(rules, key=lambda r: list(Theme).index(r.theme)), static=families["static"]
+        ),
         "operators/index.md": page("operators"),
         **{f"operators/{facts.page_of(name)}.md": page("operator", name=name) for name in facts.operators},
         "reference/helpers.md": page("algorithms", are_helpers=True),
@@ -79,5 +88,5 @@ def _environment() -> Environment:
         trim_blocks=True,
     )
     filters = (markup.docstring, markup.highlighted, markup.literal, markup.prose, markup.ranks)
-    environment.filters.update({f.__name__: f for f in (*filters, runs, as_javascript, call_text)})
+    environment.filters.update({f.__name__: f for f in (*filters, cleandoc, runs, as_javascript, call_text)})
     return environment

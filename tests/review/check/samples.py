@@ -3,7 +3,7 @@
 from tests.support import PROPOSAL
 from webnn_generator.sources import Source
 from webnn_generator.specs import parse_spec
-from webnn_spec.check.causes import merged
+from webnn_spec.check.finding import by_place
 from webnn_spec.check.static import check_statically
 
 SOUND = PROPOSAL.read_text("utf-8")
@@ -41,7 +41,7 @@ def spec_of(text, errata=True):
 
 
 def static_findings(text):
-    findings = merged(check_statically(spec_of(text, errata=False), ["spaceToDepth"]), [])
+    findings = sorted(check_statically(spec_of(text, errata=False), ["spaceToDepth"]), key=by_place)
     return tuple(finding for finding in findings if finding.span.in_proposal)
 
 

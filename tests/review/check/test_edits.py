@@ -74,7 +74,8 @@ def test_without_a_kernel_too_it_stands_at_the_step_that_works_it_out():
 @pytest.mark.parametrize("name", ["MLSpaceToDepthOptions", "MLInputOperandLayout"])
 def test_a_misspelt_type_is_named_and_stops_nothing(name):
     text = replaced(f"{name} {'options' if 'Options' in name else 'layout'} =", f"{name[:-1]} x =")
-    messages = [finding.message for finding in check(spec_of(text)).findings]
+    findings = check(spec_of(text)).findings
+    messages = [one.message for finding in findings for one in (finding, *finding.consequences)]
     assert f"the IDL defines no {name[:-1]}; did you mean {name}?" in messages
 
 

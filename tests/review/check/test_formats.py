@@ -7,12 +7,14 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.review.check.samples import SOUND, spec_of
+from webnn_generator.ratings import Rating, Severity, Theme
 from webnn_generator.sources import Source
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.formats import render
 from webnn_spec.check.formats.sarif import line_hash
 from webnn_spec.check.report import Report
+from webnn_spec.check.static.dead import DEAD_STEP
 from webnn_spec.engine.case_files import parse_cases
 from webnn_spec.rendering.markdown import MAX_CHARACTERS
 
@@ -39,8 +41,12 @@ def report():
         "[2]",
         WITNESS,
         related=(Location(span),),
+        rating=Rating(Severity.MAJOR, Theme.RESULTS),
     )
-    known = (Finding("erratum", "a reason", span, erratum="an-id"), Finding("dead-step", "idle", span))
+    erratum = Finding(
+        "erratum", "a reason", span, erratum="an-id", rating=Rating(Severity.MAJOR, Theme.UNDEFINED)
+    )
+    known = erratum, DEAD_STEP.at(Location(span), "idle")
     return Report(spec, (finding,), known, (Gap(Reason.LIMIT, "a note"),))
 
 

@@ -2,24 +2,29 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 
 from webnn_generator.core.resolve.model import operation_of
-from webnn_generator.syntax import actions as a
+from webnn_generator.ratings import Severity, Theme
 from webnn_generator.syntax.document import Model
-from webnn_generator.syntax.walk import find
 from webnn_runtime.budget import iteration_limit
 from webnn_runtime.errors import Cause, Place
+from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload
 from webnn_spec.analysis.gaps import Gap, Reason
-from webnn_spec.analysis.repairs import Repair, guarding, guesses, initialising, repaired, skipping
-from webnn_spec.check.blame.places import finding_at, is_check, is_definition, step_at
-from webnn_spec.check.blame.settlement import Suspicion
+from webnn_spec.analysis.repairs import LEFT_OUT, Repair
+from webnn_spec.check.dynamic.guessing import Guesser, Stop, fixes_at, suspects
 from webnn_spec.check.dynamic.operators import Examination
+from webnn_spec.check.dynamic.refusals import REJECTS_VALID
+from webnn_spec.check.dynamic.stuck import STUCK
+from webnn_spec.check.dynamic.symptoms import CLOSED_BUILDER
 from webnn_spec.check.finding import Finding
+from webnn_spec.check.places import is_check, location_of
+from webnn_spec.check.rule import Rule
 from webnn_spec.engine.cases import Case, Expectation
 from webnn_spec.engine.marks import Marks
-from webnn_spec.engine.outcomes import Outcome, Unsettled
+from webnn_spec.engine.outcomes import Unsettled
 from webnn_spec.engine.programs import Program, Statement
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner
@@ -31,8 +36,33 @@ from webnn_spec.search.trials import Caller, Trial
 from webnn_spec.search.uses import Use, Uses
 from webnn_spec.search.values import EDGE_SHAPES
 
-ITERATIONS = 20_000
-_MOST_REPAIRS = 24
+INVALID_DESCRIPTOR = Rule(
+    "invalid-descriptor",
+    Severity.MINOR,
+    Theme.VALIDATION,
+    "A method accepts a descriptor that input() would refuse.",
+)
+UNUSABLE_OBJECT = Rule(
+    "unusable-object",
+    Severity.MINOR,
+    Theme.LIFE_CYCLE,
+    "A method accepts an object that is destroyed, or that belongs to another context.",
+)
+NEVER_SETTLES = Rule(
+    "never-settles",
+    Severity.MAJOR,
+    Theme.LIFE_CYCLE,
+    "A promise is still pending when no step is left to run.",
+)
+EXPONENTIAL_WORK = Rule(
+    "exponential-work",
+    Severity.MAJOR,
+    Theme.BUILDING,
+    "A step of build() runs once for each path through the graph.",
+)
+
+_RULE_OF_FAULT = {rule.id: rule for rule in (CLOSED_BUILDER, UNUSABLE_OBJECT, INVALID_DESCRIPTOR)}
+_ITERATIONS = 20_000
 _DEPTH = 6
 _WITNESS_DEPTH = 24
 _PROPER = "as it is meant to be called"
@@ -47,40 +77,44 @@ class _Attempt:
     trial: Trial
 
     @property
-    def is_stuck(self) -> bool:
-        """A call that should have been refused lacks a check, whether it then gets stuck or not."""
-        last = self.trial.last
-        return last.is_stuck and bool(last.stack) and not (self.use.fault and self.trial.is_made)
+    def names(self) -> tuple[str, ...]:
+        """What a missing check is about."""
+        if self.use.fault == CLOSED_BUILDER.id:
+            return ("this",)
+        members = self.overload.arguments if self.overload and self.use.fault else ()
+        return tuple(member.name for member in members if type(member.type) is types.Dictionary)
 
 
-def examine_life_cycle(reference: Reference) -> Examination:
-    written, uses = reference, Uses(reference)
-    findings, hopeless, told = list[Finding](), set[Place](), set[object]()
-    for _ in range(_MOST_REPAIRS):
-        attempts = list(_attempts(reference, uses))
-        stuck = (t for t in attempts if t.is_stuck and _place_of(t.trial.last, reference) not in hopeless)
-        if (first := next(stuck, None)) is None:
-            break
-        outcome = first.trial.last
-        place, unset = _place_of(outcome, reference), _initialisations(reference, outcome)
-        # A slot that has no value is one defect, wherever it is read.
-        if (defect := outcome.subject if outcome.cause is Cause.UNSET else place) not in told:
-            told.add(defect)
-            findings += [_stuck(written, first, cause) for cause in [g.place for g in unset] or [place]]
-        mended = _mended(reference, unset) if unset else _got_past(reference, first.use, place)
-        hopeless |= set() if mended else {place}
-        reference = mended or reference
-    findings += [*_verdicts(reference, uses, attempts), *_growth(reference, uses)]
-    with iteration_limit(ITERATIONS):
-        shown = [
-            f if f.witness and judge(Runner(written.module), f.witness) else replace(f, witness=None)
-            for f in findings
-        ]
-    result = Examination(list(map(Suspicion, shown)), calls=len(attempts))
+def examine_life_cycle(written: Reference) -> Examination:
+    uses, guesser, attempts = Uses(written), Guesser(written, ()), list[_Attempt]()
+
+    def search() -> Iterator[Stop]:
+        model = guesser.reference.spec.resolved
+        attempts[:] = _attempts(guesser.reference, uses)
+        for attempt in attempts:
+            # A call that should have been refused lacks a check, whether it then gets stuck or not.
+            outcome, is_unchecked = attempt.trial.last, attempt.use.fault and attempt.trial.is_made
+            if outcome.is_stuck and outcome.stack and not is_unchecked:
+                places = suspects(model, outcome.stack, outcome.cause)
+                fixes, report = (
+                    fixes_at(model, places, may_leave_out=True),
+                    partial(_stuck, model, attempt, places[0]),
+                )
+                yield Stop(outcome, attempt.use.call, places[0], fixes, report)
+
+    guesser.get_past(search)
+    findings = [
+        *guesser.findings,
+        *_verdicts(guesser.reference, uses, attempts),
+        *_growth(guesser.reference, uses),
+    ]
+    with iteration_limit(_ITERATIONS):
+        runner = Runner(written.module)
+        shown = [f if f.witness and judge(runner, f.witness) else replace(f, witness=None) for f in findings]
     if not any(t.member == uses.roles.build and t.trial.last.is_accepted for t in attempts):
         message = "no graph can be built, so the methods that run one were not examined"
-        result.gaps.append(Gap(Reason.NO_CALL, message, (uses.roles.build,)))
-    return result
+        guesser.gaps.append(Gap(Reason.NO_CALL, message, (uses.roles.build,)))
+    return Examination(shown, guesser.gaps)
 
 
 def _attempts(reference: Reference, uses: Uses) -> Iterator[_Attempt]:
@@ -115,52 +149,27 @@ def _misuses(
             yield Use(call.with_value((position, uses.roles.shape), shape), how, "invalid-descriptor")
 
 
-def _place_of(outcome: Outcome, reference: Reference) -> Place:
-    algorithms = reference.spec.resolved.by_name
-    own = [
-        p for p in outcome.stack if p.algorithm in algorithms and not is_definition(algorithms[p.algorithm])
-    ]
-    is_unread = outcome.cause in (Cause.UNPARSED, Cause.UNRESOLVED)
-    return [Place("", ""), *(outcome.stack if is_unread else own or outcome.stack)][-1]
-
-
 def _witness(attempt: _Attempt, expected: Expectation | None = None) -> Case:
     return attempt.trial.case() | ({"expect": expected} if expected else {})
 
 
-def _stuck(reference: Reference, attempt: _Attempt, place: Place) -> Finding:
+def _stuck(model: Model, attempt: _Attempt, place: Place, guess: Repair | None) -> Finding:
     outcome, how = attempt.trial.last, attempt.use.how
     method = outcome.stack[0].algorithm.partition(".")[2].partition("(")[0] or attempt.member
     when = f"{attempt.member}() is called {how}, and " * bool(attempt.trial.is_made and how != _PROPER)
-    fields = {"operations": (method,), "expected": "an outcome", "actual": "no answer"}
-    message, witness = f"{when}the steps get stuck: {outcome.reason}", _witness(attempt)
-    return finding_at(reference.spec.resolved, place, "stuck", message, witness=witness, **fields)
-
-
-def _initialisations(reference: Reference, outcome: Outcome) -> list[Repair]:
-    """If no step at all sets the slot that is read, the fault is with the steps that make its object."""
-    model, layout = reference.spec.resolved, reference.package.layout
-    slots = (
-        slot for slot in model.slots if (slot.interface, layout.attribute(slot.name, True)) == outcome.subject
+    message = f"{when}the steps get stuck: {outcome.reason}"
+    if guess and guess.kind != LEFT_OUT:
+        place, message = guess.place, f"{message}; {guess.kind}"
+    return STUCK.at(
+        location_of(model, place),
+        message,
+        operations=(method,),
+        expected="an outcome",
+        actual="no answer",
+        witness=_witness(attempt),
+        names=(".".join(outcome.subject),) if outcome.cause is Cause.UNSET else (),
+        causes=tuple(location_of(model, step) for step in reversed(outcome.stack)),
     )
-    return [repair for slot in slots if outcome.cause is Cause.UNSET for repair in initialising(model, slot)]
-
-
-def _mended(reference: Reference, repairs: list[Repair]) -> Reference:
-    return reference.recompiled(repaired(reference.spec, repairs), ())
-
-
-def _got_past(reference: Reference, use: Use, place: Place) -> Reference | None:
-    model = reference.spec.resolved
-    if (step := step_at(model, place)) is None:
-        return None
-    skip = [skipping(step, place)] if is_check(step) or any(find(step.clause, a.Unparsed)) else []
-    for repair in [*guarding(step, place), *guesses(model, place), *skip]:
-        candidate = _mended(reference, [repair])
-        outcome = Caller(candidate).attempt(use.call).last
-        if not outcome.is_stuck or _place_of(outcome, candidate) != place:
-            return candidate
-    return None
 
 
 def _verdicts(reference: Reference, uses: Uses, attempts: list[_Attempt]) -> Iterator[Finding]:
@@ -175,25 +184,34 @@ def _verdicts(reference: Reference, uses: Uses, attempts: list[_Attempt]) -> Ite
             outcome.stage == (0 if use.call.waits else len(use.call.after)) if outcome.error else can_read
         )
         if isinstance(attempt.trial.last.error, Unsettled) and is_own:
-            rule, place, witness = "never-settles", _checks_end(model, attempt), _witness(attempt)
+            rule, place, witness = NEVER_SETTLES, _checks_end(model, attempt), _witness(attempt)
             message = f"{call}, called {use.how}, returns a promise that is never settled"
             message = message if outcome.error else f"{call} leaves a pending read unsettled for ever"
             expected = actual = ""
         elif use.fault and not outcome.is_rejected:
             is_state = use.fault == "closed-builder" or any(end.on == uses.context for end in use.call.before)
             witness = _witness(attempt, {"error": "InvalidStateError" if is_state else "TypeError"})
-            rule, place = use.fault, _checks_end(model, attempt)
+            rule, place = _RULE_OF_FAULT[use.fault], _checks_end(model, attempt)
             message = f"{call} does not refuse a call {use.how}"
             expected, actual = "an error", "no answer" if outcome.error else "success"
         elif use.how == _PROPER and id(attempt.overload) not in working:
             working.add(id(attempt.overload))
-            rule, place = "rejects-valid", _place_of(outcome, reference)
+            rule, place = REJECTS_VALID, suspects(model, outcome.stack, None)[0]
             message = f"{call} rejects its plainest call: {outcome.reason}"
             expected, actual, witness = "", "", _witness(attempt, {"outputs": {}})
         else:
             continue
-        fields = {"operations": (attempt.member,), "expected": expected, "actual": actual, "witness": witness}
-        yield finding_at(model, place, rule, message, **fields)
+        taken = (reference.sites[number] for number in reversed(outcome.record.steps))
+        yield rule.at(
+            location_of(model, place),
+            message,
+            operations=(attempt.member,),
+            expected=expected,
+            actual=actual,
+            witness=witness,
+            names=attempt.names,
+            causes=tuple(location_of(model, Place(site.algorithm, site.step)) for site in taken),
+        )
 
 
 def _checks_end(model: Model, attempt: _Attempt) -> Place:
@@ -223,17 +241,15 @@ def _growth(reference: Reference, uses: Uses) -> Iterator[Finding]:
     """Each operand here is used twice, so a walk along every path takes twice as long with each one."""
     counts = []
     for times in (_DEPTH, _DEPTH + 2) if is_possible(uses.graph) else ():
-        with iteration_limit(ITERATIONS):
+        with iteration_limit(_ITERATIONS):
             if not Runner(reference.module).run(_stacked(uses, times), listener=(marks := Marks())).error:
                 counts.append(marks.steps)
     if len(counts) == 2 and (
         doubling := [s for s, n in counts[1].items() if n > max(2**_DEPTH, 3 * counts[0].get(s, 0))]
     ):
         site = reference.sites[max(doubling)]
-        yield finding_at(
-            reference.spec.resolved,
-            Place(site.algorithm, site.step),
-            "exponential-work",
+        yield EXPONENTIAL_WORK.at(
+            location_of(reference.spec.resolved, Place(site.algorithm, site.step)),
             "this step runs once for every path through the graph, not once for every operand",
             operations=(uses.roles.build,),
             expected=f"about {2 * (_DEPTH + 2)} times for {_DEPTH + 2} stacked {uses.roles.combining}(x, x)",

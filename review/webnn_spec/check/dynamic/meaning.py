@@ -32,7 +32,7 @@ class Meaning:
     arrays: tuple[Array, ...] = ()
     outputs: tuple[Tensor, ...] = ()
     refusal: str = ""
-    complaint: tuple[tuple[str, int], ...] = ()
+    complaint: tuple[str, ...] = ()
     gap: str = ""
 
 
@@ -111,8 +111,8 @@ class Oracle:
 
 
 def _refused(error: Exception, origin: Exception) -> Meaning:
-    lines = tuple((frame.f_code.co_name, line) for frame, line in traceback.walk_tb(origin.__traceback__))
-    return Meaning(refusal=str(error), complaint=lines)
+    lines = (f"{frame.f_code.co_name}:{line}" for frame, line in traceback.walk_tb(origin.__traceback__))
+    return Meaning(refusal=str(error), complaint=(" ".join(lines),))
 
 
 def data_for(tensor: Tensor, edges: bool) -> Any:

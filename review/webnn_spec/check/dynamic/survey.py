@@ -1,97 +1,130 @@
 """One search of one method, with what the rules need to turn its calls into findings."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
 
 from webnn_runtime.errors import Place
 from webnn_spec.analysis.gaps import Gap, Reason
-from webnn_spec.check.blame.places import algorithms_of, finding_at, location_of, makes_operator, step_at
-from webnn_spec.check.blame.settlement import Suspicion
+from webnn_spec.analysis.repairs import LEFT_OUT, Repair
 from webnn_spec.check.dynamic.meaning import Oracle, data_for
-from webnn_spec.check.dynamic.refusals import is_valid
+from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.places import location_of, step_at
+from webnn_spec.check.rule import Rule
 from webnn_spec.engine.cases import Case, Expectation
+from webnn_spec.engine.log import Visit
 from webnn_spec.engine.reference import Reference
-from webnn_spec.search.calls import Call
-from webnn_spec.search.corpus import Exploration
+from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.explorer import Search
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Caller, Trial
 
+TYPE_ERROR: Expectation = {"error": "TypeError"}
+
 
 class Survey:
-    """`skipped` holds the steps that recovery has left out, and whether each is only a check."""
+    """`reference` is the `given` one with the fixes that were `guessed`."""
 
     def __init__(
-        self, reference: Reference, method: str, skipped: dict[Place, bool], earlier: "Survey | None" = None
+        self, given: Reference, reference: Reference, guessed: Sequence[Repair], method: str
     ) -> None:
-        self.reference = reference
+        self.reference, self.model, self.method = reference, reference.spec.resolved, method
         self.search = Search(reference, method, dynamic=True)
-        self.as_written: Caller = earlier.as_written if earlier else self.search.caller
-        # What the earlier text accepted is the best proof of a defect that lies behind no other.
-        for trial in earlier.found.accepted if earlier and skipped else ():
-            self.search.attempt(trial.call)
-        self.found: Exploration = self.search.explore()
-        self.oracle = Oracle(self.search.caller)
-        self.method = method
-        self.model = reference.spec.resolved
-        self.skipped = {
-            index: skipped[place]
-            for index, site in enumerate(reference.sites if skipped else ())
-            if site.kind == "step" and (place := Place(site.algorithm, site.step)) in skipped
-        }
+        self.caller, self.oracle = self.search.caller, Oracle(self.search.caller)
+        self.found = self.search.explore()
+        self._given, self._guessed = Caller(given), {guess.place for guess in guessed}
+        places = {guess.place for guess in guessed if guess.kind == LEFT_OUT}
+        sites = enumerate(reference.sites if places else ())
+        self.left_out = {number for number, site in sites if Place(site.algorithm, site.step) in places}
 
-    def judged_algorithms(self) -> frozenset[str]:
-        is_judged = any(self.oracle.meaning(trial.call).arrays for trial in self.found.accepted)
-        return frozenset(algorithms_of(self.model, self.method) if is_judged else ())
+    @cached_property
+    def refusals(self) -> dict[tuple[Place, ...], list[Trial]]:
+        """The ordinary calls that each step throws on, simplest first."""
+        by_stack: dict[tuple[Place, ...], list[Trial]] = {}
+        for trial in sorted(self.found.trials, key=lambda trial: trial.call.size):
+            if (
+                trial.is_rejected
+                and trial.stack
+                and trial.record.steps
+                and trial.call.is_small
+                and not trial.call.is_odd
+            ):
+                by_stack.setdefault(trial.stack, []).append(trial)
+        return by_stack
 
     def gaps(self) -> Iterator[Gap]:
         if gaps := {self.oracle.meaning(trial.call).gap for trial in self.found.accepted} - {""}:
-            yield Gap(
-                Reason.NO_KERNEL, f"the rules that need a kernel did not run: {min(gaps)}", (self.method,)
-            )
+            message = f"the rules that need a kernel did not run: {min(gaps)}"
+            yield Gap(Reason.NO_KERNEL, message, (self.method,))
         if not self.found.accepted:
             message = f"no call of {self.method}() gets through the steps, so its output was not examined"
             yield Gap(Reason.NO_CALL, message, (self.method,))
 
     def is_valid(self, trial: Trial) -> bool:
-        return trial.is_made and not trial.call.is_odd and is_valid(trial.call, self.search, self.oracle)
+        """Whether the kernel computes a call, and the table allows its operands and results."""
+        call, domain = trial.call, self.search.domain
+        outputs = self.oracle.meaning(call).outputs if trial.is_made and not call.is_odd else ()
+        if not (outputs and domain.is_within_table([*call.tensors(), *domain.named(outputs)])):
+            return False
 
-    def is_masked(self, trial: Trial) -> bool:
-        """Whether a call is only accepted because a check has been left out."""
-        return self.is_behind_skip(trial) and self.as_written.attempt(trial.call).is_rejected
+        def is_heeded(path: Path, asked: str) -> bool:
+            """A kernel that takes no notice of the data type that it is asked for cannot vouch for it."""
+            others = (self.oracle.meaning(call.with_value(path, name)).outputs for name in domain.data_types)
+            pairs = (pair for other in others for pair in zip(outputs, other, strict=False))
+            return any(own.data_type == asked != other.data_type for own, other in pairs)
 
-    def is_behind_skip(self, trial: Trial) -> bool:
-        return not self.skipped.keys().isdisjoint(trial.record.steps)
+        asked = ((path, v) for path, v in call.parts if v in domain.data_types and path[-1] != "data_type")
+        return all(is_heeded(*pair) for pair in asked)
 
-    def shrunk(self, call: Call, holds: Callable[[Call], bool]) -> Call:
+    def is_examined(self, trial: Trial) -> bool:
+        """False for a call that passed a check which was left out, and which may be there to refuse it."""
+        if self.left_out.isdisjoint(trial.record.steps) or self.is_valid(trial):
+            return True
+        as_given = self._given.attempt(trial.call)
+        is_refused = as_given.is_made and as_given.is_rejected
+        return not (is_refused or trial.call.is_odd or self.oracle.meaning(trial.call).refusal)
+
+    def shrunk(self, trial: Trial, holds: Callable[[Trial], object]) -> Trial:
         """A witness within the table stays there, so that it shows one thing."""
-        is_within = self.search.domain.is_within_table
-        may_leave = not is_within(call.tensors())
-        return shrink(call, lambda other: (may_leave or is_within(other.tensors())) and holds(other))
+        is_within, attempt = self.search.domain.is_within_table, self.search.attempt
+        may_leave = not is_within(trial.call.tensors())
+        return attempt(
+            shrink(
+                trial.call,
+                lambda call: (may_leave or is_within(call.tensors())) and bool(holds(attempt(call))),
+            )
+        )
 
     def witness(self, call: Call, intended: Expectation | None, *, edges: bool = False) -> Case:
-        intended = None if call.is_dynamic and "outputs" in (intended or {}) else intended
         outputs = list((intended or {}).get("outputs", {}).values())
-        names = self.search.caller.names(self.method, len(outputs) or None)
+        names = self.caller.names(self.method, len(outputs) or None)
         case = call.case(names)
+        if outputs and call.is_dynamic:
+            return case
         if any("data" in output for output in outputs):
             for tensor, name in call.operand_names(names).items():
                 case["inputs"][name]["data"] = data_for(tensor, edges)
         intended = {"outputs": dict(zip(names, outputs, strict=True))} if outputs else intended
         return case | {"expect": intended} if intended else case
 
-    def suspicion(
-        self, stack: list[Place], rule: str, message: str, expected: str, actual: str, witness: Case | None
-    ) -> Suspicion:
-        steps = ((place, step_at(self.model, place)) for place in reversed(stack))
-        erratum = next((step.erratum for _, step in steps if step and step.erratum), None)
-        fields = {
-            "erratum": erratum,
-            "operations": (self.method,),
-            "expected": expected,
-            "actual": actual,
-            "witness": witness,
-        }
-        algorithms = self.model.by_name
-        own = [p for p in stack if p.algorithm in algorithms and makes_operator(self.model, p.algorithm)]
-        caller = location_of(self.model, own[-1]) if own and own[-1] != stack[-1] else None
-        return Suspicion(finding_at(self.model, stack[-1], rule, message, **fields), caller)
+    def finding(
+        self, rule: Rule, at: Sequence[Place] | Location, message: str, causes: Iterable[Visit], **fields: Any
+    ) -> Finding:
+        """`at` is a cell, or the steps under way. A step with a guessed fix is no cause of other faults."""
+        places = dict.fromkeys(Place(visit.frame.algorithm.name, visit.step) for visit in causes)
+        fields["causes"] = tuple(location_of(self.model, p) for p in places if p not in self._guessed)
+        if isinstance(at, Location):
+            return rule.at(at, message, operations=(self.method,), **fields)
+        finding = rule.at(location_of(self.model, at[-1]), message, operations=(self.method,), **fields)
+        written = self.reference.spec.written
+        added = [
+            s.erratum for p in at if (s := step_at(self.model, p)) and not step_at(written, p) and s.erratum
+        ]
+        if not added:
+            return finding
+        if step_at(written, at[-1]):
+            return replace(finding, message=f"{message}; calls come here through our erratum {added[-1]}")
+        # The editors must not be sent to a step that only an erratum has.
+        message = f"this is in a step that our erratum {added[-1]} adds, not in the text: {message}"
+        return replace(finding, message=message, step=None, erratum=added[-1])

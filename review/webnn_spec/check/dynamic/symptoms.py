@@ -1,83 +1,217 @@
 """What is wrong with one call that the steps accept."""
 
 from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from webnn_generator.ratings import Severity, Theme
 from webnn_runtime.data_types import DATA_TYPES, plain
-from webnn_runtime.errors import Cause, Place, Stuck
+from webnn_runtime.errors import Stuck
 from webnn_runtime.numbers import is_number
 from webnn_runtime.wiring import KernelCall, recorded_call
-from webnn_spec.check.blame.suspects import Suspects
+from webnn_spec.check.dynamic.history import History, Stack
 from webnn_spec.check.dynamic.meaning import Meaning, Oracle
+from webnn_spec.check.dynamic.survey import TYPE_ERROR, Survey
+from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.places import cell_of
+from webnn_spec.check.rule import Rule
 from webnn_spec.engine.case_values import encode_data
 from webnn_spec.engine.cases import Expectation
+from webnn_spec.engine.programs import Program
 from webnn_spec.engine.values import Tensor
+from webnn_spec.search.calls import AFTERWARDS, followed_by_use
 from webnn_spec.search.trials import Caller, Stage, Trial, outcome_of
 
-DEFAULT = "default"
-TYPE_ERROR: Expectation = {"error": "TypeError"}
+WRONG_SHAPE = Rule(
+    "wrong-shape",
+    Severity.MAJOR,
+    Theme.RESULTS,
+    "The steps and the kernel disagree on an output's shape.",
+    "It stands at the step that worked the size out.",
+)
+WRONG_TYPE = Rule(
+    "wrong-type", Severity.MAJOR, Theme.RESULTS, "The steps and the kernel disagree on an output's data type."
+)
+WRONG_VALUES = Rule(
+    "wrong-values",
+    Severity.MAJOR,
+    Theme.RESULTS,
+    "What the steps record on an operator computes something other than the call.",
+    "The steps may round a number to the operand's floating-point type. This needs a kernel.",
+)
+CHANGES_ARGUMENT = Rule(
+    "changes-argument",
+    Severity.MAJOR,
+    Theme.RESULTS,
+    "A call changes the data type or the shape of an operand that it is given.",
+)
+NOT_RECORDED = Rule(
+    "not-recorded",
+    Severity.MAJOR,
+    Theme.WIRING,
+    "An operator lacks an argument, an input or an output of its call.",
+    "This needs a kernel.",
+)
+NOT_COMPUTABLE = Rule(
+    "not-computable",
+    Severity.MINOR,
+    Theme.VALIDATION,
+    "The steps accept a call that has no result.",
+    """The kernel refuses it, or fails on it. It stands at a check that refuses other calls with that fault,
+    or else at the step that makes the output.""",
+)
+INVALID_OUTPUT = Rule(
+    "invalid-output",
+    Severity.MINOR,
+    Theme.OUTPUT_SIZE,
+    "The steps make an operand that input() would refuse.",
+    """It is empty, too large, or of too high a rank. A size such as 3/2, which only an erratum's check
+    refuses, is major.""",
+)
+BEYOND_TABLE = Rule(
+    "beyond-table",
+    Severity.MINOR,
+    Theme.DECLARATIONS,
+    "The steps accept or make an operand whose data type or rank the table does not allow.",
+)
+FOREIGN_OPERAND = Rule(
+    "foreign-operand", Severity.MINOR, Theme.VALIDATION, "The steps accept an operand of another builder."
+)
+CLOSED_BUILDER = Rule(
+    "closed-builder",
+    Severity.MINOR,
+    Theme.LIFE_CYCLE,
+    "The steps accept a call after build(), or on a lost context.",
+)
+
+_MOST_SYMPTOMS = 8
+_SAMPLE = 15
 
 
 @dataclass(frozen=True)
 class Symptom:
-    """Symptoms are equal if they are taken to have one cause. `intended` is the outcome to expect."""
+    """Those with one rule and `detail` are taken to have one cause. `intended` is the outcome to expect."""
 
-    rule: str
-    detail: Hashable
-    message: str = field(compare=False)
-    expected: str = field(compare=False)
-    actual: str = field(compare=False)
-    intended: Expectation | None = field(compare=False)
-    cause: Callable[[Suspects], list[Place]] = field(compare=False)
-    needs_edge_data: bool = field(default=False, compare=False)
+    rule: Rule
+    message: str
+    expected: str
+    actual: str
+    intended: Expectation | None
+    blame: Callable[[History], Stack | Location]
+    detail: Hashable = ""
+    names: tuple[str, ...] = ()
+    needs_edge_data: bool = False
 
 
-def symptoms_of(trial: Trial, caller: Caller, oracle: Oracle) -> Iterator[Symptom]:
-    call, actual = trial.call, listed(trial.outputs)
-    if trial.changed:
-        before, after = trial.changed[0]
-        message = f"the call changes its argument {before.name}"
-        intended = outcome_of(outputs) if (outputs := oracle.meaning(call).outputs) else None
-        yield Symptom(
-            "changes-argument", "", message, str(before), str(after), intended, Suspects.changed_argument
-        )
-    elif not trial.is_accepted:
-        return
-    elif call.builder != "open":
-        state = "has built its graph" if call.builder == "built" else "has lost its context"
-        message, error = f"a builder that {state} accepts the call", "InvalidStateError"
-        yield Symptom("closed-builder", "", message, f"an {error}", actual, {"error": error}, Suspects.start)
-    elif foreign := [tensor.name for tensor in call.tensors() if tensor.foreign]:
-        message = f"{foreign[0]} may come from another builder"
-        yield Symptom("foreign-operand", "", message, "a TypeError", actual, TYPE_ERROR, Suspects.start)
-    else:
-        meaning = oracle.meaning(call)
-        wiring = [] if call.is_dynamic else list(_wiring_symptoms(trial, meaning, caller, oracle))
-        yield from wiring
-        if not any(symptom.rule == "wrong-values" for symptom in wiring):
-            yield from _output_symptoms(trial, meaning, caller)
+def accepted_calls(survey: Survey) -> Iterator[Finding]:
+    showing: dict[Hashable, list[Trial]] = {}
+    for trial in survey.found.trials:
+        for key in _symptoms(survey, trial):
+            showing.setdefault(key, []).append(trial)
+    for key, trials in list(showing.items())[:_MOST_SYMPTOMS]:
+        yield _finding(survey, key, trials)
 
 
 def listed(tensors: tuple[Tensor, ...]) -> str:
     return " and ".join(map(str, tensors[:3])) + " and more" * (len(tensors) > 3) or "no output"
 
 
-def _output_symptoms(trial: Trial, meaning: Meaning, caller: Caller) -> Iterator[Symptom]:
-    actual = listed(trial.outputs)
+def _finding(survey: Survey, key: Hashable, trials: list[Trial]) -> Finding:
+    trial = survey.shrunk(min(trials, key=lambda t: t.call.size), lambda t: key in _symptoms(survey, t))
+    symptom = _symptoms(survey, trial)[key]
+    witness = survey.witness(trial.call, symptom.intended, edges=symptom.needs_edge_data)
+    for tensor, _ in trial.changed[:1]:
+        program = Program.of(witness)
+        witness = followed_by_use(program, trial.call.operand_names(program.results)[tensor]).case(
+            survey.method
+        )
+        witness["expect"] = {"outputs": {AFTERWARDS: tensor.descriptor()}}
+    if symptom.rule is WRONG_SHAPE:  # Where sizes differ, the wrong one is not taken for another.
+        trial = max(trials, key=lambda t: len({size for output in t.outputs for size in output.shape}))
+    history = History(survey.caller, trial.call)
+    return survey.finding(
+        symptom.rule,
+        _symptoms(survey, trial)[key].blame(history),
+        symptom.message,
+        history.slice if symptom.rule.severity is Severity.MAJOR else history.visits,
+        expected=symptom.expected,
+        actual=symptom.actual,
+        witness=witness,
+        names=symptom.names,
+    )
+
+
+def _symptoms(survey: Survey, trial: Trial) -> dict[Hashable, Symptom]:
+    found = list(_all_symptoms(survey, trial)) if trial.is_accepted or trial.changed else []
+    return {(one.rule.id, one.detail): one for one in found if survey.is_examined(trial)}
+
+
+def _all_symptoms(survey: Survey, trial: Trial) -> Iterator[Symptom]:
+    call, actual = trial.call, listed(trial.outputs)
+    if trial.changed:
+        before, after = trial.changed[0]
+        message = f"the call changes its argument {before.name}"
+        intended = outcome_of(outputs) if (outputs := survey.oracle.meaning(call).outputs) else None
+        yield Symptom(CHANGES_ARGUMENT, message, str(before), str(after), intended, History.changed_argument)
+    elif call.builder != "open":
+        state = "has built its graph" if call.builder == "built" else "has lost its context"
+        message, error = f"a builder that {state} accepts the call", "InvalidStateError"
+        yield Symptom(
+            CLOSED_BUILDER, message, f"an {error}", actual, {"error": error}, History.start, "", ("this",)
+        )
+    elif foreign := [tensor.name for tensor in call.tensors() if tensor.foreign]:
+        message, name = f"{foreign[0]} may come from another builder", foreign[0].rstrip("0123456789")
+        yield Symptom(
+            FOREIGN_OPERAND, message, "a TypeError", actual, TYPE_ERROR, History.start, name, (name,)
+        )
+    else:
+        meaning = survey.oracle.meaning(call)
+        wiring = (
+            [] if call.is_dynamic else list(_wiring_symptoms(trial, meaning, survey.caller, survey.oracle))
+        )
+        yield from wiring
+        if not any(symptom.rule is WRONG_VALUES for symptom in wiring):
+            yield from _output_symptoms(survey, trial, meaning)
+
+
+def _output_symptoms(survey: Survey, trial: Trial, meaning: Meaning) -> Iterator[Symptom]:
+    actual, domain = listed(trial.outputs), survey.search.domain
     if meaning.arrays:
         yield from _disagreements(trial.outputs, meaning.outputs)
-    elif invalid := [n for n, output in enumerate(trial.outputs[:3]) if not _is_valid(output, caller)]:
-        message = "the output is an operand that input() would refuse"
-        yield Symptom(
-            "invalid-output", "", message, "a TypeError", actual, TYPE_ERROR, lambda b: b.creation(invalid[0])
+    elif invalid := [n for n, output in enumerate(trial.outputs[:3]) if not _is_valid(output, survey.caller)]:
+        message, blame = (
+            "the output is an operand that input() would refuse",
+            partial(History.creation, output=invalid[0]),
         )
-    elif meaning.refusal:
+        yield Symptom(INVALID_OUTPUT, message, "a TypeError", actual, TYPE_ERROR, blame)
+    elif complaint := meaning.complaint:
         message = f"the steps accept a call that has no result: {meaning.refusal}"
-        yield Symptom(
-            "not-computable", meaning.complaint, message, "a TypeError", actual, TYPE_ERROR, Suspects.creation
-        )
+        blame = partial(_weak_check, survey, complaint)
+        yield Symptom(NOT_COMPUTABLE, message, "a TypeError", actual, TYPE_ERROR, blame, complaint, complaint)
+    if (meaning.gap or meaning.outputs == trial.outputs) and survey.left_out.isdisjoint(trial.record.steps):
+        # An operand that is beyond its row takes those that are the same as it along.
+        exceeded = domain.exceeded([*trial.call.tensors(), *domain.named(trial.outputs)])
+        for (row, column), tensor in reversed(list(exceeded)):
+            message = f"the steps let {row} be {tensor}, which is outside the table's {column}"
+            cell, expected = (
+                cell_of(survey.model, survey.method, row, column),
+                "a TypeError, or a table that allows it",
+            )
+            yield Symptom(BEYOND_TABLE, message, expected, actual, None, partial(_at, cell), column)
+
+
+def _at(cell: Location, _history: History) -> Location:
+    return cell
+
+
+def _weak_check(survey: Survey, complaint: tuple[str, ...], history: History) -> Stack:
+    """A check that only refuses calls of which the kernel has this complaint, or else where one belongs."""
+    for stack, trials in survey.refusals.items():
+        if all(survey.oracle.meaning(trial.call).complaint == complaint for trial in trials[:_SAMPLE]):
+            return list(stack)
+    return history.creation()
 
 
 def _is_valid(output: Tensor, caller: Caller) -> bool:
@@ -88,21 +222,20 @@ def _disagreements(promised: tuple[Tensor, ...], computed: tuple[Tensor, ...]) -
     sides = listed(computed), listed(promised), outcome_of(computed)
     if len(promised) != len(computed):
         message = "the steps return another number of outputs than the operation has"
-        yield Symptom("wrong-shape", "count", message, *sides, Suspects.ending)
+        yield Symptom(WRONG_SHAPE, message, *sides, History.ending, "count")
         return
-    pairs = list(enumerate(zip(promised, computed, strict=True)))
-    if shapes := [(n, said.shape, made.shape) for n, (said, made) in pairs if _differ(said, made)]:
-        message = "the steps give the output another shape than the operation does"
-        yield Symptom("wrong-shape", "", message, *sides, lambda blame: blame.shape(*shapes[0]))
-    if types := [n for n, (said, made) in pairs if said.data_type != made.data_type]:
-        message = "the steps give the output another data type than the operation does"
-        yield Symptom("wrong-type", "", message, *sides, lambda blame: blame.data_type(types[0]))
-
-
-def _differ(said: Tensor, made: Tensor) -> bool:
-    """The kernel cannot tell what a dynamic dimension of the output should be called, or its bound."""
-    sizes = (size for size in zip(said.shape, made.shape, strict=False) if type(size[0]) is int)
-    return len(said.shape) != len(made.shape) or any(first != second for first, second in sizes)
+    for said, made in zip(reversed(promised), reversed(computed), strict=True):
+        # The kernel cannot tell what a dynamic dimension of the output should be called, or its bound.
+        wrong = [a for a, b in zip(said.shape, made.shape, strict=False) if type(a) is int and a != b]
+        if wrong or len(said.shape) != len(made.shape):
+            is_size = len(said.shape) == len(made.shape) and sorted(said.sizes) != sorted(made.sizes)
+            blame = partial(History.shape, shape=said.shape, wrong=wrong[0] if is_size else None)
+            yield Symptom(
+                WRONG_SHAPE, "the steps give the output another shape than the operation does", *sides, blame
+            )
+        if said.data_type != made.data_type:
+            message = "the steps give the output another data type than the operation does"
+            yield Symptom(WRONG_TYPE, message, *sides, partial(History.data_type, name=said.data_type))
 
 
 def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Oracle) -> Iterator[Symptom]:
@@ -121,10 +254,8 @@ def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Ora
         recorded = recorded_call(caller.api, operator)
     except Stuck as error:
         if meaning.arrays:
-            cause = Suspects.inputs if error.cause is Cause.NOT_CONNECTED else Suspects.operator
-            yield Symptom(
-                "not-recorded", "", error.reason, "a result", "no answer", _with_values(meaning), cause
-            )
+            sides = "a result", "no answer", _with_values(meaning)
+            yield Symptom(NOT_RECORDED, error.reason, *sides, History.operator, error.subject, error.subject)
         return
     if recorded != direct:
         yield from _other_values(direct, recorded, stage, oracle, meaning)
@@ -149,16 +280,15 @@ def _other_values(
 
     changed = (name for name, value in recorded.keywords.items() if direct.keywords.get(name) != value)
     name = next(filter(matters, changed), "")
-    is_default = bool(name) and name not in direct.keywords
     what = f"{name} = {recorded.keywords[name]}" if name else "other operands or another operation"
     yield Symptom(
-        "wrong-values",
-        DEFAULT if is_default else "result" if meant.arrays else "refusal",
+        WRONG_VALUES,
         f"the operator is given {what}, and so it does not compute what the call asks for",
         _shown(meant) if meant.arrays else "a TypeError",
         _shown(made),
         _with_values(meant) if meant.arrays else TYPE_ERROR,
-        lambda blame: blame.option(name, is_given=not is_default),
+        partial(History.option, name=name),
+        (name in direct.keywords, bool(meant.arrays)),
         needs_edge_data=edges,
     )
 

@@ -15,7 +15,6 @@ from webnn_spec.check.families import rules_by_family
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.formats.document import facts, notes, waived_by_change
 from webnn_spec.check.identity import identify
-from webnn_spec.check.ratings import RATINGS
 from webnn_spec.check.report import Report
 from webnn_spec.rendering.document import not_examined
 
@@ -27,13 +26,13 @@ _WINDOW = 100
 def as_sarif(report: Report) -> dict[str, Any]:
     rules = [
         {
-            "id": rule,
-            **{key: {"text": text} for key in ("shortDescription", "fullDescription", "help")},
-            "defaultConfiguration": {"level": _LEVELS[RATINGS[rule].severity]},
-            "properties": {"tags": [RATINGS[rule].theme.value]},
+            "id": rule.id,
+            **{key: {"text": rule.summary} for key in ("shortDescription", "fullDescription", "help")},
+            "defaultConfiguration": {"level": _LEVELS[rule.severity]},
+            "properties": {"tags": [rule.theme.value]},
         }
         for family in rules_by_family().values()
-        for rule, text in family.items()
+        for rule in family.values()
     ]
     warnings = [
         {"level": "warning", "message": {"text": _escaped(f"{listed.title.lower()}: {line}")}}

@@ -1,18 +1,43 @@
 """Runs the spec's own JavaScript: emulations against their operators, examples against what they print."""
 
+from webnn_generator.ratings import Severity, Theme
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.request import Request
+from webnn_spec.check.rule import Rule
 from webnn_spec.js.realm import NEEDS_EXTRA, has_engine
 
-RULES = {
-    "emulation-throws": "An emulation throws on a call that its operator accepts.",
-    "emulation-differs": "An emulation gives another result than its operator.",
-    "example-throws": "A worked example throws.",
-    "example-differs": "A worked example makes other values than those printed beside it.",
-    "script-syntax": "A script is not valid JavaScript.",
-    "script-limit": "A script does not end, or needs too much memory.",
-}
+_RULES = (
+    Rule(
+        "emulation-throws",
+        Severity.EDITORIAL,
+        Theme.EMULATIONS,
+        "An emulation throws on a call that its operator accepts.",
+        "So does one that writes to an operand's frozen `shape`. See [scripts](scripts.md#emulations).",
+    ),
+    Rule(
+        "emulation-differs",
+        Severity.EDITORIAL,
+        Theme.EMULATIONS,
+        "An emulation returns nothing, or another shape, data type or values than its operator.",
+    ),
+    Rule("example-throws", Severity.EDITORIAL, Theme.EXAMPLES, "A worked example throws."),
+    Rule(
+        "example-differs",
+        Severity.EDITORIAL,
+        Theme.EXAMPLES,
+        "An argument, a result or a logged array of an example is not the one printed beside it.",
+        "See [scripts](scripts.md#examples).",
+    ),
+    Rule("script-syntax", Severity.EDITORIAL, Theme.EXAMPLES, "A script is not valid JavaScript."),
+    Rule(
+        "script-limit",
+        Severity.EDITORIAL,
+        Theme.EXAMPLES,
+        "A script takes more than 2 s of CPU time or 256 MiB, or waits for ever.",
+    ),
+)
+RULES = {rule.id: rule for rule in _RULES}
 
 
 def find_defects(request: Request) -> list[Finding]:

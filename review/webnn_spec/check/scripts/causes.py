@@ -1,13 +1,16 @@
-"""Makes one finding of all the faults that have the same cause."""
+"""Makes one finding of each fault that a script's runs show, and says when it shows."""
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from webnn_generator.syntax.document import Script
-from webnn_spec.check.finding import Finding
+from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.scripts import RULES
 from webnn_spec.check.scripts.faults import DIFFERS, NAMES, THROWS, Fault, Run
+
+WHEN = ", when "
 
 _FUNCTION = re.compile(r"^(?:async )?function (\w+)", re.MULTILINE)
 _MOST_FACTS = 2
@@ -15,34 +18,24 @@ _MOST_FACTS = 2
 
 def findings_of(
     runs: Sequence[Run], script: Script, function: str, scripts: Sequence[Script]
-) -> Iterator[tuple[Hashable, bool, Finding]]:
-    """Each after its cause, and whether it lies in the script itself: it may lie in a helper.
-
-    `function` is the emulation that was run, or "" for an example.
-    """
+) -> Iterator[Finding]:
+    """`function` is the emulation that was run, or "" for an example. A fault may lie in its helper."""
     causes: dict[tuple[str, int, str], list[Fault]] = {}
     for fault in (fault for run in runs for fault in run.faults):
         causes.setdefault(_cause(fault), []).append(fault)
-    for cause, faults in causes.items():
-        first = faults[0]
-        owner = next(
-            (s for s in (script, *scripts) if s.code and s.span.line <= first.line <= s.span.end_line), None
-        )
-        owner, line = (owner, first.line) if owner else (script, script.span.line)
+    for cause, (first, *others) in causes.items():
+        owners = (s for s in (script, *scripts) if s.code and s.span.line <= first.line <= s.span.end_line)
+        owner, line = next(((found, first.line) for found in owners), (script, script.span.line))
         culprit = _function_at(owner, line) if function else ""
-        names = list(dict.fromkeys(sorted(name for fault in faults for name in fault.names)))
-        message = f"{_subject(culprit)} {first.statement.replace(NAMES, _listed(names))}"
-        yield (
-            (cause, culprit),
-            culprit == function,
-            Finding(
-                f"{script.kind}-{first.kind}" if first.kind in (THROWS, DIFFERS) else first.kind,
-                message + (_condition(cause, runs) if culprit == function else ""),
-                replace(owner.span, line=line, end_line=line),
-                expected=first.expected,
-                actual=first.actual,
-                witness=first.witness,
-            ),
+        names = sorted({name for fault in (first, *others) for name in fault.names})
+        subject = f"the emulation {culprit}()" if function else "the example"
+        message = f"{subject} {first.statement.replace(NAMES, _listed(names))}"
+        yield RULES[f"{script.kind}-{first.kind}" if first.kind in (THROWS, DIFFERS) else first.kind].at(
+            Location(replace(owner.span, line=line, end_line=line)),
+            message + (_condition(cause, runs) if culprit == function else ""),
+            expected=first.expected,
+            actual=first.actual,
+            witness=first.witness,
         )
 
 
@@ -53,10 +46,6 @@ def _cause(fault: Fault) -> tuple[str, int, str]:
 def _function_at(script: Script, line: int) -> str:
     before = "\n".join(script.code.split("\n")[: line - script.span.line + 1])
     return str([*script.functions[:1], *_FUNCTION.findall(before)][-1])
-
-
-def _subject(function: str) -> str:
-    return f"the emulation {function}()" if function else "the example"
 
 
 def _listed(names: Sequence[str]) -> str:
@@ -74,5 +63,5 @@ def _condition(cause: tuple[str, int, str], runs: Sequence[Run]) -> str:
         ]
         if telling:
             # Where the calls cannot tell two explanations apart, one of them is an accident.
-            return f", when {' and '.join(telling[0])}" if len(telling) == 1 else ""
+            return WHEN + " and ".join(telling[0]) if len(telling) == 1 else ""
     return ""

@@ -11,10 +11,10 @@ import numpy as np
 from webnn_generator.syntax.document import Script
 from webnn_runtime.data_types import Array, plain, type_of
 from webnn_runtime.errors import SpecError
+from webnn_spec.analysis.gaps import Reason
 from webnn_spec.check.scripts.calls import BuilderCall, Entry, Values, values_of
 from webnn_spec.check.scripts.faults import (
     DIFFERS,
-    LIMIT,
     NO_ANSWER,
     Attempt,
     Fault,
@@ -24,24 +24,26 @@ from webnn_spec.check.scripts.faults import (
     Run,
 )
 from webnn_spec.check.scripts.printed import Printed, printed_above, printed_after_logs
-from webnn_spec.check.scripts.sandbox import CPU_SECONDS, Ending, Sandbox
+from webnn_spec.check.scripts.sandbox import CPU_SECONDS, Sandbox
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program, Statement
 
-_MOST_ROUNDS = 30
 _MOST_SHOWN = 24
 _CONTINUES = re.compile(r"\s*([-+*/.,?:=&|<>{]|(else|catch|finally)\b)")
-_UNDEFINED = re.compile(r"ReferenceError: (\w+) is not defined")
 _RESULT = re.compile(r"\b(output|result)", re.IGNORECASE)
 
 
 def examine_example(webnn: Any, script: Script, limited: Limited) -> Reports:
     yield Attempt(_witness(script))
     try:
-        for faults in _Example(webnn, script).faults(limited):
-            yield Run(tuple(replace(fault, witness=_witness(script, fault.line)) for fault in faults))
+        with limited(CPU_SECONDS):
+            faults, stopped_at = _Example(webnn, script).run()
     except NO_ANSWER as error:
         yield Omission.of(error)
+        return
+    yield Run(tuple(replace(fault, witness=_witness(script, fault.line)) for fault in faults))
+    if stopped_at:
+        yield Omission(f"it stops at line {stopped_at}, so what follows did not run", Reason.NO_CALL)
 
 
 def _witness(script: Script, line: int = 0) -> Case:
@@ -55,74 +57,48 @@ def _witness(script: Script, line: int = 0) -> Case:
 
 
 class _Example:
-    """A statement that throws is left out of the next run, so that it hides nothing behind it."""
-
     def __init__(self, webnn: Any, script: Script) -> None:
         self._script, self._sandbox = script, Sandbox(webnn)
         self._host = self._sandbox.host
         self._lines = dict(enumerate(script.code.split("\n"), script.span.line))
-        self._left_out: list[range] = []
+        self._end = max(self._lines) + 1
 
-    def faults(self, limited: Limited) -> Iterator[list[Fault]]:
-        for _ in range(_MOST_ROUNDS):
-            with limited(CPU_SECONDS):
-                faults, ending = self._run_once()
-                yield faults
-                if ending and not ending.error:
-                    yield list(self._differences())
-                if not (ending and ending.frames) or any(fault.kind == LIMIT for fault in faults):
-                    return
-                self._left_out.append(self._statement_at(ending.frames[-1].line))
-
-    def _run_once(self) -> tuple[list[Fault], Ending | None]:
-        kept = (text * all(line not in gap for gap in self._left_out) for line, text in self._lines.items())
-        code, first, runner = "\n".join(kept), self._script.span.line, self._host.runner
+    def run(self) -> tuple[list[Fault], int | None]:
+        """The faults, and the line at which one has kept later statements from running."""
+        code, first, runner = self._script.code, self._script.span.line, self._host.runner
         body = self._sandbox.evaluate(f"(async () => {{{code}\n}})", first)
         if isinstance(body, Fault):
             return [replace(body, line=min(body.line, max(self._lines)))], None
         context = runner.new_context()
         ending = self._sandbox.run(body, [context, runner.new_builder(context)], first, as_globals=True)
-        return self._host.faults[: -1 if self._is_excused(ending.error) else None], ending
-
-    def _is_excused(self, error: str) -> bool:
-        """A sketch may use names that it never defines. So may what follows a statement that is left out."""
-        if not (undefined := _UNDEFINED.match(error)):
-            return False
-        missing = " ".join(self._lines[line].partition("//")[0] for gap in self._left_out for line in gap)
-        is_declared = re.search(rf"\b(const|let|var)\b[^=]*\b{undefined[1]}\b", missing)
-        makers = self._host.api.roles.input, self._host.api.roles.constant
-        return bool(is_declared) or not any(f".{name}(" in self._script.code for name in makers)
+        makers = runner.roles.input, runner.roles.constant
+        if ending.error.startswith("ReferenceError") and not any(f".{name}(" in code for name in makers):
+            return self._host.faults[:-1], None  # a sketch may use names that it never defines
+        self._end = ending.frames[-1].line if ending.frames else self._end
+        is_cut_short = any(statement.start > self._end for statement in self._statements)
+        return [*self._host.faults, *self._differences()], self._end if is_cut_short else None
 
     @cached_property
     def _statements(self) -> list[range]:
-        return list(self._split())
-
-    def _split(self) -> Iterator[range]:
         """The lines of each top-level statement. The engine tells where one can end."""
         code = [
             line for line, text in self._lines.items() if text.strip() and not text.lstrip().startswith("//")
         ]
-        start = 0
+        start, statements = 0, []
         for line, following in zip(code, [*code[1:], None], strict=True):
             start = start or line
             text = "\n".join(self._lines[number] for number in range(start, line + 1))
             if following is None or (
                 not _CONTINUES.match(self._lines[following]) and self._sandbox.compiles(text)
             ):
-                yield range(start, line + 1)
+                statements.append(range(start, line + 1))
                 start = 0
-
-    def _statement_at(self, line: int) -> range:
-        return next((statement for statement in self._statements if line in statement), range(line, line + 1))
+        return statements
 
     def _differences(self) -> Iterator[Fault]:
         for printed in printed_after_logs(self._script):
             logged = np.array(self._sandbox.logged.get(printed.line, []), np.float32)
-            if (
-                logged.size
-                and not (self._left_out or self._host.faults)
-                and not printed.has_values_of(logged)
-            ):
+            if logged.size and not self._host.faults and not printed.has_values_of(logged):
                 statement = "logs other values than those printed beside it"
                 yield Fault(DIFFERS, printed.line, statement, (), _shown(printed.values), _shown(logged))
         claims: dict[Entry, dict[str, Printed]] = {}
@@ -137,7 +113,7 @@ class _Example:
         following = [statement for statement in self._statements if statement.start > printed.line]
         word = printed.label.split()[0]
         for statement in following:
-            if statement in self._left_out:
+            if statement.stop > self._end:
                 return None
             made = (
                 e

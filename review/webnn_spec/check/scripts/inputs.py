@@ -49,7 +49,8 @@ def recipe_calls(name: str) -> list[Call]:
 
 def operator_calls(reference: Reference, operator: str, claim: Claim) -> list[Call]:
     """Valid calls within the claim that have every trait and many pairs of traits, simplest first."""
-    trials = _ClaimedSearch(reference, operator, claim).explore_valid().accepted
+    search = _ClaimedSearch(reference, operator, claim)
+    trials = (t for t in search.explore_valid().accepted if search.domain.is_within_table(t.call.tensors()))
     plain = (t.call for t in trials if t.is_small and t.call.is_builder_only and _is_plain(t.call))
     calls = sorted(filter(claim.admits, plain), key=lambda call: call.size)
     marks = {call: list(dict.fromkeys(_marks(call))) for call in calls}

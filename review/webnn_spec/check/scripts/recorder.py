@@ -71,7 +71,7 @@ class RecordingHost(Host):
         try:
             result = call.invoke()
         except _REFUSALS as error:
-            call, result = self._mended(call, error)
+            call, result = self._with_stand_ins(call, error)
         self._record(Entry.of(call, result, self.frames))
         return result
 
@@ -86,7 +86,7 @@ class RecordingHost(Host):
         if self._bytes > MEMORY_BYTES:
             self._end_with(Fault(LIMIT, self.line, TOO_LARGE))
 
-    def _mended(self, call: BuilderCall, error: Exception) -> tuple[BuilderCall, Any]:
+    def _with_stand_ins(self, call: BuilderCall, error: Exception) -> tuple[BuilderCall, Any]:
         method, fault = call.method, Fault(THROWS, self.line, "", actual=_thrown(error))
         if method in self.api.operators:
             call = self._with_right_kinds(call, fault)

@@ -1,7 +1,7 @@
 """Chooses the scripts to run, runs each where it can be stopped, and gathers the findings."""
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -12,9 +12,9 @@ from webnn_generator.syntax.document import Script
 from webnn_generator.syntax.idl import Operation
 from webnn_spec.analysis.gaps import Gap
 from webnn_spec.analysis.repairs import made_readable
-from webnn_spec.check.finding import Finding
+from webnn_spec.check.finding import Finding, joined
 from webnn_spec.check.request import Request
-from webnn_spec.check.scripts.causes import findings_of
+from webnn_spec.check.scripts.causes import WHEN, findings_of
 from webnn_spec.check.scripts.emulations import examine_emulation, line_of
 from webnn_spec.check.scripts.examples import examine_example
 from webnn_spec.check.scripts.faults import LIMIT, Attempt, Fault, Omission, Run
@@ -42,20 +42,18 @@ def run_scripts(request: Request) -> list[Finding]:
     # As written, the steps stop most scripts.
     spec = request.spec if request.spec.errata else request.spec.with_errata(listed_errata())
     jobs = list(_jobs(spec, {*request.operations}))
-    findings: dict[Hashable, Finding] = {}
+    findings: list[Finding] = []
     results = run_isolated(partial(_Examiner, spec, request.kernels), jobs, request.workers)
     for done, (job, reports) in enumerate(zip(jobs, results, strict=True), 1):
         if left := next((report for report in reports if isinstance(report, Omission)), None):
             message = f"{job} was not fully examined: {left.message}"
             request.observer.not_examined(Gap(left.reason, message, job.operations, job.script.span))
-        runs = list(_runs(job, reports))
-        # The functions that use a helper each come upon its defects.
-        for cause, is_own, finding in findings_of(runs, job.script, job.function, spec.written.scripts):
-            earlier = findings.get(cause, finding)
-            operations = tuple(dict.fromkeys(earlier.operations + job.operations))
-            findings[cause] = replace(finding if is_own else earlier, operations=operations)
+        found = findings_of(list(_runs(job, reports)), job.script, job.function, spec.written.scripts)
+        findings += [replace(finding, operations=job.operations) for finding in found]
         request.observer.progress(done, len(jobs), str(job))
-    return list(findings.values())
+    # The functions that use a helper each come upon its defects. Only its own run says when they show.
+    findings.sort(key=lambda finding: WHEN not in finding.message)
+    return joined(findings, lambda finding: (finding.location, finding.message.partition(WHEN)[0]))
 
 
 def _jobs(spec: Spec, wanted: set[str]) -> Iterator[_Job]:

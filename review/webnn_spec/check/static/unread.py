@@ -89,7 +89,7 @@ def unparsed(review: Review) -> Iterator[Finding]:
 def mistakes(review: Review) -> Iterator[Finding]:
     for mistake in (mistake for mistake in review.model.mistakes if mistake.kind in _RULE_FOR_KIND):
         rule, rated = _RULE_FOR_KIND[mistake.kind]
-        yield review.at(Location(mistake.span), rule, mistake.message, rated=rated)
+        yield review.at(Location(mistake.span), rule, mistake.message, rating=rated)
 
 
 def unresolved(review: Review) -> Iterator[Finding]:

@@ -150,9 +150,9 @@ def test_a_refusal_that_the_table_demands_is_no_finding(shared):
     assert "rejects-valid" not in [finding.rule for finding in findings]
 
 
-def test_calls_get_past_what_an_old_revision_words_otherwise(shared):
-    findings = found(open_spec(shared / "spec/fixes/8350576-before.bs"), "prelu")
-    assert "foreign-operand" in [finding.rule for finding in findings]
+def test_what_lies_behind_an_old_revisions_unread_step_is_not_examined(shared):
+    result = check_dynamically(open_spec(shared / "spec/fixes/8350576-before.bs"), ["prelu"])
+    assert "no call of prelu() gets through the steps" in result.gaps[-1].message
 
 
 @pytest.mark.parametrize("command", ["check", "diff"])

@@ -15,14 +15,14 @@ pytestmark = pytest.mark.slow
 
 AS_WRITTEN = {
     "gather": [
-        ("beyond-table", None), ("stuck", "14.1"), ("wrong-shape", "17.1"), ("invalid-output", "19.1"),
-        ("stuck", "19.1"),
+        ("beyond-table", None), ("stuck", "11.2"), ("stuck", "14.1"), ("wrong-shape", "14.1"),
+        ("invalid-output", "19.1"), ("stuck", "19.1"),
     ],
-    "clamp": [("rejects-valid", "7"), ("wrong-values", "1.6.1")],
+    "clamp": [("wrong-values", "6"), ("rejects-valid", "7")],
     "isNaN": [("rejects-valid", None)],
     "build": [
         ("invalid-descriptor", "3"), ("stuck", "2"), ("stuck", "2"), ("unusable-object", "4.4"),
-        ("stuck", "9.3"), ("exponential-work", "9.5.1"), ("stuck", "11"),
+        ("stuck", "9.3"), ("stuck", "9.5"), ("exponential-work", "9.5.1"), ("stuck", "11"), ("stuck", "11"),
     ],
 }  # fmt: skip
 

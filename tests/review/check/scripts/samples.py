@@ -129,14 +129,10 @@ EXAMPLES = {
         "builder.neg(grid);",
         (("example-differs", "other values for input"),),
     ),
-    "goes-on-after-a-throw": Sample(
-        f"{GRID}// output: [0]\nconst first = builder.reshape(\n  grid, [3]);\nbuilder.neg(first);\n"
-        "builder.neg(gird);\n// output: [[0, 0], [0, 0]]\nbuilder.abs(grid);",
-        (
-            ("example-throws", "reshape() refuses"),
-            ("example-throws", "gird is not defined"),
-            ("example-differs", "abs()"),
-        ),
+    "stops-at-a-throw": Sample(
+        f"{GRID}// output: [[0, 0], [0, 0]]\nbuilder.abs(grid);\n"
+        "// output: [0]\nconst first = builder.reshape(\n  grid, [3]);\nbuilder.neg(gird);",
+        (("example-differs", "abs()"), ("example-throws", "reshape() refuses")),
     ),
     "wrong-buffer-and-value": Sample(
         "// input: [-1, -2]\n"

@@ -11,6 +11,7 @@ from webnn_generator.specs import open_spec, parse_spec
 from webnn_spec.check.request import Observer, Request
 from webnn_spec.check.scope import all_operations
 from webnn_spec.check.scripts import RULES, find_defects
+from webnn_spec.js.realm import NEEDS_EXTRA
 from webnn_spec.rendering.javascript import as_javascript
 
 pytestmark = pytest.mark.slow
@@ -45,7 +46,7 @@ def spec():
 def findings(spec):
     notes = Notes()
     found = find_defects(Request(spec, tuple(all_operations(spec)), PROPOSAL_KERNELS, 2, notes))
-    assert notes.messages == []
+    assert ["#stops-at-a-throw" in text and "did not run" in text for text in notes.messages] == [True]
     return found
 
 
@@ -107,4 +108,4 @@ def test_without_the_extra_it_names_the_install_command(spec, monkeypatch):
     monkeypatch.setattr("webnn_spec.check.scripts.has_engine", lambda: False)
     notes = Notes()
     assert find_defects(Request(spec, ("elu",), observer=notes)) == []
-    assert ['pip install "webnn-spec[js]"' in message for message in notes.messages] == [True]
+    assert [NEEDS_EXTRA in message for message in notes.messages] == [True]

@@ -1,16 +1,11 @@
-"""Steps as the places of findings."""
+"""Steps and table cells as the places of findings."""
 
-from dataclasses import replace
-from typing import Any
-
-from webnn_generator.core.resolve.model import reachable
 from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.span import NOWHERE
-from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
-from webnn_spec.check.finding import Finding, Location
+from webnn_spec.check.finding import Location
 
 
 def location_of(model: Model, place: Place) -> Location:
@@ -18,16 +13,12 @@ def location_of(model: Model, place: Place) -> Location:
     return Location(node.span if node else NOWHERE, place.algorithm, place.step or None)
 
 
-def finding_at(model: Model, place: Place, rule: str, message: str, **fields: Any) -> Finding:
-    return Finding(rule, message, **vars(location_of(model, place)), **fields)
-
-
-def in_table(finding: Finding, model: Model, row: str, column: str) -> Finding:
-    """The finding, moved to a cell of its operator's table."""
-    table = model.table_for(finding.operations[0])
+def cell_of(model: Model, operator: str, row: str, column: str) -> Location:
+    """An item of a sequence, such as `inputs0`, has the sequence's row."""
+    table = model.table_for(operator)
     found = table and (table.row(row) or table.row(row.rstrip("0123456789")))
     spans = [entry.span for entry in found.entries if entry.column == column] if found else []
-    return replace(finding, span=spans[0], algorithm=None, step=None) if spans else finding
+    return Location(spans[0] if spans else model.index.operators[operator].span)
 
 
 def step_at(model: Model, place: Place) -> a.Step | None:
@@ -41,7 +32,7 @@ def is_check(step: a.Step) -> bool:
     while len(actions) == 1 and isinstance(actions[0], a.Otherwise):
         actions = actions[0].body
     match actions:
-        case [a.If(_, [a.Throw() | a.Return(x.Rejected() | x.FAILURE)])]:
+        case [a.If(_, [a.Throw() | a.Return(x.Rejected() | x.FAILURE)]) | a.Unparsed(is_check=True)]:
             return True
     return False
 
@@ -49,18 +40,3 @@ def is_check(step: a.Step) -> bool:
 def is_definition(algorithm: Algorithm) -> bool:
     """One sentence that names a value, such as an operand's rank."""
     return algorithm.kind != "method" and len(algorithm.steps) == 1 and not algorithm.steps[0].substeps
-
-
-def algorithms_of(resolved: Model, method: str) -> set[str]:
-    """All that a builder method can run."""
-    own = (
-        found
-        for found in resolved.algorithms
-        if (found.scope, found.title) == (resolved.roles.builder, method)
-    )
-    return reachable(resolved, *(found.name for found in own if found.kind == "method"))
-
-
-def makes_operator(resolved: Model, name: str) -> bool:
-    steps = tuple(resolved.by_name[callee].steps for callee in reachable(resolved, name))
-    return any(find(steps, x.NewOperator))
