@@ -14,7 +14,9 @@ from webnn_generator.core.program import Core
 from webnn_generator.errata.targets import without_articles
 from webnn_generator.specs import Spec
 from webnn_generator.syntax import actions as a
-from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.document import Model, Slot
+from webnn_generator.syntax.printer.expressions import print_expression
+from webnn_generator.syntax.printer.idl import print_type
 from webnn_generator.syntax.tables import AnyType
 from webnn_generator.syntax.walk import find, rewrite
 from webnn_spec.analysis.declarations import Line, idl_lines, types_used
@@ -46,6 +48,9 @@ class Footprints:
             self.outlines[without_articles(name)] = remembered(
                 ("outline", function.identity, heading, tables), partial(_outline, function, heading, tables)
             )
+        self._slots = {
+            f"{slot.interface}.[[{slot.name}]]": (slot.name, _slot_line(slot)) for slot in model.slots
+        }
         self._idl: dict[str, dict[str, Line]] = {}
         for key, line in idl_lines(model.index).items():
             self._idl.setdefault(key.partition(".")[0], {})[key] = line
@@ -85,7 +90,17 @@ class Footprints:
             if algorithm.name in self._core.functions
             for callee in self._core.reachable(algorithm.name)
         )
-        return Footprint({key: self.outlines[key] for key in reached}, idl)
+        outlines = {key: self.outlines[key] for key in reached}
+        # A slot's definition decides what it holds before any step has set it.
+        named = {field.name for outline in outlines.values() for field in outline.all(n.Field)}
+        return Footprint(
+            outlines, idl | {key: line for key, (slot, line) in self._slots.items() if slot in named}
+        )
+
+
+def _slot_line(slot: Slot) -> Line:
+    initial = f", initially {print_expression(slot.initial)}" if slot.initial else ""
+    return Line((f"of type {print_type(slot.type)}" if slot.type else "of no type") + initial, slot.span)
 
 
 @lru_cache(maxsize=6)

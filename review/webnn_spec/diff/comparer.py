@@ -7,7 +7,7 @@ from functools import cache
 from webnn_runtime.budget import iteration_limit
 from webnn_runtime.errors import Cause
 from webnn_spec.diff.outcomes import kind_of_difference, obstacle_in
-from webnn_spec.diff.report import Change, Comparison, member_of
+from webnn_spec.diff.report import Comparison, Difference, member_of
 from webnn_spec.diff.sides import Edit
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program
@@ -60,10 +60,16 @@ class Comparer:
         is_of_new_type = any(tensor.data_type not in known for tensor in call.tensors())
         return is_made or (is_of_new_type and (old.is_accepted or new.is_accepted))
 
-    def _comparison(self, changes: list[Change]) -> Comparison:
-        return Comparison(self._edit.operation, len(self._compared), changes, self._obstacles)
+    def _comparison(self, changes: list[Difference]) -> Comparison:
+        old, new = (
+            set(side.steps_run({site for call in self._compared for site in attempt(call).record.steps}))
+            for side, attempt in zip(self._edit.sides, self._attempts, strict=True)
+        )
+        return Comparison(
+            self._edit.operation, len(self._compared), changes, self._obstacles, reached=(old, new)
+        )
 
-    def _change(self, kind: str, call: Call, with_data: Case | None = None) -> Change:
+    def _change(self, kind: str, call: Call, with_data: Case | None = None) -> Difference:
         """The witness is the call's program, or else one `with_data`, whose results are computed."""
         edit, trials = self._edit, self._trials(call)
         if kind != "effect" and call.waits:
@@ -83,7 +89,9 @@ class Comparer:
             causes = tuple(cause for cause in causes if not cause.algorithm)
         javascript = as_javascript(case | {"expect": new} if kind == "value" else case)
         text = call_text(_without_fixtures(case) if call.on or call.kind != OPERAND else case)
-        return Change(edit.operation, kind, text, javascript, case, old, new, causes, edit.assumptions(sites))
+        return Difference(
+            edit.operation, kind, text, javascript, case, old, new, causes, edit.assumptions(sites)
+        )
 
 
 def _without_fixtures(case: Case) -> Case:

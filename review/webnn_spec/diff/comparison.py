@@ -16,6 +16,7 @@ from webnn_spec.analysis.declarations import changed_declarations, member_paths,
 from webnn_spec.analysis.footprints import edited_operations, is_reworded
 from webnn_spec.analysis.repairs import Repaired
 from webnn_spec.diff.fixes import differences_as_written
+from webnn_spec.diff.limits import differences_of_limits
 from webnn_spec.diff.methods import MethodComparer
 from webnn_spec.diff.operators import OperatorComparer
 from webnn_spec.diff.proofs import NO_OPERATOR, decision_on, is_settled, leads_of, proof_of
@@ -62,7 +63,10 @@ def compare(
             comparisons.append(work(sides, operation))
             if progress:
                 progress(len(comparisons), len(operations), member_of(operation))
-    comparisons = _with_fixes(comparisons, change, only)
+    fixes = (
+        found for found in differences_as_written(change) if not only or member_of(found.operation) in only
+    )
+    comparisons = _with_more(comparisons, [*fixes, *differences_of_limits(sides, only)])
     declarations = changed_declarations(old.written, new.written)
     effects = effects_on_callers(old.written.index, new.written.index) if declarations else []
     wanted = tuple(effect for effect in effects if not only or set(only) & set(effect.methods))
@@ -76,13 +80,12 @@ def _read_alike(change: Change) -> tuple[Repaired, Repaired]:
     return read_alike(change.base, change.head, mends=bool(change.base.errata or change.head.errata))
 
 
-def _with_fixes(comparisons: Iterable[Comparison], change: Change, only: Sequence[str]) -> list[Comparison]:
+def _with_more(comparisons: Iterable[Comparison], differences: Iterable[Difference]) -> list[Comparison]:
     by_operation = {comparison.operation: comparison for comparison in comparisons}
-    for found in differences_as_written(change):
-        if not only or member_of(found.operation) in only:
-            comparison = by_operation.setdefault(found.operation, Comparison(found.operation, calls=1))
-            comparison.changes.append(found)
-            comparison.proof = Proof("different")
+    for found in differences:
+        comparison = by_operation.setdefault(found.operation, Comparison(found.operation, calls=1))
+        comparison.changes.append(found)
+        comparison.proof = Proof("different")
     return list(by_operation.values())
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 from webnn_runtime.webidl.overloads import Overload
 from webnn_spec.diff.comparer import Comparer, Symptom
@@ -34,11 +35,23 @@ class MethodComparer(Comparer):
         accepted = list(filter(works, calls))
         # Those that name objects differ more in what can happen to them than those with other numbers.
         by_objects = {call.objects: call for call in reversed(accepted)}
+        by_way = {
+            (self._trials(call)[1].steps, *call.values_of(str).values()): call for call in reversed(accepted)
+        }
+        for call in dict.fromkeys(
+            [*accepted[:_MOST_PLAIN_CALLS], *reversed(by_objects.values()), *by_way.values()]
+        ):
+            yield from (use.call for use in uses.histories(call, overload))
+            yield from self._with_sequels(uses, call)
+        for typed in (Uses(uses.reference, name) for name in uses.data_types[1:]):
+            yield from (plain := typed.plain_calls(interface, self._method, overload))
+            for call in islice(filter(works, plain), 1):
+                yield from self._with_sequels(typed, call)
+
+    def _with_sequels(self, uses: Uses, call: Call) -> Iterator[Call]:
+        """Only of members that are not edited themselves, so that a difference is this call's effect."""
         old, new = (side.footprints.of for side in self._edit.sides)
         edited = {member_of(name) for name in old | new if old.get(name) != new.get(name)}
-        for call in [*accepted[:_MOST_PLAIN_CALLS], *reversed(by_objects.values())]:
-            yield from (use.call for use in uses.histories(call, overload))
-            # Only members that are not edited themselves, so that a difference is this call's effect.
-            for sequel in (s for s in uses.sequels(call) if edited.isdisjoint(one.method for one in s)):
-                yield replace(call, after=sequel)
-                yield replace(call, before=(uses.write(uses.tensor),), after=sequel)
+        for sequel in (s for s in uses.sequels(call) if edited.isdisjoint(one.method for one in s)):
+            yield replace(call, after=sequel)
+            yield replace(call, before=(uses.write(uses.tensor),), after=sequel)

@@ -1,17 +1,20 @@
 """Compares a builder method on the calls that a search of each side finds, and shrinks the witnesses."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 from webnn_spec.diff.comparer import Comparer, Symptom
-from webnn_spec.diff.report import Change, Comparison
+from webnn_spec.diff.report import Comparison, Difference
 from webnn_spec.diff.sides import Edit
 from webnn_spec.diff.values import ValueComparer
+from webnn_spec.engine.cases import Case
 from webnn_spec.engine.outcomes import Outcome
 from webnn_spec.search.calls import Call
 from webnn_spec.search.corpus import Exploration
 from webnn_spec.search.explorer import HASTY, Search
+from webnn_spec.search.mutators import other_origins
 from webnn_spec.search.shrinker import MOST_TESTS, shrink
 
 _FEW_CALLS = 100
@@ -29,7 +32,7 @@ class OperatorComparer(Comparer):
         }
         for n, search in self._searches.items():
             self._attempts[n] = search.attempt
-        self._values = ValueComparer(edit.sides, self._callers, self._obstacles)
+        self._values = ValueComparer(self._callers, self._obstacles)
 
     def differs_plainly(self) -> bool:
         """Whether one of a few ordinary calls shows a change."""
@@ -41,7 +44,7 @@ class OperatorComparer(Comparer):
         # After a proof, plain calls give plainer witnesses, and would expose a fault of the prover.
         found = self._plain_calls() if self._edit.is_settled else self._searched(effort, is_thorough)
         by_symptom: dict[Symptom | None, list[Call]] = {}
-        for call in dict.fromkeys([*found, *self._edit.leads]):
+        for call in dict.fromkeys([*found, *self._edit.leads, *self._with_other_origins(found)]):
             by_symptom.setdefault(self._symptom(call), []).append(call)
         comparison = self._comparison([])
         agreeing = [call for call in by_symptom.pop(None, []) if call in self._compared]
@@ -56,6 +59,19 @@ class OperatorComparer(Comparer):
     def _plain_calls(self) -> list[Call]:
         plain = self._searches[0].plainest()
         return [plain.call, *islice(self._searches[0].neighbours(plain.call), _FEW_CALLS)] if plain else []
+
+    def _with_other_origins(self, calls: list[Call]) -> Iterator[Call]:
+        """Of the plainest calls, and of many more if an edited step is still not taken both ways."""
+        for side, search in self._searches.items():
+            if self._edit.steps[side] and (plain := search.plainest()):
+                bases = [plain, search.least(plain)]
+                if not self._edit.is_settled and self._is_unexplored(side, calls):
+                    found = Exploration(
+                        tuple(t for t in map(search.attempt, calls) if t.is_accepted and t.is_small)
+                    )
+                    fullest = max(found.trials, key=lambda trial: len(trial.call.objects), default=plain)
+                    bases += [fullest, search.least(fullest), *found.corpus[:_FEW_CALLS]]
+                yield from (other for base in bases for other in other_origins(base.call))
 
     def _searched(self, effort: int, is_thorough: bool) -> list[Call]:
         calls: list[Call] = []
@@ -97,7 +113,7 @@ class OperatorComparer(Comparer):
             )
             yield from (trial.call for trial in repaired if trial)
 
-    def _smallest(self, symptom: Symptom, start: Call) -> Change:
+    def _smallest(self, symptom: Symptom, start: Call) -> Difference:
         def shows_it(call: Call) -> bool:
             return _has_zero_option(call) <= _has_zero_option(start) and self._symptom(call) == symptom
 
@@ -105,24 +121,37 @@ class OperatorComparer(Comparer):
             symptom[0], shrink(start, shows_it, MOST_TESTS if start.is_small else _COSTLY_TESTS)
         )
 
-    def _changes_of_values(self, agreeing: Iterable[Call]) -> Iterator[Change]:
-        def is_suspect(call: Call) -> bool:
-            return self._values.may_differ(*self._trials(call))
+    def _changes_of_values(self, agreeing: list[Call]) -> Iterator[Difference]:
+        def suspects(call: Call) -> list[Call]:
+            return self._values.suspects(*self._trials(call))
 
-        def shows_it(call: Call) -> bool:
-            return is_suspect(call) and bool(self._values.difference(self._trials(call)[0]))
+        @cache
+        def shown(call: Call) -> tuple[str, Case] | None:
+            found = (self._values.difference(one, self._trials(call)[0]) for one in suspects(call))
+            return next(filter(None, found), None)
 
-        for call in filter(
-            shows_it, islice(filter(is_suspect, sorted(agreeing, key=_simplicity)), _COSTLY_TESTS)
-        ):
-            smallest = shrink(call, shows_it, _COSTLY_TESTS)
-            if found := self._values.difference(self._trials(smallest)[0]):
+        def tried() -> Iterator[Call]:
+            """Another argument may hide a changed one, as a sum with +0 hides the sign of a zero."""
+            yield from (
+                first := list(islice(filter(suspects, sorted(agreeing, key=_simplicity)), _COSTLY_TESTS))
+            )
+            if not self._obstacles:
+                near = (
+                    other
+                    for call in first[:: _COSTLY_TESTS // 3]
+                    for other in self._searches[1].neighbours(call)
+                )
+                yield from islice(filter(suspects, near), 2 * _COSTLY_TESTS)
+
+        for call in filter(shown, tried()):
+            smallest = shrink(call, lambda other: bool(shown(other)), _COSTLY_TESTS)
+            if found := shown(smallest):
                 yield self._change(found[0], smallest, found[1])
 
     def _came_or_went(self) -> Comparison:
         ((side, search),) = self._searches.items()
         kind, plain = "added" if side else "removed", search.plainest()
-        change = self._change(kind, plain.call) if plain else Change(self._edit.operation, kind)
+        change = self._change(kind, plain.call) if plain else Difference(self._edit.operation, kind)
         return Comparison(
             self._edit.operation, int(bool(plain)), [replace(change, causes=self._edit.causes())]
         )

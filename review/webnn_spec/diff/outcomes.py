@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from webnn_runtime.data_types import plain
+from webnn_runtime.data_types import Array, plain
 from webnn_spec.diff.sides import Side, is_unread
 from webnn_spec.engine.outcomes import Outcome
 
 
 def kind_of_difference(old: Outcome, new: Outcome) -> str | None:
-    """None if they agree. So do any two calls without an answer, and the two zeros."""
+    """None if they agree. So do any two calls without an answer, and any two NaNs; but not the two zeros."""
     if old.is_stuck or new.is_stuck:
         return None if old.is_stuck == new.is_stuck else "stuck" if new.is_stuck else "answered"
     if old.is_rejected != new.is_rejected:
@@ -25,7 +25,12 @@ def kind_of_difference(old: Outcome, new: Outcome) -> str | None:
     if any(before.shape != after.shape for before, after in pairs):
         return "shape"
     values = zip(old.values.values(), new.values.values(), strict=False)
-    return None if all(np.array_equal(plain(a), plain(b), equal_nan=True) for a, b in values) else "value"
+    return None if all(_is_same(plain(a), plain(b)) for a, b in values) else "value"
+
+
+def _is_same(first: Array, second: Array) -> bool:
+    has_same_signs = (np.signbit(first) == np.signbit(second)) | np.isnan(first)
+    return np.array_equal(first, second, equal_nan=True) and bool(has_same_signs.all())
 
 
 def obstacle_in(sides: tuple[Side, Side], old: Outcome, new: Outcome) -> str | None:

@@ -204,6 +204,8 @@ class Session:
             case "script":
                 raise NotImplementedError("no script can be run here")
         target = self.objects[statement.on] if statement.on else self.given(BUILDER)
+        if isinstance(target, dict) and statement.verb == "get":
+            return target.get(subject)
         if not isinstance(target, Interface):
             raise Stuck(f"{statement.on} is {describe(target)}, which has no {subject}")
         is_getter = statement.verb == "get"

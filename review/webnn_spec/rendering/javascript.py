@@ -16,7 +16,7 @@ _UNAVAILABLE = re.compile(
     r"arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export"
     r"|extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|new|null|package"
     r"|private|protected|public|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void"
-    r"|while|with|yield|builder|console|context|graph|navigator|other|[A-Z].*"
+    r"|while|with|yield|builder|console|context|graph|navigator|[A-Z].*"
 )
 _ARRAYS = {
     "float32": "Float32Array", "float16": "Float16Array", "int32": "Int32Array", "uint32": "Uint32Array",
@@ -31,8 +31,6 @@ def as_javascript(case: Case) -> str:
     has_builder = bool(program.inputs) or BUILDER in needs
     lines = ["const context = await navigator.ml.createContext();"] * (has_builder or CONTEXT in needs)
     lines += ["const builder = new MLGraphBuilder(context);"] * has_builder
-    if any(tensor.get("foreign") for tensor in program.inputs.values()):
-        lines.append("const other = new MLGraphBuilder(context);")
     # A case may give one name to two operands.
     keyword = "const" if len(set(given := _given_names(case))) == len(given) else "var"
     lines += [f"{keyword} {names[name]} = {_operand(name, t)};" for name, t in program.inputs.items()]
@@ -62,12 +60,13 @@ def call_text(case: Case) -> str:
     names = _variables(case)
     for name, tensor in case.get("inputs", {}).items():
         names[name] = (
-            f"{'foreign ' * bool(tensor.get('foreign'))}{tensor['dataType']}{literal(tensor['shape'], {})}"
+            "".join(f"{flag} " for flag in ("foreign", "constant") if tensor.get(flag))
+            + f"{tensor['dataType']}{literal(tensor['shape'], {})}"
         )
     statements = Program.of(case).statements
     needs = {name for statement in statements for name in statement.needs}
     return "; ".join(
-        "".join(f"{names[name]} = " for name in s.outputs[:1] if name in needs and not s.is_builder_call)
+        "".join(f"{names[name]} = " for name in s.outputs[:1] if name in needs)
         + _expression(s, names).removeprefix("builder.")
         for s in statements
     )
@@ -101,7 +100,7 @@ def _descriptor(tensor: dict[str, Any], **more: bool) -> str:
 
 
 def _operand(name: str, tensor: dict[str, Any]) -> str:
-    owner = "other" if tensor.get("foreign") else "builder"
+    owner = "new MLGraphBuilder(context)" if tensor.get("foreign") else "builder"
     if tensor.get("constant"):
         return f"{owner}.constant({_descriptor(tensor)}, {_typed_array(tensor)})"
     return f"{owner}.input({literal(name, {})}, {_descriptor(tensor)})"

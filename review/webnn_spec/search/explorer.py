@@ -150,7 +150,7 @@ class Search:
         """From the least sizes of each call: in its narrowest data types, and with its widest result."""
 
         def starts(base: Trial) -> list[Trial]:
-            retyped = self.with_each_type(self._tiny(base))
+            retyped = self.with_each_type(self.least(base))
             retyped.sort(key=lambda trial: sum(tensor.element_size for tensor in trial.call.tensors()))
             return list(dict.fromkeys([retyped[0], max(retyped, key=lambda trial: trial.growth)]))
 
@@ -255,11 +255,11 @@ class Search:
         for kind in (kind for kind in kinds if self.caller.can_make(probe(self.caller, kind))):
             small = (t for t in reversed(self.found.corpus) if t.is_accepted and t.is_small)
             ways = {trial.steps: trial for trial in small if not trial.call.is_dynamic}
-            trials = dict.fromkeys([self._tiny(starts[0]), *starts, *reversed(ways.values())])
+            trials = dict.fromkeys([self.least(starts[0]), *starts, *reversed(ways.values())])
             changed = (variant for trial in trials for variant in variants(trial.call, kind))
             self.try_each(changed, HASTY // 2 if kind is empty else 0, effort=2)
 
-    def _tiny(self, trial: Trial) -> Trial:
+    def least(self, trial: Trial) -> Trial:
         """The call with the least sizes, at the same ranks and with as many outputs."""
 
         def is_alike(call: Call) -> bool:

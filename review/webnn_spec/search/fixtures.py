@@ -1,5 +1,6 @@
 """The objects that programs work with: contexts, builders, buffers, tensors, operands and graphs."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -10,12 +11,12 @@ from webnn_runtime.webidl.types import Type
 from webnn_spec.engine.programs import BUILDER, CONTEXT, ROOT
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import Options
-from webnn_spec.search.calls import OPERAND, Call
+from webnn_spec.search.calls import NOTHING, OPERAND, Call
 
 KEYS = ("x", "y")
 _SHAPE = (2,)
+_OTHER_SHAPES = {"longer": (3,), "shorter": (1,), "column": (2, 1), "row": (1, 2), "scalar": ()}
 _OTHER_BUFFERS = {
-    "integers": ("Int32Array", (1, 2)),
     "halves": ("Uint16Array", (1, 2)),
     "bytes": ("Uint8Array", (1,) * 8),
     "noBytes": ("Uint8Array", ()),
@@ -25,16 +26,21 @@ _OTHER_BUFFERS = {
 
 
 class Fixtures:
-    """Each is the call that makes it. Those in `plain` can be part of a call that works."""
+    """Each is the call that makes it. Those in `plain` can be part of a call that works.
 
-    def __init__(self, reference: Reference) -> None:
+    Most hold `data_type`. `wide_dispatch` runs a graph that has several inputs and outputs.
+    """
+
+    def __init__(self, reference: Reference, data_type: str = "") -> None:
         model = reference.spec.written
         self.reference, self.api = reference, reference.api
         self.roles = roles = model.roles
         views = {k: v for table in model.pair_tables for k, v in table.pairs if v in VIEW_TYPES}
-        data_type, *other_types = sorted(
+        self.data_types = sorted(
             roles.data_types, key=lambda n: (n not in views, bool(why_not_computable(n)))
         )
+        data_type = data_type or self.data_types[0]
+        other_types = [name for name in self.data_types if name != data_type]
         self.descriptor = descriptor = Options.of({roles.data_type: data_type, roles.shape: _SHAPE})
 
         root = Call(ROOT, verb="new", name=ROOT, kind=roles.root)
@@ -47,6 +53,7 @@ class Fixtures:
             for name, items in (("items", (1, 2)), ("fewer", (1,)), ("more", (1, 2, 3)))
         )
         buffers += (_new(name, *made) for name, made in _OTHER_BUFFERS.items())
+        buffers += (_new(f"{other}Items", views[other], (1, 2)) for other in other_types if other in views)
 
         creating = model.index.overloads(roles.context, roles.create_tensor)[:1]
         members = (m for found in creating for m in model.index.fields(found.arguments[0].type.name))
@@ -57,8 +64,8 @@ class Fixtures:
                 self._tensor(f"{usage}Only", **{u: u == usage or None for u in self._usages})
                 for usage in self._usages
             ),
-            self._tensor("longer", **{roles.shape: (3,)}),
-            *(self._tensor(f"{other}Tensor", **{roles.data_type: other}) for other in other_types[1:2]),
+            *(self._tensor(name, **{roles.shape: shape}) for name, shape in _OTHER_SHAPES.items()),
+            *(self._tensor(f"{other}Tensor", **{roles.data_type: other}) for other in other_types),
         ]
         filled = descriptor, self.buffer
         constant = Call(roles.create_constant, filled, on=context, name="constantTensor", kind=roles.tensor)
@@ -80,6 +87,11 @@ class Fixtures:
         ]
         outputs = Options.of({KEYS[1]: self._combined("q", p, p)})
         self.graph = Call(roles.build, (outputs,), on=earlier, name="builtGraph", kind=roles.graph)
+        other = Call(roles.input, (KEYS[1], descriptor), on=earlier, name="r")
+        results = self._combined("first", p, other), self._combined("twice", other, other)
+        wide = replace(self.graph, arguments=(_record(results),), name="wideGraph")
+        ends = _record([self.tensor, self._tensor("third")]), _record([self.second, self._tensor("fourth")])
+        self.wide_dispatch = Call(roles.dispatch, (wide, *ends), on=context, kind=NOTHING)
 
         self.plain = [root, context, self.builder, self.buffer, self.tensor, self.second, constant]
         self.plain += [self.output, from_tensor, self.graph]
@@ -118,6 +130,10 @@ class Fixtures:
 def is_possible(call: Call) -> bool:
     """Whether the spec has each method that it needs."""
     return all(one.method for one in call.calls())
+
+
+def _record(items: Iterable[Call]) -> Options:
+    return Options.of(dict(zip(KEYS, items, strict=True)))
 
 
 def _new(name: str, kind: str, argument: Any) -> Call:

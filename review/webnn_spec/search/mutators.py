@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import permutations
-from typing import Any
 
 from webnn_generator.specs import pinned_model
 from webnn_spec.engine.programs import CONTEXT
@@ -56,7 +55,7 @@ def scaled(call: Call) -> Iterator[list[Call]]:
 def other_origins(call: Call) -> Iterator[Call]:
     """The call on constants, on intermediates, on operands of several builders, and on one operand twice."""
     operands = call.values_of(Tensor)
-    for origin in (_constant, _intermediate, _of_own_builder):
+    for origin in (_constant, _intermediate, _foreign, _of_sibling):
         for group in (*([path] for path in operands), operands):
             yield call.with_values({path: origin(operands[path]) for path in group})
     for source, target in permutations(operands, 2):
@@ -71,9 +70,14 @@ def _intermediate(tensor: Tensor) -> Call:
     return combined(tensor, tensor, f"{tensor.name}Sum")
 
 
-def _of_own_builder(tensor: Tensor) -> Any:
+def _foreign(tensor: Tensor) -> Tensor:
+    return replace(tensor, foreign=True)
+
+
+def _of_sibling(tensor: Tensor) -> Call:
+    """Each foreign tensor has a builder to itself, whereas these share one."""
     roles = pinned_model().roles
     context = Call(roles.create_context, name=CONTEXT, kind=roles.context)
-    builder = Call(roles.builder, (context,), verb="new", name=f"{tensor.name}Builder", kind=roles.builder)
+    builder = Call(roles.builder, (context,), verb="new", name="sibling", kind=roles.builder)
     descriptor = Options.of({roles.data_type: tensor.data_type, roles.shape: tensor.shape})
     return Call(roles.input, (tensor.name, descriptor), on=builder, name=tensor.name)

@@ -30,6 +30,9 @@ def shrink(call: Call, holds: Callable[[Call], bool], most_tests: int = MOST_TES
 def _simpler(call: Call) -> Iterator[Call]:
     yield replace(call, builder="open")
     yield from (call.with_value(path, None) for path in call.options())
+    yield call.with_objects(
+        lambda one: replace(one, shape=(1,) * len(one.shape)) if type(one) is Tensor else one
+    )
     lists = [(path, value) for path, value in call.parts if type(value) is tuple and value]
     yield from _shorter(call, lists)
     # Sizes that must agree can only shrink together.

@@ -16,6 +16,7 @@ from webnn_spec.search.fixtures import KEYS, Fixtures, is_possible
 
 _MOST_PLAIN, _MOST_COMBINATIONS = 48, 600
 _OBJECT = "object"
+_LONE_SURROGATES = chr(0xD800), chr(0xD801)
 
 
 class Use(NamedTuple):
@@ -45,7 +46,8 @@ class Uses(Fixtures):
     ) -> Iterator[Call]:
         """Every combination of values, or if there are too many, each change of a call that works."""
         domain, plain = _MemberDomain(self, member, overload), self.plain_calls(interface, member, overload)
-        for call in [*islice(filter(works, plain), 1), *plain][:1]:
+        wide = [self.wide_dispatch] * (member == self.wide_dispatch.method)
+        for call in [*islice(filter(works, plain), 1), *plain][:1] + wide:
             if math.prod(map(len, pools := _pools(call, domain.changes(call)))) <= _MOST_COMBINATIONS:
                 yield from (replace(call, arguments=given) for given in product(*pools))
             else:
@@ -78,6 +80,9 @@ class Uses(Fixtures):
             pending = replace(call, waits=False, after=(end, _awaited(call.result)))
             yield Use(pending, f"just before {end.on and end.on.name}.{end.method}()")
         yield Use(replace(call, before=(call,)), "twice")
+        for path in (path for path in call.values_of(str) if len(path) == 1):
+            first, second = (call.with_value(path, text) for text in _LONE_SURROGATES)
+            yield Use(replace(second, before=(first,)), "with two texts that differ in a lone surrogate")
         if is_possible(self.tensor):
             yield Use(replace(call, before=(self.write(self.tensor),)), f"after {roles.write_tensor}()")
             reading = replace(self.read(self.tensor), name="pending", waits=False)
@@ -88,7 +93,8 @@ class Uses(Fixtures):
         roles, result = self.roles, call.result
 
         def like(*fixtures: Call) -> list[Call]:
-            return [*fixtures, *[result] * (result.kind == fixtures[0].kind)]
+            own = (one for one in (result, *call.objects) if one.kind == fixtures[0].kind)
+            return list(dict.fromkeys([*fixtures, *own]))
 
         sequels: list[tuple[Call, ...]] = []
         for interface, attribute in self.api.getters:
@@ -105,7 +111,7 @@ class Uses(Fixtures):
             built = replace(
                 self.build(Call(roles.combining, (result, result), name="combined")), name="built"
             )
-            sequels.append(self._dispatch(built, {}))
+            sequels += (self._dispatch(built, inputs) for inputs in ({}, {KEYS[0]: self.tensor}))
         return [sequel for sequel in sequels if all(map(is_possible, sequel))]
 
     def build(self, output: Call) -> Call:
@@ -160,8 +166,8 @@ class _MemberDomain(Domain):
             items = self._fixtures.of_type(type_.value) or [self._plain(type_.value, name, 1, 2, 1)]
             for key, item in product(KEYS, items):
                 yield Change(path, Options.of({key: item}), item in plain, _OBJECT)
+            yield from (Change((*path, key), item) for key, item in product(KEYS, [*items, None]))
             yield from (Change(path, Options.of(dict.fromkeys(keys, items[0]))) for keys in ([""], KEYS, ()))
-            yield Change(path, Options.of(dict(zip(KEYS, items, strict=False))))
         elif not objects:
             yield from super()._changes(type_, name, path, value, call)
 

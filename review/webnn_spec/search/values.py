@@ -13,7 +13,11 @@ NAN, INFINITY, NEGATIVE_INFINITY, NEGATIVE_ZERO = (
 LARGEST_DIMENSION = INTEGER_RANGES["long"][1]
 _WORDS = ("name", "")
 _FLOATS = (0.5, 2, 1, 0, -1.5, 3)
-_EDGE_FLOATS = (NEGATIVE_ZERO, NAN, INFINITY, NEGATIVE_INFINITY, 1e-10, 300.5, -300.5, 7e4, 3e9, 1e39, -1e39)
+_EDGE_FLOATS = (
+    *(NEGATIVE_ZERO, NAN, INFINITY, NEGATIVE_INFINITY, 1e-10, 300.5, -300.5, 7e4, 3e9, 1e39, -1e39),
+    # Where rounding shows: to -0, at a tie of float16 and of float32, and twice in a row or once.
+    *(-1e-60, 1 + 2**-11, 1 + 3 * 2**-11, 65520.0, 1 + 2**-24, 1 + 2**-11 + 2**-30),
+)
 _EDGE_BIGINTS = (2**31, 2**53 + 1, 2**63, 2**64, -(2**63) - 1)
 # An empty shape, and two that are too large.
 EDGE_SHAPES: tuple[tuple[int, ...], ...] = ((2, 0), (2**31,), (2**16, 2**16))
