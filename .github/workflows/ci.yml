@@ -48,7 +48,7 @@ jobs:
       - run: python dev.py ruff format --check
       - run: python dev.py mypy
       - run: python dev.py lint-imports
-      - run: npm ci && npm ci --prefix examples && npm run check
+      - run: npm ci && npm ci --prefix examples && npm ci --prefix editors/vscode --ignore-scripts && npm run check
       - name: Run the tests that need no data from outside the repository
         # With CI set, a test fails if that data is missing. Without, it is listed as skipped.
         run: env -u CI python dev.py pytest -n auto -rs

@@ -53,7 +53,10 @@ def path_of(name: str, source: Source | None) -> str:
 
 
 def read_source(spec: str | PathLike[str]) -> Source:
-    source = _read(spec)
+    return with_included(_read(spec))
+
+
+def with_included(source: Source) -> Source:
     included: dict[str, str] = {}
     with suppress(UnusableInput):  # the parser says what is wrong
         pending = list(included_paths(source.text))

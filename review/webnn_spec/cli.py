@@ -31,6 +31,7 @@ COMMANDS = {
     "wpt": "run web-platform-tests files",
     "pin": "move the pin and regenerate",
     "errata": "list the errata, or print them as a patch",
+    "lsp": "serve an editor, over the Language Server Protocol",
     "play": "serve the playground",
     "site": "build the documentation site",
 }
@@ -92,7 +93,7 @@ def _run(arguments: list[str]) -> int:
         parser.error("name a command")
     _note_named_inputs(options)
     # By default it rescans the model again and again. A review keeps nearly all that it makes.
-    gc.set_threshold(1_000_000 if options.command in ("check", "diff", "review") else 20_000, 100, 100)
+    gc.set_threshold(1_000_000 if options.command in ("check", "diff", "lsp", "review") else 20_000, 100, 100)
     atexit.register(gc.freeze)  # else Python spends most of a second on freeing it all
     status: int = import_module(f"webnn_spec.commands.{options.command}").run(options)
     return status

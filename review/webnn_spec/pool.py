@@ -80,11 +80,16 @@ class Pool:
         for worker in self._workers.values():
             worker.end()
 
-    def reports(self, *, may_stop: bool) -> Iterator[list[Any]]:
-        """Those of each job, in the order of the jobs. An exception in any worker is raised at once."""
+    def reports(self, *, may_stop: bool, until: Callable[[], bool] = bool) -> Iterator[list[Any]]:
+        """Those of each job, in the order of the jobs. An exception in any worker is raised at once.
+
+        It gives up as soon as `until` holds.
+        """
         finished: dict[int, list[Any]] = {}
         for due in range(self._count):
             while due not in finished:
+                if until():
+                    return
                 # With a timeout, since a signal that another thread receives does not wake this one.
                 for connection in wait(list(self._workers), _WATCH_SECONDS):
                     worker = self._workers[connection]

@@ -73,12 +73,15 @@ def load(spec: str | PathLike[str] | None = None, errata: bool = True, kernels: 
 
 
 @lru_cache(maxsize=4)
-def settled(spec: Spec) -> Settled:
-    """It depends on the text alone, so that one text means one thing whatever it is compared with."""
+def settled(spec: Spec, *, is_quick: bool = False) -> Settled:
+    """It depends on the text alone, so that one text means one thing whatever it is compared with.
+
+    For a first answer that `is_quick`, an erratum that still matches is taken to be still needed.
+    """
     if isinstance(spec, Settled):
         return spec
     passed = defaultdict(list)
-    for erratum, case in _passing_witnesses(spec):
+    for erratum, case in () if is_quick and not spec.corrected.stale else _passing_witnesses(spec):
         passed[erratum.id].append(case)
     fates, errata = {}, []
     for erratum in spec.errata:

@@ -2,8 +2,6 @@
 
 import argparse
 import os
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from webnn_spec.commands.options import (
     add_format,
@@ -17,9 +15,6 @@ from webnn_spec.commands.options import (
     kernels_from,
     spec_from,
 )
-
-if TYPE_CHECKING:
-    from webnn_spec.check.report import Report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -35,36 +30,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from webnn_spec.check.checker import check
     from webnn_spec.check.families import FAMILIES
     from webnn_spec.check.formats import render
     from webnn_spec.check.progress import ProgressBar
-    from webnn_spec.settings import waivers_of
+    from webnn_spec.editing.workspace import Workspace
     from webnn_spec.watcher import watch
 
     base = base_from(options.base, options.spec, errata=options.errata) if options.base else None
     append_summary(options, "")  # so that a bad path is refused before the work
-    # By the kernels' text, since new kernels make an earlier report void.
-    latest: dict[bytes, Report] = {}
+    families = ["static"] if options.static else FAMILIES
+    workspace = Workspace(base, options.only, families, workers=os.cpu_count() or 1)
 
     def answer() -> int:
         spec = spec_from(options)
-        kernels = kernels_from(options, spec, base)
-        code = Path(kernels).read_bytes() if kernels else b""
+        workspace.kernels = kernels_from(options, spec, base)
         with ProgressBar() as observer:
-            report = check(
-                spec,
-                only=options.only,
-                base=base,
-                since=latest.get(code),
-                kernels=kernels,
-                workers=os.cpu_count() or 1,
-                observer=observer,
-                families=["static"] if options.static else FAMILIES,
-                waivers=waivers_of(spec, base),
-            )
-        latest.clear()
-        latest[code] = report
+            report = workspace.check(spec, observer)
         if options.summary:
             append_summary(options, render(report, "markdown"))
         print(render(report, options.format))

@@ -1,0 +1,1 @@
+"""What an editor is told while they type: for `check --watch`, the language server and the playground."""

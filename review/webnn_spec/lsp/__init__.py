@@ -1,0 +1,1 @@
+"""The language server. It only carries `editing` over the protocol."""
