@@ -57,6 +57,9 @@ def run(options: argparse.Namespace) -> int:
         raise UnusableInput("--timeout must be more than 0")
     selection = select_tests(options.tests, options.root, all_devices=options.all_devices)
     expectations = [] if options.no_expectations else read_expectations(options.expectations or LISTED)
+    spec = spec_from(options)
+    if options.report:
+        require_writable(options.report)
     if selection.other_devices:
         note(f"{selection.other_devices} variants differ only in the device; --all-devices runs them too")
     for file in selection.for_browsers:
@@ -64,9 +67,6 @@ def run(options: argparse.Namespace) -> int:
     revision = _revision(options.revision, selection.tests[0].root) if options.report else ""
 
     started, workers = time.time(), os.cpu_count() or 1
-    spec = spec_from(options)
-    if options.report:
-        require_writable(options.report)
     running = run_tests(
         selection.tests, spec, kernels_from(options, spec), cpu_seconds=options.timeout, workers=workers
     )

@@ -12,7 +12,7 @@ from webnn_spec.rendering.terminal import counted, printable
 # GitHub takes 65,536 characters in a comment.
 MAX_CHARACTERS = 60_000
 _FEW = 10
-_SYNTAX = re.compile(r"[\\`*_{}\[\]<>()|~&!$#+=-]|(?<=\d)\.(?= )")
+_SYNTAX = re.compile(r"[\\`*_{}\[\]<>|~&!$#+=-]|(?<=\d)[.)](?= )")
 # GitHub links a mention, an issue number or an address even when its punctuation is escaped.
 _LINKED = re.compile(r"(?<=@)(?=\w)|(?<=#)(?=\d)|(?<=:)(?=//)|(?<=www)(?=\.)|(?<=GH-)(?=\d)", re.IGNORECASE)
 _WORD_JOINER = "\u2060"

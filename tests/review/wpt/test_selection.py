@@ -61,7 +61,7 @@ def test_tests_may_lie_outside_the_checkout(checkout):
         (["elsewhere"], "name a checkout of web-platform-tests with --root"),
         (["wpt/resources"], "no file is named *.any.js"),
         (["wpt", "--timeout", "nan"], "--timeout must be more than 0"),
-        (["wpt", "--report", "missing/report.json"], "a folder that exists"),
+        (["wpt", "--report", "missing/report.json"], "there is no folder missing"),
         (["wpt", "--expectations", "private.txt"], "this is not TOML"),
     ],
 )
@@ -75,7 +75,7 @@ def test_bad_input_gets_one_line(checkout, monkeypatch, capsys, arguments, cause
 def test_without_the_extra_the_install_command_is_named(checkout, monkeypatch, capsys):
     monkeypatch.setattr("webnn_spec.js.realm.has_engine", lambda: False)
     assert main(["wpt", str(checkout)]) == 2
-    assert 'pip install "webnn-spec[js]"' in capsys.readouterr().err
+    assert "pip install quickjs-ng" in capsys.readouterr().err
 
 
 def test_an_expectation_excuses_only_the_subtests_that_it_names(checkout):

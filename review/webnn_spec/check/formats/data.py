@@ -50,6 +50,9 @@ def finding_as_json(spec: Spec, finding: Finding) -> dict[str, Any]:
             {"file": spec.file_of(at.span), "line": at.span.line, "algorithm": at.algorithm, "step": at.step}
             for at in finding.related
         ],
+        "consequences": [
+            {"rule": one.rule, "line": one.span.line, "message": one.message} for one in finding.consequences
+        ],
         "identity": asdict(identify(spec, finding)),
     }
 

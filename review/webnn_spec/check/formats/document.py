@@ -24,6 +24,8 @@ from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.rendering.terminal import counted
 from webnn_spec.settings import SETTINGS_FILE, AddedWaiver, Waiver
 
+_MOST_FOLLOWING = 5
+
 
 def as_document(report: Report) -> Document:
     """What is known is only counted when there is something new to read."""
@@ -94,6 +96,9 @@ def _entry(spec: Spec, finding: Finding, level: Level) -> Entry:
         "finding",
         lines_of(spec, finding),
         tag=finding.rule,
+        remarks=[
+            f"follows: line {one.span.line}: {one.message}" for one in finding.consequences[:_MOST_FOLLOWING]
+        ],
         facts={"severity": f"{rating.severity} ({rating.theme})", **facts(spec, finding)},
         listings=[*listings, Listing("to waive", "toml", _waiver_entry(spec, finding))],
         fold="The witness, and how to waive it" if witness else "How to waive it",
