@@ -34,7 +34,7 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.values import Options
-from webnn_spec.engine.verdicts import judge, outputs_with_values, within
+from webnn_spec.engine.verdicts import judge, outputs_with_values, tolerance_of, within
 from webnn_spec.search.calls import Call
 from webnn_spec.search.data import edge_values
 from webnn_spec.search.explorer import Search
@@ -59,7 +59,7 @@ class Sample:
     arguments: tuple[Any, ...]
     options: dict[str, Any]
     results: list[Array]
-    tolerance: dict[str, Any] | None
+    tolerances: list[dict[str, Any] | None]
 
 
 class Samples:
@@ -73,7 +73,7 @@ class Samples:
         runner.api.kernels = {name: partial(self._record, name) for name in runner.api.kernels}
         for case in cases:
             if outputs_with_values(case) and len(case["calls"]) == 1 and "skip" not in case:
-                self._tolerance = case["expect"].get("tolerance")
+                self._tolerances = [tolerance_of(case["expect"], name) for name in case["expect"]["outputs"]]
                 assert not judge(runner, case), case["name"]
 
     def _record(self, name: str, *arguments: Any, **options: Any) -> Any:
@@ -90,7 +90,7 @@ class Samples:
             result = getattr(kernels, name)(*arguments, **options)
         finally:
             sys.settrace(None)
-        sample = Sample(name, arguments, options, _listed(result), self._tolerance)
+        sample = Sample(name, arguments, options, _listed(result), self._tolerances)
         self.count += 1
         for line in lines:
             self._by_line[line].append(sample)
@@ -132,12 +132,10 @@ def _try(edit: Edit, samples: list[Sample]) -> None:
         mutated = _imported(edit)
         for sample in samples:
             results = _listed(getattr(mutated, sample.kernel)(*sample.arguments, **sample.options))
-            for actual, expected in zip(results, sample.results, strict=True):
+            pairs = zip(results, sample.results, strict=True)
+            for (actual, expected), tolerance in zip(pairs, sample.tolerances, strict=False):
                 assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
-                if (
-                    actual.tobytes() != expected.tobytes()
-                    and not within(actual, expected, sample.tolerance).all()
-                ):
+                if actual.tobytes() != expected.tobytes() and not within(actual, expected, tolerance).all():
                     sys.exit(3)
     except Exception:
         sys.exit(4)

@@ -30,6 +30,7 @@ class Answer:
     message: str = ""
     actual: dict[str, Any] | None = None
     position: int = 0
+    used: float = 0
 
     @property
     def differs(self) -> bool:

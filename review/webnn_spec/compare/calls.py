@@ -86,7 +86,7 @@ def _unsettled(computer: Computer, pool: Pool, trial: Trial) -> Values | None:
     outputs = computer.compute(trial.call, data)
     if not (outputs and all(np.isfinite(plain(output)).all() for output in outputs)):
         return None  # after an overflow, any order of operations gives another result
-    return Values(trial, data, outputs, computer.numerics.tolerance(outputs))
+    return computer.with_tolerances(trial, data, outputs)
 
 
 def _evenly(trials: Sequence[Trial], most: int) -> list[Trial]:

@@ -22,6 +22,8 @@ from webnn_spec.engine.programs import Program
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.search.parallel import spread
+from webnn_spec.settings import settings_of
+from webnn_spec.suite.tolerances import Tolerances
 
 # Cases that get no answer are slow. This is the time that they may take, for one operator.
 _SECONDS_TO_LOSE = 45
@@ -36,7 +38,8 @@ class Comparison:
     def __init__(self, reference: Reference, browser: Browser) -> None:
         self._reference, self._browser = reference, browser
         self._runner = Runner(reference.module)
-        self._shrinker = Shrinker(reference, self._ask_while_shrinking)
+        self._tolerances = Tolerances(self._runner, settings_of(reference.spec.source).tolerances)
+        self._shrinker = Shrinker(reference, self._tolerances, self._ask_while_shrinking)
         self._counts: Counter[str] = Counter()
         self._lacks: Counter[str] = Counter()
         self._errata: dict[str, dict[str, str]] = {}
@@ -70,7 +73,7 @@ class Comparison:
         questions = []
         for case in _progress(cases, "running the reference"):
             try:
-                questions.append(specified(self._runner, case))
+                questions.append(specified(self._tolerances, case))
             except NoOutcome as reason:
                 message = f"{case['name']}: the spec gives no outcome to compare with: {reason}"
                 self._gaps.append(Gap(Reason.UNSUPPORTED, message, (operation_of(case),)))
@@ -90,7 +93,7 @@ class Comparison:
     def recheck(self, case: Case) -> Departure | None:
         """What a witness of another report does here. It is not counted."""
         with suppress(NoOutcome):
-            question = specified(self._runner, case)
+            question = specified(self._tolerances, case)
             return Departure(question["case"], next(self._browser.ask([question])))
         return None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from webnn_spec.compare.questions import as_data
+from webnn_spec.engine.case_files import as_data
 from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.runner import Runner

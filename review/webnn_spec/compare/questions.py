@@ -4,21 +4,15 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
 from webnn_runtime.api import Api
 from webnn_runtime.data_types import DATA_TYPES
-from webnn_spec.engine.case_files import MOST_LISTED_ELEMENTS
-from webnn_spec.engine.case_values import encode_data
+from webnn_spec.engine.case_files import as_data
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program, names_in
-from webnn_spec.engine.runner import Runner, output_names
-from webnn_spec.engine.verdicts import outputs_with_values
-from webnn_spec.suite.numerics import listed_numerics, unlisted_numerics
+from webnn_spec.engine.runner import output_names
+from webnn_spec.engine.verdicts import outputs_with_values, tolerance_of
 from webnn_spec.suite.pool import MOST_BYTES
-
-# For a graph that names no tolerance: rounding errors add up, so only a fraction of its largest value.
-_GRAPH_TOLERANCE = {4: 2**-13, 2: 2**-5}
+from webnn_spec.suite.tolerances import NoValues, Tolerances, with_tolerances
 
 Question = dict[str, Any]
 Tensors = Mapping[str, Mapping[str, Any]]
@@ -41,15 +35,17 @@ def question_of(api: Api, case: Case, made: Tensors | None = None) -> Question:
     return {"case": case, "needs": list(dict.fromkeys(needs))}
 
 
-def specified(runner: Runner, case: Case) -> Question:
-    """Any case, expecting what the spec does with it. Its own expectation only gives the tolerance."""
-    expected = case.get("expect", {})
-    run = runner.run(case, outputs_with_values(case) if expected else Program.of(case).observed)
+def specified(tolerances: Tolerances, case: Case) -> Question:
+    """Any case, expecting what the spec does with it. Its own expectation only gives the tolerances."""
+    runner, expected = tolerances.runner, case.get("expect", {})
+    wanted = outputs_with_values(case) if expected else Program.of(case).observed
+    stated = {name: tolerance_of(expected, name) for name in wanted} if expected else {}
+    run = runner.run(case, wanted)
     is_shown = run.error or (run.returned and "outputs" not in expected)
     outcome = run.as_json() if is_shown else {"outputs": {}}
     if run.is_stuck or run.is_unsupported or (run.error and not isinstance(run.stage, int)):
         raise NoOutcome(str(run.error) or run.reason)
-    case = {key: case[key] for key in ("name", "inputs", "calls") if key in case}
+    case = {key: case[key] for key in ("name", "inputs", "calls", "open") if key in case}
     if isinstance(run.stage, int) and is_shown:
         case |= {"calls": case["calls"][: run.stage + 1], "expect": outcome}
         return question_of(runner.api, case, run.descriptors)
@@ -59,29 +55,21 @@ def specified(runner: Runner, case: Case) -> Question:
         {"outputCount": run.output_count} if run.output_count > 1 else {}
     )
     if computed := [name for name in names if name in run.values]:
-        for name in computed:
-            outputs[name]["data"] = as_data(run.values[name])
-        arrays = [run.values[name] for name in computed]
-        case["expect"]["tolerance"] = expected.get("tolerance") or _tolerance(case, arrays)
+        unstated = [name for name in computed if not stated.get(name)]
+        try:
+            stated |= (
+                {n: e.tolerance for n, e in tolerances.expected(case, unstated).items()} if unstated else {}
+            )
+        except NoValues as reason:
+            raise NoOutcome(str(reason)) from None
+        valued = {name: outputs[name] | {"data": as_data(run.values[name])} for name in computed}
+        made = with_tolerances(valued, [stated[name] or {} for name in computed])
+        case["expect"] = made | {"outputs": outputs | made["outputs"]}
     return question_of(runner.api, case, run.descriptors)
-
-
-def as_data(array: np.ndarray[Any, Any]) -> Any:
-    return encode_data(array) if array.size <= MOST_LISTED_ELEMENTS else array
 
 
 def without_data(tensor: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in tensor.items() if key != "data"}
-
-
-def _tolerance(case: Case, outputs: list[np.ndarray[Any, Any]]) -> dict[str, Any]:
-    floats = [output for output in outputs if output.dtype.kind == "f"]
-    if len(case["calls"]) > 1 and floats:
-        largest = max(float(np.abs(output[np.isfinite(output)]).max(initial=0)) for output in floats)
-        share = _GRAPH_TOLERANCE[4 if min(output.itemsize for output in floats) > 2 else 2]
-        return {"metric": "ATOL", "value": float(f"{largest * share:.3g}")}
-    numerics = listed_numerics(operation_of(case)) or unlisted_numerics()
-    return numerics.tolerance(outputs)
 
 
 def _places(api: Api, case: Case) -> Iterator[tuple[tuple[str, ...], str]]:

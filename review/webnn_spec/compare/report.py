@@ -50,9 +50,10 @@ def _variant(spec: Spec, finding: Finding) -> Entry:
 
 
 def _without_arrays(value: Any) -> Any:
-    """Data that is too large to list is left out."""
+    """Data that is too large to list is left out, and so is its tolerance."""
     if isinstance(value, dict):
-        return {key: _without_arrays(item) for key, item in value.items() if not isinstance(item, np.ndarray)}
+        left_out = ("data", "tolerance") if isinstance(value.get("data"), np.ndarray) else ()
+        return {key: _without_arrays(item) for key, item in value.items() if key not in left_out}
     return value
 
 

@@ -11,12 +11,13 @@ import numpy as np
 from webnn_runtime.data_types import data_type_named, plain, why_not_computable
 from webnn_spec.compare.browser import Answer
 from webnn_spec.compare.causes import ODD_VALUES, Departure
-from webnn_spec.compare.questions import NoOutcome, Question, as_data, specified, without_data
+from webnn_spec.compare.questions import NoOutcome, Question, specified, without_data
+from webnn_spec.engine.case_files import as_data
 from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program, names_in
 from webnn_spec.engine.reference import Reference
-from webnn_spec.engine.runner import Runner, output_names
+from webnn_spec.engine.runner import output_names
 from webnn_spec.engine.values import Options
 from webnn_spec.engine.verdicts import outputs_with_values
 from webnn_spec.search.calls import Call
@@ -24,6 +25,7 @@ from webnn_spec.search.explorer import Search
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.results import Computer
+from webnn_spec.suite.tolerances import Tolerances
 
 
 def is_one_call(case: Case) -> bool:
@@ -38,9 +40,11 @@ def is_one_call(case: Case) -> bool:
 class Shrinker:
     """`ask` gives None once the browser is to be asked no more."""
 
-    def __init__(self, reference: Reference, ask: Callable[[Question], Answer | None]) -> None:
+    def __init__(
+        self, reference: Reference, tolerances: Tolerances, ask: Callable[[Question], Answer | None]
+    ) -> None:
         self._reference, self._ask = reference, ask
-        self._runner, self._search = Runner(reference.module), lru_cache(1)(partial(Search, reference))
+        self._tolerances, self._search = tolerances, lru_cache(1)(partial(Search, reference))
 
     def shrunk(self, departure: Departure) -> Departure:
         """A result that the suite holds to be settled does not shrink to one that is open."""
@@ -99,7 +103,9 @@ class Shrinker:
         count = math.prod(next(iter(old["outputs"].values()))["shape"])
         has_same_types = all(case["inputs"][n]["dataType"] == s["dataType"] for n, s in sources.items())
         expected = {"outputs": {name: {"data": 0} for name in output_names(case)}}
-        tolerance = {"tolerance": old["tolerance"]} if has_same_types and "tolerance" in old else {}
+        # One in units holds for any data, and may be the case's own. An absolute one is worked out again.
+        is_kept = has_same_types and old.get("tolerance", {}).get("metric") == "ULP"
+        tolerance = {"tolerance": old["tolerance"]} if is_kept else {}
         for share in dict.fromkeys([0, self._best.answer.position / count]):
             inputs = {
                 name: case["inputs"][name] | {"data": _cut(source, case["inputs"][name], share)}
@@ -109,7 +115,7 @@ class Shrinker:
 
     def _try(self, case: Case) -> bool:
         with suppress(NoOutcome):
-            question = specified(self._runner, case)
+            question = specified(self._tolerances, case)
             if (answer := self._ask(question)) is None:
                 return False
             departure = Departure(question["case"], answer)

@@ -93,6 +93,11 @@ def write_cases(path: Path, cases: Iterable[Case]) -> None:
     write_all([(beside, as_file(large)), (path, text)] if large else [(path, text)])
 
 
+def as_data(array: Array) -> Any:
+    """As a case in memory holds it: a list, unless it is too long for one."""
+    return encode_data(array) if array.size <= MOST_LISTED_ELEMENTS else array
+
+
 def _typed(value: Any, kind: type, field: str) -> Any:
     if not isinstance(value, kind):
         raise _BadField(field, "is missing" if value is None else f"must be {_KINDS[kind]}")
@@ -138,11 +143,33 @@ def _check_expectation(expected: dict[str, Any], names: set[str], tensors: Tenso
         if name not in names:
             raise _BadField(f"expect.outputs.{name}", "is the output of no call")
         _check_tensor(tensor, f"expect.outputs.{name}", tensors)
-    if (tolerance := expected.get("tolerance")) is not None:
-        if _typed(tolerance, dict, "expect.tolerance").get("metric") not in ("ULP", "ATOL"):
-            raise _BadField("expect.tolerance.metric", 'must be "ULP" or "ATOL"')
-        if not (isinstance(tolerance.get("value"), int | float) and tolerance["value"] >= 0):
-            raise _BadField("expect.tolerance.value", "must be a number, and not negative")
+        _check_tolerance(tensor, f"expect.outputs.{name}.tolerance", tensor["shape"], tensors)
+    _check_tolerance(expected, "expect.tolerance", None, tensors)
+
+
+def _check_tolerance(owner: dict[str, Any], field: str, shape: Any, tensors: TensorFiles | None) -> None:
+    """That of an output, which has a `shape`, may have a value for each element."""
+    if (tolerance := owner.get("tolerance")) is None:
+        return
+    if _typed(tolerance, dict, field).get("metric") not in ("ULP", "ATOL"):
+        raise _BadField(f"{field}.metric", 'must be "ULP" or "ATOL"')
+    value, field = tolerance.get("value"), f"{field}.value"
+    has_elements = shape is not None and "data" in owner
+    if has_elements and isinstance(value, dict) and "file" in value:
+        tolerance["value"] = _stored_array(value, shape, field, tensors)
+        is_valid = bool((tolerance["value"] >= 0).all())
+    elif has_elements and isinstance(value, list):
+        if len(value) != math.prod(shape):
+            raise _BadField(field, f"has {len(value)} values, and needs one for each element")
+        is_valid = all(item == {"number": "Infinity"} or _is_distance(item) for item in value)
+    else:
+        is_valid = _is_distance(value)
+    if not is_valid:
+        raise _BadField(field, "must be a number, and not negative")
+
+
+def _is_distance(value: Any) -> bool:
+    return isinstance(value, int | float) and value >= 0
 
 
 def _check_tensor(tensor: Any, field: str, tensors: TensorFiles | None) -> None:

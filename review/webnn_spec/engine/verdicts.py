@@ -1,6 +1,7 @@
 """Decides whether a case's expectation holds."""
 
 import json
+import math
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,11 @@ import numpy as np
 from webnn_runtime.data_types import Array, plain, type_of
 from webnn_runtime.probe import Listener
 from webnn_spec.engine.case_values import to_array
-from webnn_spec.engine.cases import Case
+from webnn_spec.engine.cases import Case, Expectation
 from webnn_spec.engine.outcomes import Outcome
 from webnn_spec.engine.runner import Runner
+
+_EXACT = {"metric": "ULP", "value": 0}
 
 
 def judge(runner: Runner, case: Case, listener: Listener | None = None) -> str | None:
@@ -28,12 +31,18 @@ def judge(runner: Runner, case: Case, listener: Listener | None = None) -> str |
     if "returns" in expected and run.returned != (expected["returns"],):
         return f"the last call gives {json.dumps(run.as_json())}, not {json.dumps(expected)}"
     outputs = expected.get("outputs", {}).items()
-    problems = (_judge_output(run, name, output, expected.get("tolerance")) for name, output in outputs)
+    problems = (_judge_output(run, name, output, tolerance_of(expected, name)) for name, output in outputs)
     return next(filter(None, problems), None)
 
 
 def outputs_with_values(case: Case) -> list[str]:
     return [name for name, output in case.get("expect", {}).get("outputs", {}).items() if "data" in output]
+
+
+def tolerance_of(expected: Expectation, name: str) -> dict[str, Any] | None:
+    """An output's own, or else the case's."""
+    tolerance: dict[str, Any] | None = expected["outputs"][name].get("tolerance") or expected.get("tolerance")
+    return tolerance
 
 
 def _judge_error(run: Outcome, name: str, last_call: int) -> str | None:
@@ -65,15 +74,36 @@ def _judge_output(
     return f"{name}[{first}] is {values} ({wrong.size} of {wanted.size} differ)"
 
 
-@np.errstate(all="ignore")
 def within(actual: Array, expected: Array, tolerance: dict[str, Any] | None = None) -> Array:
-    """Which items of two arrays of one type agree. NaN equals NaN, and +0 equals -0."""
-    metric, most = (tolerance["metric"], tolerance["value"]) if tolerance else ("ULP", 0)
-    known = type_of(actual)
-    distance = known.distances(actual, expected)
-    actual, expected = plain(actual), plain(expected)
-    if known.is_float and metric == "ATOL":
-        distance = np.abs(actual.astype(np.float64) - expected.astype(np.float64))
-    has_nan = np.isnan(actual) | np.isnan(expected)
-    close = (distance <= most) | (actual == expected)
-    return np.where(has_nan, np.isnan(actual) & np.isnan(expected), close)
+    """Which items of two arrays of one type agree. An infinite tolerance allows any value, even NaN."""
+    tolerance = tolerance or _EXACT
+    value = tolerance["value"]
+    most = value if isinstance(value, int) else bounds_of(tolerance, expected.shape)
+    has_one_nan = np.isnan(plain(actual)) != np.isnan(plain(expected))
+    return np.where(has_one_nan, most == math.inf, _distances(actual, expected, tolerance) <= most)
+
+
+@np.errstate(all="ignore")
+def share_used(actual: Array, expected: Array, tolerance: dict[str, Any] | None = None) -> float:
+    """The largest of the errors, each as a share of its tolerance."""
+    tolerance = tolerance or _EXACT
+    shares = _distances(actual, expected, tolerance) / bounds_of(tolerance, expected.shape)
+    return float(np.nan_to_num(shares).max(initial=0))
+
+
+@np.errstate(all="ignore")
+def _distances(actual: Array, expected: Array, tolerance: dict[str, Any]) -> Array:
+    """NaN equals NaN, and +0 equals -0."""
+    known, left, right = type_of(actual), plain(actual), plain(expected)
+    if known.is_float and tolerance["metric"] == "ATOL":
+        distances = np.abs(left.astype(np.float64) - right.astype(np.float64))
+    else:
+        distances = known.distances(actual, expected)
+    return np.where((left == right) | (np.isnan(left) & np.isnan(right)), 0, distances)
+
+
+def bounds_of(tolerance: dict[str, Any], shape: tuple[int, ...]) -> Array:
+    """A tolerance's value, as an array that broadcasts to `shape`."""
+    if isinstance(value := tolerance["value"], np.ndarray):
+        return value.reshape(shape) if value.ndim else value
+    return to_array({"dataType": "float64", "shape": shape if isinstance(value, list) else [], "data": value})

@@ -15,7 +15,9 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.rendering.javascript import as_javascript
+from webnn_spec.settings import settings_of
 from webnn_spec.suite.suites import make_suite
+from webnn_spec.suite.tolerances import Tolerances
 
 _SECONDS_FOR_A_CASE = 30
 
@@ -42,9 +44,9 @@ def _questions(spec: Spec, cases: Sequence[Case] | None) -> Iterator[Question]:
     if cases is None:
         tests = make_suite(reference, list(reference.api.operators)).tests
         yield from (question_of(reference.api, test.case) for test in tests)
-    runner = Runner(reference.module)
+    tolerances = Tolerances(Runner(reference.module), settings_of(spec.source).tolerances)
     for case in cases or ():
         try:
-            yield specified(runner, case)
+            yield specified(tolerances, case)
         except NoOutcome as reason:
             raise UnusableInput(f"--cases: {case['name']}: {reason}") from None

@@ -21,6 +21,7 @@ from webnn_spec.settings import settings_of
 from webnn_spec.suite.data import STYLES, Data, Style, draw, insertions
 from webnn_spec.suite.numerics import Kind, Numerics, listed_numerics, unlisted_numerics
 from webnn_spec.suite.settled import Result, is_settled
+from webnn_spec.suite.tolerances import Tolerance, Tolerances, with_tolerances
 
 MOST_ELEMENTS = 1000
 _FEW_UNITS = 2
@@ -31,7 +32,7 @@ class Values:
     trial: Trial
     data: Data
     outputs: list[Array]
-    tolerance: dict[str, Any]
+    tolerances: list[Tolerance]
     constants: tuple[Tensor, ...] = ()
 
     @property
@@ -52,7 +53,7 @@ class Values:
             case["inputs"][name] |= {"constant": True} if tensor in self.constants else {}
         described = zip(self.trial.descriptors.items(), self.outputs, strict=True)
         expected = {name: descriptor | {"data": _encoded(output)} for (name, descriptor), output in described}
-        return case | {"expect": {"outputs": expected, "tolerance": self.tolerance}}
+        return case | {"expect": with_tolerances(expected, self.tolerances)}
 
 
 def element_count(trial: Trial) -> int:
@@ -79,10 +80,10 @@ def _encoded(array: Array) -> list[Any]:
     ]
 
 
-def _agree(outputs: list[Array] | None, expected: list[Array], tolerance: dict[str, Any]) -> bool:
+def _agree(outputs: list[Array] | None, expected: list[Array], tolerances: list[Tolerance]) -> bool:
     if outputs is None or [(o.dtype, o.shape) for o in outputs] != [(o.dtype, o.shape) for o in expected]:
         return False
-    return all(within(*pair, tolerance).all() for pair in zip(outputs, expected, strict=True))
+    return all(within(*each).all() for each in zip(outputs, expected, tolerances, strict=True))
 
 
 class Computer:
@@ -95,7 +96,7 @@ class Computer:
         self._ordinary = cache(self._in_style)
         numerics = listed_numerics(method) or unlisted_numerics(self._kind(examples))
         own = settings_of(search.caller.reference.spec.source).tolerances.get(method, {})
-        self.numerics = replace(numerics, **own)
+        self.numerics = numerics.with_settings(own)
 
     def can_compute(self, trial: Trial, most_elements: float = MOST_ELEMENTS) -> bool:
         tensors = (*trial.call.tensors(), *trial.outputs)
@@ -114,7 +115,14 @@ class Computer:
         if (outputs := self.compute(trial.call, data)) is None:
             return None
         result = Result(trial.call, data, outputs, self._signature, self.numerics, self.compute)
-        return Values(trial, data, outputs, self.numerics.tolerance(outputs)) if is_settled(result) else None
+        return self.with_tolerances(trial, data, outputs) if is_settled(result) else None
+
+    def with_tolerances(self, trial: Trial, data: Data, outputs: list[Array]) -> Values:
+        if self.numerics.is_exact:
+            return Values(trial, data, outputs, [self.numerics.tolerance([output]) for output in outputs])
+        tolerances = Tolerances(self._search.caller.runner)
+        expected = tolerances.expected(with_arrays(trial, data), trial.names, self.numerics)
+        return Values(trial, data, outputs, [each.tolerance for each in expected.values()])
 
     def with_edges(self, ordinary: Values) -> Values | None:
         """The same call with each edge value that leaves its result settled, if there is one."""
@@ -129,7 +137,7 @@ class Computer:
 
     def _tells_apart(self, values: Values, other: Call) -> bool:
         """Whether a case with these values would fail if it were `other` that is called."""
-        return not _agree(self.compute(other, values.data), values.outputs, values.tolerance)
+        return not _agree(self.compute(other, values.data), values.outputs, values.tolerances)
 
     def compute(self, call: Call, data: Data) -> list[Array] | None:
         trial = self._search.attempt(call)
@@ -146,7 +154,7 @@ class Computer:
         ):
             return None
         if style.halving:
-            return replace(values, tolerance=replace(self.numerics, levels=0).tolerance(values.outputs))
+            return replace(values, tolerances=[{"metric": "ULP", "value": 0}] * len(values.outputs))
         return values if not (style.precise or style.gain > 1) or self._is_well_conditioned(values) else None
 
     def _inserted(self, values: Values, planned: list[tuple[Any, int, Any]]) -> Values | None:
@@ -166,7 +174,7 @@ class Computer:
                 shaken[tensor] = known.stored(
                     np.asarray(plain(array) * (1 + errors * 2.0**-known.fraction_bits))
                 )
-        half = values.tolerance | {"value": values.tolerance["value"] / 2}
+        half = [tolerance | {"value": tolerance["value"] / 2} for tolerance in values.tolerances]
         return _agree(self.compute(values.trial.call, shaken), values.outputs, half)
 
     def _kind(self, examples: Sequence[Trial]) -> Kind:

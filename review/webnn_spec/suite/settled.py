@@ -51,7 +51,9 @@ def is_settled(result: Result) -> bool:
 
 def _is_subnormal(result: Result) -> bool:
     """Hardware may flush these to zero. An absolute tolerance allows for that."""
-    floats = (o for o in result.outputs if type_of(o).is_float and not result.numerics.of_largest)
+    numerics = result.numerics
+    is_absolute = numerics.of_largest or numerics.terms or any(numerics.near_zero)
+    floats = (o for o in result.outputs if type_of(o).is_float and not is_absolute)
     return any(
         ((plain(o) != 0) & (np.abs(plain(o)) < 2.0 ** type_of(o).least_exponent)).any() for o in floats
     )

@@ -80,7 +80,7 @@ function specElements(dataType, buffer) {
 
 // NaN equals NaN, and +0 equals -0.
 function specAssertClose(actual, expected, {metric, value: most}, description) {
-  if (actual.value === expected.value || Object.is(actual.value, expected.value)) {
+  if (actual.value === expected.value || Object.is(actual.value, expected.value) || most === Infinity) {
     return;
   }
   const key = metric === 'ULP' ? 'place' : 'value';
@@ -138,6 +138,7 @@ class SpecGraph {
     });
   }
 
+  // An output may have its own tolerance, with a value for each element.
   async assertComputes(result, expected, tolerance) {
     this.assertDescribes(result, expected);
     const named = values => Object.fromEntries(values.map((value, i) => [`output${i}`, value]));
@@ -150,10 +151,10 @@ class SpecGraph {
     const outputs = await Promise.all(
         expected.map(({dataType, shape}) => specContext.createTensor({dataType, shape, readable: true})));
     specContext.dispatch(graph, inputs, named(outputs));
-    for (const [i, {dataType, data}] of expected.entries()) {
+    for (const [i, {dataType, data, tolerance: {metric, value} = tolerance}] of expected.entries()) {
       const actual = specElements(dataType, await specContext.readTensor(outputs[i]));
       specElements(dataType, specArray({dataType, data}).buffer).slice(0, data.length).forEach((element, j) => {
-        specAssertClose(actual[j], element, tolerance, `element ${j} of output ${i}`);
+        specAssertClose(actual[j], element, {metric, value: value[j] ?? value}, `element ${j} of output ${i}`);
       });
     }
   }

@@ -108,7 +108,7 @@ def test_a_proposal_gets_values_only_from_its_kernel():
 
 def test_every_operator_has_a_stated_tolerance():
     assert [name for name in reference().api.operators if not listed_numerics(name)] == []
-    cancelling = replace(listed_numerics("matmul"), ulp=(4, 2))
+    cancelling = replace(listed_numerics("matmul"), ulp=(4, 2), of_largest=True)
     assert cancelling.tolerance([np.float16([0, -5, np.inf])]) == {"metric": "ATOL", "value": 0.00781}
     assert cancelling.tolerance([np.int8([100])]) == {"metric": "ULP", "value": 0}
 

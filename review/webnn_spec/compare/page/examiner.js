@@ -1,13 +1,13 @@
 // Sets what this page's navigator.ml does against what each case expects.
 import { described, isAlike, isOnBuilder, Run } from "./runner.js";
-import { canHold, differences, elementsOf, encode } from "./tensors.js";
+import { canHold, differences, encode } from "./tensors.js";
 
 /**
  * A need is a place in opSupportLimits() and what the case asks of it: a data type, or a number.
  * Only what the spec leaves optional is listed.
  * @typedef {[string, string | number]} Need
  * @typedef {{case: Case, needs: Need[]}} Question
- * @typedef {{kind: string, message?: string, actual?: Outcome | null, position?: number}} Answer
+ * @typedef {{kind: string, message?: string, actual?: Outcome | null, position?: number, used?: number}} Answer
  * @import {Case, Outcome} from "./runner.js"
  */
 
@@ -123,7 +123,7 @@ function isLeftOut(limits, place, wanted) {
  * @param {Run} run
  * @returns {Promise<Answer>}
  */
-async function judge({ calls, expect, outputCount }, run) {
+async function judge({ calls, expect, outputCount, open: isOpen }, run) {
   if (run.error) {
     const { name, message } = run.error;
     if (name === expect.error && run.stage === calls.length - 1) return { kind: "agree" };
@@ -157,18 +157,20 @@ async function judge({ calls, expect, outputCount }, run) {
       return departure("shape", `${name} is ${described(actual)}, not ${described(tensor)}`);
     }
   }
+  let mostUsed = 0;
   for (const [name, tensor] of outputs) {
     const actual = run.values.get(name);
-    if (!actual) continue;
-    const expected = await elementsOf(tensor);
-    const wrong = differences(actual, expected, tensor.dataType, expect.tolerance);
+    if (!actual || isOpen) continue;
+    const { expected, wrong, used } = await differences(actual, tensor, expect.tolerance);
+    mostUsed = Math.max(mostUsed, used);
     if (wrong.length > 0) {
       const [n] = wrong;
       const count = `${wrong.length} of ${expected.length} differ`;
-      return departure("value", `${name}[${n}] is ${actual[n]}, not ${expected[n]} (${count})`, n);
+      const message = `${name}[${n}] is ${actual[n]}, not ${expected[n]} (${count})`;
+      return { ...departure("value", message, n), used };
     }
   }
-  return { kind: "agree" };
+  return { kind: "agree", used: mostUsed };
 }
 
 /** @param {Run} run */

@@ -7,7 +7,7 @@ import { bufferOf, decode, elementsIn, encode } from "./tensors.js";
  *   arguments?: any[], outputs?: string[]}} Call
  * @typedef {{error?: string, returns?: unknown, outputs?: Record<string, Tensor>, tolerance?: Tolerance}} Outcome
  * @typedef {{name: string, inputs?: Record<string, Tensor>, calls: Call[], expect: Outcome,
- *   outputCount?: number}} Case
+ *   outputCount?: number, open?: boolean}} Case
  */
 
 const MOST_BYTES_SHOWN = 64;

@@ -1,8 +1,9 @@
 // A case's values and tensors, as JavaScript has them.
 
 /**
- * @typedef {{metric: "ULP" | "ATOL", value: number}} Tolerance
- * @typedef {{dataType: string, shape: any[], data?: any, constant?: boolean, foreign?: boolean}} Tensor
+ * @typedef {{metric: "ULP" | "ATOL", value: any}} Tolerance An output's own may have a value for each element.
+ * @typedef {{dataType: string, shape: any[], data?: any, constant?: boolean, foreign?: boolean,
+ *   tolerance?: Tolerance}} Tensor
  * @typedef {ArrayLike<number | bigint> & ArrayBufferView<ArrayBuffer>} Elements
  */
 
@@ -103,24 +104,30 @@ export function elementsIn(tensor, buffer) {
 }
 
 /**
- * The positions at which two arrays of one type differ. NaN equals NaN, and +0 equals -0.
+ * The positions at which values differ from a tensor's, and the largest share of a tolerance that one uses.
+ * NaN equals NaN, +0 equals -0, and an infinite tolerance allows any value.
  * @param {Elements} actual
- * @param {Elements} expected
- * @param {string} dataType
- * @param {Tolerance} tolerance
+ * @param {Tensor} tensor
+ * @param {Tolerance} [shared] the case's tolerance
  */
-export function differences(actual, expected, dataType, tolerance = { metric: "ULP", value: 0 }) {
-  const inUnits = tolerance.metric === "ULP" && dataType.startsWith("float");
+export async function differences(actual, tensor, shared = { metric: "ULP", value: 0 }) {
+  const { metric, value } = tensor.tolerance ?? shared;
+  const expected = await elementsOf(tensor);
+  const most = await elementsOf({ dataType: "float64", shape: tensor.shape, data: value });
+  const inUnits = metric === "ULP" && tensor.dataType.startsWith("float");
   const [left, right] = inUnits ? [ordinals(actual), ordinals(expected)] : [actual, expected];
   const wrong = [];
+  let used = 0;
   for (let n = 0; n < expected.length; n++) {
-    if (actual[n] === expected[n] || Object.is(actual[n], expected[n])) continue;
+    if (actual[n] === expected[n] || Object.is(actual[n], expected[n]) || most[n] === Infinity) continue;
     const areNumbers = n < actual.length && !Number.isNaN(actual[n]) && !Number.isNaN(expected[n]);
     // Both are numbers or both are bigints.
     const distance = areNumbers ? Number(/** @type {any} */ (left[n]) - /** @type {any} */ (right[n])) : NaN;
-    if (!(Math.abs(distance) <= tolerance.value)) wrong.push(n);
+    const share = Math.abs(distance) / Number(most[n]);
+    if (!(share <= 1)) wrong.push(n);
+    if (share > used) used = share;
   }
-  return wrong;
+  return { expected, wrong, used: Math.min(used, Number.MAX_VALUE) };
 }
 
 /**
