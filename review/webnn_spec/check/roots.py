@@ -90,7 +90,7 @@ def _precedence(finding: Finding, edit: Location | None) -> tuple[object, ...]:
     """A finding in the text names the mistake, where a witness only shows what comes of it."""
     is_elsewhere = not (edit and _overlap(edit, finding.location))
     rating = finding.rating
-    return not rating.severity.is_normative, bool(finding.witness), rating.rank[0], is_elsewhere, rating.rank
+    return not rating.severity.is_normative, bool(finding.witness), is_elsewhere, rating.rank
 
 
 def _distance(cause: Finding, symptom: Finding) -> int:

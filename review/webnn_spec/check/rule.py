@@ -20,7 +20,7 @@ class Rule:
 
     def at(self, location: Location, message: str, **fields: Any) -> Finding:
         """`fields` are those of a finding, which may have another `rating` than the rule."""
-        fields.setdefault("rating", Rating(self.severity, self.theme))
+        fields["rating"] = fields.get("rating") or Rating(self.severity, self.theme)
         return Finding(self.id, message, **vars(location), **fields)
 
 
