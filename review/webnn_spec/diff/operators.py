@@ -14,7 +14,6 @@ from webnn_spec.engine.outcomes import Outcome
 from webnn_spec.search.calls import Call
 from webnn_spec.search.corpus import Exploration
 from webnn_spec.search.explorer import HASTY, Search
-from webnn_spec.search.mutators import other_origins
 from webnn_spec.search.shrinker import MOST_TESTS, shrink
 
 _FEW_CALLS = 100
@@ -44,14 +43,17 @@ class OperatorComparer(Comparer):
         # After a proof, plain calls give plainer witnesses, and would expose a fault of the prover.
         found = self._plain_calls() if self._edit.is_settled else self._searched(effort, is_thorough)
         by_symptom: dict[Symptom | None, list[Call]] = {}
-        for call in dict.fromkeys([*found, *self._edit.leads, *self._with_other_origins(found)]):
+        for call in dict.fromkeys([*found, *self._edit.leads, *self._with_other_origins()]):
             by_symptom.setdefault(self._symptom(call), []).append(call)
         comparison = self._comparison([])
         agreeing = [call for call in by_symptom.pop(None, []) if call in self._compared]
         comparison.changes += (
             self._smallest(s, min(calls, key=_simplicity)) for s, calls in by_symptom.items() if s
         )
-        comparison.changes += islice(self._changes_of_values(agreeing), 1)
+        kinds = {change.kind for change in comparison.changes}
+        comparison.changes += (
+            one for one in islice(self._changes_of_values(agreeing), 1) if one.kind not in kinds
+        )
         if not (self._obstacles or any(search.found.accepted for search in self._searches.values())):
             self._obstacles.add("neither side accepts any call that was tried")
         return comparison
@@ -60,18 +62,9 @@ class OperatorComparer(Comparer):
         plain = self._searches[0].plainest()
         return [plain.call, *islice(self._searches[0].neighbours(plain.call), _FEW_CALLS)] if plain else []
 
-    def _with_other_origins(self, calls: list[Call]) -> Iterator[Call]:
-        """Of the plainest calls, and of many more if an edited step is still not taken both ways."""
-        for side, search in self._searches.items():
-            if self._edit.steps[side] and (plain := search.plainest()):
-                bases = [plain, search.least(plain)]
-                if not self._edit.is_settled and self._is_unexplored(side, calls):
-                    found = Exploration(
-                        tuple(t for t in map(search.attempt, calls) if t.is_accepted and t.is_small)
-                    )
-                    fullest = max(found.trials, key=lambda trial: len(trial.call.objects), default=plain)
-                    bases += [fullest, search.least(fullest), *found.corpus[:_FEW_CALLS]]
-                yield from (other for base in bases for other in other_origins(base.call))
+    def _with_other_origins(self) -> Iterator[Call]:
+        for side in (side for side in (0, 1) if self._edit.steps[side]):
+            yield from (trial.call for trial in self._searches[side].vary_origins(self._edit.sites[side]))
 
     def _searched(self, effort: int, is_thorough: bool) -> list[Call]:
         calls: list[Call] = []

@@ -229,6 +229,10 @@ class Listing:
         )
 
 
+def given_context() -> Call:
+    return Call(pinned_model().roles.create_context, name=CONTEXT, kind=pinned_model().roles.context)
+
+
 def combined(first: Any, second: Any, name: str = "") -> Call:
     """The plainest operator of two operands."""
     return Call(pinned_model().roles.combining, (first, second), name=name)
@@ -247,7 +251,7 @@ def output_names(count: int) -> list[str]:
 def _closing(state: BuilderState) -> Call:
     roles = pinned_model().roles
     if state == "lost":
-        return Call(roles.destroy, on=Call(roles.create_context, name=CONTEXT), kind=NOTHING)
+        return Call(roles.destroy, on=given_context(), kind=NOTHING)
     source = Tensor(roles.data_types[0], (1,), name="built")
     outputs = Options.of({"output": combined(source, source, "builtOutput")})
     return Call(roles.build, (outputs,), kind=roles.graph)

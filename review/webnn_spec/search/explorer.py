@@ -1,7 +1,7 @@
 """The search for one method's calls. Budgets count steps, not time, so a seed always gives the same calls."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, islice
@@ -17,7 +17,7 @@ from webnn_spec.search.dimensions import dynamic_kinds, empty, probe, variants
 from webnn_spec.search.domain import EXTREME, Change, Domain
 from webnn_spec.search.haste import SHARE_OF_BUDGET
 from webnn_spec.search.largest import enlargements
-from webnn_spec.search.mutators import Variant, nudged, other_types
+from webnn_spec.search.mutators import Variant, nudged, other_origins, other_types
 from webnn_spec.search.repairing import Hints, is_whole, repair
 from webnn_spec.search.shrinker import shrink
 from webnn_spec.search.trials import Caller, Trial
@@ -137,6 +137,24 @@ class Search:
                 alike = (t for t in others if t and t.is_small and dict(t.call.parts).keys() == form)
                 trial = next((other for other in alike if variety(other) > variety(trial)), trial)
         return trial
+
+    def vary_origins(self, sites: Container[int]) -> list[Trial]:
+        """The new trials on operands that are no fresh inputs, and around those that make a site differ."""
+        self.plainest()
+        known, seen, small = (
+            len(self._trials),
+            set(self._features),
+            [t for t in self.found.accepted if t.is_small],
+        )
+        fullest = max(small, key=lambda trial: len(trial.call.objects), default=None)
+        pending = [*small[:1], *(self.least(trial) for trial in (*small[:1], fullest) if trial)]
+        for _, start in zip(self._phase(), pending, strict=False):
+            for trial in map(self.attempt, other_origins(start.call)):
+                if any(site in sites for _, site, _ in trial.record.features - seen):
+                    seen |= trial.record.features
+                    pending.append(trial)
+                    self._vary(trial)
+        return list(self._trials.values())[known:]
 
     def with_each_type(self, trial: Trial) -> list[Trial]:
         """The call with each combination of data types that is accepted."""

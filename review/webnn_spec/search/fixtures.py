@@ -16,6 +16,7 @@ from webnn_spec.search.calls import NOTHING, OPERAND, Call
 KEYS = ("x", "y")
 _SHAPE = (2,)
 _OTHER_SHAPES = {"longer": (3,), "shorter": (1,), "column": (2, 1), "row": (1, 2), "scalar": ()}
+_OTHER_SHAPES |= {f"rank{rank}": (1,) * (rank - 1) + _SHAPE for rank in range(3, 7)}
 _OTHER_BUFFERS = {
     "halves": ("Uint16Array", (1, 2)),
     "bytes": ("Uint8Array", (1,) * 8),
@@ -28,7 +29,7 @@ _OTHER_BUFFERS = {
 class Fixtures:
     """Each is the call that makes it. Those in `plain` can be part of a call that works.
 
-    Most hold `data_type`. `wide_dispatch` runs a graph that has several inputs and outputs.
+    Most hold `data_type`. `dispatches` run a graph with several inputs and outputs, and one with no input.
     """
 
     def __init__(self, reference: Reference, data_type: str = "") -> None:
@@ -91,7 +92,14 @@ class Fixtures:
         results = self._combined("first", p, other), self._combined("twice", other, other)
         wide = replace(self.graph, arguments=(_record(results),), name="wideGraph")
         ends = _record([self.tensor, self._tensor("third")]), _record([self.second, self._tensor("fourth")])
-        self.wide_dispatch = Call(roles.dispatch, (wide, *ends), on=context, kind=NOTHING)
+        fixed = replace(weights, on=earlier)
+        closed = replace(
+            self.graph, arguments=(_record([self._combined("doubled", fixed, fixed)]),), name="fixedGraph"
+        )
+        self.dispatches = [
+            Call(roles.dispatch, arguments, on=context, kind=NOTHING)
+            for arguments in ((wide, *ends), (closed, Options(), _record([self.second])))
+        ]
 
         self.plain = [root, context, self.builder, self.buffer, self.tensor, self.second, constant]
         self.plain += [self.output, from_tensor, self.graph]
@@ -133,7 +141,7 @@ def is_possible(call: Call) -> bool:
 
 
 def _record(items: Iterable[Call]) -> Options:
-    return Options.of(dict(zip(KEYS, items, strict=True)))
+    return Options.of(dict(zip(KEYS, items, strict=False)))
 
 
 def _new(name: str, kind: str, argument: Any) -> Call:

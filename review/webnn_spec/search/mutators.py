@@ -5,9 +5,8 @@ from dataclasses import replace
 from itertools import permutations
 
 from webnn_generator.specs import pinned_model
-from webnn_spec.engine.programs import CONTEXT
 from webnn_spec.engine.values import Options, Tensor
-from webnn_spec.search.calls import Call, Path, combined
+from webnn_spec.search.calls import Call, Path, combined, given_context
 from webnn_spec.search.domain import with_rank
 
 # A changed call, and the place that a repair must leave as it is.
@@ -54,8 +53,8 @@ def scaled(call: Call) -> Iterator[list[Call]]:
 
 def other_origins(call: Call) -> Iterator[Call]:
     """The call on constants, on intermediates, on operands of several builders, and on one operand twice."""
-    operands = call.values_of(Tensor)
-    for origin in (_constant, _intermediate, _foreign, _of_sibling):
+    operands = {path: one for path, one in call.values_of(Tensor).items() if one.is_small}
+    for origin in (_constant, _of_constant_tensor, _intermediate, _foreign, _of_sibling):
         for group in (*([path] for path in operands), operands):
             yield call.with_values({path: origin(operands[path]) for path in group})
     for source, target in permutations(operands, 2):
@@ -64,6 +63,18 @@ def other_origins(call: Call) -> Iterator[Call]:
 
 def _constant(tensor: Tensor) -> Tensor:
     return replace(tensor, constant=True)
+
+
+def _of_constant_tensor(tensor: Tensor) -> Call:
+    roles = pinned_model().roles
+    given = (
+        _descriptor(tensor),
+        Call("ArrayBuffer", (tensor.byte_length,), verb="new", name="bytes", kind="ArrayBuffer"),
+    )
+    stored = Call(
+        roles.create_constant, given, on=given_context(), name=f"{tensor.name}Tensor", kind=roles.tensor
+    )
+    return Call(roles.constant, (stored,), name=tensor.name)
 
 
 def _intermediate(tensor: Tensor) -> Call:
@@ -77,7 +88,10 @@ def _foreign(tensor: Tensor) -> Tensor:
 def _of_sibling(tensor: Tensor) -> Call:
     """Each foreign tensor has a builder to itself, whereas these share one."""
     roles = pinned_model().roles
-    context = Call(roles.create_context, name=CONTEXT, kind=roles.context)
-    builder = Call(roles.builder, (context,), verb="new", name="sibling", kind=roles.builder)
-    descriptor = Options.of({roles.data_type: tensor.data_type, roles.shape: tensor.shape})
-    return Call(roles.input, (tensor.name, descriptor), on=builder, name=tensor.name)
+    builder = Call(roles.builder, (given_context(),), verb="new", name="sibling", kind=roles.builder)
+    return Call(roles.input, (tensor.name, _descriptor(tensor)), on=builder, name=tensor.name)
+
+
+def _descriptor(tensor: Tensor) -> Options:
+    roles = pinned_model().roles
+    return Options.of({roles.data_type: tensor.data_type, roles.shape: tensor.shape})

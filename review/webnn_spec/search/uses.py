@@ -1,9 +1,9 @@
 """The calls of the members that are no operators, amid the other things that can happen to their objects."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, product
+from itertools import combinations, islice, product
 from typing import Any, Literal, NamedTuple
 
 from webnn_runtime.webidl import types
@@ -16,6 +16,7 @@ from webnn_spec.search.fixtures import KEYS, Fixtures, is_possible
 
 _MOST_PLAIN, _MOST_COMBINATIONS = 48, 600
 _OBJECT = "object"
+_OTHER_KEYS: tuple[Sequence[str], ...] = ([""], [], KEYS, [*"xyz"], [*"rstuvwxyz"])
 _LONE_SURROGATES = chr(0xD800), chr(0xD801)
 
 
@@ -46,12 +47,20 @@ class Uses(Fixtures):
     ) -> Iterator[Call]:
         """Every combination of values, or if there are too many, each change of a call that works."""
         domain, plain = _MemberDomain(self, member, overload), self.plain_calls(interface, member, overload)
-        wide = [self.wide_dispatch] * (member == self.wide_dispatch.method)
-        for call in [*islice(filter(works, plain), 1), *plain][:1] + wide:
+        others = [call for call in self.dispatches if call.method == member]
+        for call in [*islice(filter(works, plain), 1), *plain][:1] + others:
             if math.prod(map(len, pools := _pools(call, domain.changes(call)))) <= _MOST_COMBINATIONS:
                 yield from (replace(call, arguments=given) for given in product(*pools))
             else:
                 yield from (call, *(call.with_value(c.path, c.value) for c in domain.changes(call)))
+            members = [
+                c
+                for c in domain.changes(call)
+                if c.is_ordinary and len(c.path) == 2 and type(c.path[1]) is str
+            ]
+            yield from (
+                call.with_values({a.path: a.value, b.path: b.value}) for a, b in combinations(members, 2)
+            )
             yield from (replace(call, on=other.on) for other in self._first_calls(interface, domain))
             yield replace(call, arguments=())
 
@@ -167,7 +176,7 @@ class _MemberDomain(Domain):
             for key, item in product(KEYS, items):
                 yield Change(path, Options.of({key: item}), item in plain, _OBJECT)
             yield from (Change((*path, key), item) for key, item in product(KEYS, [*items, None]))
-            yield from (Change(path, Options.of(dict.fromkeys(keys, items[0]))) for keys in ([""], KEYS, ()))
+            yield from (Change(path, Options.of(dict.fromkeys(keys, items[0]))) for keys in _OTHER_KEYS)
         elif not objects:
             yield from super()._changes(type_, name, path, value, call)
 

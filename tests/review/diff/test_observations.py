@@ -27,6 +27,11 @@ def only_change(new, method):
     [
         (f"{GRAPH}constants=] [=list/contains=] |slope|", "constant float32"),
         ("|slope|.{{MLOperand/[[operator]]}} [=map/exists=]", "= add("),
+        ("|slope|.{{MLOperand/[[constantTensor]]}} [=map/exists=]", "createConstantTensor("),
+        (
+            f"{GRAPH}constants=] [=list/contains=] |slope| and |input|'s [=MLOperand/rank=] is 4",
+            "[1, 1, 1, 1]",
+        ),
         ("|input| is |slope|", "prelu(float32[], float32[])"),
     ],
 )
@@ -94,9 +99,7 @@ def test_a_rank_that_is_no_longer_required_has_a_call():
 
 
 def test_the_steps_that_calls_reach_are_told():
-    new = with_step(
-        "MLGraphBuilder.softmax", "*Make", "If |axis| is 1000, then:\n        1. Set |axis| to 0."
-    )
-    (comparison,) = compare(PIN, new).comparisons
-    steps = {step for algorithm, step in comparison.reached[1] if algorithm == "MLGraphBuilder.softmax"}
-    assert "6" in steps and "6.1" not in steps
+    never = "If |axis| is less than 0, then:\n        1. Set |axis| to 0."
+    (comparison,) = compare(PIN, with_step("MLGraphBuilder.softmax", "*Make", never)).comparisons
+    old, new = comparison.reached
+    assert len(new) == len(old) + 1 > 10  # the test, and not its substep
