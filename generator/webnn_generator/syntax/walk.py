@@ -72,6 +72,10 @@ def nodes_in(step: Step) -> list[Any]:
     return nodes
 
 
+def find_in(step: Step, kind: type[T]) -> list[T]:
+    return [node for node in nodes_in(step) if type(node) is kind]
+
+
 def holds(step: Step, *kinds: type) -> bool:
     """Whether its clause has a node of one of these classes."""
     return not set(kinds).isdisjoint(map(type, nodes_in(step)))

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from webnn_generator.cache import remembered
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Op
 from webnn_generator.syntax.walk import rewrite, walk
@@ -21,8 +22,18 @@ _MOST_NODES = 30
 
 
 class Conditions:
-    def __init__(self, review: Review, method: Method) -> None:
-        self._review = review
+    @staticmethod
+    def of(review: Review, method: Method) -> "Conditions":
+        """They are kept for as long as the method, its helpers and the definitions are the same."""
+        names = sorted({*review.spec.core.reachable(method.algorithm.name), *review.definitions})
+        functions = {name: review.functions[name] for name in names}
+        key = "conditions", method.arguments, *(function.identity for function in functions.values())
+        return remembered(
+            key, lambda: Conditions(method, {name: functions[name] for name in review.definitions})
+        )
+
+    def __init__(self, method: Method, definitions: Mapping[str, n.Function]) -> None:
+        self._definitions = definitions
         self._values: dict[n.Expr, n.Expr] = {}
         for variable, value in set_once(method.statements, (one.value for one in method.arguments)):
             if len(list(walk(meaning := self.spelled_out(value)))) <= _MOST_NODES:
@@ -53,11 +64,11 @@ class Conditions:
                     return self._values.get(node, node)
                 case n.Primitive(Op.CLONE, (original,)):
                     return original
-                case n.Call(name, (argument,)) if name not in within:
-                    match self._review.statements[name]:
-                        case [Statement(node=n.Return(n.Field() | n.Primitive(Op.SIZE) as value))]:
+                case n.Call(name, (argument,)) if name in self._definitions and name not in within:
+                    match self._definitions[name].all(n.Return):
+                        case [n.Return(n.Field() | n.Primitive(Op.SIZE) as value)]:
                             inner = self.spelled_out(value, (*within, name))
-                            return given(inner, self._review.functions[name], (argument,))
+                            return given(inner, self._definitions[name], (argument,))
             return node
 
         return rewrite(root, meaning)

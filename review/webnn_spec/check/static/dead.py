@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+from webnn_generator.cache import remembered
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Op
 from webnn_generator.ratings import Severity, Theme
@@ -54,9 +55,10 @@ def repeated_steps(review: Review) -> Iterator[Finding]:
             for earlier in [one for one in holding if _settles(review, one.node, statement.node)][:1]:
                 why = "ruled it out" if isinstance(earlier.node, n.If) else "given this value"
                 yield review.at(statement, DEAD_STEP, f"{NEVER}: step {earlier.step} has already {why}")
-            if _may_change_objects(review, statement):
+            if holding and _may_change_objects(review, statement):
                 holding = []
-            holding = [one for one in holding if {*statement.bound}.isdisjoint(one.nodes)]
+            elif bound := statement.bound:
+                holding = [one for one in holding if {*bound}.isdisjoint(one.find(n.Variable))]
             is_check = following.is_exit and following.blocks[-1:] == (Block("if", statement),)
             used = (variable for variable in statement.bound if variable.name not in unused)
             if is_check or any(statement.nodes.count(variable) == 1 for variable in used):
@@ -97,13 +99,19 @@ def _as_copied(review: Review, place: n.Expr, copy: n.Assign) -> n.Expr:
 
 
 def _may_change_objects(review: Review, statement: Statement) -> bool:
-    called = {name for call in statement.find(n.Call) for name in review.spec.core.reachable(call.function)}
-    return any(
-        one.find(n.Stuck)
-        or any(found.effect is not n.Effect.ERROR for found in one.find(n.Intrinsic))
-        or any(len(assignment.places) > len(one.bound) for assignment in one.find(n.Assign))
-        for one in (statement, *(inner for name in called for inner in review.statements[name]))
-    )
+    def has_effects(name: str) -> bool:
+        key = "has effects", review.functions[name].identity
+        return remembered(key, lambda: any(map(_has_effect, review.statements[name])))
+
+    called = (name for call in statement.find(n.Call) for name in review.spec.core.reachable(call.function))
+    return _has_effect(statement) or any(map(has_effects, called))
+
+
+def _has_effect(statement: Statement) -> bool:
+    if isinstance(statement.node, n.Assign) and len(statement.node.places) > len(statement.bound):
+        return True
+    acting = (node for node in statement.nodes if isinstance(node, (n.Stuck, n.Intrinsic)))
+    return any(getattr(node, "effect", None) is not n.Effect.ERROR for node in acting)
 
 
 def _facts(review: Review, statement: Statement, fixed: set[str]) -> Iterator[tuple[n.Expr, str]]:

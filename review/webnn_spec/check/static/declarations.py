@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cache
 from typing import Any
 
 from webnn_generator.core import nodes as n
@@ -69,12 +70,13 @@ def misspelt_types(review: Review) -> Iterator[Finding]:
     """Any other unknown name is taken for a type of another standard."""
     definitions = [found for block in review.model.idl for found in block.definitions]
     defined = {found.name for found in definitions}
+    nearest = cache(lambda name: get_close_matches(name, defined, 1, _NEARLY))
     for definition in definitions:
         for owner in (*find(definition, Field), *find(definition, Operation), definition):
             types = getattr(owner, "type", None) or getattr(owner, "returns", None)
             names = {type_.name for type_ in find(types, Type)} | {getattr(owner, "parent", "")}
             for name in sorted(names - defined):
-                for meant in get_close_matches(name, defined, 1, _NEARLY) if name[:1].isupper() else ():
+                for meant in nearest(name) if name[:1].isupper() else ():
                     message = f"the IDL defines no {name}; did you mean {meant}?"
                     yield review.at(Location(owner.span), IDL_MISMATCH, message, names=(name,))
 

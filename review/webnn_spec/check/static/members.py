@@ -7,7 +7,7 @@ from webnn_generator.core.nodes import Effect
 from webnn_generator.ratings import Severity, Theme
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Model
-from webnn_generator.syntax.walk import find
+from webnn_generator.syntax.walk import find_in
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.rule import Rule
 from webnn_spec.check.static.review import Review
@@ -32,14 +32,14 @@ def unknown_members(review: Review) -> Iterator[Finding]:
     for algorithm, _ in review.algorithms():
         for step in algorithm.all_steps():
             place = review.location(algorithm.name, step.number)
-            for member in find(step.clause, x.Member):
+            for member in find_in(step, x.Member):
                 names = member_names(review.model, member.owner, is_slot=member.is_slot)
                 if member.owner and member.name not in names:
                     kind = f"slot [[{member.name}]]" if member.is_slot else f"member {member.name}"
                     yield review.at(
                         place, UNKNOWN_MEMBER, f"{member.owner} has no {kind}", names=(member.name,)
                     )
-            for text in find(step.clause, x.Text):
+            for text in find_in(step, x.Text):
                 if text.enum and text.value not in member_names(review.model, text.enum):
                     message = f'{text.enum} has no value "{text.value}"'
                     yield review.at(place, UNKNOWN_MEMBER, message, names=(text.value,))

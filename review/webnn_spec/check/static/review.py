@@ -78,6 +78,11 @@ class Review:
         return tuple(dict.fromkeys(name for found in near for name in self._users[found.name]))
 
     @cached_property
+    def definitions(self) -> list[str]:
+        """The algorithms that are one statement."""
+        return [name for name, statements in self.statements.items() if len(statements) == 1]
+
+    @cached_property
     def _steps(self) -> dict[tuple[str, str], a.Step]:
         return {(one.name, step.number): step for one in self.model.algorithms for step in one.all_steps()}
 

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from webnn_generator.core import nodes as n
@@ -40,12 +41,19 @@ class Statement:
         return self.node.step
 
     def find(self, kind: type[T]) -> list[T]:
-        return [node for node in self.nodes if isinstance(node, kind)]
+        return list(self._by_class.get(kind, ()))
+
+    @cached_property
+    def _by_class(self) -> dict[type, list[Any]]:
+        found = defaultdict(list)
+        for node in self.nodes:
+            found[type(node)].append(node)
+        return found
 
     def effects(self, *wanted: Effect) -> list[n.Intrinsic]:
         return [node for node in self.find(n.Intrinsic) if node.effect in wanted]
 
-    @property
+    @cached_property
     def bound(self) -> list[n.Variable]:
         """The variables that it gives a value."""
         node = self.node

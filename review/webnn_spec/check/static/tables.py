@@ -7,7 +7,7 @@ from webnn_generator.core import nodes as n
 from webnn_generator.ratings import Severity, Theme
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax import tables as t
-from webnn_generator.syntax.walk import find
+from webnn_generator.syntax.walk import find_in
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.rule import Rule
 from webnn_spec.check.static.conditions import Conditions
@@ -49,7 +49,7 @@ def foreign_links(review: Review) -> Iterator[Finding]:
     for algorithm in review.spec.corrected.model.algorithms:
         users = review.operations_using(algorithm.name)
         for step in algorithm.all_steps():
-            for link in dict.fromkeys(limit.table for limit in find(step.clause, x.Limit) if limit.table):
+            for link in dict.fromkeys(limit.table for limit in find_in(step, x.Limit) if limit.table):
                 table = tables.get(link.lower())
                 if table is None or not set(users) <= set(table.operators):
                     what = f"the table for {', '.join(table.operators)}" if table else "no table"
@@ -60,7 +60,7 @@ def foreign_links(review: Review) -> Iterator[Finding]:
 def limits_against_steps(review: Review, methods: list[Method]) -> Iterator[Finding]:
     """This needs no kernel. What the steps accept beyond the table is left to the search."""
     for method in (method for method in methods if method.is_operator):
-        conditions = Conditions(review, method)
+        conditions = Conditions.of(review, method)
         for argument, entry, subject in _limited(review, method):
             kind, name = entry.column.removeprefix("allowed "), argument.field.name
             for step, refused in conditions.refusing(argument, subject, _values(review, entry.cell) or []):
