@@ -24,6 +24,7 @@ theme:
       toggle: { icon: material/weather-sunny, name: Switch to light }
 
 extra_css: [assets/site.css]
+extra_javascript: [assets/names.js, assets/search.js] # the first is generated
 
 plugins:
   - search: { separator: '[\s\-.,:;!?=()\[\]{}"`/|]+' }

@@ -18,6 +18,7 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner, output_names
+from webnn_spec.playground.excerpts import excerpt
 from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.search.data import with_data
 from webnn_spec.search.explorer import Search
@@ -92,9 +93,16 @@ def call_code(case: Case) -> str:
     program = Program.of(case)
     # build() treats constants differently.
     is_plain = program.is_builder_only and all(statement.outputs for statement in program.statements)
+    is_plain |= any(statement.verb == "script" for statement in program.statements)
     inputs = _as_constants(case) if is_plain else case.get("inputs", {})
-    lines = as_javascript({"inputs": inputs, "calls": case["calls"]}).split("\n")
+    lines = as_javascript({"inputs": inputs, "calls": list(map(_to_the_point, case["calls"]))}).split("\n")
     return "".join(f"{line}\n" for line in lines if not (is_plain and line.startswith("console.log(")))
+
+
+def _to_the_point(call: dict[str, Any]) -> dict[str, Any]:
+    if line := call.get("script", {}).get("line"):
+        return call | {"script": {"code": excerpt(call["script"]["code"], line)}}
+    return call
 
 
 def as_witness(case: Case | None) -> dict[str, str] | None:

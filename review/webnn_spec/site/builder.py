@@ -5,7 +5,7 @@ import logging
 import os
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +14,7 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 from mkdocs.exceptions import MkDocsException
 
+from webnn_generator.errata.erratum import editorial_errata
 from webnn_generator.problems import UnusableInput
 from webnn_generator.python.names import snake_case
 from webnn_generator.specs import Spec
@@ -28,8 +29,8 @@ from webnn_spec.site.browsers import published_page
 from webnn_spec.site.facts import Facts
 from webnn_spec.site.manual import ManualPlugin
 from webnn_spec.site.navigation import fitted
-from webnn_spec.site.pages import Results, generated_pages
-from webnn_spec.site.search import tuned
+from webnn_spec.site.pages import Results, generated_pages, summaries
+from webnn_spec.site.search import Named, names_script, tuned
 from webnn_spec.suite.summary import branches_by_operator
 
 SOURCES = Path(str(files("webnn_spec.site_files")))
@@ -61,7 +62,7 @@ def site_files(
             write_playground(docs / "play", assets, spec, results.examples, manual="../playground/")
         print("site: writing the pages", file=sys.stderr)
         _run_mkdocs(docs, built, url)
-        _tune_search(built / "search/search_index.json", facts)
+        _tune_search(built, facts)
         if url is None:
             shutil.copyfile(SOURCES / "templates/404.html", built / "404.html")
         pages = {name: (built / name).read_bytes() for name in _paths_in(built)}
@@ -80,10 +81,25 @@ def _results(spec: Spec, only: Sequence[str]) -> Results:
     return Results(report, examples, coverage, proofs_for(spec, operators), only)
 
 
-def _tune_search(path: Path, facts: Facts) -> None:
+def _tune_search(built: Path, facts: Facts) -> None:
+    path = built / "search/search_index.json"
     python_names = {f"operators/{facts.page_of(name)}/": [snake_case(name)] for name in facts.operators}
     tags = python_names | {"operators/": list(facts.data_types)}
-    path.write_text(json.dumps(tuned(json.loads(path.read_bytes()), python_names, tags)), "utf-8")
+    index = tuned(json.loads(path.read_bytes()), python_names, tags)
+    path.write_text(json.dumps(index), "utf-8")
+    (built / "assets/names.js").write_text(names_script(_named(index["docs"], facts)), "utf-8")
+
+
+def _named(documents: list[dict[str, str]], facts: Facts) -> Iterator[tuple[str, Named]]:
+    for page in (document for document in documents if "#" not in document["location"]):
+        for name in (page["title"], page["location"].rstrip("/").rpartition("/")[2]):
+            yield from [(name, (page["location"], page["title"], ""))] * bool(name)
+    for name in facts.data_types:
+        yield name, ("operators/", "Operators", f"Which of them take {name}")
+    for erratum in (*facts.spec.corrected.applied, *editorial_errata()):
+        yield erratum.id, (f"reference/errata/#{erratum.id}", erratum.id, erratum.reason)
+    for name in facts.operators:
+        yield name, (f"operators/{facts.page_of(name)}/", name, summaries().get(name, ""))
 
 
 def _run_mkdocs(docs: Path, built: Path, url: str | None) -> None:

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from webnn_generator.errata.erratum import FORMER_IDS
-from webnn_generator.errata.targets import Match
+from webnn_generator.errata.erratum import FORMER_IDS, Erratum, editorial_errata
+from webnn_generator.errata.targets import Match, without_articles
 from webnn_generator.pin import UNKNOWN_COMMIT, current_pin
 from webnn_generator.python.names import Namer
 from webnn_generator.ratings import Rating
@@ -17,10 +17,15 @@ from webnn_spec.check.finding import Finding, worst_first
 from webnn_spec.check.identity import identify, quote
 from webnn_spec.check.known import ERRATUM, errata_as_findings, listed_findings
 from webnn_spec.check.report import Report
+from webnn_spec.check.scripts.witnesses import script_runner
+from webnn_spec.engine.reference import Reference, compile_spec
+from webnn_spec.engine.runner import Runner
 from webnn_spec.patching.evidence import difference, given_by, place_of
 from webnn_spec.playground.links import fragment
+from webnn_spec.search.explorer import Search
 from webnn_spec.site.facts import Facts
 
+_HIDDEN = "The call shows it once the earlier faults of the same script are corrected."
 _VERBS = {"replace": "Replaces", "delete": "Deletes", "precede": "Adds before", "follow": "Adds after"}
 
 
@@ -38,7 +43,10 @@ class Passage:
 
 @dataclass(frozen=True)
 class Defect:
-    """`why_left` says why no erratum corrects it. `link` is the playground's fragment that shows it."""
+    """`why_left` says why no erratum corrects it. `link` is the playground's fragment that shows it.
+
+    `patch` is the editorial erratum that corrects it upstream.
+    """
 
     finding: Finding
     anchor: str
@@ -50,6 +58,7 @@ class Defect:
     why_left: str = ""
     is_new: bool = False
     former_ids: tuple[str, ...] = ()
+    patch: Erratum | None = None
 
     @property
     def rating(self) -> Rating:
@@ -64,13 +73,43 @@ class Defects:
     def __init__(self, facts: Facts, report: Report) -> None:
         self._facts, self._report, self._spec = facts, report, report.spec
         self._reasons = {listed.identity: listed.reason for listed in listed_findings()}
+        self._patched = {listed.identity for listed in listed_findings() if not listed.is_for_editors}
         self._anchors = Namer()
         # The report on a proposal has only the errata that bear on it.
         uncorrected = (finding for finding in (*report.findings, *report.known) if finding.rule != ERRATUM)
         self.all = list(map(self._defect, worst_first([*errata_as_findings(self._spec), *uncorrected])))
 
     def of(self, operator: str) -> list[Defect]:
-        return [defect for defect in self.all if operator in defect.finding.operations]
+        """Of the errata in shared helpers, only those at a step that its calls are found to reach."""
+        own = {algorithm.name for algorithm in self._facts.algorithms_of(operator)}
+        return [
+            defect
+            for defect in self.all
+            if operator in defect.finding.operations
+            and (
+                not defect.erratum
+                or defect.finding.algorithm in (*own, None)
+                or self._reaches(operator, defect.erratum)
+            )
+        ]
+
+    def _reaches(self, operator: str, erratum: str) -> bool:
+        reference, model = self._instrumented, self._spec.corrected.model
+        sites = {
+            number
+            for number, site in enumerate(reference.sites)
+            if site.kind == "step"
+            and (step := model.by_name[site.algorithm].step(site.step))
+            and step.erratum == erratum
+        }
+        search = Search(reference, operator)
+        if not sites or not (plainest := search.plainest()) or sites & plainest.record.steps.keys():
+            return True
+        return any(sites & trial.record.steps.keys() for trial in search.explore().trials)
+
+    @cached_property
+    def _instrumented(self) -> Reference:
+        return compile_spec(self._spec, instrumented=True)
 
     @cached_property
     def commit(self) -> str | None:
@@ -105,7 +144,8 @@ class Defects:
         )
 
     def _uncorrected(self, finding: Finding) -> Defect:
-        passage = self._quoted(finding)
+        passage, identity = self._quoted(finding), identify(self._spec, finding)
+        is_hidden = self._is_hidden(finding)
         words = re.sub(r"[\W_]+", " ", f"{finding.rule} {passage.place}").lower()
         return Defect(
             finding,
@@ -114,10 +154,24 @@ class Defects:
             finding.actual,
             finding.expected,
             f"Its witness has not been run on {recorded_browser()}." if finding.witness else "",
-            fragment(passage.entry, finding.witness) if passage.entry else "",
-            self._reasons.get(identify(self._spec, finding), ""),
+            fragment(passage.entry, finding.witness) if passage.entry and not is_hidden else "",
+            " ".join([self._reasons.get(identity, ""), *[_HIDDEN] * is_hidden]).strip(),
             finding in self._report.findings,
+            patch=_patch_for(finding, identity.place) if identity in self._patched else None,
         )
+
+    def _is_hidden(self, finding: Finding) -> bool:
+        """Whether its witness stops at another fault of the emulation, which the search had got round."""
+        calls = finding.witness["calls"] if finding.witness else []
+        if not (finding.witness and any(call.get("script", {}).get("function") for call in calls)):
+            return False
+        outcome = self._script_runner.run(finding.witness)
+        return outcome.is_rejected and outcome.reason not in finding.message
+
+    @cached_property
+    def _script_runner(self) -> Runner:
+        """`check` has run these scripts to their end already."""
+        return Runner(self._facts.runner.webnn, scripts=script_runner(self._spec, None, []))
 
     def _quoted(self, finding: Finding) -> Passage:
         text = quote(self._spec, finding)
@@ -144,3 +198,15 @@ class Defects:
 
     def _page(self, operator: str) -> str:
         return f"operators/{self._facts.page_of(operator)}/" if operator in self._facts.operators else ""
+
+
+def _patch_for(finding: Finding, place: str) -> Erratum | None:
+    """Where a section has several, the title names the operator."""
+    own = [
+        erratum
+        for erratum in editorial_errata()
+        if any(place in (change.section, without_articles(change.algorithm)) for change in erratum.changes)
+    ]
+    own = [erratum for erratum in own if erratum.rating.theme is finding.rating.theme] or own
+    named = [erratum for erratum in own if any(f"{name}(" in erratum.title for name in finding.operations)]
+    return next(iter(named or own), None)

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from inspect import cleandoc
 from itertools import groupby
@@ -11,6 +12,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from webnn_generator.errata.erratum import editorial_errata
 from webnn_generator.ratings import Theme
 from webnn_spec.analysis import evidence
 from webnn_spec.analysis.coverage.measures import Tally
@@ -18,6 +20,7 @@ from webnn_spec.check.families import rules_by_family
 from webnn_spec.check.report import Report
 from webnn_spec.compare import formats
 from webnn_spec.engine.cases import Case
+from webnn_spec.patching.evidence import difference_of_words
 from webnn_spec.playground.links import fragment
 from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.site import markup
@@ -43,7 +46,9 @@ def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> 
     shared = {
         "facts": facts,
         "defects": Defects(facts, results.report),
-        "summaries": tomllib.loads(sources.joinpath("operators.toml").read_text("utf-8")),
+        "summaries": summaries(),
+        "shapes": {name: words for words, names in _stored("shapes").items() for name in names.split()},
+        "editorial": editorial_errata(),
         "evidence": evidence,
         "link": fragment,
         "has_playground": has_playground,
@@ -75,6 +80,15 @@ def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> 
     }
 
 
+def summaries() -> dict[str, str]:
+    return _stored("operators")
+
+
+@cache
+def _stored(name: str) -> dict[str, str]:
+    return tomllib.loads(files("webnn_spec.site_files").joinpath(f"{name}.toml").read_text("utf-8"))
+
+
 def runs(items: Iterable[Any], attribute: str) -> list[tuple[Any, list[Any]]]:
     """Jinja's `groupby`, but in the order that the items have."""
     return [(key, list(run)) for key, run in groupby(items, attrgetter(attribute))]
@@ -88,5 +102,7 @@ def _environment() -> Environment:
         trim_blocks=True,
     )
     filters = (markup.docstring, markup.highlighted, markup.literal, markup.prose, markup.ranks)
-    environment.filters.update({f.__name__: f for f in (*filters, cleandoc, runs, as_javascript, call_text)})
+    environment.filters.update(
+        {f.__name__: f for f in (*filters, difference_of_words, cleandoc, runs, as_javascript, call_text)}
+    )
     return environment

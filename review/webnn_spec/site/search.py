@@ -1,19 +1,21 @@
-"""Tunes MkDocs's search index, so that an operator is one result and an exact name comes first."""
+"""Tunes MkDocs's search, so that an operator is one result and an exact name comes first."""
 
+import json
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 Document = dict[str, Any]
+# What a query may name: an address, a title and a line of text.
+Named = tuple[str, str, str]
 
-# Each word of a query matches as a prefix, and a rare word counts up to about this many times a common one.
-_RARITY = 8
+_OPERATOR_BOOST = 8
 
 
 def tuned(
     index: Mapping[str, Any], operator_pages: Collection[str], tags: Mapping[str, Sequence[str]]
 ) -> Any:
-    """`tags` are more names for a page, by its address."""
+    """`tags` are more words for a page, by its address."""
     pages: dict[str, Document] = {}
     documents = []
     for document in index["docs"]:
@@ -25,23 +27,12 @@ def tuned(
         if not anchor:
             pages[page] = documents[-1]
     for page, names in tags.items():
-        pages[page]["tags"] = list(names)
-    names_of = {page: _words(document) for page, document in pages.items()}
-    for page, height in _heights(names_of).items():
-        pages[page]["boost"] = _RARITY ** (1 + height)
-    return {**index, "docs": documents}
+        pages[page] |= {"tags": list(names), "boost": _OPERATOR_BOOST}
+    # No stop words, since an operator may be one.
+    return {"config": index["config"] | {"pipeline": []}, "docs": documents}
 
 
-def _words(page: Document) -> set[str]:
-    """The single words that name a page."""
-    return {name.lower() for name in (page["title"], *page.get("tags", ())) if re.fullmatch(r"\w+", name)}
-
-
-def _heights(names_of: Mapping[str, set[str]]) -> dict[str, int]:
-    """A page stands above those that have a longer name which starts with one of its own."""
-    heights = {page: 0 for page, names in names_of.items() if names}
-    named = sorted(((name, page) for page in heights for name in names_of[page]), reverse=True)
-    for name, page in named:
-        longer = (other for word, other in named if other != page and word.startswith(name))
-        heights[page] = max([heights[page], *(heights[other] + 1 for other in longer)])
-    return heights
+def names_script(named: Iterable[tuple[str, Named]]) -> str:
+    """For assets/search.js. Of two pages with one name, the later wins."""
+    by_key = {re.sub("[^a-z0-9]", "", name.lower()): page for name, page in named}
+    return f"window.pageNames = {json.dumps(by_key)};\n"

@@ -54,6 +54,7 @@ def python_api(layout: Layout) -> dict[str, list[Member]]:
     """The members of each public class and module. Operators are left to their own pages."""
     interfaces = {interface.python: interface for interface in api.interfaces(layout)}
     plain = [n for n in webnn_ref.__all__ if n not in interfaces and not n.startswith(("ML", "ml"))]
+    plain.remove("recipes")  # listed by itself
     listed = {"webnn_ref": [Member("ml", "ml: ML", "What `navigator.ml` is in a browser.")]}
     listed["webnn_ref"] += [_described(getattr(webnn_ref, name)) for name in plain]
     listed["webnn_ref"] += [

@@ -127,6 +127,8 @@ def test_the_search_finds_a_name_as_it_is_written_in_code_and_puts_it_first(newc
     }
     wanted |= dict.fromkeys(["conv2d()", "builder.conv2d"], "operators/conv2d/")
     wanted |= {"reduce_sum": "operators/reduce_sum/", "int64": "operators/", "check": "check/"}
+    wanted |= {"where": "operators/where/", "reduce mean": "operators/reduce_mean/"}
+    wanted |= {name: f"reference/errata/#{name}" for name in ("gemm-c-shape", "tanh-emulation")}
     newcomer.go()
     first = newcomer.page.locator(".md-search-result__link").first
     for query, address in (wanted | {"convolution": "operators/conv"}).items():

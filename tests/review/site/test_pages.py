@@ -8,16 +8,19 @@ import pytest
 from bs4 import BeautifulSoup
 
 from tests.support import PROPOSAL, ROOT
+from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.pin import current_pin
 from webnn_generator.ratings import Severity
 from webnn_generator.sources import Source
-from webnn_generator.specs import parse_spec, pinned_model
+from webnn_generator.specs import open_spec, parse_spec, pinned_model
 from webnn_spec.analysis.proof_report import as_json
 from webnn_spec.check.checker import check
+from webnn_spec.check.report import Report
 from webnn_spec.engine.reference import compile_spec
-from webnn_spec.playground.examples import example_case
+from webnn_spec.playground.examples import call_code, example_case
 from webnn_spec.prover.summaries import summary_of
 from webnn_spec.rendering.steps import plain
+from webnn_spec.site.defects import Defects
 from webnn_spec.site.facts import Facts
 from webnn_spec.site.manual import finished
 from webnn_spec.site.markup import prose
@@ -177,8 +180,9 @@ def test_readers_see_neither_digests_nor_python_names(page):
 
 def test_an_operator_has_its_claims_and_the_widths_of_its_steps(page):
     pad = page("operators/pad.md")
-    assert "Proved for ranks and list lengths up to 6: the steps always give an answer." in texts(
-        pad.select(".claims li")
+    assert (
+        "Proved for ranks and list lengths up to 6, with the errata applied: the steps always give an answer."
+        in texts(pad.select(".claims li"))
     )
     widths = texts(pad.select(".steps .width"))
     assert any(text.startswith("fits int64") and "is outside uint32 in pad(" in text for text in widths)
@@ -216,3 +220,33 @@ def test_the_navigation_follows_the_pages_that_there_are():
         {"Rules": ["rules/index.md", "rules/b.md"]},
         {"More": ["new.md"]},
     ]
+
+
+def test_an_operator_says_its_shape_and_what_its_proofs_rest_on(page):
+    pad = page("operators/pad.md")
+    assert "plus its beginningPadding" in pad.select_one(".shape").get_text()
+    assert "0 is a scalar" in pad.select_one(".legend").get_text()
+    assert {"with the errata applied" in text for text in texts(pad.select(".claims .proved"))} == {True}
+
+
+def test_an_operator_lists_only_the_errata_that_its_calls_reach():
+    spec = open_spec().with_errata(e for e in listed_errata() if e.id.startswith(("cast-uint32", "clamp-")))
+    defects = Defects(Facts(spec), Report(spec, ()))
+    assert [defect.erratum for defect in defects.of("elu")] == []
+    assert "cast-uint32-signedness" in [defect.erratum for defect in defects.of("clamp")]
+
+
+def test_a_scripts_defect_has_its_correction_and_links_only_to_what_shows_it(shared):
+    spec = open_spec(shared / "spec/index.bs").with_errata([])
+    report = check(spec, only=["tanh", "instanceNormalization", "scatterElements"], families=["scripts"])
+    defects = Defects(Facts(spec), report).all
+    assert {defect.patch.id for defect in defects} == {
+        "tanh-emulation", "instance-normalization-emulation", "scatter-elements-examples"
+    }  # fmt: skip
+    assert any("earlier faults" in defect.why_left for defect in defects if not defect.link)
+    by_rule = {defect.finding.rule: [] for defect in defects}
+    for defect in (defect for defect in defects if defect.link):
+        by_rule[defect.finding.rule].append(call_code(defect.finding.witness))
+    assert "new Float32Array([" in by_rule["emulation-differs"][0]
+    assert len(by_rule["emulation-throws"]) >= 1
+    assert [code.count("new Uint32Array([-") for code in by_rule["example-throws"]] == [1, 1, 1]
