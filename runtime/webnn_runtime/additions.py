@@ -1,6 +1,7 @@
 """The two methods that Python has beyond the IDL. Each is made of the IDL's own calls."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,10 +10,13 @@ from numpy.typing import ArrayLike
 from webnn_runtime.boundary import run_steps
 from webnn_runtime.buffers import Receiver, as_buffer, items_in, zero_bytes
 from webnn_runtime.data_types import DATA_TYPES, Array, data_type_named, name_of
+from webnn_runtime.deferred import size_named
 from webnn_runtime.describing import describe
+from webnn_runtime.dimensions import is_static, name_of_dimension
 from webnn_runtime.errors import DOMException, ValidationError
+from webnn_runtime.execution import Program
 from webnn_runtime.objects import Interface
-from webnn_runtime.roles import data_type_of, require_static, shape_of, type_and_shape
+from webnn_runtime.roles import data_type_of, shape_of, type_and_shape
 from webnn_runtime.storage import Layout, Storage
 
 _KEPT_TENSORS = "__tensors__"
@@ -42,15 +46,15 @@ def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> 
     if "_input_descriptors" not in slots or "_output_descriptors" not in slots:
         raise DOMException("the graph has no record of its inputs and outputs", "InvalidStateError")
     wanted, promised = slots["_input_descriptors"], slots["_output_descriptors"]
-    require_static((*wanted.values(), *promised.values()))
     arrays = _checked_inputs(inputs, wanted)
     # A call takes the tensors out of the graph while it uses them, so that another thread makes its own.
     tensors: _Tensors | None = slots.pop(_KEPT_TENSORS, None)
     if tensors is None or not tensors.serve(context):
         tensors = _Tensors(context)
     try:
-        sources = {name: tensors.get(name, wanted[name], "writable") for name in arrays}
-        results = {name: tensors.get(name, descriptor, "readable") for name, descriptor in promised.items()}
+        shapes = _output_shapes(graph, arrays)
+        sources = {name: tensors.get(name, wanted[name], arrays[name].shape, "writable") for name in arrays}
+        results = {name: tensors.get(name, one, shapes[name], "readable") for name, one in promised.items()}
         for name, array in arrays.items():
             buffer = buffer_for(api.storage, data_type_of(wanted[name]), array)
             api.call(context, "writeTensor", sources[name], as_buffer(buffer, is_lent=True))
@@ -63,6 +67,24 @@ def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> 
     tensors.clear()
     slots[_KEPT_TENSORS] = tensors
     return outputs
+
+
+def _output_shapes(graph: Any, arrays: Mapping[str, Array]) -> dict[str, Sequence[Any]]:
+    """Where an operator cannot take the sizes, any will do: it is for dispatch() to refuse them."""
+    shapes = {name: shape_of(descriptor) for name, descriptor in graph._output_descriptors.items()}
+    if not getattr(program := vars(graph).get("_implementation"), "is_dynamic", False):
+        return shapes
+    assert isinstance(program, Program)
+    resolved = {program.inputs[name]: array.shape for name, array in arrays.items()}
+    with suppress(ValidationError):
+        resolved |= run_steps(program.resolve, {name: array.shape for name, array in arrays.items()})
+    return {
+        name: [
+            size if is_static([size]) else size_named(name_of_dimension(size), resolved) or 1
+            for size in resolved.get(program.outputs[name], shape)
+        ]
+        for name, shape in shapes.items()
+    }
 
 
 class _Tensors:
@@ -78,12 +100,17 @@ class _Tensors:
         """Whether they are that context's, and it has not released them."""
         return context is self._context and all(tensor._data is not None for tensor in self._tensors.values())
 
-    def get(self, name: str, descriptor: Any, usage: str) -> Any:
+    def get(self, name: str, descriptor: Any, shape: Sequence[int], usage: str) -> Any:
+        tensor = self._tensors.get((name, usage))
+        if tensor is not None and shape_of(tensor) != list(shape):
+            self._layouts.pop(tensor, None)
+            del self._blanks[tensor]
+            self._api.call(self._tensors.pop((name, usage)), "destroy")
         if (name, usage) not in self._tensors:
-            fields = self._api.roles.describing(*type_and_shape(descriptor)) | {usage: True}
+            fields = self._api.roles.describing(data_type_of(descriptor), shape) | {usage: True}
             tensor = self._tensors[name, usage] = self._api.call(self._context, "createTensor", fields)
             self._blanks[tensor] = vars(tensor).get("_data")
-        return self._tensors[name, usage]
+        return tensor
 
     def read(self, tensor: Interface, taken: set[int]) -> Array:
         if tensor not in self._layouts:
@@ -121,6 +148,7 @@ def _checked_inputs(inputs: Mapping[str, ArrayLike], wanted: Mapping[str, Any]) 
         is_bits = kind.is_float and kind.bits == 16 and name_of(array.dtype) == "uint16"
         if name_of(array.dtype) != name_of(kind.dtype) and not is_bits:
             raise ValidationError(f"the input {name!r} must be {data_type}, and is {array.dtype.name}")
-        if list(array.shape) != shape:
+        pairs = zip(shape, array.shape, strict=False)
+        if array.ndim != len(shape) or any(size != given and is_static([size]) for size, given in pairs):
             raise ValidationError(f"the input {name!r} must have shape {shape}, and has {list(array.shape)}")
     return arrays

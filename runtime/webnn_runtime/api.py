@@ -9,6 +9,7 @@ from webnn_runtime import profiles
 from webnn_runtime.boundary import run_steps, run_tasks
 from webnn_runtime.catalog import Catalog, declared_limits
 from webnn_runtime.conveniences import likely_mistake
+from webnn_runtime.deferred import Origin
 from webnn_runtime.errors import Cause, Place, SpecError, Stuck, ValidationError
 from webnn_runtime.objects import Interface, Record, new, set_up
 from webnn_runtime.promises import Promise, pending_tasks, rejected
@@ -41,16 +42,20 @@ class Api(Catalog):
             overload = choose_overload(overloads, arguments)
             converted = overload.convert(arguments)
             finish = self.observer and self.observer(target, name, overload, arguments, converted)
+            is_deferred = self.has_dynamic_dimensions and name in self.operators
+            origin = Origin(target, name, overload, converted) if is_deferred else None
             if profiles.is_held_to_profile(target):
                 result = profiles.run_checked(target, name, overload, converted)
             else:
                 result = run_steps(overload.steps, target, *converted)
+            if origin:
+                origin.attach(result)
             if finish:
                 finish(result)
             return overload.returns.export(result)
         except SpecError as error:
             error.stack = error.stack or (Place(f"{interface}.{name}", "", overloads[0].section),)
-            error.label = _label_in(arguments)
+            error.label = error.label or _label_in(arguments)
             if isinstance(overloads[0].returns, types.Promise) and not isinstance(error, Stuck):
                 return rejected(error)
             raise

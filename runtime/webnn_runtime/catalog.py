@@ -78,6 +78,11 @@ class Catalog:
         shape = next((member.type for member in members if member.name == self.roles.shape), Type())
         return shape.item if isinstance(shape, types.Sequence) else shape
 
+    @cached_property
+    def has_dynamic_dimensions(self) -> bool:
+        has_inputs = (self.roles.builder, self.roles.input) in self.methods
+        return has_inputs and any(form.category != "numeric" for form in self.dimension.alternatives())
+
     def add_interface(self, interface: type[Interface]) -> None:
         interface.__api__, interface.__roles__ = self, self.roles
         self.interfaces[interface.__name__] = interface

@@ -36,6 +36,7 @@ class Cause(Enum):
     ENDLESS = auto()  # past a limit on work, or on the size of a number
     NOT_CONNECTED = auto()  # an operand is no input of its operator: the argument
     NOT_RECORDED = auto()  # an operator was not given something: the argument, if it is one
+    NOT_VALIDATED = auto()  # dispatch() lets through sizes for which the graph has no result
     OTHER = auto()  # also what Web IDL throws
 
 

@@ -10,8 +10,12 @@ import numpy as np
 from webnn_runtime import kernels
 from webnn_runtime.buffers import Bytes
 from webnn_runtime.data_types import Array, data_type_named, name_of
-from webnn_runtime.errors import Stuck
+from webnn_runtime.deferred import Shapes, rerun
+from webnn_runtime.describing import describe
+from webnn_runtime.dimensions import is_static
+from webnn_runtime.errors import Cause, Stuck, ValidationError
 from webnn_runtime.graph import Graph, Operator
+from webnn_runtime.infra import List, Map
 from webnn_runtime.kernels.arguments import Meaningless
 from webnn_runtime.kernels.constants import Constants, current_constants
 from webnn_runtime.kernels.memory import contiguous, retain_freed_memory
@@ -28,11 +32,11 @@ class Program:
 
     def __init__(self, graph: Graph, operators: Iterable[Operator], outputs: Mapping[str, Any]) -> None:
         self._graph, self._api = graph, graph.api
-        self._outputs = dict(outputs)
-        self._order = _in_order(list(operators))
-        self._uses = Counter(operand for operator in self._order for operand in operator.inputs)
-        self._uses.update(self._outputs.values())
-        self._inputs = {operand._name: operand for operand in graph.inputs if operand in self._uses}
+        self.outputs = dict(outputs)
+        self.order = _in_order(list(operators))
+        self._uses = Counter(operand for operator in self.order for operand in operator.inputs)
+        self._uses.update(self.outputs.values())
+        self.inputs = {operand._name: operand for operand in graph.inputs if operand in self._uses}
         # Read now, since a constant tensor may be destroyed once the graph is built.
         self._constants = {
             operand: _contents(value) for operand, value in graph.constants.items() if operand in self._uses
@@ -40,9 +44,11 @@ class Program:
         for operand, contents in self._constants.items():
             if contents is None:
                 raise Stuck(f"the data of the constant {operand!r} has been released")
+        self.is_dynamic = not all(is_static(shape_of(operand) or ()) for operand in self._uses)
+        self.is_dynamic |= any(operator.origin for operator in self.order)
         # What the first run works out, for later ones.
-        self._calls: dict[Operator, tuple[KernelCall, list[_Described]]] = {}
-        self._layouts: dict[Any, Layout] = {}
+        self._calls: dict[Operator, tuple[Operator, KernelCall, list[_Described]]] = {}
+        self._layouts: dict[Any, tuple[Sequence[int], Layout]] = {}
         self._folded: dict[Operator, list[Array]] = {}
         self._has_run = False
         self._kept: Constants | None = None
@@ -54,9 +60,39 @@ class Program:
         self._kept = None
         self._graph.constants.update(dict.fromkeys(self._graph.constants))
 
-    def run(self, inputs: Mapping[str, Bytes]) -> dict[str, Bytes]:
-        if not self._has_run:
-            require_static(self._uses)
+    def resolve(self, inputs: Mapping[str, Sequence[int]]) -> dict[Any, Sequence[Any]]:
+        """Each operand's shape when the named inputs have these. Raises what an operator's steps throw."""
+        shapes = {self.inputs[name]: inputs[name] for name in inputs if name in self.inputs}
+        for operator in (operator for operator in self.order if operator.origin):
+            made = rerun(operator, shapes).operator
+            shapes.update(zip(operator.outputs, map(shape_of, made.outputs), strict=True))
+        return shapes
+
+    def shapes_for(self, inputs: Mapping[str, Any], outputs: Mapping[str, Any]) -> Shapes:
+        """For tensors that dispatch() has accepted. It is too late to refuse them."""
+        require_static(self._constants)
+        problem = "dispatch() accepts sizes for which the graph has no result"
+        try:
+            shapes = self.resolve({name: shape_of(tensor) for name, tensor in inputs.items()})
+        except ValidationError as error:
+            stuck = Stuck(f"{problem}: {error.reason}", error.stack, cause=Cause.NOT_VALIDATED)
+            stuck.label = error.label
+            raise stuck from None
+        for operand in (operand for operand in self._uses if operand not in self._constants):
+            if not is_static(shape := shapes.get(operand, shape_of(operand))):
+                raise Stuck(
+                    f"{problem}: nothing gives {describe(shape)} its sizes", cause=Cause.NOT_VALIDATED
+                )
+        for name, operand in self.outputs.items():
+            shape, given = list(shapes.get(operand, shape_of(operand))), shape_of(outputs.get(name))
+            if shape != given:
+                raise Stuck(
+                    f"{problem}: {name} is {shape}, and its tensor {given}", cause=Cause.NOT_VALIDATED
+                )
+        return shapes
+
+    def run(self, inputs: Mapping[str, Bytes], shapes: Shapes) -> dict[str, Bytes]:
+        """`shapes` are those of the operands that have a dynamic dimension."""
         retain_freed_memory()
         # Keeping anything only pays in a graph that runs again.
         if self._has_run and not self._kept:
@@ -64,18 +100,16 @@ class Program:
         self._has_run = True
         token = current_constants.set(self._kept)
         try:
-            return self._run(inputs)
+            return self._run(inputs, shapes)
         finally:
             current_constants.reset(token)
 
-    def _run(self, inputs: Mapping[str, Bytes]) -> dict[str, Bytes]:
-        values = self._constants | {
-            self._inputs[name]: inputs[name] for name in inputs if name in self._inputs
-        }
+    def _run(self, inputs: Mapping[str, Bytes], shapes: Shapes) -> dict[str, Bytes]:
+        values = self._constants | {self.inputs[name]: inputs[name] for name in inputs if name in self.inputs}
         uses = dict(self._uses)
-        for operator in self._order:
+        for operator in self.order:
             try:
-                results = self._folded.get(operator) or self._results(operator, values)
+                results = self._folded.get(operator) or self._results(operator, values, shapes)
             except Stuck as error:
                 error.label = operator.label
                 raise
@@ -87,39 +121,39 @@ class Program:
                 uses[operand] -= 1
                 if not uses[operand]:
                     values.pop(operand, None)
-        arrays = {name: self._value_of(operand, values) for name, operand in self._outputs.items()}
+        arrays = {name: self._value_of(operand, values, shapes) for name, operand in self.outputs.items()}
         return {
-            name: self._layout_of(self._outputs[name], array.shape).to_bytes(contiguous(array))
+            name: self._layout_of(self.outputs[name], array.shape).to_bytes(contiguous(array))
             for name, array in arrays.items()
         }
 
     def _layout_of(self, operand: Any, shape: Sequence[int]) -> Layout:
-        if operand not in self._layouts:
-            self._layouts[operand] = self._api.storage.layout(data_type_of(operand), shape)
-        return self._layouts[operand]
+        if (latest := self._layouts.get(operand)) is None or latest[0] != tuple(shape):
+            latest = tuple(shape), self._api.storage.layout(data_type_of(operand), shape)
+            self._layouts[operand] = latest
+        return latest[1]
 
-    def _value_of(self, operand: Any, values: dict[Any, Any]) -> Array:
+    def _value_of(self, operand: Any, values: dict[Any, Any], shapes: Shapes) -> Array:
         """Bytes are read only now, so that packed weights are never all unpacked at once."""
         if operand not in values:
             raise Stuck(f"nothing in the graph gives {operand!r} a value")
         value = values[operand]
         if not isinstance(value, Bytes):
             return _as_array(operand, value)
-        layout = self._layout_of(operand, shape_of(operand))
+        layout = self._layout_of(operand, shapes.get(operand) or shape_of(operand))
         array = layout.from_bytes(value)
         if operand in self._constants and layout.known.bits >= 8:
             self._constants[operand] = array  # a view of its bytes
         return array
 
-    def _results(self, operator: Operator, values: dict[Any, Any]) -> list[Array]:
-        if operator not in self._calls:
-            self._calls[operator] = (
-                recorded_call(self._api, operator),
-                list(map(_described, operator.outputs)),
-            )
-        call, promised = self._calls[operator]
+    def _results(self, operator: Operator, values: dict[Any, Any], shapes: Shapes) -> list[Array]:
+        made, originals = rerun(operator, shapes)
+        if (latest := self._calls.get(operator)) is None or latest[0] is not made:
+            latest = made, recorded_call(self._api, made), list(map(_described, made.outputs))
+            self._calls[operator] = latest
+        _, call, promised = latest
         try:
-            results = call.run(self._api, lambda operand: self._value_of(operand, values))
+            results = call.run(self._api, lambda one: self._value_of(originals.get(one, one), values, shapes))
         except Meaningless as refusal:
             raise Stuck(f"the steps accept a call of {operator.name} that has no result: {refusal}") from None
         computed = [(name_of(result.dtype), list(result.shape)) for result in results]
@@ -128,7 +162,7 @@ class Program:
                 f"the steps of {operator.name} promise {_listed(promised)}, "
                 f"and its kernel makes {_listed(computed)}"
             )
-        if self._kept and self._is_constant(operator) and self._kept.keep(results):
+        if self._kept and not operator.origin and self._is_constant(operator) and self._kept.keep(results):
             self._folded[operator] = results
         return results
 
@@ -158,6 +192,16 @@ def _in_order(operators: list[Operator]) -> list[Operator]:
         return [operator for operator in TopologicalSorter(sources).static_order() if operator in sources]
     except CycleError:
         raise Stuck("the steps made an operator that is its own input") from None
+
+
+def graph_part(graph: Any, name: str) -> Any:
+    """The inputs, operators or named outputs of a built graph."""
+    program = vars(graph).get("_implementation")
+    if not isinstance(program, Program):
+        raise Stuck(f"the {name} of a graph that is not compiled are read", cause=Cause.UNSET)
+    if name == "named outputs":
+        return Map(program.outputs)
+    return List(program.order if name == "operators" else program.inputs.values())
 
 
 def constant_value(graph: Graph, operand: Any) -> Array:

@@ -29,6 +29,7 @@ class Operator:
         self.given = given
         self.inputs = List()
         self.outputs = List()
+        self.origin: Any = None  # a `deferred.Origin`, if the operator depends on a dynamic dimension
         self._activations: List | None = None
         self._label = given.get("label")
 

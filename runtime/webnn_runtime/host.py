@@ -17,7 +17,7 @@ from webnn_runtime.kinds import Kinds, expect
 from webnn_runtime.limits import MAX_BYTE_LENGTH, MAX_RANK
 from webnn_runtime.objects import Interface, Record
 from webnn_runtime.promises import enqueue
-from webnn_runtime.roles import type_and_shape
+from webnn_runtime.roles import require_static, type_and_shape
 from webnn_runtime.throwing import Words
 
 _ANY: Kinds = {"platform": None}
@@ -131,7 +131,9 @@ def compile_graph(graph: Graph, parts: Sequence[Any], _preferences: object = Non
 def run_graph(program: Program, tensors: Sequence[Any], _preferences: object = None) -> None:
     inputs, outputs = _parts(tensors, _OBJECTS_BY_NAME, _OBJECTS_BY_NAME)
     _given(program, {"Program": None}, "a compiled graph")
-    for name, data in program.run({name: tensor._data for name, tensor in inputs.items()}).items():
+    require_static((*inputs.values(), *outputs.values()))
+    shapes = program.shapes_for(inputs, outputs) if program.is_dynamic else {}
+    for name, data in program.run({name: tensor._data for name, tensor in inputs.items()}, shapes).items():
         outputs[name]._data = data
 
 

@@ -187,6 +187,10 @@ def each(collection: Any) -> tuple[Any, ...]:
     return tuple(collection)
 
 
+def map_from(keys: List, values: List) -> Map:
+    return Map(zip(each(keys), unpacked(values, len(keys)), strict=True))
+
+
 def has_entry(collection: Any, key: Any) -> bool:
     return key in collection if isinstance(collection, Map) else key in Between(0, len(collection) - 1)
 

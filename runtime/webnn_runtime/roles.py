@@ -41,10 +41,10 @@ def type_and_shape(holder: Any) -> tuple[Any, Any]:
 
 
 def require_static(holders: Iterable[Any]) -> None:
-    """No kernel computes on a dimension that is not a number, such as one with a name and a bound."""
+    """Of tensors and constants, whose bytes say nothing of the size that a dynamic dimension has."""
     for shape in map(shape_of, holders):
         if isinstance(shape, list) and not all(isinstance(size, Real) for size in shape):
-            raise NotImplementedError(f"the reference cannot compute with the dynamic shape {shape}")
+            raise NotImplementedError(f"the reference cannot compute with data of the dynamic shape {shape}")
 
 
 def data_type_of(holder: Any) -> Any:

@@ -4,31 +4,37 @@ import numpy as np
 import pytest
 
 import webnn_spec
+from tests.generator.support import load
 from tests.support import PROPOSAL, new_builder
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
 from webnn_spec.rendering.outcomes import outcome_text
 
+NAMED = PROPOSAL.with_name("named-dimensions.bs")
 DYNAMIC = {"data_type": "float32", "shape": [{"name": "n", "maxSize": 4}]}
 
 
 @pytest.fixture(scope="module")
 def named():
-    return webnn_spec.load(PROPOSAL.with_name("named-dimensions.bs"))
+    return webnn_spec.load(NAMED)
 
 
-def test_a_graph_with_a_dynamic_dimension_is_refused_however_it_is_run(named):
-    context = named.ml.create_context()
-    builder, other = named.MLGraphBuilder(context), named.MLGraphBuilder(context)
+def test_a_tensor_or_a_constant_with_a_dynamic_dimension_is_refused():
+    """As in a draft that lets every descriptor have one."""
+    anywhere = "partial dictionary MLOperandDescriptor { required sequence<MLDimension> shape; };\n"
+    text = NAMED.read_text("utf-8").replace("typedef record<", anywhere + "typedef record<")
+    start, end = text.index("    1. Let |inputShapes| be «[ ]»."), text.index("    1. Enqueue the following")
+    webnn = load(text[:start] + text[end:])
+    context = webnn.ml.create_context()
+    builder, other = webnn.MLGraphBuilder(context), webnn.MLGraphBuilder(context)
     graph = builder.build({"y": builder.relu(builder.input("x", **DYNAMIC))})
-    constant = other.build({"y": other.relu(other.constant(DYNAMIC, np.zeros(4, np.float32)))})
+    constant = other.build({"y": other.reduce_sum(other.constant(DYNAMIC, np.zeros(4, np.float32)))})
     source, target = context.create_tensor(**DYNAMIC), context.create_tensor(**DYNAMIC)
     for run in (
         lambda: context.dispatch(graph, {"x": source}, {"y": target}),
-        lambda: context.dispatch(constant, {}, {"y": target}),
-        lambda: context.compute(graph, {"x": np.zeros(3, np.float32)}),
+        lambda: context.compute(constant, {}),
     ):
-        with pytest.raises(NotImplementedError, match="cannot compute with the dynamic shape"):
+        with pytest.raises(NotImplementedError, match="cannot compute with data of the dynamic shape"):
             run()
 
 

@@ -37,6 +37,7 @@ class Declarations:
 
     def __init__(self, model: Model) -> None:
         self.index, self.operand = model.index, Type(Kind.REFERENCE, model.roles.operand)
+        self.graph = Type(Kind.REFERENCE, model.roles.graph)
         self.data_types, self.data_type_enum = model.roles.data_types, model.roles.data_type_enum
         self.pair_tables = {table.section for table in model.pair_tables}
         # The type of each interface's slots. One with no type belongs to the platform.

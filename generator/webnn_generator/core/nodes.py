@@ -133,6 +133,12 @@ class Effect(Enum):
     WRITE = auto()
     ARRAY_BUFFER = auto()
     PAIR_TABLE = auto()  # the map in the section `name`
+    MAP_FROM = auto()  # (keys, values). Obligation: there are as many of both
+    GRAPH_PART = auto()  # a built graph's "inputs", "operators" in topological order, or "named outputs"
+    # (operator, a map from operands to shapes): the shape of each output, when the steps that made the
+    # operator run again on these shapes. A named dimension among its arguments becomes its size there.
+    SHAPES_AGAIN = auto()
+    SHAPE_AGAIN = auto()  # obligation: it has one output
     HOST = auto()  # the primitive `name` of `spec/host.toml`
 
 

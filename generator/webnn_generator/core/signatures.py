@@ -100,6 +100,11 @@ SIGNATURES: dict[Op | Effect, Signature] = {
     Effect.REJECT: Signature((t.PROMISE, t.ERROR), t.UNDEFINED, '"reject"'),
     Effect.IS_SETTLED: Signature((t.PROMISE,), t.BOOLEAN, '"settled"'),
     **_all(Signature((_ANY,), t.UNDEFINED), Effect.ENQUEUE, Effect.RETHROW),
+    Effect.MAP_FROM: Signature((t.LIST,), lambda _, values: t.holding(values.item, Kind.MAP), "a map"),
+    Effect.SHAPE_AGAIN: Signature((t.OPERATOR, t.holding(t.LIST, Kind.MAP)), t.LIST, "running steps again"),
+    Effect.SHAPES_AGAIN: Signature(
+        (t.OPERATOR, t.holding(t.LIST, Kind.MAP)), t.holding(t.LIST), "running steps again"
+    ),
     Effect.HAS_FAILED: Signature((_ANY,), t.BOOLEAN),
     Effect.REALM: Signature((_ANY,), t.PLATFORM),
     Effect.BYTE_LENGTH: Signature((t.BUFFER,), t.INTEGER, "a byte length"),

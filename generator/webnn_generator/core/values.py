@@ -297,9 +297,14 @@ class Values:
         )
 
     def _part(self, base: n.Expr, name: str) -> n.Expr:
+        built, operand = self.declarations.graph, self.declarations.operand
+        parts = {"operators": t.holding(t.OPERATOR), "named outputs": t.holding(operand, Kind.MAP)}
+        if name in parts or (name == "inputs" and base.type == built):
+            graph, type_ = self.need(base, built, f'"{name}"'), parts.get(name, t.holding(operand))
+            return n.Intrinsic(Effect.GRAPH_PART, (graph,), name, type=type_, step=self.step)
         owners = {"graph": t.REFERENCE, "constants": t.GRAPH, "inputs": t.union(t.GRAPH, t.OPERATOR)}
         base = self.need(base, owners.get(name, t.OPERATOR), f'"{name}"')
-        operands = t.holding(self.declarations.operand, Kind.SET if base.type == t.GRAPH else Kind.LIST)
+        operands = t.holding(operand, Kind.SET if base.type == t.GRAPH else Kind.LIST)
         type_ = {"graph": t.GRAPH, "constants": t.MAP, "activations": t.LIST, "label": t.STRING}.get(
             name, operands
         )

@@ -30,7 +30,8 @@ _FUNCTIONS: dict[Op | Effect, str] = {
     Op.VALUES: "MapValues", Op.RANGE: "indices_from", Op.OPERANDS: "operands_in", Op.REVERSED: "in_reverse",
     Op.SORTED: "in_order", Op.SLICE: "sliced", Op.REMAINDER: "modulo", Effect.REALM: "realm_of",
     Effect.REJECTED: "rejected", Effect.ENQUEUE: "enqueue", Effect.ARRAY_BUFFER: "array_buffer",
-    Op.CHARACTERS: "concatenated",
+    Op.CHARACTERS: "concatenated", Effect.MAP_FROM: "map_from", Effect.SHAPE_AGAIN: "shape_again",
+    Effect.SHAPES_AGAIN: "shapes_again",
 }  # fmt: skip
 _ATTRIBUTES = (Effect.IS_SETTLED, Effect.IS_DETACHED, Effect.BYTE_LENGTH)
 
@@ -275,6 +276,8 @@ def _intrinsic(node: n.Intrinsic, scope: Scope) -> str:
             return scope.variable("[attempt]") + (".failed" if effect is Effect.HAS_FAILED else ".rethrow()")
         case Effect.INSTANCES:
             return scope.call("instances_of", scope.idl_class(name))
+        case Effect.GRAPH_PART:
+            return scope.call("graph_part", *given, string(name))
         case Effect.PAIR_TABLE:
             return scope.table(scope.layout.table_constant(name))
         case Effect.HOST:

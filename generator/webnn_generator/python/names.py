@@ -10,14 +10,14 @@ from functools import lru_cache
 # What compiled steps import from `webnn_runtime.vocabulary`.
 VOCABULARY = frozenset({
     "FAILURE", "INFINITY", "MISSING", "NAN", "Attempt", "Between", "Buffer", "Failure", "List", "Map",
-    "MapValues", "Missing", "Number", "Operator", "OrderedSet", "Promise", "Queue", "Task",
-    "Section", "array_buffer", "bounded", "ceil", "clone", "concatenated", "divide", "each", "enqueue",
-    "exact", "expect", "floor", "followed", "graph_of", "greatest", "has_duplicates", "has_entry", "host",
-    "in_order", "in_range_of", "in_reverse", "index_of", "indices_from", "instances_of", "is_a", "is_nan",
-    "is_negative", "is_negative_zero", "joined", "least", "lowercase", "modulo", "named_dimensions", "new",
-    "no_answer", "no_result", "operands_in", "power", "product_of", "realm_of", "rejected", "repeated",
-    "rounded", "say", "sliced", "spend", "type_max", "type_min", "unpacked", "unparsed", "unresolved",
-    "uppercase", "with_members", "without_last",
+    "MapValues", "Missing", "Number", "Operator", "OrderedSet", "Promise", "Queue", "Section", "Task",
+    "array_buffer", "bounded", "ceil", "clone", "concatenated", "divide", "each", "enqueue", "exact",
+    "expect", "floor", "followed", "graph_of", "graph_part", "greatest", "has_duplicates", "has_entry",
+    "host", "in_order", "in_range_of", "in_reverse", "index_of", "indices_from", "instances_of", "is_a",
+    "is_nan", "is_negative", "is_negative_zero", "joined", "least", "lowercase", "map_from", "modulo",
+    "named_dimensions", "new", "no_answer", "no_result", "operands_in", "power", "product_of", "realm_of",
+    "rejected", "repeated", "rounded", "say", "shape_again", "shapes_again", "sliced", "spend", "type_max",
+    "type_min", "unpacked", "unparsed", "unresolved", "uppercase", "with_members", "without_last",
 })  # fmt: skip
 BUILTINS = frozenset({
     "abs", "all", "any", "bool", "enumerate", "hasattr", "isinstance", "len", "map", "max", "min",

@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> int:
     if not is_available():
         raise UnusableInput(f"{NO_SOLVER}; install the package z3-solver")
     operators += [spec.resolved.roles.input] * (options.widths and not options.only)
-    work = partial(summary_of, with_widths=options.widths)
+    work = partial(summary_of, with_widths=options.widths, with_agreement=True)
     summaries = spread(partial(compile_spec, spec), work, operators, "proving")
     print(
         json.dumps(as_json(spec, summaries), indent=2)

@@ -37,6 +37,7 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.analysis.coverage.report import point_as_json, point_as_line
     from webnn_spec.check.scope import changed_operations
     from webnn_spec.engine.case_files import read_cases
+    from webnn_spec.engine.programs import Program
     from webnn_spec.engine.reference import compile_spec
     from webnn_spec.folders import require_folder, write_folder
     from webnn_spec.rendering.terminal import counted, note, printable
@@ -60,6 +61,9 @@ def run(options: argparse.Namespace) -> int:
     wanted = unreached(reference, operators, reached)
     tests = [test for test in suite.tests if not (options.missing_from and wanted.isdisjoint(test.hits))]
     tests = with_errata_noted(reference, tests, kernels)
+    if options.form == "wpt" and (sized := [test for test in tests if Program.of(test.case).has_sizes]):
+        note(f"{counted(len(sized), 'case')} that run a dynamic dimension can be written only as cases")
+        tests = [test for test in tests if not Program.of(test.case).has_sizes]
     files = wpt_files(reference, tests) if options.form == "wpt" else case_files(tests)
     write_folder(options.out, files, replaces=replaces)
 

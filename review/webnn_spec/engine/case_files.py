@@ -183,8 +183,12 @@ def _check_tensor(tensor: Any, field: str, tensors: TensorFiles | None) -> None:
     if not all(type(size) in (int, str, dict) for size in shape):
         raise _BadField(f"{field}.shape", "must be a list of integers, or of dimensions that the IDL allows")
     _check_value(shape, f"{field}.shape", set())
+    if "sizes" in tensor:
+        rank, shape = len(shape), _typed(tensor["sizes"], list, f"{field}.sizes")
+        if len(shape) != rank or not all(type(size) is int and 0 <= size < 2**32 for size in shape):
+            raise _BadField(f"{field}.sizes", "must have a size for each dimension of the shape")
     if "data" in tensor and not all(type(size) is int for size in shape):
-        raise _BadField(f"{field}.data", "needs a shape that is a list of integers")
+        raise _BadField(f"{field}.data", 'needs a shape that is a list of integers, or "sizes"')
     for flag in ("constant", "foreign"):
         _typed(tensor.get(flag, False), bool, f"{field}.{flag}")
     data = tensor.get("data", 0)

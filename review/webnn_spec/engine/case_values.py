@@ -57,10 +57,11 @@ def encode_data(array: Array) -> list[Any]:
 def to_array(tensor: Mapping[str, Any]) -> Array:
     """A tensor's data, rounded to its type. Without data it holds zeros."""
     known, data = data_type_named(tensor["dataType"]), tensor.get("data", 0)
-    if not all(type(size) is int for size in tensor["shape"]):
-        raise NotImplementedError("a case cannot give values to an operand with a dynamic dimension")
+    shape = tensor.get("sizes", tensor["shape"])
+    if not all(type(size) is int for size in shape):
+        raise NotImplementedError('an operand with a dynamic dimension has no values without "sizes"')
     if isinstance(data, np.ndarray):
-        return known.stored(data).reshape(tensor["shape"])
+        return known.stored(data).reshape(shape)
     numbers = [
         decode(n, {}) if isinstance(n, dict) else n for n in (data if isinstance(data, list) else [data])
     ]
@@ -68,7 +69,6 @@ def to_array(tensor: Mapping[str, Any]) -> Array:
         flat = known.stored(np.array([to_double(n + 0) if isinstance(n, int) else n for n in numbers], float))
     else:
         flat = known.stored(np.array([_stored_integer(n, known) for n in numbers], known.plain_dtype))
-    shape = tensor["shape"]
     return flat.reshape(shape) if isinstance(data, list) else np.full(shape, flat[0], flat.dtype)
 
 

@@ -86,4 +86,7 @@ class Outcome:
         if self.returned:
             return {"returns": self.returned[0]}
         data = {name: {"data": encode_data(array)} for name, array in self.values.items()}
+        for name, output in self.descriptors.items():
+            if name in data and output["shape"] != list(self.values[name].shape):
+                data[name]["sizes"] = list(self.values[name].shape)
         return {"outputs": {name: output | data.get(name, {}) for name, output in self.descriptors.items()}}

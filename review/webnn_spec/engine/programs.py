@@ -80,11 +80,16 @@ class Program:
         return [name for statement in self.statements[-1:] for name in statement.outputs]
 
     @property
+    def has_sizes(self) -> bool:
+        """Whether it gives sizes to dynamic dimensions. Only running it shows what comes of them."""
+        return any("sizes" in tensor for tensor in self.inputs.values())
+
+    @property
     def observed(self) -> list[str]:
         """The results whose values show what it does: none unless it is a graph with data for every input."""
         has_data = all("data" in tensor for tensor in self.inputs.values())
         makes_graph = all(s.is_builder_call or s.verb == "script" for s in self.statements)
-        return self.results if has_data and makes_graph else []
+        return self.results if (has_data or self.has_sizes) and makes_graph else []
 
 
 def methods_in(cases: Iterable[Case]) -> set[str] | None:

@@ -10,7 +10,8 @@ from webnn_runtime.data_types import Array, plain, type_of
 from webnn_runtime.probe import Listener
 from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.cases import Case, Expectation
-from webnn_spec.engine.outcomes import Outcome
+from webnn_spec.engine.outcomes import COMPUTING, Outcome
+from webnn_spec.engine.programs import Program
 from webnn_spec.engine.runner import Runner
 
 _EXACT = {"metric": "ULP", "value": 0}
@@ -36,7 +37,9 @@ def judge(runner: Runner, case: Case, listener: Listener | None = None) -> str |
 
 
 def outputs_with_values(case: Case) -> list[str]:
-    return [name for name, output in case.get("expect", {}).get("outputs", {}).items() if "data" in output]
+    outputs = case.get("expect", {}).get("outputs", {}).items()
+    named = [name for name, output in outputs if "data" in output or "sizes" in output]
+    return named or (program.observed if (program := Program.of(case)).has_sizes else [])
 
 
 def tolerance_of(expected: Expectation, name: str) -> dict[str, Any] | None:
@@ -50,7 +53,9 @@ def _judge_error(run: Outcome, name: str, last_call: int) -> str | None:
         return f"expected a {name}, but the calls succeed"
     if run.as_json() != {"error": name}:
         return f"expected a {name}, but got {type(run.error).__name__}: {run.error}"
-    return None if run.stage == last_call else f"the {name} comes before the last call: {run.error}"
+    return (
+        None if run.stage in (last_call, COMPUTING) else f"the {name} comes before the last call: {run.error}"
+    )
 
 
 def _judge_output(
@@ -61,10 +66,14 @@ def _judge_output(
         return f"no call returns {name}"
     if any(actual[key] != expected[key] for key in actual):
         return f"{name} is " + ", not ".join(f"{t['dataType']} {t['shape']}" for t in (actual, expected))
-    if "data" not in expected:
+    if not expected.keys() & {"data", "sizes"}:
         return None
     if name not in run.values:
         return f"the graph that the case builds has no output {name}"
+    if (sizes := list(run.values[name].shape)) != expected.get("sizes", expected["shape"]):
+        return f"{name} has the sizes {sizes}, not {expected.get('sizes', expected['shape'])}"
+    if "data" not in expected:
+        return None
     computed, wanted = run.values[name].ravel(), to_array(expected).ravel()
     wrong = np.flatnonzero(~within(computed, wanted, tolerance))
     if not wrong.size:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -110,12 +111,23 @@ class Behaviour:
         self.called_by_input = set(evaluator.called)
         if self.operation == self.roles.input:
             self._give_empty_graph(self.builder)
-        self._given = evaluator.heap
+        self.given = evaluator.heap
         self.assumed = t.both(*self._assumptions)
         evaluator.alignment = Alignment(like._stored if like else None, self.assumed)
-        self.is_not_thrown, self.result = evaluator.run(
-            self._steps, [self.builder, *(a.value for a in self.arguments.values())]
-        )
+        self._run([argument.value for argument in self.arguments.values()])
+
+    def again(self, arguments: Sequence[Value]) -> "Behaviour":
+        """The same steps on other values, which are in the evaluator's heap."""
+        other, evaluator = copy(self), self.evaluator
+        for cached in ("returns", "outputs"):
+            vars(other).pop(cached, None)
+        evaluator.endings, evaluator.visits, evaluator.passed, evaluator.overruns = [], [], [], []
+        other._run(arguments)
+        return other
+
+    def _run(self, arguments: Sequence[Value]) -> None:
+        evaluator = self.evaluator
+        self.is_not_thrown, self.result = evaluator.run(self._steps, [self.builder, *arguments])
         self.endings, self.visits, self.heap = evaluator.endings, evaluator.visits, evaluator.heap
         self.called, self._stored = dict(evaluator.called), evaluator.alignment.stored
         evaluator.alignment = Alignment()
@@ -292,12 +304,12 @@ class Behaviour:
         """The argument or option of this name, or each of its items, as it was given."""
         values = [argument.value for key, argument in self.arguments.items() if key == name]
         dictionaries = (
-            self._given.get(one.value) for one in self.arguments.values() if isinstance(one.value, Reference)
+            self.given.get(one.value) for one in self.arguments.values() if isinstance(one.value, Reference)
         )
         values += [members[name] for members in dictionaries if isinstance(members, dict) and name in members]
         found = []
         for when, one in cases(values[0]) if values else ():
-            held = self._given.get(one) if isinstance(one, Reference) else None
+            held = self.given.get(one) if isinstance(one, Reference) else None
             items = held.present() if isinstance(held, Items) else [(True, one)]
             found += [
                 (t.both(when, is_there), item) for is_there, item in items if isinstance(item, Reference)

@@ -1,6 +1,8 @@
 """What should be true of every call of an operator."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from webnn_generator.core.tables import Limit, Table
 from webnn_generator.core.types import Kind
@@ -10,6 +12,7 @@ from webnn_spec.engine.programs import Program
 from webnn_spec.engine.values import Tensor
 from webnn_spec.prover import arithmetic as ar
 from webnn_spec.prover import terms as t
+from webnn_spec.prover.agreement import agreement
 from webnn_spec.prover.behaviours import Behaviour, Output, Unmodelled, each_case, each_item, when_ending
 from webnn_spec.prover.decisions import (
     NOT_REPLAYED,
@@ -27,10 +30,12 @@ from webnn_spec.prover.terms import Bool, Int, Valuation
 from webnn_spec.prover.values import Items, Number, Reference, Value, cases, first_of
 
 ANSWERS, VALID_OUTPUTS, AS_IN_TABLE = "always-answers", "valid-outputs", "outputs-as-in-table"
+AGREES = "agrees-with-static"
 STATEMENTS = {
     ANSWERS: "the steps always give an answer",
     VALID_OUTPUTS: "every output is an operand that input() would take",
     AS_IN_TABLE: "every output has the data type and rank that its table promises",
+    AGREES: "at every size of its dynamic dimensions, it does what the static call does",
 }
 TYPES, RANKS = "allowed data types", "allowed ranks"
 
@@ -44,16 +49,18 @@ class Claim:
     decision: Decision
 
 
-def unknown_claims(operation: str, reason: str) -> list[Claim]:
-    return [Claim(operation, name, Decision("unknown", reason=reason)) for name in STATEMENTS]
-
-
-def claims_about(behaviour: Behaviour, effort: Effort = Effort.FULL) -> list[Claim]:
-    decisions = _answers(behaviour), _valid_outputs(behaviour, effort), _as_in_table(behaviour)
+def claims_about(behaviour: Behaviour, names: Sequence[str], effort: Effort = Effort.FULL) -> list[Claim]:
+    deciders = {
+        ANSWERS: partial(_answers, behaviour),
+        VALID_OUTPUTS: partial(_valid_outputs, behaviour, effort),
+        AS_IN_TABLE: partial(_as_in_table, behaviour),
+        AGREES: partial(agreement, behaviour, effort),
+    }
+    decisions = {name: deciders[name]() for name in names}
     doubt = Decision("unknown", reason=why_doubted(behaviour))
     return [
         Claim(behaviour.operation, name, doubt if doubt.reason and decision.result == "proved" else decision)
-        for name, decision in zip(STATEMENTS, decisions, strict=True)
+        for name, decision in decisions.items()
     ]
 
 

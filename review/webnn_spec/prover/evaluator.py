@@ -100,7 +100,7 @@ class Evaluator(Primitives):
         """The condition for nothing to be thrown, and the result. That is None if no path gives one."""
 
         def start(landing: Landing) -> Value:
-            self._throwing = landing
+            self._throwing, self._nodes_left = landing, _MOST_NODES
             return self.call(function, arguments)
 
         return self.to_the_end(start)

@@ -16,6 +16,7 @@ from webnn_spec.prover import terms as t
 from webnn_spec.prover.paths import Paths
 from webnn_spec.prover.terms import Bool, Int, Term
 from webnn_spec.prover.values import (
+    UNSET,
     Items,
     Number,
     Opaque,
@@ -44,7 +45,9 @@ _ORDERS: dict[Op, Callable[[ar.Numeric, ar.Numeric], Bool]] = {
 _TESTS = (*_ORDERS, Op.BETWEEN, Op.IS_A, Op.IN_RANGE_OF, Op.IS_NEGATIVE)
 
 
-def code_of(text: str) -> int:
+def code_of(text: str | Text) -> Int:
+    if isinstance(text, Text):
+        return text.code
     return int.from_bytes(b"\x01" + text.encode("utf-8", "surrogatepass")) if text else 0
 
 
@@ -210,8 +213,9 @@ class Primitives(Paths):
             pairs = zip(first.present(), second.present(), strict=False)
             alike = (t.implies(when, self.equal(x, y, is_item=True)) for (when, x), (_, y) in pairs)
             return t.both(t.equal(first.size, second.size), *alike)
-        if a.kind is b.kind is Kind.RECORD and a.name == b.name and first.keys() == second.keys():
-            return t.both(*(self.equal(first[key], second[key], is_item=True) for key in first))
+        if a.kind is b.kind is Kind.RECORD and a.name == b.name:
+            members = ((first.get(key, UNSET), second.get(key, UNSET)) for key in first | second)
+            return t.both(*(self.equal(x, y, is_item=True) for x, y in members))
         if a in self.operands and b in self.operands:
             return "whether two arguments are one operand"
         return a.kind in (Kind.RECORD, *COLLECTIONS) and "a comparison of unlike collections or dictionaries"

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from webnn_spec.engine.reference import Reference as CompiledSpec
 from webnn_spec.prover.behaviours import Behaviour, Unmodelled
-from webnn_spec.prover.claims import Claim, claims_about, unknown_claims
-from webnn_spec.prover.decisions import Effort
+from webnn_spec.prover.claims import AGREES, STATEMENTS, Claim, claims_about
+from webnn_spec.prover.decisions import Decision, Effort
 from webnn_spec.prover.widths import Width, widths_of
 
 
@@ -17,13 +17,25 @@ class Summary:
 
 
 def summary_of(
-    compiled: CompiledSpec, operation: str, *, with_widths: bool = False, effort: Effort = Effort.FULL
+    compiled: CompiledSpec,
+    operation: str,
+    *,
+    with_widths: bool = False,
+    with_agreement: bool = False,
+    effort: Effort = Effort.FULL,
 ) -> Summary:
+    """Agreement is claimed only of a spec that has dynamic dimensions."""
+    with_agreement &= compiled.api.has_dynamic_dimensions
+    names = [
+        name
+        for name in STATEMENTS
+        if operation in compiled.api.operators and (name != AGREES or with_agreement)
+    ]
     try:
         behaviour = Behaviour(compiled, operation, is_loose=False)
     except Unmodelled as reason:
         return Summary(
-            operation, unknown_claims(operation, str(reason)) * (operation in compiled.api.operators)
+            operation, [Claim(operation, n, Decision("unknown", reason=str(reason))) for n in names]
         )
-    claims = [] if operation == behaviour.roles.input else claims_about(behaviour, effort)
+    claims = claims_about(behaviour, names, effort) if names else []
     return Summary(operation, claims, widths_of(behaviour) if with_widths else None)

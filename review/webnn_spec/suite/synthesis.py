@@ -13,6 +13,7 @@ from webnn_spec.rendering.javascript import call_text
 from webnn_spec.search.calls import Call
 from webnn_spec.search.corpus import cover, variety
 from webnn_spec.search.trials import Trial
+from webnn_spec.suite.dynamic import dynamic_cases
 from webnn_spec.suite.goals import data_types, forms
 from webnn_spec.suite.killers import killers
 from webnn_spec.suite.pool import Pool
@@ -65,7 +66,7 @@ def synthesise(reference: Reference, operator: str, pool: Pool | None = None) ->
         cases.append(case := _refusal(trial))
         case |= {} if refusals.trips_alone(trial) else {"alone": False}
         case |= {"neighbour": names[neighbour]} if (neighbour := neighbours[trial]) else {}
-    return Synthesised(list(_passing(pool, cases)), problem)
+    return Synthesised(list(_passing(pool, [*cases, *dynamic_cases(pool)])), problem)
 
 
 def _order(trial: Trial) -> tuple[tuple[int, ...], str]:

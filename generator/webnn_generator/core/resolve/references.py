@@ -17,7 +17,6 @@ from webnn_generator.syntax.walk import map_children, rewrite
 
 _COLLECTIONS = ("set", "map", "queue", "promise")
 _MAX_INLINING = 8
-_NOT_LOWERED = {"shape_again", "shapes_again", "map_from"}
 
 
 def _with_one_key(node: Any) -> Any:
@@ -71,8 +70,6 @@ class ReferenceReader:
                 return operators  # they are in that order already
             case x.Apply("topological"):
                 return x.Invalid("misfit", "only a graph's [=operators=] have a topological order", node)
-            case x.Apply(function) if function in _NOT_LOWERED:
-                return x.Invalid("unknown-term", "the reference cannot run this yet", node)
             case x.Several() | x.ItemsOf():
                 return x.Invalid("structure", '"any" or "each" stands in no test', node)
             case x.Counterpart() if not self._in_quantified:
