@@ -52,7 +52,7 @@ nav:
       - Writing a framework: guides/framework.md
       - Extending the project: guides/extending.md
   - Manual:
-      - Running WebNN: [python.md, recipes.md, javascript.md, inspect.md, numerics.md, cases.md]
+      - Running WebNN: [python.md, recipes.md, javascript.md, targets.md, inspect.md, numerics.md, cases.md]
       - Reviewing the spec: [editors.md, playground.md, check.md, diff.md, prove.md, trace.md, proposals.md, action.md, settings.md]
       - Rules: rules/*
       - Conformance: [wpt.md, suite.md, compare.md]

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,7 +16,13 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_spec(parser)
     parser.add_argument(
-        "--out", metavar="DIR", type=Path, default=Path("generated"), help="default: generated"
+        "--target",
+        choices=("python", "javascript", "rust"),
+        default="python",
+        help="python, the default, is the whole reference; the others are validation and shapes",
+    )
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, help="default: generated, or generated/TARGET for another target"
     )
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if DIR is stale")
     parser.add_argument("--show", action="store_true", help="print the code of the steps that SPEC defines")
@@ -35,7 +42,14 @@ def _generate(options: argparse.Namespace) -> int:
     from webnn_spec.rendering.terminal import printable
 
     spec = spec_from(options)
-    files, folder, unread = package_files(spec), options.out / "webnn_ref", unread_parts(spec)
+    if options.target == "python":
+        files, unread = package_files(spec), unread_parts(spec)
+        folder = (options.out or Path("generated")) / "webnn_ref"
+    else:
+        from webnn_spec.packages import target_files
+
+        files, unread = target_files(spec, options.target)
+        folder = options.out or Path("generated", options.target)
     stale = stale_files(folder, files) if options.check else []
     if not options.check:
         write_folder(folder, files)
@@ -55,7 +69,10 @@ def _generate(options: argparse.Namespace) -> int:
         print(json.dumps({**figures, "unparsed": unparsed, "stale": stale}, indent=2))
     else:
         if options.show:
-            print(*(files[name] for name in _own_modules(spec)), sep="\n")
+            own = _own_modules(spec)
+            print(
+                *(text for name, text in files.items() if re.sub(r"^src/|\.\w+$", "", name) in own), sep="\n"
+            )
         print(
             f"{folder}: {figures['operators']} operators, {figures['algorithms']} algorithms, "
             f"{figures['steps']} steps ({figures['compiled']} compiled, {figures['host']} host, "
@@ -68,7 +85,7 @@ def _own_modules(spec: "Spec") -> list[str]:
     from webnn_generator.python.layout import Layout
 
     return [
-        f"steps/{module}.py"
+        f"steps/{module}"
         for module, functions in Layout(spec.core).modules.items()
         if any(spec.resolved.by_name[one.name].span.in_proposal == spec.is_proposal for one in functions)
     ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from webnn_generator.core.nodes import THIS
 from webnn_generator.core.resolve.model import callees, reachable
@@ -15,6 +16,9 @@ from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.idl_index import BUILDER
 from webnn_generator.syntax.tables import Entry
+from webnn_generator.targets.cut import Cut
+from webnn_generator.targets.javascript import package as javascript
+from webnn_generator.targets.rust import package as rust
 from webnn_runtime.limits import TensorLimits
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import compile_spec
@@ -136,6 +140,18 @@ class Facts:
             erratum = next(changed[own] for own in changed if f"{number}.".startswith(f"{own}."))
             rows[number] = Row(number, "", [], erratum, step_source(self.spec, before[number]))
         return sorted(rows.values(), key=lambda row: _order(row.number))
+
+    def other_languages(self, algorithms: Sequence[Algorithm]) -> list[tuple[str, str, str]]:
+        """Each language's title, its name for the highlighter, and the algorithms' code."""
+        return [
+            (title, title.lower(), "\n\n".join(code[one.name] for one in algorithms if one.name in code))
+            for title, code in self._listings.items()
+        ]
+
+    @cached_property
+    def _listings(self) -> dict[str, dict[str, str]]:
+        cut = Cut(self.spec.core)
+        return {"JavaScript": javascript.listings(cut), "Rust": rust.listings(cut)}
 
     def idl(self, operator: str) -> str:
         return idl_of(self.model.index.operators[operator], self.model.index)

@@ -1,15 +1,17 @@
 """Runs the programs of `programs.py` through each back end.
 
 A back end takes a core and a list of calls, each a function's name and its arguments. For each call it gives
-a `Result`, or None if the call meets something that it does not model. To add one, put it in `BACK_ENDS`.
+a `Result`, or None if the call meets something that it does not model. Those that need other programs
+installed are in `tests/generator/targets/test_programs.py`.
 """
 
 import math
 from fractions import Fraction
 from functools import cache
+from random import Random
 from typing import Any, NamedTuple
 
-from tests.generator.core.programs import PARAMETERS, TEXTS
+from tests.generator.core.programs import PARAMETERS, SUBJECTS, TEXTS, draw_arguments, draw_core
 from tests.review.prover.support import unknowns_for
 from webnn_generator.python.package import emit_package
 from webnn_runtime.boundary import run_steps
@@ -22,6 +24,8 @@ from webnn_spec.prover.arguments import Arguments
 from webnn_spec.prover.evaluator import Evaluator
 from webnn_spec.prover.terms import Term, Valuation
 from webnn_spec.prover.values import Items, Number, Reference, Special, chosen
+
+CALLS_EACH = 16
 
 
 class Result(NamedTuple):
@@ -116,3 +120,16 @@ def _at(at, heap, value):
 
 # Each is held to `python`.
 BACK_ENDS = {"prover": prover}
+
+
+def compared(back_end, seed, subjects=SUBJECTS, rounds=1):
+    """The calls on which it differs from Python, and the subjects of programs that both ran to the end."""
+    random, (core, subject_of) = Random(seed), draw_core(seed, subjects * rounds)
+    calls = [(name, draw_arguments(random)) for name in subject_of for _ in range(CALLS_EACH)]
+    differences, agreed = [], set()
+    for call, ours, theirs in zip(calls, python(core, calls), back_end(core, calls), strict=True):
+        if theirs and theirs != (ours if theirs.words else ours._replace(words=None)):
+            differences.append((call, subject_of[call[0]], ours, theirs))
+        elif theirs and theirs.ending == "returns":
+            agreed.add(subject_of[call[0]])
+    return differences, agreed

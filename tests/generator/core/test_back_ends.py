@@ -1,12 +1,11 @@
 """The back ends give a core program one meaning."""
 
 from dataclasses import replace
-from random import Random
 
 import pytest
 
-from tests.generator.core.back_ends import BACK_ENDS, python
-from tests.generator.core.programs import SUBJECTS, draw_arguments, draw_core
+from tests.generator.core.back_ends import BACK_ENDS, compared
+from tests.generator.core.programs import SUBJECTS
 from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
 from webnn_generator.core.nodes import Effect, Op
@@ -16,24 +15,10 @@ from webnn_runtime import infra
 from webnn_spec.prover import arithmetic
 from webnn_spec.prover.values import Items
 
-CALLS_EACH = 16
 # What a back end refuses to model, whatever the arguments are.
 NOT_MODELLED = {
     "prover": {Op.STARTS_WITH, Op.ENDS_WITH, Op.HAS_SUBSTRING, Op.LOWERCASE, Op.UPPERCASE, "joined"},
 }
-
-
-def compared(back_end, seed, subjects=SUBJECTS, rounds=1):
-    """The calls on which it differs from Python, and the subjects of programs that both ran to the end."""
-    random, (core, subject_of) = Random(seed), draw_core(seed, subjects * rounds)
-    calls = [(name, draw_arguments(random)) for name in subject_of for _ in range(CALLS_EACH)]
-    differences, agreed = [], set()
-    for call, ours, theirs in zip(calls, python(core, calls), BACK_ENDS[back_end](core, calls), strict=True):
-        if theirs and theirs != (ours if theirs.words else ours._replace(words=None)):
-            differences.append((call, subject_of[call[0]], ours, theirs))
-        elif theirs and theirs.ending == "returns":
-            agreed.add(subject_of[call[0]])
-    return differences, agreed
 
 
 def test_the_programs_have_every_primitive_that_an_operator_can_use():
@@ -44,14 +29,14 @@ def test_the_programs_have_every_primitive_that_an_operator_can_use():
 
 @pytest.mark.parametrize("back_end", BACK_ENDS)
 def test_a_sample_of_programs_runs_alike(back_end):
-    differences, agreed = compared(back_end, 0, SUBJECTS[::8])
+    differences, agreed = compared(BACK_ENDS[back_end], 0, SUBJECTS[::8])
     assert (differences[:1], len(agreed) > 10) == ([], True)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("back_end", BACK_ENDS)
 def test_programs_around_every_primitive_run_alike(back_end):
-    differences, agreed = compared(back_end, 1, rounds=8)
+    differences, agreed = compared(BACK_ENDS[back_end], 1, rounds=8)
     assert differences[:1] == []
     assert {maker for _, maker, *_ in set(SUBJECTS) - agreed} == NOT_MODELLED.get(back_end, set())
 
@@ -68,9 +53,9 @@ def test_programs_around_every_primitive_run_alike(back_end):
 )
 def test_a_fault_in_either_back_end_is_caught(monkeypatch, maker, plant):
     subjects = [subject for subject in SUBJECTS if subject[1] is maker][:1]
-    assert not compared("prover", 2, subjects, 3)[0]
+    assert not compared(BACK_ENDS["prover"], 2, subjects, 3)[0]
     plant(monkeypatch)
-    assert compared("prover", 2, subjects, 3)[0]
+    assert compared(BACK_ENDS["prover"], 2, subjects, 3)[0]
 
 
 _TEXT = n.Constant("1", type=t.STRING)

@@ -84,6 +84,8 @@ def test_an_operator_has_its_signatures_example_limits_steps_and_errata(page):
     assert texts(transpose.select("#transpose-6 > *")) == ["6", "Return output.", "return output"]
     assert transpose.select_one("#transpose-4a .erratum")["href"].endswith("#transpose-output-shape")
     assert "transpose-output-shape" in texts(transpose.select("li a"))
+    javascript, rust = texts(transpose.select("details:not(.width) pre code"))[-2:]
+    assert "export function transposeSteps(" in javascript and "pub fn transpose_steps(" in rust
 
 
 def test_an_operator_that_only_delegates_shows_its_helper(page):

@@ -1,0 +1,1 @@
+"""Validation and shapes as packages in other languages."""
