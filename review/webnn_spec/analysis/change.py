@@ -42,7 +42,7 @@ class Change:
 @lru_cache(maxsize=2)
 def change_of(base: Spec | None, head: Spec) -> Change:
     """None is the pin. Commands that work on the same two specs share their `Change`."""
-    return Change(base or Spec(pinned_model(), tuple(f.erratum for f in settled(head).fates.values())), head)
+    return Change(base or Spec(pinned_model(), settled(head).listed.errata), head)
 
 
 def _without(names: tuple[str, ...], spec: Settled) -> Settled:

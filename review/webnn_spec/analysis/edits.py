@@ -56,7 +56,9 @@ class Edit:
 
 @lru_cache(maxsize=4)
 def edits_between(base: Spec, head: Spec) -> list[Edit]:
-    parts = parts_of(base.written), parts_of(head.written)
+    if base is head:
+        return []
+    parts = _parts_of(base), _parts_of(head)
     pairs = list(differing_parts(*parts))
     files = [_File(base, head, in_proposal) for in_proposal in (False, True)]
     edits = [
@@ -69,6 +71,11 @@ def edits_between(base: Spec, head: Spec) -> list[Edit]:
     if not files[1].new.lines:  # a proposal that only the base has
         edits = [replace(edit, lines=(1,), in_proposal=False) if edit.in_proposal else edit for edit in edits]
     return sorted(edits, key=lambda edit: (edit.in_proposal, edit.lines))
+
+
+@lru_cache(maxsize=4)
+def _parts_of(spec: Spec) -> Parts:
+    return parts_of(spec.written)
 
 
 def operations_at(edit: Edit, base: Spec, head: Spec) -> list[str]:

@@ -43,13 +43,14 @@ class Fate:
 
 @dataclass(frozen=True, eq=False)
 class Settled(Spec):
-    """A spec whose `errata` are fitted to its text. `fates` are by id, and hold them as they are listed."""
+    """A spec whose `errata` are fitted to its text. `listed` has them as they were. `fates` are by id."""
 
     fates: dict[str, Fate] = field(kw_only=True)
+    listed: Spec = field(kw_only=True)
 
     @cached_property
     def corrected(self) -> Corrected:
-        corrected = super().corrected
+        corrected = self.listed.corrected if self.errata == self.listed.errata else super().corrected
         unneeded = (name for name, fate in self.fates.items() if fate.state == "unneeded")
         reasons = {
             n: "its witness passes without it"
@@ -72,23 +73,43 @@ def load(spec: str | PathLike[str] | None = None, errata: bool = True, kernels: 
     return compile_spec(settled(open_spec(spec, errata=errata)), kernels=kernels).module
 
 
-@lru_cache(maxsize=4)
 def settled(spec: Spec, *, is_quick: bool = False) -> Settled:
     """It depends on the text alone, so that one text means one thing whatever it is compared with.
 
-    For a first answer that `is_quick`, an erratum that still matches is taken to be still needed.
+    For a first answer that `is_quick`, errata that all still match are taken to be still needed.
     """
     if isinstance(spec, Settled):
         return spec
-    passed = defaultdict(list)
-    for erratum, case in () if is_quick and not spec.corrected.stale else _passing_witnesses(spec):
-        passed[erratum.id].append(case)
+    return _by_text(spec) if is_quick and not spec.corrected.stale else _by_witnesses(spec)
+
+
+@lru_cache(maxsize=4)
+def _by_text(spec: Spec) -> Settled:
+    return _with_fates(spec, [])
+
+
+@lru_cache(maxsize=4)
+def _by_witnesses(spec: Spec) -> Settled:
+    """Mostly no witness passes, and all that has been worked out for the first answer is used again."""
+    passing = list(_passing_witnesses(spec if spec.corrected.stale else _by_text(spec)))
+    return _with_fates(spec, passing) if passing else _by_text(spec)
+
+
+def _with_fates(spec: Spec, passing: list[tuple[Erratum, Case]]) -> Settled:
     fates, errata = {}, []
     for erratum in spec.errata:
-        fates[erratum.id], fitted = _fate(erratum, spec, tuple(passed[erratum.id]))
+        fates[erratum.id], fitted = _fate(
+            erratum, spec, tuple(case for own, case in passing if own is erratum)
+        )
         errata += [fitted or erratum] if fitted or erratum.id in spec.corrected.stale else []
     return Settled(
-        spec.written, tuple(errata), spec.source, spec.is_proposal, spec.typed_proposal, fates=fates
+        spec.written,
+        tuple(errata),
+        spec.source,
+        spec.is_proposal,
+        spec.typed_proposal,
+        fates=fates,
+        listed=spec,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from webnn_generator.errata.alignment import Alignment
 from webnn_generator.errata.targets import algorithm_named
@@ -18,6 +19,7 @@ from webnn_spec.check.identity import Identity, identify, quote, recognise
 from webnn_spec.check.known import errata_as_findings, listed_findings
 from webnn_spec.check.request import Observer, Request
 from webnn_spec.check.scope import all_operations, operations_reaching, script_at
+from webnn_spec.check.static.dead import DEAD_STEP
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import methods_in
 from webnn_spec.engine.reference import Kernels, compile_spec
@@ -158,6 +160,8 @@ class Base:
     def _examined_for(self, doubtful: Sequence[Finding]) -> list[Finding]:
         rules = {finding.rule for finding in doubtful}
         needed = {"static", *(family for family, own in rules_by_family().items() if rules & own.keys())}
+        if needed == {"static"} and not (self._request.operations and DEAD_STEP.id in rules):
+            return _read_from(self.spec)
         focus = {name for finding in doubtful for name in finding.operations}
         is_general = not all(finding.operations for finding in doubtful)
         return self._examined(None if is_general else focus, needed.intersection(self._families))
@@ -167,6 +171,12 @@ class Base:
         operations = tuple(name for name in self._request.operations if name in existing)
         request = replace(self._request, spec=self.spec, operations=operations, observer=Observer())
         return examine(request, focus, families)
+
+
+@lru_cache(maxsize=1)
+def _read_from(base: Spec) -> list[Finding]:
+    """What needs neither a search nor a proof. While an editor types, the base stays the same."""
+    return examine(Request(base, ()), None, ["static"])
 
 
 def _runner(spec: Spec, kernels: Kernels, cases: list[Case]) -> Runner:

@@ -1,10 +1,11 @@
 """A file that is open in the editor, and the text that it is checked against."""
 
+import multiprocessing
 import os
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -14,8 +15,10 @@ from webnn_generator.problems import UnusableInput
 from webnn_generator.sources import Source, with_included
 from webnn_generator.specs import Spec, open_spec, parse_spec
 from webnn_spec.analysis.errata import settled
+from webnn_spec.check.checker import check
 from webnn_spec.check.report import Report
 from webnn_spec.editing.workspace import Workspace
+from webnn_spec.engine.reference import compile_spec
 from webnn_spec.pool import Channel, Pool
 
 _MAIN_BRANCHES = ("upstream/HEAD", "upstream/main", "origin/HEAD", "origin/main")
@@ -68,6 +71,7 @@ class OpenFile:
         """
         workspace, read = self._workspace, self.report
         assert read
+        _warm_up()
         pool = Pool(partial(_checking, workspace, self._spec), [None], 1).__enter__()
 
         def wait(is_outdated: Event) -> Report | None:
@@ -83,11 +87,20 @@ class OpenFile:
         self._workspace.remember(report)
 
 
+@cache
+def _warm_up() -> None:
+    """A forked process starts with what this one has imported and compiled, so one search runs here."""
+    if multiprocessing.get_start_method() == "fork":
+        pin = open_spec()
+        compile_spec(pin, instrumented=True)
+        check(pin, only=[pin.written.roles.combining])
+
+
 def _checking(workspace: Workspace, spec: Spec, channel: Channel) -> Callable[[Any], None]:
     """The server has the spec already, and it is slow to send."""
 
-    def check(_job: None) -> None:
+    def run(_job: None) -> None:
         report = replace(workspace, workers=os.cpu_count() or 1).check(spec)
         channel.report({name: value for name, value in vars(report).items() if name != "spec"})
 
-    return check
+    return run
