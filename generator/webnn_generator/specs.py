@@ -1,7 +1,7 @@
 """A spec as the commands work with it: as written, corrected, and resolved."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -27,7 +27,8 @@ TYPED_PROPOSAL = "proposal"
 class Spec:
     """`source` is None for the pin's stored model. `errata` are those to try, whether or not they match.
 
-    A `typed_proposal` is one that the playground adds to a whole text.
+    A `typed_proposal` is one that the playground adds to a whole text. If that text was printed from
+    the pin's model and then edited, `printed_pin` gives how it began.
     """
 
     written: Model
@@ -35,6 +36,7 @@ class Spec:
     source: Source | None = None
     is_proposal: bool = False
     typed_proposal: str = ""
+    printed_pin: "Callable[[], Spec] | None" = None
 
     @cached_property
     def corrected(self) -> Corrected:

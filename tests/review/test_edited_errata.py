@@ -1,6 +1,7 @@
 """An edit of a step that an erratum covers: the erratum follows it, or the report says that it cannot."""
 
 import json
+import re
 
 import pytest
 
@@ -10,7 +11,7 @@ from tests.support import run_command
 from webnn_generator.errata.edits import displaced
 from webnn_generator.errata.erratum import read_erratum
 from webnn_generator.sources import Source
-from webnn_generator.specs import open_spec
+from webnn_generator.specs import open_spec, parse_spec
 from webnn_generator.syntax.printer.document import print_section
 from webnn_spec.analysis.errata import settled
 from webnn_spec.check.checker import check
@@ -187,3 +188,8 @@ def test_the_playground_runs_what_it_reviews(pin_source, example, fate, kind):
     runner = Runner(session.session._draft.reference(operator).module)
     for change in compare(PIN, session.session._draft.spec).changes:
         assert runner.observe(change.witness) == change.new
+
+
+def test_an_erratum_is_left_out_of_a_text_that_lacks_a_term_which_it_uses(pin_source):
+    text = re.sub(r"creat(e|ing)(?= an \W*MLOperandDescriptor)", r"mak\1", pin_source)
+    assert "does not define" in parse_spec(Source("old.bs", text)).corrected.stale["copy-operand-descriptor"]

@@ -14,11 +14,9 @@ from webnn_generator.ratings import Rating, Severity, Theme
 FORMAT = 1
 
 # Stored links may name errata that have since become one.
-_ONCE_APART = (
-    "arg-min-max binary concat conv-transpose2d conv2d dequantize-linear expand gather gather-nd "
-    "gemm gru logical lstm matmul pad pool2d prelu quantize-linear resample2d reshape tile where "
+FORMER_IDS: dict[str, str] = json.loads(
+    files("webnn_generator.spec").joinpath("errata/former-ids.json").read_text("utf-8")
 )
-FORMER_IDS = {f"{name}-output-size": "output-size" for name in _ONCE_APART.split()}
 
 Verb = Literal["replace", "delete", "precede", "follow"]
 _VERBS: tuple[Verb, ...] = ("replace", "delete", "precede", "follow")

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
+from webnn_generator.core.resolve.terms import Terms
 from webnn_generator.core.resolve.variables import bound_names
 from webnn_generator.errata.alignment import Alignment
 from webnn_generator.errata.erratum import Change, Erratum
@@ -15,7 +16,7 @@ from webnn_generator.problems import UnusableInput
 from webnn_generator.syntax.actions import Step, Unparsed
 from webnn_generator.syntax.digests import digest
 from webnn_generator.syntax.document import Algorithm, Model
-from webnn_generator.syntax.expressions import Limit, TableLink, Variable
+from webnn_generator.syntax.expressions import Limit, TableLink, Term, Variable
 from webnn_generator.syntax.idl import Field, IdlMember
 from webnn_generator.syntax.printer.idl import print_member
 from webnn_generator.syntax.printer.steps import print_clause
@@ -93,6 +94,8 @@ def _match_changes(erratum: Erratum, changes: Sequence[Change], model: Model) ->
         known = bound_names((model.by_name[name], corrections))
         if unknown := sorted({variable.name for variable in find(corrections, Variable)} - known):
             raise Mismatch(f"{name} has no variable |{unknown[0]}|")
+        if undefined := next((term for term in find(corrections, Term) if _is_undefined(term, model)), None):
+            raise Mismatch(f'it needs "{undefined.text}", which this text does not define')
         # A correction that is written for the pin's descriptors would refuse an input's other kind.
         roles, used = model.roles, {variable.name for variable in find(corrections, Variable)}
         takes = {parameter.type for parameter in model.by_name[name].parameters if parameter.name in used}
@@ -101,6 +104,16 @@ def _match_changes(erratum: Erratum, changes: Sequence[Change], model: Model) ->
                 f"it is about an {roles.descriptor}, and an input now has an {roles.input_descriptor}"
             )
     return matches
+
+
+def _is_undefined(term: Term, model: Model) -> bool:
+    link = _pinned_terms().link(term)
+    return bool(link and link.algorithm not in model.by_name and not Terms(model.algorithms).link(term))
+
+
+@cache
+def _pinned_terms() -> Terms:
+    return Terms(pinned_model().algorithms)
 
 
 def _with_own_names(erratum: Erratum, model: Model) -> tuple[Change, ...]:

@@ -1,10 +1,11 @@
 """A change from one text to another, as every command sees it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from webnn_generator.errata.edits import Displaced
+from webnn_generator.errata.erratum import Erratum
 from webnn_generator.specs import Spec, pinned_model
 from webnn_spec.analysis.edits import Edit, edits_between
 from webnn_spec.analysis.errata import Settled, settled
@@ -42,7 +43,13 @@ class Change:
 @lru_cache(maxsize=2)
 def change_of(base: Spec | None, head: Spec) -> Change:
     """None is the pin. Commands that work on the same two specs share their `Change`."""
-    return Change(base or Spec(pinned_model(), settled(head).listed.errata), head)
+    listed = settled(head).listed
+    return Change(base or _pin(listed.printed_pin, listed.errata), head)
+
+
+@lru_cache(maxsize=2)
+def _pin(printed: Callable[[], Spec] | None, errata: tuple[Erratum, ...]) -> Spec:
+    return (printed() if printed else Spec(pinned_model())).with_errata(errata)
 
 
 def _without(names: tuple[str, ...], spec: Settled) -> Settled:

@@ -87,7 +87,7 @@ def operations_at(edit: Edit, base: Spec, head: Spec) -> list[str]:
             continue
         if part and part.kind == "cell":
             found[f"{model.roles.builder}.{part.name}"] = None
-        elif part and part.kind == "idl":
+        elif part and part.kind in ("idl", "slot"):
             using = (
                 name
                 for name, own in footprints.items()

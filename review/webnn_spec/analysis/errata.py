@@ -11,14 +11,14 @@ from typing import Any, Literal
 from webnn_generator.core.resolve.model import reachable
 from webnn_generator.errata.corrections import Corrected
 from webnn_generator.errata.edits import Displaced, displaced, moved
-from webnn_generator.errata.erratum import Erratum
+from webnn_generator.errata.erratum import Erratum, listed_errata
 from webnn_generator.errata.targets import ALREADY_CORRECTED
 from webnn_generator.specs import Spec, open_spec, pinned_model
 from webnn_generator.syntax.document import Model
 from webnn_runtime.budget import iteration_limit
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import methods_in
-from webnn_spec.engine.reference import Kernels, compile_spec
+from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner, output_names
 from webnn_spec.engine.verdicts import judge
 
@@ -162,46 +162,62 @@ def _passing_witnesses(spec: Spec) -> Iterator[tuple[Erratum, Case]]:
     for batch in ([erratum for erratum in spec.errata if erratum.id in stale], *rounds):
         if cases := [(erratum, case) for erratum in batch for case in suspects[erratum.id]]:
             without = spec.with_errata(erratum for erratum in spec.errata if erratum not in batch)
-            runner = runner_for(without, [case for _, case in cases])
-            yield from ((erratum, case) for erratum, case in cases if _holds(case, without, runner))
+            trial = _Trial(without, [case for _, case in cases])
+            yield from ((erratum, case) for erratum, case in cases if trial.holds(case))
 
 
 def runner_for(spec: Spec, cases: Sequence[Case], kernels: Kernels = None) -> Runner:
-    """Compiles only the operators that the cases call."""
-    return Runner(compile_spec(spec, instrumented=True, kernels=kernels, operators=methods_in(cases)).module)
+    return Runner(_compiled_for(spec, cases, kernels).module)
 
 
-def _holds(witness: Case, spec: Spec, runner: Runner) -> bool:
-    """A second mistake can meet the expectation too, so the text must also agree with the corrected pin."""
-    method = witness["calls"][-1].get("method", "")
-    is_operator = method in pinned_model().index.operators
-    with iteration_limit(_WITNESS_ITERATIONS):
-        if judge(runner, witness) or (is_operator and method not in spec.written.index.operators):
-            return False
-        if "error" not in witness.get("expect", {}):
-            return not is_operator or _computes_as_the_pin(witness, spec)
-        if is_operator:
-            return _accepts_plainest_call(spec, method)
-        # The other methods make and run graphs, which any witness of a value does too.
-        values = (
-            case for erratum in _pin().errata for case in erratum.witnesses if "outputs" in case["expect"]
-        )
-        return _computes_as_the_pin(next(values), spec)
+def _compiled_for(spec: Spec, cases: Sequence[Case], kernels: Kernels = None) -> Reference:
+    """Only the operators that the cases call."""
+    return compile_spec(spec, instrumented=True, kernels=kernels, operators=methods_in(cases))
 
 
-def _computes_as_the_pin(witness: Case, spec: Spec) -> bool:
-    from webnn_spec.search.data import with_data
+class _Trial:
+    """A second mistake can meet a witness's expectation too, so a text must also agree with the pin."""
 
-    case = with_data(witness)
-    own, meant = (runner_for(side, [case]).run(case, output_names(case)) for side in (spec, _pin()))
-    return not meant.is_accepted or own.as_json() == meant.as_json()
+    def __init__(self, spec: Spec, witnesses: list[Case]) -> None:
+        values = (case for e in listed_errata() for case in e.witnesses if "outputs" in case["expect"])
+        self._control = next(values)
+        is_needed = any(_last_method(case) not in pinned_model().index.operators for case in witnesses)
+        self._cases = witnesses + [self._control] * is_needed
+        self._own = _compiled_for(spec, self._cases)
+
+    @cached_property
+    def _pinned(self) -> Reference:
+        return _compiled_for(_pin(), self._cases)
+
+    def holds(self, witness: Case) -> bool:
+        method = _last_method(witness)
+        is_operator = method in pinned_model().index.operators
+        with iteration_limit(_WITNESS_ITERATIONS):
+            # A text that lacks the operator throws too.
+            if judge(Runner(self._own.module), witness) or is_operator != (method in self._own.api.operators):
+                return False
+            if "error" not in witness.get("expect", {}):
+                return not is_operator or self._computes_as_the_pin(witness)
+            # The other methods make and run graphs, which the control does too.
+            return (
+                self._accepts_plainest_call(method)
+                if is_operator
+                else self._computes_as_the_pin(self._control)
+            )
+
+    def _computes_as_the_pin(self, witness: Case) -> bool:
+        from webnn_spec.search.data import with_data
+
+        case = with_data(witness)
+        own, meant = (Runner(side.module).run(case, output_names(case)) for side in (self._own, self._pinned))
+        return not meant.is_accepted or own.as_json() == meant.as_json()
+
+    def _accepts_plainest_call(self, method: str) -> bool:
+        from webnn_spec.search.explorer import Search
+
+        plainest = Search(self._pinned, method).plainest()
+        return not (plainest and Search(self._own, method).attempt(plainest.call).is_rejected)
 
 
-def _accepts_plainest_call(spec: Spec, method: str) -> bool:
-    from webnn_spec.search.explorer import Search
-
-    pinned, own = (
-        Search(compile_spec(s, instrumented=True, operators=[method]), method) for s in (_pin(), spec)
-    )
-    plainest = pinned.plainest()
-    return not (plainest and own.attempt(plainest.call).is_rejected)
+def _last_method(case: Case) -> str:
+    return str(case["calls"][-1].get("method", ""))

@@ -15,6 +15,7 @@ from webnn_generator.syntax.digests import digest
 from webnn_generator.syntax.span import Span
 
 DIGESTS_FILE = "lines.json"
+EDITS = ("replace", "delete", "insert")  # as difflib calls them
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ def hunks(old: Text, new: Text) -> Iterator[Hunk]:
     names = [[text.sections[line] for line in own[:-1]] for text, own in zip((old, new), starts, strict=True)]
     for verb, i, i_end, j, j_end in SequenceMatcher(None, names[0], names[1], autojunk=False).get_opcodes():
         runs = [(i + n, i + n + 1, j + n, j + n + 1) for n in range(i_end - i)]
-        for a, a_end, b, b_end in runs if verb == "equal" else [(i, i_end, j, j_end)]:
+        for a, a_end, b, b_end in [(i, i_end, j, j_end)] if verb in EDITS else runs:
             yield from _differing(
                 before, after, range(starts[0][a], starts[0][a_end]), range(starts[1][b], starts[1][b_end])
             )
@@ -106,5 +107,5 @@ def _section_starts(text: Text) -> list[int]:
 def _differing(before: Sequence[str], after: Sequence[str], old: range, new: range) -> Iterator[Hunk]:
     a, b = before[old.start - 1 : old.stop - 1], after[new.start - 1 : new.stop - 1]
     for verb, i, i_end, j, j_end in SequenceMatcher(None, a, b).get_opcodes() if a != b else ():
-        if verb != "equal":
+        if verb in EDITS:
             yield Hunk(range(old.start + i, old.start + i_end), range(new.start + j, new.start + j_end))

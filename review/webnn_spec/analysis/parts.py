@@ -17,6 +17,7 @@ from webnn_generator.syntax.printer.tables import print_cell
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.tables import Entry, Row
 from webnn_spec.analysis.footprints import with_depths
+from webnn_spec.analysis.hunks import EDITS
 from webnn_spec.rendering.steps import plain
 
 PartKind = Literal["step", "heading", "idl", "cell", "slot", "table", "prose", "unread"]
@@ -90,7 +91,9 @@ def parts_of(model: Model) -> Parts:
                         Part("cell", entry, operator, entry.span, entry)
                     )
     for slot in model.slots:
-        parts["slot", slot.interface, slot.name].append(Part("slot", slot, slot.name, slot.span, slot))
+        parts["slot", slot.interface, slot.name].append(
+            Part("slot", slot, f"{slot.interface}.[[{slot.name}]]", slot.span, slot)
+        )
     for pairs in model.pair_tables:
         parts["table", pairs.section].append(Part("table", pairs, pairs.section, pairs.span, pairs))
     _add_passages(parts, model)
@@ -141,7 +144,7 @@ def _differing(before: list[Part], after: list[Part]) -> Iterator[Pair]:
     pairs = [
         Pair(old, new, after[min(j_end, len(after) - 1)] if after else None)
         for verb, i, i_end, j, j_end in SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-        if verb != "equal"
+        if verb in EDITS
         for old, new in zip_longest(before[i:i_end], after[j:j_end])
     ]
     gone = [pair for pair in pairs if not pair.new]

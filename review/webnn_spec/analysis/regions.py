@@ -14,6 +14,7 @@ from webnn_generator.syntax.walk import find
 
 # A step without its number, a cell without its tags, or else all that is written.
 _CONTENT = re.compile(r"\s*(?:(?:\d+\.|::?)\s+|<td\b[^<>]*>)?(.*?)(?:</td>)?\s*", re.DOTALL)
+_QUOTED = re.compile(r"(?<!\w)'(\S+)'")  # a word of the text, in a message
 
 # A word as it is written, and how often it stands earlier in its step. No word is the end of the step.
 Word = tuple[str, int]
@@ -43,10 +44,11 @@ def regions_at_fault(spec: Spec, span: Span, names: Iterable[str] = ()) -> Itera
     """`names` are those that a finding calls unknown or unused."""
     text = spec.text_of(span) or ""
     named = ((form, 0) for name in names for form in [f"|{name}|" if f"|{name}|" in text else name])
+    end = content.end(1) if (content := _CONTENT.fullmatch(text)) else 0
     for word, earlier in dict.fromkeys([*named, *_unread_words(spec, span)]):
         pattern = r"\s+".join(map(re.escape, word.split()))
         whole = r"\b" * word[:1].isalnum() + pattern + r"\b" * word[-1:].isalnum()
-        if found := list(re.finditer(whole if word else r"\S+(?=\s*\Z)", text))[earlier:]:
+        if found := list(re.finditer(whole if word else r"\S+\Z", text[:end]))[earlier:]:
             yield region_in(text, span.line, *found[0].span())
 
 
@@ -64,7 +66,14 @@ def _unread_words(spec: Spec, span: Span) -> Iterator[Word]:
         *find(step.clause if step else (), Unparsed),
         *find(cells, UnparsedCell),
     ]
-    yield from (node.fault for node in unread if node.fault)
+    for node in unread:
+        yield from [node.fault] if node.fault else ((word, 0) for word in _QUOTED.findall(node.problem)[:1])
+    for mistake in (found for found in spec.written.mistakes if found.span == span):
+        before = (spec.text_of(span) or "")[: span.column]
+        yield from (
+            (word, len(re.findall(rf"\b{re.escape(word)}\b", before)))
+            for word in _QUOTED.findall(mistake.message)[:1]
+        )
 
 
 def step_at(model: Model, line: int, in_proposal: bool) -> tuple[Algorithm | None, Step | None]:

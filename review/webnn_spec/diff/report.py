@@ -78,9 +78,6 @@ class Difference:
         return f"{short_name(self.operation)} {SUMMARIES[self.kind]}"
 
 
-Change = Difference
-
-
 @dataclass(frozen=True)
 class Proof:
     """An operation is the `same` within `bounds`, or `different`. `reason` says why it is `unknown`."""

@@ -128,8 +128,6 @@ class _Judge:
                     return LineStatus("not-examined", f"{side} has no reading in the grammar")
             if own and own.kind == "cell" and isinstance(getattr(own.node, "cell", None), UnparsedCell):
                 return LineStatus("not-examined", f"{side} has no reading in the grammar")
-        if edit.kind == "slot":
-            return LineStatus("not-examined", "the definition of an internal slot is not compared")
         return None
 
     def _erratum_at(self, edit: Edit) -> str | None:

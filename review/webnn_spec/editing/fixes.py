@@ -1,12 +1,11 @@
 """Quick fixes: the name that was meant, a wording that is read, and an erratum's correction."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import chain, islice
 
-from webnn_generator.parse.clauses import parse_clause
 from webnn_generator.parse.suggestions import nearest_wordings, phrasebook
 from webnn_generator.parse.tokens import tokenise
 from webnn_generator.specs import Spec
@@ -45,16 +44,18 @@ def fixes_at(spec: Spec, findings: Iterable[Finding], lines: Span) -> list[Fix]:
         is_near = span.line <= lines.end_line and lines.line <= span.end_line
         return is_near and span.in_proposal == lines.in_proposal
 
-    fixes: list[Fix] = []
-    for finding in findings:
-        for span in filter(is_here, (finding.span, *(other.span for other in finding.related))):
-            for region in regions_at_fault(spec, span, finding.names):
-                fixes += _near_misses(
-                    Place(spec, region.line, region.start, span.in_proposal), region, finding
-                )
-            fixes += islice(_wordings(spec, span), _MOST)
+    fixes = [fix for finding in findings for fix in fixes_for(spec, finding, is_here)]
     names = dict.fromkeys(match.erratum.id for match in spec.corrected.matches if is_here(match.target.span))
     fixes += (fix for name in names for fix in _correction(spec, name, lines.in_proposal))
+    return list(dict.fromkeys(fixes))
+
+
+def fixes_for(spec: Spec, finding: Finding, is_wanted: Callable[[Span], bool] = bool) -> list[Fix]:
+    fixes: list[Fix] = []
+    for span in filter(is_wanted, (finding.span, *(other.span for other in finding.related))):
+        for region in regions_at_fault(spec, span, finding.names):
+            fixes += _near_misses(Place(spec, region.line, region.start, span.in_proposal), region, finding)
+        fixes += islice(_wordings(spec, span), _MOST)
     return list(dict.fromkeys(fixes))
 
 
@@ -92,6 +93,8 @@ def _wordings(spec: Spec, span: Span) -> Iterator[Fix]:
     unread = next(find(step.clause, Unparsed), None) if step else None
     if not (step and unread and unread.fault and (region := content_of(spec, step.span))):
         return
+    from webnn_generator.parse.clauses import parse_clause  # the parser is slow to import
+
     lines = (spec.text_of(step.span) or "").split("\n")
     lines[-1] = lines[-1][: region.end]
     text = " ".join("\n".join(lines)[region.start :].split())

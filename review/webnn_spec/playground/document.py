@@ -3,24 +3,25 @@
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate
 from typing import Any
 
 from webnn_generator.cache import built_in
-from webnn_generator.errata.erratum import Erratum
+from webnn_generator.errata.erratum import Erratum, listed_errata
 from webnn_generator.parse.document import NoSpec, first_lines, is_proposal, parse_document
 from webnn_generator.problems import UnusableInput
 from webnn_generator.read.health import open_tags
 from webnn_generator.read.sections import normalise, split_sections
 from webnn_generator.sources import Source
-from webnn_generator.specs import PIN_NAME, Spec, parse_spec, pinned_model
+from webnn_generator.specs import PIN_NAME, TYPED_PROPOSAL, Spec, parse_spec, pinned_model
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.printer.document import print_document
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.storage import split_stored
+from webnn_spec.analysis.regions import Region
 
-PROPOSAL = "proposal"
+PROPOSAL = TYPED_PROPOSAL
 
 
 class BrokenSection(UnusableInput):
@@ -33,21 +34,31 @@ class BrokenSection(UnusableInput):
 
 @dataclass(frozen=True)
 class Document:
-    """`sections` are by id, in order. The last is the proposal, which is usually empty."""
+    """`sections` are by id, in order. The last is the proposal, which is usually empty.
+
+    Their lines end in a line feed. `newline` is what the file had, and gets again when it is saved.
+    """
 
     name: str
     sections: Mapping[str, str]
     is_printed: bool
+    newline: str = "\n"
 
     @classmethod
     def of(cls, source: Source | None) -> "Document":
         """With no source, or beside a proposal, the pin is printed from its model."""
+        newline = "\r\n" if source and "\r\n" in source.text else "\n"
         if source and not is_proposal(source.text):
-            return cls(source.file_name, {**dict(_split(source.text)), PROPOSAL: ""}, is_printed=False)
+            return cls(source.file_name, {**dict(_split(source.text)), PROPOSAL: ""}, False, newline)
         if source:
             parse_spec(source, errata=False)  # only what is typed may be unfinished
         sections = dict(_split(print_document(pinned_model())))
-        return cls(PIN_NAME, {**sections, PROPOSAL: source.text if source else ""}, is_printed=True)
+        return cls(
+            PIN_NAME,
+            {**sections, PROPOSAL: source.text.replace("\r\n", "\n") if source else ""},
+            True,
+            newline,
+        )
 
     def edited(self, edits: Mapping[str, str]) -> "Document":
         if unknown := edits.keys() - self.sections.keys():
@@ -85,7 +96,9 @@ class Document:
         return open_tags(normalise(self.sections[PROPOSAL]))
 
     def spec(self, errata: Iterable[Erratum]) -> Spec:
-        return Spec(self.written, tuple(errata), Source(self.name, self.text), False, self.sections[PROPOSAL])
+        printed = _printed_pin if self.is_printed else None
+        source, proposal = Source(self.name, self.text), self.sections[PROPOSAL]
+        return Spec(self.written, tuple(errata), source, False, proposal, printed)
 
     def remember(self, model: str) -> None:
         """Tells the parser the stored model of this text, so that it only reads sections that are edited."""
@@ -96,6 +109,20 @@ class Document:
         lengths = [text.count("\n") + 1 for text in self.sections.values()]
         return list(accumulate(lengths[:-2], initial=0))
 
+    def line_of(self, section: str, line: int) -> int:
+        """In the whole text, or in the proposal."""
+        return line if section == PROPOSAL else self._lines_before[list(self.sections).index(section)] + line
+
+    def extent(self, spec: Spec, region: Region, in_proposal: bool) -> dict[str, Any]:
+        """A place with its columns, `from` and `to`, as JavaScript counts them."""
+
+        def units(line: int, column: int) -> int:
+            before = (spec.lines(in_proposal) or [])[line - 1][:column]
+            return len(before.encode("utf-16-le", "surrogatepass")) // 2
+
+        columns = {"from": units(region.line, region.start), "to": units(region.end_line, region.end)}
+        return self.place(Span(region.line, region.end_line, 0, in_proposal)) | columns
+
     def place(self, span: Span) -> dict[str, Any]:
         """The section that a span starts in, and the span's lines within that section."""
         if span.in_proposal:
@@ -103,6 +130,12 @@ class Document:
         position = max(bisect_left(self._lines_before, span.line) - 1, 0)
         key, before = list(self.sections)[position], self._lines_before[position]
         return {"section": key, "line": span.line - before, "endLine": span.end_line - before}
+
+
+@cache
+def _printed_pin() -> Spec:
+    document = Document.of(None)
+    return Spec(document.written, listed_errata(), Source(document.name, document.text))
 
 
 def _split(text: str) -> Iterator[tuple[str, str]]:

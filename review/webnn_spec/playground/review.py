@@ -2,34 +2,49 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from webnn_generator.ratings import Theme
 from webnn_generator.specs import TYPED_PROPOSAL, Spec
 from webnn_generator.syntax.span import Span
-from webnn_spec.check.checker import check
+from webnn_spec.check.completeness import UNDESCRIBED
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.known import ERRATUM
 from webnn_spec.check.scope import all_operations
 from webnn_spec.diff import formats
 from webnn_spec.diff.comparison import compare
 from webnn_spec.diff.report import Cause, Difference, member_of, short_name
+from webnn_spec.editing.fixes import fixes_for
+from webnn_spec.editing.workspace import Workspace
 from webnn_spec.engine.reference import Kernels
 from webnn_spec.playground.document import Document
 from webnn_spec.playground.examples import as_witness
+from webnn_spec.playground.problems import marked
 from webnn_spec.playground.views import Json
 from webnn_spec.rendering.outcomes import outcome_text
 
 
-def findings(document: Document, spec: Spec, entry: str, kernels: Kernels) -> Json:
+def findings(document: Document, spec: Spec, entry: str, kernels: str) -> Json:
     """`entry` is an operator, or the name of another method's algorithm."""
     algorithm = spec.written.by_name.get(entry)
     operation = algorithm.title if algorithm else entry
     if operation not in all_operations(spec):
-        return {"findings": [], "gaps": [f"{operation} is no method of the IDL, and only those are checked"]}
-    report = check(spec, only=[operation], kernels=kernels, families=("static", "dynamic"))
+        return {
+            "findings": [],
+            "fixes": [],
+            "gaps": [f"{operation} is no method of the IDL, and only those are checked"],
+        }
+    report = Workspace(only=[operation], families=("static", "dynamic"), kernels=kernels).check(spec)
     listed = filter(_is_shown, (*report.findings, *report.known))
     return {
         "findings": [
-            _finding(document, finding) | {"isKnown": finding in report.known} for finding in listed
+            _finding(document, spec, finding) | {"isKnown": finding in report.known} for finding in listed
+        ],
+        "fixes": [
+            {
+                "title": fix.title,
+                "text": fix.text,
+                **document.extent(spec, fix.region, finding.span.in_proposal),
+            }
+            for finding in filter(_is_shown, report.findings)
+            for fix in fixes_for(spec, finding)
         ],
         # The page itself says what a browser never runs.
         "gaps": [gap.message for gap in report.not_examined if gap.fails_strict],
@@ -38,10 +53,10 @@ def findings(document: Document, spec: Spec, entry: str, kernels: Kernels) -> Js
 
 def _is_shown(finding: Finding) -> bool:
     """Errata have their own tab, and the printed pin has no descriptions."""
-    return finding.rule != ERRATUM and finding.rating.theme is not Theme.DOCUMENTATION
+    return finding.rule not in (ERRATUM, UNDESCRIBED.id)
 
 
-def _finding(document: Document, finding: Finding) -> Json:
+def _finding(document: Document, spec: Spec, finding: Finding) -> Json:
     return {
         "rule": finding.rule,
         "severity": finding.rating.severity,
@@ -51,7 +66,7 @@ def _finding(document: Document, finding: Finding) -> Json:
         "algorithm": finding.algorithm,
         "step": finding.step,
         "witness": as_witness(finding.witness),
-        **document.place(finding.span),
+        **marked(document, spec, finding.span, finding.names),
     }
 
 

@@ -3,18 +3,19 @@
 import json
 import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
 
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.problems import UnusableInput
 from webnn_generator.sources import Source
-from webnn_generator.specs import Spec, open_spec
+from webnn_generator.specs import open_spec
 from webnn_generator.syntax.span import Span
 from webnn_spec.analysis.errata import settled
 from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.playground import views
-from webnn_spec.playground.document import BrokenSection, Document
+from webnn_spec.playground.document import PROPOSAL, BrokenSection, Document
 from webnn_spec.playground.problems import lapsed_errata, problems
 from webnn_spec.playground.views import Json
 from webnn_spec.playground.watcher import Watcher
@@ -23,6 +24,8 @@ from webnn_spec.search.haste import searching_with
 EXAMPLE_KERNELS = str(files("webnn_generator.spec").joinpath("proposals/space_to_depth.py"))
 _BRIEF = 0.05  # of a search's budget
 _LINE = re.compile(r"(?: on )?\bline (\d+)(?:: )?")
+
+_pin = cache(open_spec)
 
 
 class _Draft:
@@ -49,9 +52,11 @@ class Session:
     def __init__(self, built_in: str, model: str, progress: Callable[[int, int, str], None]) -> None:
         stored: Json = json.loads(built_in)
         self._outline = stored
-        self._base = self._built_in = Document(stored["name"], dict(stored["sections"]), stored["isPrinted"])
+        self._base = self._built_in = Document(
+            stored["name"], dict(stored["sections"]), stored["isPrinted"], stored["newline"]
+        )
         self._built_in.remember(model)
-        self._progress = progress
+        self._progress, self._is_revision = progress, bool(stored["changed"] or stored["gone"])
         self._state: object = None
 
     def handle(self, method: str, arguments: str) -> str:
@@ -67,6 +72,7 @@ class Session:
             base = Document.of(Source(source["name"], source["text"], source["name"]))
             described = views.outline(base)
         self._base, self._state = base, None
+        self._is_revision = bool(source or described["changed"] or described["gone"])
         return described
 
     def edit(self, edits: Mapping[str, str], off: Sequence[str]) -> Json:
@@ -85,10 +91,21 @@ class Session:
             "entries": views.entries(document, spec.written),
             "problems": problems(document, spec),
             "lapsed": list(lapsed_errata(document, spec)),
+            "revision": views.revision(document) if self._is_revision else None,
         }
 
     def view(self, section: str) -> Json:
         return views.section_view(self._draft.document, self._draft.spec, section)
+
+    def hover(self, section: str, line: int, column: int) -> Json | None:
+        """`column` is in code points."""
+        from webnn_spec.editing.hovers import hover_at
+        from webnn_spec.editing.names import Place
+
+        place = Place(
+            self._draft.spec, self._draft.document.line_of(section, line), column, section == PROPOSAL
+        )
+        return asdict(hover) if (hover := hover_at(place)) else None
 
     def example(self, operator: str) -> str | None:
         from webnn_spec.playground.examples import call_code, example_case
@@ -121,26 +138,14 @@ class Session:
 
         draft, only = self._draft, [briefly] if briefly else []
         with searching_with(_BRIEF if briefly else 1):
-            return changes(
-                draft.document,
-                _pin(draft.document.is_printed),
-                draft.spec,
-                only,
-                EXAMPLE_KERNELS,
-                self._progress,
-            )
+            pin = (draft.spec.listed.printed_pin or _pin)()
+            return changes(draft.document, pin, draft.spec, only, EXAMPLE_KERNELS, self._progress)
 
     def load_parser(self) -> None:
         """Only an edit needs it."""
         from webnn_generator.parse.clauses import parse_clause
 
         parse_clause("Return |result|.")
-
-
-@cache
-def _pin(is_printed: bool) -> Spec:
-    """Edits of the printed pin are set against its own lines, and not those of the real source."""
-    return Document.of(None).spec(listed_errata()) if is_printed else open_spec()
 
 
 def _placed(document: Document, error: UnusableInput) -> Json:

@@ -34,12 +34,19 @@ def entries(document: Document, model: Model) -> list[Json]:
 
 
 def outline(document: Document) -> Json:
-    differing = list(differences(document))
     return {
         "name": document.name,
         "isPrinted": document.is_printed,
         "sections": list(document.sections.items()),
         "entries": entries(document, document.written),
+        "newline": document.newline,
+        **revision(document),
+    }
+
+
+def revision(document: Document) -> Json:
+    differing = list(differences(document))
+    return {
         "changed": [part for part in differing if "section" in part],
         "gone": [part for part in differing if "section" not in part],
     }

@@ -117,7 +117,16 @@ class Watcher(Host):
         fatal = next((call for call in reversed(self._failed) if thrown in _messages(call.error)), None)
         chosen = fatal or self._last_operator
         kept = self._kept()
-        focus = chosen.traced[0].number if chosen and chosen.traced else max(kept, default=0)
+        # An error before any step, as in converting an argument, has no trace to open.
+        is_stepless = thrown is not None and not (fatal and fatal.traced)
+        focus = (
+            0
+            if is_stepless
+            else chosen.traced[0].number
+            if chosen and chosen.traced
+            else max(kept, default=0)
+        )
+        caught = self._failed[-1] if self._failed and thrown is None else None
         trace = self.trace(focus)
         reads, operands = self._shown_reads(), self._operands()
         return {
@@ -129,6 +138,8 @@ class Watcher(Host):
             "focus": focus,
             "trace": trace,
             "failedStep": next((s for s in reversed(trace) if s["error"]), None) if fatal else None,
+            "failedLine": fatal and fatal.line,
+            "caught": caught and {"name": caught.name, "line": caught.line, "message": str(caught.error)},
             **reads,
             **operands,
             "notes": reads["notes"] + operands["notes"],
@@ -196,6 +207,7 @@ class Watcher(Host):
             failure = str(error) or type(error).__name__
         return {
             "operator": call.name,
+            "operatorLine": call.line,
             "inputs": [_tensor(name, found, constants.get(found)) for name, found in inputs[:MOST_TENSORS]],
             "outputs": [_tensor(name, operand, values.get(name)) for name, operand in first.items()],
             "failure": failure,

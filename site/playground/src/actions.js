@@ -13,17 +13,17 @@ let sought = null;
 
 const entryNamed = (wanted) => state.entries.value.find(({ name }) => name === wanted);
 
-export function pick(name) {
+export function pick(name, goesOn = false) {
   visit(() => {
     state.story.value = state.notice.value = null;
     show(name);
     if (state.entry.value?.kind === "operator") loadCode(null);
-  });
+  }, goesOn);
 }
 
 /** Shows an algorithm from its first change, or else from its start. */
 export function show(name) {
-  const { changed } = state.outline.value;
+  const { changed } = state.revision.value;
   const entry =
     entryNamed(name) ??
     changedOperators()[0] ??
@@ -41,7 +41,7 @@ export function show(name) {
 
 /** Those whose own steps, IDL or table an opened file has changed. */
 export function changedOperators() {
-  const entries = state.outline.value.changed.map(entryAt).filter((entry) => entry?.kind === "operator");
+  const entries = state.revision.value.changed.map(entryAt).filter((entry) => entry?.kind === "operator");
   return [...new Set(entries)];
 }
 
@@ -94,29 +94,52 @@ export function editSection(text) {
   state.edits.value = isOriginal ? others : { ...others, [state.section.value]: text };
 }
 
+/** `from` and `to` are columns of its first and its last line. */
+export function applyFix({ line, endLine, from, to, text }) {
+  const lines = state.sectionText.value.split("\n");
+  lines.splice(line - 1, endLine - line + 1, lines[line - 1].slice(0, from) + text + lines[endLine - 1].slice(to));
+  editSection(lines.join("\n"));
+}
+
 export function undoEdits() {
   const undo = () => visit(() => editSection(state.sections.value.get(state.section.value)));
   if (state.section.value !== state.PROPOSAL) return undo();
   state.question.value = { text: "This discards what you have written in the proposal.", act: undo };
 }
 
-/** Downloads the proposal if that is in view, and else the whole spec. Both are a SPEC for the commands. */
-export function save() {
-  const isProposal = state.section.value === state.PROPOSAL;
-  const ids = [...state.sections.value.keys()].filter((id) => (id === state.PROPOSAL) === isProposal);
-  const text = ids.map((id) => state.textIn(state.draft.value, id)).join("\n");
-  const href = URL.createObjectURL(new Blob([text]));
-  const download = isProposal ? "proposal.bs" : state.outline.value.name;
-  Object.assign(document.createElement("a"), { href, download }).click();
+/** The files that have edits: the whole spec, the proposal, or both. Each is a SPEC for the commands. */
+export function editedFiles() {
+  const isProposal = (id) => id === state.PROPOSAL;
+  const edited = Object.keys(state.edits.value);
+  const hasProposal = edited.length > 0 && state.textIn(state.draft.value, state.PROPOSAL).trim();
+  return [
+    !edited.every(isProposal) && { name: state.outline.value.name, holds: (id) => !isProposal(id) },
+    hasProposal && { name: "proposal.bs", holds: isProposal },
+  ].filter(Boolean);
+}
+
+export function save({ name, holds }) {
+  const texts = [...state.sections.value.keys()].filter(holds).map((id) => state.textIn(state.draft.value, id));
+  const href = URL.createObjectURL(new Blob([texts.join("\n").replaceAll("\n", state.outline.value.newline)]));
+  Object.assign(document.createElement("a"), { href, download: name }).click();
   URL.revokeObjectURL(href);
 }
 
-/** Does what replaces all of the user's edits, but asks first if there are any. */
-function replacingEdits(doing, act) {
+/** Does what replaces all of the user's edits, and perhaps their call, but asks first if there are any. */
+function replacingWork(doing, act, { keepsCall }) {
   const { story, site, edits } = state;
   const ours = [{}, { [state.PROPOSAL]: site.value.proposal }, story.value?.scenes[story.value.scene].edits];
-  if (ours.some((given) => JSON.stringify(given) === JSON.stringify(edits.value))) return visit(act);
-  state.question.value = { text: `${doing} discards your edits.`, act: () => visit(act) };
+  const hasEdits = !ours.some((given) => JSON.stringify(given) === JSON.stringify(edits.value));
+  const lost = [hasEdits && "edits", !keepsCall && ownCall() !== null && "call"].filter(Boolean);
+  if (!lost.length) return visit(act);
+  state.question.value = { text: `${doing} discards your ${lost.join(" and your ")}.`, act: () => visit(act) };
+}
+
+/** Null if the call is an example or a story's. */
+function ownCall() {
+  const { value: code } = state.ownCode;
+  const ours = [state.example.value, ...state.site.value.stories.map(({ call }) => call)];
+  return ours.includes(code) ? null : code;
 }
 
 export function switchErrata(ids, isOn) {
@@ -169,19 +192,22 @@ export function sceneOf(story, scene) {
 }
 
 export function tell(story, scene) {
-  replacingEdits("This story", () => apply(sceneOf(story, scene)));
+  const keepsCall = story.id === state.story.value?.id;
+  const call = keepsCall && ownCall() !== null && { code: ownCall(), isHeld: state.isHeld.value };
+  replacingWork("This story", () => apply({ ...sceneOf(story, scene), ...call }), { keepsCall });
 }
 
 /** `source` is a file's name and text, or null for the site's own spec. */
 export function openSource(source, outline) {
-  replacingEdits(`Opening ${source?.name ?? outline.name}`, () => {
+  const act = () => {
+    const call = { code: ownCall(), isHeld: state.isHeld.value };
     state.outline.value = { ...outline, source };
     state.reading.value = state.view.value = null;
     const isChanged = outline.changed.length > 0;
-    const stays = !isChanged && state.entry.value;
-    apply({ source, ...(stays && { show: state.shown.value, code: state.ownCode.value }) });
+    apply({ source, ...call, ...(!isChanged && state.entry.value && { show: state.shown.value }) });
     state.reviewTab.value = isChanged ? "Changed" : "Review";
-  });
+  };
+  replacingWork(`Opening ${source?.name ?? outline.name}`, act, { keepsCall: true });
 }
 
 export async function fetchSource(url) {

@@ -39,10 +39,11 @@ export async function keepInHistory(given) {
 /**
  * Makes a change that Back undoes.
  * @param {() => void} change
+ * @param {boolean} goesOn whether it only carries the last such change further, so that Back undoes both
  */
-export function visit(change) {
+export function visit(change, goesOn = false) {
   save();
-  startsEntry = true;
+  startsEntry ||= !goesOn;
   batch(change);
   save();
 }

@@ -52,6 +52,13 @@ export const draft = computed(() => ({ source: source.value, edits: edits.value,
 export const isOutlined = computed(() => outline.value.source === source.value);
 export const sections = computed(() => new Map(outline.value.sections));
 
+/** Where an opened file differs from the pin, with later edits, and the `draft` in which its lines count. */
+export const revision = computed(() => {
+  const { revision: edited, draft } = reading.value ?? {};
+  const { changed, gone, source } = outline.value;
+  return edited ? { ...edited, draft } : { changed, gone, draft: { source, edits: {} } };
+});
+
 const own = (record, key) => (Object.hasOwn(record, key) ? record[key] : null);
 
 export const textIn = ({ edits }, id) => own(edits, id) ?? sections.value.get(id) ?? "";
@@ -63,7 +70,7 @@ export const entries = computed(() => {
   const names = new Set(present.map(({ name }) => name));
   const deleted = outline.value.entries.filter(({ name }) => !names.has(name));
   const algorithms = [...present, ...deleted.map((entry) => ({ ...entry, isDeleted: true }))];
-  const changed = outline.value.changed.map(({ section }) => section);
+  const changed = revision.value.changed.map(({ section }) => section);
   const bare = [...new Set([...Object.keys(edits.value), ...changed, section.value])].filter(
     (id) => sections.value.has(id) && !algorithms.some(({ section }) => section === id),
   );

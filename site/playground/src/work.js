@@ -2,7 +2,7 @@
 // One worker compiles and runs. Two others check and compare at length, so that an edit never waits for that.
 import { batch, computed, effect, signal } from "@preact/signals";
 import { followEntry, openSource, requestRun } from "./actions.js";
-import { DownloadFailure, Refusal, downloader } from "./sandbox/engine.js";
+import { Died, DownloadFailure, Refusal, downloader } from "./sandbox/engine.js";
 import { Lane } from "./sandbox/lane.js";
 import * as state from "./state.js";
 
@@ -39,11 +39,7 @@ export function startWork() {
   // A stop within the pause has answered the run.
   afterPause(TYPING_PAUSE, [wantedRun], () => wantedRun.value !== state.answered.value && runner.submit(refresh));
   afterPause(0, [state.section, state.offered, wantedCall], () => runner.submit(refresh));
-  afterPause(0, [readDraft, reviewed], () => {
-    if (!readDraft.value) return;
-    checker.submit(check);
-    comparer.submit(compare);
-  });
+  afterPause(0, [readDraft, reviewed], () => readDraft.value && startReview());
   effect(() => {
     for (const watched of [draft, reviewed]) watched.value;
     state.review.value = { ...state.review.peek(), isBusy: true, failure: null };
@@ -56,17 +52,35 @@ export function traceCall(call) {
 
 export function stop() {
   runner.cancel();
+  endRun("stopped");
+}
+
+/** The review goes on without the run, which may have held up the reading of an edit. */
+function endRun(phase) {
   batch(() => {
     state.answered.value = wantedRun.value;
     state.run.value = state.trace.value = state.offered.value = null;
-    state.phase.value = "stopped";
+    state.phase.value = phase;
+    if (state.isOutlined.value) readDraft.value = draft.value;
   });
 }
 
-export function stopReview() {
-  checker.cancel();
+export function startReview() {
+  const { failure, isStopped, ...rest } = state.review.value;
+  if (failure || isStopped) state.review.value = { ...rest, isBusy: true };
+  checker.submit(check);
+  comparer.submit(compare);
+}
+
+export function stopComparing() {
   comparer.cancel();
-  state.review.value = { failure: "Stopped. The next edit starts it again." };
+  publish(draft.value, { isStopped: true, progress: null });
+}
+
+/** What the checker can tell of a place in the source, once it has the text as it is now. */
+export async function hover(line, column) {
+  const isCurrent = checker.hasStarted && state.review.value.draft === draft.value && state.review.value.check;
+  return isCurrent ? checker.call("hover", { section: state.section.value, line, column }).catch(() => null) : null;
 }
 
 function afterPause(delay, signals, act) {
@@ -78,13 +92,14 @@ function afterPause(delay, signals, act) {
 }
 
 function reportFailure(error) {
-  const isExplained = error instanceof Refusal || error instanceof DownloadFailure;
+  const isExplained = [Refusal, DownloadFailure, Died].some((kind) => error instanceof kind);
   const act = () => {
     state.notice.value = null;
     requestRun();
+    if (state.review.value.failure) startReview();
   };
   batch(() => {
-    state.phase.value = "failed";
+    endRun("failed");
     state.notice.value = {
       text: isExplained ? error.message : `The playground has failed. Your edits are kept. ${error.message}`,
       action: { label: "Try again", act },
@@ -223,20 +238,22 @@ function publish(current, parts) {
   if (draft.value !== current) return;
   const { value: known } = state.review;
   const review = { ...(known.draft === current && known), failure: known.failure, draft: current, ...parts };
-  const isWhole = review.operator === reviewed.value && review.diff && !review.diff.isBrief;
+  const isWhole = review.operator === reviewed.value && (review.isStopped || (review.diff && !review.diff.isBrief));
   state.review.value = { ...review, isBusy: !(isWhole || review.failure) };
 }
 
-async function hand(lane, { source, edits, off }) {
-  await lane.open(source);
-  await lane.call("edit", { edits, off });
+/** Whether the text can be read. */
+async function hand(lane, current) {
+  await lane.open(current.source);
+  const { broken } = await lane.call("edit", { edits: current.edits, off: current.off });
+  if (broken && draft.value === current) state.broken.value = { ...broken, draft: current };
+  return !broken;
 }
 
 async function check() {
   const [current, operator] = [readDraft.value, reviewed.value];
   const isWanted = () => draft.value === current && reviewed.value === operator;
-  await hand(checker, current);
-  if (!isWanted()) return;
+  if (!(await hand(checker, current)) || !isWanted()) return;
   const found = operator && (await checker.callWhile(isWanted, "check", { entry: operator }));
   if (isWanted()) publish(current, { operator, check: found });
 }
@@ -247,7 +264,7 @@ async function compare() {
   const isWanted = () => draft.value === current;
   const { draft: compared, diff: known } = state.review.value;
   if (compared === current && known && !known.isBrief) return;
-  await hand(comparer, current);
+  if (!(await hand(comparer, current))) return;
   if (isWanted() && state.entries.value.some((entry) => entry.name === name && entry.kind === "operator")) {
     const brief = await comparer.callWhile(isWanted, "diff", { briefly: name });
     if (brief.changes.length) publish(current, { diff: { ...brief, isBrief: true } });

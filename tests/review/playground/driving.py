@@ -24,12 +24,12 @@ def served(folder):
 
 
 @contextmanager
-def chromium():
+def chromium(*flags):
     path = shutil.which("chromium")
     assert path, "the browser tests need chromium on the PATH: apt-get install chromium"
     expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
 class Visitor:

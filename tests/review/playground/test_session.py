@@ -202,3 +202,35 @@ def test_an_erratum_lapses_only_if_it_cannot_be_merged_with_the_edit(edit):
     assert edit("given |outputDesc|.", "given |input|.")[0]["lapsed"] == []
     (lapsed,) = edit("given |outputDesc|.", "given |input| and |outputDesc|.")[0]["lapsed"]
     assert (lapsed["id"], lapsed["isFixed"]) == ("slice-builder-argument", False)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "word"),
+    [
+        ("a {{TypeError}}", "a {{TypeErorr}}", "{{TypeErorr}}"),
+        ("<td>0 to 5", "<td>0 too 5", "too"),
+        ("long> strides;", "long> strides other;", "other"),
+    ],
+)
+def test_a_problem_has_the_columns_of_its_word(edit, old, new, word):
+    reading, lines = edit(old, new)
+    problem, *_ = reading["problems"]
+    assert lines[problem["line"] - 1][problem["fault"]["from"] : problem["fault"]["to"]] == word
+
+
+def test_an_unclosed_comment_is_named(edit):
+    (problem,) = edit("    1. Return", "<!-- 1. Return")[0]["problems"]
+    assert "comment is never closed" in problem["message"]
+
+
+@pytest.mark.slow
+def test_a_cell_without_a_reading_is_not_examined(ask, edit):
+    edit("<td>0 to 5", "<td>0 too 5")
+    assert "not-examined" in [status["status"] for status in ask("diff")["edits"]]
+    assert ask("check", entry="slice")["gaps"]
+
+
+def test_a_deleted_row_is_among_what_a_file_has_changed(document):
+    text = re.sub(r"<tr>\s*<td>\*output\*.*?</tr>", "", document.sections[SLICE], flags=re.DOTALL)
+    (changed,) = outline(document.edited({SLICE: text}))["changed"]
+    assert (changed["subject"], changed["detail"]) == ("the limits of slice", "the row output is gone")

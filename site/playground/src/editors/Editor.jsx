@@ -2,18 +2,21 @@ import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
 import { indentUnit, syntaxHighlighting } from "@codemirror/language";
 import { searchKeymap } from "@codemirror/search";
 import { Annotation, EditorState } from "@codemirror/state";
-import { BlockType, EditorView, keymap } from "@codemirror/view";
+import { BlockType, EditorView, hoverTooltip, keymap } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
+import { render } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import * as layers from "./decorations.js";
 
 const fromOutside = Annotation.define();
+const HOVER_PAUSE = 600;
 const NONE = [];
 const LAYERS = ["marks", "underlines", "highlights", "remarks", "labels"];
 
 /**
  * A CodeMirror editor. It is read-only without `onChange`, and has one history for each `name`.
  * `onPoint(line, isCursor)` follows the mouse and the cursor, and `revealed` {line, align} scrolls.
+ * `onHover(line, column)` promises the {paragraphs, python} of a tooltip, or null.
  */
 export function Editor(props) {
   const { name, text, revealed } = props;
@@ -51,7 +54,7 @@ export function Editor(props) {
 }
 
 function extensions(latest) {
-  const { label, language, onChange, labels } = latest.current;
+  const { label, language, onChange, onHover, labels } = latest.current;
   const lineAt = (view, offset) => view.state.doc.lineAt(offset).number;
   return [
     language,
@@ -68,6 +71,7 @@ function extensions(latest) {
     EditorView.scrollHandler.of(scrollWithin),
     layers.hangingIndent,
     labels ? layers.labelMargin : [],
+    onHover ? hoverTooltip(tooltipFrom(onHover), { hoverTime: HOVER_PAUSE, hideOnChange: true }) : [],
     EditorView.updateListener.of(({ docChanged, selectionSet, transactions, state, view }) => {
       if (transactions.some((transaction) => transaction.annotation(fromOutside))) return;
       if (docChanged) latest.current.onChange(state.doc.toString());
@@ -79,6 +83,19 @@ function extensions(latest) {
       },
     }),
   ];
+}
+
+function tooltipFrom(onHover) {
+  return async ({ state }, pos) => {
+    const { number, from, text } = state.doc.lineAt(pos);
+    const said = await onHover(number, [...text.slice(0, pos - from)].length);
+    const create = () => {
+      const dom = Object.assign(document.createElement("div"), { className: "reading" });
+      render([said.paragraphs.map((paragraph) => <p>{paragraph}</p>), said.python && <pre>{said.python}</pre>], dom);
+      return { dom };
+    };
+    return said && { pos, above: true, create };
+  };
 }
 
 /** The one change between two texts, so that the view and the cursor stay put. */

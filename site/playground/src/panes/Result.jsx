@@ -46,13 +46,16 @@ function NoRun() {
   const ready = state.code.value === null ? noCall : "Press Run.";
   return (
     <p class="empty">
-      {{ stopped: "Stopped. Edit something, or press Run.", ready }[state.activity.value] ?? "…"}
+      {{ stopped: "Stopped. Edit something, or press Run.", failed: "The run has failed.", ready }[state.activity.value] ?? "…"}
     </p>
   );
 }
 
+const called = (name, line) => `${name}()${line ? ` on line ${line}` : ""}`;
+const withoutLink = (message) => message.replace(/ \(https:\/\/www\.w3\.org\/\S*\)$/, "");
+
 function Result() {
-  const { error, log, value, reads, inputs, outputs, notes, failure, operator } = state.run.value;
+  const { error, log, value, reads, inputs, outputs, notes, failure, caught, operator, operatorLine } = state.run.value;
   const { value: failed } = state.failedStep;
   const showsOperands = !reads.length && !(error && outputs.length);
   const hasLog = log.lines.length > 0 || value !== null;
@@ -70,6 +73,10 @@ function Result() {
           )}
         </Failure>
       )}
+      {caught && (
+        <p class="hint caught">{`${called(caught.name, caught.line)} failed, and the code caught that: ${withoutLink(caught.message)}`}</p>
+      )}
+      {showsOperands && inputs.length + outputs.length > 0 && <p class="hint called">{called(operator, operatorLine)}</p>}
       <div class="tensors">
         {(showsOperands ? outputs : reads).map((tensor) => (
           <Tensor {...tensor} isOutput />
@@ -79,7 +86,7 @@ function Result() {
       {!error && notes.map((note) => <p class="hint">{note}</p>)}
       <div class="tensors">{showsOperands && inputs.map((tensor) => <Tensor {...tensor} />)}</div>
       {hasLog && <Log {...log} value={value} />}
-      {!error && !hasLog && !reads.length && !outputs.length && (
+      {!error && !caught && !operator && !hasLog && !reads.length && (
         <p class="empty">The code calls no operator, reads no tensor and logs nothing.</p>
       )}
     </div>
@@ -106,7 +113,7 @@ function Failure({ title, message, children }) {
   return (
     <div class="failure" role="alert">
       <strong>{title}</strong>
-      <p>{message.replace(/ \(https:\/\/www\.w3\.org\/\S*\)$/, "")}</p>
+      <p>{withoutLink(message)}</p>
       {children}
     </div>
   );

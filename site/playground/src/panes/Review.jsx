@@ -1,7 +1,7 @@
 // What check and diff say of the edited spec, what an opened file has changed, and the errata.
 import { changedOperators, goTo, loadWitness, pick, switchErrata } from "../actions.js";
 import * as state from "../state.js";
-import { stopReview } from "../work.js";
+import { startReview, stopComparing } from "../work.js";
 import { TabbedPane, spoken } from "./Pane.jsx";
 
 const MOST_LINKED = 12;
@@ -16,7 +16,7 @@ const lapsed = () => state.reading.value?.lapsed ?? [];
 
 export function ReviewPane() {
   const { check, diff, isBusy, progress } = state.review.value;
-  const { changed, gone } = state.outline.value;
+  const { changed, gone } = state.revision.value;
   const fresh = check?.findings.filter(({ isKnown }) => !isKnown) ?? [];
   const changedCount = changed.length + gone.length;
   const offCount = state.off.value.length + lapsed().length;
@@ -29,16 +29,21 @@ export function ReviewPane() {
   const tools = isBusy && !state.broken.value && (
     <>
       <span class="hint waiting">{isLong ? `${progress.done} of ${progress.total}` : "updating"}</span>
-      {isLong && <button onClick={stopReview}>Stop comparing</button>}
+      {isLong && <button onClick={stopComparing}>Stop comparing</button>}
     </>
   );
   return <TabbedPane id="review" tabs={tabs} chosen={state.reviewTab} tools={tools} />;
 }
 
 function Review() {
-  const { check, diff, operator, isBusy, failure } = state.review.value;
+  const { check, diff, operator, isBusy, isStopped, failure } = state.review.value;
   if (state.broken.value) return <p class="empty">There is nothing to review until the spec can be read.</p>;
-  if (failure) return <p class="empty">{failure}</p>;
+  const again = (
+    <button class="link" onClick={startReview}>
+      Start again
+    </button>
+  );
+  if (failure) return <p class="empty">{[failure, " ", again]}</p>;
   const waiting = (text) => <p class="hint waiting">{text}</p>;
   const isStale = state.review.value.draft !== state.draft.value;
   const lost = lapsed().filter(({ isFixed }) => !isFixed);
@@ -55,7 +60,8 @@ function Review() {
       {check ? <Findings {...check} isWhole={!lost.length} /> : noCheck}
       <Unchecked operator={operator} reached={diff?.reached ?? []} />
       <h3>Changes from the pinned spec</h3>
-      {diff ? <Changes {...diff} isWhole={!lost.length} /> : waiting("Comparing")}
+      {isStopped && <p class="partial">Stopped before all was compared. {again}</p>}
+      {diff ? <Changes {...diff} isWhole={!lost.length} isStopped={isStopped} /> : !isStopped && waiting("Comparing")}
       <p class="hint limits">
         The search alone ran: the solver cannot be loaded in a browser, so nothing here is proved. Emulations,
         examples and descriptions were not examined. <code>webnn-spec review</code> does all that, and takes a new operator's kernel.
@@ -89,7 +95,7 @@ function Unchecked({ operator, reached }) {
       entry.kind === "operator" && entry.name !== operator && (changed.has(entry) || reached.includes(entry.name)),
   );
   return (
-    (others.length > 0 || state.outline.value.changed.length > 0) && (
+    (others.length > 0 || state.revision.value.changed.length > 0) && (
       <p class="hint unchecked">
         Only the picked operator is checked.{others.length > 0 && " The changes also reach "}
         {others.slice(0, MOST_LINKED).map(({ name }, position) => (
@@ -163,7 +169,7 @@ function Finding(finding) {
   );
 }
 
-function Changes({ verdict, summary, calls, effects, changes, lists, gaps, edits, isWhole, isBrief }) {
+function Changes({ verdict, summary, calls, effects, changes, lists, gaps, edits, isWhole, isBrief, isStopped }) {
   const isOpen = edits.some(({ status }) => status === "not-examined" || status === "prose");
   const isFull = isWhole && !gaps.length && !isOpen;
   const partly = calls
@@ -174,7 +180,7 @@ function Changes({ verdict, summary, calls, effects, changes, lists, gaps, edits
       {gaps.map((gap) => (
         <p class="gap">Not compared: {gap}</p>
       ))}
-      {isBrief && <p class="hint waiting">So far, from a brief search. Searching on</p>}
+      {isBrief && !isStopped && <p class="hint waiting">So far, from a brief search. Searching on</p>}
       {verdict !== "different" && !effects.length && (
         <Conclusion isWhole={isFull}>{isFull ? summary : partly || "No call was compared."}</Conclusion>
       )}
@@ -245,7 +251,7 @@ function Witness({ witness, place }) {
 }
 
 function Changed() {
-  const { changed, gone } = state.outline.value;
+  const { changed, gone } = state.revision.value;
   return (
     <div class="review changed">
       <p class="hint">

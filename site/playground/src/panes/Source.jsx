@@ -1,17 +1,17 @@
 // The spec's source and its Python, side by side.
 import { computed } from "@preact/signals";
-import { editSection, reveal, save, switchErrata, undoEdits } from "../actions.js";
+import { applyFix, editSection, editedFiles, reveal, save, switchErrata, undoEdits } from "../actions.js";
 import { Editor } from "../editors/Editor.jsx";
 import { bikeshed, python } from "../editors/languages.js";
 import { compareLines } from "../editors/lines.js";
 import * as state from "../state.js";
+import { hover } from "../work.js";
 import { Pane } from "./Pane.jsx";
 
 const VERBS = { replace: "replaces this with", precede: "adds", follow: "adds", delete: "deletes this" };
 
 const view = computed(() => (state.view.value?.section === state.section.value ? state.view.value : null));
 const isHere = (place) => place?.section === state.section.value;
-const unedited = computed(() => ({ source: state.outline.value.source, edits: {} }));
 
 /**
  * Those of some places in a draft that are in this section, at their lines of now. `anchor` is the old line.
@@ -52,9 +52,12 @@ const problems = computed(() => {
 
 const corrections = computed(() => placed(view.value?.corrections ?? [], view.value?.draft));
 // The next review may be seconds away.
-const findings = computed(() =>
-  placed(state.review.value.check?.findings ?? [], state.review.value.draft).filter(({ isRetyped }) => !isRetyped),
-);
+const reviewed = (part) =>
+  computed(() =>
+    placed(state.review.value.check?.[part] ?? [], state.review.value.draft).filter(({ isRetyped }) => !isRetyped),
+  );
+const findings = reviewed("findings");
+const fixes = reviewed("fixes");
 
 const lapsed = computed(() => placed(state.reading.value?.lapsed ?? [], state.reading.value?.draft));
 
@@ -64,7 +67,7 @@ const editedLines = computed(() => {
 });
 
 const fromPin = (part) =>
-  computed(() => placed(state.outline.value.changed.flatMap((change) => change[part]), unedited.value));
+  computed(() => placed(state.revision.value.changed.flatMap((change) => change[part]), state.revision.value.draft));
 const changedLines = fromPin("marks");
 const formerSteps = fromPin("were");
 
@@ -78,7 +81,10 @@ const marks = computed(() => [
 ]);
 
 const underlines = computed(() =>
-  problems.value.map(({ line, fault }) => ({ ...fault, line: line + (fault?.below ?? 0) })),
+  [...problems.value, ...findings.value.filter(({ fault, isKnown }) => fault && !isKnown)].map(({ line, fault }) => ({
+    ...fault,
+    line: line + (fault?.below ?? 0),
+  })),
 );
 
 const remarks = computed(() => {
@@ -90,8 +96,8 @@ const remarks = computed(() => {
   const isRead = (finding) => !problems.value.some(({ line }) => line === finding.line);
   const failed = placed([state.failedStep.value], state.run.value?.draft);
   return [
-    ...formerSteps.value.map(({ line, text }) => ({
-      ...remark({ line }, "former", `In the pin this meant: ${text}`),
+    ...formerSteps.value.map(({ line, text, isDeleted }) => ({
+      ...remark({ line }, "former", `${isDeleted ? "Deleted from the pin here" : "In the pin this meant"}: ${text}`),
       isAbove: true,
     })),
     ...corrections.value.map((correction) => ({
@@ -108,6 +114,15 @@ const remarks = computed(() => {
     ...findings.value
       .filter(isRead)
       .map((finding) => remark(finding.step ? finding : { line: finding.line }, "finding", finding.message)),
+    ...fixes.value.map((fix) => ({
+      line: fix.endLine,
+      key: JSON.stringify(fix),
+      content: (
+        <button class="link fix" onClick={() => applyFix(fix)}>
+          {fix.title}
+        </button>
+      ),
+    })),
   ];
 });
 
@@ -184,7 +199,9 @@ export function SourcePane() {
         {section === state.PROPOSAL ? "your proposal" : isPrinted ? "printed from the pinned model" : name}
       </span>
       {isEdited && <button onClick={undoEdits}>Undo edits</button>}
-      {isEdited && <button onClick={save}>Save</button>}
+      {editedFiles().map((file) => (
+        <button onClick={() => save(file)}>{`Save ${file.name}`}</button>
+      ))}
       {section !== state.PROPOSAL && (
         <a
           href={`https://www.w3.org/TR/webnn/#${encodeURIComponent(section)}`}
@@ -206,6 +223,7 @@ export function SourcePane() {
         text={state.sectionText.value}
         onChange={state.isOutlined.value ? editSection : null}
         onPoint={(line) => point(linkAt(line), "source")}
+        onHover={hover}
         marks={marks.value}
         underlines={underlines.value}
         highlights={sourceHighlights.value}

@@ -46,18 +46,29 @@ export function Toolbar() {
 
 function Picker() {
   const sorted = state.entries.value.toSorted((a, b) => spoken(a.name).localeCompare(spoken(b.name), "en"));
+  // Each arrow key picks. A run of them is one entry of the history, or they would push out all before it.
+  const arrowing = useRef({ isByKey: false, hasPicked: false });
+  const onChange = ({ target }) => {
+    const { isByKey, hasPicked } = arrowing.current;
+    pick(target.value, isByKey && hasPicked);
+    arrowing.current.hasPicked = isByKey;
+  };
+  const endArrowing = () => (arrowing.current = { isByKey: false, hasPicked: false });
   const groups = Object.groupBy(sorted, ({ kind }) => kind);
   const remarkOn = ({ section, isDeleted }) => {
     if (isDeleted) return " (deleted)";
     if (Object.hasOwn(state.edits.value, section)) return " (edited)";
-    return state.outline.value.changed.some((part) => part.section === section) ? " (changed)" : "";
+    return state.revision.value.changed.some((part) => part.section === section) ? " (changed)" : "";
   };
   return (
     <select
       class="picker"
       aria-label="Algorithm"
       value={state.shown.value}
-      onChange={({ target }) => pick(target.value)}
+      onChange={onChange}
+      onKeyDown={() => (arrowing.current.isByKey = true)}
+      onPointerDown={endArrowing}
+      onBlur={endArrowing}
     >
       {Object.entries(GROUPS).map(
         ([kind, label]) =>
@@ -84,7 +95,7 @@ function Stories() {
         <div id="stories" popover="auto">
           <h2>Stories</h2>
           {stories.map((story) => (
-            <button popovertarget="stories" onClick={() => tell(story, 0)}>
+            <button popovertarget="stories" popovertargetaction="hide" onClick={() => tell(story, 0)}>
               <b>{story.title}</b> <span class="hint">{story.summary}</span>
             </button>
           ))}

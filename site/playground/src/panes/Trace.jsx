@@ -26,6 +26,7 @@ export function Trace() {
           value={call}
           onChange={({ target }) => traceCall(Number(target.value))}
         >
+          {!call && <option value={call}>Pick a call</option>}
           {calls.length < total && <option disabled>{`${calls.length} of ${total} calls are kept`}</option>}
           {calls.map(({ number, name, line }) => (
             <option value={number}>{spoken(name) + (line ? `, line ${line}` : "")}</option>
@@ -46,7 +47,7 @@ export function Trace() {
       {step ? (
         <Step step={step} variables={variablesAt(steps, at)} />
       ) : (
-        <p class="empty">This call takes no step.</p>
+        <p class="empty">{call ? "This call takes no step." : "The error did not come from a step of the spec."}</p>
       )}
     </div>
   );

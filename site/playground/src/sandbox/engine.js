@@ -9,6 +9,14 @@ export class DownloadFailure extends Error {}
 /** The worker was stopped before it answered. */
 export class Stopped extends Error {}
 
+/** The browser has ended the worker's process, which it does when memory runs out. */
+export class Died extends Error {
+  message = "The browser has ended Python, most likely because a call used up its memory.";
+}
+
+const PULSE_EVERY = 1000;
+const MOST_MISSED = 10;
+
 export class Engine {
   #files;
   #onProgress;
@@ -16,6 +24,7 @@ export class Engine {
   #port = null;
   #pending = new Map();
   #lastId = 0;
+  #pulse;
 
   /** `files()` is a promise of the blobs that a worker starts from, by name. */
   constructor(files, onProgress = () => {}) {
@@ -36,6 +45,7 @@ export class Engine {
   }
 
   stop(reason = new Stopped()) {
+    clearInterval(this.#pulse);
     this.#frame?.remove();
     this.#port?.close();
     this.#frame = this.#port = null;
@@ -50,13 +60,22 @@ export class Engine {
     frame.sandbox = "allow-scripts";
     frame.onload = () =>
       this.#files().then(
-        (files) => frame.contentWindow?.postMessage({ files }, "*", [port2]),
+        (files) => this.#frame === frame && frame.contentWindow.postMessage({ files }, "*", [port2, this.#takePulse()]),
         (error) => this.stop(error),
       );
     port1.onmessage = ({ data }) => this.#receive(data);
     document.body.append(frame);
     this.#frame = frame;
     this.#port = port1;
+  }
+
+  /** No event tells that a frame's process has died. While it lives, it answers however busy its worker is. */
+  #takePulse() {
+    const { port1, port2 } = new MessageChannel();
+    let missed = 0;
+    port1.onmessage = () => (missed = 0);
+    this.#pulse = setInterval(() => (++missed > MOST_MISSED ? this.stop(new Died()) : port1.postMessage(null)), PULSE_EVERY);
+    return port2;
   }
 
   #receive({ id, value, refusal, crash, progress }) {

@@ -22,7 +22,7 @@ export class Lane {
   }
 
   get hasStarted() {
-    return this.#source !== undefined;
+    return this.#source !== undefined && this.#engine.isRunning;
   }
 
   start() {
@@ -35,8 +35,8 @@ export class Lane {
 
   /** Gives the outline of `source`. */
   async open(source) {
-    if (source !== this.#source) {
-      if (!this.hasStarted) this.#hasParser = false;
+    if (source !== this.#source || !this.hasStarted) {
+      if (!this.hasStarted) [this.#source, this.#hasParser] = [undefined, false];
       this.#outline = await this.call("open", { source });
       this.#source = source;
     }

@@ -42,7 +42,10 @@ async function answer(method, parameters) {
   const exchange = session.start_run(parameters.operator);
   const seen = await runCode(parameters.code, exchange);
   exchange.destroy();
-  return { value: { ...seen, ...ask("end_run", { thrown: seen.error?.message ?? null }).value } };
+  const { failedLine, ...summary } = ask("end_run", { thrown: seen.error?.message ?? null }).value;
+  // A DOMException need not have a stack.
+  if (seen.error) seen.error.line ??= failedLine;
+  return { value: { ...seen, ...summary } };
 }
 
 page.onmessage = async ({ data: { id, method, parameters } }) => {
