@@ -27,7 +27,10 @@ class Report:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return tuple(gap.message for gap in self.not_examined)
+        return tuple(
+            f"{self.spec.file_of(gap.span)}:{gap.span.line}: " * bool(gap.span.line) + gap.message
+            for gap in self.not_examined
+        )
 
     def passes(self, *, strict: bool = False) -> bool:
         is_incomplete = any(gap.fails_strict for gap in self.not_examined) or self.stale_waivers or self.to_do

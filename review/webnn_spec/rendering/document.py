@@ -13,14 +13,15 @@ _MOST_NAMED = 8
 
 @dataclass(frozen=True)
 class Lines:
-    """`file` is the name that messages give a source."""
+    """`file` is the name that messages give a source. `column` counts from 1, and is 0 if it is not known."""
 
     file: str
     first: int
     last: int = 0
+    column: int = 0
 
     def __str__(self) -> str:
-        return f"{self.file}:{self.first}"
+        return f"{self.file}:{self.first}" + f":{self.column}" * bool(self.column)
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,7 @@ def test_text_reads_like_a_compiler_error(report):
     lines = render(report, "text").split("\n")
     assert all(line.isprintable() for line in lines)
     assert lines[0] == "not examined: a note"
-    assert lines[2].startswith(f"my specs/a,b.bs:{line_of(report)}: wrong-shape: ")
+    assert lines[2].startswith(f"my specs/a,b.bs:{line_of(report)}:8: wrong-shape: ")
     details = dict(map(str.strip, line.split(":", 1)) for line in lines[3:12])
     assert (details["severity"], details["text"]) == (
         "major (results)",
@@ -71,7 +71,7 @@ def test_text_reads_like_a_compiler_error(report):
 
 def test_text_lists_what_is_known_when_nothing_is_new(report):
     lines = render(replace(report, findings=()), "text").split("\n")
-    assert lines[2] == f"my specs/a,b.bs:{line_of(report)}: known: an-id: a reason"
+    assert lines[2] == f"my specs/a,b.bs:{line_of(report)}:8: known: an-id: a reason"
 
 
 @pytest.mark.parametrize("format_", ["text", "json", "sarif", "github", "markdown"])

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support import run_command
 from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec, pinned_model
 from webnn_generator.syntax.printer.document import print_section
@@ -126,3 +127,12 @@ def test_completion_offers_what_is_in_scope(typed, offered, not_offered):
 def test_a_link_leads_to_its_idl():
     place = place_of(SLICE, "{{MLSliceOptions/strides}}", 3)
     assert "sequence<" in SLICE.split("\n")[definition_at(place).line - 1]
+
+
+def test_the_text_report_has_a_findings_column_and_the_line_of_what_is_not_examined(tmp_path, capsys):
+    path = tmp_path / "slice.bs"
+    path.write_text(text := with_step("Let |n| be frobbed."), "utf-8")
+    place = place_of(text, "frobbed")
+    output = run_command(capsys, "check", path, "--static")[1]
+    assert f"{path}:{place.line}:{place.column + 1}: unparsed: " in output
+    assert f"not examined: {path}:{place.line}: step 11 of " in output

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import asdict, replace
 
 from webnn_generator.specs import Spec
+from webnn_spec.analysis.regions import region_of
 from webnn_spec.check.finding import Finding, Location
 from webnn_spec.check.identity import identify, quote
 from webnn_spec.check.report import Report
@@ -108,7 +109,11 @@ def _entry(spec: Spec, finding: Finding, level: Level) -> Entry:
 
 
 def lines_of(spec: Spec, place: Finding | Location) -> Lines:
-    return Lines(spec.file_of(place.span), place.span.line, place.span.end_line)
+    """From the word at fault, if the text is at hand."""
+    span = place.span
+    region = region_of(spec, span, place.names if isinstance(place, Finding) else ())
+    line, column = (region.line, region.start + 1) if region else (span.line, 0)
+    return Lines(spec.file_of(span), line, span.end_line, column)
 
 
 def facts(spec: Spec, finding: Finding) -> dict[str, str]:
