@@ -112,10 +112,14 @@ class Computer:
         return next(filter(None, found), None)
 
     def settled(self, trial: Trial, data: Data) -> Values | None:
+        outputs = self.settled_outputs(trial, data)
+        return self.with_tolerances(trial, data, outputs) if outputs else None
+
+    def settled_outputs(self, trial: Trial, data: Data) -> list[Array] | None:
         if (outputs := self.compute(trial.call, data)) is None:
             return None
         result = Result(trial.call, data, outputs, self._signature, self.numerics, self.compute)
-        return self.with_tolerances(trial, data, outputs) if is_settled(result) else None
+        return outputs if is_settled(result) else None
 
     def with_tolerances(self, trial: Trial, data: Data, outputs: list[Array]) -> Values:
         if self.numerics.is_exact:

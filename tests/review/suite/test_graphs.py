@@ -1,0 +1,60 @@
+from functools import cache
+
+import numpy as np
+
+import webnn_ref
+from tests.review.suite.sample import reference
+from tests.support import PROPOSAL, PROPOSAL_KERNELS
+from webnn_generator.specs import open_spec
+from webnn_spec.engine.case_values import to_array
+from webnn_spec.engine.programs import Program
+from webnn_spec.engine.reference import compile_spec
+from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.verdicts import judge
+from webnn_spec.suite.graphs import graph_cases
+
+OPERATORS = ["add", "conv2d", "dequantizeLinear", "quantizeLinear", "relu", "transpose"]
+
+
+@cache
+def graphs():
+    return list(graph_cases(reference(), range(36), OPERATORS))
+
+
+def methods(case):
+    return [call["method"] for call in case["calls"]]
+
+
+def test_each_seed_gives_a_graph_that_every_implementation_must_run():
+    assert len(graphs()) == 36
+    for seed, case in enumerate(graphs()):
+        assert judge(Runner(webnn_ref, "required"), case) is None
+        assert OPERATORS[seed % 6] in methods(case) and len(methods(case)) > 1
+        assert set(methods(case)) <= set(OPERATORS)
+        assert all(np.isfinite(to_array(output)).all() for output in case["expect"]["outputs"].values())
+
+
+def test_a_graph_depends_only_on_its_seed():
+    assert list(graph_cases(reference(), [29, 7], OPERATORS)) == [graphs()[29], graphs()[7]]
+
+
+def test_they_have_what_back_ends_treat_apart():
+    def needs(case):
+        return [
+            name for statement in Program.of(case).statements for name in statement.needs if name != "builder"
+        ]
+
+    assert any(tensor.get("constant") for case in graphs() for tensor in case["inputs"].values())
+    assert any(len(needs(case)) > len(set(needs(case))) for case in graphs())
+    assert any(case["expect"]["outputs"].keys() & needs(case) for case in graphs())
+    assert any(
+        methods(case)[0] == "dequantizeLinear" and "quantizeLinear" in methods(case) for case in graphs()
+    )
+    assert any("conv2d, relu" in case["name"] for case in graphs())
+
+
+def test_a_proposal_gets_graphs_too():
+    proposed = compile_spec(open_spec(PROPOSAL), instrumented=True, kernels=PROPOSAL_KERNELS)
+    cases = list(graph_cases(proposed, range(0, 8, 2), ["spaceToDepth", "relu"]))
+    assert len(cases) == 4 and all("spaceToDepth" in methods(case) for case in cases)
+    assert not any(judge(Runner(proposed.module), case) for case in cases)
