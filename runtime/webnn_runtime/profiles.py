@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -81,25 +82,41 @@ def _check_tensor(profile: Mapping[str, Any], is_variable: bool, described: Any)
 
 
 def _run_builder(builder: Any, method: str, overload: Overload, arguments: list[Any]) -> Any:
-    """Matches each operand to the member of the limits with its name."""
-    profile = getattr(builder._context, _PROFILE)
-    if method == "build":
-        for operand in arguments[0].values():
-            _check(profile, ("output",), operand)
-    result = run_steps(overload.steps, builder, *arguments)
-    if method in GRAPH_ENDS:
-        try:
-            _check(profile, (method,), result)
-        except ValidationError:
+    check = partial(refusals, getattr(builder._context, _PROFILE), builder, method, overload, arguments)
+    # A graph's outputs are checked first, since a builder can build only once.
+    result = None if method == "build" else run_steps(overload.steps, builder, *arguments)
+    if reason := next(check(result), None):
+        if method in GRAPH_ENDS:
             graph_of(builder).inputs.remove(result)
             graph_of(builder).constants.remove(result)
-            raise
+        raise ValidationError(reason)
+    return run_steps(overload.steps, builder, *arguments) if method == "build" else result
+
+
+def refusals(
+    profile: Mapping[str, Any],
+    builder: Any,
+    method: str,
+    overload: Overload,
+    arguments: list[Any],
+    result: Any,
+) -> Iterator[str]:
+    """Why a profile refuses a builder's call. An operand is held to the limits of its own name."""
+    places: list[tuple[tuple[str, ...], Any]] = []
+    if method == "build":
+        places = [(("output",), operand) for operand in arguments[0].values()]
+    elif method in GRAPH_ENDS:
+        places = [((method,), result)]
+    elif method in builder.__api__.operators and method not in profile:
+        yield f"the context's limits have no {method}, so it is not supported"
     elif method in builder.__api__.operators:
-        if method not in profile:
-            raise ValidationError(f"the context's limits have no {method}, so it is not supported")
-        for name, operand in _named_operands(overload, arguments, result, profile[method]):
-            _check(profile, (method, name), operand)
-    return result
+        named = _named_operands(overload, arguments, result, profile[method])
+        places = [((method, name), operand) for name, operand in named]
+    for path, operand in places:
+        try:
+            _check(profile, path, operand)
+        except ValidationError as error:
+            yield error.reason
 
 
 def _named_operands(

@@ -2,6 +2,8 @@
 
 import argparse
 import json
+import sys
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
 from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
@@ -12,7 +14,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--browser", metavar="PATH", help="a Chromium to start (default: Chrome or Edge)")
     where.add_argument("--serve", action="store_true", help="print an address to open in any browser")
-    parser.add_argument("--device", choices=["cpu", "gpu", "npu"], help="default: the browser's choice")
+    where.add_argument(
+        "--command", metavar="CMD", dest="adapter", help="a program to start, in place of a browser"
+    )
+    parser.add_argument(
+        "--browser-flag",
+        metavar="FLAG",
+        action="append",
+        default=[],
+        help="passed on to the browser, as in --browser-flag=--enable-features=WebNNOnnxRuntime",
+    )
+    parser.add_argument(
+        "--device", choices=["cpu", "gpu", "npu"], help="to ask for; a browser may use another"
+    )
     parser.add_argument("--script", metavar="FILE.js", type=Path, help="loads first, as a polyfill must")
     parser.add_argument(
         "--cases",
@@ -21,6 +35,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         nargs="+",
         help="run these instead of the suite: case files, folders of them, or a report's witnesses",
+    )
+    parser.add_argument(
+        "--each-operator", action="store_true", help="judge each operator of --cases by itself"
+    )
+    parser.add_argument(
+        "--public", action="store_true", help="only count the crashes, and leave out their witnesses"
     )
     parser.add_argument(
         "--base", metavar="REPORT", type=Path, help="show what changed since this JSON report"
@@ -38,18 +58,19 @@ def run(options: argparse.Namespace) -> int:
     from webnn_generator.problems import UnusableInput
     from webnn_spec.analysis.coverage.points import chosen_operators
     from webnn_spec.compare import formats
+    from webnn_spec.compare.adapter import Adapter
+    from webnn_spec.compare.answers import Implementation, is_browser_crash
     from webnn_spec.compare.browser import opened
     from webnn_spec.compare.changes import changes_since
     from webnn_spec.compare.comparison import Comparison
-    from webnn_spec.compare.report import cases_in, read_report
+    from webnn_spec.compare.report import cases_in, read_report, without_crashes
     from webnn_spec.compare.tabs import DrivenTab, UsersTab
     from webnn_spec.engine.case_files import write_cases
     from webnn_spec.engine.reference import compile_spec
     from webnn_spec.rendering.formats import render
     from webnn_spec.writing import require_writable
 
-    if options.timeout is not None and not 0 < options.timeout <= 86_400:
-        raise UnusableInput("--timeout must be more than 0 seconds, and at most a day")
+    _check(options)
     base = options.base and read_report(options.base)
     if options.base and not base:
         raise UnusableInput(f"{options.base} is not a report of compare --format json")
@@ -61,20 +82,49 @@ def run(options: argparse.Namespace) -> int:
     seconds = options.timeout or (120 if any(len(case["calls"]) > 10 for case in cases or ()) else 10)
     if options.out:
         require_writable(options.out)
-    tab = UsersTab() if options.serve else DrivenTab(options.browser)
-    with opened(tab, script=options.script, device=options.device, seconds=seconds) as browser:
-        comparison = Comparison(reference, browser)
-        if cases:
+    opening: AbstractContextManager[Implementation]
+    if options.adapter is not None:
+        opening = closing(Adapter(options.adapter, seconds))
+    else:
+        tab = UsersTab() if options.serve else DrivenTab(options.browser, options.browser_flag)
+        opening = opened(tab, script=options.script, device=options.device, seconds=seconds)
+    with opening as implementation:
+        comparison = Comparison(reference, implementation)
+        if options.each_operator:
+            for case in cases:
+                comparison.add_each_operator(case, options.only)
+        elif cases:
             comparison.add_cases(cases)
         else:
             comparison.add_operators(operators, kernels)
             comparison.add_errata(options.only)
+            comparison.add_choices(options.only)
         report = changes_since(comparison, base, options.only) if base else comparison.report()
-    report["device"] = options.device
+    status = 1 if report["disagreements"] or report.get("gone") else 0
+    report |= {"device": options.device} if options.adapter is None else {}
+    witnesses = [finding.shrunk for finding in comparison.findings]
+    if options.public:
+        report = without_crashes(report)
+        witnesses = [each for each in witnesses if not is_browser_crash(vars(each.answer))]
     if options.format == "json":
         print(json.dumps(report, indent=2))
+        if report["crashes"]:
+            print(formats.PRIVATE, file=sys.stderr)
     else:
         print(render(formats.as_document(spec, report), options.format))
     if options.out:
-        write_cases(options.out, (finding.shrunk.case for finding in comparison.findings))
-    return 1 if report["disagreements"] or report.get("gone") else 0
+        write_cases(options.out, (each.case for each in witnesses))
+    return status
+
+
+def _check(options: argparse.Namespace) -> None:
+    from webnn_generator.problems import UnusableInput
+
+    if options.timeout is not None and not 0 < options.timeout <= 86_400:
+        raise UnusableInput("--timeout must be more than 0 seconds, and at most a day")
+    if options.each_operator and not options.cases:
+        raise UnusableInput("--each-operator needs --cases, such as a saved graph")
+    if options.adapter is not None and (options.script or options.device):
+        raise UnusableInput("--script and --device are for a browser, and cannot be used with --command")
+    if options.browser_flag and (options.serve or options.adapter is not None):
+        raise UnusableInput("--browser-flag is for a browser that compare starts itself")

@@ -44,8 +44,10 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.engine.runner import Runner
     from webnn_spec.engine.slips import Slip, slips_in
     from webnn_spec.engine.verdicts import judge
+    from webnn_spec.inspection.limits import refusals_in
     from webnn_spec.inspection.options import warn_of_unknown_options
     from webnn_spec.rendering.terminal import printable
+    from webnn_spec.suite.choices import why_open
 
     is_measured = options.coverage or options.mutants
     if options.only and not is_measured:
@@ -78,9 +80,14 @@ def run(options: argparse.Namespace) -> int:
             print(printable(f"warning: {path}: {case['name']}: {slip.message}"), file=sys.stderr)
         unchecked += not problem and ("expect" not in case or any(slip.is_fatal for slip in slips))
         if problem:
-            failures.append({"file": str(path), "name": case["name"], "message": problem})
+            refusals = refusals_in(runner, case) if options.limits else []
+            if reason := not refusals and why_open(runner, case):
+                problem += f"; {reason}"
+            more = {"refusals": refusals} if options.limits else {}
+            failures.append({"file": str(path), "name": case["name"], "message": problem} | more)
             if options.format == "text":
-                print(printable(f"FAIL {path}: {case['name']}: {problem}"))
+                listed = [f"  {refusal}" for refusal in refusals if len(refusals) > 1]
+                print("\n".join(map(printable, [f"FAIL {path}: {case['name']}: {problem}", *listed])))
     passed = len(live) - len(failures) - unchecked
     totals = {"passed": passed, "failed": len(failures), "skipped": len(cases) - len(live)}
     report: dict[str, Any] = {**totals, "unchecked": unchecked, "failures": failures, "warnings": warnings}

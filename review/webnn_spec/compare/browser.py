@@ -1,52 +1,28 @@
-"""Puts questions to the page, and outlives whatever happens to it."""
+"""Runs cases in a browser, and survives its crashes."""
 
 import json
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from queue import Empty
 from typing import Any
 
 from webnn_generator.problems import UnusableInput
+from webnn_spec.compare.answers import CONTEXT_LOST, NO_ANSWER, OVERDUE, TAB_CRASHED, Answer
 from webnn_spec.compare.questions import Question
 from webnn_spec.compare.server import PageServer
 from webnn_spec.compare.tabs import UsersTab
 from webnn_spec.rendering.terminal import printable
 
-AGREE, UNSUPPORTED, NO_ANSWER = "agree", "unsupported", "no-answer"
-_LOST = "the context was lost"
-_OVERDUE = "no answer within"
 _BATCH = 200
 _GRACE_SECONDS = 2
 
 
-@dataclass(frozen=True)
-class Answer:
-    """`kind` is agree, unsupported or a disagreement's. `position` is the wrong element's or call's."""
-
-    kind: str
-    message: str = ""
-    actual: dict[str, Any] | None = None
-    position: int = 0
-    used: float = 0
-
-    @property
-    def differs(self) -> bool:
-        return self.kind not in (AGREE, UNSUPPORTED)
-
-    @property
-    def is_overdue(self) -> bool:
-        return self.kind == NO_ANSWER and self.message.startswith(_OVERDUE)
-
-
 class Browser:
-    """`seconds_lost` adds up the time spent on cases that got no answer."""
-
     def __init__(self, server: PageServer, tab: UsersTab, seconds: float) -> None:
         self._server, self._tab, self._seconds = server, tab, seconds
-        self._visit = self.implementation = ""
+        self._visit = self.name = ""
         self.seconds_lost = 0.0
         self._open()
 
@@ -58,7 +34,7 @@ class Browser:
                 yield from [Answer(NO_ANSWER, failure)] if failure else answers
                 continue
             # Which case it was is not known, and a context can be lost well after the call that did it.
-            yield from (trusted := [] if failure == _LOST else answers)
+            yield from (trusted := [] if failure == CONTEXT_LOST else answers)
             for question in batch[len(trusted) :]:
                 yield from self.ask([question])
 
@@ -81,9 +57,9 @@ class Browser:
                     self.seconds_lost += time.monotonic() - waiting_since
                 if not message["isLast"]:
                     continue
-                if not answers or answers[-1].message != _LOST:
+                if not answers or answers[-1].message != CONTEXT_LOST:
                     return answers, ""
-                failure = _LOST
+                failure = CONTEXT_LOST
                 if self._tab.restarts_by_itself:
                     self._open()
             self.seconds_lost += time.monotonic() - waiting_since
@@ -104,7 +80,7 @@ class Browser:
             raise UnusableInput(
                 f"this browser has no WebNN ({printable(hello['message'])}): {self._tab.advice}"
             )
-        self._visit, self.implementation = hello["visit"], hello["implementation"]
+        self._visit, self.name = hello["visit"], hello["implementation"]
         if isinstance(ready := self._next_message(self._tab.patience), str):
             raise UnusableInput(f"the page did not start: {ready}")
 
@@ -116,9 +92,9 @@ class Browser:
                 message = self._server.messages.get(timeout=0.2)
             except Empty:
                 if self._tab.has_died():
-                    return "the tab crashed"
+                    return TAB_CRASHED
                 if time.monotonic() > deadline:
-                    return f"{_OVERDUE} {self._seconds:g} s"
+                    return f"{OVERDUE} {self._seconds:g} s"
             else:
                 if "answers" not in message or message["visit"] == self._visit:
                     return message

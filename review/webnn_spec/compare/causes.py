@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,13 +11,15 @@ from typing import Any
 import numpy as np
 
 from webnn_runtime.data_types import DATA_TYPES, Array, plain
-from webnn_spec.compare.browser import Answer
+from webnn_spec.compare.answers import Answer
+from webnn_spec.compare.graphs import PLAIN_TYPE
 from webnn_spec.compare.questions import operation_of
 from webnn_spec.compare.steps import Decision
 from webnn_spec.engine.case_values import tag_of, to_array
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.programs import names_in
+from webnn_spec.engine.verdicts import outputs_with_values
 
-_PLAIN_TYPE = "float32"
 _LARGE = 2**31
 _SLIGHTLY, _HUGE = 0.01, 10_000
 # What differs between two messages for one cause: names, lists, numbers, data types and axes.
@@ -38,9 +41,23 @@ class Departure:
         return operation_of(self.case)
 
     @cached_property
+    def operations(self) -> list[str]:
+        """All those of a graph, and otherwise the one."""
+        return [call["method"] for call in self.case["calls"]] if self.is_graph else [self.operation]
+
+    @cached_property
+    def is_graph(self) -> bool:
+        """Whether it computes the values of several calls, each of which makes an operand."""
+        calls = self.case["calls"]
+        makes_operands = all("method" in call and "on" not in call and call.get("outputs") for call in calls)
+        return len(calls) > 1 and makes_operands and bool(outputs_with_values(self.case))
+
+    @cached_property
     def symptom(self) -> tuple[str, str]:
         """The kind, and what stays the same in its message from call to call."""
         kind, message = self.answer.kind, self.answer.message
+        if self.is_graph and kind == "value":
+            return kind, "in a graph"
         if found := kind == "value" and _WRONG_ELEMENT.search(message):
             actual, expected = map(float, found.groups())
             if not math.isfinite(expected):
@@ -50,13 +67,16 @@ class Departure:
             return kind, "slightly off" if abs(actual - expected) < _SLIGHTLY * abs(expected) else "off"
         if kind in ("shape", "accepts"):
             return kind, ""
-        return kind, _VARIABLE.sub("_", re.sub(rf"\b{re.escape(self.operation)}\b", "_", message))
+        names = "|".join(map(re.escape, self.operations))
+        return kind, _VARIABLE.sub("_", re.sub(rf"\b(?:{names})\b", "_", message))
 
     @cached_property
     def traits(self) -> frozenset[str]:
         """All that is not plain about the case. Of a shrunk one, that is what the disagreement needs."""
         inputs = self.case.get("inputs", {}).values()
         found = {trait for tensor in inputs for trait in _tensor_traits(tensor)}
+        if self.is_graph:
+            return frozenset(found | set(_graph_traits(self.case)))
         *earlier, last = self.case["calls"]
         found |= {f"an earlier {call['method']}()" for call in earlier if "method" in call}
         return frozenset(found | set(_value_traits(last.get("arguments", []))))
@@ -67,12 +87,27 @@ class Departure:
         return frozenset(trait for trait in self.traits if trait.lower() in self.answer.message.lower())
 
     def explains(self, other: "Departure") -> bool:
-        is_alike = (self.operation, self.symptom) == (other.operation, other.symptom)
-        return is_alike and self.traits <= other.traits
+        is_related = other.is_graph if self.is_graph else self.operations == other.operations
+        has_all = set(self.operations) <= set(other.operations) and self.traits <= other.traits
+        return is_related and has_all and self.symptom == other.symptom
+
+
+def _graph_traits(case: Case) -> Iterator[str]:
+    """How its operators are joined, and their options."""
+    makers = {name: call["method"] for call in case["calls"] for name in call["outputs"]}
+    uses = [(name, call["method"]) for call in case["calls"] for name in names_in(call.get("arguments", []))]
+    yield from (f"{makers[name]}() into {user}()" for name, user in uses if name in makers)
+    counts = Counter(name for name, _ in uses)
+    yield from ("a shared operand" for count in counts.values() if count > 1)
+    outputs = outputs_with_values(case)
+    yield from ("an intermediate that is also an output" for name in outputs if name in counts)
+    yield from ["several outputs"] * (len(outputs) > 1)
+    for call in case["calls"]:
+        yield from _value_traits(call.get("arguments", []))
 
 
 def _tensor_traits(tensor: dict[str, Any]) -> Iterator[str]:
-    yield from {tensor["dataType"]} - {_PLAIN_TYPE}
+    yield from {tensor["dataType"]} - {PLAIN_TYPE}
     yield from (flag for flag in ("constant", "foreign") if tensor.get(flag))
     if "data" in tensor and tensor["dataType"] in DATA_TYPES:
         values = plain(to_array(tensor))
@@ -114,6 +149,8 @@ class Finding:
         one, two = self.shrunk, other.shrunk
         if one.symptom != two.symptom:
             return False
+        if one.is_graph or two.is_graph:
+            return _share_cause_in_graphs(one, two)
         if one.answer.kind == "accepts":
             return self.decision == other.decision
         if one.answer.is_overdue and one.operation == two.operation:
@@ -124,6 +161,13 @@ class Finding:
             return is_related and self.decision == other.decision and _overlap(one.traits, two.traits)
         # A message that says what it is about can be trusted to have one cause.
         return bool(one.named_traits and two.named_traits) or _overlap(one.traits, two.traits)
+
+
+def _share_cause_in_graphs(one: Departure, two: Departure) -> bool:
+    """Both have one symptom. An error's message says enough; wrong values need the same operators."""
+    if not (one.is_graph and two.is_graph):
+        return False
+    return one.answer.kind in ("refuses", "build") or set(one.operations) == set(two.operations)
 
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> bool:

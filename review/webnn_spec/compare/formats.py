@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from webnn_generator.specs import Spec
+from webnn_spec.compare.answers import is_browser_crash
 from webnn_spec.compare.report import Entry
 from webnn_spec.compare.steps import ROLES
 from webnn_spec.rendering import document
@@ -21,6 +22,10 @@ HEADINGS = {
     "no-answer": "gives no answer",
 }
 _NOW = {"agree": "now agrees", "unsupported": "is now unsupported"}
+PRIVATE = (
+    "A crash of a browser may be a security bug. Report it privately to the browser's makers, and do not "
+    "publish its witness. --public leaves it out."
+)
 _MOST_SHOWN_VALUES = 8
 _MOST_SHOWN_LACKS = 10
 
@@ -30,13 +35,19 @@ def as_document(spec: Spec, report: dict[str, Any]) -> document.Document:
         document.Entry(
             title(entry),
             "cause",
-            facts=dict(facts(spec, entry)),
+            remarks=[PRIVATE] * is_browser_crash(entry),
+            facts=dict(facts(spec, entry, "browser" if "device" in report else "actual")),
             listings=[document.Listing("program", "js", entry["javascript"])],
         )
         for entry in report["disagreements"]
     )
     lacks = [f"{lack} ({counted(count, 'case')})" for lack, count in report["lacks"].items()]
+    unenforced = [
+        f"{limit}, and {counted(count, 'such case')} passed" for limit, count in report["unenforced"].items()
+    ]
     notes = [
+        document.Notes("Operators", list(map(_operator, report.get("operators", [])))),
+        document.Notes("Limits that are not enforced", unenforced, folded=True),
         document.Notes("Gone", list(map(_gone, report.get("gone", [])))),
         document.Notes("Unsupported", lacks if len(lacks) <= _MOST_SHOWN_LACKS else []),
         document.not_examined([gap["message"] for gap in report["not_examined"]]),
@@ -51,13 +62,13 @@ def title(entry: Entry) -> str:
     return f"{operations}: {HEADINGS[entry['kind']]}{needs} ({cases})"
 
 
-def facts(spec: Spec, entry: Entry) -> Iterator[tuple[str, str]]:
+def facts(spec: Spec, entry: Entry, subject: str = "browser") -> Iterator[tuple[str, str]]:
     if origin := entry["origin"]:
         label = f", labelled {origin['label']}" if origin["label"] else ""
         yield "where", f"call {origin['call']} of {origin['case']}{label}"
     yield "call", call_text(entry["witness"])
     yield "spec", _outcome(entry["spec"]) + " (our kernel's choice: the spec leaves it open)" * entry["open"]
-    yield "browser", _outcome(entry["actual"])
+    yield subject, _outcome(entry["actual"])
     yield "message", entry["message"]
     if step := entry["step"]:
         place = f"step {step['step']} of {step['algorithm']}" if step["step"] else "Web IDL's conversion"
@@ -80,6 +91,16 @@ def _tensor(tensor: dict[str, Any]) -> str:
     return f"{tensor.get('dataType')} {tensor['shape']}{' = ' * bool(data)}{listed}"
 
 
+def _operator(operator: dict[str, Any]) -> str:
+    label = f" [{operator['label']}]" if operator["label"] else ""
+    verdict = {"agree": "agrees", "unsupported": "is unsupported"}.get(operator["kind"]) or HEADINGS[
+        operator["kind"]
+    ]
+    used = "" if operator["used"] is None else f", at {100 * operator['used']:.3g}% of its tolerance"
+    reason = f": {operator['message']}" if operator["message"] else ""
+    return f"{operator['case']}, call {operator['call']}, {operator['method']}{label} {verdict}{used}{reason}"
+
+
 def _gone(entry: Entry) -> str:
     now = _NOW.get(entry["now"]) or f"now {HEADINGS[entry['now']]}"
     return (
@@ -93,4 +114,7 @@ def summary(report: dict[str, Any]) -> str:
     causes = counted(len(report["disagreements"]), "cause")
     if "base" in report:
         causes = f"since {report['base']}, {len(report['disagreements'])} new and {len(report['gone'])} gone"
-    return f"{report['implementation']}: {counted(cases, 'case')}; {counts}; {causes}"
+    if left_out := report["crashes"] - sum(map(is_browser_crash, report["disagreements"])):
+        causes += f", and {left_out} more of crashes, which are left out"
+    device = f", asked for the {report['device']}, which it need not use" if report.get("device") else ""
+    return f"{report['implementation']}{device}: {counted(cases, 'case')}; {counts}; {causes}"

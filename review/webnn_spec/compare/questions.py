@@ -1,21 +1,17 @@
 """A case with the spec's outcome, and with what it needs that an implementation may leave out."""
 
-import math
-from collections.abc import Iterator, Mapping
 from typing import Any
 
 from webnn_runtime.api import Api
-from webnn_runtime.data_types import DATA_TYPES
 from webnn_spec.engine.case_files import as_data
 from webnn_spec.engine.cases import Case
-from webnn_spec.engine.programs import Program, names_in
+from webnn_spec.engine.programs import Program
 from webnn_spec.engine.runner import output_names
 from webnn_spec.engine.verdicts import outputs_with_values, tolerance_of
-from webnn_spec.suite.pool import MOST_BYTES
+from webnn_spec.suite.tags import Tensors, needs_of, tags_of
 from webnn_spec.suite.tolerances import NoValues, Tolerances, with_tolerances
 
 Question = dict[str, Any]
-Tensors = Mapping[str, Mapping[str, Any]]
 
 
 class NoOutcome(Exception):
@@ -30,9 +26,7 @@ def operation_of(case: Case) -> str:
 
 def question_of(api: Api, case: Case, made: Tensors | None = None) -> Question:
     """`case` expects the spec's outcome. `made` describes the results of its calls, if it does not."""
-    tensors = {**case.get("inputs", {}), **(made or {}), **case["expect"].get("outputs", {})}
-    needs = (need for place, name in _places(api, case) for need in _needs(api, place, tensors.get(name)))
-    return {"case": case, "needs": list(dict.fromkeys(needs))}
+    return {"case": case, "needs": needs_of(api, case, made), "tags": tags_of(api, case, made)}
 
 
 def specified(tolerances: Tolerances, case: Case) -> Question:
@@ -70,43 +64,3 @@ def specified(tolerances: Tolerances, case: Case) -> Question:
 
 def without_data(tensor: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in tensor.items() if key != "data"}
-
-
-def _places(api: Api, case: Case) -> Iterator[tuple[tuple[str, ...], str]]:
-    """Each operand's name, with the member of opSupportLimits() that is about it."""
-    for name, tensor in case.get("inputs", {}).items():
-        yield ("constant" if tensor.get("constant") else "input",), name
-    for call in case["calls"]:
-        if (operator := api.operators.get(method := call.get("method", ""))) is None:
-            continue
-        members = api.allowed_limits.get(method, {})
-        for argument, value in zip(operator.signature.arguments, call.get("arguments", []), strict=False):
-            is_options = argument.name not in members and isinstance(value, dict)
-            for member, inner in value.items() if is_options else [(argument.name, value)]:
-                yield from (((method, member), name) for name in names_in(inner))
-        for position, name in enumerate(call.get("outputs", [])):
-            member = next((key for key in (f"output{position}", "outputs") if key in members), "output")
-            yield (method, member), name
-    yield from ((("output",), name) for name in outputs_with_values(case))
-
-
-def _needs(api: Api, place: tuple[str, ...], tensor: Mapping[str, Any] | None) -> Iterator[tuple[str, Any]]:
-    """What the spec allows there, but does not require."""
-    allowed, required = api.allowed_limits, api.required_limits
-    for key in place:
-        allowed, required = allowed.get(key, {}), required.get(key, {})
-    if not (tensor and allowed):
-        return
-    data_type, shape, name = tensor["dataType"], tensor["shape"], ".".join(place)
-    if data_type in allowed["dataTypes"] and data_type not in required["dataTypes"]:
-        yield f"{name}.dataTypes", data_type
-    if _holds(allowed["rankRange"], len(shape)) and not _holds(required["rankRange"], len(shape)):
-        yield f"{name}.rankRange", len(shape)
-    if data_type in DATA_TYPES and all(type(size) is int for size in shape):
-        byte_length = math.prod(shape) * DATA_TYPES[data_type].bits // 8
-        if MOST_BYTES < byte_length <= api.allowed_limits.get("maxTensorByteLength", 0):
-            yield "maxTensorByteLength", byte_length
-
-
-def _holds(ranks: Mapping[str, int], rank: int) -> bool:
-    return ranks["min"] <= rank <= ranks["max"]

@@ -9,6 +9,7 @@ import numpy as np
 
 from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
+from webnn_spec.compare.answers import is_browser_crash
 from webnn_spec.compare.causes import Finding
 from webnn_spec.engine.case_files import parse_cases, read_cases
 from webnn_spec.engine.cases import Case
@@ -22,7 +23,7 @@ def entry_of(spec: Spec, findings: Sequence[Finding]) -> Entry:
     """The first finding stands for the cause, and the others are its `variants`."""
     first, *others = findings
     return {
-        "operations": list(dict.fromkeys(finding.shrunk.operation for finding in findings)),
+        "operations": list(dict.fromkeys(name for finding in findings for name in finding.shrunk.operations)),
         "kind": first.shrunk.answer.kind,
         "cases": sum(finding.cases for finding in findings),
         **_variant(spec, first),
@@ -55,6 +56,17 @@ def _without_arrays(value: Any) -> Any:
         left_out = ("data", "tolerance") if isinstance(value.get("data"), np.ndarray) else ()
         return {key: _without_arrays(item) for key, item in value.items() if key not in left_out}
     return value
+
+
+def without_crashes(report: dict[str, Any]) -> dict[str, Any]:
+    """A crash of a browser may be a security bug, so a report for the public gives only their number."""
+    lists = (key for key in ("disagreements", "gone", "operators") if key in report)
+    kept = {key: [entry for entry in report[key] if not is_browser_crash(entry)] for key in lists}
+    answers = {
+        key: {name: answer for name, answer in report[key].items() if not is_browser_crash(answer)}
+        for key in ("errata", "choices")
+    }
+    return report | kept | answers
 
 
 def read_report(path: Path) -> dict[str, Any] | None:

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +10,13 @@ from webnn_generator.problems import UnusableInput
 
 FLAG = "--enable-features=WebMachineLearningNeuralNetwork"
 _CHANNELS = ("chrome", "msedge", "chrome-beta", "msedge-beta", "chrome-dev", "msedge-dev", "chrome-canary")
+
+
+def with_webnn(flags: Sequence[str]) -> list[str]:
+    """Chromium heeds only the last --enable-features, so those of the user are joined with ours."""
+    prefix = FLAG[: FLAG.index("=") + 1]
+    features = [flag.removeprefix(prefix) for flag in flags if flag.startswith(prefix)]
+    return [",".join([FLAG, *features]), *(flag for flag in flags if not flag.startswith(prefix))]
 
 
 class UsersTab:
@@ -29,13 +37,16 @@ class UsersTab:
 
 
 class DrivenTab(UsersTab):
-    """Each `open` starts the browser anew, since one whose back end has crashed may go on without it."""
+    """Each `open` starts the browser anew, since one whose back end has crashed may go on without it.
+
+    It has a fresh profile that is not incognito, where Chromium refuses large constants and avoids Core ML.
+    """
 
     patience = 120.0
     restarts_by_itself = True
     advice = f"it was started with {FLAG}; name a current Chrome or Edge with --browser"
 
-    def __init__(self, path: str | None) -> None:
+    def __init__(self, path: str | None, flags: Sequence[str] = ()) -> None:
         try:
             from playwright.sync_api import Error, sync_playwright
         except ImportError:
@@ -47,17 +58,15 @@ class DrivenTab(UsersTab):
         self._choices: list[dict[str, Any]] = (
             [{"executable_path": shutil.which(path)}] if path else [{"channel": name} for name in _CHANNELS]
         )
-        self._path, self._error = path, Error
+        self._path, self._error, self._flags = path, Error, with_webnn(flags)
         self._playwright = sync_playwright().start()
         self._browser: Any = None
         self._has_crashed = False
 
     def open(self, address: str) -> None:
-        if self._browser:
-            with suppress(self._error):
-                self._browser.close()
+        self._close_browser()
         self._browser = self._launch()
-        self._page = self._browser.new_page()
+        self._page = self._browser.pages[0]
         self._has_crashed = False
         self._page.on("crash", lambda _: setattr(self, "_has_crashed", True))
         self._page.goto(address, wait_until="commit")
@@ -70,12 +79,19 @@ class DrivenTab(UsersTab):
         return self._has_crashed or not self._page.url.startswith("http")
 
     def close(self) -> None:
+        self._close_browser()
         self._playwright.stop()
+
+    def _close_browser(self) -> None:
+        if self._browser:
+            with suppress(self._error):
+                self._browser.close()
 
     def _launch(self) -> Any:
         for choice in self._choices:
             try:
-                browser = self._playwright.chromium.launch(args=[FLAG], **choice)
+                # Without a folder, Playwright makes one for the profile, and removes it afterwards.
+                browser = self._playwright.chromium.launch_persistent_context("", args=self._flags, **choice)
             except self._error as error:
                 if self._path:
                     reason = error.message.splitlines()[0]

@@ -1,4 +1,4 @@
-"""Shrinks a disagreement, asking the browser at each step."""
+"""Shrinks a disagreement, asking the implementation at each step."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from webnn_runtime.data_types import data_type_named, plain, why_not_computable
-from webnn_spec.compare.browser import Answer
+from webnn_spec.compare.answers import Answer
 from webnn_spec.compare.causes import ODD_VALUES, Departure
+from webnn_spec.compare.graphs import simpler_graphs
 from webnn_spec.compare.questions import NoOutcome, Question, specified, without_data
 from webnn_spec.engine.case_files import as_data
 from webnn_spec.engine.case_values import to_array
@@ -27,6 +28,8 @@ from webnn_spec.search.trials import Trial
 from webnn_spec.suite.results import Computer
 from webnn_spec.suite.tolerances import Tolerances
 
+_MOST_OPERATORS, _MOST_ELEMENTS = 32, 2**20
+
 
 def is_one_call(case: Case) -> bool:
     """Whether it is an operator's call on the case's inputs, on a builder that may have built."""
@@ -37,8 +40,15 @@ def is_one_call(case: Case) -> bool:
     return is_call and is_first and set(names_in(list(last.arguments))) <= program.inputs.keys()
 
 
+def is_small_graph(departure: Departure) -> bool:
+    """Whether it is cheap enough to shrink one step at a time."""
+    tensors = departure.case.get("inputs", {}).values()
+    is_small = departure.is_graph and len(departure.operations) <= _MOST_OPERATORS
+    return is_small and sum(math.prod(tensor["shape"]) for tensor in tensors) <= _MOST_ELEMENTS
+
+
 class Shrinker:
-    """`ask` gives None once the browser is to be asked no more."""
+    """`ask` gives None once the implementation is to be asked no more."""
 
     def __init__(
         self, reference: Reference, tolerances: Tolerances, ask: Callable[[Question], Answer | None]
@@ -48,6 +58,8 @@ class Shrinker:
 
     def shrunk(self, departure: Departure) -> Departure:
         """A result that the suite holds to be settled does not shrink to one that is open."""
+        if is_small_graph(departure):
+            departure = self._shrunk_graph(departure)
         if not self._is_operator(departure):
             return departure
         self._best, self._must_be_settled = departure, not self.is_open(departure)
@@ -70,6 +82,17 @@ class Shrinker:
         left_out = (Options(),) * (len(search.domain.arguments) - len(call.arguments))
         data = {tensor: to_array(case["inputs"][tensor.name]) for tensor in call.tensors()}
         return not Computer(search).settled(search.attempt(Call(operator, call.arguments + left_out)), data)
+
+    def _shrunk_graph(self, departure: Departure) -> Departure:
+        """It may end as one operator. After a step that holds, the search goes on from the same place."""
+        self._best, self._must_be_settled, start = departure, False, 0
+        while self._best.is_graph:
+            simpler = list(enumerate(simpler_graphs(self._tolerances.runner, self._best.case)))
+            held = next((n for n, case in simpler[start:] + simpler[:start] if self._try(case)), None)
+            if held is None:
+                break
+            start = held
+        return self._best
 
     def _is_operator(self, departure: Departure) -> bool:
         return departure.operation in self._reference.api.operators and is_one_call(departure.case)
@@ -116,10 +139,13 @@ class Shrinker:
     def _try(self, case: Case) -> bool:
         with suppress(NoOutcome):
             question = specified(self._tolerances, case)
-            if (answer := self._ask(question)) is None:
+            is_refused = "error" in question["case"]["expect"]
+            if (self._best.is_graph and is_refused) or (answer := self._ask(question)) is None:
                 return False
             departure = Departure(question["case"], answer)
-            is_alike = departure.symptom == self._best.symptom
+            # What a graph makes of a wrong value depends on the operators that follow.
+            is_value = self._best.is_graph and answer.kind == self._best.answer.kind == "value"
+            is_alike = is_value or departure.symptom == self._best.symptom
             if is_alike and not (self._must_be_settled and self.is_open(departure)):
                 self._best = departure
                 return True

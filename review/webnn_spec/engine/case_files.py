@@ -98,6 +98,15 @@ def as_data(array: Array) -> Any:
     return encode_data(array) if array.size <= MOST_LISTED_ELEMENTS else array
 
 
+def problem_in_tensor(tensor: Any, field: str) -> str:
+    """What is wrong with a tensor that stands outside a case file, if anything."""
+    try:
+        _check_tensor(tensor, field, None)
+    except _BadField as error:
+        return str(error)
+    return ""
+
+
 def _typed(value: Any, kind: type, field: str) -> Any:
     if not isinstance(value, kind):
         raise _BadField(field, "is missing" if value is None else f"must be {_KINDS[kind]}")

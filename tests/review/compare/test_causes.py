@@ -2,7 +2,7 @@
 
 import pytest
 
-from webnn_spec.compare.browser import Answer
+from webnn_spec.compare.answers import Answer
 from webnn_spec.compare.causes import Departure, Finding, by_cause
 from webnn_spec.compare.steps import Decision
 

@@ -123,7 +123,7 @@ def test_serve_takes_any_browser_and_reports_in_markdown(tmp_path):
             page.get_by_text("The report is in the terminal").wait_for()
         finally:
             process.kill()
-    assert "### neg: computes other values" in out
+    assert "neg: computes other values" in out
     assert "```js\nconst context" in out
 
 

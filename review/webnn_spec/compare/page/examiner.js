@@ -7,7 +7,8 @@ import { canHold, differences, encode } from "./tensors.js";
  * Only what the spec leaves optional is listed.
  * @typedef {[string, string | number]} Need
  * @typedef {{case: Case, needs: Need[]}} Question
- * @typedef {{kind: string, message?: string, actual?: Outcome | null, position?: number, used?: number}} Answer
+ * @typedef {{kind: string, message?: string, actual?: Outcome | null, position?: number, used?: number,
+ *   unenforced?: string[]}} Answer
  * @import {Case, Outcome} from "./runner.js"
  */
 
@@ -70,8 +71,8 @@ export class Examiner {
    */
   async #answer({ case: given, needs }, isAlone) {
     const context = this.#context ?? (await this.start());
-    const lack = this.#lack(given, needs);
-    if (lack && !given.expect.error) return { kind: "unsupported", message: lack };
+    const strange = strangeTypeIn(given);
+    if (strange) return { kind: "unsupported", message: `JavaScript has no array of ${strange} here` };
     // A case that uses other objects may well destroy its context, so it gets its own.
     const own = given.calls.every(isOnBuilder) ? undefined : await navigator.ml.createContext(this.#options);
     const run = await new Run(own ?? context).perform(given);
@@ -79,20 +80,20 @@ export class Examiner {
     if (isAlone || (run.error && run.error.name !== "TypeError")) await roundTrip(context);
     if (this.#context !== context) throw new Error(LOST);
     const answer = await judge(given, run);
-    return lack && answer.kind !== "accepts" ? { kind: "unsupported", message: lack } : answer;
+    const lacks = needs
+      .filter(([place, wanted]) => isLeftOut(this.#limits, place, wanted))
+      .map(([place, wanted]) => `opSupportLimits().${place} leaves out ${wanted}`);
+    // Beyond its limits a browser may refuse. But what it does accept, it must get right.
+    if (lacks.length === 0 || answer.kind === "accepts") return answer;
+    if (run.error) return { kind: "unsupported", message: lacks[0] };
+    return answer.kind === "agree" ? { kind: "unsupported", message: lacks[0], unenforced: lacks } : answer;
   }
+}
 
-  /**
-   * @param {Case} given
-   * @param {Need[]} needs
-   */
-  #lack({ inputs = {}, expect }, needs) {
-    const need = needs.find(([place, wanted]) => isLeftOut(this.#limits, place, wanted));
-    if (need) return `opSupportLimits().${need[0]} leaves out ${need[1]}`;
-    const tensors = [...Object.values(inputs), ...Object.values(expect.outputs ?? {})];
-    const strange = tensors.find((tensor) => "data" in tensor && !canHold(tensor.dataType));
-    return strange && `JavaScript has no array of ${strange.dataType} here`;
-  }
+/** @param {Case} given */
+function strangeTypeIn({ inputs = {}, expect }) {
+  const tensors = [...Object.values(inputs), ...Object.values(expect.outputs ?? {})];
+  return tensors.find((tensor) => "data" in tensor && !canHold(tensor.dataType))?.dataType;
 }
 
 /** @param {MLContext} context */
@@ -157,12 +158,12 @@ async function judge({ calls, expect, outputCount, open: isOpen }, run) {
       return departure("shape", `${name} is ${described(actual)}, not ${described(tensor)}`);
     }
   }
-  let mostUsed = 0;
+  let mostUsed;
   for (const [name, tensor] of outputs) {
     const actual = run.values.get(name);
     if (!actual || isOpen) continue;
     const { expected, wrong, used } = await differences(actual, tensor, expect.tolerance);
-    mostUsed = Math.max(mostUsed, used);
+    mostUsed = Math.max(mostUsed ?? 0, used);
     if (wrong.length > 0) {
       const [n] = wrong;
       const count = `${wrong.length} of ${expected.length} differ`;
