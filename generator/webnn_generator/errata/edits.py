@@ -30,7 +30,7 @@ class Displaced:
     """An erratum that an edit at this place keeps from matching.
 
     `merged` has both the edit and the correction, if they touch different words. It is wrong for an edit that
-    mends the defect in another way, which only running a witness can rule out.
+    fixes the defect in another way, which only running a witness can rule out.
     If the erratum is only for a step without a reading, and the edit gives it one, it `is_made_readable`.
     """
 

@@ -144,7 +144,7 @@ def _outline(
                 return replace(node, name=repr(dict(tables)[section]))
             case n.Constant(bool() | float() as value):  # which Python would take for an integer
                 return replace(node, value=f"[{value!r}]")
-            case n.Stuck(reason):  # what was written decides how it is mended
+            case n.Stuck(reason):  # what was written decides which fix is guessed
                 return replace(
                     node, message=repr((reason, getattr(node.source, "written", None) or node.source))
                 )

@@ -81,7 +81,9 @@ def parts_of(model: Model) -> Parts:
             for part in _idl_parts(definition):
                 parts["idl", part.name].append(part)
     for table in model.tables:
+        tag = replace(table.span, end_line=table.span.line)
         for operator in table.operators:
+            parts["id", operator].append(Part("table", table.id, operator, tag, table))
             for row in table.rows:
                 parts["rows", operator].append(
                     Part("cell", replace(row, entries=()), operator, row.span, row)

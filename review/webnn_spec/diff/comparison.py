@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 from webnn_generator.problems import UnusableInput
 from webnn_generator.specs import Spec
@@ -11,10 +11,9 @@ from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.walk import find
 from webnn_spec.analysis.callers import effects_on_callers
-from webnn_spec.analysis.change import Change, change_of
+from webnn_spec.analysis.change import change_of
 from webnn_spec.analysis.declarations import changed_declarations, member_paths, outermost
 from webnn_spec.analysis.footprints import edited_operations, is_reworded
-from webnn_spec.analysis.repairs import Repaired
 from webnn_spec.diff.fixes import differences_as_written
 from webnn_spec.diff.limits import differences_of_limits
 from webnn_spec.diff.methods import MethodComparer
@@ -46,7 +45,7 @@ def compare(
 ) -> Report:
     """`only` names methods. Unless `parallel`, no process or thread is started. Raises `UnusableInput`."""
     change = change_of(old, new)
-    before, after = _read_alike(change)
+    before, after = read_alike(change.base, change.head)
     sides = Side("old", before, kernels), Side("new", after, kernels)
     edited = _edited_operations(sides, only)
     operations = [name for name in edited if not only or member_of(name) in only]
@@ -73,11 +72,6 @@ def compare(
     edits = statuses(change, comparisons, edited)
     prose = tuple(edit for edit in change.edits if edit.kind in ("prose", "script"))
     return Report(tuple(comparisons), declarations, _reach(sides), change.errata, wanted, edits, prose)
-
-
-@lru_cache(maxsize=1)  # the playground compares two specs briefly, and then in full
-def _read_alike(change: Change) -> tuple[Repaired, Repaired]:
-    return read_alike(change.base, change.head, mends=bool(change.base.errata or change.head.errata))
 
 
 def _with_more(comparisons: Iterable[Comparison], differences: Iterable[Difference]) -> list[Comparison]:

@@ -1,5 +1,7 @@
 """Readings that let calls get past what would hide a change. Both sides are always read the same way."""
 
+from functools import lru_cache
+
 from webnn_generator.errata.targets import without_articles
 from webnn_generator.specs import Spec
 from webnn_generator.syntax import expressions as x
@@ -10,26 +12,24 @@ from webnn_spec.analysis.repairs import Repair, Repaired, plain_repairs, repaire
 SIZE_LIMIT = "is_byte_length_unsupported"
 
 
-def read_alike(old: Spec, new: Spec, *, mends: bool) -> tuple[Repaired, Repaired]:
-    """With `mends`, a slip that both sides have is read as it was plainly meant."""
+@lru_cache(maxsize=1)  # the playground compares two specs briefly, and then in full
+def read_alike(old: Spec, new: Spec) -> tuple[Repaired, Repaired]:
+    """A mistake that both sides have is read as it was plainly meant, unless they are taken as written."""
 
-    def slip(repair: Repair) -> tuple[str, str]:
+    def repairs(spec: Spec) -> list[Repair]:
+        model = spec.resolved
+        steps = ((found, step) for found in model.algorithms for step in found.all_steps())
+        return (
+            [one for found, step in steps for one in plain_repairs(model, found, step)] if spec.errata else []
+        )
+
+    def mistake(repair: Repair) -> tuple[str, str]:
         return without_articles(repair.place.algorithm), repair.kind
 
-    before, after = (
-        [
-            r
-            for found in model.algorithms
-            if mends
-            for step in found.all_steps()
-            for r in plain_repairs(model, found, step)
-        ]
-        for model in (old.resolved, new.resolved)
-    )
-    shared = set(map(slip, before)) & set(map(slip, after))
-    return repaired(old, (r for r in before if slip(r) in shared)), repaired(
-        new, (r for r in after if slip(r) in shared)
-    )
+    before, after = repairs(old), repairs(new)
+    shared = set(map(mistake, before)) & set(map(mistake, after))
+    before, after = ([one for one in own if mistake(one) in shared] for own in (before, after))
+    return repaired(old, before), repaired(new, after)
 
 
 def without_size_limit(spec: Spec) -> Repaired:

@@ -22,9 +22,9 @@ _MOST_CAUSES = 4
 
 def is_unread(outcome: Outcome) -> bool:
     """Whether a call ended at a phrase that was not understood, which says nothing about the text."""
-    is_slip = outcome.subject in (("undefined-name",), ("arity",))
+    is_mistake = outcome.subject in (("undefined-name",), ("arity",))
     return outcome.cause is errors.Cause.UNPARSED or (
-        outcome.cause is errors.Cause.UNRESOLVED and not is_slip
+        outcome.cause is errors.Cause.UNRESOLVED and not is_mistake
     )
 
 

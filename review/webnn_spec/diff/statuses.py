@@ -1,10 +1,10 @@
 """Gives each changed line a status. A line is not examined until evidence about that line says otherwise."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from webnn_generator.errata.targets import digest_of
+from webnn_generator.specs import Spec
 from webnn_generator.syntax.actions import Step, Unparsed
 from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.span import Span
@@ -14,8 +14,8 @@ from webnn_spec.analysis.change import Change
 from webnn_spec.analysis.edits import Edit, operations_at
 from webnn_spec.analysis.parts import Part, lines_of
 from webnn_spec.diff.report import STATUSES, Comparison, Difference, LineStatus, short_name
+from webnn_spec.rendering.document import some
 
-_MOST_NAMED = 6
 _WORDS = ("prose", "script", "structure", "layout", "reworded")
 
 
@@ -30,15 +30,14 @@ def statuses(
         for line in ((edit.in_proposal, line) for line in edit.lines):
             by_line[line] = min(by_line.get(line, status), status, key=_rank)
     _share_with_neighbours(by_line, change.edits)
-    runs = groupby(
-        enumerate(sorted(by_line)), lambda item: (item[1][0], item[1][1] - item[0], by_line[item[1]])
-    )
-    return tuple(
-        replace(status, span=span, file=change.head.file_of(span))
-        for (in_proposal, _, status), run in runs
-        for lines in [[line for _, (_, line) in run]]
-        for span in [Span(lines[0], lines[-1], 0, in_proposal)]
-    )
+    runs: list[LineStatus] = []
+    for (in_proposal, line), status in sorted(by_line.items()):
+        span = Span(line, line, 0, in_proposal)
+        status = replace(status, file=change.head.file_of(span))
+        if runs and runs[-1] == replace(status, span=Span(runs[-1].span.line, line - 1, 0, in_proposal)):
+            span = replace(runs.pop().span, end_line=line)
+        runs.append(replace(status, span=span))
+    return tuple(runs)
 
 
 def _rank(found: LineStatus) -> tuple[int, bool]:
@@ -114,21 +113,11 @@ class _Judge:
                     "not-examined", f"the erratum {name} corrects it, so its own words did not run"
                 )
             return LineStatus("prose", f"it takes over a correction that the erratum {name} already makes")
-        for own, spec, side in (
-            (edit.new, self._change.head, "it"),
-            (edit.old, self._change.base, "the old text"),
-        ):
-            if own and own.kind == "step":
-                running = spec.corrected.model.by_name[own.name].step(own.node.number)
-                if running is None or running.span != own.span:
-                    return LineStatus(
-                        "not-examined", f"an erratum takes the place of this step, so {side} did not run"
-                    )
-                if any(find(running.clause, Unparsed)):
-                    return LineStatus("not-examined", f"{side} has no reading in the grammar")
-            if own and own.kind == "cell" and isinstance(getattr(own.node, "cell", None), UnparsedCell):
-                return LineStatus("not-examined", f"{side} has no reading in the grammar")
-        return None
+        reasons = (
+            _why_not_run(edit.new, self._change.head, "it"),
+            _why_not_run(edit.old, self._change.base, "the old text"),
+        )
+        return next((LineStatus("not-examined", reason) for reason in reasons if reason), None)
 
     def _erratum_at(self, edit: Edit) -> str | None:
         """The erratum whose correction this edit writes into the text, or takes out of it."""
@@ -139,14 +128,10 @@ class _Judge:
                 (change.head, edit.new, edit.old) if is_returned else (change.base, edit.old, edit.new)
             )
             for match in spec.matches_of(name):
-                is_target = (
-                    faulty and faulty.node is match.target and match.change.verb in ("replace", "delete")
-                )
-                written = sound and sound.kind == "step" and sound.name == match.algorithm
-                if is_target or (
-                    sound
-                    and written
-                    and digest_of(sound.node) in map(digest_of, find(match.correction, Step))
+                is_replaced = match.change.verb in ("replace", "delete")
+                corrections = [(match.algorithm, digest_of(step)) for step in find(match.correction, Step)]
+                if (faulty and faulty.node is match.target and is_replaced) or (
+                    sound and sound.kind == "step" and (sound.name, digest_of(sound.node)) in corrections
                 ):
                     return name
         return None
@@ -158,8 +143,8 @@ class _Judge:
         is_provable = edit.kind in ("step", "heading") or _only_renames_arguments(edit)
         if not operations:
             return LineStatus("not-examined", "no method that can be called uses it")
-        if left_out := tuple(name for name in affected if name not in self._compared):
-            return LineStatus("not-examined", f"--only leaves out {_some(left_out)}", affected, is_asked=True)
+        if left_out := [short_name(name) for name in affected if name not in self._compared]:
+            return LineStatus("not-examined", f"--only leaves out {some(left_out)}", affected, is_asked=True)
         found = [self._compared[name] for name in affected]
         unproved = [comparison for comparison in found if comparison.proof.result != "same"]
         if is_provable and not unproved and _keeps_declared_types(edit):
@@ -183,6 +168,16 @@ class _Judge:
         return LineStatus(
             "searched", next(reasons, "proofs do not cover IDL, tables and declared types"), affected
         )
+
+
+def _why_not_run(part: Part | None, spec: Spec, side: str) -> str:
+    node = part.node if part and part.kind == "cell" else ()
+    if part and part.kind == "step":
+        running = spec.corrected.model.by_name[part.name].step(part.node.number)
+        if running is None or running.span != part.span:
+            return f"an erratum takes the place of this step, so {side} did not run"
+        node = running.clause
+    return f"{side} has no reading in the grammar" * any((*find(node, Unparsed), *find(node, UnparsedCell)))
 
 
 def _is_named(edit: Edit, difference: Difference) -> bool:
@@ -222,10 +217,3 @@ def _keeps_declared_types(edit: Edit) -> bool:
         return True
     old, new = ({p.name: p.type for p in part.node.parameters} for part in (edit.old, edit.new))
     return all(old[name] == new[name] for name in old.keys() & new.keys())
-
-
-def _some(operations: Iterable[str]) -> str:
-    names = list(map(short_name, operations))
-    return ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED} more" * (
-        len(names) > _MOST_NAMED
-    )

@@ -155,3 +155,7 @@ def test_neither_of_two_swapped_steps_is_called_the_same(text):
     second = lines[lines.index(first) + 1]
     report, _ = reviewed(text, (f"{first}\n{second}", f"{second}\n{first}"))
     assert {edit.status for edit in report.edits} == {"different"}
+
+
+def test_a_tables_id_is_no_mere_markup(text):
+    assert reviewed(text, ('<table id="', '<table id="x'), only=["elu"])[1] != ["prose"]
