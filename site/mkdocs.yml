@@ -53,7 +53,7 @@ nav:
       - Extending the project: guides/extending.md
   - Manual:
       - Running WebNN: [python.md, recipes.md, javascript.md, targets.md, inspect.md, numerics.md, cases.md]
-      - Reviewing the spec: [editors.md, playground.md, check.md, diff.md, prove.md, trace.md, proposals.md, action.md, settings.md]
+      - Reviewing the spec: [editors.md, playground.md, check.md, diff.md, prove.md, trace.md, proposals.md, dynamic.md, action.md, settings.md]
       - Rules: rules/*
       - Conformance: [wpt.md, suite.md, compare.md]
       - The project: [architecture.md, markup.md, grammar.md, search.md, errata.md, pin.md, limits.md, figures.md]

@@ -24,6 +24,9 @@ _CLASSES: dict[str, Any] = {
     "undefined": type(None),
 }  # fmt: skip
 
+_NUMBERS = ("double", "float", "unrestricted double", "unrestricted float", "number", "rational")
+_OF_ANY_INTEGER = {"integer", "bigint", *_NUMBERS}
+
 Kinds = Mapping[str, "Kinds | None"]
 
 
@@ -50,6 +53,10 @@ def is_a(value: Any, type_name: Literal["unsigned long"]) -> "TypeIs[int]": ...
 @overload
 def is_a(value: Any, type_name: str, item_type: str = "") -> bool: ...
 def is_a(value: Any, type_name: str, item_type: str = "") -> bool:
+    if type(value) is int:
+        return type_name in _OF_ANY_INTEGER or (type_name in INTEGER_RANGES and in_range_of(value, type_name))
+    if isinstance(value, Dictionary | Interface):
+        return type(value).__name__ == type_name or type_name in _names_of(type(value))
     if isinstance(value, Buffer):
         return value.is_a(type_name)
     if type_name in ("sequence", "list"):
@@ -61,8 +68,12 @@ def is_a(value: Any, type_name: str, item_type: str = "") -> bool:
             return isinstance(value, bool)
         case "bigint":
             return is_number(value) and isinstance(value, int)
-        case "double" | "float" | "unrestricted double" | "unrestricted float" | "number" | "rational":
+        case _ if type_name in _NUMBERS:
             return is_number(value)
         case "DOMString" | "USVString" | "string":
             return isinstance(value, str)
-    return any(kind.__name__ == type_name for kind in type(value).__mro__)
+    return type_name in _names_of(type(value))
+
+
+def _names_of(kind: type) -> list[str]:
+    return [one.__name__ for one in kind.__mro__]

@@ -8,14 +8,16 @@ import pytest
 
 import webnn_ref
 import webnn_spec
-from tests.support import PROPOSAL
+from tests.review.js.support import in_quickjs
+from tests.support import PROPOSAL, run_command
 from webnn_generator.sources import Source
-from webnn_generator.specs import parse_spec
+from webnn_generator.specs import open_spec, parse_spec
 from webnn_runtime.errors import Cause, ValidationError
 from webnn_spec.engine.case_files import parse_cases
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
+from webnn_spec.js.host import Host
 
 NAMED = PROPOSAL.with_name("named-dimensions.bs")
 BOUND = 6
@@ -24,7 +26,7 @@ ROWS, COLUMNS = ({"name": name, "maxSize": BOUND} for name in ("rows", "columns"
 
 @pytest.fixture(scope="module")
 def webnn():
-    return webnn_spec.load(NAMED, kernels=NAMED.with_name("named_dimensions.py"))
+    return compile_spec(open_spec(NAMED), kernels=NAMED.with_name("named_dimensions.py")).module
 
 
 def ones(builder, *shape):
@@ -181,3 +183,31 @@ def test_a_case_gives_the_sizes(webnn):
     assert judge(runner, case([3], doubled)) == "y has the sizes [6], not [4]"
     assert judge(runner, case([5], '{"error": "TypeError"}')) is None
     assert "calls succeed" in judge(runner, case([4], '{"error": "TypeError"}'))
+
+
+def test_javascript_runs_one_graph_at_several_sizes(webnn):
+    body = """const rows = builder.input("rows", {dataType: "float32", shape: [{name: "n", maxSize: 3}]});
+        const y = builder.tile(rows, [2]), graph = await builder.build({y}), results = [y.shape];
+        for (const n of [1, 3]) {
+          const input = await tensor({shape: [n]});
+          const output = await tensor({shape: graph.computeShapes({rows: [n]}).y});
+          context.writeTensor(input, new Float32Array(n).fill(n));
+          context.dispatch(graph, {rows: input}, {y: output});
+          results.push([...new Float32Array(await context.readTensor(output))]);
+        }
+        return [...results, await thrown(() => graph.computeShapes({rows: [4]}))];"""
+    assert in_quickjs(body, Host(webnn)) == [[{"maxSize": 6}], [1, 1], [3] * 6, "TypeError"]
+
+
+@pytest.mark.slow
+def test_a_recording_keeps_the_sizes_for_run_inspect_and_trace(webnn, tmp_path, capsys):
+    with webnn_spec.Recording(webnn) as recording:
+        context, graph = third_row(webnn)
+        for rows in (6, 4):
+            context.compute(graph, {"x": np.arange(2 * rows, dtype=np.float32).reshape(rows, 2)})
+    assert recording.read("third").tolist() == [[4, 5]]
+    recording.save(path := tmp_path / "graph.json")
+    for command, words in [("run", "1 passed"), ("inspect", "[2, 4] 0"), ("trace", "resolve the shapes")]:
+        options = ["--setup"] * (command == "trace")
+        status, printed, _ = run_command(capsys, command, path, "--spec", NAMED, *options)
+        assert (status, words in printed) == (0, True), printed

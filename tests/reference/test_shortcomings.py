@@ -16,7 +16,7 @@ DYNAMIC = {"data_type": "float32", "shape": [{"name": "n", "maxSize": 4}]}
 
 @pytest.fixture(scope="module")
 def named():
-    return webnn_spec.load(NAMED)
+    return load(NAMED.read_text("utf-8"))
 
 
 def test_a_tensor_or_a_constant_with_a_dynamic_dimension_is_refused():

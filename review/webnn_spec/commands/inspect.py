@@ -97,7 +97,7 @@ def _line(operator: dict[str, Any]) -> str:
         ends = (
             next(iter(n.values())) if isinstance(n, dict) else f"{n:.6g}" for n in tensor.get("range", ())
         )
-        return f"{tensor['dataType']} {tensor['shape']} {' to '.join(ends)}".strip()
+        return f"{tensor['dataType']} {tensor.get('sizes', tensor['shape'])} {' to '.join(ends)}".strip()
 
     return f"{_title(operator)}: " + "; ".join(
         f"{name} {shown(t)}" for name, t in operator["outputs"].items()

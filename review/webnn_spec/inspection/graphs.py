@@ -14,7 +14,7 @@ from webnn_runtime.graph import graph_of
 from webnn_runtime.infra import MISSING
 from webnn_runtime.objects import Dictionary, Interface
 from webnn_runtime.promises import Promise, pending_tasks
-from webnn_runtime.roles import type_and_shape
+from webnn_runtime.roles import shape_of, type_and_shape
 from webnn_runtime.webidl.overloads import Overload
 from webnn_runtime.webidl.types import Type, exported
 from webnn_runtime.webidl.values import BigInt
@@ -36,12 +36,12 @@ class _Call:
 
 @dataclass
 class _Built:
-    """`fed` and `computed` are the bytes of the latest dispatch."""
+    """`fed` and `computed` are the shapes and bytes of the latest dispatch."""
 
     outputs: dict[str, Interface]
     promise: Promise
-    fed: dict[str, Bytes] = field(default_factory=dict)
-    computed: dict[str, Bytes] = field(default_factory=dict)
+    fed: dict[str, tuple[list[int], Bytes]] = field(default_factory=dict)
+    computed: dict[str, tuple[list[int], Bytes]] = field(default_factory=dict)
 
 
 class Graphs:
@@ -95,7 +95,8 @@ class Graphs:
         def keep(tensors: Any, role: str) -> None:
             for built in (each for each in self._built if each.promise.value is graph):
                 built.computed = {}
-                setattr(built, role, {name: bytes(tensor._data) for name, tensor in tensors.items()})
+                kept = {name: (list(shape_of(one)), bytes(one._data)) for name, one in tensors.items()}
+                setattr(built, role, kept)
 
         pending_tasks().insert(queued, partial(keep, inputs, "fed"))
         pending_tasks().append(partial(keep, outputs, "computed"))
@@ -109,16 +110,16 @@ class Graphs:
         calls.reverse()
         names = _Names()
         inputs = {
-            names.add(operand, name): self._tensor(operand, built.fed.get(name))
+            names.add(operand, name): self._tensor(operand, *built.fed.get(name, ()))
             for operand, name in self._inputs.items()
             if operand in needed
         }
         outputs = {
-            names.add(operand, name): self._tensor(operand, built.computed.get(name))
+            names.add(operand, name): self._tensor(operand, *built.computed.get(name, ()))
             for name, operand in built.outputs.items()
         }
         inputs |= {
-            names.add(operand, "constant"): self._tensor(operand, contents) | {"constant": True}
+            names.add(operand, "constant"): self._tensor(operand, None, contents) | {"constant": True}
             for operand, contents in self._constants.items()
             if operand in needed
         }
@@ -136,11 +137,15 @@ class Graphs:
             )
         return {"name": "", "inputs": inputs, "calls": written, "expect": {"outputs": outputs}}
 
-    def _tensor(self, operand: Interface, contents: Any) -> dict[str, Any]:
+    def _tensor(
+        self, operand: Interface, sizes: list[int] | None = None, contents: Any = None
+    ) -> dict[str, Any]:
         data_type, shape = type_and_shape(operand)
         tensor = Tensor(data_type, tuple(exported(shape))).descriptor()
+        if sizes is not None and sizes != shape:
+            tensor["sizes"] = sizes
         if isinstance(contents, Bytes):
-            tensor["data"] = self._api.storage.from_bytes(data_type, shape, contents)
+            tensor["data"] = self._api.storage.from_bytes(data_type, sizes or shape, contents)
         elif contents is not None:
             tensor["data"] = np.asarray(data_type_named(data_type).nearest(contents))
         return tensor

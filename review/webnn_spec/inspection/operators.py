@@ -54,7 +54,7 @@ def operators_of(runner: Runner, case: Case, *, with_values: bool) -> list[Opera
     if run.error:
         raise UnusableInput(f"{case['name']}: {run.error or run.reason}")
     tensors = case.get("inputs", {}) | {
-        name: tensor | ({"data": run.values[name]} if name in run.values else {})
+        name: tensor | (_with_values(tensor, run.values[name]) if name in run.values else {})
         for name, tensor in run.descriptors.items()
     }
 
@@ -65,6 +65,10 @@ def operators_of(runner: Runner, case: Case, *, with_values: bool) -> list[Opera
         Operator(n, calls[n], described(names_in(calls[n].get("arguments", []))), described(names))
         for n, names in made.items()
     ]
+
+
+def _with_values(tensor: dict[str, Any], values: Array) -> dict[str, Any]:
+    return {"data": values} | ({} if tensor["shape"] == list(values.shape) else {"sizes": list(values.shape)})
 
 
 def was_fed(case: Case) -> bool:

@@ -1,6 +1,8 @@
 """Ready-made edits of the spec. They are written as errata are, so they fit printed and real source."""
 
 import tomllib
+from functools import partial
+from importlib.resources import files
 from typing import Any
 
 from webnn_generator.errata.erratum import Change, Erratum, listed_errata
@@ -18,13 +20,31 @@ def stories(document: Document) -> list[Json]:
     fitting = []
     for story in tomllib.loads((FRONT_END / "stories.toml").read_text("utf-8"))["story"]:
         try:
-            scenes = [_scene(document, scene) for scene in story.pop("scene")]
+            make = partial(_with_proposal, story.pop("proposal")) if "proposal" in story else _scene
+            scenes = [make(document, scene) for scene in story.pop("scene")]
         except Mismatch:
             continue
         first_line = next(scene["line"] for scene in scenes if scene["line"])
         scenes = [scene | {"line": scene["line"] or first_line} for scene in scenes]
-        fitting.append({**story, "call": call_code(story["call"]), "scenes": scenes})
+        code = story.pop("code", "") or call_code(story["call"])
+        fitting.append({**story, "call": code, "scenes": scenes})
     return fitting
+
+
+def _with_proposal(name: str, document: Document, scene: dict[str, Any]) -> Json:
+    """A scene shows the line with the words `at`. From there to `cut_until`, the text is left out."""
+    if document.sections[PROPOSAL].strip() or "MLTensor" not in document.without_proposal.index.interfaces:
+        raise Mismatch("the story's proposal does not fit")
+    text = files("webnn_generator.spec").joinpath(f"proposals/{name}.bs").read_text("utf-8")
+    start = text.rindex("\n", 0, text.index(scene["at"]))
+    end = text.rindex("\n", 0, text.index(scene["cut_until"], start)) if "cut_until" in scene else start
+    return {
+        "label": scene["label"],
+        "text": " ".join(scene["text"].split()),
+        "edits": {PROPOSAL: text[:start] + text[end:]},
+        "off": [],
+        "line": text.count("\n", 0, start) + 2,
+    }
 
 
 def _scene(document: Document, scene: dict[str, Any]) -> Json:

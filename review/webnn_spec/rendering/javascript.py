@@ -62,6 +62,7 @@ def call_text(case: Case) -> str:
         names[name] = (
             "".join(f"{flag} " for flag in ("foreign", "constant") if tensor.get(flag))
             + f"{tensor['dataType']}{literal(tensor['shape'], {})}"
+            + (f" at {literal(tensor['sizes'], {})}" if "sizes" in tensor else "")
         )
     statements = Program.of(case).statements
     needs = {name for statement in statements for name in statement.needs}
@@ -114,7 +115,7 @@ def _typed_array(tensor: dict[str, Any]) -> str:
     kind, data = _array_type(tensor), tensor.get("data", 0)
     if isinstance(data, list):
         return f"new {kind}([{', '.join(_element(item, kind) for item in data)}])"
-    size = " * ".join(literal(size, {}) for size in tensor["shape"]) or "1"
+    size = " * ".join(literal(size, {}) for size in tensor.get("sizes", tensor["shape"])) or "1"
     return f"new {kind}({size}).fill({_element(data, kind)})"
 
 
@@ -175,6 +176,11 @@ def _sequence_methods() -> set[str]:
 
 def _results(case: Case, names: Mapping[str, str]) -> Iterator[str]:
     expected = case.get("expect", {})
+    sizes = {name: tensor["sizes"] for name, tensor in case.get("inputs", {}).items() if "sizes" in tensor}
+    if sizes and not any("data" in tensor for tensor in expected.get("outputs", {}).values()):
+        ending = f", which throws {literal(expected['error'], {})}" if "error" in expected else ""
+        yield f"// then dispatch the graph with inputs of the shapes {literal(sizes, {})}{ending}"
+        return
     if "error" in expected:
         yield f"// expected: the last call throws {literal(expected['error'], {})}"
         return
@@ -199,7 +205,9 @@ def _results(case: Case, names: Mapping[str, str]) -> Iterator[str]:
 def _computation(case: Case, outputs: dict[str, Any], names: Mapping[str, str]) -> Iterator[str]:
     def tensors(usage: str, described: dict[str, Any]) -> Iterator[str]:
         for name, tensor in described.items():
-            descriptor = _descriptor(tensor, **{usage: True})
+            descriptor = _descriptor(
+                tensor | {"shape": tensor.get("sizes", tensor["shape"])}, **{usage: True}
+            )
             yield f"const ${names[name]} = await context.createTensor({descriptor});"
 
     def record(keys: Mapping[str, Any], prefix: str) -> str:

@@ -154,7 +154,7 @@ def test_the_printed_pin_is_identical_to_the_pin(ask):
 def test_every_story_fits_both_printed_and_real_source(document, pin_source):
     real = Document.of(Source("index.bs", pin_source))
     printed_stories, real_stories = stories(document), stories(real)
-    assert len(printed_stories) == len(real_stories) == 4
+    assert len(printed_stories) == len(real_stories) == 5
     for ours, theirs in zip(printed_stories, real_stories, strict=True):
         assert any(scene["edits"] or scene["off"] for scene in ours["scenes"])
         for one, other in zip(ours["scenes"], theirs["scenes"], strict=True):
