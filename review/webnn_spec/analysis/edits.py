@@ -16,7 +16,7 @@ from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Model
 from webnn_generator.syntax.span import Span
 from webnn_spec.analysis.footprints import footprints_of
-from webnn_spec.analysis.hunks import Hunk, Text, hunks, tokens
+from webnn_spec.analysis.hunks import Hunk, Text, hunks
 from webnn_spec.analysis.parts import Pair, Part, PartKind, Parts, differing_parts, lines_of, parts_of
 from webnn_spec.rendering.steps import plain
 
@@ -25,6 +25,9 @@ _STRUCTURE = re.compile(
     r"(\s|</?(tr|td|th|thead|tbody|table|details|summary|script)\b[^<>]*>|</div>|<div algorithm>"
     r"|};|partial [\w ]+\{)*"
 )
+_JAVASCRIPT_TOKEN = re.compile(r"""//.*|(?:'.*?'|".*?"|`[^`]*`)|[\w$]+|[-+*/=<>&|!?%^]+|\n\s*|\S""")
+_OPENING = {*"([{,;:=+-*/?", "=>", "&&", "||", "??"}
+_CLOSING = {*")]},.:?"}
 
 Words = tuple[str | None, str | None]
 
@@ -187,9 +190,14 @@ class _File:
         old, new = self.old.of(before), self.new.of(after)
         if old is None or new is None:
             is_alike = self.old.section_digest(section) == self.new.section_digest(section)
-            if is_alike and (len(before) == len(after) or not is_script):
+            has_same_breaks = len(before) == len(after) or not re.search("//|\n", "".join(_code(new or "")))
+            if is_alike and (has_same_breaks or not is_script):
                 return "layout", ()
-        elif _code(old) == _code(new) if is_script else tokens(old) == tokens(new):
+        elif is_script:
+            if _code(old) == _code(new):
+                return "layout", ()
+        # A comment that is opened or closed here hides or shows lines that did not change.
+        elif self.old.shown(before) == self.new.shown(after) and _loose_ends(old) == _loose_ends(new):
             return "layout", ()
         is_structure = not is_script and all(
             text is not None and _STRUCTURE.fullmatch(text) for text in (old, new)
@@ -215,9 +223,18 @@ def _placed(pair: Pair, files: list[_File], model: Model) -> Edit:
     return file.edit(part.kind, sorted(set(lines)) or [(near or part).span.line or 1], old, new)
 
 
+def _loose_ends(text: str) -> list[str]:
+    return re.findall("<!--|-->", re.sub("<!--.*?-->", "", text, flags=re.DOTALL))
+
+
 def _code(text: str) -> list[str]:
-    """In JavaScript a line break can matter, and so can a space in a string."""
-    return [line.strip() for line in text.split("\n") if line.strip()]
+    """JavaScript's tokens. A line break is one of them wherever it could end a statement."""
+    found = _JAVASCRIPT_TOKEN.findall(text.strip())
+    return [
+        token.strip() or "\n"
+        for before, token, after in zip(["", *found], found, [*found[1:], ""], strict=False)
+        if token.strip() or not (before in _OPENING or after in _CLOSING)
+    ]
 
 
 def _changed_words(old: str | None, new: str | None, is_code: bool) -> tuple[Words, ...]:

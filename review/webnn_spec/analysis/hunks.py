@@ -1,5 +1,6 @@
 """The lines in which two texts differ. Of the pin's text only digests are stored, and they are enough."""
 
+import html
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +11,7 @@ from itertools import groupby
 from typing import Any
 
 from webnn_generator.pin import generated_text
+from webnn_generator.read.markup import INVISIBLE, scan
 from webnn_generator.specs import Spec, pinned_model
 from webnn_generator.syntax.digests import digest
 from webnn_generator.syntax.span import Span
@@ -52,6 +54,22 @@ class Text:
         return (
             None if self.lines is None and numbers else "\n".join((self.lines or ())[n - 1] for n in numbers)
         )
+
+    def shown(self, numbers: Iterable[int]) -> list[str]:
+        """The tokens of these lines that are outside HTML comments."""
+        return tokens("\n".join(self._without_comments[number - 1] for number in numbers))
+
+    @cached_property
+    def _without_comments(self) -> list[str]:
+        """The scanner knows where `<!--` is only code. It hides more than comments, so it only confirms."""
+        text = "\n".join(self.lines or ())
+        scanned = scan(text).text.replace(INVISIBLE, "").split("\n")
+
+        def hidden(comment: re.Match[str]) -> str:
+            is_code = "<!--" in html.unescape(scanned[text.count("\n", 0, comment.start())])
+            return comment[0] if is_code else "\n" * comment[0].count("\n")
+
+        return re.sub(r"<!--.*?-->", hidden, text, flags=re.DOTALL).split("\n")
 
     def section_digest(self, section: str) -> str | None:
         """It does not depend on layout."""

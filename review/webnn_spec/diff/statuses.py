@@ -100,7 +100,7 @@ class _Judge:
         part = edit.part
         if edit.kind in ("layout", "reworded"):
             return LineStatus(
-                "same", "only the layout changed" if edit.kind == "layout" else "it reads as before"
+                "same", "only layout or comments changed" if edit.kind == "layout" else "it reads as before"
             )
         if part is None:
             what = {"script": "a script", "structure": "markup"}.get(edit.kind, "prose")

@@ -16,7 +16,13 @@ from webnn_spec.search.haste import searching_with
 
 ELU = "{#api-mlgraphbuilder-elu}"
 THROW = "then [=exception/throw=] a {{TypeError}}."
-FORMULA = "Its formula is `x + alpha`,\nfor each element."
+FORMULA = """Its formula is `x + alpha`,
+for each element.
+<pre highlight=js>
+function f(a, b) {
+  return g(a, 'x y', b);
+}
+</pre>"""
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +87,9 @@ def test_a_changed_formula_is_listed_and_withholds_the_assurance(text):
 def test_each_kind_of_edit(text, old, new, status):
     report, statuses = reviewed(text, (old, new), only=["elu"])
     assert statuses == [status]
-    assert "same" not in {edit.status for edit in report.edits if edit.reason != "only the layout changed"}
+    assert "same" not in {
+        edit.status for edit in report.edits if edit.reason != "only layout or comments changed"
+    }
     assert report.is_complete == (status != "not-examined")
 
 
@@ -159,3 +167,19 @@ def test_neither_of_two_swapped_steps_is_called_the_same(text):
 
 def test_a_tables_id_is_no_mere_markup(text):
     assert reviewed(text, ('<table id="', '<table id="x'), only=["elu"])[1] != ["prose"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("Its formula", "<!-- Formerly:\n    1. Return |input|.\n-->\nIts formula", "same"),
+        ("Its formula is `x + alpha`,\n", "<!--\nIts formula is `x + alpha`,\n-->\n", "prose"),
+        ("Its formula is", "Its <!-- formula --> is", "prose"),
+        ("`x + alpha`", "`x + alpha <!-- - 1 -->`", "prose"),
+        ("g(a, 'x y', b)", "g(\n    a,\n    'x y',  b\n  )", "same"),
+        ("return g(", "return\n  g(", "prose"),
+        ("'x y'", "'x  y'", "prose"),
+    ],
+)
+def test_comments_and_the_wrapping_of_scripts_are_layout(text, old, new, status):
+    assert reviewed(text, (old, new))[1] == [status]
