@@ -51,20 +51,27 @@ class Layers:
 
 
 def whisper_encoder(builder: Any) -> Graph:
-    """Its input stands in for 30 s of speech: smooth bands with some noise, in the range of a log-mel spectrum."""
+    """Its input stands in for speech: smooth bands with some noise, in the range of a log-mel spectrum."""
     layers, prefix = Layers(builder, "openai/whisper-tiny", "float16"), "model.encoder"
     bands, times = np.mgrid[:80, :3000]
     noise = np.random.default_rng(0).normal(0, 0.1, bands.shape)
-    features = (0.6 * np.sin(times / 17) * np.cos(bands / 9) + noise).astype(np.float32).reshape(1, 80, 1, 3000)
+    features = (
+        (0.6 * np.sin(times / 17) * np.cos(bands / 9) + noise).astype(np.float32).reshape(1, 80, 1, 3000)
+    )
     x = builder.cast(builder.input("features", data_type="float32", shape=features.shape), "float16")
     for name, stride in ((f"{prefix}.conv1", 1), (f"{prefix}.conv2", 2)):
-        weight, bias = layers.constant(layers.weights[f"{name}.weight"][:, :, None]), layers.constant(f"{name}.bias")
+        weight, bias = (
+            layers.constant(layers.weights[f"{name}.weight"][:, :, None]),
+            layers.constant(f"{name}.bias"),
+        )
         x = builder.gelu(builder.conv2d(x, weight, bias=bias, padding=[0, 0, 1, 1], strides=[1, stride]))
     x = builder.transpose(builder.reshape(x, [384, 1500]))
     x = builder.add(x, layers.constant(f"{prefix}.embed_positions.weight"))
     for layer in (f"{prefix}.layers.{number}" for number in range(4)):
         y = layers.norm(x, f"{layer}.self_attn_layer_norm")
-        y = layers.attention([layers.dense(y, f"{layer}.self_attn.{n}_proj", is_transposed=True) for n in "qkv"])
+        y = layers.attention(
+            [layers.dense(y, f"{layer}.self_attn.{n}_proj", is_transposed=True) for n in "qkv"]
+        )
         x = builder.add(x, layers.dense(y, f"{layer}.self_attn.out_proj", is_transposed=True))
         y = layers.dense(layers.norm(x, f"{layer}.final_layer_norm"), f"{layer}.fc1", is_transposed=True)
         x = builder.add(x, layers.dense(builder.gelu(y), f"{layer}.fc2", is_transposed=True))
@@ -72,13 +79,18 @@ def whisper_encoder(builder: Any) -> Graph:
 
 
 def distilgpt2(builder: Any) -> Graph:
-    layers, tokens = Layers(builder, "distilbert/distilgpt2", "float32"), np.int32([464, 3139, 286, 4881, 318])
+    layers, tokens = (
+        Layers(builder, "distilbert/distilgpt2", "float32"),
+        np.int32([464, 3139, 286, 4881, 318]),
+    )
     words = layers.constant("transformer.wte.weight")
     x = builder.gather(words, builder.input("tokens", data_type="int32", shape=tokens.shape))
     x = builder.add(x, layers.constant(layers.weights["transformer.wpe.weight"][: tokens.size]))
     mask = layers.constant(np.triu(np.full((tokens.size, tokens.size), np.finfo(np.float32).min), 1))
     for layer in (f"transformer.h.{number}" for number in range(6)):
-        parts = builder.split(layers.dense(layers.norm(x, f"{layer}.ln_1"), f"{layer}.attn.c_attn"), 3, axis=1)
+        parts = builder.split(
+            layers.dense(layers.norm(x, f"{layer}.ln_1"), f"{layer}.attn.c_attn"), 3, axis=1
+        )
         x = builder.add(x, layers.dense(layers.attention(list(parts), mask), f"{layer}.attn.c_proj"))
         y = layers.dense(layers.norm(x, f"{layer}.ln_2"), f"{layer}.mlp.c_fc")
         inner = builder.add(y, builder.linear(builder.mul(y, builder.mul(y, y)), alpha=0.044715))

@@ -8,6 +8,9 @@ from pathlib import Path
 
 from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
 
+_GRAPHS_FOR_AN_OPERATOR = 15
+_MOST_GRAPHS = 100_000
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_spec(parser)
@@ -38,6 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--each-operator", action="store_true", help="judge each operator of --cases by itself"
+    )
+    parser.add_argument(
+        "--graphs",
+        metavar="N",
+        type=int,
+        help=f"seeded graphs to add (default: {_GRAPHS_FOR_AN_OPERATOR} an operator, or none with --cases)",
     )
     parser.add_argument(
         "--public", action="store_true", help="only count the crashes, and leave out their witnesses"
@@ -99,6 +108,9 @@ def run(options: argparse.Namespace) -> int:
             comparison.add_operators(operators, kernels)
             comparison.add_errata(options.only)
             comparison.add_choices(options.only)
+        by_default = 0 if cases else _GRAPHS_FOR_AN_OPERATOR * len(operators)
+        if graphs := by_default if options.graphs is None else options.graphs:
+            comparison.add_graphs(graphs, operators if options.only else (), kernels)
         report = changes_since(comparison, base, options.only) if base else comparison.report()
     status = 1 if report["disagreements"] or report.get("gone") else 0
     report |= {"device": options.device} if options.adapter is None else {}
@@ -122,6 +134,8 @@ def _check(options: argparse.Namespace) -> None:
 
     if options.timeout is not None and not 0 < options.timeout <= 86_400:
         raise UnusableInput("--timeout must be more than 0 seconds, and at most a day")
+    if not 0 <= (options.graphs or 0) <= _MOST_GRAPHS:
+        raise UnusableInput(f"--graphs must be from 0 to {_MOST_GRAPHS}")
     if options.each_operator and not options.cases:
         raise UnusableInput("--each-operator needs --cases, such as a saved graph")
     if options.adapter is not None and (options.script or options.device):

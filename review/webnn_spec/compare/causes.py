@@ -164,10 +164,12 @@ class Finding:
 
 
 def _share_cause_in_graphs(one: Departure, two: Departure) -> bool:
-    """Both have one symptom. An error's message says enough; wrong values need the same operators."""
+    """Both have one symptom. That is not enough: a back end often has one message for many faults."""
     if not (one.is_graph and two.is_graph):
         return False
-    return one.answer.kind in ("refuses", "build") or set(one.operations) == set(two.operations)
+    if one.answer.kind in ("value", "shape"):
+        return set(one.operations) == set(two.operations)
+    return one.operation == two.operation
 
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> bool:

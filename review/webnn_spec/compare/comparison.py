@@ -28,13 +28,24 @@ from webnn_spec.engine.verdicts import outputs_with_values, tolerance_of, within
 from webnn_spec.search.parallel import spread
 from webnn_spec.settings import settings_of
 from webnn_spec.suite.choices import choices
+from webnn_spec.suite.graphs import graph_cases
 from webnn_spec.suite.tolerances import Tolerances
 
 # Cases that get no answer are slow. This is the time that they may take, for one operator.
 _SECONDS_TO_LOSE = 45
 _SECONDS_TO_LOSE_SHRINKING = 10
+_GRAPHS_AT_ONCE = 100
 
 _progress = partial(tqdm, unit="", leave=False, disable=None, delay=1)
+
+
+def _graph_questions(operators: Sequence[str], reference: Reference, seeds: range) -> list[Question]:
+    tolerances = Tolerances(Runner(reference.module), settings_of(reference.spec.source).tolerances)
+    questions = []
+    for case in graph_cases(reference, seeds, operators):
+        with suppress(NoOutcome):
+            questions.append(specified(tolerances, case))
+    return questions
 
 
 def _output_that_may_be_zeros(case: Case) -> str | None:
@@ -76,6 +87,19 @@ class Comparison:
                     Gap(Reason.NO_CALL, f"{operator} has no value cases: {problem}", (operator,))
                 )
             self.add_questions(questions)
+
+    def add_graphs(self, count: int, operators: Sequence[str], kernels: Kernels = None) -> None:
+        """Seeded graphs, of `operators` if that has any."""
+        prepare = partial(compile_spec, self._reference.spec, instrumented=True, kernels=kernels)
+        seeds = [
+            range(start, min(start + _GRAPHS_AT_ONCE, count)) for start in range(0, count, _GRAPHS_AT_ONCE)
+        ]
+        made = spread(prepare, partial(_graph_questions, operators), seeds, "making graphs")
+        for questions in _progress(made, "comparing graphs"):
+            self.add_questions(questions)
+        if missing := count - sum(map(len, made)):
+            message = f"{missing} of {count} graphs could not be made or computed"
+            self._gaps.append(Gap(Reason.NO_CALL, message, tuple(operators)))
 
     def add_each_operator(self, case: Case, only: Sequence[str] = ()) -> None:
         """Each operator of a graph is a case, fed with the values that the reference has there."""

@@ -67,8 +67,11 @@ def facts(spec: Spec, entry: Entry, subject: str = "browser") -> Iterator[tuple[
         label = f", labelled {origin['label']}" if origin["label"] else ""
         yield "where", f"call {origin['call']} of {origin['case']}{label}"
     yield "call", call_text(entry["witness"])
-    yield "spec", _outcome(entry["spec"]) + " (our kernel's choice: the spec leaves it open)" * entry["open"]
-    yield subject, _outcome(entry["actual"])
+    yield (
+        "spec",
+        outcome_text(entry["spec"]) + " (our kernel's choice: the spec leaves it open)" * entry["open"],
+    )
+    yield subject, outcome_text(entry["actual"])
     yield "message", entry["message"]
     if step := entry["step"]:
         place = f"step {step['step']} of {step['algorithm']}" if step["step"] else "Web IDL's conversion"
@@ -76,7 +79,7 @@ def facts(spec: Spec, entry: Entry, subject: str = "browser") -> Iterator[tuple[
         yield "step", f"{ROLES[step['role']]} {place}{': ' * bool(text)}{text}"
 
 
-def _outcome(outcome: dict[str, Any] | None) -> str:
+def outcome_text(outcome: dict[str, Any] | None) -> str:
     if not outcome or "error" in outcome:
         return f"throws {outcome['error']}" if outcome else "no answer"
     if "returns" in outcome:

@@ -204,20 +204,24 @@ class _Runs:
         if rule == "absolute":
             numbers = {key: abs(value) for key, value in call.keywords.items() if type(value) is float}
             absolute = {operand: np.asarray(np.abs(values)) for operand, values in floats.items()}
-            return self._run(replace(call, keywords=call.keywords | numbers), wide | absolute)
+            return list(
+                map(_finite, self._run(replace(call, keywords=call.keywords | numbers), wide | absolute))
+            )
         if rule == "largest":
             return [max(_finite(np.abs(values)).max(initial=0) for values in floats.values())] * len(outputs)
         if rule == "exponent":
-            return [np.abs(values * np.log(np.abs(values))) for values in map(self._wide, outputs)]
+            return [_finite(np.abs(values * np.log(np.abs(values)))) for values in map(self._wide, outputs)]
         exact = self._run(call, wide)
         totals: list[Any] = [0.0] * len(outputs)
         for operand, values in floats.items():
-            shares = [np.sign(values), *(self._random.uniform(-1, 1, values.shape) for _ in range(2))]
+            first, second = (self._random.uniform(-1, 1, values.shape) for _ in range(2))
+            shares = [np.sign(values), -np.sign(values), first, second]
             nudged = (np.asarray(values * (1 + _NUDGE * share), values.dtype) for share in shares)
             runs = [self._run(call, wide | {operand: each}) for each in nudged]
             for position, output in enumerate(exact):
                 largest = np.max([np.abs(run[position] - output) for run in runs], axis=0)
-                totals[position] = totals[position] + _finite(largest) / _NUDGE
+                # At the edge of its operator's domain, a result may be anything.
+                totals[position] = totals[position] + np.where(np.isnan(largest), np.inf, largest) / _NUDGE
         return totals
 
 
@@ -247,7 +251,6 @@ def _own_tolerance(
     units, units_of_one = numerics.units(known), numerics.units(known, numerics.near_zero)
     if not (numerics.terms or units_of_one or flushed.any()):
         return {"metric": "ULP", "value": units}
-    terms = _finite(terms)
     bounds = min(units, numerics.units(known, _UNITS_OF_TERMS)) * terms
     if numerics.terms and known.fraction_bits >= 10:
         # The rounding errors of a long sum grow with the root of its length.

@@ -116,6 +116,7 @@ for line in sys.stdin:
         (["--command", shlex.join([sys.executable, "-c", "exit('broken')"])], "the program ended: broken"),
         (["--command", "x", "--device", "cpu"], "for a browser"),
         (["--each-operator"], "needs --cases"),
+        (["--graphs", "-1"], "--graphs must be"),
     ],
 )
 def test_bad_input_gets_one_line(capsys, arguments, words):

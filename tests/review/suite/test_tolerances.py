@@ -125,6 +125,11 @@ def test_only_an_element_near_a_tie_may_go_either_way():
     assert passes(case, "y", [2, 1]).tolist() == [True, False]
 
 
+def test_the_logarithm_of_a_sum_that_cancels_may_be_anything():
+    case = graph({"x": np.float32([[4, -4, 1e-7], [4, 4, 1]])}, ("y", "reduceLogSum", "x", {"axes": [1]}))
+    assert passes(case, "y", [np.nan, np.nan]).tolist() == [True, False]
+
+
 def test_each_output_has_its_own_tolerance(tmp_path):
     inputs = {"x": np.float32(RANDOM.uniform(1, 9, 5000)), "s": np.float32([0.1]), "z": np.uint8([3])}
     case = graph(inputs, ("f", "log", "x"), ("q", "quantizeLinear", "x", "s", "z"))
