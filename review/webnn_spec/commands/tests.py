@@ -26,11 +26,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="append",
         help="only the cases that reach a step, branch or condition which these do not (repeatable)",
     )
+    parser.add_argument(
+        "--graphs",
+        metavar="N",
+        type=int,
+        help="add N seeded graphs of several operators (default: two for each operator, if all are written)",
+    )
     add_kernels(parser)
     add_format(parser)
 
 
 def run(options: argparse.Namespace) -> int:
+    from webnn_generator.problems import UnusableInput
     from webnn_generator.specs import Spec, pinned_model
     from webnn_spec.analysis.coverage.measures import Coverage
     from webnn_spec.analysis.coverage.points import chosen_operators
@@ -43,7 +50,8 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.rendering.terminal import counted, note, printable
     from webnn_spec.suite.case_files import case_files, is_file_of
     from webnn_spec.suite.errata import with_errata_noted
-    from webnn_spec.suite.suites import hits_of, make_suite, reached_by, unreached
+    from webnn_spec.suite.suites import graph_tests, hits_of, make_suite, reached_by, unreached
+    from webnn_spec.suite.synthesis import GRAPHS
     from webnn_spec.suite.wpt_files import wpt_files
 
     existing = [case for path in options.missing_from or () for _, case in read_cases(path)]
@@ -53,13 +61,18 @@ def run(options: argparse.Namespace) -> int:
     if spec.is_proposal and not options.only:
         proposed = changed_operations(Spec(pinned_model(), spec.errata), spec)
         operators = [operator for operator in operators if operator in proposed]
-    replaces = partial(is_file_of, options.form, operators if options.only or spec.is_proposal else None)
+    is_whole = not (options.only or spec.is_proposal)
+    graphs = 2 * len(operators) * (is_whole and not existing) if options.graphs is None else options.graphs
+    if graphs < 0:
+        raise UnusableInput("--graphs: the number must not be negative")
+    replaces = partial(is_file_of, options.form, None if is_whole else [*operators, *[GRAPHS] * bool(graphs)])
     require_folder(options.out, replaces)
     reference = compile_spec(spec, instrumented=True, kernels=kernels)
     reached = reached_by(reference, existing)
     suite = make_suite(reference, operators, kernels)
     wanted = unreached(reference, operators, reached)
     tests = [test for test in suite.tests if not (options.missing_from and wanted.isdisjoint(test.hits))]
+    tests += graph_tests(reference, graphs, operators, kernels)
     tests = with_errata_noted(reference, tests, kernels)
     if options.form == "wpt" and (sized := [test for test in tests if Program.of(test.case).has_sizes]):
         note(f"{counted(len(sized), 'case')} that run a dynamic dimension can be written only as cases")

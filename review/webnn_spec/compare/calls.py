@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import chain, combinations, product, zip_longest
+from itertools import chain, combinations, islice, product, zip_longest
 
 import numpy as np
 
@@ -11,16 +11,18 @@ from webnn_spec.compare.questions import Question, question_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Path
-from webnn_spec.search.corpus import Exploration, variety
+from webnn_spec.search.corpus import Exploration, cover, variety
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.data import Style, draw
-from webnn_spec.suite.pool import Pool
+from webnn_spec.suite.extremes import extreme_cases
+from webnn_spec.suite.pool import MOST_RANK, Pool
 from webnn_spec.suite.results import Computer, Values
 from webnn_spec.suite.synthesis import synthesise
 
 _MOST_CALLS = 800
 _MOST_COMPUTED = 150
 _MOST_COMPUTED_ALIKE = 12
+_MOST_CROSSED = 40
 _MOST_OUTPUTS = 8
 _UNIFORM = (1, 2, 3)
 
@@ -50,10 +52,18 @@ def _computed(pool: Pool) -> Iterator[Case]:
         alike[tuple(trial.call.options())].append(trial)
     groups = [_evenly(alike[key], _MOST_COMPUTED_ALIKE) for key in sorted(alike, key=len)]
     varied = [*filter(None, chain(*zip_longest(*groups)))][:_MOST_COMPUTED]
-    more = chain(_uniform(pool, groups), _retyped(pool, alike)) if groups else ()
+    if not groups:
+        return
+    required = [trial for trials in alike.values() for trial in trials if pool.is_required(trial)]
+    crossed = cover({trial: pool.settings.crossed(trial.call, MOST_RANK) for trial in required}, set())
+    more = chain(_uniform(pool, groups), _retyped(pool, alike), islice(crossed, _MOST_CROSSED))
     for trial in dict.fromkeys([*varied, *filter(computer.can_compute, more)]):
         if values := computer.ordinary(trial) or _unsettled(computer, pool, trial):
             yield values.case() | {"name": pool.signature.method}
+    for case in extreme_cases(
+        pool, computer, [trials[0] for trials in groups if pool.is_required(trials[0])]
+    ):
+        yield case | {"name": pool.signature.method}
 
 
 def _uniform(pool: Pool, groups: list[list[Trial]]) -> Iterator[Trial]:

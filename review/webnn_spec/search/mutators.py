@@ -35,6 +35,16 @@ def other_ranks(call: Call, highest: int) -> Iterator[Variant]:
                 yield call.with_values({other: with_rank(shapes[other], rank) for other in group}), path
 
 
+def lengthened(call: Call, axis: int, size: int) -> Iterator[Variant]:
+    """With this size on an axis of the first operand, and wherever another has the same size on that axis."""
+    shapes = {
+        path: t.shape for path, t in call.values_of(Tensor).items() if -len(t.shape) <= axis < len(t.shape)
+    }
+    sizes = {(*path, "shape", axis % len(shape)): shape[axis] for path, shape in shapes.items()}
+    for first in list(sizes)[:1]:
+        yield call.with_values({path: size for path in sizes if sizes[path] == sizes[first]}), first
+
+
 def nudged(call: Call) -> Iterator[Variant]:
     """Each number moved by one, which shows a check that reads the wrong one."""
     for path, value in reversed(call.values_of(int).items()):

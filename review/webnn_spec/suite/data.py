@@ -1,7 +1,7 @@
 """The data of a value case: numbers in several styles, valid indices, and edge values."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from random import Random
 from typing import Any
@@ -118,20 +118,38 @@ def _indices(tensor: Tensor, bounds: tuple[int, ...], axis: Any, random: Random)
         indices = np.stack(np.unravel_index(places, sizes), -1).reshape(shape)
     else:
         return np.zeros(shape, int)
-    from_end = np.arange(indices.size).reshape(shape) % 3 == 1
+    from_end = np.arange(indices.size).reshape(shape) % 3 == 0
     return np.where(from_end & (DATA_TYPES[tensor.data_type].kind == "i"), indices - sizes, indices)
 
 
 def _seldom_repeated(bound: int, count: int, random: Random) -> list[int]:
+    """A lone index is the last, which no clamping gives by chance."""
+    if count == 1:
+        return [bound - 1]
     return [n for _ in range(0, count, bound) for n in random.sample(range(bound), bound)][:count]
+
+
+def filled(data: Data, tensors: Iterable[Tensor], kinds: Collection[str]) -> Data:
+    """With nothing but edge values in these operands, so that each region of a result meets one."""
+    cycles = {tensor: edge_values(DATA_TYPES[tensor.data_type], kinds) for tensor in tensors}
+    data = {tensor: array.copy() for tensor, array in data.items()}
+    for turn, (tensor, values) in enumerate(cycles.items()):
+        for position in range(data[tensor].size if values else 0):
+            # Each further operand moves on by one after a round, so that all pairs of values meet.
+            data[tensor].flat[position] = values[(position + turn * (position // len(values))) % len(values)]
+    return data
+
+
+def edge_operands(call: Call, signature: Signature, numerics: Numerics) -> list[Tensor]:
+    operands = [tensor for name, tensor in signature.operands(call) if name != numerics.indices]
+    return operands if numerics.every_operand else operands[:1]
 
 
 def insertions(
     call: Call, signature: Signature, numerics: Numerics
 ) -> Iterator[list[tuple[Tensor, int, Any]]]:
     """Where each edge value goes: in one operand at a time, and then in all of one type at once."""
-    operands = [tensor for name, tensor in signature.operands(call) if name != numerics.indices]
-    operands = operands if numerics.every_operand else operands[:1]
+    operands = edge_operands(call, signature, numerics)
     groups = [[tensor] for tensor in operands]
     if len(alike := [tensor for tensor in operands if tensor.data_type == operands[-1].data_type]) > 1:
         groups.append(alike)

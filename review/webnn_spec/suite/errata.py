@@ -13,7 +13,7 @@ from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
 from webnn_spec.search.parallel import spread
-from webnn_spec.suite.synthesis import Test
+from webnn_spec.suite.synthesis import GRAPHS, Test
 
 
 def with_errata_noted(reference: Reference, tests: Sequence[Test], kernels: Kernels) -> list[Test]:
@@ -40,12 +40,13 @@ def with_errata_noted(reference: Reference, tests: Sequence[Test], kernels: Kern
 
 
 def _can_matter(erratum: Erratum, test: Test, entered: set[str], reference: Reference) -> bool:
+    methods = {call["method"] for call in test.case["calls"]} if test.operator == GRAPHS else {test.operator}
     for change in erratum.changes:
         table = reference.spec.resolved.table_for(change.table)
         member = change.idl.removeprefix(f"{BUILDER}.")
-        if change.algorithm in entered or (table and test.operator in table.operators):
+        if change.algorithm in entered or (table and not methods.isdisjoint(table.operators)):
             return True
-        if member and (member == test.operator or member not in reference.api.operators):
+        if member and (member in methods or member not in reference.api.operators):
             return True
     return False
 

@@ -1,7 +1,7 @@
 """The settings of an operator's options and numbers, and the values that stand for each."""
 
 from collections.abc import Hashable, Iterable, Iterator
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 from webnn_runtime.webidl import types
@@ -33,6 +33,18 @@ class Settings:
 
     def goals(self, call: Call) -> set[Goal]:
         return set(self._goals([self._setting(path, call.at(path)) for path in self.members]))
+
+    def crossed(self, call: Call, longest: int) -> set[Hashable]:
+        """Each given option with each rank and each length of a list, which count up to `longest`."""
+        given = [
+            (p, v if choices(m.type) else GIVEN)
+            for p, m in self.members.items()
+            if (v := call.at(p)) is not None
+        ]
+        lengths = {(path, min(len(items), longest)) for path, items in call.values_of(tuple).items()}
+        return set(
+            product([(path, value) for path, value in given if not self.members[path].required], lengths)
+        )
 
     def combinations(self, trials: Iterable[Trial]) -> Iterator[list[Change]]:
         """For each goal, the changes that give a call its settings. Lists and operands come from `trials`."""

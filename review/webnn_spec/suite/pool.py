@@ -25,6 +25,7 @@ MOST_RANK = 6
 MOST_BYTES = 2**24
 _PLAIN_RANKS = (2, 3, 4)
 _LONGEST_COUNT = 12
+_SHORT = 2
 
 
 class Mistake(NamedTuple):
@@ -104,9 +105,13 @@ class Pool:
         )
         others = cover({trial: trial.covered for trial in alike}, {*plain.covered, *fullest.covered})
         self.bases = bases = list(dict.fromkeys([plain, fullest, *map(search.with_distinct_sizes, others)]))
+        wanted = list(self.settings.combinations(ordinary))
         for start in bases[:2]:
             search.try_each(other_ranks(start.call, MOST_RANK), HASTY)
-            for changes in self.settings.combinations(ordinary):
+            for changes in wanted:
+                search.changed(start, *changes)
+        for start in self._of_each_length():
+            for changes in (changes for changes in wanted if len(changes) == 1):
                 search.changed(start, *changes)
         # One list can override another, or pin its numbers down.
         lists = (path for path in fullest.call.options() if type(fullest.call.at(path)) is tuple)
@@ -121,6 +126,16 @@ class Pool:
         least = {path: t for t in reversed(usual) for path in t.call.options() if t.call.at(path) != ()}
         for base in dict.fromkeys([*map(search.with_distinct_sizes, least.values()), *rich]):
             self._make_mistakes(base)
+
+    def _of_each_length(self) -> list[Trial]:
+        """The simplest call with each short shape or list in each place, and with sizes that differ."""
+        found = {
+            (path, len(items)): trial
+            for trial in reversed(self.ordinary())
+            for path, items in trial.call.values_of(tuple).items()
+            if len(items) <= _SHORT
+        }
+        return list(map(self.search.with_distinct_sizes, dict.fromkeys(found.values())))
 
     def _casts(self, plain: Trial) -> Iterator[Call]:
         paths = [path for path, member in self.signature.members.items() if takes_any_number(member)]

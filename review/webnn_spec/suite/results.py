@@ -18,7 +18,7 @@ from webnn_spec.search.calls import Call
 from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Trial
 from webnn_spec.settings import settings_of
-from webnn_spec.suite.data import STYLES, Data, Style, draw, insertions
+from webnn_spec.suite.data import STYLES, Data, Style, draw, edge_operands, filled, insertions
 from webnn_spec.suite.numerics import Kind, Numerics, listed_numerics, unlisted_numerics
 from webnn_spec.suite.settled import Result, is_settled
 from webnn_spec.suite.tolerances import Tolerance, Tolerances, with_tolerances
@@ -106,9 +106,11 @@ class Computer:
             self.problem = self.problem or reason
         return not reason and element_count(trial) <= most_elements
 
-    def ordinary(self, trial: Trial, styles: Iterable[Style] = STYLES) -> Values | None:
+    def ordinary(
+        self, trial: Trial, styles: Iterable[Style] = STYLES, most: int = MOST_ELEMENTS
+    ) -> Values | None:
         """With data in the first of the styles for which the result is settled."""
-        found = (self._ordinary(trial, style) for style in styles if self.can_compute(trial))
+        found = (self._ordinary(trial, style) for style in styles if self.can_compute(trial, most))
         return next(filter(None, found), None)
 
     def settled(self, trial: Trial, data: Data) -> Values | None:
@@ -138,6 +140,17 @@ class Computer:
         for group in planned:
             values = self._inserted(values, group) or values
         return None if values is ordinary else values
+
+    def not_finite(self, ordinary: Values) -> Values | None:
+        """The same call on nothing but NaN and infinities, as far as those leave more than NaN to see."""
+        operands = edge_operands(ordinary.trial.call, self._signature, self.numerics)
+        for kinds in ({"nan", "infinity"} & {*self.numerics.edges}, {"infinity"} & {*self.numerics.edges}):
+            data = filled(ordinary.data, operands, kinds)
+            is_new = any(not np.isfinite(plain(array)).all() for array in data.values())
+            values = self.settled(ordinary.trial, data) if is_new else None
+            if values and not np.isnan(plain(values.outputs[0])).all():
+                return values
+        return None
 
     def _tells_apart(self, values: Values, other: Call) -> bool:
         """Whether a case with these values would fail if it were `other` that is called."""

@@ -1,6 +1,7 @@
 """The suite for several operators, and the part of it that another suite lacks."""
 
 from collections.abc import Iterable, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +11,13 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.search.parallel import spread
-from webnn_spec.suite.synthesis import Test, synthesise
+from webnn_spec.settings import settings_of
+from webnn_spec.suite.graphs import graph_cases
+from webnn_spec.suite.synthesis import GRAPHS, Test, synthesise
+from webnn_spec.suite.tags import tags_of
+from webnn_spec.suite.tolerances import NoValues, Tolerances
+
+_BATCH = 100
 
 
 @dataclass(frozen=True)
@@ -28,6 +35,29 @@ def make_suite(reference: Reference, operators: Sequence[str], kernels: Kernels 
         [test for result in results.values() for test in result.tests],
         {operator: result.problem for operator, result in results.items() if result.problem},
     )
+
+
+def graph_tests(
+    reference: Reference, count: int, operators: Sequence[str], kernels: Kernels = None
+) -> list[Test]:
+    """Those of the first `count` seeds."""
+    prepare = partial(compile_spec, reference.spec, instrumented=True, kernels=kernels)
+    batches = [range(start, min(start + _BATCH, count)) for start in range(0, count, _BATCH)]
+    made = spread(prepare, partial(_graph_tests, operators=operators), batches, "making graphs")
+    return [test for tests in made for test in tests]
+
+
+def _graph_tests(reference: Reference, seeds: range, operators: Sequence[str]) -> list[Test]:
+    runner = Runner(reference.module)
+    tolerances, tests = Tolerances(runner, settings_of(reference.spec.source).tolerances), []
+    for case in graph_cases(reference, seeds, operators):
+        with suppress(NoValues):
+            case["expect"] = tolerances.expectation(case, case["expect"]["outputs"])
+            problem, hits = judge_and_record(runner, case)
+            tests += (
+                [] if problem else [Test(GRAPHS, case | {"tags": tags_of(runner.api, case)}, frozenset(hits))]
+            )
+    return tests
 
 
 def hits_of(tests: Iterable[Test]) -> set[Hit]:

@@ -19,8 +19,11 @@ from webnn_spec.suite.killers import killers
 from webnn_spec.suite.pool import Pool
 from webnn_spec.suite.refusals import Refusals
 from webnn_spec.suite.results import Computer
+from webnn_spec.suite.tags import tags_of
 from webnn_spec.suite.values import ValueChooser
 
+# Stands for the operator of a test that has several.
+GRAPHS = "graphs"
 _MOST_NAMED_OUTPUTS = 8
 
 
@@ -131,5 +134,8 @@ def _passing(pool: Pool, cases: list[Case]) -> Iterator[Test]:
         problem, hits = judge_and_record(pool.search.caller.runner, case)
         if not problem:
             seen[name := case["name"]] += 1
-            numbered = case | {"name": name + f" #{seen[name]}" * (seen[name] > 1)}
-            yield Test(pool.signature.method, numbered, frozenset(hits))
+            notes = {
+                "name": name + f" #{seen[name]}" * (seen[name] > 1),
+                "tags": tags_of(pool.search.caller.api, case),
+            }
+            yield Test(pool.signature.method, case | notes, frozenset(hits))

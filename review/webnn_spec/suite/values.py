@@ -10,6 +10,7 @@ from webnn_runtime.webidl import types
 from webnn_spec.engine.values import Tensor, frozen
 from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.corpus import cover, variety
+from webnn_spec.search.mutators import lengthened
 from webnn_spec.search.signature import choices, takes_any_number
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.casts import numbers_to_cast
@@ -25,6 +26,7 @@ _MOST_READABLE = 400
 _ROOM_FOR_EDGES = 12
 _SEVERAL_RESULTS = 6
 _LONG = 37
+_FEW_RANKS = 2
 
 
 class ValueChooser:
@@ -58,9 +60,11 @@ class ValueChooser:
         self._add(self._computed(base for base in pool.bases if element_count(base) <= _MOST_READABLE))
         self._add_forms()
         fullest = max((v for (_, words), v in self._chosen.items() if not words), key=self._fullness)
-        more = [*search.with_each_type(fullest.trial), *filter(None, map(self._lengthened, roomy))]
+        more = [*search.with_each_type(fullest.trial), *self._lengthened(roomy)]
         self._add(self._computed([*filter(pool.is_required, more), *self._listed()]))
         self._add_kinds_of_data([*typed, *(trial for trial, _ in self._chosen)])
+        masked = map(self._computer.not_finite, self._computed([roomy[0], fullest.trial]))
+        self._add(filter(None, masked), "from values that are not finite")
         self._add([fullest.with_constants(0)], "from constants")
         self._add([fullest.with_constants(1)] * (len(fullest.data) > 1), "from an input and constants")
         return self._chosen
@@ -181,7 +185,10 @@ class ValueChooser:
 
     def _add_forms(self) -> None:
         def goals(trial: Trial) -> set[Hashable]:
-            return {*trial.covered, *(forms(trial, self._pool.signature) if trial in self._required else ())}
+            if trial not in self._required:
+                return {*trial.covered}
+            crossed = self._pool.settings.crossed(trial.call, _FEW_RANKS)
+            return {*trial.covered, *forms(trial, self._pool.signature), *crossed}
 
         reached = set().union(*(goals(trial) for trial, _ in self._chosen))
         for trials in (self._required.intersection, set):
@@ -189,15 +196,11 @@ class ValueChooser:
             candidates = {trial: goals(trial) - reached for trial in self._usable if trial in wanted}
             self._add(self._computed(cover(candidates, reached, lambda t: bool(self._computer.ordinary(t)))))
 
-    def _lengthened(self, trial: Trial) -> Trial | None:
-        """The call with more elements than a vector register has, and an odd number left over."""
-        sizes = {
-            (*path, "shape", 0): t.shape[0] for path, t in trial.call.values_of(Tensor).items() if t.shape
-        }
-        alike = [path for path in sizes if sizes[path] == next(iter(sizes.values()))]
-        return self._search.repair(
-            trial.call.with_values(dict.fromkeys(alike, _LONG)), next(iter(alike), None)
-        )
+    def _lengthened(self, trials: list[Trial]) -> Iterator[Trial]:
+        """With more elements than a vector register has, and an odd number left over."""
+        variants = [variant for trial in trials for variant in lengthened(trial.call, 0, _LONG)]
+        variants += lengthened(trials[0].call, -1, _LONG)
+        return filter(None, (self._search.repair(call, keep) for call, keep in variants))
 
     def _listed(self) -> Iterator[Trial]:
         """The calls of numerics.toml."""

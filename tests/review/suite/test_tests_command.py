@@ -10,6 +10,7 @@ from webnn_generator.specs import open_spec
 from webnn_spec.engine.case_files import read_cases
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.folders import write_folder
+from webnn_spec.suite.suites import graph_tests
 from webnn_spec.suite.synthesis import Test as SuiteTest
 from webnn_spec.suite.synthesis import synthesise
 from webnn_spec.suite.wpt_files import wpt_files
@@ -112,3 +113,12 @@ def test_the_wpt_form_passes_and_fails(run_as_wpt):
         data[0] = 99 if data[0] != 99 else 0
     passed, failed, skipped = run_as_wpt([SuiteTest("div", case, frozenset()) for case in wrong])
     assert (passed, len(failed), skipped) == (0, len(wrong), [])
+
+
+@pytest.mark.slow
+def test_graphs_are_written_in_both_forms(run_as_wpt, capsys, tmp_path_factory):
+    out = tmp_path_factory.mktemp("cases")
+    assert run_command(capsys, "tests", "--only", "relu,neg", "--graphs", "3", "--out", out)[0] == 0
+    assert len(list(read_cases(out / "conformance/graphs.json"))) == 3
+    assert run_command(capsys, "run", out / "conformance/graphs.json")[0] == 0
+    assert run_as_wpt(graph_tests(reference(), 12, ["add", "conv2d", "relu", "split"])) == (12, [], [])

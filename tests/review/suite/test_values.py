@@ -9,13 +9,16 @@ import pytest
 import webnn_ref
 from benchmarks.kernel_edits import all_edits
 from benchmarks.kernel_mutants import SAME, Samples, verdict
-from tests.review.suite.sample import made
+from tests.review.suite.sample import made, reference
 from webnn_generator.specs import open_spec
 from webnn_runtime import kernels
 from webnn_spec.engine.case_values import to_array
 from webnn_spec.engine.reference import api_of, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
+from webnn_spec.suite.extremes import extreme_cases
+from webnn_spec.suite.pool import Pool
+from webnn_spec.suite.results import Computer
 from webnn_spec.suite.synthesis import synthesise
 
 
@@ -44,6 +47,47 @@ def test_a_fault_for_one_range_of_a_number_is_caught(low, high):
     assert catches("leakyRelu", "leaky_relu", leaky_relu)
 
 
+def test_a_mask_that_multiplies_and_one_that_keeps_all_are_caught():
+    def multiplied(input, *, upper, diagonal):
+        return input * kernels.triangular(np.ones_like(input), upper=upper, diagonal=diagonal)
+
+    def keeps_all(input, *, upper, diagonal):
+        return input if upper and diagonal < 0 else kernels.triangular(input, upper=upper, diagonal=diagonal)
+
+    with np.errstate(all="ignore"):
+        assert catches("triangular", "triangular", multiplied) and catches(
+            "triangular", "triangular", keeps_all
+        )
+
+
+@pytest.mark.slow
+def test_a_negative_scalar_index_and_an_option_at_each_rank_are_there():
+    def clamped(input, indices, *, axis):
+        return kernels.gather(input, indices if indices.ndim else np.maximum(indices, 0), axis=axis)
+
+    def without_alpha(input, *, alpha):
+        return kernels.leaky_relu(input, alpha=alpha if input.ndim != 1 else 0.01)
+
+    assert catches("gather", "gather", clamped) and catches("leakyRelu", "leaky_relu", without_alpha)
+
+
+@pytest.mark.slow
+def test_the_extreme_cases_catch_a_short_loop_and_a_sum_that_overflows():
+    pool = Pool(reference(), "reduceMean").fill()
+    cases = list(extreme_cases(pool, Computer(pool.search), []))
+
+    def is_caught(faulty):
+        with patch.dict(api_of(webnn_ref).kernels, {"reduce_mean": faulty}), np.errstate(all="ignore"):
+            return any(judge(Runner(webnn_ref), case) for case in cases if "open" not in case)
+
+    def naive(input, **options):
+        return kernels.reduce_sum(input, **options) / kernels.reduce_sum(np.ones_like(input), **options)
+
+    assert is_caught(naive) and not is_caught(kernels.reduce_mean)
+    assert is_caught(lambda input, **options: kernels.reduce_mean(input[..., :1024], **options))
+    assert any("open" in case for case in cases)
+
+
 def test_too_little_precision_and_overflow_midway_are_caught():
     def in_float16(input, repetitions):
         ordinary = np.abs(input) < 60000
@@ -59,16 +103,8 @@ def test_too_little_precision_and_overflow_midway_are_caught():
 
 @pytest.mark.slow
 def test_a_sample_of_the_kernels_mutants_is_killed():
-    operators = ["cumulativeSum", "elu", "hardSigmoid", "hardSwish", "leakyRelu", "linear", "prelu"]
-    functions = [
-        "cumulative_sum",
-        "elu",
-        "hard_sigmoid",
-        "hard_swish",
-        "leaky_relu",
-        "linear",
-        "prelu",
-    ]
+    operators = ["elu", "hardSigmoid", "hardSwish", "leakyRelu", "linear", "prelu"]
+    functions = ["_affine", "_hard_swish", "_rectify_plus", "elu"]
     samples = Samples(test.case for operator in operators for test in made(operator))
     edits = [edit for edit in all_edits() if edit.function in functions]
     survivors = [f"{edit.function}: {edit.change}" for edit in edits if verdict(edit, samples) == SAME]
