@@ -39,7 +39,8 @@ class Comparer:
             return None
         self._compared.add(call)
         if kind := kind_of_difference(old, new):
-            return kind, self._edit.deciding_step([old, new])
+            is_awaited = call.waits or call.after[-1].on == call.result
+            return (kind, self._edit.deciding_step([old, new])) if is_awaited else ("effect", None)
         lasts = old.last, new.last
         has_effect = kind_of_difference(*lasts) and not obstacle_in(self._edit.sides, *lasts)
         return ("effect", None) if has_effect or (old.is_accepted and old.changed != new.changed) else None

@@ -43,6 +43,14 @@ class MethodComparer(Comparer):
         ):
             yield from (use.call for use in uses.histories(call, overload))
             yield from self._with_sequels(uses, call)
+        # A program can go on after a promise that is rejected, if it does not wait for it.
+        refused = {
+            trial.stack: call
+            for call in reversed(calls)
+            if (trial := self._trials(call)[1]).steps and trial.is_rejected
+        }
+        for call in refused.values():
+            yield from self._with_sequels(uses, replace(call, waits=False))
         for typed in (Uses(uses.reference, name) for name in uses.data_types[1:]):
             yield from (plain := typed.plain_calls(interface, self._method, overload))
             for call in islice(filter(works, plain), 1):
@@ -53,5 +61,4 @@ class MethodComparer(Comparer):
         old, new = (side.footprints.of for side in self._edit.sides)
         edited = {member_of(name) for name in old | new if old.get(name) != new.get(name)}
         for sequel in (s for s in uses.sequels(call) if edited.isdisjoint(one.method for one in s)):
-            yield replace(call, after=sequel)
-            yield replace(call, before=(uses.write(uses.tensor),), after=sequel)
+            yield from (replace(call, before=prelude, after=sequel) for prelude in uses.preludes())

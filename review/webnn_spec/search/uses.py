@@ -114,14 +114,20 @@ class Uses(Fixtures):
         sequels += ((replace(self.tensor, on=one, name=""),) for one in like(self.context))
         for tensor in like(self.tensor, self.second):
             sequels += [(self.read(tensor),), (self.write(tensor),)]
-        for graph in like(self.graph):
-            sequels.append((self.write(self.tensor), *self._dispatch(graph, {KEYS[0]: self.tensor})))
+        for graph, key in product(like(self.graph), KEYS):
+            running = self._dispatch(graph, {KEYS[0]: self.tensor}, key)
+            sequels += [running, (self.write(self.tensor), *running)]
         if result.kind == OPERAND:
             built = replace(
                 self.build(Call(roles.combining, (result, result), name="combined")), name="built"
             )
             sequels += (self._dispatch(built, inputs) for inputs in ({}, {KEYS[0]: self.tensor}))
         return [sequel for sequel in sequels if all(map(is_possible, sequel))]
+
+    def preludes(self) -> list[tuple[Call, ...]]:
+        """What a program may have done before, which some effects depend on."""
+        unused = Call(self.roles.input, ("unused", self.descriptor), on=self.builder)
+        return [(), (self.write(self.tensor),), (unused,)]
 
     def build(self, output: Call) -> Call:
         return Call(
@@ -134,8 +140,8 @@ class Uses(Fixtures):
     def write(self, tensor: Call) -> Call:
         return Call(self.roles.write_tensor, (tensor, self.buffer), on=self.context, kind=NOTHING)
 
-    def _dispatch(self, graph: Call, inputs: dict[str, Call]) -> tuple[Call, Call]:
-        arguments = graph, Options.of(inputs), Options.of({KEYS[1]: self.second})
+    def _dispatch(self, graph: Call, inputs: dict[str, Call], output: str = KEYS[1]) -> tuple[Call, Call]:
+        arguments = graph, Options.of(inputs), Options.of({output: self.second})
         return Call(self.roles.dispatch, arguments, on=self.context, kind=NOTHING), self.read(self.second)
 
     def _first_calls(self, interface: str, domain: "_MemberDomain") -> list[Call]:

@@ -76,6 +76,23 @@ def test_graphs_with_several_outputs_and_tensors_of_every_type_are_tried(algorit
     assert (change.kind, replays(change, old, new)) == ("rejected", True)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("before", "step"),
+    [
+        (
+            "If |outputs| is empty",
+            "If |outputs| is empty, then set [=this=].{{MLGraphBuilder/[[hasBuilt]]}} to true.",
+        ),
+        ("Let |global|", f"Set |inputs| to {GRAPH}inputs=]."),
+    ],
+)
+def test_a_refused_call_and_an_unused_input_can_have_an_effect(before, step):
+    old, new = proposal(steps_of("MLGraphBuilder.build")), with_step("MLGraphBuilder.build", before, step)
+    (change,) = compare(old, new, only=["build"]).changes
+    assert (change.kind, replays(change, old, new)) == ("effect", True)
+
+
 def softmax_table(find, replacement):
     return proposal(print_limits_table(PIN.written.table_for("softmax")), find, replacement)
 
