@@ -12,8 +12,11 @@ from collections import Counter, defaultdict
 from itertools import islice
 from pathlib import Path
 from random import Random
+from resource import RUSAGE_CHILDREN, getrusage
 from statistics import mean, median
 from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
 
 from tests.generator.targets import drivers
 from tests.support import ROOT, webnn_browser
@@ -23,7 +26,7 @@ from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.search.haste import SHARE_OF_BUDGET
 
-TIMES, ROUNDS = 4000, 5
+TIMES = 30_000
 # They are searched again in a text with other data types or dimensions.
 RETYPED = ("add", "clamp", "concat", "conv2d", "dequantizeLinear", "expand", "reshape", "slice")
 
@@ -46,10 +49,46 @@ def size(folder: Path) -> None:
         )
 
 
+def browser_times(folder: Path, examples: list) -> list:
+    """For each call that Chromium supports, the CPU time of its page's thread: the builder's, and ours."""
+    (folder / "calls.js").write_text(Path(__file__).with_suffix(".js").read_text())
+    with sync_playwright() as playwright:
+        flags = ["--enable-features=WebMachineLearningNeuralNetwork", "--allow-file-access-from-files"]
+        page = playwright.chromium.launch(executable_path=webnn_browser(), args=flags).new_page()
+        page.goto((folder / "LICENSE").as_uri())
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+        script = "async () => (await import('./calls.js')).callers(await import('./index.js'))"
+        callers = page.evaluate_handle(script)
+
+        def seconds() -> float:
+            metrics = tools.send("Performance.getMetrics")["metrics"]
+            return next(one["value"] for one in metrics if one["name"] == "ThreadTime")
+
+        def timed(caller: str, example, times: int) -> float | None:
+            start = seconds()
+            is_done = callers.evaluate(f"(it, given) => it.{caller}(...given)", [*example[:2], times])
+            return seconds() - start if is_done else None
+
+        def each_call(caller: str) -> list:
+            overhead = min(filter(None, (timed(caller, one, 1) for one in examples[:20])))
+            for example in examples:  # lets the engine compile it
+                timed(caller, example, TIMES // 4)
+            found = (timed(caller, example, TIMES) for example in examples)
+            return [one and (one - overhead) * 1e9 / TIMES for one in found]
+
+        ours = each_call("package")
+        return [theirs and (theirs, own) for theirs, own in zip(each_call("builder"), ours, strict=True)]
+
+
+def rust_time(rust: drivers.Rust, example) -> float:
+    start = getrusage(RUSAGE_CHILDREN).ru_utime
+    drivers.run(rust.program, 10 * TIMES, given=rust.line(example))
+    return (getrusage(RUSAGE_CHILDREN).ru_utime - start) * 1e9 / (10 * TIMES)
+
+
 def speed(folder: Path) -> None:
     """Of each operator, the first and the middle call among WPT's conformance tests."""
-    from playwright.sync_api import sync_playwright
-
     spec, by_operator = open_spec(), defaultdict(list)
     found = drivers.cases_in(shared() / "wpt/conformance")
     for example in drivers.expected(spec, drivers.calls_in(found, Runner(compile_spec(spec).module))):
@@ -59,21 +98,11 @@ def speed(folder: Path) -> None:
     rust = drivers.Rust(Cut(spec.core), folder / "rust", optimised=True)
     examples = list(filter(rust.line, examples))
     drivers.driver_for("javascript", spec, folder)
-    (folder / "timings.js").write_text(Path(__file__).with_suffix(".js").read_text())
-    with sync_playwright() as playwright:
-        flags = ["--enable-features=WebMachineLearningNeuralNetwork", "--allow-file-access-from-files"]
-        page = playwright.chromium.launch(executable_path=webnn_browser(), args=flags).new_page()
-        page.goto((folder / "LICENSE").as_uri())
-        script = (
-            "async (given) => (await import('./timings.js')).timings(await import('./index.js'), ...given)"
-        )
-        found = page.evaluate(script, [[list(one[:2]) for one in examples], TIMES, ROUNDS])
-    lines = "".join(map(rust.line, examples))
-    rounds = [drivers.run(rust.program, TIMES, given=lines).split() for _ in range(ROUNDS)]
+    in_browser = browser_times(folder, examples)
     rows = [
-        (example.operator, median(one["chromium"]), median(one["javascript"]), median(map(float, own)))
-        for example, one, *own in zip(examples, found, *rounds, strict=True)
-        if one["chromium"]
+        (example.operator, *own, rust_time(rust, example))
+        for example, own in zip(examples, in_browser, strict=True)
+        if own
     ]
     if "-v" in sys.argv:
         print(*(f"{name:24}" + "".join(f"{time:8.0f}" for time in times) for name, *times in rows), sep="\n")
@@ -111,8 +140,11 @@ def varied(value, random: Random):
     )
 
 
-def agreement(folder: Path, least: str = "1000000") -> bool:
-    """On different calls: the search's, and random variations of those it accepts."""
+def agreement(folder: Path, least: str = "1020000") -> bool:
+    """On different calls: the search's, and random variations of those it accepts.
+
+    There are over a million, since a few do not fit Rust's types.
+    """
     spec, random = open_spec(), Random(0)
     reference = compile_spec(spec, instrumented=True)
     packages = {target: drivers.driver_for(target, spec, folder / target) for target in drivers.DRIVERS}
@@ -129,6 +161,7 @@ def agreement(folder: Path, least: str = "1000000") -> bool:
                 calls[repr(call)] = call
             total += len(calls)
             yield examples + drivers.expected(spec, islice(calls.values(), known, None))
+            print(f"{total:,} calls, up to {operator}", file=sys.stderr)
 
     return report("searched calls", packages, batches())
 

@@ -17,7 +17,7 @@ from webnn_generator.targets.nodes import BUILTINS, Builtin, changed_by, root_of
 # The greatest magnitude in each member of a value, at any depth. "" is the value itself, or its items.
 Bounds = dict[str, float]
 
-_EXACT = 2**53
+_EXACT = 2**51  # with room for the halves that lie between them
 _LONGEST = 2**32
 _ROUNDS = 3  # after which what still grows has no bound
 _NO_GREATER = (

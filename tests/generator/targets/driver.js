@@ -7,6 +7,7 @@ const limits = JSON.parse(process.argv[3]);
 
 /** @param {string} _key @param {any} value */
 function revived(_key, value) {
+  if (value?.undefined === "") return undefined;
   if (typeof value?.bigint === "string") return BigInt(value.bigint);
   return typeof value?.number === "string" ? Number(value.number) : value;
 }

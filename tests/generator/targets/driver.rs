@@ -1,4 +1,4 @@
-//! Answers one call on each line of standard input. With a count as its argument, it times the calls instead.
+//! Answers one call on each line of standard input. With a count as its argument, it only repeats each call.
 #![allow(dead_code)]
 
 use std::hint::black_box;
@@ -102,9 +102,7 @@ fn main() {
         }
         let call = prepared(name, tokens);
         if let (Some(times), Ok(call)) = (times, &call) {
-            let start = std::time::Instant::now();
             (0..times).for_each(|_| drop(call(false)));
-            println!("{}", start.elapsed().as_secs_f64() * 1e9 / f64::from(times));
             continue;
         }
         match call.and_then(|call| {

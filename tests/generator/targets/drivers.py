@@ -89,6 +89,8 @@ def tagged(value):
             return list(map(tagged, value))
         case dict():
             return {key: tagged(item) for key, item in value.items()}
+        case None:
+            return {"undefined": ""}
         case BigInt():
             return {"bigint": str(int(value))}
         case float() if not math.isfinite(value):

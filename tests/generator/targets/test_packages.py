@@ -135,7 +135,7 @@ def test_they_agree_on_steps_and_types_that_the_pin_lacks(operators, shares, tmp
         {"large": 2**53 - 1},
     ]
     values = [0, 1, 2, -4, 101, 5000, 2**32 - 1, True, False, "é\n'", [2, 3], None]
-    inputs = [tensor(2, 3), tensor(3, 3)]
+    inputs = [tensor(2, 3), tensor(3, 3), tensor(4)]
     calls = [(name, list(given)) for name, *given in product(operators, inputs, values, options)]
     examples = expected(
         spec, [call for call in calls if call[1][1] is not None or call[0] in ("texts", "nested")]

@@ -256,7 +256,7 @@ class Writer:
                 return (ATOM, equal) if op is Op.EQUAL else (UNARY, f"!{equal}")
             case Op.EQUAL | Op.NOT_EQUAL, (left, right):
                 return COMPARISON, self._binary(left, f"{op.value}=", right, SUM, SUM)
-            case _, (left, right) if op in n.COMPARISONS and self._is_plain(left, right):
+            case _, (left, right) if op in n.COMPARISONS and any(map(self._is_plain, given)):
                 return COMPARISON, self._binary(left, op.value, right, SUM, SUM)
             case _ if op in n.COMPARISONS:
                 return COMPARISON, f"{self._use('compare', *map(self._emit, given))} {op.value} 0"

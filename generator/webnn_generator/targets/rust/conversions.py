@@ -74,11 +74,14 @@ class Conversions:
         idl, cut = self._idl, self._cut
         for type_ in cut.given:
             header = call(self.converter(type_), f"value: {idl.borrowed(type_)}")
-            yield block(f"#[inline]\npub fn {header} -> Result<{self.rep(type_)}>", self._to_steps(type_))
+            yield block(
+                f"#[inline(always)]\npub fn {header} -> Result<{self.rep(type_)}>", self._to_steps(type_)
+            )
         for type_ in cut.returned:
             header = call(self.converter(type_, "from"), f"value: &{self.rep(type_)}")
             yield block(
-                f"#[inline]\npub fn {header} -> Result<{idl.type_of(type_)}>", [self._from_steps(type_)]
+                f"#[inline(always)]\npub fn {header} -> Result<{idl.type_of(type_)}>",
+                [self._from_steps(type_)],
             )
         descriptor = self._types.member(Code("operand", VALUE, "reference"), self._roles.descriptor_slot)
         length = self.steps(cut.byte_length, descriptor) if cut.byte_length else None

@@ -28,6 +28,12 @@ export class Ratio {
     this.denominator = denominator;
   }
 
+  /** Not its value, but one on the same side of each integer below 2^51. So `<` compares it with those. */
+  valueOf() {
+    const { numerator, denominator } = this;
+    return Number(numerator / denominator) + (denominator === 1n ? 0 : numerator < 0n ? -0.5 : 0.5);
+  }
+
   toString() {
     if (this.denominator !== 1n) return `${this.numerator}/${this.denominator}`;
     const bits = bitLength(this.numerator);
@@ -39,6 +45,10 @@ export class Float {
   /** @param {number} value */
   constructor(value) {
     this.value = value;
+  }
+
+  valueOf() {
+    return this.value;
   }
 
   toString() {

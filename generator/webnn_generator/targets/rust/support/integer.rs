@@ -119,6 +119,14 @@ impl Integer {
         if let (Small(a), Small(b @ 1..)) = (self, divisor) {
             return (Small(a.div_euclid(*b)), Small(a.rem_euclid(*b)));
         }
+        if let (Large(false, digits), Small(small @ 1..=0xffff_ffff_ffff_ffff)) = (self, divisor) {
+            let (mut digits, mut rest) = (digits.clone(), 0);
+            for digit in digits.iter_mut().rev() {
+                let part = (rest << 32) | i128::from(*digit);
+                (*digit, rest) = ((part / small) as u32, part % small);
+            }
+            return (Self::from_parts(false, digits), Small(rest));
+        }
         let top = Self::power_of_two((self.bits() + 1).saturating_sub(divisor.bits()));
         let mut quotient = if self.sign().is_lt() { top.negated() } else { Small(0) };
         let mut rest = self.plus(&quotient.times(divisor).negated());

@@ -22,7 +22,7 @@ impl<T: Inline> List<T> {
         Self::Short(0, T::Array::default())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn append(&mut self, item: T) {
         if let Self::Short(length, array) = self
             && let Some(place) = array.as_mut().get_mut(*length)
@@ -84,7 +84,12 @@ impl<T: Item> List<T> {
         spend_on(1 + self.len() / 256)?;
         let at = if index == self.size() { self.len() } else { self.checked(index)? };
         self.append(item);
-        self[at..].rotate_right(1);
+        let moved = &mut self[at..];
+        if moved.len() > 16 {
+            moved.rotate_right(1);
+        } else {
+            (1..moved.len()).rev().for_each(|to| moved.swap(to - 1, to));
+        }
         Ok(())
     }
 

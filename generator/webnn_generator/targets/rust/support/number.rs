@@ -9,6 +9,8 @@ use super::{List, Result, Text, stuck, with_state};
 
 const MOST_BITS: usize = 4096;
 const SAFE: f64 = 9007199254740992.0;
+/// It is 1.5 * 2^52. Adding it rounds a double to an integer, which then stands in the low bits.
+const ROUNDING: f64 = 6755399441055744.0;
 
 /// A finite double stands for exactly its own value. Any other number is `Held` until the call ends, and
 /// this is a NaN whose spare bits say where. So it can be copied, and common arithmetic stays in registers.
@@ -94,8 +96,7 @@ impl Number {
 
     #[inline]
     fn as_small(self) -> Option<i64> {
-        let whole = self.0 as i64;
-        (whole as f64 == self.0 && self.0.abs() < SAFE).then_some(whole)
+        is_whole(self.0).then(|| (self.0 + ROUNDING).to_bits() as i64 - ROUNDING.to_bits() as i64)
     }
 
     #[inline]
@@ -113,8 +114,7 @@ impl Number {
 
     #[inline]
     pub fn as_index(self) -> Option<usize> {
-        let whole = self.0 as u32;
-        if f64::from(whole) == self.0 { Some(whole as usize) } else { self.as_large()?.try_into().ok() }
+        self.as_integer()?.try_into().ok()
     }
 
     /// Its numerator and denominator. `exact` keeps NaN and the infinities from here.
@@ -138,6 +138,7 @@ impl Number {
     }
 
     #[cold]
+    #[inline(never)]
     fn compared(self, other: Self) -> Option<Ordering> {
         let (x, y) = (self.as_exact_double(), other.as_exact_double());
         if (x.is_some() && y.is_some()) || !x.or(y).unwrap_or(0.0).is_finite() {
@@ -168,10 +169,28 @@ impl Number {
     }
 }
 
+/// The same as by way of `partial_cmp`, but each is one instruction for two doubles.
+macro_rules! orderings {
+    ($other:ty) => {
+        orderings!($other: lt <, le <=, gt >, ge >=);
+    };
+    ($other:ty: $($name:ident $relation:tt),*) => {$(
+        #[inline]
+        fn $name(&self, other: &$other) -> bool {
+            let other = Number::from(*other);
+            if self.0.is_nan() || other.0.is_nan() {
+                return self.compared(other).is_some_and(|order| order $relation Ordering::Equal);
+            }
+            self.0 $relation other.0
+        }
+    )*};
+}
+
 impl PartialEq for Number {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.partial_cmp(other) == Some(Ordering::Equal)
+        self.0 == other.0
+            || ((self.0.is_nan() || other.0.is_nan()) && self.compared(*other) == Some(Ordering::Equal))
     }
 }
 
@@ -180,6 +199,8 @@ impl PartialOrd for Number {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         self.0.partial_cmp(&other.0).or_else(|| self.compared(*other))
     }
+
+    orderings!(Self);
 }
 
 impl PartialEq<i32> for Number {
@@ -194,6 +215,8 @@ impl PartialOrd<i32> for Number {
     fn partial_cmp(&self, other: &i32) -> Option<Ordering> {
         self.partial_cmp(&int(*other))
     }
+
+    orderings!(i32);
 }
 
 impl From<i32> for Number {
@@ -263,10 +286,10 @@ impl fmt::Display for Number {
     }
 }
 
-/// Whether it is an integer. It may deny that of one above 2^51. Adding 1.5 * 2^52 rounds to an integer.
+/// Whether it is an integer. It may deny that of one above 2^51.
 #[inline]
 fn is_whole(value: f64) -> bool {
-    (value + 6755399441055744.0) - 6755399441055744.0 == value && value.abs() < SAFE / 4.0
+    (value + ROUNDING) - ROUNDING == value && value.abs() < SAFE / 4.0
 }
 
 #[inline]

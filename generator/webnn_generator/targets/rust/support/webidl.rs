@@ -31,7 +31,7 @@ macro_rules! spellings {
 pub(crate) use spellings;
 
 /// `place` is the name of an argument or, after a dot, of a member.
-#[inline]
+#[inline(always)]
 pub fn required<A: ?Sized, T>(value: &A, place: &str, convert: impl Fn(&A) -> Result<T>) -> Result<T> {
     convert(value).map_err(|error| error.within(place))
 }
@@ -45,16 +45,27 @@ pub fn optional<A: ?Sized, T>(
     value.map(|value| required(value, place, convert)).transpose()
 }
 
-#[inline]
+#[inline(always)]
 pub fn sequence<A, T: Inline>(items: &[A], convert: impl Fn(&A) -> Result<T>) -> Result<List<T>> {
     if items.len() > LONGEST_SEQUENCE {
         return Err(Error::new(ErrorKind::Type, "a sequence may have at most 1,048,576 items".to_owned()));
     }
-    let mut list = List::new();
-    for item in items {
-        list.append(convert(item).map_err(|error| error.within(&format!("[{}]", list.len())))?);
+    let converted = |at: usize, item| convert(item).map_err(|error| error.within(&format!("[{at}]")));
+    let mut array = T::Array::default();
+    if items.len() > array.as_ref().len() {
+        return items
+            .iter()
+            .enumerate()
+            .map(|(at, item)| converted(at, item))
+            .collect::<Result<_>>()
+            .map(List::Long);
     }
-    Ok(list)
+    for (at, place) in array.as_mut().iter_mut().enumerate() {
+        if let Some(item) = items.get(at) {
+            *place = converted(at, item)?;
+        }
+    }
+    Ok(List::Short(items.len(), array))
 }
 
 #[inline]
