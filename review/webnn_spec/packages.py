@@ -27,6 +27,7 @@ TARGETS = {"javascript": javascript.package_files, "rust": rust.package_files}
 
 _MOST_TRIES = 40
 _MOST_REFUSALS = 3
+_MOST_INPUTS = 100
 
 
 class Descriptor(dict[str, Any]):
@@ -137,12 +138,17 @@ def _context_of(runner: Runner) -> Any:
 
 def _with_operands(value: Any, runner: Runner) -> tuple[Any, Any]:
     """A new builder, and the value with an input of that builder for each descriptor."""
-    builder, names = runner.new_builder(_context_of(runner)), (f"x{number}" for number in count())
-    return builder, _mapped(
-        value,
-        lambda one: isinstance(one, Descriptor),
-        lambda one: runner.api.call(builder, runner.roles.input, next(names), one),
-    )
+    builder, numbers, made = runner.new_builder(_context_of(runner)), count(), dict[str, Any]()
+
+    def operand(descriptor: Descriptor) -> Any:
+        """Each input's name is compared with all others, so in a long list equal ones are one operand."""
+        if (number := next(numbers)) < _MOST_INPUTS:
+            return runner.api.call(builder, runner.roles.input, f"x{number}", descriptor)
+        if (key := repr(descriptor)) not in made:
+            made[key] = runner.api.call(builder, runner.roles.input, key, descriptor)
+        return made[key]
+
+    return builder, _mapped(value, lambda one: isinstance(one, Descriptor), operand)
 
 
 def _descriptor(operand: Any, runner: Runner) -> Descriptor:

@@ -1,6 +1,6 @@
 """The operators of a spec as pure functions from descriptors and options to descriptors or an error."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,11 +10,11 @@ from webnn_generator.core import types as t
 from webnn_generator.core.program import Core
 from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.span import Span
-from webnn_generator.syntax.walk import find
+from webnn_generator.syntax.walk import find, rewrite
 from webnn_generator.targets.aliasing import is_sharing_seen
 from webnn_generator.targets.cutter import Cutter
 from webnn_generator.targets.interface import IdlType, Interface, Member
-from webnn_generator.targets.nodes import Builtin, Failing, failing
+from webnn_generator.targets.nodes import Builtin, Failing, changed_by, failing
 from webnn_generator.targets.objects import Objects
 
 
@@ -61,7 +61,10 @@ class Cut:
         roots = [one.name for name in (roles.input, *wanted) for one in core.methods(roles.builder, name)]
         roots += [*helpers, *[byte_length] * (byte_length in core.functions)]
         self.objects = Objects(core, dict.fromkeys(name for root in roots for name in core.reachable(root)))
-        self.input = self._method(roles.input, skipped=1)
+        making = self._method(roles.input, skipped=1)
+        self.input = replace(making, body=tuple(self._checking_once(making.body)))
+        del self.functions[making.name]  # so that it comes after what it now calls
+        self.functions[making.name] = self.input
         self.operators = [self._operator(name, operation) for name, operation in wanted.items()]
         self.byte_length = self._cut(byte_length) if byte_length in core.functions else None
         self.constructor = self._constructor()
@@ -124,6 +127,29 @@ class Cut:
         elif wanted not in self.functions:
             self.recursive.add(wanted)
         return self.functions.get(wanted)
+
+    def _checking_once(self, block: n.Block) -> Iterator[n.Statement]:
+        """Where a helper begins with the check that its caller has just made, it calls one without it."""
+        for before, statement in zip((None, *block), block, strict=False):
+            match before, statement:
+                case n.If(test, (Failing(),), ()), n.Assign(_, n.Call(name, given) as call) if (
+                    type(call) is n.Call and not self.recursive and self._is_repeated(test, name, given)
+                ):
+                    helper = self.functions[name]
+                    rest = replace(helper, name=f"{name} once checked", body=helper.body[1:])
+                    self._cut(replace(rest, title=f"{helper.title} once checked"))
+                    statement = replace(statement, value=replace(call, function=rest.name))
+            yield statement
+
+    def _is_repeated(self, test: n.Expr, name: str, given: tuple[n.Expr, ...]) -> bool:
+        helper = self.functions[name]
+        first, arguments = next(iter(helper.body), None), dict(zip(helper.parameters, given, strict=True))
+        if not (isinstance(first, n.If) and not first.otherwise) or any(find(helper.body[1:], Failing)):
+            return False
+        own = rewrite(first.test, lambda one: arguments.get(one, one) if isinstance(one, n.Variable) else one)
+        called = self.reachable(*(one.function for one in find(test, n.Call) if type(one) is n.Call))
+        changes = (changed_by(node) for one in called for node in self.functions[one].nodes)
+        return own == test and not any(changes)
 
     def _operator(self, name: str, operation: Operation) -> Operator:
         arguments = list(map(self.interface.member, operation.arguments))

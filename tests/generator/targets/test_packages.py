@@ -159,7 +159,7 @@ def test_a_step_that_cannot_be_expressed_gives_no_verdict(tmp_path):
 @pytest.mark.parametrize(
     ("name", "errata", "operators"),
     [
-        (None, False, ["split", "matmul", "gatherND", "reverse", "concat"]),
+        (None, False, ["pad", "matmul", "gatherND", "reverse", "slice"]),
         ("named-dimensions", True, ["add", "concat", "reshape"]),
         ("bfloat16-and-float8", True, ["clamp", "gemm"]),
         ("moments", True, ["moments"]),

@@ -4,7 +4,6 @@ import { say } from "./describe.js";
 import {
   abs,
   asDouble,
-  compare,
   divide,
   exact,
   exponentOf,
@@ -25,12 +24,12 @@ const MOST_BYTES = 2 ** 31 - 1;
 
 /** @param {Real} rank */
 export function isRankUnsupported(rank) {
-  return compare(rank, MOST_DIMENSIONS) > 0;
+  return +rank > MOST_DIMENSIONS;
 }
 
 /** @param {Real} byteLength */
 export function isByteLengthUnsupported(byteLength) {
-  return compare(byteLength, MOST_BYTES) > 0;
+  return +byteLength > MOST_BYTES;
 }
 
 /** Why one of the tests above has come out as it has. @param {string} test @param {boolean} holds @param {Real} value */

@@ -8,16 +8,26 @@ import { stuck } from "./call.js";
 
 const MOST_BITS = 4096;
 
-/** @type {Record<string, string>} */
-const SIZED_NAMES = {
-  byte: "int8",
-  octet: "uint8",
-  short: "int16",
-  "unsigned short": "uint16",
-  long: "int32",
-  "unsigned long": "uint32",
-  "long long": "int64",
-  "unsigned long long": "uint64",
+/** The bits of each integer type that are not its sign. @type {Record<string, number | undefined>} */
+const VALUE_BITS = {
+  byte: 7,
+  octet: 8,
+  short: 15,
+  "unsigned short": 16,
+  long: 31,
+  "unsigned long": 32,
+  "long long": 63,
+  "unsigned long long": 64,
+  int4: 3,
+  uint4: 4,
+  int8: 7,
+  uint8: 8,
+  int16: 15,
+  uint16: 16,
+  int32: 31,
+  uint32: 32,
+  int64: 63,
+  uint64: 64,
 };
 
 /** In lowest terms, with a positive denominator. */
@@ -323,14 +333,14 @@ export function sorted(numbers) {
 
 /** @param {string} name */
 export function isIdlInteger(name) {
-  return Object.hasOwn(SIZED_NAMES, name);
+  return typeof VALUE_BITS[name] === "number" && !name.includes("int");
 }
 
 /** Of an IDL integer type, or of a data type such as uint8. @param {string} name */
 export function typeMax(name) {
-  const found = /^(u?)int(4|8|16|32|64)$/.exec(isIdlInteger(name) ? SIZED_NAMES[name] : name);
-  if (found === null) throw stuck("{} is not an integer type", name);
-  return subtract(power(2, Number(found[2]) - (found[1] ? 0 : 1)), 1);
+  const bits = VALUE_BITS[name];
+  if (typeof bits !== "number") throw stuck("{} is not an integer type", name);
+  return bits < 53 ? powerOfTwo(bits) - 1 : new Ratio((1n << BigInt(bits)) - 1n, 1n);
 }
 
 /** @param {string} name */

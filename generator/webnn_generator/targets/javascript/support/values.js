@@ -318,7 +318,9 @@ export function sliced(items, start, stop) {
 
 /** @param {any} count @param {any} item */
 export function repeated(count, item) {
-  return range(0, count).map(() => item);
+  const items = [];
+  for (let left = asDouble(rangeEnd(0, count)); left > 0; left--) items.push(item);
+  return items;
 }
 
 /** @param {any[]} items @param {any} count */

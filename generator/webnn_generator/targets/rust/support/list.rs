@@ -185,14 +185,14 @@ pub fn count(length: usize) -> Number {
     u32::try_from(length).map_or_else(|_| integer(length as i128), |length| integer(length.into()))
 }
 
-#[inline]
+#[inline(always)]
 pub fn indices(start: Number, stop: Number) -> Result<impl Iterator<Item = Number>> {
     if !(is_integer(start) && is_integer(stop) && start <= stop) {
         return Err(stuck("there is no range from {} to {}", &[&start, &stop]));
     }
     let length = (stop - start).as_index().unwrap_or(usize::MAX);
     spend_on(length)?;
-    Ok((0..length as i32).map(move |offset| start + offset))
+    Ok((0..length as i32).map(move |offset| if start == 0 { int(offset) } else { start + offset }))
 }
 
 pub fn range(start: Number, stop: Number) -> Result<List<Number>> {

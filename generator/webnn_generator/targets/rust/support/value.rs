@@ -65,7 +65,7 @@ macro_rules! scalars {
     )*};
 }
 
-scalars!(Boolean(bool) 8, Number(Number) 6, Text(Text) 5);
+scalars!(Boolean(bool) 8, Number(Number) 8, Text(Text) 5);
 
 /// Declares a dictionary as the steps see it: the names of its types, and each member with its IDL name.
 macro_rules! record {
