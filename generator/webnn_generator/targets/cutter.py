@@ -193,7 +193,7 @@ class Cutter:
             items = self._items(loop.collection, may_change)
             if len(variables) == 2:
                 entries = n.Variable(f"[entries{self._loops or ''}]", type=loop.collection.type)
-                key, value = variables
+                key, value = replace(variables[0], type=t.UNKNOWN), variables[1]  # it need not be a string
                 body = (n.Assign(value, n.Index(entries, key, type=value.type), step=loop.step), *loop.body)
                 copy = n.Primitive(Op.CLONE, (loop.collection,), type=entries.type)
                 return self._block(

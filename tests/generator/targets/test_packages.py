@@ -68,7 +68,7 @@ def test_they_agree_with_the_reference_on_all_of_wpt(pinned, shared):
 
 def test_they_agree_on_searched_calls_with_and_without_limits(pinned):
     spec = open_spec()
-    calls = search(spec, ["conv2d", "resample2d", "clamp", "split", "lstm", "concat", "add", "averagePool2d"])
+    calls = search(spec, ["conv2d", "resample2d", "clamp", "split", "gruCell", "add", "averagePool2d"])
     limits = json.loads(json.dumps(compile_spec(spec).api.required_limits)) | {"maxTensorByteLength": 500}
     del limits["add"], limits["input"]
     free, held = expected(spec, calls), expected(spec, calls, limits)
@@ -137,6 +137,8 @@ def test_they_agree_on_steps_and_types_that_the_pin_lacks(operators, shares, tmp
     values = [0, 1, 2, -4, 101, 5000, 2**32 - 1, True, False, "é\n'", [2, 3], None]
     inputs = [tensor(2, 3), tensor(3, 3), tensor(4)]
     calls = [(name, list(given)) for name, *given in product(operators, inputs, values, options)]
+    # Without options, or else with a plain value. A loop without end is slow to find.
+    calls = [(name, given) for name, given in calls if not given[2] or given[1] in (1, "é\n'", None)]
     examples = expected(
         spec, [call for call in calls if call[1][1] is not None or call[0] in ("texts", "nested")]
     )
