@@ -22,6 +22,7 @@ from webnn_spec.check.report import Report
 from webnn_spec.check.request import Gaps, Observer, Request
 from webnn_spec.check.roots import by_root
 from webnn_spec.check.scope import all_operations, changed_operations, named_operations
+from webnn_spec.check.static.dead import DEAD_STEP
 from webnn_spec.check.waivers import stale_waivers, waiver_for
 from webnn_spec.engine.reference import Kernels
 from webnn_spec.settings import Waiver
@@ -52,7 +53,12 @@ def check(
     spec, base = change.head, base and change.base
     focus = _focus(spec, only)
     gaps = Gaps(observer or Observer())
-    request = Request(spec, _to_search(spec, focus, base, since), kernels, workers, gaps)
+    # Without errata, a finding may be the pin's own, and so need not come from an edit.
+    edited = change if base or spec.errata else None
+    operations = _to_search(spec, focus, base, since)
+    request = Request(
+        spec, operations, kernels, workers, gaps, edited.base if edited and spec.source else None
+    )
 
     def wanted(findings: Iterable[Finding]) -> list[Finding]:
         return [
@@ -65,7 +71,8 @@ def check(
     at_edits = (gap for gap in gaps_at_errata(change) if focus is None or {*focus} & {*gap.operations})
     for gap in (*at_edits, *_left_out(request, found, families)):
         gaps.not_examined(gap)
-    examined = set(request.operations) - {name for gap in gaps.met for name in gap.operations}
+    left = [gap for gap in gaps.met if not _is_in_dead_step(gap, found)]
+    examined = set(request.operations) - {name for gap in left for name in gap.operations}
     known: list[Finding] = []
     fixed: list[Finding] = []
     if base is None:
@@ -82,19 +89,16 @@ def check(
             fixed = [f for f in wanted(earlier.only_has(found, focus)) if doubtful.isdisjoint(f.operations)]
         new = [*earlier.lacks(found), *wanted(returned_defects(change))]
     to_do = [finding for finding in new if finding.rule == UNDESCRIBED.id and spec.is_proposal]
-    # Without errata, a finding may be the pin's own, and so need not come from an edit.
-    new = by_root(
-        [finding for finding in new if finding not in to_do], change if base or spec.errata else None
-    )
+    new = by_root([finding for finding in new if finding not in to_do], edited)
     new = worst_first([*(with_blockers_marked(spec, new) if "dynamic" in families else new), *to_do])
     waived = [(finding, waiver) for finding in new if (waiver := waiver_for(spec, finding, waivers))]
     new = [finding for finding in new if finding not in dict(waived)]
-    is_whole = all(gap.operations for gap in gaps.met)
+    is_whole = all(gap.operations for gap in left)
     return Report(
         spec,
         tuple(finding for finding in new if finding not in to_do),
         tuple(worst_first(known)),
-        tuple(gaps.met),
+        tuple(left),
         tuple(waived),
         tuple(
             stale_waivers(
@@ -118,6 +122,12 @@ def _left_out(request: Request, findings: Sequence[Finding], families: Sequence[
             place = f"step {finding.step} of {finding.algorithm}" if finding.step else "a cell or some IDL"
             message = f"{place} cannot be read, so what it demands was not examined"
             yield Gap(Reason.UNPARSED, message, affected, finding.span, finding.algorithm, finding.step)
+
+
+def _is_in_dead_step(gap: Gap, findings: Sequence[Finding]) -> bool:
+    """Such a step needs no call."""
+    dead = (f.step for f in findings if f.rule == DEAD_STEP.id and f.algorithm == gap.algorithm)
+    return gap.reason is Reason.NO_CALL and any(f"{gap.step}.".startswith(f"{step}.") for step in dead)
 
 
 def _focus(spec: Spec, only: Sequence[str]) -> list[str] | None:
@@ -145,4 +155,4 @@ def _to_search(
 
 def _needs_search(finding: Finding) -> bool:
     """All of the text is read again anyway. A dead step may have come from the prover."""
-    return finding.rule not in static.RULES or finding.rule == "dead-step" or finding.witness is not None
+    return finding.rule not in static.RULES or finding.rule == DEAD_STEP.id or finding.witness is not None

@@ -85,7 +85,9 @@ def _proved_dead(request: Request, read: list[Finding]) -> list[Finding]:
 def _search(request: Request) -> list[Finding]:
     from webnn_spec.check.dynamic.rules import check_dynamically
 
-    result = check_dynamically(request.spec, request.operations, request.kernels, request.workers)
+    result = check_dynamically(
+        request.spec, request.operations, request.kernels, request.workers, request.base
+    )
     for gap in result.gaps:
         request.observer.not_examined(gap)
     return result.findings

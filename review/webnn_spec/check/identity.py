@@ -57,7 +57,7 @@ def recognise(spec: Spec, findings: Sequence[Finding], earlier: Sequence[Identit
 def quote(spec: Spec, finding: Finding) -> str:
     """The step, or else the first line of what is at fault."""
     if finding.algorithm and finding.step:
-        text = step_text(spec, finding.algorithm, finding.step)
+        text = plain(spec.text_of(finding.span) or "") or step_text(spec, finding.algorithm, finding.step)
     else:
         text = (spec.text_of(finding.span) or "").partition("\n")[0].strip()
         text = plain(text) if text.startswith(("<", "-", "The ", "To ")) else text

@@ -7,6 +7,7 @@ from functools import lru_cache
 from webnn_generator.errata.alignment import Alignment
 from webnn_generator.errata.targets import algorithm_named
 from webnn_generator.specs import Spec, open_spec
+from webnn_runtime.errors import Place
 from webnn_spec.analysis.change import Change
 from webnn_spec.analysis.edits import edits_between
 from webnn_spec.analysis.errata import runner_for
@@ -14,17 +15,20 @@ from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.analysis.parts import lines_of
 from webnn_spec.analysis.repairs import made_readable
 from webnn_spec.check.families import RETURNED_DEFECT, examine, rules_by_family
-from webnn_spec.check.finding import Finding
+from webnn_spec.check.finding import Finding, worst_first
 from webnn_spec.check.identity import Identity, identify, quote, recognise
 from webnn_spec.check.known import errata_as_findings, listed_findings
+from webnn_spec.check.places import step_at
 from webnn_spec.check.request import Observer, Request
 from webnn_spec.check.scope import all_operations, operations_reaching, script_at
 from webnn_spec.check.static.dead import DEAD_STEP
+from webnn_spec.check.static import check_statically
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import methods_in
 from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge, outputs_with_values
+from webnn_spec.rendering.steps import step_text
 
 # The findings that are new, and the others.
 Split = tuple[list[Finding], list[Finding]]
@@ -50,10 +54,23 @@ def gaps_at_errata(change: Change) -> Iterator[Gap]:
 
 
 def returned_defects(change: Change) -> Iterator[Finding]:
-    """An erratum corrects its defect in silence, also where the change has brought that defect in."""
-    for known in errata_as_findings(change.head) if change.errata.returned else ():
-        if known.erratum in change.errata.returned:
-            yield replace(known, rule=RETURNED_DEFECT.id, erratum=None)
+    """An erratum corrects its defect in silence, also where the change has brought that defect in.
+
+    If the base never had the corrected step, nothing has returned, and the rule that sees it reports it.
+    """
+    head, returned = change.head, change.errata.returned
+    as_written = head.with_errata(e for e in head.errata if e.id not in returned)
+    for known in (k for k in (errata_as_findings(head) if returned else ()) if k.erratum in returned):
+        place, rule = Place(known.algorithm or "", known.step or ""), RETURNED_DEFECT.id
+        corrected, earlier = (
+            step_at(head.corrected.model, place),
+            algorithm_named(change.base.written, place.algorithm),
+        )
+        if corrected and not (earlier and corrected.clause in (step.clause for step in earlier.all_steps())):
+            seen = (f for f in check_statically(as_written, known.operations) if f.span == known.span)
+            rule = next((finding.rule for finding in worst_first(seen)), rule)
+        meant = step_text(head, place.algorithm, place.step) if corrected and corrected.erratum else ""
+        yield replace(known, rule=rule, erratum=None, expected=meant)
 
 
 def split_off_displaced(
@@ -116,11 +133,16 @@ class Base:
         return _split(self.spec, self._findings, [identify(self._head, finding) for finding in findings])[0]
 
     def _is_edited(self, finding: Finding) -> bool:
-        """Whether its own step or script is."""
+        """Whether its own script or step is, or a step on which its witness depends."""
         script = script_at(self._head, finding.span)
-        span, kind = (script.span, "script") if script else (finding.span, "step")
-        own = (edit for edit in self._edits if (edit.kind, edit.in_proposal) == (kind, span.in_proposal))
-        return any(line in lines_of(span) for edit in own for line in edit.lines)
+        spans = [script.span] if script else [place.span for place in (finding.location, *finding.causes)]
+        edited = {
+            (e.in_proposal, n)
+            for e in self._edits
+            if e.kind == ("script" if script else "step")
+            for n in e.lines
+        }
+        return any((span.in_proposal, line) in edited for span in spans for line in lines_of(span))
 
     def _is_untouched(self, finding: Finding) -> bool:
         if script_at(self._head, finding.span):
@@ -169,7 +191,9 @@ class Base:
     def _examined(self, focus: Collection[str] | None, families: Collection[str]) -> list[Finding]:
         existing = set(all_operations(self.spec))
         operations = tuple(name for name in self._request.operations if name in existing)
-        request = replace(self._request, spec=self.spec, operations=operations, observer=Observer())
+        request = replace(
+            self._request, spec=self.spec, operations=operations, observer=Observer(), base=None
+        )
         return examine(request, focus, families)
 
 

@@ -36,10 +36,14 @@ class Gaps(Observer):
 
 @dataclass(frozen=True)
 class Request:
-    """`operations` are the operators to search. With one worker, no process or thread is started."""
+    """`operations` are the operators to search. With one worker, no process or thread is started.
+
+    The search looks more closely at what has been edited since the `base`.
+    """
 
     spec: Spec
     operations: tuple[str, ...]
     kernels: Kernels = None
     workers: int = 1
     observer: Observer = field(default_factory=Observer)
+    base: Spec | None = None

@@ -55,8 +55,9 @@ def _edits(change: Change) -> list[_Edit]:
         )
         steps = head.by_name[name].all_steps() if name in head.by_name and edit.kind != "heading" else ()
         places = [Location(s.span, name, s.number) for s in steps if s.span.end_line >= edit.span.line][:1]
+        kind = edit.kind if edit.kind in ("script", "prose") else "step" if places else "declaration"
         for place in places or [Location(replace(edit.span, line=n, end_line=n)) for n in edit.lines]:
-            own = _Edit(place, edit.kind, frozenset(name.partition(".")[2] for name in operations), is_new)
+            own = _Edit(place, kind, frozenset(name.partition(".")[2] for name in operations), is_new)
             if edits and edits[-1].kind == own.kind and _overlap(edits[-1].location, place, not place.step):
                 last = edits.pop()
                 span = replace(last.location.span, end_line=place.span.end_line)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from webnn_generator.errata.targets import without_articles
 from webnn_generator.specs import Spec
-from webnn_spec.check.families import rules_by_family
+from webnn_spec.check.families import RETURNED_DEFECT, rules_by_family
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.identity import identify
 from webnn_spec.check.scope import operations_reaching
@@ -46,7 +46,11 @@ def stale_waivers(
 def _accepts(waiver: Waiver, spec: Spec, finding: Finding) -> bool:
     identity = identify(spec, finding)
     return (
-        waiver.rule in (identity.rule, finding.rule)
+        # A defect that an erratum would correct may also be reported by the rule that sees it.
+        (
+            waiver.rule in (identity.rule, finding.rule)
+            or (waiver.rule == RETURNED_DEFECT.id and bool(waiver.digest))
+        )
         and waiver.place == identity.place
         and waiver.digest in ("", identity.digest)
         and waiver.operation in ("", *finding.operations)

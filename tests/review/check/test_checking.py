@@ -1,6 +1,6 @@
 """What is new, what is known, and what is searched."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import pytest
 
@@ -15,12 +15,15 @@ from tests.review.check.samples import (
 )
 from tests.support import PROPOSAL_KERNELS
 from webnn_generator.problems import UnusableInput
-from webnn_generator.specs import open_spec, pinned_model
+from webnn_generator.sources import Source
+from webnn_generator.specs import open_spec, parse_spec, pinned_model
 from webnn_generator.syntax.printer.document import print_section
 from webnn_spec.check import families, novelty
 from webnn_spec.check.checker import check
+from webnn_spec.check.identity import identify, quote
 from webnn_spec.check.known import read_known
 from webnn_spec.check.scope import changed_operations
+from webnn_spec.settings import Waiver
 
 REPEATED = f"If |blockSize| is 0, {THROW} "
 
@@ -161,3 +164,17 @@ def test_an_erratum_does_not_hide_a_defect_that_comes_back():
     (finding,) = statically(faulty, base=base).findings
     assert (finding.rule, finding.erratum) == ("returned-defect", None)
     assert finding.message == next(e.reason for e in base.errata if e.id == "pad-operator-name")
+
+
+def test_a_new_step_that_an_erratum_would_correct_is_quoted_as_written(pin_source):
+    old = replaced(
+        "If |inputs| [=list/size=] is not a [=valid tensor count=]",
+        "If |inputs| [=list/is empty=]",
+        pin_source,
+    )
+    base, head = (parse_spec(Source("index.bs", text)) for text in (old, pin_source))
+    (finding,) = check(head, base=base, only=["concat"], families=["static"]).findings
+    assert (finding.rule, finding.rating.severity) == ("unparsed", "editorial")
+    assert (quote(head, finding)[:14], finding.expected[:16]) == ("If inputs size", "If inputs's size")
+    stored = Waiver(**asdict(identify(head, finding)) | {"rule": "returned-defect", "reason": "later"})
+    assert check(head, base=base, only=["concat"], families=["static"], waivers=[stored]).findings == ()

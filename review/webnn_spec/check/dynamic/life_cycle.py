@@ -16,6 +16,7 @@ from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.analysis.repairs import LEFT_OUT, Repair
 from webnn_spec.check.dynamic.guessing import Guesser, Stop, fixes_at, suspects
 from webnn_spec.check.dynamic.operators import Examination
+from webnn_spec.check.dynamic.reach import seen_in
 from webnn_spec.check.dynamic.refusals import REJECTS_VALID
 from webnn_spec.check.dynamic.stuck import STUCK
 from webnn_spec.check.dynamic.symptoms import CLOSED_BUILDER
@@ -30,6 +31,7 @@ from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.values import Options, Tensor
 from webnn_spec.engine.verdicts import judge
+from webnn_spec.rendering.steps import plain
 from webnn_spec.search.calls import Call
 from webnn_spec.search.fixtures import is_possible
 from webnn_spec.search.trials import Caller, Trial
@@ -114,7 +116,7 @@ def examine_life_cycle(written: Reference) -> Examination:
     if not any(t.member == uses.roles.build and t.trial.last.is_accepted for t in attempts):
         message = "no graph can be built, so the methods that run one were not examined"
         guesser.gaps.append(Gap(Reason.NO_CALL, message, (uses.roles.build,)))
-    return Examination(shown, guesser.gaps)
+    return Examination(shown, guesser.gaps, seen_in(guesser.reference, (t.trial for t in attempts)))
 
 
 def _attempts(reference: Reference, uses: Uses) -> Iterator[_Attempt]:
@@ -157,7 +159,7 @@ def _stuck(model: Model, attempt: _Attempt, place: Place, guess: Repair | None) 
     outcome, how = attempt.trial.last, attempt.use.how
     method = outcome.stack[0].algorithm.partition(".")[2].partition("(")[0] or attempt.member
     when = f"{attempt.member}() is called {how}, and " * bool(attempt.trial.is_made and how != _PROPER)
-    message = f"{when}the steps get stuck: {outcome.reason}"
+    message = f"{when}the steps get stuck: {plain(outcome.reason)}"
     if guess and guess.kind != LEFT_OUT:
         place, message = guess.place, f"{message}; {guess.kind}"
     return STUCK.at(

@@ -1,14 +1,16 @@
 """Examines one builder method."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
+from webnn_generator.specs import Spec
 from webnn_runtime.errors import Cause, Place
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.analysis.proofs import is_proved_already
 from webnn_spec.analysis.repairs import Repair, leaving_out
 from webnn_spec.check.dynamic.guessing import Guesser, Stop
+from webnn_spec.check.dynamic.reach import Seen, seen_in
 from webnn_spec.check.dynamic.refusals import REJECTS_VALID, refused_calls
 from webnn_spec.check.dynamic.stuck import STUCK, stuck_steps
 from webnn_spec.check.dynamic.survey import Survey
@@ -32,13 +34,14 @@ _RULE_OF_CLAIM = {ANSWERS: STUCK, VALID_OUTPUTS: INVALID_OUTPUT, AS_IN_TABLE: BE
 class Examination:
     findings: list[Finding]
     gaps: list[Gap]
+    seen: Seen = field(default_factory=set)
 
 
-def examine_method(reference: Reference, method: str) -> Examination:
+def examine_method(reference: Reference, method: str, base: Spec | None) -> Examination:
     guesser, surveys, claims = Guesser(reference, [method]), list[Survey](), list[Claim]()
 
     def search() -> Iterator[Stop]:
-        surveys[:] = [survey := Survey(reference, guesser.reference, guesser.guessed, method)]
+        surveys[:] = [survey := Survey(reference, guesser.reference, guesser.guessed, method, base)]
         yield from stuck_steps(survey)
         if guesser.reference is survey.reference:
             claims[:] = _try_claims(survey)
@@ -49,7 +52,8 @@ def examine_method(reference: Reference, method: str) -> Examination:
     survey = surveys[0]
     findings = [*guesser.findings, *refused_calls(survey), *accepted_calls(survey)]
     findings, gaps = findings or list(_refutations(survey, claims)), [*guesser.gaps, *survey.gaps()]
-    return Examination(findings, gaps if findings or gaps else list(_unproved(claims)))
+    gaps = gaps if findings or gaps else list(_unproved(claims))
+    return Examination(findings, gaps, seen_in(survey.reference, survey.found.trials))
 
 
 def _unmade_dimensions(reference: Reference, method: str) -> Iterator[Stop]:

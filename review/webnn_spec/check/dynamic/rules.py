@@ -1,15 +1,17 @@
 """Runs the rules that search for calls."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
 from webnn_generator.specs import Spec
-from webnn_spec.analysis.gaps import Gap
+from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.dynamic import life_cycle, refusals, stuck, symptoms
 from webnn_spec.check.dynamic.operators import Examination, examine_method
+from webnn_spec.check.dynamic.reach import unreached
 from webnn_spec.check.finding import joined
 from webnn_spec.check.rule import rules_in
+from webnn_spec.check.scope import all_operations
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.search.parallel import spread
 
@@ -19,23 +21,39 @@ _LIFE_CYCLE = "the life cycle"
 
 
 def check_dynamically(
-    spec: Spec, operations: Iterable[str] | None = None, kernels: Kernels = None, workers: int = 1
+    spec: Spec,
+    operations: Collection[str] | None = None,
+    kernels: Kernels = None,
+    workers: int = 1,
+    base: Spec | None = None,
 ) -> Examination:
-    """`operations` are IDL method names; one that is no operator stands for the life cycle."""
+    """`operations` are IDL method names; one that is no operator stands for the life cycle.
+
+    With a `base`, a fault that it has hides no other, and each edited step that no call reaches is a gap.
+    """
     subjects = _subjects(spec, operations)
     prepare = partial(compile_spec, spec, instrumented=True, kernels=kernels, operators=subjects)
-    examined = sorted(zip(subjects, spread(prepare, _examine, subjects, workers=workers), strict=True))
+    examined = sorted(
+        zip(subjects, spread(prepare, partial(_examine, base), subjects, workers=workers), strict=True)
+    )
     lacking: dict[Gap, list[str]] = {}
     for gap in (gap for _, result in examined for gap in result.gaps):
         lacking.setdefault(replace(gap, operations=()), []).extend(gap.operations)
     findings = (finding for _, result in examined for finding in result.findings)
+    gaps = [replace(gap, operations=tuple(names)) for gap, names in lacking.items()]
+    if base:
+        # Where a step stops the calls, its own gap says so.
+        stopped = {name for gap in gaps if gap.reason is Reason.NO_CALL for name in gap.operations}
+        seen = {mark for _, result in examined for mark in result.seen}
+        gaps += unreached(
+            base, spec, seen, set(all_operations(spec) if operations is None else operations) - stopped
+        )
     return Examination(
-        joined(findings, lambda finding: (finding.rule, finding.location, finding.names)),
-        [replace(gap, operations=tuple(operations)) for gap, operations in lacking.items()],
+        joined(findings, lambda finding: (finding.rule, finding.location, finding.names)), gaps
     )
 
 
-def _subjects(spec: Spec, operations: Iterable[str] | None) -> list[str]:
+def _subjects(spec: Spec, operations: Collection[str] | None) -> list[str]:
     """Those with the most arguments come first, since they take longest."""
     index, roles = spec.resolved.index, spec.written.roles
     methods = index.operations(roles.builder)
@@ -49,7 +67,7 @@ def _subjects(spec: Spec, operations: Iterable[str] | None) -> list[str]:
     return others + sorted((name for name in searched if name in wanted), key=places, reverse=True)
 
 
-def _examine(reference: Reference, subject: str) -> Examination:
+def _examine(base: Spec | None, reference: Reference, subject: str) -> Examination:
     if subject == _LIFE_CYCLE:
         return life_cycle.examine_life_cycle(reference)
-    return examine_method(reference, subject)
+    return examine_method(reference, subject, base)

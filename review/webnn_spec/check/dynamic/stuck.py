@@ -40,6 +40,7 @@ def stuck_steps(survey: Survey) -> Iterator[Stop]:
             by_stack.setdefault(trial.stack, []).append(trial)
     for trials in list(by_stack.values())[:_MOST_STEPS]:
         trials = sorted(trials, key=lambda trial: trial.call.size)[:_MOST_SIMILAR]
+        trials = list(filter(survey.is_changed, trials)) or trials
         valid = next(filter(survey.is_valid, trials), None)
         if not survey.is_examined(trial := valid or trials[0]):
             continue
@@ -62,9 +63,9 @@ def _bad_result(history: History) -> Stack:
 
 
 def _finding(survey: Survey, first: Trial, stack: Stack, place: Place, guess: Repair | None) -> Finding:
-    was_valid = survey.is_valid(first)
+    kept = [holds for holds in (survey.is_valid, survey.is_changed) if holds(first)]
     trial = survey.shrunk(
-        first, lambda t: t.is_stuck and t.stack == first.stack and (not was_valid or survey.is_valid(t))
+        first, lambda t: t.is_stuck and t.stack == first.stack and all(holds(t) for holds in kept)
     )
     call, meaning = trial.call, survey.oracle.meaning(trial.call) if trial.is_made else None
     intended, expected = (TYPE_ERROR, "a TypeError") if meaning and meaning.refusal else (None, "an outcome")

@@ -1,10 +1,12 @@
 """One search of one method, with what the rules need to turn its calls into findings."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
+from webnn_generator.specs import Spec
 from webnn_runtime.errors import Place
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.analysis.repairs import LEFT_OUT, Repair
@@ -15,6 +17,7 @@ from webnn_spec.check.rule import Rule
 from webnn_spec.engine.cases import Case, Expectation
 from webnn_spec.engine.log import Visit
 from webnn_spec.engine.reference import Reference
+from webnn_spec.rendering.steps import plain
 from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.explorer import Search
 from webnn_spec.search.shrinker import shrink
@@ -27,13 +30,20 @@ class Survey:
     """`reference` is the `given` one with the fixes that were `guessed`."""
 
     def __init__(
-        self, given: Reference, reference: Reference, guessed: Sequence[Repair], method: str
+        self,
+        given: Reference,
+        reference: Reference,
+        guessed: Sequence[Repair],
+        method: str,
+        base: Spec | None,
     ) -> None:
         self.reference, self.model, self.method = reference, reference.spec.resolved, method
         self.search = Search(reference, method, dynamic=True)
         self.caller, self.oracle = self.search.caller, Oracle(self.search.caller)
         self.found = self.search.explore()
         self._given, self._guessed = Caller(given), {guess.place for guess in guessed}
+        self._base = base if base and method in base.written.index.operators else None
+        self._base_caller = cache(lambda spec: Caller(given.recompiled(spec, [method])))
         places = {guess.place for guess in guessed if guess.kind == LEFT_OUT}
         sites = enumerate(reference.sites if places else ())
         self.left_out = {number for number, site in sites if Place(site.algorithm, site.step) in places}
@@ -77,6 +87,13 @@ class Survey:
         asked = ((path, v) for path, v in call.parts if v in domain.data_types and path[-1] != "data_type")
         return all(is_heeded(*pair) for pair in asked)
 
+    def is_changed(self, trial: Trial) -> bool:
+        """Whether the base gives a call another outcome, so that its fault is not one of the base."""
+        if self._base is None:
+            return False
+        old, new = self._base_caller(self._base).attempt(trial.call), self._given.attempt(trial.call)
+        return (type(old.error), old.outputs) != (type(new.error), new.outputs)
+
     def is_examined(self, trial: Trial) -> bool:
         """False for a call that passed a check which was left out, and which may be there to refuse it."""
         if self.left_out.isdisjoint(trial.record.steps) or self.is_valid(trial):
@@ -114,6 +131,7 @@ class Survey:
         """`at` is a cell, or the steps under way. A step with a guessed fix is no cause of other faults."""
         places = dict.fromkeys(Place(visit.frame.algorithm.name, visit.step) for visit in causes)
         fields["causes"] = tuple(location_of(self.model, p) for p in places if p not in self._guessed)
+        message, fields["actual"] = _in_the_specs_words(message), _in_the_specs_words(fields["actual"])
         if isinstance(at, Location):
             return rule.at(at, message, operations=(self.method,), **fields)
         finding = rule.at(location_of(self.model, at[-1]), message, operations=(self.method,), **fields)
@@ -128,3 +146,8 @@ class Survey:
         # The editors must not be sent to a step that only an erratum has.
         message = f"this is in a step that our erratum {added[-1]} adds, not in the text: {message}"
         return replace(finding, message=message, step=None, erratum=added[-1])
+
+
+def _in_the_specs_words(text: str) -> str:
+    """Without markup, and with the IDL's spelling of the names that a kernel uses."""
+    return re.sub(r"(?<=[a-z])_([a-z])", lambda found: found[1].upper(), plain(text))

@@ -86,6 +86,9 @@ CLOSED_BUILDER = Rule(
     "The steps accept a call after build(), or on a lost context.",
 )
 
+# A rule's id, a symptom's detail, and whether the base gives the call another outcome.
+_Key = tuple[str, Hashable, bool]
+
 _MOST_SYMPTOMS = 8
 _SAMPLE = 15
 
@@ -106,19 +109,19 @@ class Symptom:
 
 
 def accepted_calls(survey: Survey) -> Iterator[Finding]:
-    showing: dict[Hashable, list[Trial]] = {}
+    showing: dict[_Key, list[Trial]] = {}
     for trial in survey.found.trials:
         for key in _symptoms(survey, trial):
             showing.setdefault(key, []).append(trial)
-    for key, trials in list(showing.items())[:_MOST_SYMPTOMS]:
-        yield _finding(survey, key, trials)
+    for key in sorted(showing, key=lambda key: not key[-1])[:_MOST_SYMPTOMS]:
+        yield _finding(survey, key, showing[key])
 
 
 def listed(tensors: tuple[Tensor, ...]) -> str:
     return " and ".join(map(str, tensors[:3])) + " and more" * (len(tensors) > 3) or "no output"
 
 
-def _finding(survey: Survey, key: Hashable, trials: list[Trial]) -> Finding:
+def _finding(survey: Survey, key: _Key, trials: list[Trial]) -> Finding:
     trial = survey.shrunk(min(trials, key=lambda t: t.call.size), lambda t: key in _symptoms(survey, t))
     symptom = _symptoms(survey, trial)[key]
     witness = survey.witness(trial.call, symptom.intended, edges=symptom.needs_edge_data)
@@ -143,9 +146,12 @@ def _finding(survey: Survey, key: Hashable, trials: list[Trial]) -> Finding:
     )
 
 
-def _symptoms(survey: Survey, trial: Trial) -> dict[Hashable, Symptom]:
+def _symptoms(survey: Survey, trial: Trial) -> dict[_Key, Symptom]:
     found = list(_all_symptoms(survey, trial)) if trial.is_accepted or trial.changed else []
-    return {(one.rule.id, one.detail): one for one in found if survey.is_examined(trial)}
+    if not (found and survey.is_examined(trial)):
+        return {}
+    is_changed = survey.is_changed(trial)
+    return {(one.rule.id, one.detail, is_changed): one for one in found}
 
 
 def _all_symptoms(survey: Survey, trial: Trial) -> Iterator[Symptom]:
@@ -288,7 +294,7 @@ def _other_values(
         _shown(made),
         _with_values(meant) if meant.arrays else TYPE_ERROR,
         partial(History.option, name=name),
-        (name in direct.keywords, bool(meant.arrays)),
+        (name, bool(meant.arrays)),
         needs_edge_data=edges,
     )
 

@@ -52,12 +52,7 @@ class BuilderCall:
             result = runner.api.invoke(self.builder, self.method, self.values)
         except Stuck as error:
             stuck = error
-        try:
-            zeros = {o: to_array(runner.tensor_of(o).descriptor()) for o in operands_in(self.values)}
-            arrays = self.computed(zeros) if self.method in runner.api.operators else []
-        except NO_ANSWER:
-            arrays = []
-        meant = [Tensor(name_of(array.dtype, runner.api.data_types), array.shape) for array in arrays]
+        meant = self.kernel_outputs()
         kind = meant and runner.api.operators[self.method].signature.returns.category
         if kind in ("interface", "sequence") and meant != list(map(runner.tensor_of, operands_in(result))):
             made = list(map(self.placeholder, meant))
@@ -65,6 +60,16 @@ class BuilderCall:
         if stuck:
             raise stuck
         return result
+
+    def kernel_outputs(self) -> list[Tensor]:
+        """Empty where there is no kernel, or it gives no result."""
+        runner = self.runner
+        try:
+            zeros = {o: to_array(runner.tensor_of(o).descriptor()) for o in operands_in(self.values)}
+            arrays = self.computed(zeros) if self.method in runner.api.operators else []
+        except NO_ANSWER:
+            return []
+        return [Tensor(name_of(array.dtype, runner.api.data_types), array.shape) for array in arrays]
 
     def computed(self, values: Values) -> list[Array]:
         api = self.runner.api

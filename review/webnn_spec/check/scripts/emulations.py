@@ -14,6 +14,7 @@ from webnn_spec.check.scripts.comparison import Computation, Feeds, differences
 from webnn_spec.check.scripts.faults import (
     DIFFERS,
     LIMIT,
+    MISMATCH,
     NO_ANSWER,
     Attempt,
     Fault,
@@ -134,7 +135,13 @@ class _Emulation:
                     entries[-1].results if isinstance(result, list) else entries[-1].results[0]
                 )
             is_alike = not ending.error and self._described(returned) == wanted
-            if ending.value is not None and not is_alike:
+            if ending.value is not None and not is_alike and self._lacks_kernel(call):
+                statement = (
+                    "and the operator's steps disagree on the output, and no kernel tells which is right"
+                )
+                sides = f"by the steps, {wanted}", f"by the emulation, {wrong.actual}"
+                faults.append(Fault(MISMATCH, self._line, statement, (), *sides, witness))
+            elif ending.value is not None and not is_alike:
                 faults.append(replace(wrong, statement="returns a result of the wrong shape or data type"))
             is_complete = is_alike and not any(map(_is_coarse, (*call.tensors(), *outputs)))
             try:
@@ -150,6 +157,13 @@ class _Emulation:
         builder, inputs, arguments = _staged(self._runner, call.case())
         result = (called := BuilderCall(self._runner, builder, self._name, arguments)).invoke()
         return result, _computation(result, [Entry.of(called, result)], inputs)
+
+    def _lacks_kernel(self, call: Call) -> bool:
+        builder, _, arguments = _staged(self._runner, call.case())
+        return (
+            bool(self._operator)
+            and not BuilderCall(self._runner, builder, self._name, arguments).kernel_outputs()
+        )
 
     def _described(self, value: Any) -> str:
         if isinstance(value, list | dict):

@@ -10,14 +10,16 @@ from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Script
 from webnn_generator.syntax.idl import Operation
+from webnn_runtime.errors import Place
 from webnn_spec.analysis.gaps import Gap
 from webnn_spec.analysis.repairs import made_readable
 from webnn_spec.check.finding import Finding, joined
+from webnn_spec.check.places import location_of
 from webnn_spec.check.request import Request
 from webnn_spec.check.scripts.causes import WHEN, findings_of
 from webnn_spec.check.scripts.emulations import examine_emulation, line_of
 from webnn_spec.check.scripts.examples import examine_example
-from webnn_spec.check.scripts.faults import LIMIT, Attempt, Fault, Omission, Run
+from webnn_spec.check.scripts.faults import LIMIT, MISMATCH, Attempt, Fault, Omission, Run
 from webnn_spec.check.scripts.inputs import is_recipe
 from webnn_spec.check.scripts.sandbox import CPU_SECONDS
 from webnn_spec.engine.reference import Kernels, compile_spec
@@ -49,7 +51,10 @@ def run_scripts(request: Request) -> list[Finding]:
             message = f"{job} was not fully examined: {left.message}"
             request.observer.not_examined(Gap(left.reason, message, job.operations, job.script.span))
         found = findings_of(list(_runs(job, reports)), job.script, job.function, spec.written.scripts)
-        findings += [replace(finding, operations=job.operations) for finding in found]
+        steps = location_of(spec.resolved, Place(f"{spec.resolved.roles.builder}.{job.function}", ""))
+        findings += [
+            replace(f, operations=job.operations, related=(steps,) * (f.rule == MISMATCH)) for f in found
+        ]
         request.observer.progress(done, len(jobs), str(job))
     # The functions that use a helper each come upon its defects. Only its own run says when they show.
     findings.sort(key=lambda finding: WHEN not in finding.message)
