@@ -23,7 +23,7 @@ from webnn_spec.check.request import Gaps, Observer, Request
 from webnn_spec.check.roots import by_root
 from webnn_spec.check.scope import all_operations, changed_operations, named_operations
 from webnn_spec.check.static.dead import DEAD_STEP
-from webnn_spec.check.waivers import stale_waivers, waiver_for
+from webnn_spec.check.waivers import stale_waivers, waivers_of
 from webnn_spec.engine.reference import Kernels
 from webnn_spec.settings import Waiver
 
@@ -91,20 +91,16 @@ def check(
     to_do = [finding for finding in new if finding.rule == UNDESCRIBED.id and spec.is_proposal]
     new = by_root([finding for finding in new if finding not in to_do], edited)
     new = worst_first([*(with_blockers_marked(spec, new) if "dynamic" in families else new), *to_do])
-    waived = [(finding, waiver) for finding in new if (waiver := waiver_for(spec, finding, waivers))]
-    new = [finding for finding in new if finding not in dict(waived)]
+    waived = dict(reversed(waivers_of(spec, new, waivers)))
+    new = [finding for finding in new if finding not in waived]
     is_whole = all(gap.operations for gap in left)
     return Report(
         spec,
         tuple(finding for finding in new if finding not in to_do),
         tuple(worst_first(known)),
         tuple(left),
-        tuple(waived),
-        tuple(
-            stale_waivers(
-                spec, waivers, [*found, *dict(waived)], read=focus, run=examined if is_whole else ()
-            )
-        ),
+        tuple((finding, waived[finding]) for finding in worst_first(waived)),
+        tuple(stale_waivers(spec, waivers, [*found, *waived], read=focus, run=examined if is_whole else ())),
         tuple(worst_first(by_root(fixed))),
         tuple(finding for finding in new if finding in to_do),
     )

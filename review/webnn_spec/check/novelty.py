@@ -21,8 +21,8 @@ from webnn_spec.check.known import errata_as_findings, listed_findings
 from webnn_spec.check.places import step_at
 from webnn_spec.check.request import Observer, Request
 from webnn_spec.check.scope import all_operations, operations_reaching, script_at
-from webnn_spec.check.static.dead import DEAD_STEP
 from webnn_spec.check.static import check_statically
+from webnn_spec.check.static.dead import DEAD_STEP
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import methods_in
 from webnn_spec.engine.reference import Kernels, compile_spec
