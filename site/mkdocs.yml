@@ -50,7 +50,6 @@ nav:
       - Reviewing a change: guides/reviewer.md
       - Implementing a browser: guides/implementer.md
       - Writing a framework: guides/framework.md
-      - Extending the project: guides/extending.md
   - Manual:
       - Running WebNN: [python.md, recipes.md, javascript.md, targets.md, inspect.md, numerics.md, cases.md]
       - Reviewing the spec: [editors.md, playground.md, check.md, diff.md, prove.md, trace.md, proposals.md, dynamic.md, action.md, settings.md]
