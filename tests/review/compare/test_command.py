@@ -170,3 +170,15 @@ def test_a_public_report_keeps_only_the_number_of_crashes():
 
 def test_the_users_features_do_not_switch_webnn_off():
     assert with_webnn(["--enable-features=A,B", "--mute-audio"]) == [f"{FLAG},A,B", "--mute-audio"]
+
+
+@pytest.mark.slow
+def test_the_generated_javascript_agrees_through_its_adapter(capsys, tmp_path):
+    run_command(capsys, "generate", "--target", "javascript", "--out", tmp_path / "package")
+    command = shlex.join([sys.executable, "-m", "webnn_spec.adapters.javascript", str(tmp_path / "package")])
+    status, out, _ = run_command(
+        capsys, "compare", "--command", command, "--only", "split", "--format", "json"
+    )
+    report = json.loads(out)
+    assert (status, report["disagreements"]) == (0, [])
+    assert report["agree"] > 100 and report["lacks"]["the shapes agree, and it gives no values"] > 10

@@ -37,7 +37,7 @@ def write_cases(tmp_path, methods):
 
 
 def test_planted_faults_are_found_shrunk_and_grouped(capsys, tmp_path):
-    status, report = compare(capsys, "--only", f"{FAULTY},relu", "--script", FAULTS)
+    status, report = compare(capsys, "--only", f"{FAULTY},relu", "--script", FAULTS, "--graphs", 0)
     assert status == 1
     assert report["implementation"].startswith("Chromium 158.")
     assert causes(report) == [
@@ -146,3 +146,40 @@ def test_int4_quantization_agrees_with_chromium(capsys, tmp_path):
     status, report = compare(capsys, "proposal:4-bit-quantization", "--cases", tmp_path / "cases.json")
     assert (status, report["cases"], report["agree"]) == (0, 3, 2)
     assert list(report["lacks"]) == ["opSupportLimits().quantizeLinear.zeroPoint.dataTypes leaves out int4"]
+
+
+def test_a_constant_that_incognito_refuses_is_built(capsys, tmp_path):
+    inputs = {
+        "table": {"dataType": "float32", "shape": [50_000, 768], "data": 2, "constant": True},
+        "row": {"dataType": "int32", "shape": [1], "data": 7},
+    }
+    call = {"method": "gather", "arguments": [{"operand": name} for name in inputs], "outputs": ["y"]}
+    (tmp_path / "case.json").write_text(json.dumps({"inputs": inputs, "calls": [call]}))
+    assert compare(capsys, "--cases", tmp_path / "case.json", "--timeout", 100)[1]["agree"] == 1
+
+
+def test_what_a_browser_accepts_beyond_its_limits_is_reported_and_judged(capsys, tmp_path, shared):
+    inputs = {
+        "x": {"dataType": "float32", "shape": [3], "data": [1, 2, 3]},
+        "index": {"dataType": "int32", "shape": [], "data": -1},
+    }
+    call = {"method": "gather", "arguments": [{"operand": name} for name in inputs], "outputs": ["y"]}
+    (path := tmp_path / "case.json").write_text(json.dumps({"inputs": inputs, "calls": [call]}))
+    status, report = compare(capsys, "--cases", path)
+    assert (status, report["unenforced"]) == (
+        0,
+        {"opSupportLimits().gather.output.rankRange leaves out 0": 1},
+    )
+    _, report = compare(capsys, "--cases", path, "--script", shared / "faults/gather-scalar-index.js")
+    assert causes(report) == [("value", "gather")]
+
+
+def test_float16_zeros_differ_and_a_quantized_level_does_not(capsys, shared):
+    names = ("float16-graphs", "float16-softmax", "mixed-outputs")
+    cases = [shared / f"faults/{name}.json" for name in names]
+    _, report = compare(capsys, "--cases", *cases, "--script", shared / "faults/careless.js")
+    assert (report["cases"], report["agree"], causes(report)) == (
+        4,
+        1,
+        [("value", "erf"), ("value", "softmax")],
+    )
