@@ -7,8 +7,10 @@ import pytest
 from tests.review.check.samples import SOUND, THROW, WRONG_SHAPE, replaced, spec_of, with_steps
 from tests.support import PROPOSAL_KERNELS, run_command
 from webnn_spec.analysis.callers import effects_on_callers
+from webnn_spec.check.checker import check
 from webnn_spec.pull_request.formats import render
 from webnn_spec.pull_request.review import review
+from webnn_spec.rendering.javascript import call_text
 
 LAYOUT = 'MLInputOperandLayout layout = "nchw";'
 
@@ -78,6 +80,23 @@ def test_a_changed_cell_names_its_operator_and_no_erratum_is_mentioned_unasked(t
     assert "allowed ranks of input in spaceToDepth" in out
     assert out.startswith("1 changed line: 1 different") and "not examined: " in out
     assert errors == ""
+
+
+def test_many_operands_that_are_alike_are_counted():
+    call = {"method": "concat", "arguments": [[{"operand": "x"}] * 8193, 0]}
+    case = {"inputs": {"x": {"dataType": "float32", "shape": [1, 1]}}, "calls": [call]}
+    assert call_text(case) == "concat([8,193 \N{MULTIPLICATION SIGN} float32[1, 1]], 0)"
+
+
+@pytest.mark.slow
+def test_a_cell_that_leaves_the_types_to_the_steps_promises_none(pin_source):
+    at = pin_source.index("<td>[=/any data type|any=]", pin_source.index("{#api-mlgraphbuilder-clamp}"))
+    text = pin_source[:at] + pin_source[at:].replace(
+        "[=/any data type|any=]", "specified as part of operation steps", 1
+    )
+    refusal = f"""If |input|'s [=MLOperand/dataType=] is {{{{MLOperandDataType/"int64"}}}}, {THROW}"""
+    head = spec_of(text.replace("    1. Let |minValue|", f"    1. {refusal}\n    1. Let |minValue|"))
+    assert "rejects-valid" not in [finding.rule for finding in check(head, base=spec_of(text)).findings]
 
 
 @pytest.mark.slow

@@ -22,12 +22,13 @@ from webnn_spec.rendering.steps import plain
 
 _CONTEXT_WORDS = 3
 _STRUCTURE = re.compile(
-    r"(\s|</?(tr|td|th|thead|tbody|table|details|summary|script)\b[^<>]*>|</div>|<div algorithm>"
+    r"(\s|</?(tr|td|th|thead|tbody|table|details|summary|script)\b[^<>]*>|</?(div|p)( algorithm)?>"
     r"|};|partial [\w ]+\{)*"
 )
 _JAVASCRIPT_TOKEN = re.compile(r"""//.*|(?:'.*?'|".*?"|`[^`]*`)|[\w$]+|[-+*/=<>&|!?%^]+|\n\s*|\S""")
 _OPENING = {*"([{,;:=+-*/?", "=>", "&&", "||", "??"}
 _CLOSING = {*")]},.:?"}
+_NO_NAME = re.compile(r"[^\w#-]+")
 
 Words = tuple[str | None, str | None]
 
@@ -38,6 +39,7 @@ class Edit:
 
     A `reworded` part reads as it did. `structure` is tags and braces around other edits. For prose and
     scripts, `words` has each changed run before and after, and None where that text is not at hand.
+    They are names in tags and links if the edit `is_markup` alone.
     """
 
     kind: PartKind | Literal["script", "reworded", "structure", "layout"]
@@ -47,6 +49,7 @@ class Edit:
     old: Part | None = None
     new: Part | None = None
     words: tuple[Words, ...] = ()
+    is_markup: bool = False
 
     @property
     def span(self) -> Span:
@@ -152,6 +155,7 @@ class _File:
             return
         differing = [pair.old for pair in pairs], [pair.new for pair in pairs]
         old, new = (self._read_lines(own, edited) for own, edited in zip(parts, differing, strict=True))
+        sections = set(self.new.sections)
         for hunk in self.hunks:
             yield from (self.edit("reworded", [n], new=new[n]) for n in hunk.new if n in new)
             runs: dict[tuple[str, bool], tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
@@ -159,10 +163,17 @@ class _File:
                 ((self.old, hunk.old, old), (self.new, hunk.new, new))
             ):
                 for line in (line for line in lines if line not in read):
-                    runs[text.sections[line], line in self._scripts[side]][side].append(line)
+                    section = text.sections[line]
+                    if section not in sections and hunk.new:  # its id has changed
+                        section = self.new.sections[self._gone[line]]
+                    runs[section, line in self._scripts[side]][side].append(line)
             for (section, is_script), (before, after) in runs.items():
-                kind, words = self._kind_of(section, is_script, before, after)
-                yield replace(self.edit(kind, after or [self._gone[before[0]]]), section=section, words=words)
+                edit = self.edit(
+                    self._kind_of(section, is_script, before, after), after or [self._gone[before[0]]]
+                )
+                words, is_markup = _words(self.old.of(before), self.new.of(after), is_script)
+                section = (edit.kind == "prose" and self.new.heading_above(edit.lines[0])) or section
+                yield replace(edit, section=section, words=words, is_markup=is_markup)
             if not (hunk.new or runs):
                 yield self.edit("layout", [self._place(hunk, 0)])
 
@@ -184,27 +195,23 @@ class _File:
                 read.pop(line, None)
         return read
 
-    def _kind_of(
-        self, section: str, is_script: bool, before: list[int], after: list[int]
-    ) -> tuple[str, tuple[Words, ...]]:
+    def _kind_of(self, section: str, is_script: bool, before: list[int], after: list[int]) -> str:
         old, new = self.old.of(before), self.new.of(after)
         if old is None or new is None:
             is_alike = self.old.section_digest(section) == self.new.section_digest(section)
             has_same_breaks = len(before) == len(after) or not re.search("//|\n", "".join(_code(new or "")))
             if is_alike and (has_same_breaks or not is_script):
-                return "layout", ()
+                return "layout"
         elif is_script:
             if _code(old) == _code(new):
-                return "layout", ()
+                return "layout"
         # A comment that is opened or closed here hides or shows lines that did not change.
         elif self.old.shown(before) == self.new.shown(after) and _loose_ends(old) == _loose_ends(new):
-            return "layout", ()
+            return "layout"
         is_structure = not is_script and all(
             text is not None and _STRUCTURE.fullmatch(text) for text in (old, new)
         )
-        return "script" if is_script else "structure" if is_structure else "prose", _changed_words(
-            old, new, is_script
-        )
+        return "script" if is_script else "structure" if is_structure else "prose"
 
 
 def _placed(pair: Pair, files: list[_File], model: Model) -> Edit:
@@ -237,12 +244,17 @@ def _code(text: str) -> list[str]:
     ]
 
 
-def _changed_words(old: str | None, new: str | None, is_code: bool) -> tuple[Words, ...]:
-    """As a reader sees them, unless only the markup has changed."""
-    if not is_code and (old is None or new is None or plain(old) != plain(new)):
-        old, new = (text and plain(text) for text in (old, new))
-    if old is None or new is None:
-        return ((old and " ".join(old.split()), new and " ".join(new.split())),)
+def _words(old: str | None, new: str | None, is_code: bool) -> tuple[tuple[Words, ...], bool]:
+    """As a reader sees them. If only markup has changed, its changed names alone, and that it has."""
+    before, after = (text and (" ".join(text.split()) if is_code else plain(text)) for text in (old, new))
+    if old is None or new is None or before is None or after is None:
+        return ((before, after),), False
+    if before != after or is_code:
+        return _changed_words(before, after), False
+    return _changed_words(_NO_NAME.sub(" ", old), _NO_NAME.sub(" ", new), context=0), True
+
+
+def _changed_words(old: str, new: str, context: int = _CONTEXT_WORDS) -> tuple[Words, ...]:
     before, after = old.split(), new.split()
-    groups = SequenceMatcher(None, before, after).get_grouped_opcodes(_CONTEXT_WORDS)
+    groups = SequenceMatcher(None, before, after).get_grouped_opcodes(context)
     return tuple((" ".join(before[g[0][1] : g[-1][2]]), " ".join(after[g[0][3] : g[-1][4]])) for g in groups)

@@ -55,6 +55,12 @@ class Text:
             None if self.lines is None and numbers else "\n".join((self.lines or ())[n - 1] for n in numbers)
         )
 
+    def heading_above(self, line: int) -> str:
+        """The id of an HTML heading above a line in its section. Only Markdown's headings start one."""
+        start = self.sections.index(self.sections[line], 1)
+        ids = re.findall(r"<h[2-6]\b[^<>]*\bid=[\"']?([\w-]+)", self.of(range(start, line + 1)) or "")
+        return str(ids[-1]) if ids else ""
+
     def shown(self, numbers: Iterable[int]) -> list[str]:
         """The tokens of these lines that are outside HTML comments."""
         return tokens("\n".join(self._without_comments[number - 1] for number in numbers))

@@ -1,5 +1,6 @@
 """A report as JSON, and for people."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict
@@ -126,7 +127,7 @@ def _lines(edits: list[LineStatus]) -> str:
 def prose_lines(report: Report) -> Iterator[str]:
     for edit in report.prose:
         place = f"#{edit.section}, " * bool(edit.section) + f"line {edit.span.line}"
-        for old, new in edit.words:
+        for old, new in dict.fromkeys(edit.words):
             before, after = (f'"{_cut(words)}"' if words else "" for words in (old, new))
             if old is None:
                 said = f"now {after}" if new else "words were removed"
@@ -134,7 +135,7 @@ def prose_lines(report: Report) -> Iterator[str]:
                 said = (
                     f"{before} → {after}" if old and new else f"removed {before}" if old else f"added {after}"
                 )
-            yield f"{place}: {said}"
+            yield f"{place}{', in markup' * edit.is_markup}: {said}"
 
 
 def entries(report: Report, new: Source | None) -> tuple[list[Entry], list[Entry]]:
@@ -286,7 +287,18 @@ def _declaration_text(declaration: Declaration) -> str:
     name = declaration.name + (f" in {', '.join(declaration.operators)}" if declaration.operators else "")
     if declaration.old is None or declaration.new is None:
         return f"+ {name}: {declaration.new}" if declaration.new else f"- {name}: {declaration.old}"
-    return f"~ {name}: {declaration.old} → {declaration.new}"
+    # Of a method's overloads, only those that changed.
+    old, new = (re.split("(?<=;) ", text) for text in (declaration.old, declaration.new))
+    gone, added = (
+        " ".join(one for one in own if one not in other) for own, other in ((old, new), (new, old))
+    )
+    return (
+        f"~ {name}: {gone} → {added}"
+        if gone and added
+        else f"+ {name}: {added}"
+        if added
+        else f"- {name}: {gone}"
+    )
 
 
 def verdict(report: Report) -> str:

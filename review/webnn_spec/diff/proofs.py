@@ -8,7 +8,7 @@ from webnn_spec.prover.decisions import Decision, Effort
 from webnn_spec.prover.equivalence import Sides, sameness
 from webnn_spec.search.calls import Call
 
-NO_OPERATOR = Decision("unknown", reason="the prover covers only operators")
+NO_OPERATOR = Decision("unknown", reason="only operators can be proved")
 
 
 def decision_on(edit: Edit, *, is_known_to_differ: bool) -> Decision:

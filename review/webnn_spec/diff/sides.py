@@ -14,7 +14,7 @@ from webnn_spec.analysis.repairs import Repaired
 from webnn_spec.diff.report import Cause, SideName, member_of
 from webnn_spec.engine.outcomes import Outcome
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
-from webnn_spec.rendering.steps import step_text
+from webnn_spec.rendering.steps import written_text
 from webnn_spec.search.calls import Call
 
 _MOST_CAUSES = 4
@@ -59,7 +59,7 @@ class Side:
         algorithm, number = name
         if (step := self.spec.resolved.by_name[algorithm].step(number)) is None:
             return None
-        text = step_text(self.spec, algorithm, number)
+        text = written_text(self.spec, algorithm, number)
         return Cause(self.name, self.spec.file_of(step.span), step.span.line, text, algorithm, number)
 
     def line_cause(self, name: str, line: Line) -> Cause:

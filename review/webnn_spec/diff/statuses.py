@@ -15,6 +15,7 @@ from webnn_spec.analysis.edits import Edit, operations_at
 from webnn_spec.analysis.parts import Part, lines_of
 from webnn_spec.diff.report import STATUSES, Comparison, Difference, LineStatus, short_name
 from webnn_spec.rendering.document import some
+from webnn_spec.rendering.terminal import counted
 
 _WORDS = ("prose", "script", "structure", "layout", "reworded")
 
@@ -27,8 +28,8 @@ def statuses(
     by_line: dict[tuple[bool, int], LineStatus] = {}
     for edit in sorted(change.edits, key=lambda edit: edit.kind != "unread"):  # its reason says most
         status = judge.status_of(edit)
-        for line in ((edit.in_proposal, line) for line in edit.lines):
-            by_line[line] = min(by_line.get(line, status), status, key=_rank)
+        for place in ((edit.in_proposal, line) for line in edit.lines):
+            by_line[place] = min(by_line.get(place, status), status, key=_rank)
     _share_with_neighbours(by_line, change.edits)
     runs: list[LineStatus] = []
     for (in_proposal, line), status in sorted(by_line.items()):
@@ -152,6 +153,10 @@ class _Judge:
             return LineStatus(
                 "same", f"proved for {bounds}" if found else "it compiles to the same code", affected
             )
+        kinds = {difference.kind for comparison in unproved for difference in comparison.changes}
+        if is_provable and kinds == {"added"} and all(comparison.changes for comparison in unproved):
+            names = some([short_name(comparison.operation) for comparison in unproved])
+            return LineStatus("different", f"only what is new differs: {names}", affected)
         if not found:
             return LineStatus("not-examined", "it has no part in the calls that are compared")
         if not any(_reaches(comparison, edit) for comparison in found):
@@ -161,13 +166,13 @@ class _Judge:
                 "no call that was compared reached it" + "".join(f": {o}" for o in obstacles[:1]),
                 affected,
             )
-        reasons = (
-            f"{short_name(c.operation)} differs because of another line" if c.changes else c.proof.reason
-            for c in unproved
-        )
-        return LineStatus(
-            "searched", next(reasons, "proofs do not cover IDL, tables and declared types"), affected
-        )
+        if differing := [short_name(comparison.operation) for comparison in found if comparison.changes]:
+            return LineStatus(
+                "searched", f"the differences in {some(differing)} come from other lines", affected
+            )
+        why = unproved[0].proof.reason if unproved else "IDL, tables and declared types cannot be proved"
+        calls = counted(sum(comparison.calls for comparison in unproved or found), "call")
+        return LineStatus("searched", f"no difference in {calls}, and no proof: {why}", affected)
 
 
 def _why_not_run(part: Part | None, spec: Spec, side: str) -> str:

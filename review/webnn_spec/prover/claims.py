@@ -175,7 +175,7 @@ def _keeps(behaviour: Behaviour, limit: Limit, column: str, operand: Value) -> B
     if limit.is_exact:
         return each_case(data_type, lambda name: name in limit.names)
     if not (others := behaviour.operands_named(limit.same_as)):
-        raise Unmodelled(f"the table does not give the {column} of an output in a form that can be proved")
+        raise Unmodelled(f"the table gives an output's {column} as prose or a formula")
     alike = (
         t.implies(
             when,

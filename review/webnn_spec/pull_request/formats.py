@@ -1,6 +1,7 @@
 """A review for people and for programs: what changes for callers, what it breaks, and what it fixes."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -45,5 +46,10 @@ def as_document(review: Review) -> Document:
 
 def _totals(review: Review) -> str:
     added = counted(len(review.check.findings) + len(review.check.waived), "defect")
-    waived = f" ({document.waived_count(review.check)})" * bool(review.check.waived)
-    return f"It adds {added}{waived} and fixes {len(review.fixed)}. {diff.verdict(review.diff)}"
+    severities = Counter(finding.rating.severity for finding in review.check.findings)
+    kinds = [
+        *(f"{count} {severity}" for severity, count in severities.items()),
+        document.waived_count(review.check),
+    ]
+    which = f" ({', '.join(filter(None, kinds))})" * any(kinds)
+    return f"It adds {added}{which} and fixes {len(review.fixed)}. {diff.verdict(review.diff)}"

@@ -11,6 +11,7 @@ from webnn_spec.engine.case_values import SPECIAL_NUMBERS, tag_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import BUILDER, CONTEXT, ROOT, Program, Statement, names_in
 
+_REPEATED = re.compile(r"\b(\w+\[[\d, ]*\])(?:, \1){8,}")
 _IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _UNAVAILABLE = re.compile(
     r"arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export"
@@ -66,11 +67,12 @@ def call_text(case: Case) -> str:
         )
     statements = Program.of(case).statements
     needs = {name for statement in statements for name in statement.needs}
-    return "; ".join(
+    text = "; ".join(
         "".join(f"{names[name]} = " for name in s.outputs[:1] if name in needs)
         + _expression(s, names).removeprefix("builder.")
         for s in statements
     )
+    return _REPEATED.sub(lambda run: f"{run[0].count(run[1]):,} \N{MULTIPLICATION SIGN} {run[1]}", text)
 
 
 def _given_names(case: Case) -> list[str]:

@@ -45,3 +45,10 @@ def step_text(spec: Spec, algorithm: str, number: str) -> str:
     if step is None:
         return ""
     return plain((not step.erratum and spec.text_of(step.span)) or print_clause(step.clause))
+
+
+def written_text(spec: Spec, algorithm: str, number: str) -> str:
+    """As `step_text`, but what an editor finds in the source where an erratum replaces the step."""
+    found = spec.written.by_name.get(algorithm)
+    step = found.step(number) if found else None
+    return plain((step and spec.text_of(step.span)) or "") or step_text(spec, algorithm, number)

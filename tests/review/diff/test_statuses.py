@@ -10,7 +10,7 @@ from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec
 from webnn_generator.syntax.printer.document import print_document
 from webnn_spec.diff.comparison import compare
-from webnn_spec.diff.formats import as_document, as_json, verdict
+from webnn_spec.diff.formats import as_document, as_json, prose_lines, verdict
 from webnn_spec.rendering.formats import render
 from webnn_spec.search.haste import searching_with
 
@@ -183,3 +183,10 @@ def test_a_tables_id_is_no_mere_markup(text):
 )
 def test_comments_and_the_wrapping_of_scripts_are_layout(text, old, new, status):
     assert reviewed(text, (old, new))[1] == [status]
+
+
+def test_prose_is_listed_under_an_html_heading_and_markup_by_its_changed_names(text):
+    text += '\n<h2 id="changes">Changes</h2>\nSee <a href="#old">this</a>.\n'
+    report = compare(spec_of(text), spec_of(text.replace('"#old"', '"#new"')))
+    (line,) = prose_lines(report)
+    assert line.startswith("#changes, line ") and line.endswith('in markup: "#old" → "#new"')

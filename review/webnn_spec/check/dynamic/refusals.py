@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from webnn_generator.ratings import Rating, Severity, Theme
-from webnn_generator.syntax.tables import Ranks
+from webnn_generator.syntax.tables import LeftToSteps, LimitsTable, Ranks, SameAs
 from webnn_runtime.describing import describe
 from webnn_runtime.numbers import is_integer, is_number
 from webnn_runtime.objects import Dictionary
@@ -77,6 +77,13 @@ def _offers_in(call: Call, label: str) -> Iterator[Offer]:
             yield Offer(f"with {path[-1]} = {json.dumps(value)}", path)
 
 
+def _is_left_to_steps(table: LimitsTable, offer: Offer) -> bool:
+    """Such a cell promises nothing, and nor does one that is the same as it."""
+    cells = {row.name: e.cell for row in table.rows for e in row.entries if e.column == offer.column}
+    cell = cells.get(offer.row)
+    return isinstance(cells.get(cell.row) if isinstance(cell, SameAs) else cell, LeftToSteps)
+
+
 def _refused_offers(survey: Survey) -> Iterator[Finding]:
     """A call that is stuck takes its offers out of the question."""
     domain, table = survey.search.domain, survey.model.table_for(survey.method)
@@ -98,6 +105,8 @@ def _refused_offers(survey: Survey) -> Iterator[Finding]:
 
     reported = set()
     for offer, trials in sorted(candidates.items(), key=lambda item: (item[0] != PLAIN, bool(item[0].row))):
+        if table and _is_left_to_steps(table, offer):
+            continue
         if valid := next(filter(survey.is_valid, trials[:_MOST_CANDIDATES]), None):
             if valid.stack not in reported and not can_be_met(offer, valid):
                 reported.add(valid.stack)
