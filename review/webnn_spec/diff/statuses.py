@@ -191,7 +191,8 @@ def _is_named(edit: Edit, difference: Difference) -> bool:
         if part is None or part.kind == "heading":
             return False
         if part.kind == "step":
-            return any((cause.algorithm, cause.step) == (part.name, part.node.number) for cause in causes)
+            steps = (f"{cause.step}." for cause in causes if cause.algorithm == part.name)
+            return any(step.startswith(f"{part.node.number}.") for step in steps)  # or one under it
         return any(not cause.algorithm and cause.line in lines_of(part.span) for cause in causes)
 
     return is_cause(edit.old, "old") or is_cause(edit.new, "new")

@@ -190,3 +190,13 @@ def test_prose_is_listed_under_an_html_heading_and_markup_by_its_changed_names(t
     report = compare(spec_of(text), spec_of(text.replace('"#old"', '"#new"')))
     (line,) = prose_lines(report)
     assert line.startswith("#changes, line ") and line.endswith('in markup: "#old" → "#new"')
+
+
+@pytest.mark.slow
+def test_a_switch_has_the_difference_of_its_arms(text):
+    edits = (
+        ("MLRoundingType outputShapeRounding", "MLRoundingType mode"),
+        ("/outputShapeRounding}}", "/mode}}"),
+    )
+    _, statuses = reviewed(text, *edits, after="{#api-mlgraphbuilder-pool2d}", only=["maxPool2d"])
+    assert statuses == ["different", "different"]
