@@ -106,7 +106,7 @@ class Cut:
             Gap(name, one.step, None, one.message)
             for name, function in self.functions.items()
             for one in function.all(Failing)
-            if one.error == "unsupported" and one.step
+            if one.error == "unsupported" and function.name not in {gap.algorithm for gap in self._gaps}
         )
         types = (
             Gap(field.name, "", field.span, "its IDL type has no counterpart")

@@ -62,6 +62,7 @@ class Cutter:
         self._growing = core.guards.growing(function)
         self._known: Known = frozenset((one.name, "") for one in function.parameters)
         self._loops = 0
+        self._rounds: dict[n.Expr, n.Expr] = {}  # what the variable of each unrolled loop stands for
 
     def function(self, body: n.Block) -> n.Function:
         function, is_platform = self._function, self._objects.is_platform
@@ -111,6 +112,10 @@ class Cutter:
                 refusal = self._refusals[id(error)]
                 words = self._words(refusal.message)
                 return (Failing(n.Reason.STRUCTURE, "", name, refusal.code, words, step=node.step),)
+            case n.For((variable,), n.ListOf(items) | n.Primitive(Op.OPERANDS, items), body) if _asks_which(
+                node
+            ):
+                return self._unrolled(variable, items, body)
             case n.For() | n.While():
                 return self._loop(node)
             case n.Stuck():
@@ -185,6 +190,18 @@ class Cutter:
                 left = {one for one in values if test(Op.EQUAL, subject, constant(one)) not in excluded}
                 return left == {value}
         return False
+
+    def _unrolled(self, variable: n.Variable, items: tuple[n.Expr, ...], body: n.Block) -> n.Block:
+        """Each round then knows which of the listed operands it has."""
+        done: n.Block = ()
+        for item in items:
+            guard, value = (
+                (item.test, item.then) if isinstance(item, n.Conditional) else (constant(True), item)
+            )
+            self._rounds[variable] = value
+            done += () if leaves(done) else self._if(n.If(guard, (n.Assign(variable, value), *body)), ())
+        del self._rounds[variable]
+        return done
 
     def _loop(self, loop: n.For | n.While) -> n.Block:
         variables = loop.variables if isinstance(loop, n.For) else ()
@@ -363,6 +380,8 @@ class Cutter:
             self._objects.is_builder(x.type) for x in node.arguments
         ):
             return after(self._checks(*node.arguments), constant(node.op is Op.EQUAL))  # there is one builder
+        if node.op in (Op.EQUAL, Op.NOT_EQUAL) and node.arguments[0] in self._rounds:
+            return constant((self._rounds[node.arguments[0]] == node.arguments[1]) == (node.op is Op.EQUAL))
         if _compares_operands(node):
             return failing("unsupported", _IDENTITY, node.step)
         given = replace(node, arguments=tuple(map(self._value, node.arguments)))
@@ -552,3 +571,23 @@ def _compares_operands(node: n.Expr) -> bool:
 
     compared = primitives.compared_by(node)
     return compared is not None and all(map(holds_operands, compared))
+
+
+def _asks_which(loop: n.For) -> bool:
+    """Whether it compares each of some listed operands only with those, as "its allowed ranks" does."""
+    (variable,), listed = loop.variables, list(walk(loop.collection))
+    tests = [
+        one for one in find(loop.body, n.Primitive) if one.op in n.COMPARISONS and variable in one.arguments
+    ]
+    items = getattr(loop.collection, "items", None) or getattr(loop.collection, "arguments", ())
+    is_single = all(
+        one.otherwise == n.Constant(Word.ABSENT)
+        if isinstance(one, n.Conditional)
+        else one.type == variable.type
+        for one in items
+    )
+    is_plain = not any(
+        isinstance(one, n.Jump) or set(places_of(one)) & {variable, *listed} for one in walk(loop.body)
+    )
+    is_asked = all(one.arguments[0] == variable and one.arguments[1] in listed for one in tests)
+    return variable.type.kind is Kind.REFERENCE and bool(tests) and is_asked and is_single and is_plain

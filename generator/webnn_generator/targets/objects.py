@@ -8,7 +8,8 @@ from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Effect
 from webnn_generator.core.program import Core
 from webnn_generator.core.types import Kind, Type
-from webnn_generator.syntax.walk import find
+from webnn_generator.syntax.walk import find, walk
+from webnn_generator.targets.nodes import places_of
 
 
 class Objects:
@@ -135,7 +136,12 @@ def _takes(made: n.Expr, member: str, between: list[n.Statement]) -> bool:
     """Whether it is a new object that can be made after these statements, with one more member."""
     if not (isinstance(made, n.Intrinsic) and _is_object(made)) or member in made.labels:
         return False
-    if made.labels:
-        return all(isinstance(one, n.Begin) for one in between)
-    is_plain = all(isinstance(one, n.Variable) and not one.may_be_unset for one in made.arguments)
-    return is_plain and not any(find(tuple(between), n.Jump))
+    if all(isinstance(one, n.Begin) for one in between):
+        return True
+    parts, passed = list(walk(made.arguments)), list(walk(tuple(between)))
+    is_plain = all(
+        not one.may_be_unset if isinstance(one, n.Variable) else getattr(one, "effect", None) is Effect.REALM
+        for one in parts
+    )
+    is_disturbed = any(isinstance(one, n.Jump) or any(x in parts for x in places_of(one)) for one in passed)
+    return is_plain and not is_disturbed

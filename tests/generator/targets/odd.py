@@ -70,6 +70,13 @@ COPYING = {
 1. [=map/For each=] |key| → |value| of |seen|:
     1. [=list/Append=] |value| - |key| + |extra| to |shape|.""",
     ),
+    "listed": (
+        "long n",
+        f"""{_CLONE}1. Let |copy| be the result of [=copying an MLOperand=] given |input|.
+1. [=list/For each=] |operand| of « |input|, |copy| »:
+    1. If |operand| is |copy|, then [=list/append=] |n| to |shape|.
+    1. If |shape|[|n|] is |operand|'s RANK, then THROW.""",
+    ),
     "delete": (
         "unsigned long loop",
         f"""{_CLONE}1. Let |match| be |loop|.

@@ -21,9 +21,10 @@ pytestmark = pytest.mark.slow
 TOOLS = ROOT / "node_modules/.bin"
 OPERATORS = len(open_spec().written.index.operators)
 _CONSUMER = """
-import { conv2d, type MLOperand, slice, split, ValidationError, withLimits } from "webnn-validation";
+import { conv2d, isNaN as isNotANumber, slice, split, ValidationError, withLimits } from "webnn-validation";
+import type { MLOperand } from "webnn-validation";
 const x: MLOperand = { dataType: "float32", shape: [5] };
-const size: number | undefined = split(slice(x, [0], [5], { strides: [2] }), 3)[0]?.shape[0];
+const size: number | undefined = split(slice(isNotANumber(x), [0], [5], { strides: [2] }), 3)[0]?.shape[0];
 try {
   // @ts-expect-error: no such layout
   withLimits({ conv2d: { input: { dataTypes: [] } } }, conv2d)(x, x, { inputLayout: "nhcw" });
@@ -161,7 +162,7 @@ def test_a_step_that_cannot_be_expressed_gives_no_verdict(tmp_path):
 @pytest.mark.parametrize(
     ("name", "errata", "operators"),
     [
-        (None, False, ["pad", "matmul", "gatherND", "reverse", "slice"]),
+        (None, False, ["relu", "pad", "matmul", "gatherND", "reverse", "slice"]),
         ("named-dimensions", True, ["add", "concat", "reshape"]),
         ("bfloat16-and-float8", True, ["clamp", "gemm"]),
         ("moments", True, ["moments"]),

@@ -13,6 +13,7 @@ from webnn_generator.targets.names import camel_case, documentation, pascal_case
 _EXPORTS = """\
 export { StuckError, UnsupportedError, ValidationError } from "./support/call.js";
 export { withLimits } from "./support/limits.js";"""
+_LINT = "// biome-ignore-all lint/complexity/noArguments: Web IDL counts the arguments of a call\n\n"
 _IMPORTED_FROM = ("support/call.js", "support/limits.js", "support/webidl.js", "idl.js")
 _OUR_TYPES = {
     "Error",
@@ -29,9 +30,10 @@ class Api:
     def __init__(self, context: Context, conversions: Conversions) -> None:
         self._context, self._cut, self._conversions = context, context.cut, conversions
         self._module, self._types = Module(context, "index.js"), Namer(_OUR_TYPES)
+        self._own_names = Namer({*context.homes, *self._cut.core.index.operators})
 
     def index(self) -> str:
-        return self._module.text([_EXPORTS, *map(self._function, self._cut.operators)])
+        return _LINT + self._module.text([_EXPORTS, *map(self._function, self._cut.operators)])
 
     def _exported(self, operator: Operator) -> tuple[str, str]:
         """A function's own name and, where the IDL's cannot be that, the line that exports it."""
@@ -41,8 +43,8 @@ class Api:
         )
         if re.fullmatch("[a-z][A-Za-z0-9]*", name) and not is_taken:
             return name, ""
-        own = f"{camel_case(name)}_{self._cut.operators.index(operator)}"
-        return own, f"\nexport {{ {own} as {string(name)} }};"
+        own = self._own_names(name, f"{camel_case(name)}Operator")
+        return own, f"\nexport {{ {own} as {name if member(name).startswith('.') else string(name)} }};"
 
     def _parameters(self, operator: Operator) -> dict[str, Member]:
         """They must not hide what its function imports."""

@@ -18,9 +18,9 @@ from webnn_generator.targets.widths import Widths
 
 _KEYWORDS = """
     arguments await break case catch class const constructor continue debugger default delete do else enum
-    escape eval export extends false finally for function if implements import in instanceof interface let new
-    null package private protected public return static super switch this throw toString true try typeof
-    undefined unescape valueOf var void while with yield
+    escape eval export extends false finally for function if implements import in instanceof interface
+    isFinite isNaN let new null package parseFloat parseInt private protected public return static super
+    switch this throw toString true try typeof undefined unescape valueOf var void while with yield
 """
 KEYWORDS = frozenset(_KEYWORDS.split())
 _REQUOTED = {'\\"': '"', "'": "\\'"}
