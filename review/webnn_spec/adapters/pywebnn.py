@@ -10,7 +10,7 @@ from webnn_runtime.data_types import Array
 from webnn_spec.adapters import Input, Unsupported, serve
 
 _METHODS = {"where": "where_", "scatterND": "scatter_nd"}
-_KEYWORDS = {"padding": "pads"}
+_KEYWORDS = {"padding": "pads"}  # in the spec's order, although pywebnn's own help gives another
 # The options for which pywebnn has no default, or no parameter.
 _REQUIRED: dict[str, dict[str, Any]] = {
     "triangular": {"upper": True, "diagonal": 0},
@@ -39,8 +39,6 @@ class Graph:
         options = {k: v for k, v in options.items() if k != "label" and v != _ONLY_VALUE.get(k)}
         if method == "pad":
             arguments[1:] = [arguments[1] + arguments[2]]
-        if len(padding := options.get("padding", ())) == 4:
-            options["padding"] = padding[0::2] + padding[1::2]  # both beginnings, and then both ends
         keywords = {_KEYWORDS.get(key, _snake_case(key)): value for key, value in options.items()}
         if unknown := sorted(keywords.keys() - signature(function).parameters.keys()):
             raise Unsupported(f"{method}() has no {unknown[0]}")
