@@ -40,9 +40,9 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.analysis.coverage.points import Hit, chosen_operators
     from webnn_spec.analysis.coverage.recorder import judge_and_record
     from webnn_spec.engine.case_files import read_cases
+    from webnn_spec.engine.misspellings import Misspelling, misspellings_in
     from webnn_spec.engine.reference import compile_spec
     from webnn_spec.engine.runner import Runner
-    from webnn_spec.engine.slips import Slip, slips_in
     from webnn_spec.engine.verdicts import judge
     from webnn_spec.inspection.limits import refusals_in
     from webnn_spec.inspection.options import warn_of_unknown_options
@@ -73,12 +73,17 @@ def run(options: argparse.Namespace) -> int:
             judge_and_record(runner, case) if options.coverage else (judge(runner, case), set())
         )
         hits |= reached
-        slips = [*slips_in(reference.api, case), *(Slip(message, is_fatal=False) for message in ignored)]
+        misspellings = [
+            *misspellings_in(reference.api, case),
+            *(Misspelling(message, is_fatal=False) for message in ignored),
+        ]
         ignored.clear()
-        for slip in slips:
-            warnings.append({"file": str(path), "name": case["name"], "message": slip.message})
-            print(printable(f"warning: {path}: {case['name']}: {slip.message}"), file=sys.stderr)
-        unchecked += not problem and ("expect" not in case or any(slip.is_fatal for slip in slips))
+        for misspelling in misspellings:
+            warnings.append({"file": str(path), "name": case["name"], "message": misspelling.message})
+            print(printable(f"warning: {path}: {case['name']}: {misspelling.message}"), file=sys.stderr)
+        unchecked += not problem and (
+            "expect" not in case or any(misspelling.is_fatal for misspelling in misspellings)
+        )
         if problem:
             refusals = refusals_in(runner, case) if options.limits else []
             if reason := not refusals and why_open(runner, case):

@@ -31,7 +31,7 @@ def test_the_pin_as_written_gives_up_its_defects_and_every_witness_replays(share
 
 
 @pytest.mark.slow
-def test_the_slips_of_pull_request_805_are_caught(shared):
+def test_the_mistakes_of_pull_request_805_are_caught(shared):
     assert defects.score_revision(shared)
 
 
@@ -74,10 +74,10 @@ def test_known_defects_of_emulations_are_new_against_a_base_without_them(pin_sou
         "softplus": "const tail = builder.linear(builder.exp(builder.neg(builder.abs(input))), {beta: 1});"
         "return builder.add(builder.relu(input), builder.log(tail));",
     }
-    mended = pin_source
+    corrected = pin_source
     for name, body in stable.items():
-        mended = mended.replace(start := f"function {name}(builder, input) {{", start + body)
-    spec, base = (parse_spec(Source("index.bs", text)) for text in (pin_source, mended))
+        corrected = corrected.replace(start := f"function {name}(builder, input) {{", start + body)
+    spec, base = (parse_spec(Source("index.bs", text)) for text in (pin_source, corrected))
     found = [(finding.rule, finding.operations) for finding in check(spec, base=base).findings]
     assert found == [("emulation-differs", ("softplus",)), ("emulation-differs", ("tanh",))]
 

@@ -1,4 +1,4 @@
-"""Our proposals pass, and a slip in one is found."""
+"""Our proposals pass, and a mistake in one is found."""
 
 import pytest
 

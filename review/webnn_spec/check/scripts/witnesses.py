@@ -59,7 +59,7 @@ def _run(spec: Spec, limited: Any, session: Session, script: Any, arguments: lis
                 if script.get("line", fault.line) == fault.line:
                     raise _failure("the example", fault)
         return []
-    # The spec's own function, where its text is at hand, so that a mended one passes.
+    # The spec's own function, where its text is at hand, so that a corrected one passes.
     scripts = spec.written.scripts
     own = next((s for s in reversed(scripts) if s.kind == "emulation" and name in s.functions), None)
     if own and all(codes := [needed.code for needed in with_helpers(own, scripts)]):

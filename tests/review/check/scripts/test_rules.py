@@ -72,12 +72,12 @@ def test_every_witness_runs_its_script_and_fails(findings, tmp_path, capsys):
     assert (report["passed"], report["failed"], report["warnings"]) == (0, len(findings), [])
 
 
-def test_a_witness_passes_on_a_spec_whose_emulation_is_mended(findings, tmp_path, capsys):
+def test_a_witness_passes_on_a_spec_whose_emulation_is_corrected(findings, tmp_path, capsys):
     (witness,) = (finding.witness for finding in findings if finding.operations == ("elu",))
-    mended = emulation("elu", "x, options", "return b.elu(x, options);")
-    (tmp_path / "mended.bs").write_text(PROPOSAL.read_text("utf-8") + section("elu", mended), "utf-8")
+    corrected = emulation("elu", "x, options", "return b.elu(x, options);")
+    (tmp_path / "corrected.bs").write_text(PROPOSAL.read_text("utf-8") + section("elu", corrected), "utf-8")
     (case := tmp_path / "case.json").write_text(json.dumps({"cases": [witness]}))
-    assert run_command(capsys, "run", case, "--spec", tmp_path / "mended.bs")[0] == 0
+    assert run_command(capsys, "run", case, "--spec", tmp_path / "corrected.bs")[0] == 0
     status, out, _ = run_command(capsys, "trace", case)
     assert (status, "MLGraphBuilder.elu" in out, "FAIL: y[" in out) == (1, True, True)
     assert "function elu(b, x)" in as_javascript(witness)

@@ -1,4 +1,4 @@
-"""Finds the misspellings in a case. Unknown keys are notes, so a slip would otherwise pass in silence."""
+"""Finds the misspellings in a case. Unknown keys are notes, so one would otherwise pass in silence."""
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -18,14 +18,14 @@ _CLOSE = 0.75
 
 
 @dataclass(frozen=True)
-class Slip:
+class Misspelling:
     """`is_fatal` says that the case does not test what it was written to."""
 
     message: str
     is_fatal: bool = True
 
 
-def slips_in(api: Api, case: Case) -> Iterator[Slip]:
+def misspellings_in(api: Api, case: Case) -> Iterator[Misspelling]:
     yield from _misspelt(case, _CASE_KEYS, "")
     for name, tensor in case.get("inputs", {}).items():
         yield from _misspelt(tensor, _TENSOR_KEYS, f"inputs.{name}.")
@@ -39,12 +39,12 @@ def slips_in(api: Api, case: Case) -> Iterator[Slip]:
         yield from _misspelt(tensor, _TENSOR_KEYS[:3], f"expect.outputs.{name}.")
 
 
-def _misspelt(given: Mapping[str, Any], known: Collection[str], place: str) -> Iterator[Slip]:
+def _misspelt(given: Mapping[str, Any], known: Collection[str], place: str) -> Iterator[Misspelling]:
     absent = [key for key in known if key not in given]
     for key in (key for key in given if key not in known):
         meant = get_close_matches(key.lower(), absent, 1, _CLOSE)
         if meant := meant or [other for other in absent if _looks_like(other, given[key])]:
-            yield Slip(f'{place}{key} is ignored, as a note; did you mean "{meant[0]}"?')
+            yield Misspelling(f'{place}{key} is ignored, as a note; did you mean "{meant[0]}"?')
 
 
 def _looks_like(key: str, value: Any) -> bool:
@@ -54,13 +54,13 @@ def _looks_like(key: str, value: Any) -> bool:
     return key == "data" and bool(items) and all(type(item) in (int, float, dict, list) for item in items)
 
 
-def _unknown_method(api: Api, method: str) -> Iterator[Slip]:
+def _unknown_method(api: Api, method: str) -> Iterator[Misspelling]:
     """A case may well show that one revision lacks another's method. Only a near miss is fatal."""
     methods = {name.lower(): name for interface, name in api.methods if interface == api.roles.builder}
     if method in methods.values():
         return
     close = get_close_matches(method.lower(), methods, 1, _CLOSE)
     if close and method not in pinned_model().index.operators:
-        yield Slip(f'the spec has no method "{method}"; did you mean "{methods[close[0]]}"?')
+        yield Misspelling(f'the spec has no method "{method}"; did you mean "{methods[close[0]]}"?')
     else:
-        yield Slip(f'the spec has no method "{method}"', is_fatal=False)
+        yield Misspelling(f'the spec has no method "{method}"', is_fatal=False)
