@@ -6,6 +6,7 @@ from dataclasses import replace
 from webnn_generator.errata.targets import digest_of
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.actions import Step, Unparsed
+from webnn_generator.syntax.expressions import Member
 from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.tables import UnparsedCell
@@ -218,8 +219,12 @@ def _only_renames_arguments(edit: Edit) -> bool:
 
 
 def _keeps_declared_types(edit: Edit) -> bool:
-    """The type that a heading gives a parameter binds its callers, and no call tests that."""
-    if not (edit.old and edit.new and edit.old.kind == edit.new.kind == "heading"):
-        return True
-    old, new = ({p.name: p.type for p in part.node.parameters} for part in (edit.old, edit.new))
+    """No call tests the type that a heading gives a parameter, or the owner that a link gives a member."""
+
+    def declared(part: Part | None) -> dict[str, str]:
+        if part and part.kind == "step":
+            return {member.name: member.owner for member in find(part.node.clause, Member) if member.owner}
+        return {p.name: p.type for p in part.node.parameters} if part and part.kind == "heading" else {}
+
+    old, new = declared(edit.old), declared(edit.new)
     return all(old[name] == new[name] for name in old.keys() & new.keys())

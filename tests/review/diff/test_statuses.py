@@ -80,6 +80,7 @@ def test_a_changed_formula_is_listed_and_withholds_the_assurance(text):
         ("1. Return", f"1. If |input|'s [=MLOperand/rank=] is 2, {THROW}\n    1. Return", "different"),
         ("1. Return", "1. Wobble |input|.\n    1. Return", "not-examined"),
         ("alpha = 1", "alpha = 2", "different"),
+        ("{{MLOperand/[[operator]]}}", "{{MLTensor/[[operator]]}}", "not-examined"),
         ("MLOperand elu(", "[SecureContext] MLOperand elu(", "not-examined"),
         ("1. Return |output|.", "1. Return |output|.\n\n    Note: It is new.", None),
     ],
