@@ -4,10 +4,13 @@ The steps are evaluated twice: on a call, and on that call with a size in place 
 """
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
+from weakref import WeakKeyDictionary
 
 from webnn_generator.core import nodes as n
+from webnn_generator.core.program import Core
 from webnn_generator.core.types import Kind
 from webnn_runtime.deferred import shapes_again
 from webnn_runtime.dimensions import bound_member, name_member
@@ -17,7 +20,7 @@ from webnn_spec.engine.programs import Program
 from webnn_spec.engine.runner import Runner, Session
 from webnn_spec.prover import arithmetic as ar
 from webnn_spec.prover import terms as t
-from webnn_spec.prover.behaviours import Behaviour, each_case
+from webnn_spec.prover.behaviours import Behaviour, Unmodelled, each_case
 from webnn_spec.prover.decisions import NOT_REPLAYED, Decision, Effort, Witness, decide, is_as_predicted
 from webnn_spec.prover.primitives import code_of
 from webnn_spec.prover.shrinking import smallest
@@ -27,6 +30,9 @@ from webnn_spec.prover.values import Items, Number, Reference, Text, Value, case
 
 _LARGEST_SIZE = 2**31 - 1
 _MOST_DISPATCHED = 2**16  # elements of an input
+_SHORT = 1  # the rank of the operands with which dispatch() is tried
+
+_seen_to_refuse: WeakKeyDictionary[Core, bool] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -41,17 +47,13 @@ class _Dimension:
 
 
 def agreement(behaviour: Behaviour, effort: Effort = Effort.FULL) -> Decision:
-    """If dispatch() runs the steps again, one call is tried to see that it then refuses what they refuse."""
     bound = _BoundCall(behaviour)
-    static = bound.static
-    is_within_bounds = t.equal(t.plus(*behaviour.overruns, *static.overruns), 0)
-    is_accepted = t.both(behaviour.returns, is_within_bounds, *bound.constraints())
-    is_refused = t.both(is_accepted, t.negation(static.is_not_thrown))
+    static, is_accepted = bound.static, bound.is_accepted
     both_accept = t.both(behaviour.assumed, is_accepted, static.returns)
     doubted = (part for part in bound.fits() if not _follows_plainly(part, both_accept, effort))
     violations = [t.both(both_accept, t.negation(part)) for part in doubted]
-    if not (_is_deferred(behaviour) and bound.is_refused_at_dispatch(is_refused, effort)):
-        violations.append(t.both(is_refused, bound.has_valid_inputs()))
+    if not _is_deferred(behaviour, bound):
+        violations.append(t.both(bound.is_refused, bound.has_valid_inputs()))
     # A name that no operand has cannot be given a size by a case of one call.
     parts = (
         t.both(one, given) for given in (bound.is_given, t.negation(bound.is_given)) for one in violations
@@ -78,11 +80,22 @@ def _follows_plainly(goal: Bool, given: Bool, effort: Effort) -> bool:
     return goal is True or solve(t.both(*kept, t.negation(goal)), effort.value[0], 0) is NoValues.IMPOSSIBLE
 
 
-def _is_deferred(behaviour: Behaviour) -> bool:
+def _is_deferred(behaviour: Behaviour, bound: "_BoundCall") -> bool:
+    """Whether dispatch() runs the steps again, and is seen to refuse a call that they then refuse.
+
+    It treats all operators alike, so a call of the one that combines two operands will do for the others.
+    """
     core, again = behaviour.core, (n.Effect.SHAPE_AGAIN, n.Effect.SHAPES_AGAIN)
     methods = core.methods(core.roles.context, core.roles.dispatch)
     reached = (core.functions[name] for method in methods for name in core.reachable(method.name))
-    return any(one.effect in again for function in reached for one in function.all(n.Intrinsic))
+    if not any(one.effect in again for function in reached for one in function.all(n.Intrinsic)):
+        return False
+    if core not in _seen_to_refuse:
+        _seen_to_refuse[core] = False
+        with suppress(Unmodelled):
+            combining = Behaviour(behaviour.compiled, core.roles.combining, _SHORT, is_loose=False)
+            _seen_to_refuse[core] = _BoundCall(combining).is_refused_at_dispatch()
+    return _seen_to_refuse[core] or bound.is_refused_at_dispatch()
 
 
 class _BoundCall:
@@ -97,6 +110,9 @@ class _BoundCall:
         self.static = dynamic.again([self._bound(one.value, True) for one in dynamic.arguments.values()])
         own = [one for one in self._dimensions.values() if not one.is_of_operand]
         self.is_given = t.both(*(t.implies(one.when, self._is_an_operands(one.name)) for one in own))
+        is_within_bounds = t.equal(t.plus(*dynamic.overruns, *self.static.overruns), 0)
+        self.is_accepted = t.both(dynamic.returns, is_within_bounds, *self._constraints())
+        self.is_refused = t.both(self.is_accepted, t.negation(self.static.is_not_thrown))
 
     def _bound(self, value: Value, when: Bool, is_of_operand: bool = False, is_item: bool = False) -> Value:
         """A copy with sizes. `when` is the condition for the call to have this value."""
@@ -148,7 +164,7 @@ class _BoundCall:
         own = (one for one in self._dimensions.values() if one.is_of_operand)
         return t.either(*(t.both(one.when, t.equal(one.name, name)) for one in own))
 
-    def constraints(self) -> list[Bool]:
+    def _constraints(self) -> list[Bool]:
         """An argument's bound counts only if no operand has its name. Else the steps must check it."""
         dimensions = list(self._dimensions.values())
         return [
@@ -191,9 +207,7 @@ class _BoundCall:
                 )
         return [t.both(*part) for part in (alike, *by_axis.values())]
 
-    def _holds(
-        self, dimension: Value, size: Value, when: Bool, named: list[tuple[Bool, Int, Term, Int]]
-    ) -> Bool:
+    def _holds(self, dimension: Value, size: Value, when: Bool, named: list[tuple[Bool, Int, Int]]) -> Bool:
         """`named` gains the names that the steps have made up, which must keep to one size too."""
         numbers = [
             (condition, Number(ar.floor(one))) for condition, one in cases(size) if isinstance(one, Number)
@@ -237,16 +251,12 @@ class _BoundCall:
             return None
         return Runner(self._dynamic.compiled.module).run(program, program.results).error
 
-    def is_refused_at_dispatch(self, is_refused: Bool, effort: Effort) -> bool:
-        """Whether there is no such call, or dispatch() refuses a small one."""
+    def is_refused_at_dispatch(self) -> bool:
+        """Whether a call is found that the steps refuse at its sizes, and dispatch() refuses too."""
         dynamic = self._dynamic
-        formula = t.both(dynamic.assumed, dynamic.is_replayable, self.is_given, is_refused)
-        ranks = [_items(dynamic.descriptor(operand)[1]).size for operand in self._operands]
-        for restriction in (t.both(*(t.at_most(rank, 2) for rank in ranks)), True):
-            values = smallest(t.both(formula, restriction), effort.value[0] // 4, 0)
-            if not isinstance(values, NoValues):
-                return isinstance(self._dispatched(Valuation(values)), ValidationError)
-        return values is NoValues.IMPOSSIBLE
+        values = smallest(t.both(dynamic.assumed, dynamic.is_replayable, self.is_given, self.is_refused))
+        ending = None if isinstance(values, NoValues) else self._dispatched(Valuation(values))
+        return isinstance(ending, ValidationError)
 
     def confirmed(self, _program: Program, at: Valuation) -> Witness | None:
         program, session = self._program(at), Session(Runner(self._dynamic.compiled.module))

@@ -56,6 +56,14 @@ def test_a_wrong_rule_is_refuted(operator, right, wrong):
     assert found.witnesses[0].program.has_sizes
 
 
+def test_running_the_steps_again_does_not_count_unless_a_call_is_refused():
+    """Its dispatch() gets to them only for a graph with no inputs."""
+    step = "    1. Let |outputShapes| be the result"
+    skipping = "    1. If |inputs| is not empty, then return.\n"
+    spec = proposal(NAMED.read_text("utf-8").replace(step, skipping + step))
+    assert decision(spec, "split").result != "proved"
+
+
 def test_without_deferred_validation_a_size_that_the_static_call_refuses_refutes_it():
     spec = without_deferred_validation()
     assert decision(spec, "transpose").result == "proved"
