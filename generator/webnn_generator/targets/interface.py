@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from webnn_generator.core.program import Core
+from webnn_generator.problems import UnusableInput
 from webnn_generator.syntax import idl
 
 Category = Literal[
@@ -63,6 +64,10 @@ class Interface:
         self.descriptor = self.type_of(idl.Type(core.roles.input_descriptor))
         self.operand = self.type_of(idl.Type(core.roles.operand))
         described = {one.name: one.type for one in self.members(self.descriptor.name)}
+        if not (
+            core.roles.data_type in described and core.roles.shape in described and core.roles.descriptor_slot
+        ):
+            raise UnusableInput("this target needs input() to take a descriptor with a data type and a shape")
         self.data_type, self.dimension = described[core.roles.data_type], described[core.roles.shape].parts[0]
 
     def members(self, dictionary: str) -> list[Member]:

@@ -261,7 +261,7 @@ def compared(driver, examples, limits=None):
     for ours, theirs in zip(examples, driver.answers(examples, limits), strict=True):
         if theirs is None:
             endings["not typed"] += 1
-        elif _gist(ours, ours) == _gist(theirs, ours):
+        elif _gist(ours, ours) == _gist(theirs, ours) or _has_two_faults(ours, theirs):
             endings[ours.error or "accepted"] += 1
         elif (
             theirs.error == "stuck"
@@ -286,6 +286,11 @@ def _gist(example, reference):
     if reference.message.startswith("MLGraphBuilder.input") or "{'label': " in reference.message:
         return example.error, example.code, example.message.partition("MLGraphBuilder.")[2]
     return example[2:]
+
+
+def _has_two_faults(ours, theirs):
+    """The reference makes the operands first, and so never comes to an argument that cannot be converted."""
+    return ours.message.startswith("MLGraphBuilder.input") and "arguments are required" in theirs.message
 
 
 def _fits(result):

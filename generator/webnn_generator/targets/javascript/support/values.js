@@ -196,7 +196,7 @@ export function setItem(items, index, item) {
   }
 }
 
-/** @param {any[]} items @param {any} item */
+/** @param {any} items @param {any} item */
 function takes(items, item) {
   return !(items.constructor === OrderedSet && spend(items.length >> 8) && contains(items, item));
 }
