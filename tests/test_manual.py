@@ -22,4 +22,4 @@ def test_the_examples_of_a_page_hold(page, monkeypatch):
 def test_the_example_cases_pass(tmp_path, capsys):
     for position, block in enumerate(blocks("site/docs/cases.md", "json")):
         (tmp_path / f"{position}.json").write_text(block)
-    assert run_command(capsys, "run", tmp_path)[:2] == (0, "2 passed, 0 failed, 0 skipped\n")
+    assert run_command(capsys, "run", tmp_path)[:2] == (0, "3 passed, 0 failed, 0 skipped\n")
