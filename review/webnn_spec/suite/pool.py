@@ -122,9 +122,11 @@ class Pool:
             list(takewhile(self.can_assert, map(search.attempt, calls)))
         search.enlarge(bases, MOST_BYTES, effort=3)
         self.casts = [trial for trial in map(search.attempt, self._casts(plain)) if trial.is_accepted]
-        # An option's checks read best in a call that has little else.
+        # The checks of an option, or of two lists against each other, read best with little else.
         least = {path: t for t in reversed(usual) for path in t.call.options() if t.call.at(path) != ()}
-        for base in dict.fromkeys([*map(search.with_distinct_sizes, least.values()), *rich]):
+        of_lists = (pair for pair in wanted if [type(change.value) for change in pair] == [tuple, tuple])
+        few = [*least.values(), *filter(None, (search.changed(plain, *pair) for pair in of_lists))]
+        for base in dict.fromkeys([*map(search.with_distinct_sizes, few), *rich]):
             self._make_mistakes(base)
 
     def _of_each_length(self) -> list[Trial]:
