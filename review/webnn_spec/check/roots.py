@@ -96,7 +96,7 @@ def _precedence(finding: Finding, edit: Location | None) -> tuple[object, ...]:
 
 def _distance(cause: Finding, symptom: Finding) -> int:
     """0 if they concern one name or place. Else how far back in the symptom's slice the cause stands."""
-    cutoff = 1.0 if cause.rule == symptom.rule or symptom.witness else _NEARLY
+    cutoff = 1.0 if symptom.witness else _NEARLY
     is_named = any(get_close_matches(name, cause.names, 1, cutoff) for name in symptom.names)
     if (is_named or not symptom.span.line) and not {*cause.operations}.isdisjoint(symptom.operations):
         return 0

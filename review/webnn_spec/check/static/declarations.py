@@ -132,8 +132,12 @@ def tables_against_idl(review: Review, methods: list[Method]) -> Iterator[Findin
                 yield review.at(Location(method.operation.span), TABLE_MISMATCH, message, operations=own)
             continue
         problems = list(_row_problems(review, method, table))
-        for location, message, name in problems or _missing_limits(method, table):
-            yield review.at(location, TABLE_MISMATCH, message, operations=own, names=(name,) * bool(name))
+        lacking = list(_missing_limits(method, table))
+        for location, message, name in problems or lacking:
+            # The steps that look a limit up in vain show a fault of the rows.
+            related = [step for step, _, _ in lacking if problems and table.row(name) is None]
+            names = (name,) * bool(name)
+            yield review.at(location, TABLE_MISMATCH, message, operations=own, names=names, related=related)
         if member:
             reported = [field.name for field in review.index.fields(member.type.name)]
             rows = [row.name for row in table.rows]

@@ -17,11 +17,10 @@ from webnn_spec.check.dynamic.rules import check_dynamically
 from webnn_spec.check.novelty import gaps_at_errata
 from webnn_spec.check.static import check_statically
 from webnn_spec.diff.comparison import compare
-from webnn_spec.diff.formats import as_document, as_json
+from webnn_spec.diff.formats import as_json
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
-from webnn_spec.rendering.formats import render
 
 pytestmark = pytest.mark.slow
 
@@ -95,7 +94,8 @@ def test_what_empty_tensors_break(shared):
 
 def test_a_proof_says_that_it_leaves_out_empty_operands(shared):
     report = compare(open_spec(), spec_of(patched(shared, "empty-tensors.patch")), only=["add"])
-    assert "up to 6, on operands that both texts can make: add" in render(as_document(report), "text")
+    (proof,) = (one.proof for one in report.comparisons if one.proof.result == "same")
+    assert proof.bounds.endswith("up to 6, on operands that both texts can make")
 
 
 def test_an_empty_constant_is_a_change(shared):
