@@ -296,7 +296,8 @@ def _spread(exact: Array, moved: Sequence[Array]) -> Array:
 def _with_inherited(data_type: str, result: _Result) -> Expected:
     tolerance = result.tolerance
     if result.inherited is not None and result.inherited.any():
-        tolerance = {"metric": "ATOL", "value": _as_distances(result.values, tolerance) + result.inherited}
+        total = np.asarray(_as_distances(result.values, tolerance) + result.inherited)
+        tolerance = {"metric": "ATOL", "value": total}
     if not isinstance(bounds := tolerance["value"], np.ndarray):
         return Expected(data_type, result.values, tolerance)
     return Expected(

@@ -130,6 +130,12 @@ def test_the_logarithm_of_a_sum_that_cancels_may_be_anything():
     assert passes(case, "y", [np.nan, np.nan]).tolist() == [True, False]
 
 
+def test_a_scalar_that_may_be_anything_is_valid_json():
+    case = graph({"x": np.float32([4, -4, 1e-7])}, ("n", "add", "x", "x"), ("y", "reduceLogSum", "n"))
+    written = json.loads(json.dumps(TOLERANCES.expectation(case, ["y"]), allow_nan=False))
+    assert written["outputs"]["y"]["tolerance"]["value"] == [{"number": "Infinity"}]
+
+
 def test_each_output_has_its_own_tolerance(tmp_path):
     inputs = {"x": np.float32(RANDOM.uniform(1, 9, 5000)), "s": np.float32([0.1]), "z": np.uint8([3])}
     case = graph(inputs, ("f", "log", "x"), ("q", "quantizeLinear", "x", "s", "z"))
