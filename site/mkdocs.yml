@@ -64,4 +64,6 @@ nav:
       - reference/errata.md
       - reference/findings.md
       - reference/disagreements.md
+      - reference/pywebnn.md
+      - reference/open-values.md
       - reference/python-api.md

@@ -1,4 +1,4 @@
-"""What a real browser does: `spec/browsers/` holds a report of `compare`, and our reading of it."""
+"""What real implementations do: `spec/browsers/` holds a report of `compare`, and our reading of it."""
 
 import json
 import tomllib
@@ -8,8 +8,8 @@ from importlib.resources import files
 from typing import Any
 
 CLASSES = {
-    "spec-lacks-check": "The spec lacks a check that the browser has",
-    "browser-departs": "The browser departs from the spec",
+    "spec-lacks-check": "The spec lacks a check that the implementation has",
+    "browser-departs": "The implementation departs from the spec",
     "left-open": "The spec leaves it open",
     "unread": "Not classed",
 }
@@ -17,6 +17,7 @@ _OF_WITNESSES = {
     "agree": "{browser} does what the correction says.",
     "unsupported": "{browser} does not support the witness: {message}.",
 }
+BROWSER, RECORDED = "chromium", ("chromium", "pywebnn")
 _FOLDER = files("webnn_generator.spec").joinpath("browsers")
 
 
@@ -39,8 +40,8 @@ class Cause:
 
 
 @cache
-def recorded_report() -> dict[str, Any]:
-    report: dict[str, Any] = json.loads(_FOLDER.joinpath("chromium.json").read_bytes())
+def recorded_report(name: str = BROWSER) -> dict[str, Any]:
+    report: dict[str, Any] = json.loads(_FOLDER.joinpath(f"{name}.json").read_bytes())
     return report
 
 
@@ -50,10 +51,10 @@ def recorded_browser() -> str:
 
 
 @cache
-def recorded_causes() -> tuple[Cause, ...]:
+def recorded_causes(name: str = BROWSER) -> tuple[Cause, ...]:
     """A reading that no entry fits has no entries, and an entry that no reading fits is "unread"."""
-    unread, causes = list(recorded_report()["disagreements"]), []
-    for reading in tomllib.loads(_FOLDER.joinpath("chromium.toml").read_text("utf-8"))["cause"]:
+    unread, causes = list(recorded_report(name)["disagreements"]), []
+    for reading in tomllib.loads(_FOLDER.joinpath(f"{name}.toml").read_text("utf-8"))["cause"]:
         entries = tuple(entry for entry in unread if _fits(reading, entry))
         unread = [entry for entry in unread if entry not in entries]
         causes.append(Cause(reading["title"], reading["class"], reading["note"], entries))
@@ -73,5 +74,10 @@ def erratum_sentence(identifier: str) -> str:
 
 
 def _fits(reading: dict[str, Any], entry: dict[str, Any]) -> bool:
-    is_alike = reading["kind"] == entry["kind"] and set(reading["operations"]) & set(entry["operations"])
-    return bool(is_alike) and any(reading["says"] in text for text in (entry["message"], *entry["traits"]))
+    """The head of chromium.toml has the rule."""
+    operations = set(reading.get("operations", entry["operations"]))
+    if reading["kind"] != entry["kind"] or operations.isdisjoint(entry["operations"]):
+        return False
+    if "steps" in reading:
+        return bool(entry["step"]) and entry["step"]["step"] in reading["steps"]
+    return any(reading["says"] in text for text in (entry["message"], *entry["traits"]))

@@ -26,6 +26,7 @@ from webnn_spec.rendering.javascript import as_javascript, call_text
 from webnn_spec.site import markup
 from webnn_spec.site.defects import Defects
 from webnn_spec.site.facts import Facts
+from webnn_spec.site.open_values import open_values
 from webnn_spec.site.signatures import python_api
 
 
@@ -50,6 +51,7 @@ def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> 
         "shapes": {name: words for words, names in _stored("shapes").items() for name in names.split()},
         "editorial": editorial_errata(),
         "evidence": evidence,
+        "entry_facts": formats.facts,
         "link": fragment,
         "has_playground": has_playground,
         "root": "../../",
@@ -74,7 +76,9 @@ def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> 
         "reference/helpers.md": page("algorithms", are_helpers=True),
         "reference/members.md": page("algorithms", are_helpers=False),
         "reference/errata.md": page("errata"),
-        "reference/disagreements.md": page("disagreements", entry_facts=formats.facts),
+        "reference/disagreements.md": page("disagreements", implementation="chromium"),
+        "reference/pywebnn.md": page("disagreements", implementation="pywebnn"),
+        "reference/open-values.md": page("open-values", open_values=open_values()),
         "reference/findings.md": page("findings"),
         "reference/python-api.md": page("python-api", python_api=python_api(facts.layout)),
     }
