@@ -180,4 +180,6 @@ class Conversions:
         if not (member.may_be_absent and held.rep.inner):
             return self.exported(member.type, held).text
         inner = self.exported(member.type, Code("held", held.rep.inner, "reference"))
-        return f"{held.text}.as_ref().map(|held| {inner.ok}).transpose()?"
+        if "?" not in inner.text:
+            return f"{held.text}.as_ref().map(|held| {inner.text})"
+        return f"match {held.text}.as_ref() {{ Some(held) => Some({inner.text}), None => None }}"
