@@ -9,6 +9,7 @@ from webnn_runtime.errors import Cause, Place
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.analysis.proofs import is_proved_already
 from webnn_spec.analysis.repairs import Repair, leaving_out
+from webnn_spec.check.dynamic.agreement import disagreement
 from webnn_spec.check.dynamic.guessing import Guesser, Stop
 from webnn_spec.check.dynamic.reach import Seen, seen_in
 from webnn_spec.check.dynamic.refusals import REJECTS_VALID, refused_calls
@@ -18,7 +19,7 @@ from webnn_spec.check.dynamic.symptoms import BEYOND_TABLE, INVALID_OUTPUT, acce
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.places import is_check, location_of, step_at
 from webnn_spec.engine.reference import Reference
-from webnn_spec.prover.claims import ANSWERS, AS_IN_TABLE, STATEMENTS, VALID_OUTPUTS, Claim
+from webnn_spec.prover.claims import AGREES, ANSWERS, AS_IN_TABLE, STATEMENTS, VALID_OUTPUTS, Claim
 from webnn_spec.prover.decisions import Effort
 from webnn_spec.prover.smt import is_available
 from webnn_spec.prover.summaries import summary_of
@@ -51,8 +52,15 @@ def examine_method(reference: Reference, method: str, base: Spec | None) -> Exam
     guesser.get_past(search)
     survey = surveys[0]
     findings = [*guesser.findings, *refused_calls(survey), *accepted_calls(survey)]
-    findings, gaps = findings or list(_refutations(survey, claims)), [*guesser.gaps, *survey.gaps()]
-    gaps = gaps if findings or gaps else list(_unproved(claims))
+    # No search stands in for the claim about dynamic dimensions, so its result is always given.
+    sized, searched = [c for c in claims if c.name == AGREES], [c for c in claims if c.name != AGREES]
+    findings, gaps = findings or list(_refutations(survey, searched)), [*guesser.gaps, *survey.gaps()]
+    gaps = gaps if findings or gaps else list(_unproved(searched))
+    findings += (disagreement(survey, witness) for claim in sized for witness in claim.decision.witnesses)
+    gaps += (
+        Gap(Reason.UNSUPPORTED, f"{method}: it is unknown whether {STATEMENTS[AGREES]} ({reason})", (method,))
+        for reason in (claim.decision.reason for claim in sized if claim.decision.result == "unknown")
+    )
     return Examination(findings, gaps, seen_in(survey.reference, survey.found.trials))
 
 
@@ -91,8 +99,9 @@ def _try_claims(survey: Survey) -> list[Claim]:
         return []
     if is_proved_already(reference.spec, method):
         return []
-    claims = summary_of(reference, method, effort=Effort.HASTY).claims
-    if calls := [Call.from_case(w.program.case()) for claim in claims for w in claim.decision.witnesses]:
+    claims = summary_of(reference, method, with_agreement=True, effort=Effort.HASTY).claims
+    witnesses = (w for claim in claims if claim.name != AGREES for w in claim.decision.witnesses)
+    if calls := [Call.from_case(witness.program.case()) for witness in witnesses]:
         survey.found = Exploration((*survey.found.trials, *map(survey.search.attempt, calls)))
     return claims
 

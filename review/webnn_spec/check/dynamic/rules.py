@@ -6,7 +6,7 @@ from functools import partial
 
 from webnn_generator.specs import Spec
 from webnn_spec.analysis.gaps import Gap, Reason
-from webnn_spec.check.dynamic import life_cycle, refusals, stuck, symptoms
+from webnn_spec.check.dynamic import agreement, life_cycle, refusals, stuck, symptoms
 from webnn_spec.check.dynamic.operators import Examination, examine_method
 from webnn_spec.check.dynamic.reach import unreached
 from webnn_spec.check.finding import joined
@@ -15,7 +15,7 @@ from webnn_spec.check.scope import all_operations
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.search.parallel import spread
 
-RULES = rules_in(stuck, symptoms, refusals, life_cycle)
+RULES = rules_in(stuck, symptoms, refusals, agreement, life_cycle)
 
 _LIFE_CYCLE = "the life cycle"
 

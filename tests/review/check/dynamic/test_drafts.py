@@ -13,6 +13,7 @@ from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec, pinned_model
 from webnn_generator.syntax.printer.steps import print_algorithm
 from webnn_spec.analysis.change import change_of
+from webnn_spec.check.checker import check
 from webnn_spec.check.dynamic.rules import check_dynamically
 from webnn_spec.check.novelty import gaps_at_errata
 from webnn_spec.check.static import check_statically
@@ -159,3 +160,12 @@ def test_what_lies_behind_an_old_revisions_unread_step_is_not_examined(shared):
 def test_an_old_revision_gets_an_answer(shared, command):
     status, errors = answer(command, shared / "spec/fixes/55fbe15-before.bs", "--only", "relu,build")
     assert status in (0, 1), errors
+
+
+@pytest.mark.slow
+def test_a_dynamic_rule_is_held_to_the_static_one(shared):
+    spec, holes = spec_of(patched(shared, "dynamic-shapes.patch")), ["conv2d", "reshape", "slice"]
+    findings = check(spec, only=[*holes, "relu"], families=["dynamic"]).findings
+    differing = [finding for finding in findings if finding.rule == "differs-from-static"]
+    assert sorted(name for finding in differing for name in finding.operations) == holes
+    assert all(any("sizes" in x for x in finding.witness["inputs"].values()) for finding in differing)
