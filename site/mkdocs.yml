@@ -51,11 +51,12 @@ nav:
       - Implementing a browser: guides/implementer.md
       - Writing a framework: guides/framework.md
   - Manual:
-      - Running WebNN: [python.md, recipes.md, javascript.md, targets.md, inspect.md, numerics.md, cases.md]
-      - Reviewing the spec: [editors.md, playground.md, check.md, diff.md, prove.md, trace.md, proposals.md, dynamic.md, action.md, settings.md]
+      - Write spec text: [editors.md, playground.md, proposals.md, dynamic.md, grammar.md]
+      - Review the spec: [check.md, diff.md, prove.md, action.md, errata.md]
       - Rules: rules/*
-      - Conformance: [wpt.md, suite.md, compare.md]
-      - The project: [architecture.md, markup.md, grammar.md, search.md, errata.md, pin.md, limits.md, figures.md]
+      - Run WebNN: [python.md, javascript.md, recipes.md, cases.md, numerics.md]
+      - Build and test an implementation: [targets.md, suite.md, compare.md, wpt.md]
+      - Work on this project: [architecture.md, limits.md, figures.md]
       - More: "*"
   - Operators: operators/*
   - Reference:

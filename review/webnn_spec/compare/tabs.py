@@ -51,7 +51,8 @@ class DrivenTab(UsersTab):
             from playwright.sync_api import Error, sync_playwright
         except ImportError:
             raise UnusableInput(
-                'starting a browser needs Playwright: pip install "webnn-spec[compare]", or use --serve'
+                'starting a browser needs Playwright: run pip install ".[compare]" in a clone of webnn-spec, '
+                "or use --serve"
             ) from None
         if path and not shutil.which(path):
             raise UnusableInput(f"--browser {path}: there is no such program")

@@ -8,4 +8,6 @@ from webnn_generator.problems import UnusableInput
 def require_modules(*names: str) -> None:
     for name in names:
         if find_spec(name) is None:
-            raise UnusableInput(f'this needs the site extra ({name}): run pip install "webnn-spec[site]"')
+            raise UnusableInput(
+                f'this needs the site extra ({name}): run pip install ".[site]" in a clone of webnn-spec'
+            )

@@ -65,7 +65,7 @@ def test_without_the_extra_the_install_command_is_named(tmp_path, monkeypatch, c
     monkeypatch.setitem(sys.modules, "mkdocs", None)
     status, _, said = run_command(capsys, "site", "--out", tmp_path / "out")
     assert status == 2
-    assert 'pip install "webnn-spec[site]"' in said
+    assert 'pip install ".[site]" in a clone' in said
 
 
 def test_a_port_that_is_taken_is_refused(capsys):

@@ -43,7 +43,7 @@ MARKUP = Rule(
     Severity.MINOR,
     Theme.WORDING,
     "Bikeshed publishes something else than the source means.",
-    "See [markup](../markup.md). It is editorial where only the steps' numbers differ.",
+    "See [markup](../grammar.md#markup-mistakes). It is editorial where only the steps' numbers differ.",
 )
 DEFINED_TWICE = Rule(
     "defined-twice",
