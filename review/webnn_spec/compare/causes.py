@@ -20,6 +20,7 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import names_in
 from webnn_spec.engine.verdicts import outputs_with_values
 
+_NOT_FINITE = "the spec's value is not finite"
 _LARGE = 2**31
 _SLIGHTLY, _HUGE = 0.01, 10_000
 # What differs between two messages for one cause: names, lists, numbers, data types and axes.
@@ -61,7 +62,7 @@ class Departure:
         if found := kind == "value" and _WRONG_ELEMENT.search(message):
             actual, expected = map(float, found.groups())
             if not math.isfinite(expected):
-                return kind, "the spec's value is not finite"
+                return kind, _NOT_FINITE
             if not abs(actual) < _HUGE * max(1, abs(expected)):
                 return kind, "out of all proportion"
             return kind, "slightly off" if abs(actual - expected) < _SLIGHTLY * abs(expected) else "off"
@@ -148,7 +149,7 @@ class Finding:
     def shares_cause_with(self, other: "Finding") -> bool:
         one, two = self.shrunk, other.shrunk
         if one.symptom != two.symptom:
-            return False
+            return _only_adds_odd_data(one, two) or _only_adds_odd_data(two, one)
         if one.is_graph or two.is_graph:
             return _share_cause_in_graphs(one, two)
         if one.answer.kind == "accepts":
@@ -161,6 +162,15 @@ class Finding:
             return is_related and self.decision == other.decision and _overlap(one.traits, two.traits)
         # A message that says what it is about can be trusted to have one cause.
         return bool(one.named_traits and two.named_traits) or _overlap(one.traits, two.traits)
+
+
+def _only_adds_odd_data(plain: Departure, odd: Departure) -> bool:
+    """An option that goes wrong on plain data also does on infinities, with another symptom."""
+    are_values = plain.answer.kind == odd.answer.kind == "value" and plain.operations == odd.operations
+    needs_option = bool(plain.traits - DATA_TYPES.keys()) and not any(
+        "data" in trait for trait in plain.traits
+    )
+    return are_values and needs_option and plain.traits < odd.traits and odd.symptom[1] == _NOT_FINITE
 
 
 def _share_cause_in_graphs(one: Departure, two: Departure) -> bool:

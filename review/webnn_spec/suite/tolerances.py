@@ -34,7 +34,7 @@ _NUDGE = 2.0**-10
 _SAFETY = 2
 # A graph with a larger tensor gets few moved runs, in float32. Its many errors average out.
 _LARGE = 2**16
-_ROUNDS, _RUNS_OF_LARGE = 3, 4
+_ROUNDS, _RUNS_OF_LARGE = 3, 5
 # Each row says in which of eight runs an operator's result goes up. Two rows agree in exactly four runs, so
 # the errors of two operators add up in some run, whether the results are then added or subtracted.
 _DIRECTIONS = [[(-1) ** (row & run).bit_count() for run in range(8)] for row in range(1, 8)]
@@ -136,7 +136,7 @@ class _Runs:
 
     def __init__(self, runner: Runner, *, is_large: bool) -> None:
         self._api, self._is_large = runner.api, is_large
-        self._count = _RUNS_OF_LARGE if is_large else _ROUNDS * len(_DIRECTIONS[0])
+        self._count = _RUNS_OF_LARGE if is_large else _ROUNDS * len(_DIRECTIONS[0]) + 1
         self._random = np.random.default_rng(0)
         self._moved_so_far = 0
 
@@ -159,7 +159,8 @@ class _Runs:
             moved = [self._wide(rerun[position]) for rerun in reruns]
             inherited = _spread(output, moved) if moved and is_wanted else None
             if is_used and np.any(bounds := _as_distances(output, tolerance)):
-                moved = list(self._moved(moved or [self._wide(output)] * self._count, bounds))
+                *runs, last = moved or [self._wide(output)] * self._count
+                moved = [*self._moved(runs, bounds), _snapped(last, bounds, operands.values())]
             yield _Result(output, tolerance, moved if is_used else None, inherited)
 
     def _run(self, call: KernelCall, operands: Operands) -> list[Array]:
@@ -223,6 +224,15 @@ class _Runs:
                 # At the edge of its operator's domain, a result may be anything.
                 totals[position] = totals[position] + np.where(np.isnan(largest), np.inf, largest) / _NUDGE
         return totals
+
+
+def _snapped(values: Array, bounds: Array, operands: Iterable[Array]) -> Array:
+    """The last run lands on zero or on an operand where the tolerance allows, as no move would."""
+    if values.dtype.kind != "f":
+        return values
+    for target in [np.zeros(()), *(plain(each) for each in operands if each.shape == values.shape)]:
+        values = np.where(np.abs(values - target) <= bounds, target, values).astype(values.dtype)
+    return values
 
 
 def _operators_behind(outputs: Iterable[Any]) -> list[Operator]:

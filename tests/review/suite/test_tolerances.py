@@ -136,6 +136,11 @@ def test_a_scalar_that_may_be_anything_is_valid_json():
     assert written["outputs"]["y"]["tolerance"]["value"] == [{"number": "Infinity"}]
 
 
+def test_a_result_may_equal_its_operand_where_the_tolerance_allows():
+    case = graph({"x": np.float32([4.8, 1])}, ("g", "gelu", "x"), ("y", "equal", "g", "x"))
+    assert passes(case, "y", [1, 1]).tolist() == [True, False]
+
+
 def test_each_output_has_its_own_tolerance(tmp_path):
     inputs = {"x": np.float32(RANDOM.uniform(1, 9, 5000)), "s": np.float32([0.1]), "z": np.uint8([3])}
     case = graph(inputs, ("f", "log", "x"), ("q", "quantizeLinear", "x", "s", "z"))
