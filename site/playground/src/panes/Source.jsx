@@ -80,11 +80,13 @@ const marks = computed(() => [
     .map((correction) => ({ ...correction, kind: "line-corrected" })),
 ]);
 
+// A line that has a problem of reading is marked for that alone.
+const isRead = (finding) => !problems.value.some(({ line }) => line === finding.line);
+
 const underlines = computed(() =>
-  [...problems.value, ...findings.value.filter(({ fault, isKnown }) => fault && !isKnown)].map(({ line, fault }) => ({
-    ...fault,
-    line: line + (fault?.below ?? 0),
-  })),
+  [...problems.value, ...findings.value.filter((one) => one.fault && !one.isKnown && isRead(one))].map(
+    ({ line, fault }) => ({ ...fault, line: line + (fault?.below ?? 0) }),
+  ),
 );
 
 const remarks = computed(() => {
@@ -93,7 +95,6 @@ const remarks = computed(() => {
     key: kind + text,
     content: <p class={`remark ${kind}`}>{text}</p>,
   });
-  const isRead = (finding) => !problems.value.some(({ line }) => line === finding.line);
   const failed = placed([state.failedStep.value], state.run.value?.draft);
   return [
     ...formerSteps.value.map(({ line, text, isDeleted }) => ({
