@@ -76,7 +76,7 @@ def test_spawned_workers_find_the_defect(checkout):
     ("command", "status"),
     [
         ("check --no-errata --only transpose,abs", 1),
-        ("prove --no-errata --only transpose,abs", 1),
+        ("prove --no-errata --only tile,abs", 1),
         ("tests --only abs,neg --out suite", 0),
         ("run {samples}/cases.json --mutants --only relu,abs", 1),
     ],

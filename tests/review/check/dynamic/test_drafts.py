@@ -110,8 +110,11 @@ def test_an_empty_constant_is_a_change(shared):
 
 def test_an_added_data_type_is_a_change_and_is_sound(shared):
     spec = spec_of(patched(shared, "int4.patch"))
-    (change,) = compare(open_spec(), spec, only=["dequantizeLinear"]).changes
-    assert (change.kind, "int4" in change.witness["inputs"]["input"]["dataType"]) == ("accepted", True)
+    changes = {
+        change.kind: change for change in compare(open_spec(), spec, only=["dequantizeLinear"]).changes
+    }
+    assert changes.keys() == {"accepted", "result"}  # the second is that of opSupportLimits()
+    assert "int4" in changes["accepted"].witness["inputs"]["input"]["dataType"]
     assert found(spec, "input", "constant", "dequantizeLinear") == []
 
 
