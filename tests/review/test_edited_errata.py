@@ -13,6 +13,7 @@ from webnn_generator.errata.erratum import read_erratum
 from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec
 from webnn_generator.syntax.printer.document import print_section
+from webnn_spec import load
 from webnn_spec.analysis.errata import settled
 from webnn_spec.check.checker import check
 from webnn_spec.diff.comparison import compare
@@ -193,3 +194,10 @@ def test_the_playground_runs_what_it_reviews(pin_source, example, fate, kind):
 def test_an_erratum_is_left_out_of_a_text_that_lacks_a_term_which_it_uses(pin_source):
     text = re.sub(r"creat(e|ing)(?= an \W*MLOperandDescriptor)", r"mak\1", pin_source)
     assert "does not define" in parse_spec(Source("old.bs", text)).corrected.stale["copy-operand-descriptor"]
+
+
+def test_a_merge_that_would_break_the_step_is_not_made(shared):
+    """There, slice copies its input, and copying takes no builder."""
+    webnn = load(shared / "spec/revisions/2025-02-26-658d493.bs")
+    builder = webnn.MLGraphBuilder(webnn.ml.create_context())
+    assert builder.slice(builder.input("x", data_type="float32", shape=[5]), [0], [2]).shape == (5,)

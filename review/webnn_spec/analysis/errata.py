@@ -124,8 +124,23 @@ def _fate(erratum: Erratum, spec: Spec, passed: tuple[Case, ...]) -> tuple[Fate,
         return Fate(erratum, "unneeded", edit, passed), None
     if elsewhere := moved(erratum, pinned_model(), spec.written) if reason else erratum:
         return Fate(erratum, "applied", passed=passed), elsewhere
+    if edit and edit.merged and _does_harm(edit.merged, erratum, spec):
+        edit = replace(edit, merged=None)
     merged = edit.merged if edit else None
     return Fate(erratum, "applied" if merged else "lost", edit, passed), merged
+
+
+def _does_harm(merged: Erratum, erratum: Erratum, spec: Spec) -> bool:
+    """Whether the merge leaves a witness with no answer, where the text alone gives one."""
+    others = [other for other in spec.errata if other is not erratum]
+
+    def is_stuck(errata: list[Erratum], witness: Case) -> bool:
+        with iteration_limit(_WITNESS_ITERATIONS):
+            return runner_for(spec.with_errata(errata), [witness]).run(witness).is_stuck
+
+    return any(
+        is_stuck([*others, merged], case) and not is_stuck(others, case) for case in erratum.witnesses[:1]
+    )
 
 
 def _is_absent(erratum: Erratum, model: Model) -> bool:

@@ -67,12 +67,12 @@ def widen(operand: Array) -> Array:
     """A copy in float64, which the caller may overwrite."""
     if are_many_halves(operand):
         return converted(operand, np.float64)
-    return operand.astype(np.float64, order="C")
+    return np.array(operand, np.float64, order="C")
 
 
 def summable(operand: Array) -> Array:
     """A copy in which to add or multiply: wide for floats, and one that wraps around for integers."""
-    return widen(operand) if is_float(operand) else plain(operand).copy()
+    return widen(operand) if is_float(operand) else np.array(plain(operand), order="C")
 
 
 def as_type(values: Array, dtype: DTypeLike) -> Array:

@@ -180,3 +180,9 @@ def test_a_cell_is_one_step_in_any_gate_layout():
     cell_weights = (reordered(weight, "iofg", "ifgo") for weight in weights)
     states = kernels.lstm_cell(x[0], *cell_weights, state[0], -state[0], 5, layout="ifgo")
     assert_equal(np.stack(states), np.concatenate(expected))
+
+
+@pytest.mark.parametrize("value", [np.float32(-3), np.int32(-3)])
+def test_a_numpy_scalar_is_reduced_like_an_array(value):
+    assert kernels.reduce_sum_square(value, keep_dimensions=False) == 9
+    assert kernels.reduce_l1(value, keep_dimensions=False) == 3
