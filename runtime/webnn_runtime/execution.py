@@ -135,9 +135,8 @@ class Program:
 
     def _value_of(self, operand: Any, values: dict[Any, Any], shapes: Shapes) -> Array:
         """Bytes are read only now, so that packed weights are never all unpacked at once."""
-        if operand not in values:
+        if (value := values.get(operand)) is None:
             raise Stuck(f"nothing in the graph gives {operand!r} a value")
-        value = values[operand]
         if not isinstance(value, Bytes):
             return _as_array(operand, value)
         layout = self._layout_of(operand, shapes.get(operand) or shape_of(operand))

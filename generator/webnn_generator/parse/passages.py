@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from webnn_generator.read.lines import DFN_MARK, Block
 from webnn_generator.read.markup import INVISIBLE
+from webnn_generator.read.text import DFN_MARK, Block
 from webnn_generator.syntax.digests import digest
 from webnn_generator.syntax.document import Passage
 from webnn_generator.syntax.span import Span

@@ -10,8 +10,6 @@ from itertools import takewhile
 from bs4 import BeautifulSoup, Tag
 
 from webnn_generator.read.lines import (
-    DFN_MARK,
-    Block,
     Dfn,
     Flattened,
     TextBlock,
@@ -22,6 +20,7 @@ from webnn_generator.read.lines import (
 )
 from webnn_generator.read.markup import INVISIBLE, scan
 from webnn_generator.read.outline import LineMistake, Paragraph, outline, paragraphs
+from webnn_generator.read.text import DFN_MARK, Block
 
 _DEFINERS = ("script", "table", "dfn", "pre")
 _HAS_BLOCKS = re.compile(rf"<({'|'.join(_DEFINERS)}|ol)\b|^ *\d+\.\s", re.IGNORECASE | re.MULTILINE)

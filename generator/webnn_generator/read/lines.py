@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Protocol
 
 from bs4.element import Comment, NavigableString, PageElement, Tag
 
-DFN_MARK = re.compile("\ue000(\\d+)\ue001")
 ASIDE_MARK = "\ue002"  # where a note, a table or the like was left out
 ITEM_MARK = "\ue003"  # for the "1." of a step that is written as <li>
 _MARKS = re.compile("[\ue000-\ue003]")  # the text itself must not hold them
@@ -24,17 +22,6 @@ _TEXT_TAGS = {
     "nav", "header", "footer", "blockquote", "dfn", "var", "a", "l", "span", "i", "em", "b", "strong", "u",
     "small", "ins", "mark", "code", "tt", "kbd", "samp", "abbr", "cite", "nobr", "br", "wbr", "hr",
 }  # fmt: skip
-
-
-class Block(Protocol):
-    """Text, and the first and last line that it comes from."""
-
-    @property
-    def text(self) -> str: ...
-    @property
-    def line(self) -> int: ...
-    @property
-    def end_line(self) -> int: ...
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
-from webnn_generator.read.lines import ASIDE_MARK, DFN_MARK, ITEM_MARK, Line
+from webnn_generator.read.lines import ASIDE_MARK, ITEM_MARK, Line
+from webnn_generator.read.text import DFN_MARK
 from webnn_generator.syntax.document import MistakeKind
 
 _MARKER = re.compile(rf"\s*(?:(?P<step>-?\d+\.|{ITEM_MARK})|(?P<body>::)|(?P<label>:))(?:\s+|$)")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from importlib.metadata import distribution
+from importlib.metadata import distribution, distributions
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -55,7 +55,11 @@ def common_files(target: str, origin: Origin, operators: int) -> dict[str, str]:
     manifest = "package.json" if target == "javascript" else "Cargo.toml"
     context = {"target": target, "origin": origin, "operators": operators, "version": ours.version}
     rendered = {name: render(name, licence=LICENCE, **context) for name in ("README.md", "NOTICE", manifest)}
-    return {**rendered, "LICENSE": ours.read_text("licenses/LICENSE") or ""}
+    # A checkout's egg-info may be found first, and has no licence.
+    licence = next(
+        filter(None, (one.read_text("licenses/LICENSE") for one in distributions(name="webnn-spec")))
+    )
+    return {**rendered, "LICENSE": licence}
 
 
 @cache

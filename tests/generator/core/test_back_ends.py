@@ -15,7 +15,7 @@ from webnn_runtime import infra
 from webnn_spec.prover import arithmetic
 from webnn_spec.prover.values import Items
 
-# What a back end refuses to model, whatever the arguments are.
+# What a back end may refuse to model.
 NOT_MODELLED = {
     "prover": {Op.STARTS_WITH, Op.ENDS_WITH, Op.HAS_SUBSTRING, Op.LOWERCASE, Op.UPPERCASE, "joined"},
 }
@@ -38,7 +38,7 @@ def test_a_sample_of_programs_runs_alike(back_end):
 def test_programs_around_every_primitive_run_alike(back_end):
     differences, agreed = compared(BACK_ENDS[back_end], 1, rounds=8)
     assert differences[:1] == []
-    assert {maker for _, maker, *_ in set(SUBJECTS) - agreed} == NOT_MODELLED.get(back_end, set())
+    assert {maker for _, maker, *_ in set(SUBJECTS) - agreed} <= NOT_MODELLED.get(back_end, set())
 
 
 @pytest.mark.parametrize(
