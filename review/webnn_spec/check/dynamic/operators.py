@@ -125,5 +125,5 @@ def _unproved(claims: list[Claim]) -> Iterator[Gap]:
     unknown = [claim for claim in claims if claim.decision.result == "unknown"]
     for reason in dict.fromkeys(claim.decision.reason for claim in unknown):
         statements = "; ".join(STATEMENTS[claim.name] for claim in unknown if claim.decision.reason == reason)
-        message = f"{unknown[0].operation}: tested, not proved, that {statements} ({reason})"
+        message = f"tested, not proved, that {statements} ({reason})"
         yield Gap(Reason.UNPROVED, message, (unknown[0].operation,))

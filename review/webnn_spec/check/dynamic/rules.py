@@ -13,6 +13,7 @@ from webnn_spec.check.finding import joined
 from webnn_spec.check.rule import rules_in
 from webnn_spec.check.scope import all_operations
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
+from webnn_spec.rendering.document import some
 from webnn_spec.search.parallel import spread
 
 RULES = rules_in(stuck, symptoms, refusals, agreement, life_cycle)
@@ -41,6 +42,7 @@ def check_dynamically(
         lacking.setdefault(replace(gap, operations=()), []).extend(gap.operations)
     findings = (finding for _, result in examined for finding in result.findings)
     gaps = [replace(gap, operations=tuple(names)) for gap, names in lacking.items()]
+    gaps = [_naming_operations(gap) if gap.reason is Reason.UNPROVED else gap for gap in gaps]
     if base:
         # Where a step stops the calls, its own gap says so.
         stopped = {name for gap in gaps if gap.reason is Reason.NO_CALL for name in gap.operations}
@@ -51,6 +53,10 @@ def check_dynamically(
     return Examination(
         joined(findings, lambda finding: (finding.rule, finding.location, finding.names)), gaps
     )
+
+
+def _naming_operations(gap: Gap) -> Gap:
+    return replace(gap, message=f"{some(gap.operations)}: {gap.message}")
 
 
 def _subjects(spec: Spec, operations: Collection[str] | None) -> list[str]:
