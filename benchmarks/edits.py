@@ -40,7 +40,7 @@ _OPPOSITES = [
 ]  # fmt: skip
 _SWAPS = dict(_OPPOSITES) | {second: first for first, second in _OPPOSITES}
 # Words whose loss cannot change what a step, a heading or a cell says.
-_FILLERS = {"a", "an", "the", "then", "be", "of", "result", "its", "s"}
+_FILLERS = {"a", "an", "the", "The", "then", "be", "of", "result", "its", "s"}
 _MODEL_LINE = re.compile(r"\s*(\d+\. |<td>)|.*;$")
 _SEARCH = 0.02  # of a search's budget; a short search can only turn `different` into `searched`
 _MOST_SUITES = 3

@@ -40,7 +40,7 @@ class Fixtures:
         self.data_types = sorted(
             roles.data_types, key=lambda n: (n not in views, bool(why_not_computable(n)))
         )
-        data_type = data_type or self.data_types[0]
+        data_type = data_type or next(iter(self.data_types), "")  # an edit may have broken the enum
         other_types = [name for name in self.data_types if name != data_type]
         self.descriptor = descriptor = Options.of({roles.data_type: data_type, roles.shape: _SHAPE})
 

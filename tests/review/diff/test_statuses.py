@@ -202,3 +202,11 @@ def test_a_switch_has_the_difference_of_its_arms(text):
     )
     _, statuses = reviewed(text, *edits, after="{#api-mlgraphbuilder-pool2d}", only=["maxPool2d"])
     assert statuses == ["different", "different"]
+
+
+@pytest.mark.slow
+def test_a_text_without_data_types_gets_a_status(pin_source):
+    broken = spec_of(pin_source.replace("enum MLOperandDataType", "enum other", 1))
+    report = compare(spec_of(pin_source), broken, only=["createTensor"])
+    assert {edit.status for edit in report.edits} <= {"different", "not-examined"}
+    assert report.edits
