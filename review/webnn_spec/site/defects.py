@@ -18,6 +18,7 @@ from webnn_spec.check.identity import identify, quote
 from webnn_spec.check.known import ERRATUM, errata_as_findings, listed_findings
 from webnn_spec.check.report import Report
 from webnn_spec.check.scripts.witnesses import script_runner
+from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.patching.evidence import difference, given_by, place_of
@@ -162,16 +163,17 @@ class Defects:
 
     def _is_hidden(self, finding: Finding) -> bool:
         """Whether its witness stops at another fault of the emulation, which the search had got round."""
-        calls = finding.witness["calls"] if finding.witness else []
-        if not (finding.witness and any(call.get("script", {}).get("function") for call in calls)):
+        if not (finding.witness and _calls_emulation(finding.witness)):
             return False
         outcome = self._script_runner.run(finding.witness)
         return outcome.is_rejected and outcome.reason not in finding.message
 
     @cached_property
     def _script_runner(self) -> Runner:
-        """`check` has run these scripts to their end already."""
-        return Runner(self._facts.runner.webnn, scripts=script_runner(self._spec, None, []))
+        """It is told of every witness, so that one which never ends is not run in this process."""
+        witnesses = (finding.witness for finding in (*self._report.findings, *self._report.known))
+        cases = [case for case in witnesses if case and _calls_emulation(case)]
+        return Runner(self._facts.runner.webnn, scripts=script_runner(self._spec, None, cases))
 
     def _quoted(self, finding: Finding) -> Passage:
         text = quote(self._spec, finding)
@@ -198,6 +200,10 @@ class Defects:
 
     def _page(self, operator: str) -> str:
         return f"operators/{self._facts.page_of(operator)}/" if operator in self._facts.operators else ""
+
+
+def _calls_emulation(case: Case) -> bool:
+    return any(call.get("script", {}).get("function") for call in case["calls"])
 
 
 def _patch_for(finding: Finding, place: str) -> Erratum | None:
