@@ -3,6 +3,7 @@
 import argparse
 import json
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 
 from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
@@ -49,9 +50,8 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.folders import require_folder, write_folder
     from webnn_spec.rendering.terminal import counted, note, printable
     from webnn_spec.suite.case_files import case_files, is_file_of
-    from webnn_spec.suite.errata import with_errata_noted
-    from webnn_spec.suite.suites import graph_tests, hits_of, make_suite, reached_by, unreached
-    from webnn_spec.suite.synthesis import GRAPHS
+    from webnn_spec.suite.suites import hits_of, reached_by, suite_parts, unreached
+    from webnn_spec.suite.synthesis import GRAPHS, Test
     from webnn_spec.suite.wpt_files import wpt_files
 
     existing = [case for path in options.missing_from or () for _, case in read_cases(path)]
@@ -69,18 +69,29 @@ def run(options: argparse.Namespace) -> int:
     require_folder(options.out, replaces)
     reference = compile_spec(spec, instrumented=True, kernels=kernels)
     reached = reached_by(reference, existing)
-    suite = make_suite(reference, operators, kernels)
     wanted = unreached(reference, operators, reached)
-    tests = [test for test in suite.tests if not (options.missing_from and wanted.isdisjoint(test.hits))]
-    tests += graph_tests(reference, graphs, operators, kernels)
-    tests = with_errata_noted(reference, tests, kernels)
-    if options.form == "wpt" and (sized := [test for test in tests if Program.of(test.case).has_sizes]):
-        note(f"{counted(len(sized), 'case')} that run a dynamic dimension can be written only as cases")
-        tests = [test for test in tests if not Program.of(test.case).has_sizes]
-    files = wpt_files(reference, tests) if options.form == "wpt" else case_files(tests)
-    write_folder(options.out, files, replaces=replaces)
+    as_files = partial(wpt_files, reference) if options.form == "wpt" else case_files
+    tests: list[Test] = []
+    problems: dict[str, str] = {}
+    sized = 0
+    with suite_parts(spec, kernels, operators, graphs) as parts:
+        for operator, part in zip_longest(operators, parts):
+            kept = [
+                t for t in part.tests if not (operator and options.missing_from and wanted.isdisjoint(t.hits))
+            ]
+            writable = [t for t in kept if not (options.form == "wpt" and Program.of(t.case).has_sizes)]
+            tests += writable
+            sized += len(kept) - len(writable)
+            problems |= {operator: part.problem} if part.problem else {}
+            if operator:  # at once, so that a run that is stopped keeps it
+                write_folder(
+                    options.out, as_files(writable), replaces=partial(is_file_of, options.form, [operator])
+                )
+    write_folder(options.out, as_files(tests), replaces=replaces)
 
-    for operator, problem in suite.problems.items():
+    if sized:
+        note(f"{counted(sized, 'case')} that run a dynamic dimension can be written only as cases")
+    for operator, problem in problems.items():
         note(f"{operator} has no value cases: {problem}")
     coverage = Coverage(reference, reached | hits_of(tests), operators)
     branches, missed = coverage.tally("branch"), [p for p in coverage.missed() if p.kind == "branch"]
@@ -91,7 +102,7 @@ def run(options: argparse.Namespace) -> int:
             "covered": branches.covered,
             "uncovered": [point_as_json(coverage, point) for point in missed],
             "open": [point_as_json(coverage, point) for point in coverage.open],
-            "without_values": suite.problems,
+            "without_values": problems,
         }
         print(json.dumps(report, indent=2))
         return 0

@@ -11,7 +11,7 @@ from webnn_spec.compare.questions import Question, question_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
 from webnn_spec.search.calls import Path
-from webnn_spec.search.corpus import Exploration, cover, variety
+from webnn_spec.search.corpus import Exploration, cover
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.data import Style, draw
 from webnn_spec.suite.extremes import extreme_cases
@@ -48,7 +48,7 @@ def _computed(pool: Pool) -> Iterator[Case]:
         return
     computer = Computer(pool.search, ordinary[0])
     alike: dict[tuple[Path, ...], list[Trial]] = defaultdict(list)
-    for trial in sorted(filter(computer.can_compute, ordinary), key=variety, reverse=True):
+    for trial in sorted(filter(computer.can_compute, ordinary), key=pool.variety, reverse=True):
         alike[tuple(trial.call.options())].append(trial)
     groups = [_evenly(alike[key], _MOST_COMPUTED_ALIKE) for key in sorted(alike, key=len)]
     varied = [*filter(None, chain(*zip_longest(*groups)))][:_MOST_COMPUTED]

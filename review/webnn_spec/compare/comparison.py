@@ -8,7 +8,6 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.compare.answers import AGREE, NO_ANSWER, UNSUPPORTED, Answer, Implementation, is_browser_crash
@@ -25,21 +24,19 @@ from webnn_spec.engine.programs import Program
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import outputs_with_values, tolerance_of, within
-from webnn_spec.search.parallel import spread
+from webnn_spec.rendering.progress import with_progress
+from webnn_spec.search.parallel import streamed
 from webnn_spec.settings import settings_of
 from webnn_spec.suite.choices import choices
-from webnn_spec.suite.graphs import graph_cases
+from webnn_spec.suite.graphs import graph_cases, seed_batches
 from webnn_spec.suite.tolerances import Tolerances
 
 # Cases that get no answer are slow. This is the time that they may take, for one operator.
 _SECONDS_TO_LOSE = 45
 _SECONDS_TO_LOSE_SHRINKING = 10
-_GRAPHS_AT_ONCE = 100
-
-_progress = partial(tqdm, unit="", leave=False, disable=None, delay=1)
 
 
-def _graph_questions(operators: Sequence[str], reference: Reference, seeds: range) -> list[Question]:
+def graph_questions(operators: Sequence[str], reference: Reference, seeds: range) -> list[Question]:
     tolerances = Tolerances(Runner(reference.module), settings_of(reference.spec.source).tolerances)
     questions = []
     for case in graph_cases(reference, seeds, operators):
@@ -80,30 +77,28 @@ class Comparison:
 
     def add_operators(self, operators: Sequence[str], kernels: Kernels = None) -> None:
         prepare = partial(compile_spec, self._reference.spec, instrumented=True, kernels=kernels)
-        made = spread(prepare, questions_for, operators, "finding cases")
-        for operator, (questions, problem) in zip(operators, _progress(made, "comparing"), strict=True):
-            if problem:
-                self._gaps.append(
-                    Gap(Reason.NO_CALL, f"{operator} has no value cases: {problem}", (operator,))
-                )
-            self.add_questions(questions)
+        with streamed(prepare, questions_for, operators, "comparing") as made:
+            for (questions, problem), operator in zip(made, operators, strict=True):
+                if problem:
+                    message = f"{operator} has no value cases: {problem}"
+                    self._gaps.append(Gap(Reason.NO_CALL, message, (operator,)))
+                self.add_questions(questions)
 
     def add_graphs(self, count: int, operators: Sequence[str], kernels: Kernels = None) -> None:
         """Seeded graphs, of `operators` if that has any."""
         prepare = partial(compile_spec, self._reference.spec, instrumented=True, kernels=kernels)
-        seeds = [
-            range(start, min(start + _GRAPHS_AT_ONCE, count)) for start in range(0, count, _GRAPHS_AT_ONCE)
-        ]
-        made = spread(prepare, partial(_graph_questions, operators), seeds, "making graphs")
-        for questions in _progress(made, "comparing graphs"):
-            self.add_questions(questions)
-        if missing := count - sum(map(len, made)):
+        work, missing = partial(graph_questions, operators), count
+        with streamed(prepare, work, seed_batches(count), "comparing graphs") as made:
+            for questions in made:
+                self.add_questions(questions)
+                missing -= len(questions)
+        if missing:
             message = f"{missing} of {count} graphs could not be made or computed"
             self._gaps.append(Gap(Reason.NO_CALL, message, tuple(operators)))
 
     def add_each_operator(self, case: Case, only: Sequence[str] = ()) -> None:
         """Each operator of a graph is a case, fed with the values that the reference has there."""
-        for cut, operator in _progress(list(next(cuts(self._runner, case), ())), "comparing operators"):
+        for cut, operator in with_progress(list(next(cuts(self._runner, case), ())), "comparing operators"):
             origin = {"case": case["name"]} | operator.as_json()
             for answer in self.add_cases([cut], origin) if not only or operator.method in only else ():
                 self._operators.append(
@@ -136,9 +131,9 @@ class Comparison:
                     self._counts[NO_ANSWER] += 1
                     self._finding(found).cases += 1
 
-    def add_cases(self, cases: Iterable[Case], origin: dict[str, Any] | None = None) -> list[Answer]:
+    def add_cases(self, cases: Sequence[Case], origin: dict[str, Any] | None = None) -> list[Answer]:
         questions = []
-        for case in _progress(cases, "running the reference"):
+        for case in with_progress(cases, "running the reference"):
             try:
                 questions.append(specified(self._tolerances, case))
             except NoOutcome as reason:

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any, TypeVar
+
+from webnn_spec.rendering.progress import with_progress
 
 if TYPE_CHECKING:
     from webnn_spec.pool import Channel
@@ -22,27 +24,32 @@ def spread(
     workers: int | None = None,
 ) -> list[Result]:
     """`work(prepare(), item)` for each item, in order. Each worker prepares once. All must be picklable."""
-    pending = list(items)
-    workers = min(len(pending), os.cpu_count() or 1, workers or len(pending))
-    with under_way(prepare, work, pending, workers if workers > 1 else 0) as results:
-        if workers < 2:
-            return list(results)
-        from tqdm import tqdm
+    with streamed(prepare, work, list(items), title, workers) as results:
+        return list(results)
 
-        done: list[Result] = []
-        with tqdm(desc=title, total=len(pending), unit="", leave=False, disable=None, delay=1) as bar:
-            for item in pending:
-                bar.set_postfix_str(item if isinstance(item, str) else "", refresh=False)
-                bar.update(len(done) - bar.n)
-                done.append(next(results))
-        return done
+
+@contextmanager
+def streamed(
+    prepare: Callable[[], State],
+    work: Callable[[State, Item], Result],
+    items: Sequence[Item],
+    title: str,
+    workers: int | None = None,
+) -> Iterator[Iterator[Result]]:
+    """Like `spread`, but the caller gets each result as soon as it is due, while the workers go on."""
+    workers = min(len(items), os.cpu_count() or 1, workers or len(items))
+    with (
+        under_way(prepare, work, items, workers if workers > 1 else 0) as results,
+        closing(with_progress(items, title)) as turns,
+    ):
+        yield (next(results) for _ in turns)
 
 
 @contextmanager
 def under_way(
     prepare: Callable[[], State], work: Callable[[State, Item], Result], items: Sequence[Item], processes: int
 ) -> Iterator[Iterator[Result]]:
-    """Like `spread`, but the caller goes on. With no processes, each result is made when it is asked for."""
+    """Like `streamed`, with no progress. With no processes, each result is made when it is asked for."""
     if not processes:
         state = cache(prepare)
         yield (work(state(), item) for item in items)

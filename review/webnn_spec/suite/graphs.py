@@ -23,6 +23,7 @@ from webnn_spec.suite.graph_calls import OperatorCalls
 FORMAT = 1
 _GRAPHS_TRIED, _CALLS_TRIED = 12, 3
 _LONGEST = 6
+_BATCH = 100
 _SHAPES = [(7,), (3, 4), (1, 5), (2, 3, 4), (1, 4, 3), (1, 2, 4, 5), (1, 3, 5, 4), (2, 2, 3, 3)]
 # Well within float16, so that no order of operations overflows.
 _LARGEST_VALUE = 255
@@ -45,6 +46,11 @@ def graph_cases(reference: Reference, seeds: Iterable[int], operators: Sequence[
     """
     maker = _Maker(reference, operators or list(reference.api.operators))
     return filter(None, map(maker.case, seeds))
+
+
+def seed_batches(count: int) -> list[range]:
+    """The first `count` seeds, in shares for workers."""
+    return [range(start, min(start + _BATCH, count)) for start in range(0, count, _BATCH)]
 
 
 @cache

@@ -1,7 +1,7 @@
 """The calls from which an operator's cases are chosen: the search's, with more around a few rich ones."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import combinations, product, takewhile
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from webnn_spec.search.mutators import other_ranks, scaled
 from webnn_spec.search.signature import item_type, takes_any_number
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.casts import alike_when_cast
+from webnn_spec.suite.goals import forms
 from webnn_spec.suite.options import Settings
 
 # A suite keeps clear of the limits that each implementation sets for itself. The rank is one more than any
@@ -49,7 +50,8 @@ class Pool:
             for position, site in enumerate(reference.sites)
             if site.kind == "branch" and any(one.effect is Effect.HOST for one in find(site.core, Intrinsic))
         }
-        self.can_assert = cache(self._can_assert)
+        self.can_assert, self.variety = cache(self._can_assert), cache(variety)
+        self.forms = cache(partial(forms, signature=self.signature))
         self.bases: list[Trial] = []
         self.casts: list[Trial] = []
         self.mistakes: dict[Trial, list[Mistake]] = {}

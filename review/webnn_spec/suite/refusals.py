@@ -104,7 +104,7 @@ class Refusals:
     def _patch_without(self, check: int) -> Patch:
         site = self._reference.sites[check]
         function = self._reference.spec.core.functions[site.algorithm]
-        return Patch(self._reference, with_node(function, site.core, FALSE))
+        return Patch(self._reference, with_node(function, site.core, FALSE), instrumented=True)
 
 
 def _single(condition: n.Expr) -> list[n.Expr]:

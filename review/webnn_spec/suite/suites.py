@@ -1,23 +1,23 @@
 """The suite for several operators, and the part of it that another suite lacks."""
 
-from collections.abc import Iterable, Sequence, Set
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
 
+from webnn_generator.specs import Spec
 from webnn_spec.analysis.coverage.points import Hit, points_of
 from webnn_spec.analysis.coverage.recorder import judge_and_record
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
-from webnn_spec.search.parallel import spread
+from webnn_spec.search.parallel import spread, streamed
 from webnn_spec.settings import settings_of
-from webnn_spec.suite.graphs import graph_cases
-from webnn_spec.suite.synthesis import GRAPHS, Test, synthesise
+from webnn_spec.suite.errata import ErrataNotes
+from webnn_spec.suite.graphs import graph_cases, seed_batches
+from webnn_spec.suite.synthesis import GRAPHS, Synthesised, Test, synthesise
 from webnn_spec.suite.tags import tags_of
 from webnn_spec.suite.tolerances import NoValues, Tolerances
-
-_BATCH = 100
 
 
 @dataclass(frozen=True)
@@ -37,17 +37,28 @@ def make_suite(reference: Reference, operators: Sequence[str], kernels: Kernels 
     )
 
 
-def graph_tests(
-    reference: Reference, count: int, operators: Sequence[str], kernels: Kernels = None
-) -> list[Test]:
-    """Those of the first `count` seeds."""
-    prepare = partial(compile_spec, reference.spec, instrumented=True, kernels=kernels)
-    batches = [range(start, min(start + _BATCH, count)) for start in range(0, count, _BATCH)]
-    made = spread(prepare, partial(_graph_tests, operators=operators), batches, "making graphs")
-    return [test for tests in made for test in tests]
+def suite_parts(
+    spec: Spec, kernels: Kernels, operators: Sequence[str], graphs: int
+) -> AbstractContextManager[Iterator[Synthesised]]:
+    """One for each operator, and then those of the graphs. Their cases say which errata they rest on."""
+    items: list[str | range] = [*operators, *seed_batches(graphs)]
+    return streamed(partial(_PartMaker, spec, kernels, operators), _PartMaker.part, items, "finding cases")
 
 
-def _graph_tests(reference: Reference, seeds: range, operators: Sequence[str]) -> list[Test]:
+class _PartMaker:
+    def __init__(self, spec: Spec, kernels: Kernels, operators: Sequence[str]) -> None:
+        self._reference, self._operators = compile_spec(spec, instrumented=True, kernels=kernels), operators
+        self._errata = ErrataNotes(self._reference, kernels)
+
+    def part(self, item: str | range) -> Synthesised:
+        if isinstance(item, str):
+            made = synthesise(self._reference, item)
+        else:
+            made = Synthesised(graph_tests(self._reference, item, self._operators), None)
+        return replace(made, tests=list(map(self._errata.noted, made.tests)))
+
+
+def graph_tests(reference: Reference, seeds: range, operators: Sequence[str]) -> list[Test]:
     runner = Runner(reference.module)
     tolerances, tests = Tolerances(runner, settings_of(reference.spec.source).tolerances), []
     for case in graph_cases(reference, seeds, operators):

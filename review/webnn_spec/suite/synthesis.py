@@ -11,10 +11,10 @@ from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import SMALL_LENGTH
 from webnn_spec.rendering.javascript import call_text
 from webnn_spec.search.calls import Call
-from webnn_spec.search.corpus import cover, variety
+from webnn_spec.search.corpus import cover
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.dynamic import dynamic_cases
-from webnn_spec.suite.goals import data_types, forms
+from webnn_spec.suite.goals import data_types
 from webnn_spec.suite.killers import killers
 from webnn_spec.suite.pool import Pool
 from webnn_spec.suite.refusals import Refusals
@@ -103,12 +103,10 @@ def _acceptances(pool: Pool, taken: list[Trial]) -> list[Trial]:
 
     def goals(trial: Trial) -> set[Hashable]:
         boundaries = {feature for feature in trial.record.features if feature[1] < 0}
-        of_call = (
-            pool.settings.goals(trial.call) | data_types(trial, pool.signature) | forms(trial, pool.signature)
-        )
+        of_call = pool.settings.goals(trial.call) | data_types(trial, pool.signature) | pool.forms(trial)
         return {*trial.covered, *boundaries, *of_call}
 
-    others = sorted((trial for trial in pool.trials() if trial.is_accepted), key=variety, reverse=True)
+    others = sorted((trial for trial in pool.trials() if trial.is_accepted), key=pool.variety, reverse=True)
     others.sort(key=lambda trial: trial.call.size[:2])
     reached = set().union(*map(goals, taken))
     return [*dict.fromkeys(taken), *cover({trial: goals(trial) - reached for trial in others}, reached)]

@@ -9,13 +9,13 @@ from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.webidl import types
 from webnn_spec.engine.values import Tensor, frozen
 from webnn_spec.search.calls import Call, Path
-from webnn_spec.search.corpus import cover, variety
+from webnn_spec.search.corpus import cover
 from webnn_spec.search.mutators import lengthened
 from webnn_spec.search.signature import choices, takes_any_number
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.casts import numbers_to_cast
 from webnn_spec.suite.data import FOR_EVERY_OPERATOR, KINDS_OF_DATA, TINY
-from webnn_spec.suite.goals import data_types, forms
+from webnn_spec.suite.goals import data_types
 from webnn_spec.suite.options import ABSENT, Goal
 from webnn_spec.suite.pool import Pool
 from webnn_spec.suite.results import Computer, Values, element_count
@@ -33,7 +33,7 @@ class ValueChooser:
     def __init__(self, pool: Pool, computer: Computer) -> None:
         self._pool, self._computer, self._search = pool, computer, pool.search
         plain_type = _types(pool.bases[0])[:1]
-        usable = sorted(filter(computer.can_compute, pool.ordinary()), key=variety, reverse=True)
+        usable = sorted(filter(computer.can_compute, pool.ordinary()), key=pool.variety, reverse=True)
         # First those that are short enough to read, and of them those in which nothing can be confused.
         self._required = set(filter(pool.is_required, usable))
         usable.sort(
@@ -81,7 +81,7 @@ class ValueChooser:
             self._pool.is_required(trial),
             values.is_telling,
             len(trial.call.options()),
-            variety(trial)[::-1],
+            self._pool.variety(trial)[::-1],
         )
 
     def _roomiest(self, first: Values) -> Trial:
@@ -95,7 +95,13 @@ class ValueChooser:
             )
             enough = min(math.prod(trial.outputs[0].shape), _SEVERAL_RESULTS), room, min(counts) > 1
             is_plain = trial in self._required and _types(trial) == _types(self._usable[0])
-            return is_plain, *enough, variety(trial)[0], -len(trial.call.options()), -element_count(trial)
+            return (
+                is_plain,
+                *enough,
+                self._pool.variety(trial)[0],
+                -len(trial.call.options()),
+                -element_count(trial),
+            )
 
         computed = self._computed(sorted(self._usable, key=roominess, reverse=True)[:_SCREENED])
         return next((values for values in computed if values.is_telling), first).trial
@@ -188,7 +194,7 @@ class ValueChooser:
             if trial not in self._required:
                 return {*trial.covered}
             crossed = self._pool.settings.crossed(trial.call, _FEW_RANKS)
-            return {*trial.covered, *forms(trial, self._pool.signature), *crossed}
+            return {*trial.covered, *self._pool.forms(trial), *crossed}
 
         reached = set().union(*(goals(trial) for trial, _ in self._chosen))
         for trials in (self._required.intersection, set):

@@ -1,4 +1,5 @@
 import json
+import time
 from itertools import product
 
 import pytest
@@ -29,6 +30,24 @@ def test_only_what_is_missing_is_written_and_says_which_errata_it_rests_on(tmp_p
     assert all("error" in case["expect"] for case in written)
     errata = {case["check"].rpartition(" ")[2]: case.get("errata", []) for case in written}
     assert errata["2"] == [] and "reverse-unbound-axes" in errata["6"]
+
+
+@pytest.mark.slow
+def test_a_run_that_is_stopped_has_named_its_operator_and_keeps_those_before(tmp_path, capsys, monkeypatch):
+    def stopped_in_relu(reference, operator):
+        if operator == "relu":
+            time.sleep(1.5)
+            raise KeyboardInterrupt
+        return synthesise(reference, operator)
+
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    monkeypatch.setattr("webnn_spec.suite.suites.synthesise", stopped_in_relu)
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    status, _, shown = run_command(capsys, "tests", "--only=abs,relu", "--out", tmp_path)
+    assert status == 130 and "1/2" in shown and "relu" in shown
+    written = {path.relative_to(tmp_path).as_posix() for path in tmp_path.glob("*/*")}
+    assert written == {"conformance/abs.json", "validation/abs.json"}
+    assert run_command(capsys, "run", tmp_path)[0] == 0
 
 
 @pytest.mark.parametrize(
@@ -121,4 +140,4 @@ def test_graphs_are_written_in_both_forms(run_as_wpt, capsys, tmp_path_factory):
     assert run_command(capsys, "tests", "--only", "relu,neg", "--graphs", "3", "--out", out)[0] == 0
     assert len(list(read_cases(out / "conformance/graphs.json"))) == 3
     assert run_command(capsys, "run", out / "conformance/graphs.json")[0] == 0
-    assert run_as_wpt(graph_tests(reference(), 12, ["add", "conv2d", "relu", "split"])) == (12, [], [])
+    assert run_as_wpt(graph_tests(reference(), range(12), ["add", "conv2d", "relu", "split"])) == (12, [], [])

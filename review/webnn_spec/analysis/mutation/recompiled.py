@@ -15,13 +15,13 @@ from webnn_spec.engine.reference import Reference
 class Patch:
     """`function` calls nothing that the original does not.
 
-    In an instrumented reference it reports sites of its own, beyond those that the reference lists.
+    If it is `instrumented`, it reports sites of its own, beyond those that the reference lists.
     """
 
-    def __init__(self, reference: Reference, function: Function) -> None:
+    def __init__(self, reference: Reference, function: Function, *, instrumented: bool = False) -> None:
         layout, imports = reference.package.layout, Imports()
         module = getattr(reference.module.steps, layout.module_of[function.name])
-        source = emit_function(function, layout, imports, list(reference.sites) or None)
+        source = emit_function(function, layout, imports, list(reference.sites) if instrumented else None)
         compiled = compile(source, "<mutant>", "exec")
         self._function = unwrap(getattr(module, layout.function_of[function.name]))
         self._code = next(
