@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from webnn_generator.errata.targets import Match
 from webnn_generator.problems import UnusableInput
@@ -20,11 +21,15 @@ ERRATUM = "erratum"
 
 @dataclass(frozen=True)
 class KnownFinding:
-    """`reason` says why the reference has it. Unless it `is_for_editors`, the patch corrects it."""
+    """`reason` says why the reference has it. Unless it `is_for_editors`, the patch corrects it.
+
+    `erratum` is the editorial erratum that does so, if the file names it.
+    """
 
     identity: Identity
     reason: str
     is_for_editors: bool = False
+    erratum: str = ""
 
 
 @cache
@@ -37,15 +42,17 @@ def read_known(text: str) -> tuple[KnownFinding, ...]:
         stored = tomllib.loads(text)
         if stored["format"] != FORMAT:
             raise ValueError(f"it has format {stored['format']}; this version reads format {FORMAT}")
-        return tuple(
-            KnownFinding(Identity(**entry), group["reason"], group.get("for_the_editors", False))
-            for group in stored.get("group", [])
-            for entry in group["findings"]
-        )
+        return tuple(_known(group, entry) for group in stored.get("group", []) for entry in group["findings"])
     except KeyError as error:
         raise UnusableInput(f"known.toml: the key {error} is missing") from None
     except (ValueError, TypeError) as error:
         raise UnusableInput(f"known.toml: {error}") from None
+
+
+def _known(group: dict[str, Any], entry: dict[str, str]) -> KnownFinding:
+    identity = dict(entry)
+    erratum = identity.pop("erratum", "")
+    return KnownFinding(Identity(**identity), group["reason"], group.get("for_the_editors", False), erratum)
 
 
 def errata_as_findings(spec: Spec) -> Iterator[Finding]:
