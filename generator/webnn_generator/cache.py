@@ -90,19 +90,33 @@ def _parser() -> str:
 
 
 def _from_folder(name: str, parse: Callable[[], str]) -> str:
-    """An entry that cannot be read or written is simply parsed again."""
-    if is_turned_off() or sys.platform == "emscripten":  # a browser's files last no longer than its memory
-        return parse()
-    with suppress(OSError, ValueError):
-        checksum, _, value = (_folder() / name).read_text("ascii").partition("\n")
-        if checksum == key_of(name, value):
-            return value
-    value = parse()
-    with suppress(OSError):
-        draft = _folder() / f"{name}.{uuid.uuid4().hex}"
-        draft.write_text(f"{key_of(name, value)}\n{value}", "ascii")
-        draft.replace(_folder() / name)
+    if (value := kept(name)) is None:
+        keep(name, value := parse())
     return value
+
+
+def kept(name: str) -> str | None:
+    """An entry of the user's cache folder. One that cannot be read is simply made again."""
+    if _has_folder():
+        with suppress(OSError, ValueError):
+            checksum, _, value = (_folder() / name).read_text("ascii").partition("\n")
+            if checksum == key_of(name, value):
+                return value
+    return None
+
+
+def keep(name: str, value: str) -> None:
+    """`value` is ASCII, and `name` a key of all that it was made from."""
+    if _has_folder():
+        with suppress(OSError):
+            draft = _folder() / f"{name}.{uuid.uuid4().hex}"
+            draft.write_text(f"{key_of(name, value)}\n{value}", "ascii")
+            draft.replace(_folder() / name)
+
+
+def _has_folder() -> bool:
+    """A browser's files last no longer than its memory."""
+    return not is_turned_off() and sys.platform != "emscripten"
 
 
 @cache

@@ -1,7 +1,7 @@
 """What the prover finds in each operator. The pin's results are stored, under the text and the prover.
 
-A stored result that no longer fits is worked out again. `python -m benchmarks.prove --store` renews those,
-and with `WEBNN_SPEC_NO_CACHE=1` all.
+A stored result that no longer fits is worked out again, and kept in the user's cache.
+`python -m benchmarks.prove --store` renews the stored ones, and with `WEBNN_SPEC_NO_CACHE=1` all.
 """
 
 import json
@@ -19,6 +19,7 @@ from webnn_generator.syntax.idl_index import IdlIndex
 from webnn_generator.syntax.walk import find
 from webnn_runtime.errors import Place
 from webnn_spec.analysis.proof_report import as_json
+from webnn_spec.analysis.reuse import program_key, reused
 from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.prover import branches
 from webnn_spec.prover.branches import Branch, Reach, reach_of
@@ -111,7 +112,8 @@ def _results(spec: Spec, operators: Sequence[str], part: str, workers: int | Non
             partial(compile_spec, spec, operators=missing),
             {"reach": _reach, "summary": _summary}[part],
         )
-        results |= zip(missing, spread(prepare, work, missing, "proving", workers), strict=True)
+        keys = {name: key_of(_key(spec, name), program_key(spec, [name])) for name in missing}
+        results |= reused(part, keys, partial(spread, prepare, work, title="proving", workers=workers))
     return results
 
 

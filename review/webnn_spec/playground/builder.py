@@ -3,6 +3,7 @@
 import json
 import shutil
 from collections.abc import Iterable, Mapping
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from webnn_generator.errata.erratum import FORMER_IDS, Erratum, listed_errata
 from webnn_generator.pin import current_pin
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.storage import model_to_json
+from webnn_spec.analysis.reuse import operator_keys, reused
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.playground.assets import FRONT_END
@@ -18,6 +20,7 @@ from webnn_spec.playground.document import Document
 from webnn_spec.playground.examples import as_witness, call_code, example_case
 from webnn_spec.playground.stories import stories
 from webnn_spec.playground.views import Json, entry_name, outline
+from webnn_spec.search.parallel import spread
 
 _DOWNLOADS = (
     "worker.js",
@@ -32,8 +35,12 @@ _DOWNLOADS = (
 
 def operator_examples(spec: Spec) -> dict[str, Case]:
     """They are found with every erratum on, since few calls get through the text as written."""
-    reference = compile_spec(spec.with_errata(listed_errata()), instrumented=True)
-    found = {name: example_case(reference, name) for name in reference.api.operators}
+    corrected = spec.with_errata(listed_errata())
+    keys, prepare = (
+        operator_keys(corrected, corrected.resolved.index.operators),
+        partial(compile_spec, corrected, instrumented=True),
+    )
+    found = reused("example", keys, partial(spread, prepare, example_case, title="finding examples"))
     return {name: case for name, case in found.items() if case}
 
 

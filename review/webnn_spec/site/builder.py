@@ -31,7 +31,7 @@ from webnn_spec.site.manual import ManualPlugin
 from webnn_spec.site.navigation import fitted
 from webnn_spec.site.pages import Results, generated_pages, summaries
 from webnn_spec.site.search import Named, names_script, tuned
-from webnn_spec.suite.summary import branches_by_operator
+from webnn_spec.site.suite import branches_by_operator
 
 SOURCES = Path(str(files("webnn_spec.site_files")))
 

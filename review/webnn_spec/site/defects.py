@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from webnn_generator.errata.erratum import FORMER_IDS, Erratum, editorial_errata
-from webnn_generator.errata.targets import Match, without_articles
+from webnn_generator.errata.erratum import FORMER_IDS
+from webnn_generator.errata.targets import Match
 from webnn_generator.pin import UNKNOWN_COMMIT, current_pin
 from webnn_generator.python.names import Namer
 from webnn_generator.ratings import Rating
@@ -19,11 +19,10 @@ from webnn_spec.check.known import ERRATUM, errata_as_findings, listed_findings
 from webnn_spec.check.report import Report
 from webnn_spec.check.scripts.witnesses import script_runner
 from webnn_spec.engine.cases import Case
-from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.engine.runner import Runner
-from webnn_spec.patching.evidence import difference, given_by, place_of
+from webnn_spec.patching.evidence import difference, place_of
 from webnn_spec.playground.links import fragment
-from webnn_spec.search.explorer import Search
+from webnn_spec.site.errata import unreached_errata, witness_outcomes
 from webnn_spec.site.facts import Facts
 
 _HIDDEN = "The call shows it once the earlier faults of the same script are corrected."
@@ -59,7 +58,7 @@ class Defect:
     why_left: str = ""
     is_new: bool = False
     former_ids: tuple[str, ...] = ()
-    patch: Erratum | None = None
+    patch: str = ""
 
     @property
     def rating(self) -> Rating:
@@ -73,8 +72,8 @@ class Defect:
 class Defects:
     def __init__(self, facts: Facts, report: Report) -> None:
         self._facts, self._report, self._spec = facts, report, report.spec
-        self._reasons = {listed.identity: listed.reason for listed in listed_findings()}
-        self._patched = {listed.identity for listed in listed_findings() if not listed.is_for_editors}
+        self._listed = {listed.identity: listed for listed in listed_findings()}
+        self._outcomes = witness_outcomes(self._spec)
         self._anchors = Namer()
         # The report on a proposal has only the errata that bear on it.
         uncorrected = (finding for finding in (*report.findings, *report.known) if finding.rule != ERRATUM)
@@ -82,35 +81,14 @@ class Defects:
 
     def of(self, operator: str) -> list[Defect]:
         """Of the errata in shared helpers, only those at a step that its calls are found to reach."""
-        own = {algorithm.name for algorithm in self._facts.algorithms_of(operator)}
+        unreached = self._unreached.get(operator, ())
         return [
-            defect
-            for defect in self.all
-            if operator in defect.finding.operations
-            and (
-                not defect.erratum
-                or defect.finding.algorithm in (*own, None)
-                or self._reaches(operator, defect.erratum)
-            )
+            one for one in self.all if operator in one.finding.operations and one.erratum not in unreached
         ]
 
-    def _reaches(self, operator: str, erratum: str) -> bool:
-        reference, model = self._instrumented, self._spec.corrected.model
-        sites = {
-            number
-            for number, site in enumerate(reference.sites)
-            if site.kind == "step"
-            and (step := model.by_name[site.algorithm].step(site.step))
-            and step.erratum == erratum
-        }
-        search = Search(reference, operator)
-        if not sites or not (plainest := search.plainest()) or sites & plainest.record.steps.keys():
-            return True
-        return any(sites & trial.record.steps.keys() for trial in search.explore().trials)
-
     @cached_property
-    def _instrumented(self) -> Reference:
-        return compile_spec(self._spec, instrumented=True)
+    def _unreached(self) -> dict[str, list[str]]:
+        return unreached_errata(self._spec)
 
     @cached_property
     def commit(self) -> str | None:
@@ -132,20 +110,20 @@ class Defects:
     def _corrected(self, finding: Finding) -> Defect:
         spec, identifier = self._spec, finding.erratum or ""
         passages, witness = list(map(self._change, spec.matches_of(identifier))), finding.witness
-        without = spec.without_erratum(identifier)
+        gives, should_give = self._outcomes.get(identifier, ("", ""))
         return Defect(
             finding,
             identifier,
             passages,
-            given_by(without, witness) if witness else "",
-            given_by(spec, witness) if witness else "",
+            gives,
+            should_give,
             erratum_sentence(identifier),
             fragment(passages[0].entry, witness, [identifier]),
             former_ids=tuple(former for former, now in FORMER_IDS.items() if now == identifier),
         )
 
     def _uncorrected(self, finding: Finding) -> Defect:
-        passage, identity = self._quoted(finding), identify(self._spec, finding)
+        passage, listed = self._quoted(finding), self._listed.get(identify(self._spec, finding))
         is_hidden = self._is_hidden(finding)
         words = re.sub(r"[\W_]+", " ", f"{finding.rule} {passage.place}").lower()
         return Defect(
@@ -156,9 +134,9 @@ class Defects:
             finding.expected,
             f"Its witness has not been run on {recorded_browser()}." if finding.witness else "",
             fragment(passage.entry, finding.witness) if passage.entry and not is_hidden else "",
-            " ".join([self._reasons.get(identity, ""), *[_HIDDEN] * is_hidden]).strip(),
+            " ".join([listed.reason if listed else "", *[_HIDDEN] * is_hidden]).strip(),
             finding in self._report.findings,
-            patch=_patch_for(finding, identity.place) if identity in self._patched else None,
+            patch=listed.erratum if listed else "",
         )
 
     def _is_hidden(self, finding: Finding) -> bool:
@@ -204,15 +182,3 @@ class Defects:
 
 def _calls_emulation(case: Case) -> bool:
     return any(call.get("script", {}).get("function") for call in case["calls"])
-
-
-def _patch_for(finding: Finding, place: str) -> Erratum | None:
-    """Where a section has several, the title names the operator."""
-    own = [
-        erratum
-        for erratum in editorial_errata()
-        if any(place in (change.section, without_articles(change.algorithm)) for change in erratum.changes)
-    ]
-    own = [erratum for erratum in own if erratum.rating.theme is finding.rating.theme] or own
-    named = [erratum for erratum in own if any(f"{name}(" in erratum.title for name in finding.operations)]
-    return next(iter(named or own), None)

@@ -1,10 +1,37 @@
-"""The suite's coverage of each operator, without making the suite again where it is known."""
+"""The suite as the site has it: each operator's cases, and the branches that they take."""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import partial
+from typing import Any
 
 from webnn_generator.specs import Spec, open_spec
 from webnn_spec.analysis.coverage.measures import Coverage, Tally
 from webnn_spec.analysis.coverage.points import algorithms_of
-from webnn_spec.engine.reference import compile_spec
-from webnn_spec.suite.suites import hits_of, make_suite
+from webnn_spec.analysis.reuse import operator_keys, reused
+from webnn_spec.compare.questions import Question, operation_of, question_of
+from webnn_spec.engine.case_values import encode_data
+from webnn_spec.engine.reference import Reference, compile_spec
+from webnn_spec.rendering.javascript import as_javascript
+from webnn_spec.search.parallel import spread
+from webnn_spec.settings import settings_of
+from webnn_spec.suite.suites import hits_of
+from webnn_spec.suite.synthesis import synthesise
+
+
+def question_files(spec: Spec) -> list[str]:
+    """One for each operator that has cases."""
+    suites = _suites(spec, list(spec.resolved.index.operators))
+    return [suite["questions"] for suite in suites if suite["hits"]]
+
+
+def question_file(questions: Iterable[Question]) -> str:
+    """As the page that tests a browser reads it."""
+    published = [
+        one | {"operation": operation_of(one["case"]), "javascript": as_javascript(one["case"])}
+        for one in questions
+    ]
+    return json.dumps(published, separators=(",", ":"), default=encode_data)
 
 
 def branches_by_operator(spec: Spec) -> dict[str, Tally]:
@@ -22,7 +49,30 @@ def branches_by_operator(spec: Spec) -> dict[str, Tally]:
         or any(model.by_name[name] != pinned.by_name.get(name) for name in names)
     ]
     known = {name for operator in algorithms.keys() - changed for name in algorithms[operator]}
-    listed = Coverage(reference, set(), list(algorithms))
-    hits = {point.hit for point in listed.points if point.algorithm in known and not listed.reason(point)}
-    coverage = Coverage(reference, hits | hits_of(make_suite(reference, changed).tests), list(algorithms))
+    coverage = Coverage(reference, set(), list(algorithms))
+    listed = {
+        point.hit for point in coverage.points if point.algorithm in known and not coverage.reason(point)
+    }
+    starts, hits = _starts(reference), (hit for suite in _suites(spec, changed) for hit in suite["hits"])
+    coverage.hits = listed | {(starts[algorithm] + offset, outcome) for algorithm, offset, outcome in hits}
     return {operator: coverage.tally("branch", names) for operator, names in algorithms.items()}
+
+
+def _suites(spec: Spec, operators: Sequence[str]) -> Iterable[dict[str, Any]]:
+    keys = operator_keys(spec, operators, repr(settings_of(spec.source).tolerances))
+    prepare = partial(compile_spec, spec, instrumented=True)
+    return reused("suite", keys, partial(spread, prepare, _suite, title="finding cases")).values()
+
+
+def _suite(reference: Reference, operator: str) -> dict[str, Any]:
+    """A site is counted from the start of its algorithm, so that an edit elsewhere does not move it."""
+    tests, starts = synthesise(reference, operator).tests, _starts(reference)
+    hits = ((reference.sites[site].algorithm, site, outcome) for site, outcome in sorted(hits_of(tests)))
+    return {
+        "questions": question_file(question_of(reference.api, test.case) for test in tests),
+        "hits": [(algorithm, site - starts[algorithm], outcome) for algorithm, site, outcome in hits],
+    }
+
+
+def _starts(reference: Reference) -> dict[str, int]:
+    return {site.algorithm: n for n, site in enumerate(reference.sites) if site.kind == "algorithm"}

@@ -8,13 +8,14 @@ import pytest
 from bs4 import BeautifulSoup
 
 from tests.support import PROPOSAL, ROOT
-from webnn_generator.errata.erratum import listed_errata
+from webnn_generator.errata.erratum import editorial_errata, listed_errata
 from webnn_generator.pin import current_pin
 from webnn_generator.ratings import Severity
 from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec, pinned_model
 from webnn_spec.analysis.proof_report import as_json
 from webnn_spec.check.checker import check
+from webnn_spec.check.known import listed_findings
 from webnn_spec.check.report import Report
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.playground.examples import call_code, example_case
@@ -242,7 +243,7 @@ def test_a_scripts_defect_has_its_correction_and_links_only_to_what_shows_it(sha
     spec = open_spec(shared / "spec/index.bs").with_errata([])
     report = check(spec, only=["tanh", "instanceNormalization", "scatterElements"], families=["scripts"])
     defects = Defects(Facts(spec), report).all
-    assert {defect.patch.id for defect in defects} == {
+    assert {defect.patch for defect in defects} == {
         "tanh-emulation", "instance-normalization-emulation", "scatter-elements-examples"
     }  # fmt: skip
     assert any("earlier faults" in defect.why_left for defect in defects if not defect.link)
@@ -252,3 +253,9 @@ def test_a_scripts_defect_has_its_correction_and_links_only_to_what_shows_it(sha
     assert "new Float32Array([" in by_rule["emulation-differs"][0]
     assert len(by_rule["emulation-throws"]) >= 1
     assert [code.count("new Uint32Array([-") for code in by_rule["example-throws"]] == [1, 1, 1]
+
+
+def test_each_known_finding_names_its_editorial_erratum_unless_the_editors_must_decide():
+    named = {known.erratum for known in listed_findings() if not known.is_for_editors}
+    assert named == {erratum.id for erratum in editorial_errata()}
+    assert {known.erratum for known in listed_findings() if known.is_for_editors} == {""}

@@ -18,11 +18,11 @@ from webnn_spec.engine.case_files import parse_cases
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
+from webnn_spec.site.suite import branches_by_operator
 from webnn_spec.suite.case_files import case_files
 from webnn_spec.suite.numerics import listed_numerics
 from webnn_spec.suite.pool import MOST_BYTES, MOST_RANK
 from webnn_spec.suite.suites import hits_of
-from webnn_spec.suite.summary import branches_by_operator
 from webnn_spec.suite.synthesis import synthesise
 
 SAMPLE = ["argMin", "cast", "gatherND", "leakyRelu", "softmax", "tile", "triangular"]
