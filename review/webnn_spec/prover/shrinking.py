@@ -10,6 +10,7 @@ from webnn_spec.prover.terms import Bool, Int, Term, Valuation, Values
 _MOST_OPTIONS = 64
 _MOST_BITS = 70
 _MOST_QUESTIONS = 24
+_SMALL = (1, 2, 3)
 _EACH_QUESTION = BUDGET // 100
 
 
@@ -46,11 +47,11 @@ class _Shrinker:
         choices = [v for v in variables if v.high - v.low < _MOST_OPTIONS]
         huge = [v for v in variables if (v.high - v.low).bit_length() > _MOST_BITS]
         self._make_plain(variables)
-        for group in (choices, [v for v in variables if v not in choices and v not in huge]):
-            self._minimise(t.plus(*map(_distance, group)))
-        for variable in (v for v in variables if v not in choices and v not in huge):
-            if Valuation(self._values)(variable) > 1:
-                self._accepts({variable.data[0]: min(max(1, variable.low), variable.high)})
+        numbers = [v for v in variables if v not in choices and v not in huge]
+        self._minimise(t.plus(*map(_distance, choices)))
+        self._make_small(numbers)
+        self._minimise(t.plus(*map(_distance, numbers)))
+        self._make_small(numbers)
         for variable in huge:
             any(self._accepts({variable.data[0]: value}) for value in self._rounder(variable))
         return self._values
@@ -67,11 +68,21 @@ class _Shrinker:
             self._make_plain(odd[: len(odd) // 2])
             self._make_plain(odd[len(odd) // 2 :])
 
+    def _make_small(self, variables: Sequence[Term]) -> None:
+        """One at a time, which needs no solver."""
+        for variable in variables:
+            lower = (n for n in _SMALL if variable.low <= n < Valuation(self._values)(variable))
+            any(self._accepts({variable.data[0]: value}) for value in lower)
+
     def _minimise(self, cost: Int) -> None:
-        """By bisection, first of the number of digits. What the solver cannot settle counts as too small."""
+        """By bisection, first of the number of digits. What the solver cannot settle counts as too small.
+
+        It stops within an eighth of a large cost, where questions are hard and gain little.
+        """
         low = 0
         for _ in range(_MOST_QUESTIONS):
-            if low >= (high := Valuation(self._values)(cost)):
+            high = Valuation(self._values)(cost)
+            if high - low <= high // 8 * (high > _MOST_OPTIONS):
                 break
             limit = (
                 (low + high) // 2
