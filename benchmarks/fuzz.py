@@ -19,7 +19,7 @@ from random import Random
 from tqdm import trange
 
 from webnn_generator.parse.document import parse_document
-from webnn_generator.parse.earley import english_parser
+from webnn_generator.parse.earley import english_grammar
 from webnn_generator.problems import UnusableInput
 from webnn_generator.read.sections import normalise, split_sections
 from webnn_generator.sources import Source
@@ -100,11 +100,11 @@ def _derived(random: Random, symbol: str, depth: int) -> list[str]:
 @cache
 def _grammar() -> tuple[dict[str, list[list[str]]], dict[str, int], dict[str, list[str]]]:
     """The rules of each symbol, the depth of its shortest derivation, and the words for each terminal."""
-    parser, rules = english_parser(), defaultdict(list)
-    for rule in parser.rules:
+    grammar, rules = english_grammar(), defaultdict(list)
+    for rule in grammar.rules:
         if not (rule.alias or "").startswith("host__"):
             rules[rule.origin.name].append([symbol.name for symbol in rule.expansion])
-    words = {terminal.name: [terminal.pattern.value] for terminal in parser.terminals} | _WORDS
+    words = {terminal: [word] for word, terminal in grammar.keywords.items()} | _WORDS
     words |= dict.fromkeys(["value", "operand", "sum", "signed", "postfix"], _WORDS["VARIABLE"])
     heights = dict.fromkeys(words, 0)
     for height in range(1, len(rules)):

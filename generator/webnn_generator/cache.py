@@ -51,7 +51,9 @@ def key_of(*texts: str) -> str:
 
 def stored(key: str, parse: Callable[[], str]) -> str:
     """What `parse` gave for this key in any process that had the same parser."""
-    return built_in().get(key) or remembered(key, lambda: _from_folder(key_of(_parser(), key), parse))
+    return sealed_entries()[1].get(key) or remembered(
+        key, lambda: _from_folder(key_of(_parser(), key), parse)
+    )
 
 
 def built_in_file(model: str, sections: Mapping[str, int], others: Mapping[str, str]) -> str:
@@ -70,9 +72,10 @@ def sealed_entries() -> tuple[dict[str, int], dict[str, str]]:
 
 
 @cache
-def built_in() -> dict[str, str]:
-    sections, others = sealed_entries()
-    return others | (split_stored(generated_text(MODEL_FILE), sections) if sections else {})
+def built_in() -> dict[str, tuple[int, list[object]]]:
+    """The first line and the nodes of each section that needs no parsing, by its key."""
+    sections = sealed_entries()[0]
+    return split_stored(generated_text(MODEL_FILE), sections) if sections else {}
 
 
 @cache

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from tests.support import ROOT
-from webnn_generator.parse.earley import english_parser
+from webnn_generator.parse.earley import english_grammar
 from webnn_generator.parse.tokens import sentences, tokenise
 from webnn_generator.specs import pinned_model
 
@@ -76,7 +76,7 @@ def test_a_name_would_be_noticed(text):
 
 
 def test_no_rule_spells_out_a_sentence():
-    rules = (rule for rule in english_parser().rules if not (rule.alias or "").startswith("host__"))
+    rules = (rule for rule in english_grammar().rules if not (rule.alias or "").startswith("host__"))
     assert [
         rule for rule in rules if sum(part.is_term for part in rule.expansion) > MOST_WORDS_IN_A_RULE
     ] == []

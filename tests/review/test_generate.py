@@ -19,7 +19,9 @@ def test_generated_is_fresh_from_its_stored_model(capsys):
 
 def test_generated_is_fresh_from_the_text(shared, capsys, monkeypatch):
     monkeypatch.setenv("WEBNN_SPEC_NO_CACHE", "1")
-    monkeypatch.setattr(cache, "built_in", dict)  # so that all of it is really parsed
+    # So that all of it is really parsed.
+    monkeypatch.setattr(cache, "sealed_entries", lambda: ({}, {}))
+    monkeypatch.setattr("webnn_generator.parse.document.built_in", dict)
     arguments = ["generate", shared / "spec", "--check", "--out", ROOT / "generated", "--format", "json"]
     status, output, errors = run_command(capsys, *arguments)
     counts = json.loads(output)

@@ -1,8 +1,9 @@
 """The types that the IDL, the slots' definitions and the algorithms' headings declare."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Hashable
 
+from webnn_generator.cache import remembered
 from webnn_generator.core import types as t
 from webnn_generator.core.resolve.model import operation_of
 from webnn_generator.core.types import Kind, Type
@@ -33,7 +34,10 @@ _COLLECTIONS = {
 
 
 class Declarations:
-    """Holds nothing that depends on steps or lines, so models that declare the same can share one."""
+    """Holds nothing that depends on steps or lines, so models that declare the same can share one.
+
+    Those that differ only in methods and in the values of defaults have the same `key`.
+    """
 
     def __init__(self, model: Model) -> None:
         self.index, self.operand = model.index, Type(Kind.REFERENCE, model.roles.operand)
@@ -47,6 +51,8 @@ class Declarations:
         self._fields = {
             name: {field.name: field for field in self.index.fields(name)} for name in self.index.dictionaries
         }
+        content = self.index.types, model.slots, frozenset(self.pair_tables), *vars(model.roles).values()
+        self.key: Hashable = remembered(("declared", content), object)
         self._held: dict[tuple[Type, str], Type] = {}
 
     def fields(self, dictionary: str) -> dict[str, idl.Field]:

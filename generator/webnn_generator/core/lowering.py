@@ -57,7 +57,8 @@ def lower(model: Model) -> Core:
         name = next(name for name in order if name in pending)
         pending.remove(name)
         known = {one: Callee(algorithms[one].title, takes[one], results[one]) for one in callees[name]}
-        key = "core", declared, texts[name].key, given[name], shape, frozenset(known.items())
+        overloads = model.index.overloads(algorithms[name].scope, algorithms[name].title)
+        key = "core", declared.key, texts[name].key, given[name], shape, frozenset(known.items()), *overloads
         lowering = Statements(declared, known, shape, given[name], algorithms[name])
         functions[name] = remembered(key, lowering.function)
         for call in functions[name].all(n.Call):
@@ -72,7 +73,9 @@ def lower(model: Model) -> Core:
     for function in functions.values():
         remembered(("valid", function.identity), partial(validate, function, arities))
     tables = {
-        operator: remembered(("table", table, declared), partial(lower_table, table, declared.data_types))
+        operator: remembered(
+            ("table", table, declared.data_types), partial(lower_table, table, declared.data_types)
+        )
         for table in model.tables  # a proposal's comes last, and wins
         for operator in table.operators
     }

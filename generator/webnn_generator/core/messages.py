@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from webnn_generator.core import nodes as n
@@ -16,6 +16,7 @@ from webnn_generator.core import types as t
 from webnn_generator.core.nodes import ARITHMETIC, Effect, Op, Word
 from webnn_generator.core.program import Core
 from webnn_generator.core.types import Kind
+from webnn_generator.syntax.node_class import node_class
 from webnn_generator.syntax.walk import children, find, rewrite, walk
 
 # What to say where a test holds, and where it does not.
@@ -51,21 +52,21 @@ _DEEPEST_DEFINITION = 3
 _MOST_FACTS = 3
 
 
-@dataclass(frozen=True)
+@node_class
 class Shown:
     """A value, as the runtime's `describe` words it."""
 
     value: n.Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Either:
     test: n.Expr
     then: Message
     otherwise: Message
 
 
-@dataclass(frozen=True)
+@node_class
 class First:
     """The message for the first item that passes the search's test."""
 
@@ -73,7 +74,7 @@ class First:
     message: Message
 
 
-@dataclass(frozen=True)
+@node_class
 class Followed:
     """Why the value is false or failure: the message of the latest `Refusal` that gave that result.
 
@@ -83,7 +84,7 @@ class Followed:
     value: n.Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class OfHost:
     """The host's own words for why its test has come out so."""
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, field, replace
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
@@ -17,6 +17,7 @@ from typing import Any, Literal, TypeVar
 
 from webnn_generator.core.types import BOOLEAN, UNDEFINED, Type
 from webnn_generator.syntax.idl import Operation
+from webnn_generator.syntax.node_class import node_class
 from webnn_generator.syntax.walk import find, walk
 
 _Node = TypeVar("_Node", bound="Node")
@@ -24,10 +25,11 @@ _Node = TypeVar("_Node", bound="Node")
 THIS = "[=this=]"  # a parameter like any other
 
 
-@dataclass(frozen=True, kw_only=True)
+@node_class
 class Node:
     """`step` is its step's number. `source` is the resolved phrase, if the node stands for a whole one."""
 
+    _: KW_ONLY
     type: Type = field(default=UNDEFINED, compare=False, repr=False)
     step: str = field(default="", compare=False, repr=False)
     source: Any = field(default=None, compare=False, repr=False)
@@ -165,7 +167,7 @@ class Reason(Enum):
     NO_RESULT = "no-result"  # the end of steps that return a value elsewhere
 
 
-@dataclass(frozen=True)
+@node_class
 class Constant(Node):
     """To Python, -0.0 equals 0 and true equals 1, so constants are compared by their `spelling`."""
 
@@ -176,7 +178,7 @@ class Constant(Node):
         object.__setattr__(self, "spelling", repr(self.value))
 
 
-@dataclass(frozen=True)
+@node_class
 class Variable(Node):
     """Obligation, if it `may_be_unset`: it has a value. Names of our own are in [brackets]."""
 
@@ -184,7 +186,7 @@ class Variable(Node):
     may_be_unset: bool = field(default=False, compare=False, repr=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Field(Node):
     """Obligation, if it `may_be_absent`: it has a value.
 
@@ -198,7 +200,7 @@ class Field(Node):
     may_be_absent: bool = field(default=False, compare=False, repr=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Index(Node):
     """Obligation: it `Exists`, unless a map's entry is being set."""
 
@@ -206,27 +208,27 @@ class Index(Node):
     index: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Exists(Node):
     """Whether a `Field` or an `Index` has a value. The place itself is not read."""
 
     place: Field | Index
 
 
-@dataclass(frozen=True)
+@node_class
 class ListOf(Node):
     """As a target it unpacks. Obligation: the value has as many items."""
 
     items: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Primitive(Node):
     op: Op
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Intrinsic(Node):
     effect: Effect
     arguments: tuple[Expr, ...] = ()
@@ -234,20 +236,20 @@ class Intrinsic(Node):
     labels: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@node_class
 class Call(Node):
     function: str
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Conditional(Node):
     test: Expr
     then: Expr
     otherwise: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Quantifier(Node):
     """Whether any, or else each, item passes. `item` and `position` name variables of `test`."""
 
@@ -258,7 +260,7 @@ class Quantifier(Node):
     test: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Comprehension(Node):
     """A new list, of `value` for each item that passes."""
 
@@ -268,7 +270,7 @@ class Comprehension(Node):
     value: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Allowed(Node):
     """Whether a table's cell allows a value: one of `names` or, without them, a rank within the bounds."""
 
@@ -279,7 +281,7 @@ class Allowed(Node):
     cell: tuple[str, str, str] = field(default=("", "", ""), compare=False)  # table, row, column
 
 
-@dataclass(frozen=True)
+@node_class
 class Expect(Node):
     """Obligation: the value is of a kind in `wanted`, and so are its items. `problem` says what needs it."""
 
@@ -288,14 +290,14 @@ class Expect(Node):
     problem: str = field(default="", compare=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Task(Node):
     """Steps that run later. They share the function's variables."""
 
     body: Block
 
 
-@dataclass(frozen=True)
+@node_class
 class Stuck(Node):
     """Both an expression and a statement."""
 
@@ -303,12 +305,12 @@ class Stuck(Node):
     message: str
 
 
-@dataclass(frozen=True)
+@node_class
 class Begin(Node):
     """Its step starts here. It does nothing."""
 
 
-@dataclass(frozen=True)
+@node_class
 class Assign(Node):
     target: Expr
     value: Expr
@@ -318,19 +320,19 @@ class Assign(Node):
         return self.target.items if isinstance(self.target, ListOf) else (self.target,)
 
 
-@dataclass(frozen=True)
+@node_class
 class Do(Node):
     value: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class If(Node):
     test: Expr
     then: Block
     otherwise: Block = ()
 
 
-@dataclass(frozen=True)
+@node_class
 class For(Node):
     """Through the items as they are at the start; with two variables, a map's keys and values."""
 
@@ -339,28 +341,28 @@ class For(Node):
     body: Block
 
 
-@dataclass(frozen=True)
+@node_class
 class While(Node):
     test: Expr
     body: Block
 
 
-@dataclass(frozen=True)
+@node_class
 class Jump(Node):
     word: Literal["break", "continue"]
 
 
-@dataclass(frozen=True)
+@node_class
 class Return(Node):
     value: Expr | None = None
 
 
-@dataclass(frozen=True)
+@node_class
 class Throw(Node):
     error: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Attempt(Node):
     """Holds back what the body throws or, if `of_platform`, a failure of the platform."""
 
@@ -376,7 +378,7 @@ Statement = Begin | Assign | Do | If | For | While | Jump | Return | Throw | Att
 Block = tuple[Statement, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Misfit:
     """A value that is never of the type that `purpose` needs, whether or not that stops the steps."""
 
@@ -385,7 +387,7 @@ class Misfit:
     purpose: str
 
 
-@dataclass(frozen=True)
+@node_class
 class Function:
     """An algorithm of the same name. A method's parameters have the IDL's types, a helper's its callers'.
 

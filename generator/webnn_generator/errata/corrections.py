@@ -11,8 +11,10 @@ from webnn_generator.errata.erratum import Erratum
 from webnn_generator.errata.targets import Match, Mismatch, match_erratum
 from webnn_generator.problems import UnusableInput
 from webnn_generator.syntax.actions import Step
-from webnn_generator.syntax.document import Model
-from webnn_generator.syntax.idl import Container
+from webnn_generator.syntax.document import Algorithm, Model
+from webnn_generator.syntax.idl import Container, IdlBlock
+from webnn_generator.syntax.tables import LimitsTable, Row
+from webnn_generator.syntax.walk import map_children
 
 T = TypeVar("T")
 _ByTarget = dict[int, list[Match]]
@@ -42,33 +44,17 @@ def apply_errata(model: Model, errata: Iterable[Erratum]) -> Corrected:
         by_target[id(match.target)].append(match)
     touched = {match.algorithm for match in matches}
 
-    def correct_definition(definition: Any) -> Any:
-        is_container = isinstance(definition, Container)
-        return (
-            replace(definition, members=_splice(definition.members, by_target))
-            if is_container
-            else definition
-        )
+    def correct(node: Any) -> Any:
+        match node:
+            case Algorithm() if node.name in touched:
+                return replace(node, steps=_correct_steps(node.steps, "", by_target))
+            case Row(entries=entries) if not by_target.keys().isdisjoint(map(id, entries)):
+                return replace(node, entries=_splice(entries, by_target))
+            case Container(members=members) if not by_target.keys().isdisjoint(map(id, members)):
+                return replace(node, members=_splice(members, by_target))
+        return map_children(node, correct) if isinstance(node, LimitsTable | IdlBlock) else node
 
-    corrected = replace(
-        model,
-        algorithms=tuple(
-            replace(found, steps=_correct_steps(found.steps, "", by_target))
-            if found.name in touched
-            else found
-            for found in model.algorithms
-        ),
-        tables=tuple(
-            replace(
-                table, rows=tuple(replace(row, entries=_splice(row.entries, by_target)) for row in table.rows)
-            )
-            for table in model.tables
-        ),
-        idl=tuple(
-            replace(block, definitions=tuple(map(correct_definition, block.definitions)))
-            for block in model.idl
-        ),
-    )
+    corrected = map_children(model, correct)
     return Corrected(corrected, tuple(applied), tuple(matches), stale)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from webnn_generator.cache import key_of, remembered, stored
+from webnn_generator.cache import built_in, key_of, remembered, stored
 from webnn_generator.parse.passages import Ledger
 from webnn_generator.parse.repeats import without_repeats
 from webnn_generator.problems import MAX_MISTAKES, UnusableInput
@@ -21,19 +21,10 @@ from webnn_generator.syntax.idl_index import BadDefinition, IdlIndex
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.storage import from_json, to_json
 from webnn_generator.syntax.tables import LimitsTable, PairTable
-from webnn_generator.syntax.walk import rewrite
+from webnn_generator.syntax.walk import moved, rewrite
 
-_PARTS = (
-    IdlBlock,
-    Algorithm,
-    LimitsTable,
-    PairTable,
-    Slot,
-    Script,
-    Section,
-    Mistake,
-    Passage,
-)  # as in `Model`
+# In the order of `Model`'s fields.
+_PARTS = (IdlBlock, Algorithm, LimitsTable, PairTable, Slot, Script, Section, Mistake, Passage)
 _BUILDER = re.compile(r"interface\s+MLGraphBuilder\s*\{")
 
 
@@ -174,12 +165,15 @@ def _key(section: SectionText, in_proposal: bool) -> str:
 def _stored_nodes(section: SectionText, in_proposal: bool) -> list[object]:
     key = _key(section, in_proposal)
 
-    def read() -> list[object]:
-        entry = stored(key, lambda: f"{section.line} {to_json(_parse_section(section, in_proposal))}")
-        line, _, nodes = entry.partition(" ")
-        return [_with_code(node, section) for node in from_json(nodes, section.line - int(line))]
+    def read() -> Any:
+        return from_json(stored(key, lambda: to_json((section.line, _parse_section(section, in_proposal)))))
 
-    return remembered(("nodes", key, section.line), read)
+    def placed() -> list[object]:
+        line, nodes = built_in().get(key) or remembered(("nodes", key), read)
+        shift = section.line - line
+        return [_with_code(moved(node, shift) if shift else node, section) for node in nodes]
+
+    return remembered(("placed nodes", key, section.line), placed)
 
 
 def _with_code(node: object, section: SectionText) -> object:

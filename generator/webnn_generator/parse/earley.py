@@ -13,10 +13,10 @@ from lark.parse_tree_builder import ParseTreeBuilder
 from webnn_generator.cache import stored
 from webnn_generator.host import HOLE, primitives
 from webnn_generator.parse.forest import tree_of
-from webnn_generator.parse.lookahead import Lookahead
+from webnn_generator.parse.lookahead import LookaheadParser
 from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.refusals import refusal
-from webnn_generator.parse.rules import StoredGrammar, rules_to_json
+from webnn_generator.parse.rules import Grammar, rules_from_json, rules_to_json
 from webnn_generator.parse.tokens import WORD, Token, depth_change, tokenise
 from webnn_generator.problems import MAX_BRACKET_DEPTH, MAX_STEP_TOKENS
 
@@ -26,29 +26,19 @@ _HOLE_RULES = {"value": "operand", "values": "arguments"}
 _PARSER_IN_USE = threading.Lock()
 
 
-class _ShapeLexer(lark.lexer.Lexer):
-    """Each token's value is its position, so that one tree serves every sentence of a shape."""
-
-    def __init__(self, _configuration: object) -> None:
-        pass
-
-    def lex(self, shape: Sequence[str]) -> Iterator[lark.Token]:  # type: ignore[override]
-        for position in _lookahead().follow(shape):
-            yield lark.Token(shape[position], str(position))
-
-
 def parse_tree(start: str, tokens: Sequence[Token]) -> lark.Tree[lark.Token]:
     _refuse_oversized(tokens)
     result = _parse_shape(start, shape_of(tokens))
     if isinstance(result, lark.Tree):
         return result
     position, expected = result
-    words = [word for word, name in _keywords().items() if name in expected]
-    raise refusal(start, tokens, position, expected - {*_keywords().values(), "$END"}, words)
+    keywords = english_grammar().keywords
+    words = [word for word, name in keywords.items() if name in expected]
+    raise refusal(start, tokens, position, expected - {*keywords.values(), "$END"}, words)
 
 
 def shape_of(tokens: Sequence[Token]) -> tuple[str, ...]:
-    keywords = _keywords()
+    keywords = english_grammar().keywords
     return tuple(keywords.get(token.value, WORD) if token.kind == WORD else token.kind for token in tokens)
 
 
@@ -76,27 +66,21 @@ def _parse_shape(start: str, shape: tuple[str, ...]) -> lark.Tree[lark.Token] | 
         return len(shape), frozenset(map(str, error.expected))
 
 
-def run_parser(start: str, shape: Any, look_ahead: bool) -> lark.Tree[lark.Token]:
+def run_parser(start: str, shape: Sequence[str], look_ahead: bool) -> lark.Tree[lark.Token]:
     with _PARSER_IN_USE:
-        _lookahead().begin(shape if look_ahead else None)
-        return tree_of(english_parser().parse(shape, start=start), _tree_builders())
+        return tree_of(_parser().forest(start, shape, look_ahead), _tree_builders())
 
 
 @cache
-def _keywords() -> dict[str, str]:
-    return {terminal.pattern.value: terminal.name for terminal in english_parser().terminals}
-
-
-@cache
-def _lookahead() -> Lookahead:
-    return Lookahead(english_parser())
+def _parser() -> LookaheadParser:
+    return LookaheadParser(english_grammar().rules)
 
 
 @cache
 def _tree_builders() -> Any:
     builder: Any = ParseTreeBuilder
     return builder(
-        english_parser().rules, lark.Tree, ambiguous=True, maybe_placeholders=True
+        english_grammar().rules, lark.Tree, ambiguous=True, maybe_placeholders=True
     ).create_callback()
 
 
@@ -112,15 +96,8 @@ def grammar_entry() -> tuple[str, str]:
 
 
 @cache
-def english_parser() -> lark.Lark:
-    return lark.Lark(
-        StoredGrammar(grammar_entry()[1]),
-        parser="earley",
-        lexer=_ShapeLexer,
-        ambiguity="forest",
-        ordered_sets=False,
-        start=_STARTS,
-    )
+def english_grammar() -> Grammar:
+    return rules_from_json(grammar_entry()[1])
 
 
 def _host_rules() -> Iterator[str]:

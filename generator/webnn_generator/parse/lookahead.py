@@ -3,14 +3,18 @@
 Leaving out the rules that cannot match changes no result; a test compares the two.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import lark
+from lark.common import LexerConf, ParserConf
 from lark.grammar import Rule, Symbol
+from lark.parsers.earley import Parser
+
+_EMPTY = ""
 
 
 class _Symbol(Symbol):
@@ -30,48 +34,58 @@ class Prediction:
     rule: Rule
     origin: _Symbol
     expansion: list[_Symbol]
-    needs: list[frozenset[str]]
+    needs: Sequence[set[str]] = ()
 
 
-class Lookahead:
-    """Stands in for the parser's table of predictions. `follow` tells it where the parser is."""
+class LookaheadParser:
+    """Stands in for the lexer and the table of predictions of a Lark parser that has no rules of its own.
 
-    def __init__(self, parser: lark.Lark) -> None:
-        earley: Any = parser.parser.parser
-        first = {
-            symbol: frozenset(str(t.name) for t in terminals) for symbol, terminals in earley.FIRST.items()
-        }
-        own = cache(lambda symbol: _Symbol(str(symbol.name), symbol.is_term))
+    Lark takes longer to analyse the rules than to parse a section.
+    """
+
+    def __init__(self, rules: Sequence[Rule]) -> None:
+        symbols = {one.name: one.is_term for rule in rules for one in (rule.origin, *rule.expansion)}
+        own = {name: _Symbol(name, is_term) for name, is_term in symbols.items()}
+        predictions = [
+            Prediction(rule, own[rule.origin.name], [own[one.name] for one in rule.expansion])
+            for rule in rules
+        ]
+        first = _first_words(own.values(), predictions)
         self._all: dict[str, list[Prediction]] = defaultdict(list)
         self._by_next: dict[tuple[str, str], list[Prediction]] = defaultdict(list)
-        for rule in parser.rules:
-            required = [symbol for symbol in rule.expansion if symbol not in earley.NULLABLE]
-            needs = sorted({first[symbol] for symbol in required[1:]}, key=len)
-            prediction = Prediction(rule, own(rule.origin), list(map(own, rule.expansion)), needs)
+        for prediction in predictions:
+            required = [first[symbol] for symbol in prediction.expansion if _EMPTY not in first[symbol]]
+            prediction.needs = sorted(required[1:], key=len)
             self._all[prediction.origin.name].append(prediction)
-            leading = rule.expansion[: rule.expansion.index(required[0]) + 1] if required else ()
-            for terminal in {name for symbol in leading for name in first[symbol]} if required else [""]:
+            for terminal in _starts(prediction.expansion, first) if required else [_EMPTY]:
                 self._by_next[prediction.origin.name, terminal].append(prediction)
-        earley.TERMINALS, earley.NON_TERMINALS = (
-            set(map(own, earley.TERMINALS)),
-            set(map(own, earley.NON_TERMINALS)),
+        parser: Any = Parser
+        self._earley = parser(
+            LexerConf([], re),
+            ParserConf([], {}, []),
+            lambda terminal, token: terminal.name == token.type,
+            tree_class=None,
+            ordered_sets=False,
         )
-        earley.predictions = self
-        self.begin(None)
+        self._earley.TERMINALS = {symbol for symbol in own.values() if symbol.is_term}
+        self._earley.NON_TERMINALS = set(own.values()) - self._earley.TERMINALS
+        self._earley.predictions = self
 
-    def begin(self, shape: Sequence[str] | None) -> None:
-        """With None, every rule is predicted, so that an error can say all that might have followed."""
-        self._shape = shape
+    def forest(self, start: str, shape: Sequence[str], look_ahead: bool) -> Any:
+        """Without `look_ahead` every rule is predicted, so that an error can say all that might follow."""
+        self._shape, self._looks_ahead = shape, look_ahead
         self._move_to(0)
+        return self._earley.parse(self, start)
 
-    def follow(self, shape: Sequence[str]) -> Iterator[int]:
-        for position in range(len(shape)):
+    def lex(self, _expected: object) -> Iterator[lark.Token]:
+        """Each token's value is its position, so that one tree serves every sentence of a shape."""
+        for position, terminal in enumerate(self._shape):
             self._move_to(position)
-            yield position
-        self._move_to(len(shape))
+            yield lark.Token(terminal, str(position))
+        self._move_to(len(self._shape))
 
     def _move_to(self, position: int) -> None:
-        rest = (self._shape or ())[position:]
+        rest = self._shape[position:]
         self._next = rest[0] if rest else "$END"
         self._lacks = set(rest[1:]).isdisjoint
         self._predicted: set[str] = set()
@@ -81,8 +95,27 @@ class Lookahead:
         if name in self._predicted:
             return []
         self._predicted.add(name)
-        if self._shape is None:
+        if not self._looks_ahead:
             return self._all[name]
         fitting = self._by_next.get((name, self._next), ())
-        can_be_empty = self._by_next.get((name, ""), ())
+        can_be_empty = self._by_next.get((name, _EMPTY), ())
         return [*can_be_empty, *(found for found in fitting if not any(map(self._lacks, found.needs)))]
+
+
+def _first_words(symbols: Iterable[_Symbol], rules: Sequence[Prediction]) -> dict[_Symbol, set[str]]:
+    """The terminals that each symbol can start with, and `_EMPTY` if it can have none."""
+    first = {symbol: {symbol.name} if symbol.is_term else set() for symbol in symbols}
+    known = 0
+    while known < (known := sum(map(len, first.values()))):
+        for rule in rules:
+            first[rule.origin] |= _starts(rule.expansion, first)
+    return first
+
+
+def _starts(symbols: Sequence[_Symbol], first: dict[_Symbol, set[str]]) -> set[str]:
+    found = {_EMPTY}
+    for symbol in symbols:
+        found = (found - {_EMPTY}) | first[symbol]
+        if _EMPTY not in found:
+            break
+    return found

@@ -2,11 +2,10 @@
 
 import json
 from functools import cache
-from typing import Any
+from typing import NamedTuple
 
 from lark.grammar import NonTerminal, Rule, RuleOptions, Terminal
-from lark.lexer import PatternStr, TerminalDef
-from lark.load_grammar import Grammar, load_grammar
+from lark.load_grammar import load_grammar
 
 
 def rules_to_json(grammar: str, starts: list[str]) -> str:
@@ -25,20 +24,24 @@ def rules_to_json(grammar: str, starts: list[str]) -> str:
     return json.dumps([{word.name: word.pattern.value for word in terminals}, rows], separators=(",", ":"))
 
 
-class StoredGrammar(Grammar):
-    def __init__(self, text: str) -> None:
-        self._words, self._rows = json.loads(text)
+class Grammar(NamedTuple):
+    """`keywords` has the terminal of each word."""
 
-    def compile(self, start: object, terminals_to_keep: object) -> Any:
-        rule, word = cache(NonTerminal), cache(Terminal)  # Lark compares shared symbols faster
-        rules = [
-            Rule(
-                rule(origin),
-                [rule(s) if isinstance(s, str) else word(*s) for s in symbols],
-                order,
-                alias,
-                RuleOptions(*options),
-            )
-            for origin, symbols, order, alias, options in self._rows
-        ]
-        return [TerminalDef(name, PatternStr(text)) for name, text in self._words.items()], rules, []
+    keywords: dict[str, str]
+    rules: list[Rule]
+
+
+def rules_from_json(text: str) -> Grammar:
+    words, rows = json.loads(text)
+    rule, word = cache(NonTerminal), cache(Terminal)
+    rules = [
+        Rule(
+            rule(origin),
+            [rule(s) if isinstance(s, str) else word(*s) for s in symbols],
+            order,
+            alias,
+            RuleOptions(*options),
+        )
+        for origin, symbols, order, alias, options in rows
+    ]
+    return Grammar({text: name for name, text in words.items()}, rules)

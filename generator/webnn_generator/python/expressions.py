@@ -234,7 +234,7 @@ def _membership(test: n.Allowed | n.Primitive, relation: str, scope: Scope) -> s
             within = f"{low}..{'N' if high is None else high}"
         case n.Allowed(_, None, low, high):
             within = scope.call("Between", str(low), *[str(high)] * (high is not None))
-        case n.Allowed(_, names) if names is scope.layout.core.declarations.data_types:
+        case n.Allowed(_, names) if names == scope.layout.core.declarations.data_types:
             within = "any data type" if scope.is_describing else scope.table("DATA_TYPES")
         case n.Allowed(_, names):
             within = f"[{', '.join(map(string, names or ()))}]"

@@ -1,5 +1,6 @@
 """An IDL type as the runtime's converter, and as an annotation for each kind of reader."""
 
+from functools import lru_cache
 from typing import Literal
 
 from webnn_generator.core.declarations import INTEGER_NAMES
@@ -15,6 +16,7 @@ _BUFFERS = {"AllowSharedBufferSource", "BufferSource", "ArrayBufferView", "Array
 _WORDS = {"true": "True", "false": "False", "null": "NULL", "[]": "()", "{}": "{}", "undefined": "None"}
 
 
+@lru_cache(maxsize=1024)
 def converter(written: Type, index: IdlIndex) -> str:
     type_ = index.expand(written)
     name, inner = type_.name, [converter(parameter, index) for parameter in type_.parameters]
@@ -62,6 +64,7 @@ def default_value(literal: str) -> str:
     return number(float(literal))
 
 
+@lru_cache(maxsize=1024)
 def annotation(written: Type, index: IdlIndex, reader: Reader) -> str:
     type_ = index.expand(written)
     name, inner = type_.name, [annotation(parameter, index, reader) for parameter in type_.parameters]

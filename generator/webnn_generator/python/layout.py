@@ -1,6 +1,7 @@
 """Where each algorithm goes in the package, and what is known of it from outside."""
 
 from collections import defaultdict
+from collections.abc import Hashable
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core.program import Core
@@ -26,9 +27,11 @@ class Layout:
             module = modules(algorithm.section, snake_case(algorithm.section.partition("-")[2] or "general"))
             self.modules[module].append(algorithm)
             self.module_of[algorithm.name] = module
-        reserved = VOCABULARY | BUILTINS | _OUR_NAMES | set(self.modules)
         self.taken_in: dict[str, frozenset[str]] = {}
         for module, algorithms in self.modules.items():
+            reserved = (
+                VOCABULARY | BUILTINS | _OUR_NAMES | {self.module_of[one] for one in self._reached(module)}
+            )
             functions = Namer(reserved)
             for algorithm in algorithms:
                 suffix = "" if algorithm.kind == "helper" else "_steps"
@@ -37,16 +40,27 @@ class Layout:
                 )
             self.taken_in[module] = reserved | {self.function_of[algorithm.name] for algorithm in algorithms}
         self._tables = Namer({"DATA_TYPES"})
+        self._pair_tables = tuple(map(self.table_constant, core.pair_tables))
         slots = Namer()
         self._slots = {slot: f"_{slots(slot)}" for own in core.declarations.slots.values() for slot in own}
-        # All that one module's code takes from outside its own functions. A string keeps its hash.
-        guards, lowered = core.guards, core.functions
-        names = repr([
-            self.function_of, self.module_of, list(map(self.table_constant, core.pair_tables)),
-            [(one.title, one.section, one.says_no) for one in lowered.values()],
-            *map(sorted, (guards.metered, guards.repeated, guards.changing)),
-        ])  # fmt: skip
-        self.shared = names, core.declarations, *(lowered[name].identity for name in core.definitions)
+
+    def _reached(self, module: str) -> list[str]:
+        return [name for function in self.modules[module] for name in self.core.reachable(function.name)]
+
+    def key_of(self, module: str) -> Hashable:
+        """All that a module's code is made from."""
+        core, guards = self.core, self.core.guards
+        own = (function.identity for function in self.modules[module])
+        guarded = guards.metered, guards.repeated, guards.changing
+        reached = (
+            (self.qualified(name), one.scope, one.title, one.says_no, *(name in names for names in guarded))
+            for name in self._reached(module)
+            for one in [core.functions[name]]
+        )
+        spelled_out = (
+            core.functions[name].identity for name in self._reached(module) if name in core.definitions
+        )
+        return core.declarations.key, self._pair_tables, *own, *reached, *spelled_out
 
     def qualified(self, algorithm: str) -> str:
         return f"{self.module_of[algorithm]}.{self.function_of[algorithm]}"

@@ -16,16 +16,7 @@ from webnn_generator.python.reasons import Reasons
 from webnn_generator.python.scope import Imports
 from webnn_generator.python.signatures import kernel_signature
 
-_API_FILES = (
-    "__init__",
-    "bindings",
-    "dictionaries",
-    "enums",
-    "interfaces",
-    "kernel_stubs",
-    "recipes",
-    "tables",
-)
+_API_FILES = ("bindings", "dictionaries", "enums", "interfaces", "kernel_stubs", "recipes", "tables")
 
 
 @dataclass(frozen=True)
@@ -39,12 +30,12 @@ class Package:
 
 def emit_package(core: Core, *, instrumented: bool = False) -> Package:
     """Correct Python, though its imports and line breaks are not tidied yet."""
-    layout, index = Layout(core), core.index
+    layout = Layout(core)
     files = {"steps/__init__.py": HEADER + '"""One module for each section of the spec that has steps."""\n'}
     sites: list[Site] = []
     first_sites, explained = {}, []
-    for name, functions in layout.modules.items():
-        key = "python", instrumented, layout.shared, tuple(function.identity for function in functions)
+    for name in layout.modules:
+        key = "python", instrumented, layout.key_of(name)
         section = remembered(key, partial(_section, name, layout, instrumented))
         files[f"steps/{name}.py"], first_sites[name] = section.steps, len(sites)
         sites += section.sites
@@ -53,18 +44,28 @@ def emit_package(core: Core, *, instrumented: bool = False) -> Package:
             explained.append(name)
     imports = "".join(f"from . import {name} as {name}\n" for name in explained)
     files["reasons/__init__.py"] = f'{HEADER}"""The messages of the steps\' errors."""\n\n{imports}'
+    interfaces = api.interfaces(layout)
+    files["__init__.py"] = render(
+        "__init__.py", core=core, interfaces=interfaces, first_sites=first_sites if instrumented else None
+    )
+    facts = interfaces, layout.function_of, layout.module_of, vars(core.roles), core.tables, core.pair_tables
+    api_key = "python api", core.declarations, repr((*facts, core.bindings))
+    files |= remembered(api_key, partial(_api_files, layout, interfaces))
+    return Package(files, tuple(sites), layout)
+
+
+def _api_files(layout: Layout, interfaces: list[api.Interface]) -> dict[str, str]:
+    core, index = layout.core, layout.core.index
     context = {
         "core": core,
         "layout": layout,
-        "first_sites": first_sites if instrumented else None,
-        "interfaces": api.interfaces(layout),
+        "interfaces": interfaces,
         "dictionaries": api.dictionaries(index),
         "bindings": {name: api.bindings(own) for name, own in core.bindings.items()},
         "kernel_names": kernel_names(index),
         "kernels": {name: kernel_signature(operation, index) for name, operation in index.operators.items()},
     }
-    files |= {f"{name}.py": render(f"{name}.py", **context) for name in _API_FILES}
-    return Package(files, tuple(sites), layout)
+    return {f"{name}.py": render(f"{name}.py", **context) for name in _API_FILES}
 
 
 class _Section(NamedTuple):

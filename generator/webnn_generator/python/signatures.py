@@ -1,6 +1,7 @@
 """The Python signatures of the IDL's methods, and of the kernels behind them."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from webnn_generator.python.attributes import member_names
 from webnn_generator.python.idl_types import Reader, annotation, default_value
@@ -24,6 +25,7 @@ class Signature:
         return [parameter.partition(":")[0] for parameter in self.parameters]
 
 
+@lru_cache(maxsize=512)
 def method_signature(operation: Operation, index: IdlIndex) -> Signature:
     """A trailing dictionary becomes keyword arguments."""
     arguments, options = _split(operation, index)
@@ -44,6 +46,7 @@ def method_signature(operation: Operation, index: IdlIndex) -> Signature:
     return Signature(parameters, values, annotation(operation.returns, index, "result"), takes_mapping)
 
 
+@lru_cache(maxsize=512)
 def kernel_signature(operation: Operation, index: IdlIndex) -> Signature:
     """A kernel repeats none of the IDL's defaults, so a member that has one is a required keyword."""
     arguments, options = _split(operation, index)

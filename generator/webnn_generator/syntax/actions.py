@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from webnn_generator.syntax.expressions import Error, Expr, Variable
+from webnn_generator.syntax.node_class import node_class
 from webnn_generator.syntax.span import NOWHERE, Span
 
 
-@dataclass(frozen=True)
+@node_class
 class Assign:
     """Let target be value, or Set target to value. A list as target unpacks."""
 
@@ -18,7 +19,7 @@ class Assign:
     declares: bool = False
 
 
-@dataclass(frozen=True)
+@node_class
 class Change:
     """Append item to collection, and the other changes in place. "remove all" never names a place."""
 
@@ -27,7 +28,7 @@ class Change:
     item: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Insert:
     """Insert item into collection before index."""
 
@@ -36,21 +37,21 @@ class Insert:
     index: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Sort:
     """Sort collection in ascending order."""
 
     collection: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Reverse:
     """Reverse the order of the items in collection."""
 
     collection: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Dequeue:
     """Dequeue variable from queue."""
 
@@ -58,20 +59,20 @@ class Dequeue:
     queue: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class If:
     condition: Expr
     body: tuple[Action, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Otherwise:
     """The other branch of the `If` before it, which may stand in an earlier step."""
 
     body: tuple[Action, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class ForEach:
     """For each variable of collection; with two variables, for each key → value of a map."""
 
@@ -80,7 +81,7 @@ class ForEach:
     body: tuple[Action, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class ForEachInstance:
     """For each {{type}} variable where condition."""
 
@@ -90,13 +91,13 @@ class ForEachInstance:
     body: tuple[Action, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class While:
     condition: Expr
     body: tuple[Action, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Switch:
     """Switch on (the type of) subject. Each substep is a `Case`."""
 
@@ -104,36 +105,36 @@ class Switch:
     on_type: bool = False
 
 
-@dataclass(frozen=True)
+@node_class
 class Case:
     """One arm of a switch. A type is a `Text`, and no label stands for "otherwise"."""
 
     label: Expr | None
 
 
-@dataclass(frozen=True)
+@node_class
 class Return:
     value: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Throw:
     error: Error
 
 
-@dataclass(frozen=True)
+@node_class
 class Assert:
     condition: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Jump:
     """The actions without an operand."""
 
     kind: Literal["break", "continue", "abort", "rethrow", "nothing"]
 
 
-@dataclass(frozen=True)
+@node_class
 class Settle:
     """Resolve promise with value, or reject it with an error."""
 
@@ -142,21 +143,21 @@ class Settle:
     value: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Enqueue:
     """Enqueue the substeps to timeline; without one, run them in parallel."""
 
     timeline: Expr | None
 
 
-@dataclass(frozen=True)
+@node_class
 class AbortWhen:
     """Run the substeps, but abort when condition."""
 
     condition: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class RunMethod:
     """Run the {{interface/method()}} method steps for target."""
 
@@ -165,26 +166,26 @@ class RunMethod:
     target: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Perform:
     """A call made for its effect."""
 
     call: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Heading:
     """*A title over substeps:*"""
 
     title: str
 
 
-@dataclass(frozen=True)
+@node_class
 class Substeps:
     """The place in a clause where the step's substeps run."""
 
 
-@dataclass(frozen=True)
+@node_class
 class Unparsed:
     """A clause with no reading, or with two. Reaching it is `Stuck`."""
 
@@ -207,7 +208,7 @@ Action = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True)
+@node_class
 class Step:
     """`clause` is what the step itself says. `span` covers the clause, not the substeps."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 from typing import Literal
 
@@ -11,6 +11,7 @@ from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.expressions import Expr
 from webnn_generator.syntax.idl import IdlBlock, Type
 from webnn_generator.syntax.idl_index import IdlIndex
+from webnn_generator.syntax.node_class import node_class
 from webnn_generator.syntax.roles import Roles
 from webnn_generator.syntax.span import NOWHERE, Span
 from webnn_generator.syntax.tables import LimitsTable, PairTable
@@ -19,7 +20,7 @@ AlgorithmKind = Literal["method", "constructor", "getter", "helper"]
 MistakeKind = Literal["markup", "numbering", "idl-error", "unsupported", "repeated"]
 
 
-@dataclass(frozen=True)
+@node_class
 class Parameter:
     """`type` is what the heading says: an IDL name, list, string, boolean, number, integer, or ""."""
 
@@ -28,7 +29,7 @@ class Parameter:
     optional: bool = False
 
 
-@dataclass(frozen=True)
+@node_class
 class Algorithm:
     """Numbered steps, or a definition in one sentence, which is a single step.
 
@@ -66,7 +67,7 @@ class Algorithm:
         return next((step for step in self.all_steps() if step.number == number), None)
 
 
-@dataclass(frozen=True)
+@node_class
 class Slot:
     """An internal slot. One with no `type` belongs to the platform. `span` covers its description too."""
 
@@ -77,7 +78,7 @@ class Slot:
     initial: Expr | None = None
 
 
-@dataclass(frozen=True)
+@node_class
 class Script:
     """JavaScript in the spec. `code` is empty in a stored model; its first line is `span.line`."""
 
@@ -88,14 +89,14 @@ class Script:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Section:
     id: str
     title: str
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Mistake:
     """A place where the model is not what Bikeshed publishes.
 
@@ -110,7 +111,7 @@ class Mistake:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Passage:
     """Words in an algorithm, IDL, a table or a slot's definition that no node stands for.
 
@@ -126,7 +127,7 @@ class Passage:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Model:
     idl: tuple[IdlBlock, ...] = ()
     algorithms: tuple[Algorithm, ...] = ()

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
+
+from webnn_generator.syntax.node_class import node_class
 
 if TYPE_CHECKING:
     from webnn_generator.syntax.actions import Action
@@ -14,7 +15,7 @@ Quantifier = Literal["any", "each"]
 Column = Literal["allowed data types", "required data types", "allowed ranks", "required ranks"]
 
 
-@dataclass(frozen=True)
+@node_class
 class Term:
     """[=scope/text=]"""
 
@@ -22,28 +23,28 @@ class Term:
     text: str
 
 
-@dataclass(frozen=True)
+@node_class
 class Variable:
     """|name|"""
 
     name: str
 
 
-@dataclass(frozen=True)
+@node_class
 class Constant:
     """A word that stands for itself. `missing` is an optional argument that was left out."""
 
     word: Literal["this", "true", "false", "failure", "undefined", "NaN", "Infinity", "missing"]
 
 
-@dataclass(frozen=True)
+@node_class
 class Number:
     """2, 1.0"""
 
     value: int | float
 
 
-@dataclass(frozen=True)
+@node_class
 class Text:
     """ "value", or {{enum/"value"}}"""
 
@@ -51,7 +52,7 @@ class Text:
     enum: str = ""
 
 
-@dataclass(frozen=True)
+@node_class
 class Member:
     """base.{{owner/name}}, or base.{{owner/[[name]]}} for an internal slot"""
 
@@ -61,7 +62,7 @@ class Member:
     is_slot: bool = False
 
 
-@dataclass(frozen=True)
+@node_class
 class Index:
     """base[index]"""
 
@@ -69,14 +70,14 @@ class Index:
     index: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class ListOf:
     """« items »"""
 
     items: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Range:
     """the range start to stop, exclusive"""
 
@@ -85,7 +86,7 @@ class Range:
     inclusive: bool = False
 
 
-@dataclass(frozen=True)
+@node_class
 class Interval:
     """the range (low, high]; between low and high. Unlike a `Range`, it holds fractions too."""
 
@@ -95,7 +96,7 @@ class Interval:
     includes_high: bool = True
 
 
-@dataclass(frozen=True)
+@node_class
 class Arithmetic:
     """left + right; `^` is a superscript"""
 
@@ -104,7 +105,7 @@ class Arithmetic:
     right: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Apply:
     """A function of mathematics, Infra or Web IDL: floor(x), a clone of x, x's size."""
 
@@ -112,7 +113,7 @@ class Apply:
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class New:
     """a new {{type}} in realm; `type` may also be list, set, map, queue or promise"""
 
@@ -120,7 +121,7 @@ class New:
     realm: Expr | None = None
 
 
-@dataclass(frozen=True)
+@node_class
 class Error:
     """a {{TypeError}}, or a "{{name}}" {{DOMException}}"""
 
@@ -128,7 +129,7 @@ class Error:
     is_dom_exception: bool = False
 
 
-@dataclass(frozen=True)
+@node_class
 class Rejected:
     """a new promise in realm rejected with error"""
 
@@ -136,7 +137,7 @@ class Rejected:
     realm: Expr | None = None
 
 
-@dataclass(frozen=True)
+@node_class
 class NewOperator:
     """an operator for the name operation, given arguments"""
 
@@ -144,7 +145,7 @@ class NewOperator:
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Conditional:
     """value if condition, or otherwise otherwise"""
 
@@ -153,7 +154,7 @@ class Conditional:
     otherwise: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Guarded:
     """value (if condition): an item of a series that may be absent"""
 
@@ -161,21 +162,21 @@ class Guarded:
     condition: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Series:
     """a, b and c: the operands that an operator is connected to"""
 
     items: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Closure:
     """to run these steps"""
 
     body: tuple[Action, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Host:
     """A phrase about the platform, listed in `spec/host.toml`. `wording` picks among its phrases."""
 
@@ -184,21 +185,21 @@ class Host:
     wording: int = 0
 
 
-@dataclass(frozen=True)
+@node_class
 class TableLink:
     """according to [this table](#id)"""
 
     id: str
 
 
-@dataclass(frozen=True)
+@node_class
 class Counterpart:
     """the item at the same index in collection"""
 
     collection: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Select:
     """the list of value for each variable of collection for which test. Only it knows its variable."""
 
@@ -208,7 +209,7 @@ class Select:
     value: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Compare:
     """left is greater than right"""
 
@@ -217,7 +218,7 @@ class Compare:
     right: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class In:
     """item is in collection; collection contains item"""
 
@@ -225,7 +226,7 @@ class In:
     collection: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Is:
     """subject exists, is given, is empty, contains duplicate values. Resolving replaces "set"."""
 
@@ -233,7 +234,7 @@ class Is:
     quality: Literal["existing", "given", "set", "empty", "negative", "detached", "settled", "duplicated"]
 
 
-@dataclass(frozen=True)
+@node_class
 class IsType:
     """subject is a {{type}}; `type` may also be sequence or integer"""
 
@@ -242,7 +243,7 @@ class IsType:
     item_type: str = ""
 
 
-@dataclass(frozen=True)
+@node_class
 class InRangeOf:
     """subject is in the range of {{type}}"""
 
@@ -250,19 +251,19 @@ class InRangeOf:
     type: str
 
 
-@dataclass(frozen=True)
+@node_class
 class Outcome:
     """How the step before ended: that fails, that throws an error, aborted."""
 
     kind: Literal["fails", "throws", "aborted"]
 
 
-@dataclass(frozen=True)
+@node_class
 class Not:
     condition: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Logical:
     """a, b and c; a, b or c"""
 
@@ -273,14 +274,14 @@ class Logical:
 # The nodes below stand only in a model as written. Resolving replaces them.
 
 
-@dataclass(frozen=True)
+@node_class
 class Pronoun:
     """it and its point at the topic; that points at the last result"""
 
     word: Literal["it", "that"]
 
 
-@dataclass(frozen=True)
+@node_class
 class Property:
     """base's [=term=]"""
 
@@ -288,7 +289,7 @@ class Property:
     term: Term
 
 
-@dataclass(frozen=True)
+@node_class
 class Call:
     """the result of [=term=] given arguments"""
 
@@ -296,7 +297,7 @@ class Call:
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Relation:
     """subject is [=term=] to object. A verb term needs no "is": subject [=term=] object."""
 
@@ -306,7 +307,7 @@ class Relation:
     is_verb: bool = False
 
 
-@dataclass(frozen=True)
+@node_class
 class Several:
     """any of a, b or c; each of a, b and c"""
 
@@ -314,7 +315,7 @@ class Several:
     items: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class ItemsOf:
     """any item in collection; each item in collection"""
 
@@ -322,7 +323,7 @@ class ItemsOf:
     collection: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Limit:
     """its allowed ranks (according to this table); with `of_output`, the output tensor's"""
 
@@ -334,7 +335,7 @@ class Limit:
 # The nodes below stand only in a resolved model.
 
 
-@dataclass(frozen=True)
+@node_class
 class Invoke:
     """A call of the named algorithm, with one argument for each of its parameters."""
 
@@ -342,7 +343,7 @@ class Invoke:
     arguments: tuple[Expr, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class Part:
     """A part of the programming model that the runtime provides, such as an operator's inputs."""
 
@@ -350,19 +351,19 @@ class Part:
     name: str
 
 
-@dataclass(frozen=True)
+@node_class
 class Item:
     """The item that the enclosing `Quantified` is testing."""
 
 
-@dataclass(frozen=True)
+@node_class
 class Quantified:
     quantifier: Quantifier
     collection: Expr
     test: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class Allowed:
     """The values that one cell of a limits table allows."""
 
@@ -372,7 +373,7 @@ class Allowed:
     cell: Cell
 
 
-@dataclass(frozen=True)
+@node_class
 class Invalid:
     """A phrase that parses but refers to nothing. Evaluating it is `Stuck`."""
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
+from webnn_generator.syntax.node_class import node_class
 from webnn_generator.syntax.span import NOWHERE, Span
 
 
-@dataclass(frozen=True)
+@node_class
 class Type:
     """`name` is a type's name, a generic such as sequence, or "or" for a union."""
 
@@ -18,7 +19,7 @@ class Type:
     nullable: bool = False
 
 
-@dataclass(frozen=True)
+@node_class
 class Field:
     """An argument or a dictionary member. `default` is the IDL's literal as written."""
 
@@ -29,7 +30,7 @@ class Field:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Operation:
     """A method, or a constructor under the name "constructor"."""
 
@@ -40,7 +41,7 @@ class Operation:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Attribute:
     name: str
     type: Type
@@ -52,7 +53,7 @@ class Attribute:
 IdlMember = Field | Operation | Attribute
 
 
-@dataclass(frozen=True)
+@node_class
 class Container:
     """An interface, a mixin or a dictionary."""
 
@@ -65,21 +66,21 @@ class Container:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Enum:
     name: str
     values: tuple[str, ...]
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Typedef:
     name: str
     type: Type
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Includes:
     name: str
     mixin: str
@@ -89,7 +90,7 @@ class Includes:
 Definition = Container | Enum | Typedef | Includes
 
 
-@dataclass(frozen=True)
+@node_class
 class IdlBlock:
     definitions: tuple[Definition, ...]
     section: str = field(default="", compare=False)

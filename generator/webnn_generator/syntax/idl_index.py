@@ -1,12 +1,22 @@
 """The IDL of a model by name, with partial definitions merged."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 
 from webnn_generator.problems import MAX_INHERITANCE, MAX_TYPE_NODES, UnusableInput
-from webnn_generator.syntax.idl import Container, Enum, Field, IdlBlock, Includes, Operation, Type, Typedef
+from webnn_generator.syntax.idl import (
+    Container,
+    Enum,
+    Field,
+    IdlBlock,
+    IdlMember,
+    Includes,
+    Operation,
+    Type,
+    Typedef,
+)
 
 BUILDER = "MLGraphBuilder"
 OPERAND = "MLOperand"
@@ -116,6 +126,22 @@ class IdlIndex:
                 if isinstance(member, Operation):
                     found.setdefault(name, {}).setdefault(member.name, []).append(member)
         return found
+
+    @cached_property
+    def types(self) -> Hashable:
+        """All but the methods and the values of defaults, as a key.
+
+        Steps depend on no method but their own.
+        """
+
+        def typed(member: IdlMember) -> IdlMember:
+            return replace(member, default="") if isinstance(member, Field) and member.default else member
+
+        containers = (
+            (one.kind, one.name, one.parent, *(typed(m) for m in one.members if not isinstance(m, Operation)))
+            for one in (*self.interfaces.values(), *self.dictionaries.values())
+        )
+        return *containers, *self.enums.values(), *self.typedefs.values()
 
     def holds_operands(self, type_: Type) -> bool:
         expanded = self.expand(type_)

@@ -1,9 +1,9 @@
 """Where a node stands in its source."""
 
-from dataclasses import dataclass
+from webnn_generator.syntax.node_class import node_class
 
 
-@dataclass(frozen=True)
+@node_class
 class Span:
     """Lines count from 1 and include `end_line`. `column` is where the first line starts, from 0."""
 

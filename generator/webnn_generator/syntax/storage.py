@@ -1,21 +1,20 @@
 """The model as JSON: a node is `{"Class": [fields]}`. JavaScript is left out."""
 
 import json
-import re
 from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from webnn_generator.problems import UnusableInput
 from webnn_generator.syntax import actions, document, expressions, idl, span, tables
 from webnn_generator.syntax.document import Model, Script
-from webnn_generator.syntax.span import Span
-from webnn_generator.syntax.walk import field_names
+from webnn_generator.syntax.walk import children, field_names
 
 FORMAT = 1
 
-_SPAN = re.compile(r'\{"Span":\[(\d+)')
 _CLASSES = {
     name: value
     for module in (actions, document, expressions, idl, span, tables)
@@ -32,6 +31,7 @@ def model_to_json(model: Model) -> str:
     return "{" + ",\n".join(parts) + "}\n"
 
 
+@lru_cache(maxsize=2)
 def model_from_json(text: str) -> Model:
     stored = from_json(text)
     if (version := stored.pop("format", None)) != FORMAT:
@@ -43,29 +43,25 @@ def to_json(nodes: object) -> str:
     return json.dumps(nodes, default=_encode, separators=(",", ":"))
 
 
-def from_json(text: str, origin: int = 0) -> Any:
-    """The stored lines count from `origin`."""
-
-    def decode(stored: dict[str, Any]) -> Any:
-        if len(stored) != 1:
-            return stored
-        ((name, values),) = stored.items()
-        if name == "Span" and values[0]:
-            return Span(values[0] + origin, values[1] + origin, *values[2:])
-        return _CLASSES[name](*[_as_tuples(v) if type(v) is list else v for v in values])
-
-    return _as_tuples(json.loads(text, object_hook=decode))
+def from_json(text: str) -> Any:
+    return _as_tuples(json.loads(text, object_hook=_decode))
 
 
-def split_stored(model: str, sections: Mapping[str, int]) -> dict[str, str]:
-    """For each section of a stored model, its first line and its nodes. A node ends in its span."""
+def split_stored(model: str, sections: Mapping[str, int]) -> dict[str, tuple[int, list[object]]]:
+    """For each section of a stored model, its first line and its nodes."""
     ordered = sorted(sections, key=sections.__getitem__)
     starts = [sections[key] for key in ordered]
-    nodes: list[list[str]] = [[] for _ in ordered]
-    for line in model.split("\n"):
-        if place := _SPAN.match(line, max(line.rfind('{"Span"'), 0)):
-            nodes[bisect_right(starts, int(place[1])) - 1].append(line.rstrip(","))
-    return {key: f"{sections[key]} [{','.join(own)}]" for key, own in zip(ordered, nodes, strict=True)}
+    found = {key: (sections[key], list[object]()) for key in ordered}
+    for node in chain.from_iterable(children(model_from_json(model))):
+        found[ordered[bisect_right(starts, node.span.line) - 1]][1].append(node)
+    return found
+
+
+def _decode(stored: dict[str, Any]) -> Any:
+    if len(stored) != 1:
+        return stored
+    ((name, values),) = stored.items()
+    return _CLASSES[name](*[_as_tuples(v) if type(v) is list else v for v in values])
 
 
 def _encode(node: Any) -> dict[str, list[Any]]:

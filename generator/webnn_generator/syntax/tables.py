@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from webnn_generator.syntax.expressions import Column, Expr
+from webnn_generator.syntax.node_class import node_class
 from webnn_generator.syntax.span import NOWHERE, Span
 
 
-@dataclass(frozen=True)
+@node_class
 class AnyType:
     """any"""
 
 
-@dataclass(frozen=True)
+@node_class
 class DataTypes:
     """ "float32", "float16" """
 
     names: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@node_class
 class TypesOrSameAs:
     """ "uint8" or same as row"""
 
@@ -28,7 +29,7 @@ class TypesOrSameAs:
     row: str
 
 
-@dataclass(frozen=True)
+@node_class
 class Ranks:
     """4; 1 to 5; 1 to N, which has no `high`"""
 
@@ -36,14 +37,14 @@ class Ranks:
     high: int | None
 
 
-@dataclass(frozen=True)
+@node_class
 class SameAs:
     """same as row"""
 
     row: str
 
 
-@dataclass(frozen=True)
+@node_class
 class RankFormula:
     """Ranks that are worked out from other arguments, which stand in it as variables."""
 
@@ -51,12 +52,12 @@ class RankFormula:
     high: Expr
 
 
-@dataclass(frozen=True)
+@node_class
 class LeftToSteps:
     """The cell says that the steps decide."""
 
 
-@dataclass(frozen=True)
+@node_class
 class UnparsedCell:
     digest: str
     problem: str = field(default="", compare=False)
@@ -66,14 +67,14 @@ class UnparsedCell:
 Cell = AnyType | DataTypes | TypesOrSameAs | Ranks | SameAs | RankFormula | LeftToSteps | UnparsedCell
 
 
-@dataclass(frozen=True)
+@node_class
 class Entry:
     column: Column
     cell: Cell
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True)
+@node_class
 class Row:
     """`name` is as `MLOpSupportLimits` spells it: *outputs[0]* is output0.
 
@@ -91,7 +92,7 @@ class Row:
         return next((entry.cell for entry in self.entries if entry.column == column), None)
 
 
-@dataclass(frozen=True)
+@node_class
 class LimitsTable:
     id: str
     operators: tuple[str, ...]
@@ -103,7 +104,7 @@ class LimitsTable:
         return next((row for row in self.rows if row.name == name), None)
 
 
-@dataclass(frozen=True)
+@node_class
 class PairTable:
     """Pairs of IDL names. Steps link to it by the id of its section."""
 

@@ -7,6 +7,7 @@ from operator import is_
 from typing import Any, TypeVar, cast
 
 from webnn_generator.syntax.actions import Action, Step
+from webnn_generator.syntax.span import Span
 
 T = TypeVar("T")
 Clause = tuple[Action, ...]
@@ -55,7 +56,9 @@ def _collect(value: Any, found: list[Any]) -> None:
         for item in value:
             _collect(item, found)
     elif kind is Step:
-        found += value, *nodes_in(value)
+        found.append(value)
+        for action in value.clause:
+            found += _nodes_of(action)
         _collect((*value.substeps, value.span), found)
     elif (names := _CHILD_FIELDS[kind]) is not None:
         found.append(value)
@@ -64,10 +67,15 @@ def _collect(value: Any, found: list[Any]) -> None:
 
 
 def nodes_in(step: Step) -> list[Any]:
-    """Those of its own clause. Steps are walked again and again, so each keeps the list."""
-    kept = vars(step)
+    """Those of its own clause."""
+    return [node for action in step.clause for node in _nodes_of(action)]
+
+
+def _nodes_of(action: Action) -> list[Any]:
+    """Actions are walked again and again, and shared among specs, so each keeps the list."""
+    kept = vars(action)
     if "_nodes" not in kept:
-        kept["_nodes"] = list(walk(step.clause))
+        kept["_nodes"] = list(walk(action))
     nodes: list[Any] = kept["_nodes"]
     return nodes
 
@@ -78,7 +86,7 @@ def find_in(step: Step, kind: type[T]) -> list[T]:
 
 def holds(step: Step, *kinds: type) -> bool:
     """Whether its clause has a node of one of these classes."""
-    return not set(kinds).isdisjoint(map(type, nodes_in(step)))
+    return any(not set(kinds).isdisjoint(map(type, _nodes_of(action))) for action in step.clause)
 
 
 def kinds_in(step: Step) -> list[type]:
@@ -108,6 +116,20 @@ def rewrite(node: T, change: Callable[[Any], Any]) -> T:
     """The node with `change` applied to everything in it and then to itself, children first."""
     result: T = change(map_children(node, lambda child: rewrite(child, change)))
     return result
+
+
+def moved(node: Any, lines: int) -> Any:
+    """The same node further down. Its clauses hold no lines, and stay the same objects."""
+    if isinstance(node, Span):
+        return (
+            Span(node.line + lines, node.end_line + lines, node.column, node.in_proposal)
+            if node.line
+            else node
+        )
+    if isinstance(node, Step):
+        substeps = tuple(moved(step, lines) for step in node.substeps)
+        return Step(node.clause, substeps, node.number, moved(node.span, lines), node.erratum)
+    return map_children(node, lambda child: moved(child, lines))
 
 
 def map_actions(steps: tuple[Step, ...], change: Callable[[Any], Any], *kinds: type) -> tuple[Step, ...]:

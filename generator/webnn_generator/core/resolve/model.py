@@ -29,7 +29,8 @@ def resolve(model: Model) -> Model:
     surroundings, algorithms = Surroundings(model), []
     for written in model.algorithms:
         tables = Tables.of(written, model)
-        key = "resolved", surroundings.key, tables, written.content
+        overloads = model.index.overloads(written.scope, written.title)
+        key = "resolved", surroundings.key, tables, written.content, *overloads
         parameters, clauses = remembered(key, partial(_resolved, written, surroundings, tables))
         algorithms.append(replace(written, parameters=parameters, steps=_with(clauses, written.steps)))
     return replace(model, algorithms=tuple(algorithms))

@@ -142,13 +142,9 @@ class ReferenceReader:
         return misplaced("this step sets something that cannot hold a value")
 
     def _inlined(self, call: x.Invoke) -> Expr:
-        """Setting "x's shape" sets what the definition of a shape points at."""
-        written = self._around.algorithms.get(call.algorithm)
-        assert written is not None
-        definition = resolve_pronouns(written)
-        match definition.steps, definition.parameters:
-            case [a.Step([a.Return(value)])], [parameter]:
-                place: Expr = ReferenceReader(self._around, definition).visit(value)
-                subject = x.Variable(parameter.name)
-                return rewrite(place, lambda node: call.arguments[0] if node == subject else node)
-        return call
+        if call.algorithm not in self._around.places:
+            return call
+        definition = resolve_pronouns(self._around.places[call.algorithm])
+        place: Expr = ReferenceReader(self._around, definition).visit(definition.steps[0].clause[0]).value
+        subject = x.Variable(definition.parameters[0].name)
+        return rewrite(place, lambda node: call.arguments[0] if node == subject else node)

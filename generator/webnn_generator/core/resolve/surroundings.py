@@ -4,8 +4,10 @@ from collections.abc import Hashable
 
 from webnn_generator.cache import remembered
 from webnn_generator.core.resolve.terms import Terms
+from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
-from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.document import Algorithm, Model
+from webnn_generator.syntax.printer.expressions import is_condition
 from webnn_generator.syntax.walk import find
 
 
@@ -20,9 +22,10 @@ class Surroundings:
         headings = tuple(
             (one.name, one.kind, one.title, one.aliases, one.parameters) for one in model.algorithms
         )
-        # Setting "x's shape" goes through its definition.
-        definitions = tuple(one.steps for one in model.algorithms if len(one.steps) == 1)
-        content = model.idl, model.slots, headings, definitions, self.users_of_this
+        # Setting "x's shape" sets what its definition points at.
+        self.places = {one.name: one for one in model.algorithms if _may_be_place(one)}
+        declared = model.index.types, model.slots, *vars(model.roles).values()
+        content = declared, headings, tuple(self.places.values()), self.users_of_this
         self.key: Hashable = remembered(("surroundings", content), object)
 
     def members(self, dictionary: str) -> list[str]:
@@ -37,3 +40,10 @@ class Surroundings:
         while more := {name for name, callees in calls.items() if callees & users} - users:
             users |= more
         return frozenset(users)
+
+
+def _may_be_place(definition: Algorithm) -> bool:
+    match definition.steps, definition.parameters:
+        case [a.Step([a.Return(value)])], [_]:
+            return not is_condition(value)
+    return False
