@@ -69,6 +69,7 @@ class Catalog:
         self.operators: dict[str, OperatorEntry] = {}
         self.data_types: tuple[str, ...] = ()
         self.kernels: dict[str, Callable[..., Any]] = {n: getattr(kernels, n) for n in kernels.__all__}
+        self.emulated: tuple[str, ...] = ()  # the operators whose kernel runs their emulation
 
     @cached_property
     def dimension(self) -> Type:

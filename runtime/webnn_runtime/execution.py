@@ -157,9 +157,10 @@ class Program:
             raise Stuck(f"the steps accept a call of {operator.name} that has no result: {refusal}") from None
         computed = [(name_of(result.dtype), list(result.shape)) for result in results]
         if promised != computed:
+            source = "emulation" if operator.name in self._api.emulated else "kernel"
             raise Stuck(
                 f"the steps of {operator.name} promise {_listed(promised)}, "
-                f"and its kernel makes {_listed(computed)}"
+                f"and its {source} makes {_listed(computed)}"
             )
         if self._kept and not operator.origin and self._is_constant(operator) and self._kept.keep(results):
             self._folded[operator] = results

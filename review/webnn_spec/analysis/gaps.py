@@ -10,6 +10,7 @@ from webnn_generator.syntax.span import NOWHERE, Span
 
 class Reason(StrEnum):
     NO_KERNEL = "no-kernel"
+    EMULATED = "emulated"  # its emulation serves as an operator's kernel
     NO_CALL = "no-call"  # none got through the steps
     UNPARSED = "unparsed"
     NO_SOURCE = "no-source"
@@ -34,7 +35,7 @@ class Gap:
 
     @property
     def fails_strict(self) -> bool:
-        return self.reason not in (Reason.NOT_ASKED, Reason.UNPROVED)
+        return self.reason not in (Reason.NOT_ASKED, Reason.UNPROVED, Reason.EMULATED)
 
     def as_json(self, spec: Spec) -> dict[str, Any]:
         return {

@@ -6,7 +6,14 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from webnn_spec.commands.options import add_format, add_kernels, add_spec, kernels_from, spec_from
+from webnn_spec.commands.options import (
+    add_format,
+    add_kernels,
+    add_spec,
+    kernels_from,
+    note_emulated,
+    spec_from,
+)
 
 if TYPE_CHECKING:
     from webnn_spec.inspection.operators import Operator
@@ -46,6 +53,7 @@ def run(options: argparse.Namespace) -> int:
         )
     spec = spec_from(options)
     runner = Runner(compile_spec(spec, kernels=kernels_from(options, spec)).module)
+    note_emulated(runner.api, cases)
     graphs = [(case, operators_of(runner, case, with_values=was_fed(case))) for case in cases]
     if options.read is not None:
         values = values_labelled([each for _, operators in graphs for each in operators], options.read)

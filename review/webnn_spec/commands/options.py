@@ -8,7 +8,10 @@ from typing import TYPE_CHECKING
 from webnn_spec.rendering.terminal import note
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from webnn_generator.specs import Spec
+    from webnn_runtime.api import Api
     from webnn_spec.engine.cases import Case
     from webnn_spec.engine.runner import ScriptRunner
 
@@ -118,6 +121,17 @@ def kernels_from(options: argparse.Namespace, spec: "Spec", base: "Spec | None" 
         note(f"the kernels that {own.file.name} names run only with --trust spec")
     path = settings.kernels_file()
     return str(path) if path else None
+
+
+def note_emulated(api: "Api", cases: "Iterable[Case]") -> list[str]:
+    """Tells which operators of these cases get their values from an emulation."""
+    from webnn_spec.engine.programs import methods_in
+
+    called = methods_in(cases) if api.emulated else None
+    emulated = [name for name in api.emulated if called is None or name in called]
+    for name in emulated:
+        note(f"{name} has no kernel, so its values come from its emulation")
+    return emulated
 
 
 def scripts_for(spec: "Spec", kernels: str | None, cases: "list[Case]") -> "ScriptRunner | None":

@@ -12,6 +12,7 @@ from webnn_spec.commands.options import (
     add_only,
     add_spec,
     kernels_from,
+    note_emulated,
     scripts_for,
     spec_from,
 )
@@ -96,6 +97,7 @@ def run(options: argparse.Namespace) -> int:
     passed = len(live) - len(failures) - unchecked
     totals = {"passed": passed, "failed": len(failures), "skipped": len(cases) - len(live)}
     report: dict[str, Any] = {**totals, "unchecked": unchecked, "failures": failures, "warnings": warnings}
+    report["emulated"] = note_emulated(reference.api, (case for _, case in live))
     lines: list[str] = []
     if options.coverage:
         from webnn_spec.analysis.coverage import report as coverage_report

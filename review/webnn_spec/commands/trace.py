@@ -10,6 +10,7 @@ from webnn_spec.commands.options import (
     add_kernels,
     add_spec,
     kernels_from,
+    note_emulated,
     scripts_for,
     spec_from,
 )
@@ -51,6 +52,7 @@ def run(options: argparse.Namespace) -> int:
         scripts_for(spec, kernels, cases),
     )
     runner, traces, has_failed = Runner(reference.module, scripts=scripts), [], False
+    note_emulated(reference.api, cases)
     for position, case in enumerate(cases):
         trace, problem = (
             trace_case(reference, case, with_setup=options.setup, scripts=scripts),

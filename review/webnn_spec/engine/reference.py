@@ -5,7 +5,7 @@ import runpy
 import sys
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.abc import InspectLoader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from itertools import count
@@ -59,7 +59,7 @@ class Reference:
     def recompiled(self, spec: Spec, operators: Collection[str]) -> "Reference":
         """Another spec with the same kernels, in which only these operators are compiled."""
         compiled = compile_spec(spec, instrumented=True, operators=operators)
-        compiled.api.kernels = self.api.kernels
+        compiled.api.kernels, compiled.api.emulated = self.api.kernels, self.api.emulated
         return compiled
 
 
@@ -84,7 +84,23 @@ def compile_spec(
             api.kernels[kernel_names[name]] = kernel
         elif isinstance(kernels, Mapping):
             raise UnusableInput(f"kernels: {name} is not a function for an operator of this spec")
+    if lacking := [name for name, entry in api.operators.items() if entry.kernel not in api.kernels]:
+        _add_emulations(spec, api, lacking, kernels)
     return Reference(spec, package, module)
+
+
+def _add_emulations(spec: Spec, api: Api, operators: list[str], kernels: Kernels) -> None:
+    from webnn_spec.engine.claims import read_claim
+    from webnn_spec.engine.emulated import EmulatedKernel
+    from webnn_spec.engine.scripts import emulation_of, scripts_of, whole_code
+
+    scripts, whole = scripts_of(spec.written), cache(lambda: compile_spec(spec, kernels=kernels).module)
+    for name in operators:
+        if (script := emulation_of(name, scripts)) and (code := whole_code(script, scripts)):
+            entry = api.operators[name]
+            claim = read_claim(spec, script, entry.signature)
+            api.kernels[entry.kernel] = EmulatedKernel(name, entry, code, claim, whole)
+            api.emulated += (name,)
 
 
 @lru_cache(maxsize=8)

@@ -9,6 +9,9 @@ from typing import Any, ClassVar
 from webnn_runtime.data_types import DATA_TYPES
 from webnn_spec.engine.case_values import tag_of
 
+# Leads into the arguments of a call by position and key, and into a tensor by the name of a field.
+Path = tuple[int | str, ...]
+
 SMALL_ELEMENTS = 4096
 SMALL_NUMBER = 64
 SMALL_LENGTH = 8

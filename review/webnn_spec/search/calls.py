@@ -9,8 +9,8 @@ from webnn_generator.specs import pinned_model
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import BUILDER, CONTEXT, GIVEN, Program, Statement, Verb
 from webnn_spec.engine.values import SMALL_LENGTH, SMALL_NUMBER, Options, Tagged, Tensor, encoded, frozen
+from webnn_spec.engine.values import Path as Path
 
-Path = tuple[int | str, ...]
 BuilderState = Literal["open", "built", "lost"]
 
 # The kernels' names for the types that read best in a witness. A spec need not have them.
@@ -29,8 +29,6 @@ class Call:
 
     The calls of `before` come ahead of this one, and those of `after` show its effect. Unless it `waits`,
     they come while its promise is pending, and the last of them gives its outcome.
-
-    A path leads into `arguments` by position and key, and into a tensor by the name of a field.
     """
 
     method: str

@@ -17,6 +17,7 @@ from webnn_spec.check.rule import Rule
 from webnn_spec.engine.cases import Case, Expectation
 from webnn_spec.engine.log import Visit
 from webnn_spec.engine.reference import Reference
+from webnn_spec.engine.scripts import emulation_of, scripts_of
 from webnn_spec.rendering.steps import plain
 from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.explorer import Search
@@ -63,7 +64,19 @@ class Survey:
                 by_stack.setdefault(trial.stack, []).append(trial)
         return by_stack
 
+    @cached_property
+    def emulation(self) -> Location | None:
+        """Its place, if it serves as the kernel."""
+        is_emulated = self.method in self.reference.api.emulated
+        script = emulation_of(self.method, scripts_of(self.reference.spec.written)) if is_emulated else None
+        return Location(script.span) if script else None
+
     def gaps(self) -> Iterator[Gap]:
+        if self.emulation:
+            message = (
+                f"{self.method} has no kernel, so its values are its emulation's, and nothing tests them"
+            )
+            yield Gap(Reason.EMULATED, message, (self.method,))
         if gaps := {self.oracle.meaning(trial.call).gap for trial in self.found.accepted} - {""}:
             message = f"the rules that need a kernel did not run: {min(gaps)}"
             yield Gap(Reason.NO_KERNEL, message, (self.method,))

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from webnn_generator.ratings import Severity, Theme
-from webnn_runtime.data_types import DATA_TYPES, plain
+from webnn_runtime.data_types import DATA_TYPES, Array, plain, type_of
 from webnn_runtime.errors import Stuck
 from webnn_runtime.numbers import is_number
 from webnn_runtime.wiring import KernelCall, recorded_call
@@ -33,6 +33,13 @@ WRONG_SHAPE = Rule(
 )
 WRONG_TYPE = Rule(
     "wrong-type", Severity.MAJOR, Theme.RESULTS, "The steps and the kernel disagree on an output's data type."
+)
+EMULATION_MISMATCH = Rule(
+    "emulation-mismatch",
+    Severity.MAJOR,
+    Theme.RESULTS,
+    "An operator's steps and its emulation disagree on an output's shape or data type.",
+    "It is for an operator without a kernel, where nothing tells which of the two is right.",
 )
 WRONG_VALUES = Rule(
     "wrong-values",
@@ -91,6 +98,7 @@ _Key = tuple[str, Hashable, bool]
 
 _MOST_SYMPTOMS = 8
 _SAMPLE = 15
+_ROUNDING = 1e-4
 
 
 @dataclass(frozen=True)
@@ -131,7 +139,8 @@ def _finding(survey: Survey, key: _Key, trials: list[Trial]) -> Finding:
             survey.method
         )
         witness["expect"] = {"outputs": {AFTERWARDS: tensor.descriptor()}}
-    if symptom.rule is WRONG_SHAPE:  # Where sizes differ, the wrong one is not taken for another.
+    # Where sizes differ, the wrong one is not taken for another.
+    if symptom.rule in (WRONG_SHAPE, EMULATION_MISMATCH):
         trial = max(trials, key=lambda t: len({size for output in t.outputs for size in output.shape}))
     history = History(survey.caller, trial.call)
     return survey.finding(
@@ -143,6 +152,7 @@ def _finding(survey: Survey, key: _Key, trials: list[Trial]) -> Finding:
         actual=symptom.actual,
         witness=witness,
         names=symptom.names,
+        related=(survey.emulation,) * (symptom.rule is EMULATION_MISMATCH),
     )
 
 
@@ -185,7 +195,8 @@ def _all_symptoms(survey: Survey, trial: Trial) -> Iterator[Symptom]:
 def _output_symptoms(survey: Survey, trial: Trial, meaning: Meaning) -> Iterator[Symptom]:
     actual, domain = listed(trial.outputs), survey.search.domain
     if meaning.arrays:
-        yield from _disagreements(trial.outputs, meaning.outputs)
+        found = _disagreements(trial.outputs, meaning.outputs)
+        yield from map(_blaming_neither, found) if survey.emulation else found
     elif invalid := [n for n, output in enumerate(trial.outputs[:3]) if not _is_valid(output, survey.caller)]:
         message, blame = (
             "the output is an operand that input() would refuse",
@@ -244,6 +255,17 @@ def _disagreements(promised: tuple[Tensor, ...], computed: tuple[Tensor, ...]) -
             yield Symptom(WRONG_TYPE, message, *sides, partial(History.data_type, name=said.data_type))
 
 
+def _blaming_neither(symptom: Symptom) -> Symptom:
+    return replace(
+        symptom,
+        rule=EMULATION_MISMATCH,
+        message="the steps and the emulation disagree on the output, and no kernel tells which is right",
+        expected=f"by the emulation, {symptom.expected}",
+        actual=f"by the steps, {symptom.actual}",
+        detail="",
+    )
+
+
 def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Oracle) -> Iterator[Symptom]:
     """Sets what the steps record on the operator against what the caller passed."""
     if not (meaning.arrays or meaning.refusal):
@@ -273,18 +295,22 @@ def _other_values(
     given, direct = direct, _rounded_alike(direct, recorded, stage)
     if direct == recorded:
         return
+    changed = {name: v for name, v in recorded.keywords.items() if direct.keywords.get(name) != v}
+    # A default that the steps work out and round is only near the one that the kernel works out.
+    is_rounded = any(
+        name not in direct.keywords and is_number(v) and v % 1 > 0 for name, v in changed.items()
+    )
     # A bound or a fill value may matter only at the limits of a type.
-    edges = any(is_number(v) and direct.keywords.get(name) != v for name, v in recorded.keywords.items())
+    edges = not is_rounded and any(map(is_number, changed.values()))
     meant = meaning if direct is given and not edges else oracle.run(direct, stage, edges=edges)
     made = oracle.run(recorded, stage, edges=edges)
-    if not made.arrays or not (meant.arrays or meant.refusal) or _is_same(meant, made):
+    if not made.arrays or not (meant.arrays or meant.refusal) or _is_same(meant, made, is_rounded):
         return
 
     def matters(name: str) -> bool:
-        changed = replace(direct, keywords=direct.keywords | {name: recorded.keywords[name]})
-        return not _is_same(meant, oracle.run(changed, stage, edges=edges))
+        other = replace(direct, keywords=direct.keywords | {name: changed[name]})
+        return not _is_same(meant, oracle.run(other, stage, edges=edges), is_rounded)
 
-    changed = (name for name, value in recorded.keywords.items() if direct.keywords.get(name) != value)
     name = next(filter(matters, changed), "")
     what = f"{name} = {recorded.keywords[name]}" if name else "other operands or another operation"
     yield Symptom(
@@ -314,11 +340,15 @@ def _rounded_alike(direct: KernelCall, recorded: KernelCall, stage: Stage) -> Ke
     return replace(direct, keywords=direct.keywords | rounded) if rounded else direct
 
 
-def _is_same(first: Meaning, second: Meaning) -> bool:
-    pairs = zip(first.arrays, second.arrays, strict=False)
-    return first.outputs == second.outputs and all(
-        np.array_equal(plain(a), plain(b), equal_nan=True) for a, b in pairs
-    )
+def _is_same(first: Meaning, second: Meaning, is_rounded: bool) -> bool:
+    """In a narrow float type, the rounding of an argument can explain any difference."""
+
+    def is_alike(a: Array, b: Array) -> bool:
+        if is_rounded and type_of(a).is_float:
+            return type_of(a).bits < 32 or np.allclose(a, b, _ROUNDING, _ROUNDING, equal_nan=True)
+        return np.array_equal(plain(a), plain(b), equal_nan=True)
+
+    return first.outputs == second.outputs and all(map(is_alike, first.arrays, second.arrays))
 
 
 def _shown(meaning: Meaning) -> str:

@@ -21,13 +21,6 @@ _RULES = (
         Theme.EMULATIONS,
         "An emulation returns nothing, or another shape, data type or values than its operator.",
     ),
-    Rule(
-        "emulation-mismatch",
-        Severity.MAJOR,
-        Theme.RESULTS,
-        "An operator's steps and its emulation disagree on an output's shape or data type.",
-        "It is for an operator without a kernel, where nothing tells which of the two is right.",
-    ),
     Rule("example-throws", Severity.EDITORIAL, Theme.EXAMPLES, "A worked example throws."),
     Rule(
         "example-differs",

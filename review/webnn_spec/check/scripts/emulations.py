@@ -9,12 +9,10 @@ from webnn_runtime.data_types import DATA_TYPES, Array
 from webnn_runtime.webidl import types
 from webnn_spec.analysis.gaps import Reason
 from webnn_spec.check.scripts.calls import BuilderCall, Entry, operands_in, values_of
-from webnn_spec.check.scripts.claims import read_claim
 from webnn_spec.check.scripts.comparison import Computation, Feeds, differences
 from webnn_spec.check.scripts.faults import (
     DIFFERS,
     LIMIT,
-    MISMATCH,
     NO_ANSWER,
     Attempt,
     Fault,
@@ -24,12 +22,14 @@ from webnn_spec.check.scripts.faults import (
     Run,
 )
 from webnn_spec.check.scripts.inputs import facts_of, operator_calls, recipe_calls
-from webnn_spec.check.scripts.sandbox import CPU_SECONDS, Sandbox
+from webnn_spec.check.scripts.sandbox import Sandbox
 from webnn_spec.engine.case_values import decode, encode_number
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.claims import read_claim
 from webnn_spec.engine.programs import BUILDER, Program
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner, Session
+from webnn_spec.engine.scripts import CPU_SECONDS, whole_code, with_helpers
 from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import outcome_of
@@ -43,25 +43,14 @@ def line_of(script: Script, function: str) -> int:
     return script.span.line + script.code.count("\n", 0, start.start() if start else 0)
 
 
-def with_helpers(script: Script, scripts: tuple[Script, ...]) -> list[Script]:
-    """The script, after those whose functions it calls."""
-    definers = {name: s for s in (*scripts, script) if s.kind == "emulation" for name in s.functions}
-    needed = [script]
-    for caller in needed:
-        for name in re.findall(r"(?<![.\w])(\w+)\(", re.sub("//.*", "", caller.code)):
-            if name in definers and all(definers[name] is not known for known in needed):
-                needed.append(definers[name])
-    return needed[::-1]
-
-
 def examine_emulation(reference: Reference, script: Script, name: str, limited: Limited) -> Reports:
-    sandbox, scripts = Sandbox(reference.module), with_helpers(script, reference.spec.written.scripts)
-    if not all(needed.code for needed in scripts):
+    sandbox, scripts = Sandbox(reference.module), reference.spec.written.scripts
+    if not (code := whole_code(script, scripts)):
         yield Omission("it uses a function of the pin, whose text is not stored", Reason.NO_SOURCE)
         return
-    emulation = _Emulation(sandbox, name, "\n".join(needed.code for needed in scripts), line_of(script, name))
+    emulation = _Emulation(sandbox, name, code, line_of(script, name))
     yield Attempt(loading := emulation.witness(Call(name, ()), ()))
-    for needed in scripts:
+    for needed in with_helpers(script, scripts):
         with limited(CPU_SECONDS):
             loaded = sandbox.evaluate(f"{needed.code}\n;undefined", needed.span.line)
         if isinstance(loaded, Fault):
@@ -135,17 +124,11 @@ class _Emulation:
                     entries[-1].results if isinstance(result, list) else entries[-1].results[0]
                 )
             is_alike = not ending.error and self._described(returned) == wanted
-            if ending.value is not None and not is_alike and self._lacks_kernel(call):
-                statement = (
-                    "and the operator's steps disagree on the output, and no kernel tells which is right"
-                )
-                sides = f"by the steps, {wanted}", f"by the emulation, {wrong.actual}"
-                faults.append(Fault(MISMATCH, self._line, statement, (), *sides, witness))
-            elif ending.value is not None and not is_alike:
+            if ending.value is not None and not is_alike:
                 faults.append(replace(wrong, statement="returns a result of the wrong shape or data type"))
             is_complete = is_alike and not any(map(_is_coarse, (*call.tensors(), *outputs)))
             try:
-                if is_complete:
+                if is_complete and self._name not in self._runner.api.emulated:
                     faults += differences(
                         operator, _computation(returned, entries, inputs), witness, self._line
                     )
@@ -157,13 +140,6 @@ class _Emulation:
         builder, inputs, arguments = _staged(self._runner, call.case())
         result = (called := BuilderCall(self._runner, builder, self._name, arguments)).invoke()
         return result, _computation(result, [Entry.of(called, result)], inputs)
-
-    def _lacks_kernel(self, call: Call) -> bool:
-        builder, _, arguments = _staged(self._runner, call.case())
-        return (
-            bool(self._operator)
-            and not BuilderCall(self._runner, builder, self._name, arguments).kernel_outputs()
-        )
 
     def _described(self, value: Any) -> str:
         if isinstance(value, list | dict):

@@ -24,9 +24,10 @@ from webnn_spec.check.scripts.faults import (
     Run,
 )
 from webnn_spec.check.scripts.printed import Printed, printed_above, printed_after_logs
-from webnn_spec.check.scripts.sandbox import CPU_SECONDS, Sandbox
+from webnn_spec.check.scripts.sandbox import Sandbox
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program, Statement
+from webnn_spec.engine.scripts import CPU_SECONDS
 
 _MOST_SHOWN = 24
 _CONTINUES = re.compile(r"\s*([-+*/.,?:=&|<>{]|(else|catch|finally)\b)")

@@ -11,7 +11,6 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.outcomes import SHORTCOMINGS
 
 THROWS, DIFFERS, SYNTAX, LIMIT = "throws", "differs", "script-syntax", "script-limit"
-MISMATCH = "emulation-mismatch"
 NAMES = "\0"
 # What the steps or a kernel raise. That is for other rules to report.
 NO_ANSWER = (SpecError, *SHORTCOMINGS)

@@ -10,12 +10,12 @@ from webnn_runtime import recipes
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload
 from webnn_spec.check.scripts.calls import takes_operand
-from webnn_spec.check.scripts.claims import Claim
+from webnn_spec.engine.claims import Claim
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import Options, Tagged, Tensor
 from webnn_spec.search.calls import Call
 from webnn_spec.search.corpus import Exploration, traits
-from webnn_spec.search.domain import Change, Domain
+from webnn_spec.search.domain import Change, Domain, with_rank
 from webnn_spec.search.explorer import Search
 from webnn_spec.search.trials import Trial
 
@@ -52,7 +52,7 @@ def operator_calls(reference: Reference, operator: str, claim: Claim) -> list[Ca
     search = _ClaimedSearch(reference, operator, claim)
     trials = (t for t in search.explore_valid().accepted if search.domain.is_within_table(t.call.tensors()))
     plain = (t.call for t in trials if t.is_small and t.call.is_builder_only and _is_plain(t.call))
-    calls = sorted(filter(claim.admits, plain), key=lambda call: call.size)
+    calls = sorted((call for call in plain if claim.admits(call.at)), key=lambda call: call.size)
     marks = {call: list(dict.fromkeys(_marks(call))) for call in calls}
     chosen: set[Call] = set()
     seen: set[Hashable] = set()
@@ -160,8 +160,16 @@ class _ClaimedSearch(Search):
 
     def plainest(self) -> Trial | None:
         plain = super().plainest()
-        if plain is None or self._claim.admits(plain.call):
+        if plain is None or self._claim.admits(plain.call.at):
             return plain
         guesses = [plain.call, *(self.domain.plain(rank, 1) for rank in _RANKS), *self.neighbours(plain.call)]
-        trials = (self.repair(self._claim.imposed_on(guess)) for guess in guesses)
-        return next((trial for trial in trials if trial and self._claim.admits(trial.call)), None)
+        trials = (self.repair(self._within_claim(guess)) for guess in guesses)
+        return next((trial for trial in trials if trial and self._claim.admits(trial.call.at)), None)
+
+    def _within_claim(self, call: Call) -> Call:
+        """The call with the claimed rank and values. The rest may no longer fit."""
+        if self._claim.rank is not None and isinstance(first := call.at((0,)), Tensor):
+            call = call.with_value((0, "shape"), with_rank(first.shape, self._claim.rank))
+        return call.with_values(
+            {p: v for p, v in self._claim.held.items() if int(p[0]) < len(call.arguments)}
+        )

@@ -20,10 +20,10 @@ from webnn_runtime.webidl.values import NULL
 from webnn_spec.check.scripts.calls import BuilderCall, Entry, Frame, operands_in, takes_operand
 from webnn_spec.check.scripts.faults import LIMIT, NAMES, NO_ANSWER, THROWS, Fault
 from webnn_spec.engine.runner import Runner
+from webnn_spec.engine.scripts import MEMORY_BYTES
 from webnn_spec.engine.values import Tensor
 from webnn_spec.js.host import Host
 
-MEMORY_BYTES = 2**28
 TOO_LARGE = f"needs more than {MEMORY_BYTES // 2**20} MiB of memory"
 _REFUSALS = (ValidationError, DOMException)
 _MOST_GUESSES = 16

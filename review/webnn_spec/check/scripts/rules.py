@@ -1,6 +1,5 @@
 """Chooses the scripts to run, runs each where it can be stopped, and gathers the findings."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,20 +8,17 @@ from typing import Any
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Script
-from webnn_generator.syntax.idl import Operation
-from webnn_runtime.errors import Place
 from webnn_spec.analysis.gaps import Gap
 from webnn_spec.analysis.repairs import made_readable
 from webnn_spec.check.finding import Finding, joined
-from webnn_spec.check.places import location_of
 from webnn_spec.check.request import Request
 from webnn_spec.check.scripts.causes import WHEN, findings_of
 from webnn_spec.check.scripts.emulations import examine_emulation, line_of
 from webnn_spec.check.scripts.examples import examine_example
-from webnn_spec.check.scripts.faults import LIMIT, MISMATCH, Attempt, Fault, Omission, Run
+from webnn_spec.check.scripts.faults import LIMIT, Attempt, Fault, Omission, Run
 from webnn_spec.check.scripts.inputs import is_recipe
-from webnn_spec.check.scripts.sandbox import CPU_SECONDS
 from webnn_spec.engine.reference import Kernels, compile_spec
+from webnn_spec.engine.scripts import CPU_SECONDS, scripts_of
 from webnn_spec.pool import Channel, Stopped, run_isolated
 
 
@@ -51,10 +47,7 @@ def run_scripts(request: Request) -> list[Finding]:
             message = f"{job} was not fully examined: {left.message}"
             request.observer.not_examined(Gap(left.reason, message, job.operations, job.script.span))
         found = findings_of(list(_runs(job, reports)), job.script, job.function, spec.written.scripts)
-        steps = location_of(spec.resolved, Place(f"{spec.resolved.roles.builder}.{job.function}", ""))
-        findings += [
-            replace(f, operations=job.operations, related=(steps,) * (f.rule == MISMATCH)) for f in found
-        ]
+        findings += [replace(finding, operations=job.operations) for finding in found]
         request.observer.progress(done, len(jobs), str(job))
     # The functions that use a helper each come upon its defects. Only its own run says when they show.
     findings.sort(key=lambda finding: WHEN not in finding.message)
@@ -64,10 +57,8 @@ def run_scripts(request: Request) -> list[Finding]:
 def _jobs(spec: Spec, wanted: set[str]) -> Iterator[_Job]:
     model = spec.resolved
     methods = [algorithm for algorithm in model.algorithms if algorithm.kind == "method"]
-    for script in (script for script in spec.written.scripts if script.code):
+    for script in (script for script in scripts_of(spec.written) if script.code):
         own = [method.title for method in methods if method.section == script.section]
-        if len({*own}) == 1 and own[0] in model.index.operators and re.search("(?m)^return ", script.code):
-            script = _as_function(script, model.index.operators[own[0]])
         if script.kind == "emulation":
             named = [name for name in script.functions if name in model.index.operators or is_recipe(name)]
             helpers = {*script.functions} - {*named}
@@ -77,13 +68,6 @@ def _jobs(spec: Spec, wanted: set[str]) -> Iterator[_Job]:
         if wanted & {*(own or called)} or not (own or called):
             operations = [name for name in own if name in called] or own or called
             yield _Job(script, "", tuple(dict.fromkeys(operations)))
-
-
-def _as_function(body: Script, operator: Operation) -> Script:
-    """A script that returns is the body of an emulation. It may call the first argument x, as formulas do."""
-    names = [argument.name for argument in operator.arguments]
-    head = f"function {operator.name}(builder, {', '.join(names)}) {{ var x = arguments[1]; {{"
-    return replace(body, kind="emulation", functions=(operator.name,), code=f"{head}{body.code}\n}}}}")
 
 
 def _runs(job: _Job, reports: list[Any]) -> Iterator[Run]:

@@ -6,10 +6,10 @@ from typing import Any
 
 from webnn_spec.check.scripts.calls import Frame
 from webnn_spec.check.scripts.faults import LIMIT, SYNTAX, THROWS, Fault
-from webnn_spec.check.scripts.recorder import MEMORY_BYTES, TOO_LARGE, RecordingHost
+from webnn_spec.check.scripts.recorder import TOO_LARGE, RecordingHost
+from webnn_spec.engine.scripts import MEMORY_BYTES
 from webnn_spec.js.realm import Realm, ScriptError, source_of
 
-CPU_SECONDS = 2
 # The engine gives every script the same name. The spec's are those past this line.
 _OFFSET = 10_000
 _FRAME = re.compile(r"at (?:(\S+) \()?<input>:(\d+)")

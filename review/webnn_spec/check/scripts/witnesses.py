@@ -9,14 +9,14 @@ from webnn_generator.specs import Spec
 from webnn_generator.syntax.document import Script
 from webnn_generator.syntax.span import Span
 from webnn_runtime.errors import Stuck, ValidationError
-from webnn_spec.check.scripts.emulations import with_helpers
 from webnn_spec.check.scripts.examples import examine_example
 from webnn_spec.check.scripts.faults import NAMES, Fault, Omission, Run
-from webnn_spec.check.scripts.sandbox import CPU_SECONDS, Sandbox
+from webnn_spec.check.scripts.sandbox import Sandbox
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import BUILDER, Program
 from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.engine.runner import Runner, ScriptRunner, Session
+from webnn_spec.engine.scripts import CPU_SECONDS, emulation_of, whole_code
 from webnn_spec.js.realm import NEEDS_EXTRA, has_engine
 from webnn_spec.pool import Channel, run_isolated
 
@@ -60,10 +60,8 @@ def _run(spec: Spec, limited: Any, session: Session, script: Any, arguments: lis
                     raise _failure("the example", fault)
         return []
     # The spec's own function, where its text is at hand, so that a corrected one passes.
-    scripts = spec.written.scripts
-    own = next((s for s in reversed(scripts) if s.kind == "emulation" and name in s.functions), None)
-    if own and all(codes := [needed.code for needed in with_helpers(own, scripts)]):
-        code = "\n".join(codes)
+    if own := emulation_of(name, spec.written.scripts):
+        code = whole_code(own, spec.written.scripts) or code
     sandbox = Sandbox(webnn)
     with limited(CPU_SECONDS):
         function = sandbox.evaluate(f"{code}\n;{name}", 1)

@@ -63,7 +63,7 @@ def test_a_script_gives_its_findings_and_no_others(spec, findings, name):
 
 
 def test_every_rule_has_a_sample(findings):
-    assert {finding.rule for finding in findings} == RULES.keys() - {"emulation-mismatch"}  # see below
+    assert {finding.rule for finding in findings} == RULES.keys()
 
 
 def test_every_witness_runs_its_script_and_fails(findings, tmp_path, capsys):
@@ -109,15 +109,3 @@ def test_without_the_extra_it_names_the_install_command(spec, monkeypatch):
     notes = Notes()
     assert find_defects(Request(spec, ("elu",), observer=notes)) == []
     assert [NEEDS_EXTRA in message for message in notes.messages] == [True]
-
-
-def test_without_a_kernel_neither_the_steps_nor_the_emulation_are_blamed():
-    code = "const [n, c, h, w] = x.shape; return b.reshape(x, [n, c * size * size, h / size, w / size]);"
-    script = section(
-        "body", emulation("spaceToDepth", "x, size", code, introduction="When the layout is the default:")
-    )
-    text = replaced(*WRONG_SHAPE) + script.partition("\n")[2]
-    (finding,) = find_defects(Request(spec_of(text), ("spaceToDepth",)))
-    assert (finding.rule, finding.rating.severity) == ("emulation-mismatch", "major")
-    assert (finding.expected[:12], finding.actual[:16]) == ("by the steps", "by the emulation")
-    assert [place.algorithm for place in finding.related] == ["MLGraphBuilder.spaceToDepth"]

@@ -1,7 +1,7 @@
 """The calls for which an emulation claims to equal its operator, such as those with a 4-D input."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,9 +10,7 @@ from webnn_generator.syntax.document import Script
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.overloads import Overload
 from webnn_runtime.webidl.types import Member
-from webnn_spec.engine.values import Tensor
-from webnn_spec.search.calls import Call, Path
-from webnn_spec.search.domain import with_rank
+from webnn_spec.engine.values import Path
 
 _LINES_OF_INTRODUCTION = 12
 _CONDITION = re.compile(r"\b(?:when|if|where|assuming)\b(.*)", re.IGNORECASE | re.DOTALL)
@@ -32,23 +30,14 @@ class Claim:
     held: dict[Path, Any] = field(default_factory=dict)
     lists: tuple[Path, ...] = ()
 
-    def admits(self, call: Call) -> bool:
-        shape = call.at((0, "shape"))
+    def admits(self, at: Callable[[Path], Any]) -> bool:
+        """`at` gives what a call has at a path, or None."""
+        shape = at((0, "shape"))
         return (
             (self.rank is None or shape is None or len(shape) == self.rank)
-            and all(call.at(path) == value for path, value in self.held.items())
-            and all(type(call.at(path)) is tuple for path in self.lists)
+            and all(at(path) == value for path, value in self.held.items())
+            and all(type(at(path)) is tuple for path in self.lists)
         )
-
-    def imposed_on(self, call: Call) -> Call:
-        """The call with the claimed rank and values. The rest may no longer fit."""
-        first = call.at((0,))
-        if self.rank is not None and isinstance(first, Tensor):
-            call = call.with_value((0,), replace(first, shape=with_rank(first.shape, self.rank)))
-        for path, value in self.held.items():
-            if int(path[0]) < len(call.arguments):
-                call = call.with_value(path, value)
-        return call
 
 
 def read_claim(spec: Spec, script: Script, signature: Overload) -> Claim:
