@@ -140,6 +140,8 @@ def clone(value: Any) -> Any:
             return type(value)(value)
         case bytes() | memoryview():
             return value
-        case Dictionary() | dict():
+        case Dictionary():
+            return with_members(object.__new__(type(value)), vars(value))
+        case dict():
             return copy(value)
     raise Stuck(f"{describe(value)} cannot be cloned", cause=Cause.WRONG_KIND)

@@ -99,7 +99,7 @@ def _traces(caller: Caller, call: Call) -> _Traces:
     outputs = caller.perform(call, stage)
     objects = [
         stage.builder,
-        *(stage.session.objects[stage.listing.names[one]] for one in call.objects),
+        *(stage.objects[one] for one in call.objects),
         *outputs,
     ]
     places, graph = {one: position for position, one in enumerate(objects)}, graph_of(stage.builder)

@@ -1,5 +1,6 @@
 """The digest of a run's events, for searches and coverage, where a whole log would take too long."""
 
+from collections.abc import Iterable
 from fractions import Fraction
 from typing import Any
 
@@ -32,8 +33,7 @@ class Marks(Listener):
 
     @property
     def outcomes(self) -> set[tuple[int, bool]]:
-        """How each condition came out, by its site."""
-        return {(site, bool(outcome)) for _, site, outcome in self.features if site > 0}
+        return outcomes_in(self.features)
 
     @property
     def work(self) -> int:
@@ -68,6 +68,11 @@ class Marks(Listener):
             self.comparisons.append((self._context, site, tuple(left), tuple(right)))
         elif type(left) is str and type(right) is str:
             self.comparisons.append((self._context, site, left, right))
+
+
+def outcomes_in(features: Iterable[Feature]) -> set[tuple[int, bool]]:
+    """How each condition came out, by its site."""
+    return {(site, bool(outcome)) for _, site, outcome in features if site > 0}
 
 
 def distance(left: Any, right: Any) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from webnn_runtime.data_types import Array
@@ -52,7 +53,7 @@ class Outcome:
     def is_unsupported(self) -> bool:
         return isinstance(self.error, SHORTCOMINGS)
 
-    @property
+    @cached_property
     def stack(self) -> tuple[Place, ...]:
         """The steps under way when it threw or got stuck. The one that decides is last."""
         stack = self.error.stack if isinstance(self.error, SpecError) else ()

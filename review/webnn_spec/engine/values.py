@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
+from webnn_generator.syntax.node_class import node_class
 from webnn_runtime.data_types import DATA_TYPES
-from webnn_spec.engine.case_values import tag_of
+from webnn_spec.engine.case_values import decode, tag_of
 
 # Leads into the arguments of a call by position and key, and into a tensor by the name of a field.
 Path = tuple[int | str, ...]
@@ -18,7 +18,7 @@ SMALL_LENGTH = 8
 _UNBOUNDED_SIZE = 2
 
 
-@dataclass(frozen=True)
+@node_class
 class Tagged:
     """A bigint, a number that JSON lacks, or the name of an object, as a case writes it."""
 
@@ -26,7 +26,7 @@ class Tagged:
     text: str
 
 
-@dataclass(frozen=True)
+@node_class
 class Options:
     """A dictionary or a record. Its entries are sorted by key."""
 
@@ -40,7 +40,7 @@ class Options:
         return "{" + ", ".join(f"{key}: {value!r}" for key, value in self.entries) + "}"
 
 
-@dataclass(frozen=True)
+@node_class
 class Tensor:
     """An operand. Equal tensors in one call are the same operand.
 
@@ -59,7 +59,7 @@ class Tensor:
         """The shape, with each dynamic dimension at its bound."""
         return tuple(map(size_of, self.shape))
 
-    @property
+    @cached_property
     def is_dynamic(self) -> bool:
         return self.sizes != self.shape
 
@@ -105,6 +105,18 @@ def encoded(value: Any, names: Mapping[Any, str]) -> Any:
     if kind is Tagged:
         return {value.tag: value.text}
     return {value.tag: names[value]} if hasattr(value, "tag") else value
+
+
+def decoded(value: Any, operands: Mapping[Tensor, Any]) -> Any:
+    """A value as JavaScript would pass it."""
+    kind = type(value)
+    if kind is tuple:
+        return [decoded(item, operands) for item in value]
+    if kind is Options:
+        return {key: decoded(item, operands) for key, item in value.entries}
+    if kind is Tensor:
+        return operands[value]
+    return value if kind is str or (kind is int and abs(value) < 2**32) else decode(encoded(value, {}), {})
 
 
 def frozen(value: Any, tensors: Mapping[str, Tensor]) -> Any:

@@ -1,11 +1,12 @@
 """A call, with all that leads up to it, as an immutable value which belongs to no one spec."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Literal
 
 from webnn_generator.specs import pinned_model
+from webnn_generator.syntax.node_class import node_class
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import BUILDER, CONTEXT, GIVEN, Program, Statement, Verb
 from webnn_spec.engine.values import SMALL_LENGTH, SMALL_NUMBER, Options, Tagged, Tensor, encoded, frozen
@@ -18,9 +19,10 @@ PLAINEST_TYPES = ("float32", "int32", "uint8")
 AFTERWARDS = "afterwards"
 OPERAND, NOTHING = "operand", "undefined"
 _RESULT = "result"
+_NO_OPTIONS = Options()
 
 
-@dataclass(frozen=True)
+@node_class
 class Call:
     """`on.method(arguments)`, where no `on` is the builder. `verb` and `waits` are as in a `Statement`.
 
@@ -97,22 +99,23 @@ class Call:
 
     def options(self) -> list[Path]:
         """The paths of the dictionary members that are given."""
-        given = (item for item in self.values_of(Options).items() if not self.is_size(item[0]))
+        given = (part for part in self.parts if type(part[1]) is Options and not self.is_size(part[0]))
         return [(*path, key) for path, value in given for key, _ in value.entries]
 
     @cached_property
     def size(self) -> tuple[int, ...]:
         """Orders calls from the simplest."""
-        values = [value for _, value in self.parts]
+        items = weight = 0
+        for _, value in self.parts:
+            if type(value) is int and value >= 0:
+                weight += value
+            elif type(value) is tuple:
+                items += len(value)
+            elif type(value) is not str:
+                weight += _weight(value)
         unusual = sum(type(one) is Call or one.foreign or one.constant for one in self.objects)
-        return (
-            not self.is_builder_only,
-            not self.is_small,
-            unusual + (self.builder != "open") + len(self.before) + len(self.after),
-            len(self.options()),
-            sum(len(value) for value in values if type(value) is tuple),
-            sum(map(_weight, values)),
-        )
+        unusual += (self.builder != "open") + len(self.before) + len(self.after)
+        return not self.is_builder_only, not self.is_small, unusual, len(self.options()), items, weight
 
     @cached_property
     def is_small(self) -> bool:
@@ -135,6 +138,12 @@ class Call:
     def tag(self) -> str:
         """How a case refers to its result."""
         return OPERAND if self.kind == OPERAND else "object"
+
+    @property
+    def passed(self) -> tuple[Any, ...]:
+        """Its arguments, less an operator's options if they are empty."""
+        has_no_options = self.kind == OPERAND and self.arguments[-1:] == (_NO_OPTIONS,)
+        return self.arguments[:-1] if has_no_options else self.arguments
 
     @property
     def result(self) -> "Call":
@@ -220,8 +229,7 @@ class Listing:
         on = self.names[call.on] if call.on else BUILDER
         if call.verb == "await":
             return Statement(on, verb="await")
-        has_no_options = call.kind == OPERAND and call.arguments[-1:] == (Options(),)
-        arguments = encoded(call.arguments[:-1] if has_no_options else call.arguments, self.names)
+        arguments = encoded(call.passed, self.names)
         return Statement(
             call.method, arguments, outputs, "" if on == BUILDER else on, call.verb, call.waits, by_name
         )
@@ -305,7 +313,9 @@ def _with_value(parent: Any, path: Path, value: Any) -> Any:
         item = _with_value(parent[key], rest, value)
         return parent[:key] + (() if item is None else (item,)) + parent[key + 1 :]
     if type(parent) is Tensor:
-        return replace(parent, **{key: _with_value(getattr(parent, key), rest, value)})
+        fields: dict[str, Any] = {"data_type": parent.data_type, "shape": parent.shape}
+        fields[key] = _with_value(fields[key], rest, value)
+        return Tensor(fields["data_type"], fields["shape"], parent.foreign, parent.name, parent.constant)
     entries = dict(parent.entries)
     return Options.of(entries | {key: _with_value(entries.get(key), rest, value)})
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from webnn_spec.engine.marks import outcomes_in
 from webnn_spec.engine.values import SMALL_NUMBER, Tagged, Tensor
 from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Trial
@@ -30,7 +31,7 @@ class Exploration:
     @cached_property
     def outcomes(self) -> set[tuple[int, bool]]:
         """The site of each condition, with each way that it has come out."""
-        return set().union(*(trial.record.outcomes for trial in self.trials))
+        return outcomes_in(set().union(*(trial.record.features for trial in self.trials)))
 
     @cached_property
     def corpus(self) -> tuple[Trial, ...]:

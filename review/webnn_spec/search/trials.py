@@ -1,6 +1,7 @@
 """Makes one call on a compiled spec, and says how it went."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any
 
 from webnn_runtime.budget import iteration_limit
@@ -11,16 +12,17 @@ from webnn_spec.engine.case_values import decode
 from webnn_spec.engine.cases import Case, Expectation
 from webnn_spec.engine.marks import Marks
 from webnn_spec.engine.outcomes import SHORTCOMINGS, Outcome
-from webnn_spec.engine.programs import BUILDER, Program
+from webnn_spec.engine.programs import BUILDER, Program, Statement
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.runner import Runner, Session
-from webnn_spec.engine.values import Options, Tensor
+from webnn_spec.engine.values import Options, Tensor, decoded
 from webnn_spec.search.calls import OPERAND, Call, Listing, output_names
 
 # Enough for a small call, and for the longest list that the steps allow.
 _SMALL_ITERATIONS = 3_000
 _LARGE_ITERATIONS = 150_000
 _MOST_INPUTS = 32
+_FINE = Outcome()
 
 
 @dataclass(eq=False, kw_only=True)
@@ -41,7 +43,7 @@ class Trial(Outcome):
     def last(self) -> Outcome:
         return self.after or self
 
-    @property
+    @cached_property
     def is_small(self) -> bool:
         return self.call.is_small and all(output.is_small for output in self.outputs)
 
@@ -51,7 +53,7 @@ class Trial(Outcome):
         largest = max((tensor.byte_length for tensor in self.call.tensors()), default=1)
         return max((output.byte_length for output in self.outputs), default=0) / max(largest, 1)
 
-    @property
+    @cached_property
     def covered(self) -> frozenset[tuple[int, bool]]:
         return frozenset(self.record.outcomes)
 
@@ -66,6 +68,10 @@ class Trial(Outcome):
         return case | {"calls": case["calls"][: int(self.stage) + 1]} if is_cut else case
 
 
+def _as_trial(outcome: Outcome, **more: Any) -> Trial:
+    return Trial(**{one.name: getattr(outcome, one.name) for one in fields(outcome)}, **more)
+
+
 def outcome_of(outputs: tuple[Tensor, ...]) -> Expectation:
     return Outcome(outputs=outputs, names=output_names(len(outputs))).as_json()
 
@@ -74,31 +80,34 @@ class Stage:
     """A call that is ready to be made, unless its `setting` has failed. `arguments` are JavaScript's."""
 
     def __init__(self, runner: Runner, call: Call, lender: "_Lender") -> None:
-        self.listing = listing = Listing(call)
-        builder, *operands = lender.lend(call) or [None]
-        lent = dict(zip(call.objects, operands, strict=False))
-        self.session = session = Session(runner, builder)
-        if lent:
-            session.objects = {listing.names[t]: one for t, one in lent.items()}
-            self.setting = Outcome()
+        self.setting = _FINE
+        self.after: list[Statement] = []
+        if lent := lender.lend(call):
+            self.session, self.own = Session(runner, lent[0]), [Statement(call.method)]
+            self.objects = self.operands = dict(zip(call.objects, lent[1:], strict=True))
+            self.arguments = decoded(call.passed, self.operands)
         else:
-            later = (*listing.own, *listing.after)
-            self.setting = session.run(Program(listing.before, listing.inputs), later=later)
-        if not self.setting.error:
-            self.operands = lent or {t: session.objects[listing.names[t]] for t in call.tensors()}
-            self.arguments = decode(listing.own[0].arguments, session.objects)
-            self._made_with = [_descriptor(one) for one in self.operands.values()]
+            self.session, listing = Session(runner), Listing(call)
+            self.own, self.after, objects = listing.own, listing.after, self.session.objects
+            self.setting = self.session.run(
+                Program(listing.before, listing.inputs), later=self.own + self.after
+            )
+            if self.setting.error:
+                return
+            self.objects = {one: objects[name] for one, name in listing.names.items() if name in objects}
+            self.operands = {tensor: self.objects[tensor] for tensor in call.tensors()}
+            self.arguments = decode(self.own[0].arguments, objects)
+        self._made_with = list(map(_descriptor, self.operands.values()))
 
     @property
     def builder(self) -> Any:
         return self.session.given(BUILDER)
 
     def changed(self) -> tuple[tuple[Tensor, Tensor], ...]:
-        return tuple(
-            (tensor, Tensor(str(now[0]), now[1]))
-            for (tensor, operand), made_with in zip(self.operands.items(), self._made_with, strict=True)
-            if (now := _descriptor(operand)) != made_with
-        )
+        if (descriptors := list(map(_descriptor, self.operands.values()))) == self._made_with:
+            return ()
+        states = zip(self.operands, self._made_with, descriptors, strict=True)
+        return tuple((tensor, Tensor(str(now[0]), now[1])) for tensor, then, now in states if now != then)
 
 
 class _Lender:
@@ -114,7 +123,9 @@ class _Lender:
     def lend(self, call: Call) -> list[Any]:
         """An open builder and its inputs, for a call that needs nothing else. For any other, nothing."""
         tensors, is_alone = call.objects, call.builder == "open" and not (call.before or call.after)
-        if not (is_alone and tensors) or any(type(t) is Call or t.foreign or t.constant for t in tensors):
+        if not (is_alone and tensors and call.kind == OPERAND and call.waits):
+            return []
+        if any(type(t) is Call or t.foreign or t.constant for t in tensors):
             return []
         try:
             lent = self._lent.get(tensors) or self._made(tensors, is_fresh=False)
@@ -159,12 +170,12 @@ class Caller:
         with iteration_limit(_SMALL_ITERATIONS):
             stage = Stage(self.runner, call, self._lender)
             if stage.setting.error:
-                trial = Trial(**vars(stage.setting), call=call, is_made=False)
+                trial = _as_trial(stage.setting, call=call, is_made=False)
             else:
                 trial = self._trial(call, stage)
                 trial.changed = stage.changed()
-            if stage.listing.after and not trial.error:
-                trial.after = stage.session.run(Program(stage.listing.after))
+            if stage.after and not trial.error:
+                trial.after = stage.session.run(Program(stage.after))
         if trial.error:
             # Thousands of trials are kept, and a traceback would keep each one's variables alive.
             trial.error.__cause__ = trial.error.__context__ = trial.error.__traceback__ = None
@@ -181,7 +192,7 @@ class Caller:
         """All the operands that a call returns."""
         limit = _SMALL_ITERATIONS if call.is_small else _LARGE_ITERATIONS
         with self.runner.listening(listener), iteration_limit(limit):
-            result = stage.session.result_of(stage.listing.own[0], stage.arguments)
+            result = stage.session.result_of(stage.own[0], stage.arguments)
         return list(self.runner.results(call.method, result).values())
 
     def names(self, method: str, count: int | None) -> list[str]:
@@ -203,12 +214,12 @@ class Caller:
     def _trial(self, call: Call, stage: Stage) -> Trial:
         record = Marks()
         if call.kind != OPERAND or not call.waits:
-            outcome = stage.session.run(Program(stage.listing.own), listener=record)
-            return Trial(**vars(outcome), call=call, record=record)
+            outcome = stage.session.run(Program(stage.own), listener=record)
+            return _as_trial(outcome, call=call, record=record)
         try:
             results = self.perform(call, stage, record)
             outputs = tuple(map(self.runner.tensor_of, results))
         except (SpecError, *SHORTCOMINGS) as error:
             return Trial(error, stage=0, call=call, record=record, is_made=type(error) is not MemoryError)
-        stage.session.objects.update(zip(stage.listing.own[0].outputs, results, strict=False))
+        stage.session.objects.update(zip(stage.own[0].outputs, results, strict=False))
         return Trial(None, outputs, self.names(call.method, len(outputs)), stage=0, call=call, record=record)

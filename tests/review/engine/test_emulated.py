@@ -156,5 +156,8 @@ def test_the_draft_with_two_emulated_operators(shared, pin_source):
     report = check(parse_spec(Source("new.bs", text)), base=base)
     assert (report.findings, {gap.reason for gap in report.not_examined}) == ((), {"emulated"})
     wrong = text.replace("|queryLength|, |valueSize| »", "|queryLength|, |headSize| »")
-    (finding,) = check(parse_spec(Source("new.bs", wrong)), base=base, only=["groupQueryAttention"]).findings
-    assert finding.rule == "emulation-mismatch"
+    report = check(parse_spec(Source("new.bs", wrong)), base=base, only=["groupQueryAttention"])
+    assert [(f.rule, f.step) for f in report.findings] == [
+        ("emulation-mismatch", "15"),
+        ("unused-name", "10"),
+    ]

@@ -86,6 +86,8 @@ class History(Log):
         for write in self._writes if wrong is not None else ():
             if write.frame is frame and n.root_of(write.target) not in carriers:
                 continue
+            if isinstance(write.target, n.Field) and write.items is None:
+                continue  # an option that happens to have that value
             nodes = partial(self._nodes, write.frame, write.step)
             is_item = is_wrong(write.items[-1] if write.items else write.value) and not nodes(n.For)
             if is_item and any(node.op in _CALCULATING for node in nodes(n.Primitive)):

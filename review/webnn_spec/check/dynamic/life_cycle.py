@@ -33,6 +33,7 @@ from webnn_spec.engine.values import Options, Tensor
 from webnn_spec.engine.verdicts import judge
 from webnn_spec.rendering.steps import plain
 from webnn_spec.search.calls import Call
+from webnn_spec.search.corpus import Exploration
 from webnn_spec.search.fixtures import is_possible
 from webnn_spec.search.trials import Caller, Trial
 from webnn_spec.search.uses import Use, Uses
@@ -116,7 +117,8 @@ def examine_life_cycle(written: Reference) -> Examination:
     if not any(t.member == uses.roles.build and t.trial.last.is_accepted for t in attempts):
         message = "no graph can be built, so the methods that run one were not examined"
         guesser.gaps.append(Gap(Reason.NO_CALL, message, (uses.roles.build,)))
-    return Examination(shown, guesser.gaps, seen_in(guesser.reference, (t.trial for t in attempts)))
+    found = Exploration(tuple(attempt.trial for attempt in attempts))
+    return Examination(shown, guesser.gaps, seen_in(guesser.reference, found))
 
 
 def _attempts(reference: Reference, uses: Uses) -> Iterator[_Attempt]:

@@ -61,7 +61,7 @@ def examine_method(reference: Reference, method: str, base: Spec | None) -> Exam
         Gap(Reason.UNSUPPORTED, f"{method}: it is unknown whether {STATEMENTS[AGREES]} ({reason})", (method,))
         for reason in (claim.decision.reason for claim in sized if claim.decision.result == "unknown")
     )
-    return Examination(findings, gaps, seen_in(survey.reference, survey.found.trials))
+    return Examination(findings, gaps, seen_in(survey.reference, survey.found))
 
 
 def _unmade_dimensions(reference: Reference, method: str) -> Iterator[Stop]:

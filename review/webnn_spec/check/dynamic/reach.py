@@ -1,6 +1,6 @@
 """The edited steps that the search did not reach, such as those behind a slot that no call sets."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from webnn_generator.core import nodes as n
 from webnn_generator.specs import Spec
@@ -11,16 +11,14 @@ from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.places import location_of
 from webnn_spec.check.scope import operations_reaching
 from webnn_spec.engine.reference import Reference
-from webnn_spec.search.trials import Trial
+from webnn_spec.search.corpus import Exploration
 
 # A step that was started (None), or a way in which its condition came out.
 Seen = set[tuple[Place, bool | None]]
 
 
-def seen_in(reference: Reference, trials: Iterable[Trial]) -> Seen:
-    marks = {
-        mark for t in trials for mark in (*t.record.outcomes, *((site, None) for site in t.record.steps))
-    }
+def seen_in(reference: Reference, found: Exploration) -> Seen:
+    marks = (*found.outcomes, *((site, None) for site in found.steps))
     sites = ((reference.sites[number], outcome) for number, outcome in marks)
     return {(Place(s.algorithm, s.step), outcome) for s, outcome in sites if s.kind in ("step", "branch")}
 

@@ -53,15 +53,9 @@ class Survey:
     def refusals(self) -> dict[tuple[Place, ...], list[Trial]]:
         """The ordinary calls that each step throws on, simplest first."""
         by_stack: dict[tuple[Place, ...], list[Trial]] = {}
-        for trial in sorted(self.found.trials, key=lambda trial: trial.call.size):
-            if (
-                trial.is_rejected
-                and trial.stack
-                and trial.record.steps
-                and trial.call.is_small
-                and not trial.call.is_odd
-            ):
-                by_stack.setdefault(trial.stack, []).append(trial)
+        refused = (t for t in self.found.trials if t.is_rejected and t.record.steps and t.call.is_small)
+        for trial in sorted((t for t in refused if t.stack and not t.call.is_odd), key=lambda t: t.call.size):
+            by_stack.setdefault(trial.stack, []).append(trial)
         return by_stack
 
     @cached_property
