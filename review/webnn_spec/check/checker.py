@@ -19,7 +19,7 @@ from webnn_spec.check.novelty import (
     split_off_listed,
 )
 from webnn_spec.check.report import Report
-from webnn_spec.check.request import Gaps, Observer, Request
+from webnn_spec.check.request import Request
 from webnn_spec.check.roots import by_root
 from webnn_spec.check.scope import all_operations, changed_operations, named_operations
 from webnn_spec.check.static.dead import DEAD_STEP
@@ -38,7 +38,6 @@ def check(
     since: Report | None = None,
     kernels: Kernels = None,
     workers: int = 1,
-    observer: Observer | None = None,
     families: Sequence[str] = FAMILIES,
     waivers: Sequence[Waiver] = (),
     lists_fixed: bool = False,
@@ -52,13 +51,10 @@ def check(
     change = change_of(base, spec)
     spec, base = change.head, base and change.base
     focus = _focus(spec, only)
-    gaps = Gaps(observer or Observer())
     # Without errata, a finding may be the pin's own, and so need not come from an edit.
     edited = change if base or spec.errata else None
     operations = _to_search(spec, focus, base, since)
-    request = Request(
-        spec, operations, kernels, workers, gaps, edited.base if edited and spec.source else None
-    )
+    request = Request(spec, operations, kernels, workers, edited.base if edited and spec.source else None)
 
     def wanted(findings: Iterable[Finding]) -> list[Finding]:
         return [
@@ -67,11 +63,13 @@ def check(
             if focus is None or (finding.span.in_proposal and not only) or {*focus} & {*finding.operations}
         ]
 
-    found = wanted(examine(request, focus, families))
+    examination = examine(request, focus, families)
+    found = wanted(examination.findings)
     at_edits = (gap for gap in gaps_at_errata(change) if focus is None or {*focus} & {*gap.operations})
-    for gap in (*at_edits, *_left_out(request, found, families)):
-        gaps.not_examined(gap)
-    left = [gap for gap in gaps.met if not _is_in_dead_step(gap, found)]
+    gaps: dict[object, Gap] = {}
+    for gap in (*examination.gaps, *at_edits, *_left_out(request, found, families)):
+        gaps.setdefault((gap.reason, gap.algorithm, gap.step) if gap.step else gap, gap)
+    left = [gap for gap in gaps.values() if not _is_in_dead_step(gap, found)]
     examined = set(request.operations) - {name for gap in left for name in gap.operations}
     known: list[Finding] = []
     fixed: list[Finding] = []

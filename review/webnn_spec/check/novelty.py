@@ -19,7 +19,7 @@ from webnn_spec.check.finding import Finding, worst_first
 from webnn_spec.check.identity import Identity, identify, quote, recognise
 from webnn_spec.check.known import errata_as_findings, listed_findings
 from webnn_spec.check.places import step_at
-from webnn_spec.check.request import Observer, Request
+from webnn_spec.check.request import Request
 from webnn_spec.check.scope import all_operations, operations_reaching, script_at
 from webnn_spec.check.static import check_statically
 from webnn_spec.check.static.dead import DEAD_STEP
@@ -191,16 +191,14 @@ class Base:
     def _examined(self, focus: Collection[str] | None, families: Collection[str]) -> list[Finding]:
         existing = set(all_operations(self.spec))
         operations = tuple(name for name in self._request.operations if name in existing)
-        request = replace(
-            self._request, spec=self.spec, operations=operations, observer=Observer(), base=None
-        )
-        return examine(request, focus, families)
+        request = replace(self._request, spec=self.spec, operations=operations, base=None)
+        return examine(request, focus, families).findings
 
 
 @lru_cache(maxsize=1)
 def _read_from(base: Spec) -> list[Finding]:
     """What needs neither a search nor a proof. While an editor types, the base stays the same."""
-    return examine(Request(base, ()), None, ["static"])
+    return examine(Request(base, ()), None, ["static"]).findings
 
 
 def _runner(spec: Spec, kernels: Kernels, cases: list[Case]) -> Runner:

@@ -1,37 +1,11 @@
-"""What a family of rules is asked to examine."""
+"""What a family of rules is asked to examine, and what it answers."""
 
 from dataclasses import dataclass, field
 
 from webnn_generator.specs import Spec
 from webnn_spec.analysis.gaps import Gap
+from webnn_spec.check.finding import Finding
 from webnn_spec.engine.reference import Kernels
-
-
-class Observer:
-    """Hears what is no finding. Override what you need."""
-
-    def progress(self, done: int, total: int, subject: str) -> None:
-        """`done` of `total` pieces of work are finished, the last of them `subject`."""
-
-    def not_examined(self, gap: Gap) -> None:
-        """Something was left out, such as a rule that needs a kernel which is not there."""
-
-
-@dataclass
-class Gaps(Observer):
-    """Keeps each gap, and passes it on once."""
-
-    inner: Observer
-    met: list[Gap] = field(default_factory=list)
-
-    def progress(self, done: int, total: int, subject: str) -> None:
-        self.inner.progress(done, total, subject)
-
-    def not_examined(self, gap: Gap) -> None:
-        steps = [(met.reason, met.algorithm, met.step) for met in self.met if met.step]
-        if gap not in self.met and (gap.reason, gap.algorithm, gap.step) not in steps:
-            self.met.append(gap)
-            self.inner.not_examined(gap)
 
 
 @dataclass(frozen=True)
@@ -45,5 +19,10 @@ class Request:
     operations: tuple[str, ...]
     kernels: Kernels = None
     workers: int = 1
-    observer: Observer = field(default_factory=Observer)
     base: Spec | None = None
+
+
+@dataclass(frozen=True)
+class Examination:
+    findings: list[Finding] = field(default_factory=list)
+    gaps: list[Gap] = field(default_factory=list)

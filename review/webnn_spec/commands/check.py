@@ -32,7 +32,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from webnn_spec.check.families import FAMILIES
     from webnn_spec.check.formats import render
-    from webnn_spec.check.progress import ProgressBar
     from webnn_spec.editing.workspace import Workspace
     from webnn_spec.watcher import watch
 
@@ -44,8 +43,7 @@ def run(options: argparse.Namespace) -> int:
     def answer() -> int:
         spec = spec_from(options)
         workspace.kernels = kernels_from(options, spec, base)
-        with ProgressBar() as observer:
-            report = workspace.check(spec, observer)
+        report = workspace.check(spec)
         if options.summary:
             append_summary(options, render(report, "markdown"))
         print(render(report, options.format))

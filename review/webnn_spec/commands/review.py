@@ -30,23 +30,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from webnn_spec.check.progress import ProgressBar
     from webnn_spec.pull_request.formats import render
     from webnn_spec.pull_request.review import review
     from webnn_spec.settings import waivers_of
 
     base, spec = base_from(options.base, options.spec, errata=options.errata), spec_from(options)
     append_summary(options, "")
-    with ProgressBar() as observer:
-        result = review(
-            base,
-            spec,
-            only=options.only,
-            kernels=kernels_from(options, spec, base),
-            waivers=waivers_of(spec, base),
-            workers=os.cpu_count() or 1,
-            observer=observer,
-        )
+    kernels, waivers = kernels_from(options, spec, base), waivers_of(spec, base)
+    result = review(
+        base, spec, only=options.only, kernels=kernels, waivers=waivers, workers=os.cpu_count() or 1
+    )
     append_summary(options, render(result, "markdown"))
     print(render(result, options.format))
     return 0 if result.passes(strict=options.strict) else 1

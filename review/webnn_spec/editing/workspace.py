@@ -10,7 +10,6 @@ from webnn_spec.analysis.errata import settled
 from webnn_spec.check.checker import check
 from webnn_spec.check.families import FAMILIES
 from webnn_spec.check.report import Report
-from webnn_spec.check.request import Observer
 from webnn_spec.check.scope import all_operations
 from webnn_spec.settings import waivers_of
 
@@ -36,7 +35,7 @@ class Workspace:
             spec, only=only, base=self.base, since=Report(spec, ()), families=["static"], waivers=waivers
         )
 
-    def check(self, spec: Spec, observer: Observer | None = None) -> Report:
+    def check(self, spec: Spec) -> Report:
         """Operations that the last check found sound are not searched again, unless they were edited."""
         report = check(
             spec,
@@ -45,7 +44,6 @@ class Workspace:
             since=self._latest.get(self._kernels_text()),
             kernels=self.kernels,
             workers=self.workers,
-            observer=observer,
             families=self.families,
             waivers=waivers_of(spec, self.base),
         )

@@ -10,7 +10,6 @@ from webnn_spec.check import report as checked
 from webnn_spec.check.checker import check
 from webnn_spec.check.finding import Finding, worst_first
 from webnn_spec.check.known import errata_as_findings
-from webnn_spec.check.request import Observer
 from webnn_spec.diff import report as compared
 from webnn_spec.diff.comparison import compare
 from webnn_spec.diff.formats import not_compared
@@ -45,7 +44,6 @@ def review(
     kernels: Kernels = None,
     waivers: Sequence[Waiver] = (),
     workers: int = 1,
-    observer: Observer | None = None,
 ) -> Review:
     diff = compare(base, spec, only=only, kernels=kernels, parallel=workers > 1)
     report = check(
@@ -54,7 +52,6 @@ def review(
         base=base,
         kernels=kernels,
         workers=workers,
-        observer=observer,
         waivers=waivers,
         lists_fixed=True,
     )

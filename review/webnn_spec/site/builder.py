@@ -21,7 +21,6 @@ from webnn_generator.specs import Spec
 from webnn_spec.analysis.coverage.points import chosen_operators
 from webnn_spec.analysis.proofs import proofs_for
 from webnn_spec.check.checker import check
-from webnn_spec.check.progress import ProgressBar
 from webnn_spec.engine.cases import Case
 from webnn_spec.playground.assets import FRONT_END, asset_folders
 from webnn_spec.playground.builder import operator_examples, write_playground
@@ -73,8 +72,7 @@ def site_files(
 def _results(spec: Spec, only: Sequence[str]) -> Results:
     operators = chosen_operators(spec, only)
     print("site: checking the spec", file=sys.stderr)
-    with ProgressBar() as observer:
-        report = check(spec, only=only, workers=os.cpu_count() or 1, observer=observer)
+    report = check(spec, only=only, workers=os.cpu_count() or 1)
     print("site: finding each operator's example and coverage", file=sys.stderr)
     examples, coverage = operator_examples(spec), branches_by_operator(spec)
     print("site: proving", file=sys.stderr)

@@ -15,13 +15,13 @@ from webnn_runtime.webidl.overloads import Overload
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.analysis.repairs import LEFT_OUT, Repair
 from webnn_spec.check.dynamic.guessing import Guesser, Stop, fixes_at, suspects
-from webnn_spec.check.dynamic.operators import Examination
-from webnn_spec.check.dynamic.reach import seen_in
+from webnn_spec.check.dynamic.reach import Seen, seen_in
 from webnn_spec.check.dynamic.refusals import REJECTS_VALID
 from webnn_spec.check.dynamic.stuck import STUCK
 from webnn_spec.check.dynamic.symptoms import CLOSED_BUILDER
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.places import is_check, location_of
+from webnn_spec.check.request import Examination
 from webnn_spec.check.rule import Rule
 from webnn_spec.engine.cases import Case, Expectation
 from webnn_spec.engine.marks import Marks
@@ -88,7 +88,7 @@ class _Attempt:
         return tuple(member.name for member in members if type(member.type) is types.Dictionary)
 
 
-def examine_life_cycle(written: Reference) -> Examination:
+def examine_life_cycle(written: Reference) -> tuple[Examination, Seen]:
     uses, guesser, attempts = Uses(written), Guesser(written, ()), list[_Attempt]()
 
     def search() -> Iterator[Stop]:
@@ -118,7 +118,7 @@ def examine_life_cycle(written: Reference) -> Examination:
         message = "no graph can be built, so the methods that run one were not examined"
         guesser.gaps.append(Gap(Reason.NO_CALL, message, (uses.roles.build,)))
     found = Exploration(tuple(attempt.trial for attempt in attempts))
-    return Examination(shown, guesser.gaps, seen_in(guesser.reference, found))
+    return Examination(shown, guesser.gaps), seen_in(guesser.reference, found)
 
 
 def _attempts(reference: Reference, uses: Uses) -> Iterator[_Attempt]:

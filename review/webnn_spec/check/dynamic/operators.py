@@ -1,7 +1,7 @@
 """Examines one builder method."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 from webnn_generator.specs import Spec
@@ -18,6 +18,7 @@ from webnn_spec.check.dynamic.survey import Survey
 from webnn_spec.check.dynamic.symptoms import BEYOND_TABLE, INVALID_OUTPUT, accepted_calls
 from webnn_spec.check.finding import Finding
 from webnn_spec.check.places import is_check, location_of, step_at
+from webnn_spec.check.request import Examination
 from webnn_spec.engine.reference import Reference
 from webnn_spec.prover.claims import AGREES, ANSWERS, AS_IN_TABLE, STATEMENTS, VALID_OUTPUTS, Claim
 from webnn_spec.prover.decisions import Effort
@@ -31,14 +32,7 @@ from webnn_spec.search.trials import Caller, Trial
 _RULE_OF_CLAIM = {ANSWERS: STUCK, VALID_OUTPUTS: INVALID_OUTPUT, AS_IN_TABLE: BEYOND_TABLE}
 
 
-@dataclass(frozen=True)
-class Examination:
-    findings: list[Finding]
-    gaps: list[Gap]
-    seen: Seen = field(default_factory=set)
-
-
-def examine_method(reference: Reference, method: str, base: Spec | None) -> Examination:
+def examine_method(reference: Reference, method: str, base: Spec | None) -> tuple[Examination, Seen]:
     guesser, surveys, claims = Guesser(reference, [method]), list[Survey](), list[Claim]()
 
     def search() -> Iterator[Stop]:
@@ -61,7 +55,7 @@ def examine_method(reference: Reference, method: str, base: Spec | None) -> Exam
         Gap(Reason.UNSUPPORTED, f"{method}: it is unknown whether {STATEMENTS[AGREES]} ({reason})", (method,))
         for reason in (claim.decision.reason for claim in sized if claim.decision.result == "unknown")
     )
-    return Examination(findings, gaps, seen_in(survey.reference, survey.found))
+    return Examination(findings, gaps), seen_in(survey.reference, survey.found)
 
 
 def _unmade_dimensions(reference: Reference, method: str) -> Iterator[Stop]:

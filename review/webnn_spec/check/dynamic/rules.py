@@ -7,9 +7,10 @@ from functools import partial
 from webnn_generator.specs import Spec
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.check.dynamic import agreement, life_cycle, refusals, stuck, symptoms
-from webnn_spec.check.dynamic.operators import Examination, examine_method
-from webnn_spec.check.dynamic.reach import unreached
+from webnn_spec.check.dynamic.operators import examine_method
+from webnn_spec.check.dynamic.reach import Seen, unreached
 from webnn_spec.check.finding import joined
+from webnn_spec.check.request import Examination
 from webnn_spec.check.rule import rules_in
 from webnn_spec.check.scope import all_operations
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
@@ -34,19 +35,20 @@ def check_dynamically(
     """
     subjects = _subjects(spec, operations)
     prepare = partial(compile_spec, spec, instrumented=True, kernels=kernels, operators=subjects)
-    examined = sorted(
+    results = dict(
         zip(subjects, spread(prepare, partial(_examine, base), subjects, workers=workers), strict=True)
     )
+    examined = [results[subject][0] for subject in sorted(subjects)]
     lacking: dict[Gap, list[str]] = {}
-    for gap in (gap for _, result in examined for gap in result.gaps):
+    for gap in (gap for result in examined for gap in result.gaps):
         lacking.setdefault(replace(gap, operations=()), []).extend(gap.operations)
-    findings = (finding for _, result in examined for finding in result.findings)
+    findings = (finding for result in examined for finding in result.findings)
     gaps = [replace(gap, operations=tuple(names)) for gap, names in lacking.items()]
     gaps = [_naming_operations(gap) if gap.reason is Reason.UNPROVED else gap for gap in gaps]
     if base:
         # Where a step stops the calls, its own gap says so.
         stopped = {name for gap in gaps if gap.reason is Reason.NO_CALL for name in gap.operations}
-        seen = {mark for _, result in examined for mark in result.seen}
+        seen = {mark for _, own in results.values() for mark in own}
         gaps += unreached(
             base, spec, seen, set(all_operations(spec) if operations is None else operations) - stopped
         )
@@ -73,7 +75,7 @@ def _subjects(spec: Spec, operations: Collection[str] | None) -> list[str]:
     return others + sorted((name for name in searched if name in wanted), key=places, reverse=True)
 
 
-def _examine(base: Spec | None, reference: Reference, subject: str) -> Examination:
+def _examine(base: Spec | None, reference: Reference, subject: str) -> tuple[Examination, Seen]:
     if subject == _LIFE_CYCLE:
         return life_cycle.examine_life_cycle(reference)
     return examine_method(reference, subject, base)

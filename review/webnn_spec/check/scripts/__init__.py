@@ -2,8 +2,7 @@
 
 from webnn_generator.ratings import Severity, Theme
 from webnn_spec.analysis.gaps import Gap, Reason
-from webnn_spec.check.finding import Finding
-from webnn_spec.check.request import Request
+from webnn_spec.check.request import Examination, Request
 from webnn_spec.check.rule import Rule
 from webnn_spec.js.realm import NEEDS_EXTRA, has_engine
 
@@ -40,16 +39,14 @@ _RULES = (
 RULES = {rule.id: rule for rule in _RULES}
 
 
-def find_defects(request: Request) -> list[Finding]:
+def find_defects(request: Request) -> Examination:
     if request.spec.source is None:
         message = "the scripts did not run, and descriptions were not read: neither is stored, so give SPEC"
-        request.observer.not_examined(Gap(Reason.NO_SOURCE, message))
-    elif not has_engine():
+        return Examination(gaps=[Gap(Reason.NO_SOURCE, message)])
+    if not has_engine():
         message = f"the emulations and examples did not run. {NEEDS_EXTRA}"
-        request.observer.not_examined(Gap(Reason.NOT_INSTALLED, message))
-    else:
-        # It starts processes, which a browser cannot even import.
-        from webnn_spec.check.scripts.rules import run_scripts
+        return Examination(gaps=[Gap(Reason.NOT_INSTALLED, message)])
+    # It starts processes, which a browser cannot even import.
+    from webnn_spec.check.scripts.rules import run_scripts
 
-        return run_scripts(request)
-    return []
+    return run_scripts(request)

@@ -11,7 +11,7 @@ from webnn_generator.syntax.document import Script
 from webnn_spec.analysis.gaps import Gap
 from webnn_spec.analysis.repairs import made_readable
 from webnn_spec.check.finding import Finding, joined
-from webnn_spec.check.request import Request
+from webnn_spec.check.request import Examination, Request
 from webnn_spec.check.scripts.causes import WHEN, findings_of
 from webnn_spec.check.scripts.emulations import examine_emulation, line_of
 from webnn_spec.check.scripts.examples import examine_example
@@ -20,6 +20,7 @@ from webnn_spec.check.scripts.inputs import is_recipe
 from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.engine.scripts import CPU_SECONDS, scripts_of
 from webnn_spec.pool import Channel, Stopped, run_isolated
+from webnn_spec.rendering.progress import with_progress
 
 
 @dataclass(frozen=True)
@@ -36,22 +37,22 @@ class _Job:
         )
 
 
-def run_scripts(request: Request) -> list[Finding]:
+def run_scripts(request: Request) -> Examination:
     # As written, the steps stop most scripts.
     spec = request.spec if request.spec.errata else request.spec.with_errata(listed_errata())
     jobs = list(_jobs(spec, {*request.operations}))
-    findings: list[Finding] = []
+    findings, gaps = list[Finding](), list[Gap]()
     results = run_isolated(partial(_Examiner, spec, request.kernels), jobs, request.workers)
-    for done, (job, reports) in enumerate(zip(jobs, results, strict=True), 1):
+    names = with_progress([job.function or job.script.section for job in jobs], "running scripts")
+    for _, job, reports in zip(names, jobs, results, strict=True):
         if left := next((report for report in reports if isinstance(report, Omission)), None):
             message = f"{job} was not fully examined: {left.message}"
-            request.observer.not_examined(Gap(left.reason, message, job.operations, job.script.span))
+            gaps.append(Gap(left.reason, message, job.operations, job.script.span))
         found = findings_of(list(_runs(job, reports)), job.script, job.function, spec.written.scripts)
         findings += [replace(finding, operations=job.operations) for finding in found]
-        request.observer.progress(done, len(jobs), str(job))
     # The functions that use a helper each come upon its defects. Only its own run says when they show.
     findings.sort(key=lambda finding: WHEN not in finding.message)
-    return joined(findings, lambda finding: (finding.location, finding.message.partition(WHEN)[0]))
+    return Examination(joined(findings, lambda f: (f.location, f.message.partition(WHEN)[0])), gaps)
 
 
 def _jobs(spec: Spec, wanted: set[str]) -> Iterator[_Job]:

@@ -25,7 +25,7 @@ CAUSES = {
 
 def test_every_certain_defect_of_a_script_is_found(shared):
     spec = open_spec(shared / "spec/index.bs", errata=False)
-    findings = find_defects(Request(spec, tuple(all_operations(spec)), workers=2))
+    findings = find_defects(Request(spec, tuple(all_operations(spec)), workers=2)).findings
     labels = json.loads((shared / "defects/known.json").read_text("utf-8"))["defects"]
     certain = [d for d in labels if d["kind"] in ("emulation", "example") and d["certainty"] == "certain"]
     assert {defect["id"] for defect in certain} == CAUSES.keys()

@@ -8,7 +8,7 @@ from tests.review.check.scripts.samples import EMULATIONS, EXAMPLES, Sample, emu
 from tests.support import PROPOSAL, PROPOSAL_KERNELS, run_command
 from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec
-from webnn_spec.check.request import Observer, Request
+from webnn_spec.check.request import Request
 from webnn_spec.check.scope import all_operations
 from webnn_spec.check.scripts import RULES, find_defects
 from webnn_spec.js.realm import NEEDS_EXTRA
@@ -17,14 +17,6 @@ from webnn_spec.rendering.javascript import as_javascript
 pytestmark = pytest.mark.slow
 
 SAMPLES = EMULATIONS | EXAMPLES
-
-
-class Notes(Observer):
-    def __init__(self):
-        self.messages = []
-
-    def not_examined(self, gap):
-        self.messages.append(gap.message)
 
 
 def section(name, sample):
@@ -44,10 +36,11 @@ def spec():
 
 @pytest.fixture(scope="module")
 def findings(spec):
-    notes = Notes()
-    found = find_defects(Request(spec, tuple(all_operations(spec)), PROPOSAL_KERNELS, 2, notes))
-    assert ["#stops-at-a-throw" in text and "did not run" in text for text in notes.messages] == [True]
-    return found
+    found = find_defects(Request(spec, tuple(all_operations(spec)), PROPOSAL_KERNELS, 2))
+    assert ["#stops-at-a-throw" in gap.message and "did not run" in gap.message for gap in found.gaps] == [
+        True
+    ]
+    return found.findings
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -89,23 +82,23 @@ def test_a_bare_body_is_an_emulation_and_is_not_blamed_for_the_steps_that_it_cal
     )
     text = replaced(*WRONG_SHAPE) + body.partition("\n")[2]
     for code, messages in [(text, ["buider is not defined"]), (text.replace("buider.abs", ""), [])]:
-        found = find_defects(Request(spec_of(code), ("spaceToDepth",), PROPOSAL_KERNELS))
+        found = find_defects(Request(spec_of(code), ("spaceToDepth",), PROPOSAL_KERNELS)).findings
         assert [finding.message.rpartition(": ")[2] for finding in found] == messages
 
 
 def test_only_the_operations_that_are_asked_for_run(spec, findings):
-    alone = [finding for finding in find_defects(Request(spec, ("elu",))) if finding.operations]
+    alone = [finding for finding in find_defects(Request(spec, ("elu",))).findings if finding.operations]
     assert alone == [finding for finding in findings if finding.operations == ("elu",)] != []
 
 
 def test_without_the_text_it_says_that_it_did_not_run():
-    notes = Notes()
-    assert find_defects(Request(open_spec(), ("relu",), observer=notes)) == []
-    assert ["did not run" in message and "SPEC" in message for message in notes.messages] == [True]
+    found = find_defects(Request(open_spec(), ("relu",)))
+    assert found.findings == []
+    assert ["did not run" in gap.message and "SPEC" in gap.message for gap in found.gaps] == [True]
 
 
 def test_without_the_extra_it_names_the_install_command(spec, monkeypatch):
     monkeypatch.setattr("webnn_spec.check.scripts.has_engine", lambda: False)
-    notes = Notes()
-    assert find_defects(Request(spec, ("elu",), observer=notes)) == []
-    assert [NEEDS_EXTRA in message for message in notes.messages] == [True]
+    found = find_defects(Request(spec, ("elu",)))
+    assert found.findings == []
+    assert [NEEDS_EXTRA in gap.message for gap in found.gaps] == [True]
