@@ -9,9 +9,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from webnn_generator.cache import keep, kept, key_of, remembered
+from webnn_generator.cache import is_turned_off, keep, kept, key_of, remembered
 from webnn_generator.core import nodes as n
-from webnn_generator.specs import Spec
+from webnn_generator.specs import Spec, pinned_model
 from webnn_generator.syntax.document import Algorithm
 from webnn_generator.syntax.printer.steps import print_algorithm
 from webnn_generator.syntax.printer.tables import print_limits_table
@@ -21,22 +21,39 @@ from webnn_spec.engine.case_values import encode_data
 _PACKAGES = ("webnn_generator", "webnn_generator.spec", "webnn_ref", "webnn_runtime", "webnn_spec")
 _LIBRARIES = ("numpy", "ml_dtypes", "z3-solver", "quickjs-ng")
 _SOURCES = (".py", ".js", ".json", ".toml")
+_FEW = 3
 
 
-def reused(stage: str, keys: Mapping[str, str], make: Callable[[list[str]], Iterable[Any]]) -> dict[str, Any]:
-    """A JSON value for each name in `keys`. `make` gives those that are not in the cache, in order.
+class Kept:
+    """A JSON value for each name in `keys`. Any other name has none, and keeps none.
 
     A key stands for all that the value is made from, apart from our code. So what a user's kernels
     have computed does not belong here. A value holds no line numbers.
     """
-    entries = {name: key_of(_our_code(), stage, name, key) for name, key in keys.items()}
-    texts = {name: kept(entry) or "" for name, entry in entries.items()}
-    if missing := [name for name, text in texts.items() if not text]:
+
+    def __init__(self, stage: str, keys: Mapping[str, str]) -> None:
+        self._entries = {name: key_of(_our_code(), stage, name, key) for name, key in keys.items()}
+        texts = {name: kept(entry) for name, entry in self._entries.items()}
+        self.values: dict[str, Any] = {name: json.loads(text) for name, text in texts.items() if text}
+
+    def add(self, name: str, value: Any) -> None:
+        if name in self._entries:
+            keep(self._entries[name], text := json.dumps(value, separators=(",", ":"), default=encode_data))
+            self.values[name] = json.loads(text)  # just what a later run will get
+
+
+def reused(stage: str, keys: Mapping[str, str], make: Callable[[list[str]], Iterable[Any]]) -> dict[str, Any]:
+    """`make` gives the values that are not `Kept`, in order."""
+    earlier = Kept(stage, keys)
+    if missing := [name for name in keys if name not in earlier.values]:
         for name, value in zip(missing, make(missing), strict=True):
-            texts[name] = json.dumps(value, separators=(",", ":"), default=encode_data)
-            keep(entries[name], texts[name])
-    # A new value is read back too, so that it is just what a later run will get.
-    return {name: json.loads(text) for name, text in texts.items()}
+            earlier.add(name, value)
+    return {name: earlier.values[name] for name in keys}
+
+
+def is_worth_keeping(count: int, kernels: object) -> bool:
+    """Making the keys takes as long as a few small searches."""
+    return count > _FEW and kernels is None and not is_turned_off()
 
 
 def operator_keys(spec: Spec, operators: Iterable[str], *more: str) -> dict[str, str]:
@@ -65,8 +82,14 @@ def _operation_key(spec: Spec, operation: str) -> str:
     footprints, corrected = footprints_of(spec), spec.corrected.model
     footprint, table = footprints.of[operation], corrected.table_for(operation.partition(".")[2])
     names = [footprints.algorithms[key].name for key in footprint.algorithms]
+    # A new operator may get its values from its emulation, which may call any other.
+    is_new = (
+        operation.partition(".")[2]
+        in spec.core.index.operators.keys() - pinned_model().index.operators.keys()
+    )
     return key_of(
         operation,
+        *([spec.source.text if spec.source else "", spec.typed_proposal] if is_new else []),
         *(_spelled(spec.core.functions[name], corrected.by_name[name]) for name in names),
         *(f"{name} {line.text}" for name, line in footprint.idl.items()),
         print_limits_table(table) if table else "",

@@ -41,7 +41,7 @@ class Claim:
 
 
 def read_claim(spec: Spec, script: Script, signature: Overload) -> Claim:
-    condition = _condition_of(spec, script)
+    condition = condition_of(spec, script)
     named_values = dict(_ENUM_VALUE.findall(condition))
     members = dict(_members(signature))
     held: dict[Path, Any] = {}
@@ -66,7 +66,7 @@ def read_claim(spec: Spec, script: Script, signature: Overload) -> Claim:
     return Claim(next(iter(ranks), None), held, tuple(lists))
 
 
-def _condition_of(spec: Spec, script: Script) -> str:
+def condition_of(spec: Spec, script: Script) -> str:
     """What follows "when" in the paragraph before the script, and what its comments say that it assumes."""
     first = max(script.span.line - _LINES_OF_INTRODUCTION, 1)
     before = spec.text_of(replace(script.span, line=first, end_line=script.span.line)) or ""

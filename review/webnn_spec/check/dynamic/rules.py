@@ -5,7 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from webnn_generator.specs import Spec
+from webnn_runtime.errors import Place
 from webnn_spec.analysis.gaps import Gap, Reason
+from webnn_spec.analysis.reuse import Kept, is_worth_keeping, operator_keys
 from webnn_spec.check.dynamic import agreement, life_cycle, refusals, stuck, symptoms
 from webnn_spec.check.dynamic.operators import examine_method
 from webnn_spec.check.dynamic.reach import Seen, unreached
@@ -15,7 +17,8 @@ from webnn_spec.check.rule import rules_in
 from webnn_spec.check.scope import all_operations
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.rendering.document import some
-from webnn_spec.search.parallel import spread
+from webnn_spec.search.haste import SHARE_OF_BUDGET
+from webnn_spec.search.parallel import streamed
 
 RULES = rules_in(stuck, symptoms, refusals, agreement, life_cycle)
 
@@ -34,10 +37,7 @@ def check_dynamically(
     With a `base`, a fault that it has hides no other, and each edited step that no call reaches is a gap.
     """
     subjects = _subjects(spec, operations)
-    prepare = partial(compile_spec, spec, instrumented=True, kernels=kernels, operators=subjects)
-    results = dict(
-        zip(subjects, spread(prepare, partial(_examine, base), subjects, workers=workers), strict=True)
-    )
+    results = _results(spec, subjects, kernels, workers, base)
     examined = [results[subject][0] for subject in sorted(subjects)]
     lacking: dict[Gap, list[str]] = {}
     for gap in (gap for result in examined for gap in result.gaps):
@@ -55,6 +55,32 @@ def check_dynamically(
     return Examination(
         joined(findings, lambda finding: (finding.rule, finding.location, finding.names)), gaps
     )
+
+
+def _results(
+    spec: Spec, subjects: list[str], kernels: Kernels, workers: int, base: Spec | None
+) -> dict[str, tuple[Examination, Seen]]:
+    """A search that found nothing is kept, and is not made again until its steps, IDL or table change."""
+    budget = str(SHARE_OF_BUDGET.get())
+    earlier = Kept(
+        "search", operator_keys(spec, subjects, budget) if is_worth_keeping(len(subjects), kernels) else {}
+    )
+    results = {
+        name: (
+            Examination(gaps=[Gap(Reason.UNPROVED, message, (name,)) for message in unproved]),
+            {(Place(algorithm, step), outcome) for algorithm, step, outcome in seen},
+        )
+        for name, (unproved, seen) in earlier.values.items()
+    }
+    missing = [name for name in subjects if name not in results]
+    prepare = partial(compile_spec, spec, instrumented=True, kernels=kernels, operators=missing)
+    with streamed(prepare, partial(_examine, base), missing, "checking", workers) as searched:
+        for name, (found, seen) in zip(missing, searched, strict=True):
+            results[name] = found, seen
+            if not found.findings and all(gap.reason is Reason.UNPROVED for gap in found.gaps):
+                steps = [(place.algorithm, place.step, outcome) for place, outcome in seen]
+                earlier.add(name, ([gap.message for gap in found.gaps], steps))
+    return results
 
 
 def _naming_operations(gap: Gap) -> Gap:

@@ -49,6 +49,13 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Called:
+    """All runs of a script have ended, and these are the methods that they called."""
+
+    methods: frozenset[str]
+
+
+@dataclass(frozen=True)
 class Omission:
     """Something could not be examined, through no fault of the script."""
 
