@@ -1,6 +1,6 @@
 """Scores a suite by mutating the kernels, which `tests` never looks at.
 
-Run as `python -m benchmarks.kernel_mutants CASES [--rival CASES]`.
+Run as `python -m benchmarks.kernel_mutants CASES [--rival CASES] [--sample N]`.
 
 Many mutants compute the same as the kernel, or differ only where the spec leaves the result open. So a
 survivor counts as missed if a rival suite or a random call kills it, and the others are counted apart.
@@ -203,8 +203,14 @@ def main() -> int:
         "--rival", type=Path, action="append", default=[], help="another suite, such as WPT's"
     )
     parser.add_argument("--modules", help="mutate only these modules of the kernels, with commas")
+    parser.add_argument("--sample", metavar="N", type=int, help="try only N mutants")
+    parser.add_argument("--seed", type=int, default=0, help="of the sample")
     options = parser.parse_args()
-    cases = [case for _, case in read_cases(options.cases) if "outputs" in case["expect"]]
+    cases = [
+        case
+        for _, case in read_cases(options.cases)
+        if "outputs" in case["expect"] and len(case["calls"]) == 1
+    ]
     by_operator: dict[str, list[Case]] = defaultdict(list)
     for case in cases:
         by_operator[case["calls"][-1]["method"]].append(case)
@@ -214,6 +220,8 @@ def main() -> int:
     rivals = Samples(chain(drawn, (case for folder in options.rival for _, case in read_cases(folder))))
     gc.freeze()  # or each child would copy every page
     edits = [edit for edit in all_edits() if not options.modules or edit.module in options.modules.split(",")]
+    if options.sample:
+        edits = Random(options.seed).sample(edits, min(options.sample, len(edits)))
     fates: Counter[str] = Counter()
     for edit in edits:
         if (fate := verdict(edit, suite)) == SAME:

@@ -6,7 +6,15 @@ from functools import partial
 from itertools import zip_longest
 from pathlib import Path
 
-from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
+from webnn_spec.commands.options import (
+    add_format,
+    add_kernels,
+    add_only,
+    add_spec,
+    kernels_from,
+    note_emulated,
+    spec_from,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -89,6 +97,7 @@ def run(options: argparse.Namespace) -> int:
                 )
     write_folder(options.out, as_files(tests), replaces=replaces)
 
+    emulated = note_emulated(reference.api, (test.case for test in tests if test.has_values))
     if sized:
         note(f"{counted(sized, 'case')} that run a dynamic dimension can be written only as cases")
     for operator, problem in problems.items():
@@ -103,6 +112,7 @@ def run(options: argparse.Namespace) -> int:
             "uncovered": [point_as_json(coverage, point) for point in missed],
             "open": [point_as_json(coverage, point) for point in coverage.open],
             "without_values": problems,
+            "emulated": emulated,
         }
         print(json.dumps(report, indent=2))
         return 0

@@ -1,7 +1,7 @@
 """What is sent for one operator: its part of the suite, and a sample of the search's calls."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, combinations, islice, product, zip_longest
 
 import numpy as np
@@ -10,7 +10,7 @@ from webnn_runtime.data_types import plain
 from webnn_spec.compare.questions import Question, question_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
-from webnn_spec.search.calls import Path
+from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.corpus import Exploration, cover
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.data import Style, draw
@@ -25,6 +25,7 @@ _MOST_COMPUTED_ALIKE = 12
 _MOST_CROSSED = 40
 _MOST_OUTPUTS = 8
 _UNIFORM = (1, 2, 3)
+_SQUARE = 3
 
 
 def questions_for(reference: Reference, operator: str) -> tuple[list[Question], str | None]:
@@ -56,7 +57,9 @@ def _computed(pool: Pool) -> Iterator[Case]:
         return
     required = [trial for trials in alike.values() for trial in trials if pool.is_required(trial)]
     crossed = cover({trial: pool.settings.crossed(trial.call, MOST_RANK) for trial in required}, set())
-    more = chain(_uniform(pool, groups), _retyped(pool, alike), islice(crossed, _MOST_CROSSED))
+    more = chain(
+        _uniform(pool, groups), _retyped(pool, alike), islice(crossed, _MOST_CROSSED), _square(pool, required)
+    )
     for trial in dict.fromkeys([*varied, *filter(computer.can_compute, more)]):
         if values := computer.ordinary(trial) or _unsettled(computer, pool, trial):
             yield values.case() | {"name": pool.signature.method}
@@ -78,6 +81,22 @@ def _uniform(pool: Pool, groups: list[list[Trial]]) -> Iterator[Trial]:
     for paths, numbers in product(combinations(lengths, 2), product(_UNIFORM, repeat=2)):
         uniform = {path: (number,) * lengths[path] for path, number in zip(paths, numbers, strict=True)}
         yield pool.search.attempt(start.call.with_values(uniform))
+
+
+def _square(pool: Pool, trials: list[Trial]) -> Iterator[Trial]:
+    """With equal sizes, where a mistaken axis still fits; and with each of them 1 in turn."""
+
+    def sizes(call: Call) -> list[Path]:
+        return [path for path in call.values_of(int) if call.is_size(path)]
+
+    def ranks(trial: Trial) -> set[Hashable]:
+        return {(tensor.name, len(tensor.shape)) for tensor in trial.call.tensors()}
+
+    for trial in cover({trial: ranks(trial) for trial in trials}, set()):
+        call = trial.call.with_values(dict.fromkeys(sizes(trial.call), _SQUARE))
+        if (square := pool.search.attempt(call)).is_accepted:
+            yield square
+            yield from (pool.search.attempt(call.with_value(path, 1)) for path in sizes(call))
 
 
 def _retyped(pool: Pool, alike: dict[tuple[Path, ...], list[Trial]]) -> Iterator[Trial]:

@@ -112,7 +112,10 @@ def _tensor_traits(tensor: dict[str, Any]) -> Iterator[str]:
     yield from (flag for flag in ("constant", "foreign") if tensor.get(flag))
     if "data" in tensor and tensor["dataType"] in DATA_TYPES:
         values = plain(to_array(tensor))
-        yield from (f"{name} in the data" for name, is_odd in ODD_VALUES.items() if is_odd(values).any())
+        # What overflows in float16 need not in float32, so one does not explain the other.
+        noun = "float16" if tensor["dataType"] == "float16" else "value"
+        odd = (name for name, is_odd in ODD_VALUES.items() if is_odd(values).any())
+        yield from (f"{name.replace('value', noun)} in the data" for name in odd)
 
 
 ODD_VALUES: dict[str, Callable[[Array], Array]] = {

@@ -72,6 +72,7 @@ class Comparison:
         self._errata: dict[str, dict[str, str]] = {}
         self._choices: dict[str, dict[str, Any]] = {}
         self._gaps: list[Gap] = []
+        self._emulated: set[str] = set()
         self._shrinking_ends = 0.0
         self.findings: list[Finding] = []
 
@@ -151,6 +152,9 @@ class Comparison:
         self, questions: Sequence[Question], origin: dict[str, Any] | None = None
     ) -> list[Answer]:
         answers = self._answers(questions)
+        if emulated := self._reference.api.emulated:
+            valued = (question["case"] for question in questions if outputs_with_values(question["case"]))
+            self._emulated |= {call.get("method") for case in valued for call in case["calls"]} & {*emulated}
         self._counts.update(answer.kind for answer in answers)
         self._lacks.update(answer.message for answer in answers if answer.kind == UNSUPPORTED)
         self._unenforced.update(limit for answer in answers for limit in answer.unenforced)
@@ -172,6 +176,10 @@ class Comparison:
         spec = self._reference.spec
         groups = by_cause(self.findings if findings is None else findings)
         entries = [entry_of(spec, group) for group in groups]
+        emulated = (
+            Gap(Reason.EMULATED, f"{name} has no kernel, so its values come from its emulation", (name,))
+            for name in sorted(self._emulated)
+        )
         return {
             "format": FORMAT,
             "implementation": self._implementation.name,
@@ -184,7 +192,7 @@ class Comparison:
             "unenforced": dict(sorted(self._unenforced.items())),
             "errata": self._errata,
             "choices": self._choices,
-            "not_examined": [gap.as_json(spec) for gap in self._gaps],
+            "not_examined": [gap.as_json(spec) for gap in (*self._gaps, *emulated)],
         } | ({"operators": self._operators} if self._operators else {})
 
     def _answers(self, questions: Sequence[Question]) -> list[Answer]:

@@ -11,7 +11,7 @@ from webnn_spec.suite.synthesis import Test
 
 FORMAT = 1
 _FILE_NAMES = {"cases": r"\w+/(\w+)\.json", "wpt": r"\w+_tests/spec_(\w+)\.https\.any\.js"}
-_FIRST_KEYS = ("name", "check", "alone", "neighbour", "errata")
+_FIRST_KEYS = ("name", "check", "alone", "neighbour", "errata", "emulated")
 
 
 def by_file(tests: Iterable[Test]) -> dict[tuple[str, str], list[Test]]:

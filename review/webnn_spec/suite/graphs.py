@@ -24,6 +24,8 @@ FORMAT = 1
 _GRAPHS_TRIED, _CALLS_TRIED = 12, 3
 _LONGEST = 6
 _BATCH = 100
+# A round has one seed for each operator. These say what takes turns in it, and then begin again.
+_ROUNDS = ("operators", "operators", "operators", "forks and folds", "patterns", "patterns")
 _SHAPES = [(7,), (3, 4), (1, 5), (2, 3, 4), (1, 4, 3), (1, 2, 4, 5), (1, 3, 5, 4), (2, 2, 3, 3)]
 # Well within float16, so that no order of operations overflows.
 _LARGEST_VALUE = 255
@@ -37,12 +39,16 @@ class Pattern:
     per_tensor: Sequence[str] = ()
     weights: str = ""
     rejoins: bool = False
+    enters_second: bool = False
+    folds: bool = False
+    forks: bool = False
 
 
 def graph_cases(reference: Reference, seeds: Iterable[int], operators: Sequence[str] = ()) -> Iterator[Case]:
     """A graph of `operators` for each seed, unless none is found. It expects exact values, with no tolerance.
 
-    The operators take turns in being sure of a place. `reference` is instrumented.
+    The operators take turns in being sure of a place, and in some rounds the patterns do. `reference` is
+    instrumented.
     """
     maker = _Maker(reference, operators or list(reference.api.operators))
     return filter(None, map(maker.case, seeds))
@@ -114,7 +120,7 @@ class _Graph:
         outputs = {
             tensor.name: tensor.descriptor() | {"data": encode_data(values)}
             for tensor, values in self.values.items()
-            if tensor not in self.inputs and (tensor.name not in used or self.random.random() < 0.15)
+            if tensor not in self.inputs and (tensor.name not in used or self.random.random() < 0.25)
         }
         name += ": " + ", ".join(statement.subject for statement in self.statements)
         return Program(self.statements, inputs).case(name) | {"expect": {"outputs": outputs}}
@@ -127,9 +133,23 @@ class _Maker:
         self._calls = cache(self._calls_of)
 
     def case(self, seed: int) -> Case | None:
-        random, wanted = Random(seed), self._operators[seed % len(self._operators)]
-        for _ in range(_GRAPHS_TRIED):
-            pattern, chain = self._plan(wanted, random)
+        random, (round_, turn) = Random(seed), divmod(seed, len(self._operators))
+        cycle, stage = divmod(round_, len(_ROUNDS))
+        for tried in range(_GRAPHS_TRIED):
+            kind, wanted = (
+                _ROUNDS[stage] if tried < _GRAPHS_TRIED // 2 else "operators",
+                self._operators[turn],
+            )
+            if kind == "patterns" and self._patterns:
+                pattern = self._patterns[seed % len(self._patterns)]
+                chain = [random.choice(link) for link in pattern.chain]
+                wanted = chain[-1]
+            elif kind == "forks and folds":
+                users = [name for name in _stored()["sets"]["SCALING"] if name in self._operators]
+                pattern = Pattern((), folds=cycle % 2 == 1, forks=cycle % 2 == 0)
+                chain = [wanted, wanted if pattern.forks else random.choice(users or self._operators)]
+            else:
+                pattern, chain = self._plan(wanted, random)
             graph = self._graph(pattern, chain, random)
             made = [statement.subject for statement in graph.statements]
             if len(made) > 1 and wanted in made:
@@ -138,7 +158,7 @@ class _Maker:
 
     def _calls_of(self, operator: str) -> OperatorCalls:
         avoided = [name.removeprefix(f"{operator}.") for name in _stored()["avoided"]]
-        return OperatorCalls(self._reference, operator, avoided)
+        return OperatorCalls(self._reference, operator, avoided, _stored()["usual"].get(operator, ()))
 
     def _plan(self, wanted: str, random: Random) -> tuple[Pattern, list[str]]:
         """A pattern that has the operator, or another with the operator beside it; and then some more."""
@@ -157,17 +177,28 @@ class _Maker:
 
     def _graph(self, pattern: Pattern, chain: list[str], random: Random) -> _Graph:
         """An operator that takes neither the last result nor an earlier operand is left out."""
-        graph = _Graph(random)
-        tips = self._extend(graph, chain[0], self._first_operand(chain, random), pattern)
+        graph, first = _Graph(random), self._first_operand(chain, random, pattern)
+        tips = self._extend(graph, chain[0], first, pattern)
+        # The chain's first operand, under the name that it has got.
+        starts = [one for one in graph.inputs if one.descriptor() == first.descriptor()][:1] or graph.inputs[
+            :1
+        ]
         for position, operator in enumerate(chain[1:] if tips else (), 2):
-            rejoined = graph.inputs[0] if pattern.rejoins and position == len(pattern.chain) else None
+            is_last = position == len(pattern.chain)
+            rejoined = starts[0] if pattern.rejoins and is_last else None
+            as_second = (pattern.enters_second and is_last) or (not pattern.forks and random.random() < 0.25)
             earlier = [tensor for tensor in graph.values if not tensor.constant]
-            sources = [random.choice(tips), *random.sample(earlier, min(len(earlier), 2))]
-            found = (self._extend(graph, operator, source, pattern, rejoined) for source in sources)
+            sources = [
+                random.choice(starts if pattern.forks else tips),
+                *random.sample(earlier, min(len(earlier), 2)),
+            ]
+            found = (
+                self._extend(graph, operator, one, pattern, rejoined, as_second=as_second) for one in sources
+            )
             tips = next(filter(None, found), tips)
         return graph
 
-    def _first_operand(self, chain: list[str], random: Random) -> Tensor:
+    def _first_operand(self, chain: list[str], random: Random, pattern: Pattern) -> Tensor:
         """In a rank that as many of the operators take as can be."""
         signatures = (self._calls(operator).signature for operator in chain)
         rows = [signature.limits(signature.arguments[0].name) for signature in signatures]
@@ -176,27 +207,41 @@ class _Maker:
             shapes = [shape for shape in shapes if len(shape) in row.required_ranks] or shapes
         data_types = rows[0].required_data_types or rows[0].allowed_data_types
         usual = [name for name in data_types if all(name in row.required_data_types for row in rows)]
-        favoured = [*(usual or data_types), *(usual or data_types)[:1] * 2]
-        return Tensor(random.choice(favoured), random.choice(shapes))
+        favoured = [*(usual or data_types), *(usual or data_types)[:1] * (0 if pattern.folds else 2)]
+        return Tensor(random.choice(favoured), random.choice(shapes), constant=pattern.folds)
 
     def _extend(
-        self, graph: _Graph, operator: str, source: Tensor, pattern: Pattern, shared: Tensor | None = None
+        self,
+        graph: _Graph,
+        operator: str,
+        source: Tensor,
+        pattern: Pattern,
+        shared: Tensor | None = None,
+        *,
+        as_second: bool = False,
     ) -> list[Tensor]:
         """Adds a call on `source`, which becomes an input if the graph lacks it. Returns its results."""
         calls, random = self._calls(operator), graph.random
-        numerics = calls.computer.numerics
+        numerics, is_folded = calls.computer.numerics, pattern.folds and not graph.statements
         for turn in range(_CALLS_TRIED):
             per_tensor = operator in pattern.per_tensor or random.random() < 0.1
-            if not (trial := calls.call_on(replace(source, constant=False), random, per_tensor=per_tensor)):
+            made = calls.call_on(
+                replace(source, constant=False), random, per_tensor=per_tensor, as_second=as_second
+            )
+            if made is None:
                 continue
+            trial, first = made
             style = Style(random.randrange(2**16), positive=turn > 0, nonzero=True)
             data = draw(trial.call, calls.signature, numerics, style)
-            first, *others = trial.call.tensors()
             operands = {first: source} if source in graph.values else {}
             trying = graph.copy()
-            for other in (one for one in others if one.name != numerics.indices):
+            for other in (
+                one for one in trial.call.tensors() if one != first and one.name != numerics.indices
+            ):
                 found = self._earlier(trying, other, operator, pattern, shared)
-                if found and (other.name not in numerics.positive or plain(trying.values[found]).min() > 0):
+                # Within its tolerance a positive result may be 0, and a scale of 0 leaves any value open.
+                is_positive = found and found in graph.inputs and plain(graph.values[found]).min() > 0
+                if found and (is_positive or other.name not in numerics.positive):
                     operands[other] = found
             data |= {own: trying.values[operand] for own, operand in operands.items()}
             outputs = calls.computer.settled_outputs(trial, data)
@@ -206,7 +251,7 @@ class _Maker:
                 graph.adopt(trying)
                 for own in (own for own in trial.call.tensors() if own not in operands):
                     is_fixed = per_tensor or own.name == numerics.indices or random.random() < 0.6
-                    is_constant = source.constant if own is first else is_fixed
+                    is_constant = source.constant if own == first else is_fixed or is_folded
                     operands[own] = graph.new_input(own, data[own], is_constant=is_constant)
                 return graph.add(trial, operands, outputs)
         return []

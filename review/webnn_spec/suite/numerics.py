@@ -27,6 +27,7 @@ class Numerics:
     divisors: Sequence[str] = ()
     styles: Sequence[str] = ()
     calls: Sequence[Mapping[str, Any]] = ()
+    lone: Sequence[float] = ()
     positive: Sequence[str] = ()
     indices: str = "indices"
     axis: str = "axis"

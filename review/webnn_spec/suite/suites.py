@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import AbstractContextManager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from webnn_generator.specs import Spec
@@ -11,7 +11,7 @@ from webnn_spec.analysis.coverage.recorder import judge_and_record
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
-from webnn_spec.search.parallel import spread, streamed
+from webnn_spec.search.parallel import streamed
 from webnn_spec.settings import settings_of
 from webnn_spec.suite.errata import ErrataNotes
 from webnn_spec.suite.graphs import graph_cases, seed_batches
@@ -20,27 +20,10 @@ from webnn_spec.suite.tags import tags_of
 from webnn_spec.suite.tolerances import NoValues, Tolerances
 
 
-@dataclass(frozen=True)
-class Suite:
-    """`problems` says, for each operator without value cases, why it has none."""
-
-    tests: list[Test]
-    problems: dict[str, str]
-
-
-def make_suite(reference: Reference, operators: Sequence[str], kernels: Kernels = None) -> Suite:
-    prepare = partial(compile_spec, reference.spec, instrumented=True, kernels=kernels)
-    results = dict(zip(operators, spread(prepare, synthesise, operators, "finding cases"), strict=True))
-    return Suite(
-        [test for result in results.values() for test in result.tests],
-        {operator: result.problem for operator, result in results.items() if result.problem},
-    )
-
-
 def suite_parts(
     spec: Spec, kernels: Kernels, operators: Sequence[str], graphs: int
 ) -> AbstractContextManager[Iterator[Synthesised]]:
-    """One for each operator, and then those of the graphs. Their cases say which errata they rest on."""
+    """The operators', and then the graphs'. Cases name the errata and emulations that they rest on."""
     items: list[str | range] = [*operators, *seed_batches(graphs)]
     return streamed(partial(_PartMaker, spec, kernels, operators), _PartMaker.part, items, "finding cases")
 
@@ -55,7 +38,12 @@ class _PartMaker:
             made = synthesise(self._reference, item)
         else:
             made = Synthesised(graph_tests(self._reference, item, self._operators), None)
-        return replace(made, tests=list(map(self._errata.noted, made.tests)))
+        return replace(made, tests=[self._errata.noted(self._with_emulated(test)) for test in made.tests])
+
+    def _with_emulated(self, test: Test) -> Test:
+        called = {call["method"] for call in test.case["calls"]} if test.has_values else set()
+        names = [name for name in self._reference.api.emulated if name in called]
+        return replace(test, case=test.case | {"emulated": names}) if names else test
 
 
 def graph_tests(reference: Reference, seeds: range, operators: Sequence[str]) -> list[Test]:

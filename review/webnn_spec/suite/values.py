@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from itertools import islice, product
 
+import numpy as np
+
 from webnn_runtime.data_types import DATA_TYPES
 from webnn_runtime.webidl import types
 from webnn_spec.engine.values import Tensor, frozen
@@ -14,7 +16,7 @@ from webnn_spec.search.mutators import lengthened
 from webnn_spec.search.signature import choices, takes_any_number
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.casts import numbers_to_cast
-from webnn_spec.suite.data import FOR_EVERY_OPERATOR, KINDS_OF_DATA, TINY
+from webnn_spec.suite.data import FOR_EVERY_OPERATOR, KINDS_OF_DATA, STYLES, TINY
 from webnn_spec.suite.goals import data_types
 from webnn_spec.suite.options import ABSENT, Goal
 from webnn_spec.suite.pool import Pool
@@ -63,6 +65,7 @@ class ValueChooser:
         more = [*search.with_each_type(fullest.trial), *self._lengthened(roomy)]
         self._add(self._computed([*filter(pool.is_required, more), *self._listed()]))
         self._add_kinds_of_data([*typed, *(trial for trial, _ in self._chosen)])
+        self._add_lone_constants(roomy[0])
         masked = map(self._computer.not_finite, self._computed([roomy[0], fullest.trial]))
         self._add(filter(None, masked), "from values that are not finite")
         self._add([fullest.with_constants(0)], "from constants")
@@ -214,9 +217,20 @@ class ValueChooser:
         for listed in self._computer.numerics.calls:
             shapes = zip(signature.arguments, listed["shapes"], strict=False)
             operands = (Tensor("float32", tuple(shape), name=argument.name) for argument, shape in shapes)
-            yield self._search.attempt(
-                Call(signature.method, (*operands, frozen(listed.get("options", {}), {})))
-            )
+            others = frozen([*listed.get("arguments", ()), listed.get("options", {})], {})
+            yield self._search.attempt(Call(signature.method, (*operands, *others)))
+
+    def _add_lone_constants(self, trial: Trial) -> None:
+        """The last operand is one number, for which a back end may put a simpler operator in its place."""
+        for number in self._computer.numerics.lone:
+            path = [*trial.call.values_of(Tensor)][-1]
+            scalar = self._search.attempt(trial.call.with_value((*path, "shape"), ()))
+            # A square or a cube is also taken of negative numbers.
+            if values := self._computer.ordinary(scalar, KINDS_OF_DATA["whole"] if number > 1 else STYLES):
+                last = scalar.call.at(path)
+                data = values.data | {last: np.full_like(values.data[last], number)}
+                if settled := self._computer.settled(scalar, data):
+                    self._add([settled.with_constants(1)], f"with the constant {number}")
 
     def _add_kinds_of_data(self, trials: list[Trial]) -> None:
         """Each kind that changes the data, for each required data type of 32 bits or more."""

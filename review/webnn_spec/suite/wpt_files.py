@@ -95,6 +95,8 @@ def _notes(case: Case) -> Iterator[str]:
         yield f"// {_plain(case['check'])}"
     if "errata" in case:
         yield f"// Rests on these errata of webnn-spec: {_plain(', '.join(case['errata']))}"
+    if "emulated" in case:
+        yield f"// Its values come from the emulation of {_plain(', '.join(case['emulated']))}"
 
 
 def _member(owner: str, name: str) -> str:

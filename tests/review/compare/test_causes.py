@@ -44,3 +44,15 @@ OFF = "y[0] is 2, not 1 (1 of 1 differ)"
 )
 def test_two_findings(first, second, count):
     assert len(by_cause([first, second])) == count
+
+
+def test_an_overflow_in_float32_does_not_hide_one_in_float16():
+    def overflow(data_type):
+        found = finding(
+            "reduceMean", "value", "y[0] is Infinity, not 40000 (1 of 1 differ)", data_type=data_type
+        )
+        found.shrunk.case["inputs"]["x"]["data"] = [40000]
+        return found
+
+    wide, narrow = overflow("float32"), overflow("float16")
+    assert not wide.shrunk.explains(narrow.shrunk) and len(by_cause([wide, narrow])) == 2

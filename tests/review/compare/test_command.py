@@ -54,6 +54,17 @@ def test_the_reference_agrees_with_itself(capsys):
 
 
 @pytest.mark.slow
+def test_the_suite_and_the_report_say_which_values_come_from_an_emulation(capsys, tmp_path):
+    path = tmp_path / "scaleBy.bs"
+    run_command(capsys, "new", "scaleBy", "--out", path)
+    _, out, _ = run_command(capsys, "tests", path, "--out", tmp_path / "suite", "--format=json")
+    case = json.loads((tmp_path / "suite/conformance/scale_by.json").read_text())["cases"][0]
+    assert json.loads(out)["emulated"] == case["emulated"] == ["scaleBy"]
+    _, report = compare(capsys, tmp_path, [case], "--graphs=0", path)
+    assert [(gap["reason"], gap["operation"]) for gap in report["not_examined"]] == [("emulated", "scaleBy")]
+
+
+@pytest.mark.slow
 def test_graphs_are_shrunk_and_one_cause_is_one_entry(capsys, tmp_path):
     cases = [
         chain("exp", "mul", "relu", "tanh", outputs=(0, -1)),

@@ -29,7 +29,8 @@ def test_each_seed_gives_a_graph_that_every_implementation_must_run():
     assert len(graphs()) == 36
     for seed, case in enumerate(graphs()):
         assert judge(Runner(webnn_ref, "required"), case) is None
-        assert OPERATORS[seed % 6] in methods(case) and len(methods(case)) > 1
+        is_a_patterns_turn = seed >= 24
+        assert (is_a_patterns_turn or OPERATORS[seed % 6] in methods(case)) and len(methods(case)) > 1
         assert set(methods(case)) <= set(OPERATORS)
         assert all(np.isfinite(to_array(output)).all() for output in case["expect"]["outputs"].values())
 
@@ -51,6 +52,24 @@ def test_they_have_what_back_ends_treat_apart():
         methods(case)[0] == "dequantizeLinear" and "quantizeLinear" in methods(case) for case in graphs()
     )
     assert any("conv2d, relu" in case["name"] for case in graphs())
+
+
+def first_operands(case):
+    return [call["arguments"][0]["operand"] for call in case["calls"]]
+
+
+def test_an_operator_is_repeated_on_one_operand_and_is_folded_from_constants():
+    forked, folded = graph_cases(reference(), [6, 18], ["elu", "add"])
+    assert (methods(forked), first_operands(forked)) == (["elu", "elu"], ["x0", "x0"])
+    assert methods(folded) == ["elu", "add"] and folded["inputs"][first_operands(folded)[0]]["constant"]
+
+
+def test_a_result_may_be_a_second_operand_but_never_a_scale():
+    def seconds(method):
+        calls = (call for case in graphs() for call in case["calls"] if call["method"] == method)
+        return {call["arguments"][1]["operand"][0] for call in calls}
+
+    assert "y" in seconds("add") and "y" not in seconds("quantizeLinear") | seconds("dequantizeLinear")
 
 
 def test_a_proposal_gets_graphs_too():

@@ -88,6 +88,16 @@ def test_the_extreme_cases_catch_a_short_loop_and_a_sum_that_overflows():
     assert any("open" in case for case in cases)
 
 
+@pytest.mark.slow
+def test_a_square_that_goes_through_a_logarithm_is_caught():
+    def by_logarithm(a, b):
+        return np.exp(2 * np.log(a)) if b.size == 1 and b.item() == 2 else kernels.pow(a, b)
+
+    with patch.dict(api_of(webnn_ref).kernels, {"pow": by_logarithm}), np.errstate(all="ignore"):
+        failing = [test.case["name"] for test in made("pow") if judge(Runner(webnn_ref), test.case)]
+    assert any(name.endswith("with the constant 2") for name in failing)
+
+
 def test_too_little_precision_and_overflow_midway_are_caught():
     def in_float16(input, repetitions):
         ordinary = np.abs(input) < 60000
