@@ -16,7 +16,7 @@ from webnn_generator.core import types as t
 from webnn_generator.core.nodes import ARITHMETIC, Effect, Op, Word
 from webnn_generator.core.program import Core
 from webnn_generator.core.types import Kind
-from webnn_generator.syntax.node_class import node_class
+from webnn_generator.syntax.immutable import Immutable
 from webnn_generator.syntax.walk import children, find, rewrite, walk
 
 # What to say where a test holds, and where it does not.
@@ -52,30 +52,26 @@ _DEEPEST_DEFINITION = 3
 _MOST_FACTS = 3
 
 
-@node_class
-class Shown:
+class Shown(Immutable):
     """A value, as the runtime's `describe` words it."""
 
     value: n.Expr
 
 
-@node_class
-class Either:
+class Either(Immutable):
     test: n.Expr
     then: Message
     otherwise: Message
 
 
-@node_class
-class First:
+class First(Immutable):
     """The message for the first item that passes the search's test."""
 
     search: n.Quantifier
     message: Message
 
 
-@node_class
-class Followed:
+class Followed(Immutable):
     """Why the value is false or failure: the message of the latest `Refusal` that gave that result.
 
     It takes that refusal off the record, so that one which only hands on a failure finds the one before.
@@ -84,8 +80,7 @@ class Followed:
     value: n.Expr
 
 
-@node_class
-class OfHost:
+class OfHost(Immutable):
     """The host's own words for why its test has come out so."""
 
     test: n.Intrinsic

@@ -17,7 +17,7 @@ from typing import Any, Literal, TypeVar
 
 from webnn_generator.core.types import BOOLEAN, UNDEFINED, Type
 from webnn_generator.syntax.idl import Operation
-from webnn_generator.syntax.node_class import node_class
+from webnn_generator.syntax.immutable import Immutable
 from webnn_generator.syntax.walk import find, walk
 
 _Node = TypeVar("_Node", bound="Node")
@@ -25,8 +25,7 @@ _Node = TypeVar("_Node", bound="Node")
 THIS = "[=this=]"  # a parameter like any other
 
 
-@node_class
-class Node:
+class Node(Immutable):
     """`step` is its step's number. `source` is the resolved phrase, if the node stands for a whole one."""
 
     _: KW_ONLY
@@ -167,7 +166,6 @@ class Reason(Enum):
     NO_RESULT = "no-result"  # the end of steps that return a value elsewhere
 
 
-@node_class
 class Constant(Node):
     """To Python, -0.0 equals 0 and true equals 1, so constants are compared by their `spelling`."""
 
@@ -178,7 +176,6 @@ class Constant(Node):
         object.__setattr__(self, "spelling", repr(self.value))
 
 
-@node_class
 class Variable(Node):
     """Obligation, if it `may_be_unset`: it has a value. Names of our own are in [brackets]."""
 
@@ -186,7 +183,6 @@ class Variable(Node):
     may_be_unset: bool = field(default=False, compare=False, repr=False)
 
 
-@node_class
 class Field(Node):
     """Obligation, if it `may_be_absent`: it has a value.
 
@@ -200,7 +196,6 @@ class Field(Node):
     may_be_absent: bool = field(default=False, compare=False, repr=False)
 
 
-@node_class
 class Index(Node):
     """Obligation: it `Exists`, unless a map's entry is being set."""
 
@@ -208,27 +203,23 @@ class Index(Node):
     index: Expr
 
 
-@node_class
 class Exists(Node):
     """Whether a `Field` or an `Index` has a value. The place itself is not read."""
 
     place: Field | Index
 
 
-@node_class
 class ListOf(Node):
     """As a target it unpacks. Obligation: the value has as many items."""
 
     items: tuple[Expr, ...]
 
 
-@node_class
 class Primitive(Node):
     op: Op
     arguments: tuple[Expr, ...]
 
 
-@node_class
 class Intrinsic(Node):
     effect: Effect
     arguments: tuple[Expr, ...] = ()
@@ -236,20 +227,17 @@ class Intrinsic(Node):
     labels: tuple[str, ...] = ()
 
 
-@node_class
 class Call(Node):
     function: str
     arguments: tuple[Expr, ...]
 
 
-@node_class
 class Conditional(Node):
     test: Expr
     then: Expr
     otherwise: Expr
 
 
-@node_class
 class Quantifier(Node):
     """Whether any, or else each, item passes. `item` and `position` name variables of `test`."""
 
@@ -260,7 +248,6 @@ class Quantifier(Node):
     test: Expr
 
 
-@node_class
 class Comprehension(Node):
     """A new list, of `value` for each item that passes."""
 
@@ -270,7 +257,6 @@ class Comprehension(Node):
     value: Expr
 
 
-@node_class
 class Allowed(Node):
     """Whether a table's cell allows a value: one of `names` or, without them, a rank within the bounds."""
 
@@ -281,7 +267,6 @@ class Allowed(Node):
     cell: tuple[str, str, str] = field(default=("", "", ""), compare=False)  # table, row, column
 
 
-@node_class
 class Expect(Node):
     """Obligation: the value is of a kind in `wanted`, and so are its items. `problem` says what needs it."""
 
@@ -290,14 +275,12 @@ class Expect(Node):
     problem: str = field(default="", compare=False)
 
 
-@node_class
 class Task(Node):
     """Steps that run later. They share the function's variables."""
 
     body: Block
 
 
-@node_class
 class Stuck(Node):
     """Both an expression and a statement."""
 
@@ -305,12 +288,10 @@ class Stuck(Node):
     message: str
 
 
-@node_class
 class Begin(Node):
     """Its step starts here. It does nothing."""
 
 
-@node_class
 class Assign(Node):
     target: Expr
     value: Expr
@@ -320,19 +301,16 @@ class Assign(Node):
         return self.target.items if isinstance(self.target, ListOf) else (self.target,)
 
 
-@node_class
 class Do(Node):
     value: Expr
 
 
-@node_class
 class If(Node):
     test: Expr
     then: Block
     otherwise: Block = ()
 
 
-@node_class
 class For(Node):
     """Through the items as they are at the start; with two variables, a map's keys and values."""
 
@@ -341,28 +319,23 @@ class For(Node):
     body: Block
 
 
-@node_class
 class While(Node):
     test: Expr
     body: Block
 
 
-@node_class
 class Jump(Node):
     word: Literal["break", "continue"]
 
 
-@node_class
 class Return(Node):
     value: Expr | None = None
 
 
-@node_class
 class Throw(Node):
     error: Expr
 
 
-@node_class
 class Attempt(Node):
     """Holds back what the body throws or, if `of_platform`, a failure of the platform."""
 
@@ -378,8 +351,7 @@ Statement = Begin | Assign | Do | If | For | While | Jump | Return | Throw | Att
 Block = tuple[Statement, ...]
 
 
-@node_class
-class Misfit:
+class Misfit(Immutable):
     """A value that is never of the type that `purpose` needs, whether or not that stops the steps."""
 
     value: Expr
@@ -387,8 +359,7 @@ class Misfit:
     purpose: str
 
 
-@node_class
-class Function:
+class Function(Immutable):
     """An algorithm of the same name. A method's parameters have the IDL's types, a helper's its callers'.
 
     `kind`, `scope`, `title` and `section` are the algorithm's. `operation` is a method's overload in the IDL.

@@ -6,12 +6,11 @@ from dataclasses import field
 from typing import Literal
 
 from webnn_generator.syntax.expressions import Error, Expr, Variable
-from webnn_generator.syntax.node_class import node_class
+from webnn_generator.syntax.immutable import Immutable
 from webnn_generator.syntax.span import NOWHERE, Span
 
 
-@node_class
-class Assign:
+class Assign(Immutable):
     """Let target be value, or Set target to value. A list as target unpacks."""
 
     target: Expr
@@ -19,8 +18,7 @@ class Assign:
     declares: bool = False
 
 
-@node_class
-class Change:
+class Change(Immutable):
     """Append item to collection, and the other changes in place. "remove all" never names a place."""
 
     verb: Literal["append", "prepend", "extend", "remove", "remove all", "remove at", "write"]
@@ -28,8 +26,7 @@ class Change:
     item: Expr
 
 
-@node_class
-class Insert:
+class Insert(Immutable):
     """Insert item into collection before index."""
 
     collection: Expr
@@ -37,43 +34,37 @@ class Insert:
     index: Expr
 
 
-@node_class
-class Sort:
+class Sort(Immutable):
     """Sort collection in ascending order."""
 
     collection: Expr
 
 
-@node_class
-class Reverse:
+class Reverse(Immutable):
     """Reverse the order of the items in collection."""
 
     collection: Expr
 
 
-@node_class
-class Dequeue:
+class Dequeue(Immutable):
     """Dequeue variable from queue."""
 
     variable: Variable
     queue: Expr
 
 
-@node_class
-class If:
+class If(Immutable):
     condition: Expr
     body: tuple[Action, ...]
 
 
-@node_class
-class Otherwise:
+class Otherwise(Immutable):
     """The other branch of the `If` before it, which may stand in an earlier step."""
 
     body: tuple[Action, ...]
 
 
-@node_class
-class ForEach:
+class ForEach(Immutable):
     """For each variable of collection; with two variables, for each key → value of a map."""
 
     variables: tuple[Variable, ...]
@@ -81,8 +72,7 @@ class ForEach:
     body: tuple[Action, ...]
 
 
-@node_class
-class ForEachInstance:
+class ForEachInstance(Immutable):
     """For each {{type}} variable where condition."""
 
     type: str
@@ -91,51 +81,43 @@ class ForEachInstance:
     body: tuple[Action, ...]
 
 
-@node_class
-class While:
+class While(Immutable):
     condition: Expr
     body: tuple[Action, ...]
 
 
-@node_class
-class Switch:
+class Switch(Immutable):
     """Switch on (the type of) subject. Each substep is a `Case`."""
 
     subject: Expr
     on_type: bool = False
 
 
-@node_class
-class Case:
+class Case(Immutable):
     """One arm of a switch. A type is a `Text`, and no label stands for "otherwise"."""
 
     label: Expr | None
 
 
-@node_class
-class Return:
+class Return(Immutable):
     value: Expr
 
 
-@node_class
-class Throw:
+class Throw(Immutable):
     error: Error
 
 
-@node_class
-class Assert:
+class Assert(Immutable):
     condition: Expr
 
 
-@node_class
-class Jump:
+class Jump(Immutable):
     """The actions without an operand."""
 
     kind: Literal["break", "continue", "abort", "rethrow", "nothing"]
 
 
-@node_class
-class Settle:
+class Settle(Immutable):
     """Resolve promise with value, or reject it with an error."""
 
     verb: Literal["resolve", "reject"]
@@ -143,22 +125,19 @@ class Settle:
     value: Expr
 
 
-@node_class
-class Enqueue:
+class Enqueue(Immutable):
     """Enqueue the substeps to timeline; without one, run them in parallel."""
 
     timeline: Expr | None
 
 
-@node_class
-class AbortWhen:
+class AbortWhen(Immutable):
     """Run the substeps, but abort when condition."""
 
     condition: Expr
 
 
-@node_class
-class RunMethod:
+class RunMethod(Immutable):
     """Run the {{interface/method()}} method steps for target."""
 
     interface: str
@@ -166,27 +145,23 @@ class RunMethod:
     target: Expr
 
 
-@node_class
-class Perform:
+class Perform(Immutable):
     """A call made for its effect."""
 
     call: Expr
 
 
-@node_class
-class Heading:
+class Heading(Immutable):
     """*A title over substeps:*"""
 
     title: str
 
 
-@node_class
-class Substeps:
+class Substeps(Immutable):
     """The place in a clause where the step's substeps run."""
 
 
-@node_class
-class Unparsed:
+class Unparsed(Immutable):
     """A clause with no reading, or with two. Reaching it is `Stuck`."""
 
     digest: str
@@ -208,8 +183,7 @@ Action = (
 )  # fmt: skip
 
 
-@node_class
-class Step:
+class Step(Immutable):
     """`clause` is what the step itself says. `span` covers the clause, not the substeps."""
 
     clause: tuple[Action, ...]

@@ -11,7 +11,7 @@ from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.expressions import Expr
 from webnn_generator.syntax.idl import IdlBlock, Type
 from webnn_generator.syntax.idl_index import IdlIndex
-from webnn_generator.syntax.node_class import node_class
+from webnn_generator.syntax.immutable import Immutable
 from webnn_generator.syntax.roles import Roles
 from webnn_generator.syntax.span import NOWHERE, Span
 from webnn_generator.syntax.tables import LimitsTable, PairTable
@@ -20,8 +20,7 @@ AlgorithmKind = Literal["method", "constructor", "getter", "helper"]
 MistakeKind = Literal["markup", "numbering", "idl-error", "unsupported", "repeated"]
 
 
-@node_class
-class Parameter:
+class Parameter(Immutable):
     """`type` is what the heading says: an IDL name, list, string, boolean, number, integer, or ""."""
 
     name: str
@@ -29,8 +28,7 @@ class Parameter:
     optional: bool = False
 
 
-@node_class
-class Algorithm:
+class Algorithm(Immutable):
     """Numbered steps, or a definition in one sentence, which is a single step.
 
     `title` is the text of its <dfn> without arguments, `scope` what the <dfn> is for, and `aliases`
@@ -67,8 +65,7 @@ class Algorithm:
         return next((step for step in self.all_steps() if step.number == number), None)
 
 
-@node_class
-class Slot:
+class Slot(Immutable):
     """An internal slot. One with no `type` belongs to the platform. `span` covers its description too."""
 
     interface: str
@@ -78,8 +75,7 @@ class Slot:
     initial: Expr | None = None
 
 
-@node_class
-class Script:
+class Script(Immutable):
     """JavaScript in the spec. `code` is empty in a stored model; its first line is `span.line`."""
 
     kind: Literal["emulation", "example"]
@@ -89,15 +85,13 @@ class Script:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@node_class
-class Section:
+class Section(Immutable):
     id: str
     title: str
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@node_class
-class Mistake:
+class Mistake(Immutable):
     """A place where the model is not what Bikeshed publishes.
 
     `markup` changes what the published steps say, and `numbering` only their numbers. An `idl-error` is left
@@ -111,8 +105,7 @@ class Mistake:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@node_class
-class Passage:
+class Passage(Immutable):
     """Words in an algorithm, IDL, a table or a slot's definition that no node stands for.
 
     `prose` only explains. What is `unread` may decide behaviour, and `reason` says why it has no part in the
@@ -127,8 +120,7 @@ class Passage:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@node_class
-class Model:
+class Model(Immutable):
     idl: tuple[IdlBlock, ...] = ()
     algorithms: tuple[Algorithm, ...] = ()
     tables: tuple[LimitsTable, ...] = ()

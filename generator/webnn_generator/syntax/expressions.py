@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Literal
 
-from webnn_generator.syntax.node_class import node_class
+from webnn_generator.syntax.immutable import Immutable
 
 if TYPE_CHECKING:
     from webnn_generator.syntax.actions import Action
@@ -15,45 +15,39 @@ Quantifier = Literal["any", "each"]
 Column = Literal["allowed data types", "required data types", "allowed ranks", "required ranks"]
 
 
-@node_class
-class Term:
+class Term(Immutable):
     """[=scope/text=]"""
 
     scope: str
     text: str
 
 
-@node_class
-class Variable:
+class Variable(Immutable):
     """|name|"""
 
     name: str
 
 
-@node_class
-class Constant:
+class Constant(Immutable):
     """A word that stands for itself. `missing` is an optional argument that was left out."""
 
     word: Literal["this", "true", "false", "failure", "undefined", "NaN", "Infinity", "missing"]
 
 
-@node_class
-class Number:
+class Number(Immutable):
     """2, 1.0"""
 
     value: int | float
 
 
-@node_class
-class Text:
+class Text(Immutable):
     """ "value", or {{enum/"value"}}"""
 
     value: str
     enum: str = ""
 
 
-@node_class
-class Member:
+class Member(Immutable):
     """base.{{owner/name}}, or base.{{owner/[[name]]}} for an internal slot"""
 
     base: Expr
@@ -62,23 +56,20 @@ class Member:
     is_slot: bool = False
 
 
-@node_class
-class Index:
+class Index(Immutable):
     """base[index]"""
 
     base: Expr
     index: Expr
 
 
-@node_class
-class ListOf:
+class ListOf(Immutable):
     """« items »"""
 
     items: tuple[Expr, ...]
 
 
-@node_class
-class Range:
+class Range(Immutable):
     """the range start to stop, exclusive"""
 
     start: Expr
@@ -86,8 +77,7 @@ class Range:
     inclusive: bool = False
 
 
-@node_class
-class Interval:
+class Interval(Immutable):
     """the range (low, high]; between low and high. Unlike a `Range`, it holds fractions too."""
 
     low: Expr
@@ -96,8 +86,7 @@ class Interval:
     includes_high: bool = True
 
 
-@node_class
-class Arithmetic:
+class Arithmetic(Immutable):
     """left + right; `^` is a superscript"""
 
     operator: Literal["+", "-", "*", "/", "%", "^"]
@@ -105,48 +94,42 @@ class Arithmetic:
     right: Expr
 
 
-@node_class
-class Apply:
+class Apply(Immutable):
     """A function of mathematics, Infra or Web IDL: floor(x), a clone of x, x's size."""
 
     function: str
     arguments: tuple[Expr, ...]
 
 
-@node_class
-class New:
+class New(Immutable):
     """a new {{type}} in realm; `type` may also be list, set, map, queue or promise"""
 
     type: str
     realm: Expr | None = None
 
 
-@node_class
-class Error:
+class Error(Immutable):
     """a {{TypeError}}, or a "{{name}}" {{DOMException}}"""
 
     name: str
     is_dom_exception: bool = False
 
 
-@node_class
-class Rejected:
+class Rejected(Immutable):
     """a new promise in realm rejected with error"""
 
     error: Error
     realm: Expr | None = None
 
 
-@node_class
-class NewOperator:
+class NewOperator(Immutable):
     """an operator for the name operation, given arguments"""
 
     name: Expr
     arguments: tuple[Expr, ...]
 
 
-@node_class
-class Conditional:
+class Conditional(Immutable):
     """value if condition, or otherwise otherwise"""
 
     value: Expr
@@ -154,30 +137,26 @@ class Conditional:
     otherwise: Expr
 
 
-@node_class
-class Guarded:
+class Guarded(Immutable):
     """value (if condition): an item of a series that may be absent"""
 
     value: Expr
     condition: Expr
 
 
-@node_class
-class Series:
+class Series(Immutable):
     """a, b and c: the operands that an operator is connected to"""
 
     items: tuple[Expr, ...]
 
 
-@node_class
-class Closure:
+class Closure(Immutable):
     """to run these steps"""
 
     body: tuple[Action, ...]
 
 
-@node_class
-class Host:
+class Host(Immutable):
     """A phrase about the platform, listed in `spec/host.toml`. `wording` picks among its phrases."""
 
     primitive: str
@@ -185,22 +164,19 @@ class Host:
     wording: int = 0
 
 
-@node_class
-class TableLink:
+class TableLink(Immutable):
     """according to [this table](#id)"""
 
     id: str
 
 
-@node_class
-class Counterpart:
+class Counterpart(Immutable):
     """the item at the same index in collection"""
 
     collection: Expr
 
 
-@node_class
-class Select:
+class Select(Immutable):
     """the list of value for each variable of collection for which test. Only it knows its variable."""
 
     variable: Variable
@@ -209,8 +185,7 @@ class Select:
     value: Expr
 
 
-@node_class
-class Compare:
+class Compare(Immutable):
     """left is greater than right"""
 
     operator: Literal["==", "!=", "<", "<=", ">", ">="]
@@ -218,24 +193,21 @@ class Compare:
     right: Expr
 
 
-@node_class
-class In:
+class In(Immutable):
     """item is in collection; collection contains item"""
 
     item: Expr
     collection: Expr
 
 
-@node_class
-class Is:
+class Is(Immutable):
     """subject exists, is given, is empty, contains duplicate values. Resolving replaces "set"."""
 
     subject: Expr
     quality: Literal["existing", "given", "set", "empty", "negative", "detached", "settled", "duplicated"]
 
 
-@node_class
-class IsType:
+class IsType(Immutable):
     """subject is a {{type}}; `type` may also be sequence or integer"""
 
     subject: Expr
@@ -243,28 +215,24 @@ class IsType:
     item_type: str = ""
 
 
-@node_class
-class InRangeOf:
+class InRangeOf(Immutable):
     """subject is in the range of {{type}}"""
 
     subject: Expr
     type: str
 
 
-@node_class
-class Outcome:
+class Outcome(Immutable):
     """How the step before ended: that fails, that throws an error, aborted."""
 
     kind: Literal["fails", "throws", "aborted"]
 
 
-@node_class
-class Not:
+class Not(Immutable):
     condition: Expr
 
 
-@node_class
-class Logical:
+class Logical(Immutable):
     """a, b and c; a, b or c"""
 
     operator: Literal["and", "or"]
@@ -274,31 +242,27 @@ class Logical:
 # The nodes below stand only in a model as written. Resolving replaces them.
 
 
-@node_class
-class Pronoun:
+class Pronoun(Immutable):
     """it and its point at the topic; that points at the last result"""
 
     word: Literal["it", "that"]
 
 
-@node_class
-class Property:
+class Property(Immutable):
     """base's [=term=]"""
 
     base: Expr
     term: Term
 
 
-@node_class
-class Call:
+class Call(Immutable):
     """the result of [=term=] given arguments"""
 
     term: Term
     arguments: tuple[Expr, ...]
 
 
-@node_class
-class Relation:
+class Relation(Immutable):
     """subject is [=term=] to object. A verb term needs no "is": subject [=term=] object."""
 
     subject: Expr
@@ -307,24 +271,21 @@ class Relation:
     is_verb: bool = False
 
 
-@node_class
-class Several:
+class Several(Immutable):
     """any of a, b or c; each of a, b and c"""
 
     quantifier: Quantifier
     items: tuple[Expr, ...]
 
 
-@node_class
-class ItemsOf:
+class ItemsOf(Immutable):
     """any item in collection; each item in collection"""
 
     quantifier: Quantifier
     collection: Expr
 
 
-@node_class
-class Limit:
+class Limit(Immutable):
     """its allowed ranks (according to this table); with `of_output`, the output tensor's"""
 
     column: Column
@@ -335,36 +296,31 @@ class Limit:
 # The nodes below stand only in a resolved model.
 
 
-@node_class
-class Invoke:
+class Invoke(Immutable):
     """A call of the named algorithm, with one argument for each of its parameters."""
 
     algorithm: str
     arguments: tuple[Expr, ...]
 
 
-@node_class
-class Part:
+class Part(Immutable):
     """A part of the programming model that the runtime provides, such as an operator's inputs."""
 
     base: Expr
     name: str
 
 
-@node_class
-class Item:
+class Item(Immutable):
     """The item that the enclosing `Quantified` is testing."""
 
 
-@node_class
-class Quantified:
+class Quantified(Immutable):
     quantifier: Quantifier
     collection: Expr
     test: Expr
 
 
-@node_class
-class Allowed:
+class Allowed(Immutable):
     """The values that one cell of a limits table allows."""
 
     table: str
@@ -373,8 +329,7 @@ class Allowed:
     cell: Cell
 
 
-@node_class
-class Invalid:
+class Invalid(Immutable):
     """A phrase that parses but refers to nothing. Evaluating it is `Stuck`."""
 
     kind: Literal[

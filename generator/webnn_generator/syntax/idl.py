@@ -5,12 +5,11 @@ from __future__ import annotations
 from dataclasses import field
 from typing import Literal
 
-from webnn_generator.syntax.node_class import node_class
+from webnn_generator.syntax.immutable import Immutable
 from webnn_generator.syntax.span import NOWHERE, Span
 
 
-@node_class
-class Type:
+class Type(Immutable):
     """`name` is a type's name, a generic such as sequence, or "or" for a union."""
 
     name: str
@@ -19,8 +18,7 @@ class Type:
     nullable: bool = False
 
 
-@node_class
-class Field:
+class Field(Immutable):
     """An argument or a dictionary member. `default` is the IDL's literal as written."""
 
     name: str
@@ -30,8 +28,7 @@ class Field:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@node_class
-class Operation:
+class Operation(Immutable):
     """A method, or a constructor under the name "constructor"."""
 
     name: str
@@ -41,8 +38,7 @@ class Operation:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@node_class
-class Attribute:
+class Attribute(Immutable):
     name: str
     type: Type
     readonly: bool
@@ -53,8 +49,7 @@ class Attribute:
 IdlMember = Field | Operation | Attribute
 
 
-@node_class
-class Container:
+class Container(Immutable):
     """An interface, a mixin or a dictionary."""
 
     kind: Literal["interface", "interface mixin", "dictionary"]
@@ -66,22 +61,19 @@ class Container:
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@node_class
-class Enum:
+class Enum(Immutable):
     name: str
     values: tuple[str, ...]
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@node_class
-class Typedef:
+class Typedef(Immutable):
     name: str
     type: Type
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@node_class
-class Includes:
+class Includes(Immutable):
     name: str
     mixin: str
     span: Span = field(default=NOWHERE, compare=False)
@@ -90,8 +82,7 @@ class Includes:
 Definition = Container | Enum | Typedef | Includes
 
 
-@node_class
-class IdlBlock:
+class IdlBlock(Immutable):
     definitions: tuple[Definition, ...]
     section: str = field(default="", compare=False)
     span: Span = field(default=NOWHERE, compare=False)

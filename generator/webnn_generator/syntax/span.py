@@ -1,10 +1,9 @@
 """Where a node stands in its source."""
 
-from webnn_generator.syntax.node_class import node_class
+from webnn_generator.syntax.immutable import Immutable
 
 
-@node_class
-class Span:
+class Span(Immutable):
     """Lines count from 1 and include `end_line`. `column` is where the first line starts, from 0."""
 
     line: int = 0

@@ -5,60 +5,52 @@ from __future__ import annotations
 from dataclasses import field
 
 from webnn_generator.syntax.expressions import Column, Expr
-from webnn_generator.syntax.node_class import node_class
+from webnn_generator.syntax.immutable import Immutable
 from webnn_generator.syntax.span import NOWHERE, Span
 
 
-@node_class
-class AnyType:
+class AnyType(Immutable):
     """any"""
 
 
-@node_class
-class DataTypes:
+class DataTypes(Immutable):
     """ "float32", "float16" """
 
     names: tuple[str, ...]
 
 
-@node_class
-class TypesOrSameAs:
+class TypesOrSameAs(Immutable):
     """ "uint8" or same as row"""
 
     names: tuple[str, ...]
     row: str
 
 
-@node_class
-class Ranks:
+class Ranks(Immutable):
     """4; 1 to 5; 1 to N, which has no `high`"""
 
     low: int
     high: int | None
 
 
-@node_class
-class SameAs:
+class SameAs(Immutable):
     """same as row"""
 
     row: str
 
 
-@node_class
-class RankFormula:
+class RankFormula(Immutable):
     """Ranks that are worked out from other arguments, which stand in it as variables."""
 
     low: Expr
     high: Expr
 
 
-@node_class
-class LeftToSteps:
+class LeftToSteps(Immutable):
     """The cell says that the steps decide."""
 
 
-@node_class
-class UnparsedCell:
+class UnparsedCell(Immutable):
     digest: str
     problem: str = field(default="", compare=False)
     fault: tuple[str, int] | None = field(default=None, compare=False)  # as for a step
@@ -67,15 +59,13 @@ class UnparsedCell:
 Cell = AnyType | DataTypes | TypesOrSameAs | Ranks | SameAs | RankFormula | LeftToSteps | UnparsedCell
 
 
-@node_class
-class Entry:
+class Entry(Immutable):
     column: Column
     cell: Cell
     span: Span = field(default=NOWHERE, compare=False)
 
 
-@node_class
-class Row:
+class Row(Immutable):
     """`name` is as `MLOpSupportLimits` spells it: *outputs[0]* is output0.
 
     `owner` is the dictionary that the row links to, and `only_if` the option that a result needs.
@@ -92,8 +82,7 @@ class Row:
         return next((entry.cell for entry in self.entries if entry.column == column), None)
 
 
-@node_class
-class LimitsTable:
+class LimitsTable(Immutable):
     id: str
     operators: tuple[str, ...]
     rows: tuple[Row, ...]
@@ -104,8 +93,7 @@ class LimitsTable:
         return next((row for row in self.rows if row.name == name), None)
 
 
-@node_class
-class PairTable:
+class PairTable(Immutable):
     """Pairs of IDL names. Steps link to it by the id of its section."""
 
     section: str

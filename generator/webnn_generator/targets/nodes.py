@@ -12,7 +12,6 @@ from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
 from webnn_generator.core.nodes import Op, Word
 from webnn_generator.core.types import Kind, Type
-from webnn_generator.syntax.node_class import node_class
 
 # What each function of the support files takes and gives: a number, boolean or string, any value, a list of
 # numbers or strings (in capitals), or a list `L` of any one type `T`. With "?", it can get stuck.
@@ -59,7 +58,6 @@ BUILTINS = {
 }
 
 
-@node_class
 class Builtin(n.Call):
     """One of `BUILTINS`, or one of these, which take any types:
 
@@ -69,7 +67,6 @@ class Builtin(n.Call):
     """
 
 
-@node_class
 class Failing(n.Stuck):
     """Ends the call, for the reason that `words` gives. Both an expression and a statement.
 
@@ -81,14 +78,12 @@ class Failing(n.Stuck):
     words: n.Expr
 
 
-@node_class
 class Refusing(n.Constant):
     """False or failure, with the words that `followed` gives for it."""
 
     words: n.Expr
 
 
-@node_class
 class First(n.Quantifier):
     """The words for the first item that passes. Obligation: there is one."""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
-from webnn_generator.syntax.node_class import node_class
+from webnn_generator.syntax.immutable import Immutable
 from webnn_spec.engine.case_values import REFERENCES, tag_of
 from webnn_spec.engine.cases import Case
 
@@ -15,8 +15,7 @@ Verb = Literal["method", "new", "get", "await", "script"]
 VERBS: tuple[Verb, ...] = get_args(Verb)
 
 
-@node_class
-class Statement:
+class Statement(Immutable):
     """`outputs = on.subject(arguments)`, where the arguments are a case's JSON, and no `on` is the builder.
 
     With another `verb` it constructs the class `subject`, gets that attribute, awaits that object, or runs

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
-from webnn_generator.syntax.node_class import node_class
+from webnn_generator.syntax.immutable import Immutable
 from webnn_runtime.data_types import DATA_TYPES
 from webnn_spec.engine.case_values import decode, tag_of
 
@@ -18,16 +18,14 @@ SMALL_LENGTH = 8
 _UNBOUNDED_SIZE = 2
 
 
-@node_class
-class Tagged:
+class Tagged(Immutable):
     """A bigint, a number that JSON lacks, or the name of an object, as a case writes it."""
 
     tag: str
     text: str
 
 
-@node_class
-class Options:
+class Options(Immutable):
     """A dictionary or a record. Its entries are sorted by key."""
 
     entries: tuple[tuple[str, Any], ...] = ()
@@ -40,8 +38,7 @@ class Options:
         return "{" + ", ".join(f"{key}: {value!r}" for key, value in self.entries) + "}"
 
 
-@node_class
-class Tensor:
+class Tensor(Immutable):
     """An operand. Equal tensors in one call are the same operand.
 
     Where the IDL allows it, an item of `shape` is a name or a dictionary, and the tensor is dynamic.

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from webnn_generator.specs import pinned_model
-from webnn_generator.syntax.node_class import node_class
+from webnn_generator.syntax.immutable import Immutable
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import BUILDER, CONTEXT, GIVEN, Program, Statement, Verb
 from webnn_spec.engine.values import SMALL_LENGTH, SMALL_NUMBER, Options, Tagged, Tensor, encoded, frozen
@@ -22,8 +22,7 @@ _RESULT = "result"
 _NO_OPTIONS = Options()
 
 
-@node_class
-class Call:
+class Call(Immutable):
     """`on.method(arguments)`, where no `on` is the builder. `verb` and `waits` are as in a `Statement`.
 
     An argument may itself be a call, and then stands for its result. Such a call has a `name`, and is made
