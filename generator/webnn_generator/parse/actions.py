@@ -3,8 +3,6 @@
 from itertools import chain
 from typing import Any
 
-import lark
-
 from webnn_generator.host import primitives
 from webnn_generator.parse.predicates import Predicate, spreads_in
 from webnn_generator.parse.readings import NoReading, TwoReadings
@@ -24,14 +22,16 @@ _MOST_REMOVED_AT_ONCE = 8
 _SUBSTEPS: Body = (a.Substeps(),)
 
 
+def _for_each(items: Expr, body: Body) -> Body:
+    return (a.ForEach((EACH,), items, body),)
+
+
 def _update(target: Expr, operator: Any, amount: Expr | None) -> Body:
     if isinstance(target, x.Series):
         return tuple(action for place in target.items for action in _update(place, operator, amount))
     if isinstance(target, x.ItemsOf):
         items = target.collection
-        return (
-            a.ForEach((EACH,), x.Apply("indices", (items,)), _update(x.Index(items, EACH), operator, amount)),
-        )
+        return _for_each(x.Apply("indices", (items,)), _update(x.Index(items, EACH), operator, amount))
     return (a.Assign(target, x.Arithmetic(operator, target, amount or x.Number(1))),)
 
 
@@ -42,14 +42,13 @@ def _host_argument(hole: Any) -> Expr:
     return expression
 
 
-@lark.v_args(inline=True)
 class Actions(Selections):
-    def __default__(self, data: str, children: list[Any], meta: Any) -> Any:
-        if not data.startswith("host__"):
-            return children
-        _, name, wording = data.split("__")
-        self.unread(self._tokens, f"the platform's part, {name}, is written by hand and not compiled")
-        host = x.Host(name, tuple(map(_host_argument, children)), int(wording))
+    def _by_rule(self, rule: str, parts: list[Any]) -> Any:
+        if not rule.startswith("host__"):
+            return super()._by_rule(rule, parts)
+        _, name, wording = rule.split("__")
+        self.unread(*self._tokens, reason=f"the platform's part, {name}, is written by hand and not compiled")
+        host = x.Host(name, tuple(map(_host_argument, parts)), int(wording))
         return (a.Perform(host),) if primitives()[name].role in ("action", "store") else host
 
     def body(self, *parts: Body) -> Body:
@@ -64,7 +63,7 @@ class Actions(Selections):
         first = condition.conditions[0] if isinstance(condition, x.Logical) else condition
         if x.IT in walk(first):
             raise TwoReadings('"it" could be more than one thing here; name it')
-        return self.two_branches(condition, body, otherwise) if otherwise else self.branch(condition, body)
+        return self.branch(condition, body, otherwise)
 
     def trailing_unless(self, body: Body, condition: Expr) -> Body:
         return self.trailing_if(body, denial_of(condition))
@@ -75,11 +74,8 @@ class Actions(Selections):
     def otherwise(self, body: Body | None) -> Body:
         return (a.Otherwise(body or _SUBSTEPS),)
 
-    def branch(self, condition: Expr, body: Body) -> Body:
-        return (a.If(condition, body),)
-
-    def two_branches(self, condition: Expr, body: Body, otherwise: Body) -> Body:
-        return (a.If(condition, body), a.Otherwise(otherwise))
+    def branch(self, condition: Expr, body: Body, otherwise: Body | None = None) -> Body:
+        return a.If(condition, body), *(self.otherwise(otherwise) if otherwise else ())
 
     def for_each(self, *parts: Any) -> Body:
         *names, collection, body = parts
@@ -88,9 +84,6 @@ class Actions(Selections):
 
     def for_each_such(self, name: Token, collection: Expr, predicate: Predicate, body: Body) -> Body:
         return self.for_each(name, collection, self.branch(predicate.of(self.variable(name)), body))
-
-    def for_each_described(self, adjective: Predicate, name: Token, collection: Expr, body: Body) -> Body:
-        return self.for_each_such(name, collection, adjective, body)
 
     def for_each_at(self, name: Token, index: Token, items: Expr, body: Body) -> Body:
         item = self.binding(self.variable(name), x.Index(items, self.variable(index)))
@@ -121,14 +114,8 @@ class Actions(Selections):
     def remove_first(self, item: Expr, items: Expr) -> Body:
         return self.remove_at(self.index_of(item, items), items)
 
-    def append_after(self, collection: Expr, item: Expr) -> Body:
-        return self.append(item, collection)
-
     def for_each_where(self, name: Token, collection: Expr, condition: Expr, body: Body) -> Body:
         return self.for_each(name, collection, self.branch(condition, body))
-
-    def for_each_with(self, name: Token, items: Expr, index: Token, body: Body) -> Body:
-        return self.for_each_at(name, index, items, body)
 
     def through(self, start: Expr, stop: Expr) -> Expr:
         return self.range(start, stop, "inclusive")
@@ -159,10 +146,7 @@ class Actions(Selections):
     def assert_(self, condition: Expr) -> Body:
         return (a.Assert(condition),)
 
-    def in_parallel(self) -> Body:
-        return (a.Enqueue(None),)
-
-    def enqueue_steps(self, timeline: Expr) -> Body:
+    def enqueue_steps(self, timeline: Expr | None = None) -> Body:
         return (a.Enqueue(timeline),)
 
     def abort_when(self, condition: Expr) -> Body:
@@ -174,11 +158,8 @@ class Actions(Selections):
     def heading(self, title: Token) -> Body:
         return (a.Heading(title.value.rstrip(": ")),)
 
-    def task(self, term: Token, target: Expr, body: Body) -> Body:
+    def task(self, term: Token, target: Expr, body: Body = _SUBSTEPS) -> Body:
         return (a.Perform(x.Call(term_of(term), (target, x.Closure(body)))),)
-
-    def task_with_substeps(self, term: Token, target: Expr) -> Body:
-        return self.task(term, target, _SUBSTEPS)
 
     def binding(self, *targets_and_value: Expr) -> Body:
         *targets, value = targets_and_value
@@ -215,9 +196,6 @@ class Actions(Selections):
     def decrement(self, target: Expr, amount: Expr | None) -> Body:
         return _update(target, "-", amount)
 
-    def subtract(self, amount: Expr, target: Expr) -> Body:
-        return _update(target, "-", amount)
-
     def divide(self, target: Expr, divisor: Expr) -> Body:
         return _update(target, "/", divisor)
 
@@ -235,10 +213,7 @@ class Actions(Selections):
     def add_entry(self, key: Expr, target: Expr, value: Expr) -> Body:
         return (a.Assign(x.Index(target, key), value),)
 
-    def round(self, target: Expr) -> Body:
-        return (a.Assign(target, x.Apply("round", (target,))),)
-
-    def round_in_place(self, target: Expr, function: str) -> Body:
+    def round(self, target: Expr, function: str = "round") -> Body:
         return self.set(target, self.rounded(target, function))
 
     def append(self, item: Expr, collection: Expr) -> Body:
@@ -247,15 +222,9 @@ class Actions(Selections):
             raise NoReading('an item that may be absent needs a step of its own, with "If"')
         return tuple(a.Change("append", collection, each) for each in items)
 
-    def append_items(self, items: Expr, collection: Expr) -> Body:
-        return self.extend(collection, items)
-
     def insert(self, item: Expr, collection: Expr, side: str, index: Expr) -> Body:
         index = x.Arithmetic("+", index, x.Number(1)) if side == "after" else index
         return (a.Insert(collection, item, index),)
-
-    def insert_at(self, item: Expr, side: str, index: Expr, collection: Expr) -> Body:
-        return self.insert(item, collection, side, index)
 
     def insert_beside(self, item: Expr, collection: Expr, side: str, place: Expr) -> Body:
         """An item of the same list stands for its place. Infra's "before" takes anything else as an index."""
@@ -311,7 +280,7 @@ class Actions(Selections):
         match predicate.of(EACH):
             case x.Compare("==", x.EACH, item) if not spreads_in(item):
                 return self.remove_all(item, items)
-        return (a.ForEach((EACH,), self.selection(items, predicate), self.remove_all(EACH, items)),)
+        return _for_each(self.selection(items, predicate), self.remove_all(EACH, items))
 
     def remove_duplicates(self, items: Expr) -> Body:
         kept = x.Variable("kept items")
@@ -322,18 +291,16 @@ class Actions(Selections):
         )
 
     def clear(self, collection: Expr) -> Body:
-        return (a.ForEach((EACH,), collection, self.remove_all(EACH, collection)),)
+        return _for_each(collection, self.remove_all(EACH, collection))
 
     def replace_such(self, items: Expr, predicate: Predicate, value: Expr) -> Body:
-        return (
-            a.ForEach((EACH,), self.indices_where(items, predicate), self.set(x.Index(items, EACH), value)),
-        )
+        return _for_each(self.indices_where(items, predicate), self.set(x.Index(items, EACH), value))
 
     def replace_equal(self, item: Expr, items: Expr, value: Expr) -> Body:
         return self.replace_such(items, self.symbolic("==", item), value)
 
     def fill(self, items: Expr, value: Expr) -> Body:
-        return (a.ForEach((EACH,), self.indices(items), self.set(x.Index(items, EACH), value)),)
+        return _for_each(self.indices(items), self.set(x.Index(items, EACH), value))
 
     def swap_ends(self, end: int, items: Expr) -> Body:
         return self.swap(*self.end_pair(end, items))
@@ -360,14 +327,8 @@ class Actions(Selections):
     def clamp(self, target: Expr, low: Expr, high: Expr) -> Body:
         return self.set(target, self.clamped(target, low, high))
 
-    def sort_after(self, order: str, collection: Expr) -> Body:
-        return self.sort(collection, order)
-
     def create(self, value: Expr, name: Token) -> Body:
         return self.binding(self.variable(name), value)
-
-    def store(self, value: Expr, target: Expr) -> Body:
-        return self.set(target, value)
 
     several_places = series
 
@@ -414,13 +375,10 @@ class Actions(Selections):
         kind: Any = _JUMPS.get(first.value, first.value)
         return (a.Jump(kind),)
 
-    def label(self, value: Expr) -> Body:
+    def label(self, value: Expr | None = None) -> Body:
         return (a.Case(value),)
 
     def type_label(self, names: tuple[str, ...]) -> Body:
         if any(names[1:]):
             raise NoReading('a switch cannot tell sequences apart by their items; use "If"')
         return (a.Case(x.Text(names[0])),)
-
-    def default_label(self) -> Body:
-        return (a.Case(None),)

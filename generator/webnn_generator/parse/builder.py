@@ -13,43 +13,49 @@ from webnn_generator.syntax.walk import children
 
 TOO_DEEP = f"phrases are nested deeper than the limit of {MAX_PHRASE_DEPTH}; split the step"
 _TOO_SHORT_TO_GROW = 20  # words
+_NO_PART = object()
 
 
-class Builder(lark.Transformer[lark.Token, Any]):
+class Builder:
     """A subclass has a method for each rule of its grammar file, or for the name after the rule's arrow.
 
-    A rule whose words have no part in the node ends in `-> prose` or `-> unread`, and they are `skipped`.
+    With `-> append__21`, `append` gets the rule's second part and then its first. A rule whose words have no
+    part in the node ends in `-> prose` or `-> unread`, and they are `skipped`.
     """
 
     def __init__(self, tokens: Sequence[Token]) -> None:
-        super().__init__()
         self._tokens = tokens
         self.skipped: set[Skipped] = set()
         self._built: dict[int, Any] = {}
         self._extents: dict[int, tuple[int, int, object]] = {}
 
-    def __default_token__(self, token: lark.Token) -> Token:
-        return self._tokens[int(token)]
-
-    def prose(self, tokens: Sequence[Token]) -> Any:
-        self.skipped.add(skipping(tokens, PROSE))
-        return lark.Discard
-
-    def unread(self, tokens: Sequence[Token], reason: str = "") -> Any:
-        self.skipped.add(skipping(tokens, reason or "these words are accepted, but have no effect"))
-        return lark.Discard
-
-    def _transform_tree(self, tree: lark.Tree[lark.Token]) -> Any:
+    def node_of(self, tree: lark.Tree[lark.Token] | lark.Token | None) -> Any:
+        if not isinstance(tree, lark.Tree):
+            return None if tree is None else self._tokens[int(tree)]
         if id(tree) not in self._built:  # readings share their subtrees
-            node = self._built[id(tree)] = super()._transform_tree(tree)  # type: ignore[no-untyped-call]
+            parts = [part for part in map(self.node_of, tree.children) if part is not _NO_PART]
+            node = self._built[id(tree)] = self._by_rule(tree.data, parts)
             if len(self._tokens) > _TOO_SHORT_TO_GROW:
                 self._extent(node)
         return self._built[id(tree)]
 
-    def _ambig(self, readings: list[Any]) -> Any:
-        if any(other != readings[0] for other in readings[1:]):
+    def _by_rule(self, rule: str, parts: list[Any]) -> Any:
+        """A rule without a method gives its parts."""
+        method, _, order = rule.partition("__")
+        parts = [parts[int(at) - 1] for at in order] or parts
+        return getattr(self, method)(*parts) if hasattr(self, method) else parts
+
+    def prose(self, *tokens: Token) -> Any:
+        return self.unread(*tokens, reason=PROSE)
+
+    def unread(self, *tokens: Token, reason: str = "these words are accepted, but have no effect") -> Any:
+        self.skipped.add(skipping(tokens, reason))
+        return _NO_PART
+
+    def _ambig(self, first: Any, *others: Any) -> Any:
+        if any(other != first for other in others):
             raise TwoReadings
-        return readings[0]
+        return first
 
     def _extent(self, node: object) -> tuple[int, int, object]:
         """Its size and depth. "The last item of x" holds x twice, so a short step can be a huge tree."""

@@ -7,8 +7,6 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-import lark
-
 from webnn_generator.host import primitives
 from webnn_generator.parse.actions import Actions
 from webnn_generator.parse.builder import TOO_DEEP
@@ -53,12 +51,10 @@ def digest_of_tokens(tokens: Sequence[Token]) -> str:
 def parse_phrase(start: str, tokens: Sequence[Token], builder: type[Actions] = Actions) -> Reading:
     """The node for tokens that form the rule `start`. Raises `NoReading`."""
     try:
-        node = (building := builder(tokens)).transform(parse_tree(start, tokens))
+        node = (building := builder(tokens)).node_of(parse_tree(start, tokens))
         return Reading(node, tuple(sorted(building.skipped)))
     except RecursionError:
         raise NoReading(TOO_DEEP) from None
-    except lark.exceptions.VisitError as error:
-        raise NoReading(TOO_DEEP) if isinstance(error.orig_exc, RecursionError) else error.orig_exc from None
 
 
 def fault_in(tokens: Sequence[Token], problem: NoReading) -> tuple[str, int] | None:

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal
 
-import lark
-
 from webnn_generator.parse.predicates import Predicate, Predicates, spreads_in
 from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token
@@ -23,7 +21,6 @@ class _Joint:
     has_comma: bool
 
 
-@lark.v_args(inline=True)
 class Conditions(Predicates):
     def condition(self, *parts: Any) -> Expr:
         groups: list[list[Expr]] = [[parts[0]]]
@@ -168,9 +165,6 @@ class Conditions(Predicates):
 
     def group_of_properties(self, term: Token, *owners: Expr) -> Group:
         return tuple(self.property_of(term, owner) for owner in owners)
-
-    def group_of_owners(self, first: Expr, second: Expr, term: Token) -> Group:
-        return self.group_of_properties(term, first, second)
 
     def likeness(self, negation: object, term: Token | None = None) -> tuple[bool, Token | None]:
         return bool(negation), term

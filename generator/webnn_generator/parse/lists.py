@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from functools import reduce
 
-import lark
-
 from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import Token
 from webnn_generator.parse.values import Values
@@ -16,7 +14,6 @@ Dropping = Callable[[Expr], Expr]
 _ZERO, _ONE = x.Number(0), x.Number(1)
 
 
-@lark.v_args(inline=True)
 class Lists(Values):
     def collection(self, *tokens: Token) -> str:
         return self._word(tokens[-1])
@@ -52,9 +49,6 @@ class Lists(Values):
     def without(self, items: Expr, drop: Dropping) -> Expr:
         return drop(items)
 
-    def all_but(self, drop: Dropping, items: Expr) -> Expr:
-        return drop(items)
-
     def last_few(self, count: Expr = _ONE) -> Dropping:
         return lambda items: x.Apply("drop_last", (items, count))
 
@@ -64,12 +58,9 @@ class Lists(Values):
     def one_at(self, index: Expr) -> Dropping:
         return lambda items: self.joined(self.items_before(items, index), self.items_after(items, index))
 
-    def slice(self, items: Expr, start: Expr | None, stop: Expr | None) -> Expr:
+    def slice(self, items: Expr, start: Expr | None, stop: Expr | None = None) -> Expr:
         """As in Infra, `stop` is exclusive."""
         return x.Apply("slice", (items, start or _ZERO, stop or self.size(items)))
-
-    def first_items(self, count: Expr, items: Expr) -> Expr:
-        return self.slice(items, None, count)
 
     def last_items(self, count: Expr, items: Expr) -> Expr:
         return self.slice(items, x.Arithmetic("-", self.size(items), count), None)
@@ -84,21 +75,15 @@ class Lists(Values):
         ascending = x.Apply("sorted", (items,))
         return ascending if order == "ascending" else self.reversed(ascending)
 
-    def sorted_after(self, order: str, items: Expr) -> Expr:
-        return self.sorted(items, order)
-
     def copied(self, items: Expr) -> Expr:
         return self.filled_collection("list", items)
-
-    def appended_to(self, item: Expr, items: Expr) -> Expr:
-        return self.with_appended(items, item)
 
     def with_prepended(self, items: Expr, item: Expr) -> Expr:
         return self.joined(x.ListOf((item,)), items)
 
     def with_inserted(self, items: Expr, item: Expr, side: str, index: Expr) -> Expr:
         index = x.Arithmetic("+", index, _ONE) if side == "after" else index
-        return self.joined(self.items_before(items, index), x.ListOf((item,)), self.items_from(items, index))
+        return self.joined(self.items_before(items, index), x.ListOf((item,)), self.slice(items, index))
 
     def spot(self, place: int | Expr) -> Dropping:
         return lambda items: self.end_index(place, items) if isinstance(place, int) else place
@@ -106,9 +91,6 @@ class Lists(Values):
     def with_replaced(self, items: Expr, spot: Dropping, item: Expr) -> Expr:
         index = spot(items)
         return self.joined(self.items_before(items, index), x.ListOf((item,)), self.items_after(items, index))
-
-    def items_from(self, items: Expr, start: Expr) -> Expr:
-        return self.slice(items, start, None)
 
     def items_after(self, items: Expr, index: Expr) -> Expr:
         return self.slice(items, x.Arithmetic("+", index, _ONE), None)

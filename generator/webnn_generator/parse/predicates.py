@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, cast
 
-import lark
-
 from webnn_generator.parse.lists import Lists
 from webnn_generator.parse.readings import NoReading
 from webnn_generator.parse.tokens import Token
@@ -116,7 +114,6 @@ def _compare(operator: str, right: Expr) -> Expr:
     return x.Compare(cast(Any, operator), SUBJECT, right)
 
 
-@lark.v_args(inline=True)
 class Predicates(Lists):
     def elided(self, operator: str, right: Expr) -> Predicate:
         return Predicate(_compare(operator, right), is_elided=True)

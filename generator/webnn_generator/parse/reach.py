@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeGuard
 
-import lark
-
 from webnn_generator.parse.builder import Builder
 from webnn_generator.parse.readings import TwoReadings
 from webnn_generator.parse.tokens import Token
@@ -30,7 +28,6 @@ def _could_have(owner: Expr, phrase: Expr) -> bool:
     return False
 
 
-@lark.v_args(inline=True)
 class Reach(Builder):
     def __init__(self, tokens: Sequence[Token]) -> None:
         super().__init__(tokens)

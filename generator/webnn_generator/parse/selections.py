@@ -3,8 +3,6 @@
 from functools import reduce
 from typing import Any
 
-import lark
-
 from webnn_generator.parse.conditions import Conditions
 from webnn_generator.parse.predicates import SUBJECT, Predicate
 from webnn_generator.parse.readings import NoReading, TwoReadings
@@ -20,7 +18,6 @@ Count = tuple[Any, Expr]  # "more than", "one"
 _ZERO, _ONE = x.Number(0), x.Number(1)
 
 
-@lark.v_args(inline=True)
 class Selections(Conditions):
     def _select(self, variable: x.Variable, items: Expr, test: Expr, value: Expr | None = None) -> x.Select:
         """Its test is spelled out now, so that a "not" around the whole cannot reach into it."""
@@ -66,9 +63,6 @@ class Selections(Conditions):
         values = self._select(EACH, self.map_part_of("values", outputs), x.TRUE, value)
         return x.Apply("map_from", (self.keys_of(outputs), values))
 
-    def described_items(self, adjective: Predicate, items: Expr) -> Expr:
-        return self.selection(items, adjective)
-
     def described_dimensions(self, adjective: Predicate, whole: Expr) -> Expr:
         return self.selection(self.dimensions_of(whole), adjective)
 
@@ -82,7 +76,7 @@ class Selections(Conditions):
         match part.arguments[1:]:
             case x.Arithmetic("-", _, count), _:
                 return self.parts_alike(part, sameness, self.last_items(count, other))
-        return self.parts_alike(part, sameness, self.first_items(part.arguments[2], other))
+        return self.parts_alike(part, sameness, self.items_before(other, part.arguments[2]))
 
     def compound(self, *parts: Any) -> Predicate:
         return Predicate(self.shared_subject(SUBJECT, *parts))

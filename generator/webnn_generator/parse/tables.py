@@ -7,8 +7,6 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import cast
 
-import lark
-
 from webnn_generator.parse.actions import Actions
 from webnn_generator.parse.clauses import Reading, digest_of_tokens, fault_in, parse_phrase
 from webnn_generator.parse.passages import PROSE, Ledger, Skipped
@@ -39,7 +37,6 @@ _USUAL_LINKS = {
 _OTHER_COLUMN = "only one column each of allowed and required data types and ranks is read"
 
 
-@lark.v_args(inline=True)
 class _Cells(Actions):
     def row(self, name: Token, position: Token | None, only_if: Token | None) -> t.Row:
         return t.Row(

@@ -6,8 +6,6 @@ from functools import reduce
 from itertools import pairwise, takewhile
 from typing import Any, cast
 
-import lark
-
 from webnn_generator.parse.reach import Reach
 from webnn_generator.parse.readings import NoReading, TwoReadings
 from webnn_generator.parse.tokens import Token, depth_change
@@ -46,7 +44,6 @@ def denial_of(condition: Expr) -> Expr:
     return x.negate(condition if is_compound else rewrite(condition, flip))
 
 
-@lark.v_args(inline=True)
 class Values(Reach):
     def _word(self, first: Token, *_rest: Token) -> str:
         return _SPELLINGS.get(first.value, first.value)
@@ -130,17 +127,11 @@ class Values(Reach):
     def guarded_if_given(self, value: Expr) -> Expr:
         return x.Guarded(value, x.Is(value, "given"))
 
-    def guarded_after(self, condition: Expr, value: Expr) -> Expr:
-        return x.Guarded(value, condition)
-
     def clone(self, original: Expr) -> Expr:
         return x.Apply("clone", (original,))
 
     def range(self, start: Expr, stop: Expr, bound: str = "exclusive") -> Expr:
         return x.Range(start, stop, inclusive=bound == "inclusive")
-
-    def named_range(self, bound: str, start: Expr, stop: Expr) -> Expr:
-        return self.range(start, stop, bound)
 
     def interval(self, kind: str | None, opening: str, low: Expr, high: Expr, closing: str) -> Expr:
         if kind not in (None, {"()": "open", "[]": "closed"}.get(opening + closing, "half-open")):
@@ -248,9 +239,6 @@ class Values(Reach):
     def end_item(self, end: int, items: Expr) -> Expr:
         return x.Index(items, self.end_index(end, items))
 
-    def own_end_item(self, items: Expr, end: int) -> Expr:
-        return self.end_item(end, items)
-
     def dimensions_of(self, whole: Expr) -> Expr:
         """Lowering knows whether it is an operand, or a shape already."""
         return (
@@ -268,9 +256,6 @@ class Values(Reach):
 
     def dimension_at(self, index: Expr, whole: Expr) -> Expr:
         return x.Index(self.dimensions_of(whole), index)
-
-    def size_along(self, whole: Expr, index: Expr) -> Expr:
-        return self.dimension_at(index, whole)
 
     def nth_item(self, _name: Token, _items: Expr) -> Expr:
         raise TwoReadings('"th" may count from 0 or from 1; write "the item at index"')
@@ -306,9 +291,6 @@ class Values(Reach):
 
     def truncated(self, number: Expr) -> Expr:
         return x.Conditional(self.ceiled(number), x.Compare("<", number, x.Number(0)), self.floored(number))
-
-    def whichever(self, first: Expr, second: Expr, function: str) -> Expr:
-        return self.apply(function, first, second)
 
     def mean_of(self, *terms: Expr) -> Expr:
         self._refuse_spoken_end(terms[-1])
@@ -360,9 +342,6 @@ class Values(Reach):
 
     def member(self, base: Expr, name: Token) -> Expr:
         return x.Member(base, name.scope, name.value, is_slot=name.kind == "SLOT")
-
-    def member_of(self, name: Token, base: Expr) -> Expr:
-        return self.member(base, name)
 
     def property(self, base: Expr, term: Token) -> Expr:
         return x.Property(base, term_of(term)) if term.kind == "TERM" else self.member(base, term)

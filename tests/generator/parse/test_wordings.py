@@ -34,4 +34,4 @@ def test_lookahead_changes_no_reading():
     for group in GROUPS[::8]:
         tokens = sentences(tokenise(group[-1]))[0]
         tree = earley.run_parser("sentence", earley.shape_of(tokens), look_ahead=False)
-        assert Actions(tokens).transform(tree) == parse_phrase("sentence", tokens).node
+        assert Actions(tokens).node_of(tree) == parse_phrase("sentence", tokens).node
