@@ -3,8 +3,8 @@
 import pytest
 
 from tests.generator.read.mistakes import CLEAN
+from tests.generator.read.ranges import Ranges
 from tests.generator.support import proposal
-from webnn_generator.parse.ranges import Ranges
 from webnn_generator.pin import pinned_model
 
 
