@@ -2,46 +2,58 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
 
 
-class Severity(StrEnum):
+class _Explained(StrEnum):
+    """Each member is its value, and has words for readers."""
+
+    words: str
+
+    def __new__(cls, value: str, words: str = "") -> Self:
+        member = str.__new__(cls, value)
+        member._value_, member.words = value, words
+        return member
+
+
+class Severity(_Explained):
     """The worst is first."""
 
-    BLOCKER = "blocker"
-    MAJOR = "major"
-    MINOR = "minor"
-    EDITORIAL = "editorial"
+    BLOCKER = "blocker", "No graph can be built or run."
+    MAJOR = "major", "A valid call is refused, gets a wrong result, or gets no answer."
+    MINOR = "minor", "An invalid call is not refused as it should be, or two parts of the spec disagree."
+    EDITORIAL = "editorial", "What an implementation must do is not affected."
 
     @property
     def meaning(self) -> str:
-        return _MEANINGS[self]
+        return self.words
 
     @property
     def is_normative(self) -> bool:
         return self is not Severity.EDITORIAL
 
 
-class Theme(StrEnum):
+class Theme(_Explained):
     """Within a severity, reports keep to this order."""
 
-    BUILDING = "building"
-    RESULTS = "results"
-    UNDEFINED = "undefined"
-    REFUSALS = "refusals"
-    WIRING = "wiring"
-    LIFE_CYCLE = "life-cycle"
-    VALIDATION = "validation"
-    OUTPUT_SIZE = "output-size"
-    DECLARATIONS = "declarations"
-    EMULATIONS = "emulations"
-    EXAMPLES = "examples"
-    WORDING = "wording"
-    DOCUMENTATION = "documentation"
-    DEAD_STEPS = "dead-steps"
+    BUILDING = "building", "Building a graph"
+    RESULTS = "results", "Wrong shapes, data types and values"
+    UNDEFINED = "undefined", "Steps that give no answer"
+    REFUSALS = "refusals", "Valid calls that are refused"
+    WIRING = "wiring", "What an operator does not record"
+    LIFE_CYCLE = "life-cycle", "Contexts, tensors and promises"
+    VALIDATION = "validation", "Missing checks"
+    OUTPUT_SIZE = "output-size", "Outputs that are no valid operands"
+    DECLARATIONS = "declarations", "IDL and tables"
+    EMULATIONS = "emulations", "Emulations"
+    EXAMPLES = "examples", "Examples"
+    WORDING = "wording", "Typos and markup"
+    DOCUMENTATION = "documentation", "Descriptions"
+    DEAD_STEPS = "dead-steps", "Steps without effect"
 
     @property
     def heading(self) -> str:
-        return _HEADINGS[self]
+        return self.words
 
 
 @dataclass(frozen=True)
@@ -53,27 +65,3 @@ class Rating:
     def rank(self) -> tuple[int, int]:
         """Sorts the worst first."""
         return list(Severity).index(self.severity), list(Theme).index(self.theme)
-
-
-_MEANINGS = {
-    Severity.BLOCKER: "No graph can be built or run.",
-    Severity.MAJOR: "A valid call is refused, gets a wrong result, or gets no answer.",
-    Severity.MINOR: "An invalid call is not refused as it should be, or two parts of the spec disagree.",
-    Severity.EDITORIAL: "What an implementation must do is not affected.",
-}
-_HEADINGS = {
-    Theme.BUILDING: "Building a graph",
-    Theme.RESULTS: "Wrong shapes, data types and values",
-    Theme.UNDEFINED: "Steps that give no answer",
-    Theme.REFUSALS: "Valid calls that are refused",
-    Theme.WIRING: "What an operator does not record",
-    Theme.LIFE_CYCLE: "Contexts, tensors and promises",
-    Theme.VALIDATION: "Missing checks",
-    Theme.OUTPUT_SIZE: "Outputs that are no valid operands",
-    Theme.DECLARATIONS: "IDL and tables",
-    Theme.EMULATIONS: "Emulations",
-    Theme.EXAMPLES: "Examples",
-    Theme.WORDING: "Typos and markup",
-    Theme.DOCUMENTATION: "Descriptions",
-    Theme.DEAD_STEPS: "Steps without effect",
-}

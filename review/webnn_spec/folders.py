@@ -38,7 +38,7 @@ def folder_writes(
         for name, digests in listed.items()
         if name not in files and replaces(name) and (_UNKNOWN not in digests or Path(name).suffix in kinds)
     ]
-    changed = [name for name in files if [_digest_at(folder / name)] != wanted[name]]
+    changed = _changed(folder, files)
     _require_ours(folder, [*changed, *gone], listed)
     _keep_copies(folder, [name for name in (*changed, *gone) if _UNKNOWN in listed.get(name, ())])
     # Should the process be killed half way, this manifest still knows both forms of each file.
@@ -55,8 +55,11 @@ def folder_writes(
 
 def stale_files(folder: Path, files: Files) -> list[str]:
     """The files that `write_folder` would add, change or remove."""
-    changed = [name for name, contents in files.items() if _digest_at(folder / name) != _digest(contents)]
-    return sorted([*changed, *(name for name in _listed(folder) if name not in files)])
+    return sorted([*_changed(folder, files), *(name for name in _listed(folder) if name not in files)])
+
+
+def _changed(folder: Path, files: Files) -> list[str]:
+    return [name for name, contents in files.items() if _digest_at(folder / name) != _digest(contents)]
 
 
 def require_folder(folder: Path, replaces: Callable[[str], bool] = lambda _: True) -> None:

@@ -10,14 +10,12 @@ from webnn_generator.core.types import Kind, Type
 from webnn_generator.syntax import idl
 from webnn_generator.syntax.document import Algorithm, Model
 
-_WIDTHS = ("short", "long", "long long")
-INTEGER_NAMES = ("byte", "octet", *_WIDTHS, *(f"unsigned {width}" for width in _WIDTHS))
 _PLAIN = {
-    **{name: Type(Kind.INTEGER, name) for name in INTEGER_NAMES},
+    **{name: Type(Kind.INTEGER, name) for name in idl.INTEGER_RANGES},
     **dict.fromkeys(("integer", "bigint"), t.INTEGER),
-    **dict.fromkeys(("float", "double", "unrestricted float", "unrestricted double"), t.FLOAT),
-    **dict.fromkeys(("string", "DOMString", "USVString", "ByteString"), t.STRING),
-    **dict.fromkeys(("AllowSharedBufferSource", "BufferSource", "ArrayBufferView", "ArrayBuffer"), t.BUFFER),
+    **dict.fromkeys(idl.FLOATS, t.FLOAT),
+    **dict.fromkeys(("string", *idl.STRINGS), t.STRING),
+    **dict.fromkeys(idl.BUFFERS, t.BUFFER),
     **dict.fromkeys(("Promise", "promise"), t.PROMISE),
     "number": t.NUMBER,
     "boolean": t.BOOLEAN,
@@ -51,8 +49,7 @@ class Declarations:
         self._fields = {
             name: {field.name: field for field in self.index.fields(name)} for name in self.index.dictionaries
         }
-        content = self.index.types, model.slots, frozenset(self.pair_tables), *vars(model.roles).values()
-        self.key: Hashable = remembered(("declared", content), object)
+        self.key: Hashable = remembered(("declared", model.declared), object)
         self._held: dict[tuple[Type, str], Type] = {}
 
     def fields(self, dictionary: str) -> dict[str, idl.Field]:

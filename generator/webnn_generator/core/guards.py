@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 
 from webnn_generator.core import nodes as n
-from webnn_generator.core.nodes import CHANGES, Effect, Op, closure, flows_in, root_of
-from webnn_generator.syntax.walk import find, walk
+from webnn_generator.core.nodes import CHANGES, Effect, Op, flows_in, root_of
+from webnn_generator.syntax.walk import closure, find, walk
 
 _MOST_UNMETERED_CALLS = 200
 _MOST_UNBOUNDED_PRODUCTS = 15  # each can double a number's length
@@ -51,11 +51,7 @@ class Guards:
                 *(quantifier.test for quantifier in one.all(n.Quantifier)),
             )
             pending += (call.function for call in find(inside, n.Call))
-        self.repeated = set()
-        while pending:
-            if (name := pending.pop()) not in self.repeated:
-                self.repeated.add(name)
-                pending += calls[name]
+        self.repeated = set(closure(pending, calls.__getitem__))
 
     def may_change_its_collection(self, loop: n.For, function: n.Function) -> bool:
         nodes = list(walk(loop.body))

@@ -4,9 +4,8 @@ A helper's parameters have the types that its callers give it, and a call has th
 returns, so an algorithm is lowered again whenever either has grown.
 """
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from functools import partial
-from typing import NamedTuple
 
 from webnn_generator.cache import remembered
 from webnn_generator.core import nodes as n
@@ -24,26 +23,15 @@ from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.walk import find
 
 
-class _Text(NamedTuple):
-    """One object for all algorithms of equal content, so that it is hashed only once."""
-
-    key: Hashable
-    calls: list[x.Invoke]
-
-
 def lower(model: Model) -> Core:
     sections = tuple(table.section for table in model.pair_tables)
     declared = remembered(("declarations", model.idl, model.slots, sections), lambda: Declarations(model))
     algorithms = model.by_name
-    texts = {
-        name: remembered(("text", found.content), partial(_text, found)) for name, found in algorithms.items()
-    }
+    calls = {name: list(find(found.steps, x.Invoke)) for name, found in algorithms.items()}
     shape = f"{model.roles.operand}/{model.roles.shape_term.text}"
     shape = shape if shape in algorithms else ""
-    callees = {name: {shape, *(call.algorithm for call in text.calls)} - {""} for name, text in texts.items()}
-    takes = {
-        name: _parameters(algorithms[name], text.calls, algorithms, declared) for name, text in texts.items()
-    }
+    callees = {name: {shape, *(call.algorithm for call in own)} - {""} for name, own in calls.items()}
+    takes = {name: _parameters(algorithms[name], own, algorithms, declared) for name, own in calls.items()}
     given = {
         name: tuple(map(_at_least, takes[name])) if found.kind == "helper" else takes[name]
         for name, found in algorithms.items()
@@ -57,10 +45,10 @@ def lower(model: Model) -> Core:
         name = next(name for name in order if name in pending)
         pending.remove(name)
         known = {one: Callee(algorithms[one].title, takes[one], results[one]) for one in callees[name]}
-        overloads = model.index.overloads(algorithms[name].scope, algorithms[name].title)
-        key = "core", declared.key, texts[name].key, given[name], shape, frozenset(known.items()), *overloads
-        lowering = Statements(declared, known, shape, given[name], algorithms[name])
-        functions[name] = remembered(key, lowering.function)
+        found = algorithms[name]
+        facts = given[name], shape, frozenset(known.items()), *model.index.overloads(found.scope, found.title)
+        lowering = Statements(declared, known, shape, given[name], found)
+        functions[name] = remembered(("core", declared.key, found.content, facts), lowering.function)
         for call in functions[name].all(n.Call):
             passed = (argument.type for argument in call.arguments)
             if (wider := tuple(map(t.union, given[call.function], passed))) != given[call.function]:
@@ -81,10 +69,6 @@ def lower(model: Model) -> Core:
     }
     pairs = {table.section: dict(table.pairs) for table in model.pair_tables}
     return Core({name: functions[name] for name in algorithms}, declared, model.roles, tables, pairs)
-
-
-def _text(algorithm: Algorithm) -> _Text:
-    return _Text(object(), list(find(algorithm.steps, x.Invoke)))
 
 
 def _parameters(

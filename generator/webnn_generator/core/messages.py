@@ -17,7 +17,7 @@ from webnn_generator.core.nodes import ARITHMETIC, Effect, Op, Word
 from webnn_generator.core.program import Core
 from webnn_generator.core.types import Kind
 from webnn_generator.syntax.immutable import Immutable
-from webnn_generator.syntax.walk import children, find, rewrite, walk
+from webnn_generator.syntax.walk import children, closure, find, rewrite, walk
 
 # What to say where a test holds, and where it does not.
 _WORDS: dict[Op | Effect, tuple[str, str]] = {
@@ -167,7 +167,7 @@ def _in_value(node: object, facts: _Facts) -> Iterator[tuple[n.Expr, _Facts]]:
         case n.Task(body):
             yield from _in_block(body, facts)
         case _:
-            for child in node if isinstance(node, tuple) else children(node):
+            for child in children(node):
                 yield from _in_value(child, facts)
 
 
@@ -223,7 +223,7 @@ class _Writer:
         """The operands and lists that the function was given, from which these variables were worked out."""
         function = self._function
         names = names - {one.name for one in function.parameters}
-        sources = n.closure(names, lambda name: function.sources.get(name, set()))
+        sources = closure(names, lambda name: function.sources.get(name, ()))
         operand = self._core.declarations.operand
         return [
             one

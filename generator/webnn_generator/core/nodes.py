@@ -8,19 +8,20 @@ always of the kind that its node needs: where the types do not show that, it is 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, field, replace
 from enum import Enum, auto
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
-from webnn_generator.core.types import BOOLEAN, UNDEFINED, Type
+from webnn_generator.core.types import BOOLEAN, FLOAT, INTEGER, RATIONAL, STRING, UNDEFINED, Kind, Type
 from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.immutable import Immutable
 from webnn_generator.syntax.walk import find, walk
 
 _Node = TypeVar("_Node", bound="Node")
+_TYPES_OF_CONSTANTS = {bool: BOOLEAN, int: INTEGER, Fraction: RATIONAL, float: FLOAT, str: STRING}
 
 THIS = "[=this=]"  # a parameter like any other
 
@@ -105,9 +106,8 @@ class Effect(Enum):
     """What makes or changes an object, or deals with the platform. The object comes first."""
 
     NEW = auto()  # of the node's type; a set or a queue may be given its items, an object its realm
-    NEW_WITH = (
-        auto()
-    )  # the dictionary `name`, with a label for each value; or a map of keys and values in turn
+    # The dictionary `name`, with a label for each value; or a map of keys and values in turn.
+    NEW_WITH = auto()
     NEW_OPERATOR = auto()  # (operation's name, *values), with a label of its own for each value
     APPEND = auto()  # a set that has the item stays as it is
     PREPEND = auto()
@@ -393,6 +393,10 @@ class Function(Immutable):
         return found
 
     @cached_property
+    def callees(self) -> list[str]:
+        return sorted({call.function for call in self.all(Call)})
+
+    @cached_property
     def identity(self) -> object:
         """For a cache's key. `==` is slow, and ignores types and steps."""
         return object()
@@ -422,6 +426,11 @@ class Function(Immutable):
         return {one.name for one in variables} - {one.name for one in variables if id(one) not in targets}
 
 
+def constant(value: Any, step: str = "") -> Constant:
+    type_ = Type(Kind[value.name]) if isinstance(value, Word) else _TYPES_OF_CONSTANTS[type(value)]
+    return Constant(value, type=type_, step=step)
+
+
 def negated(test: Expr) -> Expr:
     if isinstance(test, Primitive) and test.op in (Op.EQUAL, Op.NOT_EQUAL):
         return replace(test, op=Op.EQUAL if test.op is Op.NOT_EQUAL else Op.NOT_EQUAL, source=None)
@@ -436,22 +445,15 @@ def is_identity_test(test: Primitive) -> bool:
     return is_equality and (is_word or right == Variable(THIS))
 
 
-def always_ends(block: Block) -> bool:
+def always_ends(block: Block, *, or_jumps: bool = False) -> bool:
     match block[-1:]:
         case (If(Stuck()) | Return() | Throw() | Stuck(),):
             return True
         case (If(_, then, otherwise),):
-            return always_ends(then) and always_ends(otherwise)
+            return all(always_ends(branch, or_jumps=or_jumps) for branch in (then, otherwise))
+        case (Jump(),):
+            return or_jumps
     return False
-
-
-def closure(start: set[str], following: Callable[[str], set[str]]) -> set[str]:
-    found, pending = set(start), list(start)
-    while pending:
-        more = following(pending.pop()) - found
-        found |= more
-        pending += more
-    return found
 
 
 def flows_in(nodes: Iterable[Node]) -> Iterator[tuple[str, Expr]]:

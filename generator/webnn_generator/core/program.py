@@ -12,6 +12,7 @@ from webnn_generator.core.tables import Table
 from webnn_generator.core.wiring import Binding, binding_of
 from webnn_generator.syntax.idl_index import IdlIndex
 from webnn_generator.syntax.roles import Roles
+from webnn_generator.syntax.walk import closure
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +39,7 @@ class Core:
 
     def reachable(self, name: str) -> list[str]:
         """A function's own name, and then those of all that it can call."""
-        found = [name]
-        for caller in found:
-            found += sorted({call.function for call in self.functions[caller].all(n.Call)}.difference(found))
-        return found
+        return closure([name], lambda caller: self.functions[caller].callees)
 
     @cached_property
     def guards(self) -> Guards:

@@ -24,7 +24,6 @@ _WORDS: dict[str, Any] = {
     "true": True, "false": False, "NaN": math.nan, "Infinity": math.inf,
     "failure": Word.FAILURE, "missing": Word.ABSENT, "undefined": Word.UNDEFINED,
 }  # fmt: skip
-_TYPES_OF_CONSTANTS = {bool: t.BOOLEAN, int: t.INTEGER, Fraction: t.RATIONAL, float: t.FLOAT, str: t.STRING}
 _NEGATIVE_ZERO = x.Apply("negative", (x.Number(0),))
 _LARGEST_POWER = 2**128
 _NOTHING = (Kind.FAILURE, Kind.ABSENT, Kind.UNDEFINED)
@@ -66,8 +65,7 @@ class Values:
         raise NotImplementedError
 
     def constant(self, value: Any) -> n.Constant:
-        type_ = Type(Kind[value.name]) if isinstance(value, Word) else _TYPES_OF_CONSTANTS[type(value)]
-        return n.Constant(value, type=type_, step=self.step)
+        return n.constant(value, self.step)
 
     def variable(self, name: str) -> n.Variable:
         type_, may_be_unset = self.flow.read(name)

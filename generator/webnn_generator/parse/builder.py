@@ -1,7 +1,7 @@
 """The base of the classes that turn a parse tree into nodes."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import lark
 
@@ -60,12 +60,9 @@ class Builder:
     def _extent(self, node: object) -> tuple[int, int, object]:
         """Its size and depth. "The last item of x" holds x twice, so a short step can be a huge tree."""
         if id(node) not in self._extents:
-            is_tuple = type(node) is tuple
-            parts = [
-                self._extent(part) for part in (cast(tuple[Any, ...], node) if is_tuple else children(node))
-            ]
+            parts = list(map(self._extent, children(node)))
             size = 1 + sum(part[0] for part in parts)
-            depth = max((part[1] for part in parts), default=0) + (not is_tuple)
+            depth = max((part[1] for part in parts), default=0) + (type(node) is not tuple)
             if depth > MAX_PHRASE_DEPTH:
                 raise NoReading(TOO_DEEP)
             if size > MAX_PHRASE_NODES:

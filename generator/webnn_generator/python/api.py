@@ -112,19 +112,15 @@ def dictionaries(index: IdlIndex) -> list[Dictionary]:
     for name in dict.fromkeys(found.name for child in index.dictionaries for found in index.ancestry(child)):
         ancestry = index.ancestry(name)
         own = [field for field in ancestry[-1].members if isinstance(field, Field)]
-        # Web IDL converts the least derived members first, and those of one dictionary alphabetically.
-        in_order = {
-            field.name: field
-            for container in ancestry
-            for field in sorted(container.members, key=lambda field: field.name)
-            if isinstance(field, Field)
-        }
         result.append(
             Dictionary(
                 class_name(name),
                 class_name(ancestry[-2].name) if len(ancestry) > 1 else "Dictionary",
                 {member_names(index)[field.name]: annotation(field.type, index, "steps") for field in own},
-                [member(field, member_names(index)[field.name], index) for field in in_order.values()],
+                [
+                    member(field, member_names(index)[field.name], index)
+                    for field in index.fields_as_converted(name)
+                ],
             )
         )
     return result

@@ -3,16 +3,12 @@
 from functools import lru_cache
 from typing import Literal
 
-from webnn_generator.core.declarations import INTEGER_NAMES
 from webnn_generator.python.names import class_name, number, string
-from webnn_generator.syntax.idl import Field, Type
+from webnn_generator.syntax.idl import BUFFERS, FLOATS, INTEGER_RANGES, STRINGS, Field, Type, number_of
 from webnn_generator.syntax.idl_index import DATA_TYPE, IdlIndex
 
 Reader = Literal["caller", "result", "steps", "kernel"]
 
-_FLOATS = {"float", "double", "unrestricted float", "unrestricted double"}
-_STRINGS = {"DOMString", "USVString", "ByteString"}
-_BUFFERS = {"AllowSharedBufferSource", "BufferSource", "ArrayBufferView", "ArrayBuffer"}
 _WORDS = {"true": "True", "false": "False", "null": "NULL", "[]": "()", "{}": "{}", "undefined": "None"}
 
 
@@ -20,11 +16,11 @@ _WORDS = {"true": "True", "false": "False", "null": "NULL", "[]": "()", "{}": "{
 def converter(written: Type, index: IdlIndex) -> str:
     type_ = index.expand(written)
     name, inner = type_.name, [converter(parameter, index) for parameter in type_.parameters]
-    if name in INTEGER_NAMES:
+    if name in INTEGER_RANGES:
         modes = [string(mode) for mode in ("EnforceRange", "Clamp") if mode in type_.attributes]
         code = f"idl.Integer({', '.join([string(name), *modes[:1]])})"
-    elif name in _FLOATS or name in _STRINGS:
-        code = f"idl.{'Floating' if name in _FLOATS else 'String'}({string(name)})"
+    elif name in FLOATS or name in STRINGS:
+        code = f"idl.{'Floating' if name in FLOATS else 'String'}({string(name)})"
     elif name in ("boolean", "bigint", "undefined", "any", "object"):
         code = {"boolean": "idl.Boolean()", "bigint": "idl.BigInteger()"}.get(name, "idl.Type()")
     elif name in ("sequence", "FrozenArray") and len(inner) == 1:
@@ -58,21 +54,18 @@ def default_value(literal: str) -> str:
         return string(literal[1:-1])
     if (word := "".join(literal.split())) in _WORDS:
         return _WORDS[word]
-    digits = literal.lstrip("-")
-    if digits[:2].lower() == "0x" or digits.isdigit():
-        return number(int(literal, 16 if "x" in digits.lower() else 8 if digits.startswith("0") else 10))
-    return number(float(literal))
+    return number(number_of(literal))
 
 
 @lru_cache(maxsize=1024)
 def annotation(written: Type, index: IdlIndex, reader: Reader) -> str:
     type_ = index.expand(written)
     name, inner = type_.name, [annotation(parameter, index, reader) for parameter in type_.parameters]
-    if name in INTEGER_NAMES or name == "bigint":
+    if name in INTEGER_RANGES or name == "bigint":
         code = "int"
-    elif name in _FLOATS:
+    elif name in FLOATS:
         code = "Any" if reader == "steps" else "float"
-    elif name in _STRINGS or name == "boolean":
+    elif name in STRINGS or name == "boolean":
         code = "bool" if name == "boolean" else "str"
     elif name in index.enums:
         code = f"enums.{class_name(name)}" if reader in ("caller", "result") else "str"
@@ -92,7 +85,7 @@ def annotation(written: Type, index: IdlIndex, reader: Reader) -> str:
         code = " | ".join(dict.fromkeys(inner))
     elif name in index.dictionaries:
         code = "Record" if reader == "result" else "Mapping[str, Any]"
-    elif name in _BUFFERS:
+    elif name in BUFFERS:
         code = "bytearray" if reader == "result" else "Array | bytes | bytearray | memoryview"
     else:
         code = "None" if name == "undefined" else "Any"

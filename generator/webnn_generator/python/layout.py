@@ -7,6 +7,7 @@ from webnn_generator.core import nodes as n
 from webnn_generator.core.program import Core
 from webnn_generator.python.attributes import member_names
 from webnn_generator.python.names import BUILTINS, VOCABULARY, Namer, snake_case
+from webnn_generator.syntax.walk import closure
 
 _OUR_NAMES = {
     "annotations", "bindings", "dictionaries", "error", "idl", "interfaces", "probe", "section", "step",
@@ -45,7 +46,8 @@ class Layout:
         self._slots = {slot: f"_{slots(slot)}" for own in core.declarations.slots.values() for slot in own}
 
     def _reached(self, module: str) -> list[str]:
-        return [name for function in self.modules[module] for name in self.core.reachable(function.name)]
+        own = (function.name for function in self.modules[module])
+        return closure(own, lambda name: self.core.functions[name].callees)
 
     def key_of(self, module: str) -> Hashable:
         """All that a module's code is made from."""

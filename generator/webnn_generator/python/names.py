@@ -27,11 +27,20 @@ _WORD = re.compile(r"NaN|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
 _LONGEST_NAME = 100
 
 
+def words_in(name: str) -> list[str]:
+    """Of ASCII letters and digits. There is at least one, and the first starts with a letter."""
+    words = _WORD.findall(name[:_LONGEST_NAME]) or ["unnamed"]
+    return ["n", *words] if words[0][0].isdigit() else words
+
+
+def anchor(section: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_-]", "", section)
+
+
 @lru_cache(maxsize=4096)
 def snake_case(name: str) -> str:
-    """ASCII letters, digits and inner underscores only: convTranspose2d is conv_transpose2d."""
-    words = "_".join(_WORD.findall(name)).lower()[:_LONGEST_NAME] or "unnamed"
-    words = f"n{words}" if words[0].isdigit() else words
+    """convTranspose2d is conv_transpose2d."""
+    words = "_".join(words_in(name)).lower()
     return f"{words}_" if keyword.iskeyword(words) else words
 
 

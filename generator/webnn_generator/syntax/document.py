@@ -143,6 +143,12 @@ class Model(Immutable):
     def by_name(self) -> dict[str, Algorithm]:
         return {algorithm.name: algorithm for algorithm in self.algorithms}
 
+    @property
+    def declared(self) -> Hashable:
+        """What any steps may know of the IDL, the slots and the pair tables, as a key for the cache."""
+        sections = tuple(table.section for table in self.pair_tables)
+        return self.index.types, self.slots, sections, *vars(self.roles).values()
+
     def section_at(self, span: Span) -> str:
         own = (found for found in self.sections if found.span.in_proposal == span.in_proposal)
         return next((found.id for found in own if found.span.line <= span.line <= found.span.end_line), "")

@@ -2,11 +2,29 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import field
 from typing import Literal
 
 from webnn_generator.syntax.immutable import Immutable
 from webnn_generator.syntax.span import NOWHERE, Span
+
+_BITS = {"short": 16, "long": 32, "long long": 64}
+INTEGER_RANGES = {
+    "byte": (-128, 127),
+    "octet": (0, 255),
+    **{name: (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1) for name, bits in _BITS.items()},
+    **{f"unsigned {name}": (0, 2**bits - 1) for name, bits in _BITS.items()},
+}
+FLOATS = ("float", "double", "unrestricted float", "unrestricted double")
+STRINGS = ("DOMString", "USVString", "ByteString")
+BUFFERS = ("AllowSharedBufferSource", "BufferSource", "ArrayBufferView", "ArrayBuffer")
+
+
+def number_of(literal: str) -> int | float:
+    if integer := re.fullmatch(r"-?(?:(0[xX])[0-9a-fA-F]+|(0)?[0-9]+)", literal):
+        return int(literal, 16 if integer[1] else 8 if integer[2] else 10)
+    return float(literal)
 
 
 class Type(Immutable):

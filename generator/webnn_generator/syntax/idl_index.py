@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from itertools import chain
 
 from webnn_generator.problems import MAX_INHERITANCE, MAX_TYPE_NODES, UnusableInput
 from webnn_generator.syntax.idl import (
@@ -94,22 +95,28 @@ class IdlIndex:
 
     def ancestry(self, dictionary: str) -> list[Container]:
         """The dictionary and those that it inherits from, least derived first."""
-        chain: list[Container] = []
+        found: list[Container] = []
         current = self.dictionaries.get(dictionary)
         while current is not None:
-            if any(current is earlier for earlier in chain):
+            if any(current is earlier for earlier in found):
                 raise BadDefinition(current, f"{current.name} inherits from itself")
-            if len(chain) > MAX_INHERITANCE:
+            if len(found) > MAX_INHERITANCE:
                 problem = f"dictionaries inherit deeper than the limit of {MAX_INHERITANCE}"
                 raise UnusableInput(f"line {current.span.line}: {problem}")
-            chain.insert(0, current)
+            found.insert(0, current)
             current = self.dictionaries.get(current.parent)
-        return chain
+        return found
 
     def fields(self, dictionary: str) -> list[Field]:
         """All members of a dictionary, inherited ones first."""
         members = (member for container in self.ancestry(dictionary) for member in container.members)
         return list({member.name: member for member in members if isinstance(member, Field)}.values())
+
+    def fields_as_converted(self, dictionary: str) -> list[Field]:
+        """Web IDL converts the least derived members first, and those of one dictionary alphabetically."""
+        fields = {field.name: field for field in self.fields(dictionary)}
+        names = (sorted(member.name for member in one.members) for one in self.ancestry(dictionary))
+        return [fields[name] for name in dict.fromkeys(chain(*names))]
 
     def operations(self, interface: str) -> dict[str, list[Operation]]:
         """The overloads of each method."""

@@ -1,6 +1,6 @@
 """Visiting and rewriting any part of the model. Equal nodes may be one object, even within a step."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from operator import is_
@@ -21,23 +21,30 @@ def field_names(kind: type) -> tuple[str, ...] | None:
     return tuple(field.name for field in fields(kind)) if is_dataclass(kind) else None
 
 
-class _ChildFields(dict[type, tuple[str, ...] | None]):
-    """For each class of node, the fields that can hold nodes; None for any other class."""
-
-    def __missing__(self, kind: type) -> tuple[str, ...] | None:
-        self[kind] = None
-        if is_dataclass(kind):
-            own = (field for field in fields(kind) if not field.kw_only and field.name != "misfits")
-            self[kind] = tuple(one.name for one in own if not str(one.type).startswith(_PLAIN_ANNOTATIONS))
-        return self[kind]
+@cache
+def _child_fields(kind: type) -> tuple[str, ...] | None:
+    """For a class of nodes, the fields that can hold nodes; None for any other class."""
+    if not is_dataclass(kind):
+        return None
+    own = (field for field in fields(kind) if not field.kw_only and field.name != "misfits")
+    return tuple(one.name for one in own if not str(one.type).startswith(_PLAIN_ANNOTATIONS))
 
 
-_CHILD_FIELDS = _ChildFields()
+def children(node: Any) -> list[Any]:
+    """The values of the fields that can hold nodes, or the items of a tuple."""
+    kind: type = type(node)
+    return list(node) if kind is tuple else [getattr(node, name) for name in _child_fields(kind) or ()]
 
 
-def children(node: object) -> list[Any]:
-    """The values of the fields that can hold nodes."""
-    return [getattr(node, name) for name in _CHILD_FIELDS[type(node)] or ()]
+def closure(start: Iterable[T], following: Callable[[T], Iterable[T]]) -> list[T]:
+    """These and all that they lead to, nearest first."""
+    found = list(dict.fromkeys(start))
+    seen = set(found)
+    for one in found:
+        new = [other for other in dict.fromkeys(following(one)) if other not in seen]
+        found += new
+        seen.update(new)
+    return found
 
 
 def walk(root: object) -> Iterator[Any]:
@@ -52,7 +59,8 @@ def find(root: object, kind: type[T]) -> Iterator[T]:
 
 
 def _collect(value: Any, found: list[Any]) -> None:
-    if (kind := type(value)) is tuple:
+    kind: type = type(value)
+    if kind is tuple:
         for item in value:
             _collect(item, found)
     elif kind is Step:
@@ -60,7 +68,7 @@ def _collect(value: Any, found: list[Any]) -> None:
         for action in value.clause:
             found += _nodes_of(action)
         _collect((*value.substeps, value.span), found)
-    elif (names := _CHILD_FIELDS[kind]) is not None:
+    elif (names := _child_fields(kind)) is not None:
         found.append(value)
         for name in names:
             _collect(getattr(value, name), found)
@@ -97,7 +105,7 @@ def map_children(node: T, change: Callable[[Any], Any]) -> T:
     """The node with `change` applied to each node directly under it, in order; itself if none changes."""
     kind: type = type(node)
     changed = {}
-    for name in _CHILD_FIELDS[kind] or ():
+    for name in _child_fields(kind) or ():
         old = getattr(node, name)
         if (new := _mapped(old, change)) is not old:
             changed[name] = new
@@ -107,7 +115,7 @@ def map_children(node: T, change: Callable[[Any], Any]) -> T:
 def _mapped(value: Any, change: Callable[[Any], Any]) -> Any:
     kind: type = type(value)
     if kind is not tuple:
-        return value if _CHILD_FIELDS[kind] is None else change(value)
+        return value if _child_fields(kind) is None else change(value)
     items = [_mapped(item, change) for item in value]
     return value if all(map(is_, items, value)) else tuple(items)
 

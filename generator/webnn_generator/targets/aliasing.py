@@ -11,8 +11,7 @@ from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
 from webnn_generator.core.program import Core
 from webnn_generator.core.types import Kind, Type
-from webnn_generator.syntax.walk import children
-from webnn_generator.targets.nodes import changed_by, is_builtin, root_of
+from webnn_generator.targets.nodes import changed_by, is_builtin, operands_of, root_of
 
 # Variables, each with a sort of object that a value may have in common with it.
 Shared = set[tuple[str, str]]
@@ -161,8 +160,7 @@ class _Follower:
             return own | {(other, sort) for name, other, sort in self._pairs if name == value.name}
         if changed_by(value) or (type(value) is n.Call and self._summaries[value.function].changes):
             raise _Seen
-        parts = (one for child in children(value) for one in (child if isinstance(child, tuple) else [child]))
-        given = [self._value(part) for part in parts if isinstance(part, n.Node)]  # type: ignore[arg-type]
+        given = list(map(self._value, operands_of(value)))
         if type(value) is n.Call:
             return self._result(value, given)
         is_old = isinstance(value, n.Field | n.Index | n.Conditional) or is_builtin(value, *_HANDED_ON)

@@ -10,7 +10,7 @@ from webnn_generator.core import types as t
 from webnn_generator.core.program import Core
 from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.span import Span
-from webnn_generator.syntax.walk import find, rewrite
+from webnn_generator.syntax.walk import closure, find, rewrite
 from webnn_generator.targets.aliasing import is_sharing_seen
 from webnn_generator.targets.cutter import Cutter
 from webnn_generator.targets.interface import IdlType, Interface, Member
@@ -74,8 +74,8 @@ class Cut:
         called = self.reachable(*(one.name for one in kept if one))
         self.functions = {name: one for name, one in self.functions.items() if name in called}
 
-    def reachable(self, *names: str) -> set[str]:
-        return n.closure(set(names), lambda name: {one.function for one in self.functions[name].all(n.Call)})
+    def reachable(self, *names: str) -> list[str]:
+        return closure(names, lambda name: self.functions[name].callees)
 
     def has_gaps(self, operator: Operator) -> bool:
         """Whether a call of it may reach something that the targets cannot express."""

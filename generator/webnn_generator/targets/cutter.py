@@ -13,7 +13,7 @@ from webnn_generator.core import types as t
 from webnn_generator.core.guards import is_metered
 from webnn_generator.core.messages import Either, Followed, Message, OfHost, Shown, refusals_in
 from webnn_generator.core.messages import First as FirstItem
-from webnn_generator.core.nodes import Effect, Op, Word
+from webnn_generator.core.nodes import Effect, Op, Word, constant
 from webnn_generator.core.program import Core
 from webnn_generator.core.types import Kind, Type
 from webnn_generator.syntax.walk import find, walk
@@ -24,9 +24,9 @@ from webnn_generator.targets.nodes import (
     Refusing,
     after,
     builtin,
-    constant,
     failing,
     is_builtin,
+    leaves,
     list_of,
     places_of,
     say,
@@ -494,16 +494,6 @@ class Cutter:
                 return builtin("host_reason", t.UNKNOWN, constant(condition.name), constant(holds), *given)
             case _:
                 assert_never(part)
-
-
-def leaves(block: n.Block) -> bool:
-    """Whether no statement after it can be reached."""
-    match block[-1:]:
-        case (n.Return() | n.Stuck() | n.Jump(),):
-            return True
-        case (n.If(_, then, otherwise),):
-            return leaves(then) and leaves(otherwise)
-    return False
 
 
 def _split(value: n.Expr) -> tuple[list[n.Expr], n.Expr]:

@@ -6,7 +6,7 @@ from importlib.metadata import distribution, distributions
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from webnn_generator.python.environment import filled
 
 LICENCE = "Apache-2.0 AND W3C-20150513"
 HEADER = (
@@ -47,7 +47,7 @@ def support_files(target: str) -> dict[str, str]:
 
 
 def render(template: str, **context: Any) -> str:
-    return _environment().get_template(f"{template}.jinja").render(context)
+    return filled("webnn_generator.targets", template, context)
 
 
 def common_files(target: str, origin: Origin, operators: int) -> dict[str, str]:
@@ -60,14 +60,3 @@ def common_files(target: str, origin: Origin, operators: int) -> dict[str, str]:
         filter(None, (one.read_text("licenses/LICENSE") for one in distributions(name="webnn-spec")))
     )
     return {**rendered, "LICENSE": licence}
-
-
-@cache
-def _environment() -> Environment:
-    return Environment(
-        loader=PackageLoader("webnn_generator.targets"),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )

@@ -1,6 +1,5 @@
 """The IDL types that the operators take and return."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -12,22 +11,13 @@ Category = Literal[
     "integer", "float", "bigint", "boolean", "string", "enum", "sequence", "dictionary", "operand", "union",
     "unsupported",
 ]  # fmt: skip
-_BITS = {"byte": 8, "octet": 8, "short": 16, "long": 32, "long long": 64}
 _CATEGORIES: dict[str, Category] = {
-    **dict.fromkeys(("float", "double", "unrestricted float", "unrestricted double"), "float"),
-    **dict.fromkeys(("DOMString", "USVString", "ByteString"), "string"),
+    **dict.fromkeys(idl.FLOATS, "float"),
+    **dict.fromkeys(idl.STRINGS, "string"),
     "bigint": "bigint",
     "boolean": "boolean",
 }
 _WORDS: dict[str, Any] = {"true": True, "false": False, "[]": [], "{}": {}, "null": None, "undefined": None}
-
-
-def integer_range(name: str) -> tuple[int, ...]:
-    """The least and greatest value of an IDL integer type; empty for another name."""
-    bits, is_unsigned = _BITS.get(name.removeprefix("unsigned ")), name.startswith(("unsigned ", "octet"))
-    if not bits:
-        return ()
-    return (0, 2**bits - 1) if is_unsigned else (-(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
 
 
 @dataclass(frozen=True)
@@ -73,13 +63,7 @@ class Interface:
     def members(self, dictionary: str) -> list[Member]:
         """In Web IDL's order of conversion."""
         if dictionary not in self._members:
-            fields = {field.name: field for field in self._index.fields(dictionary)}
-            names = (
-                name
-                for container in self._index.ancestry(dictionary)
-                for name in sorted(member.name for member in container.members)
-            )
-            self._members[dictionary] = [self.member(fields[name]) for name in dict.fromkeys(names)]
+            self._members[dictionary] = list(map(self.member, self._index.fields_as_converted(dictionary)))
         return self._members[dictionary]
 
     def member(self, field: idl.Field) -> Member:
@@ -111,7 +95,7 @@ class Interface:
         parts = tuple(map(self.type_of, defined.parameters or type_.parameters))
         if type_.nullable or any(part.category == "unsupported" for part in parts):
             return IdlType("unsupported", "unsupported")
-        if integer_range(name):
+        if name in idl.INTEGER_RANGES:
             mode = next((mode for mode in ("EnforceRange", "Clamp") if mode in type_.attributes), "")
             return IdlType("integer", name, mode=mode)
         if name in ("sequence", "FrozenArray") and len(parts) == 1:
@@ -131,8 +115,5 @@ class Interface:
 def _default(literal: str | None) -> Any:
     if literal is None or literal.startswith('"'):
         return literal and literal[1:-1]
-    if (word := "".join(literal.split())) in _WORDS:
-        return _WORDS[word]
-    if integer := re.fullmatch(r"-?(?:(0[xX])[0-9a-fA-F]+|(0)?[0-9]+)", literal):
-        return int(literal, 16 if integer[1] else 8 if integer[2] else 10)
-    return float(literal)
+    word = "".join(literal.split())
+    return _WORDS[word] if word in _WORDS else idl.number_of(literal)

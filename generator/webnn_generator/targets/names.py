@@ -6,30 +6,24 @@ from collections.abc import Callable, Collection
 from textwrap import wrap
 
 from webnn_generator.core.docs import limits_of, summary_of
+from webnn_generator.core.nodes import Function
 from webnn_generator.core.program import Core
-from webnn_generator.python.names import Namer
+from webnn_generator.python.names import Namer, anchor, words_in
 from webnn_generator.targets.cut import Cut, Operator
 
-_WORD = re.compile(r"NaN|[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z0-9]+")
-_LONGEST_NAME = 100
 _COMMENT_WIDTH = 100
 
 
-def _words(name: str) -> list[str]:
-    words = _WORD.findall(name[:_LONGEST_NAME]) or ["unnamed"]
-    return ["n", *words] if words[0][0].isdigit() else words
-
-
 def snake_case(name: str) -> str:
-    return "_".join(_words(name)).lower()
+    return "_".join(words_in(name)).lower()
 
 
 def pascal_case(name: str) -> str:
-    return "".join(word[0].upper() + word[1:] for word in _words(name))
+    return "".join(word[0].upper() + word[1:] for word in words_in(name))
 
 
 def camel_case(name: str) -> str:
-    first, *others = _words(name)
+    first, *others = words_in(name)
     return first.lower() + "".join(word[0].upper() + word[1:] for word in others)
 
 
@@ -39,7 +33,12 @@ def remark(text: str) -> str:
 
 
 def link(section: str) -> str:
-    return "https://www.w3.org/TR/webnn/" + f"#{re.sub(r'[^A-Za-z0-9_-]', '', section)}" * bool(section)
+    return "https://www.w3.org/TR/webnn/" + f"#{anchor(section)}" * bool(section)
+
+
+def place_members(function: Function, string: Callable[[str], str]) -> list[str]:
+    """Those of the constant that names a function in errors."""
+    return [f"name: {string(function.name)}", f"section: {string(function.section)}"]
 
 
 class Names:

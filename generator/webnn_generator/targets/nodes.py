@@ -10,8 +10,9 @@ from typing import Any, Literal
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
-from webnn_generator.core.nodes import Op, Word
-from webnn_generator.core.types import Kind, Type
+from webnn_generator.core.nodes import Op, constant
+from webnn_generator.core.types import Type
+from webnn_generator.syntax.walk import children
 
 # What each function of the support files takes and gives: a number, boolean or string, any value, a list of
 # numbers or strings (in capitals), or a list `L` of any one type `T`. With "?", it can get stuck.
@@ -90,13 +91,6 @@ class First(n.Quantifier):
     words: n.Expr
 
 
-_TYPES = {bool: t.BOOLEAN, int: t.INTEGER, float: t.FLOAT, str: t.STRING}
-
-
-def constant(value: Any) -> n.Constant:
-    return n.Constant(value, type=Type(Kind[value.name]) if isinstance(value, Word) else _TYPES[type(value)])
-
-
 def builtin(name: str, type_: Type, *arguments: n.Expr) -> Builtin:
     return Builtin(name, arguments, type=type_)
 
@@ -142,6 +136,17 @@ def root_of(place: n.Expr) -> n.Expr:
 def places_of(node: n.Node) -> tuple[n.Expr, ...]:
     """What a node sets."""
     return node.places if isinstance(node, n.Assign) else node.variables if isinstance(node, n.For) else ()
+
+
+def leaves(block: n.Block) -> bool:
+    """Whether no statement after it can be reached."""
+    return n.always_ends(block, or_jumps=True)
+
+
+def operands_of(node: n.Node) -> list[Any]:
+    """The nodes directly under it."""
+    parts = (one for child in children(node) for one in (child if isinstance(child, tuple) else [child]))
+    return [part for part in parts if isinstance(part, n.Node)]
 
 
 def changed_by(node: n.Node) -> n.Expr | None:

@@ -7,10 +7,10 @@ from functools import reduce
 
 from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
-from webnn_generator.core.nodes import Op
+from webnn_generator.core.nodes import Op, constant
 from webnn_generator.core.types import Kind, Type
-from webnn_generator.targets.interface import integer_range
-from webnn_generator.targets.nodes import after, builtin, constant, failing, list_of, say, test
+from webnn_generator.syntax.idl import INTEGER_RANGES
+from webnn_generator.targets.nodes import after, builtin, failing, list_of, say, test
 
 # The bits of the fraction, the least exponent, and whether there is an infinity.
 FLOAT_FORMATS = {
@@ -64,8 +64,8 @@ def primitive(node: n.Primitive, operand: str) -> n.Expr:
         case Op.IS_A, (subject, *names):
             named = [constant("operand") if name == n.Constant(operand) else name for name in names]
             return builtin("is_a", t.BOOLEAN, subject, *[*named, constant("")][:2])
-        case Op.IN_RANGE_OF, (n.Variable() as subject, n.Constant(str(name))) if integer_range(name):
-            low, high = map(constant, integer_range(name))
+        case Op.IN_RANGE_OF, (n.Variable() as subject, n.Constant(str(name))) if name in INTEGER_RANGES:
+            low, high = map(constant, INTEGER_RANGES[name])
             return test(Op.AND, test(Op.AT_LEAST, subject, low), test(Op.AT_MOST, subject, high))
         case Op.OPERANDS, _:
             return builtin("flattened", node.type, list_of(*given))

@@ -8,8 +8,7 @@ from webnn_generator.core import nodes as n
 from webnn_generator.core import types as t
 from webnn_generator.core.types import Type
 from webnn_generator.syntax.walk import walk
-from webnn_generator.targets.cutter import leaves
-from webnn_generator.targets.nodes import changed_by, places_of, root_of
+from webnn_generator.targets.nodes import changed_by, leaves, places_of, root_of
 
 
 class Local(NamedTuple):
@@ -44,6 +43,11 @@ class Scopes:
             found = self.declared[id(statement)]
             if sum(one.is_set_at_once for one in found) < len(statement.places):
                 found[:] = (one._replace(is_set_at_once=False) for one in found)
+
+    def is_chained(self, branch: n.If) -> bool:
+        """Whether its other branch can be written as "else if"."""
+        other = branch.otherwise
+        return len(other) == 1 and isinstance(other[0], n.If) and not self.declared[id(other[0])]
 
     def _mentions(self, node: object, name: str) -> bool:
         if id(node) not in self._names:

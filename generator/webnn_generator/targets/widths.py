@@ -9,10 +9,10 @@ from collections import defaultdict
 from webnn_generator.core import nodes as n
 from webnn_generator.core.nodes import Op
 from webnn_generator.core.types import NUMBERS, Kind
-from webnn_generator.syntax.walk import children
+from webnn_generator.syntax.idl import INTEGER_RANGES
 from webnn_generator.targets.cut import Cut
-from webnn_generator.targets.interface import IdlType, integer_range
-from webnn_generator.targets.nodes import BUILTINS, Builtin, changed_by, root_of
+from webnn_generator.targets.interface import IdlType
+from webnn_generator.targets.nodes import BUILTINS, Builtin, changed_by, operands_of, root_of
 
 # The greatest magnitude in each member of a value, at any depth. "" is the value itself, or its items.
 Bounds = dict[str, float]
@@ -62,7 +62,7 @@ class Widths:
             members = self._cut.interface.members(type_.name)
             return _joined(*(_as_member(one.name, self._given(one.type)) for one in members))
         if type_.category in ("integer", "float", "bigint"):
-            return {"": max(map(abs, integer_range(type_.name)), default=math.inf)}
+            return {"": max(map(abs, INTEGER_RANGES.get(type_.name, ())), default=math.inf)}
         return _joined(*map(self._given, type_.parts))
 
     def _call(self, function: n.Function, given: list[Bounds]) -> Bounds:
@@ -145,8 +145,7 @@ class Widths:
             case n.Quantifier(item=item, collection=items) | n.Comprehension(item=item, collection=items):
                 self._store(n.Variable(item), self._value(items))
                 self._store(n.Variable(getattr(node, "position", "")), {"": _LONGEST})
-        parts = (one for child in children(node) for one in (child if isinstance(child, tuple) else [child]))
-        given = [self._value(part) for part in parts if isinstance(part, n.Node)]  # type: ignore[arg-type]
+        given = list(map(self._value, operands_of(node)))
         own = [one.get("", 0) for one in given]
         match node:
             case n.Constant(value):

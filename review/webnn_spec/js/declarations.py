@@ -6,7 +6,7 @@ from pathlib import Path
 
 from webnn_generator.specs import open_spec
 from webnn_generator.syntax.document import Model
-from webnn_generator.syntax.idl import Attribute, Container, Field, Includes, Operation, Type
+from webnn_generator.syntax.idl import FLOATS, STRINGS, Attribute, Container, Field, Includes, Operation, Type
 from webnn_runtime.numbers import INTEGER_RANGES
 
 DECLARATIONS = Path(__file__).with_name("package") / "webnn.d.ts"
@@ -18,10 +18,8 @@ interface GPUDevice {
   label: string;
 }"""
 _NAMES = {
-    **dict.fromkeys(
-        [*INTEGER_RANGES, "float", "double", "unrestricted float", "unrestricted double"], "number"
-    ),
-    **dict.fromkeys(["DOMString", "USVString", "ByteString"], "string"),
+    **dict.fromkeys([*INTEGER_RANGES, *FLOATS], "number"),
+    **dict.fromkeys(STRINGS, "string"),
     "AllowSharedBufferSource": "ArrayBufferLike | ArrayBufferView",
 }
 

@@ -1,12 +1,13 @@
 """The message of one commit in a series of errata."""
 
 import re
-import subprocess
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 
 from webnn_generator.errata.erratum import Erratum
+from webnn_generator.git import git
+from webnn_generator.problems import UnusableInput
 
 _WIDTH = 72
 # git takes such a line for the start of a patch, unless it is indented.
@@ -16,9 +17,8 @@ _NOBODY = "webnn-spec <webnn-spec@invalid>"
 
 def author() -> str:
     """Who git would commit as, since they will send the series."""
-    with suppress(OSError, subprocess.CalledProcessError):
-        command = ["git", "var", "GIT_AUTHOR_IDENT"]
-        identity = subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
+    with suppress(UnusableInput):
+        identity = git("var", "GIT_AUTHOR_IDENT").decode()
         return identity.rpartition(">")[0] + ">"
     return _NOBODY
 

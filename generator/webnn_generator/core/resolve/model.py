@@ -17,7 +17,7 @@ from webnn_generator.syntax.distribution import distribute
 from webnn_generator.syntax.document import Algorithm, Model, Parameter
 from webnn_generator.syntax.idl import Operation, Type
 from webnn_generator.syntax.idl_index import IdlIndex
-from webnn_generator.syntax.walk import Clause, find, map_actions
+from webnn_generator.syntax.walk import Clause, closure, find, map_actions
 
 
 def resolve(model: Model) -> Model:
@@ -62,12 +62,7 @@ def callees(algorithm: Algorithm) -> set[str]:
 
 def reachable(model: Model, *names: str) -> set[str]:
     """In a resolved model, these algorithms and all that they can call."""
-    found, pending = set(), list(names)
-    while pending:
-        if (current := pending.pop()) not in found and current in model.by_name:
-            found.add(current)
-            pending += callees(model.by_name[current])
-    return found
+    return set(closure(model.by_name.keys() & names, lambda name: callees(model.by_name[name])))
 
 
 def _resolved(

@@ -55,7 +55,7 @@ def _uses(node: Any) -> Iterator[str]:
         case x.Conditional(value, _, otherwise):
             yield from _uses((value, otherwise))
         case _:
-            for part in node if isinstance(node, tuple) else children(node):
+            for part in children(node):
                 yield from _uses(part)
 
 

@@ -8,7 +8,7 @@ from webnn_generator.syntax import actions as a
 from webnn_generator.syntax import expressions as x
 from webnn_generator.syntax.document import Algorithm, Model
 from webnn_generator.syntax.printer.expressions import is_condition
-from webnn_generator.syntax.walk import find
+from webnn_generator.syntax.walk import closure, find
 
 
 class Surroundings:
@@ -24,8 +24,7 @@ class Surroundings:
         )
         # Setting "x's shape" sets what its definition points at.
         self.places = {one.name: one for one in model.algorithms if _may_be_place(one)}
-        declared = model.index.types, model.slots, *vars(model.roles).values()
-        content = declared, headings, tuple(self.places.values()), self.users_of_this
+        content = model.declared, headings, tuple(self.places.values()), self.users_of_this
         self.key: Hashable = remembered(("surroundings", content), object)
 
     def members(self, dictionary: str) -> list[str]:
@@ -37,9 +36,7 @@ class Surroundings:
         users = {one.name for one in helpers if x.THIS in find(one.steps, x.Constant)}
         links = {one.name: map(self.link, set(find(one.steps, x.Term))) for one in helpers}
         calls = {name: {link.algorithm for link in found if link} for name, found in links.items()}
-        while more := {name for name, callees in calls.items() if callees & users} - users:
-            users |= more
-        return frozenset(users)
+        return frozenset(closure(users, lambda user: [name for name in calls if user in calls[name]]))
 
 
 def _may_be_place(definition: Algorithm) -> bool:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from webnn_generator.python.names import Namer
-from webnn_generator.targets.interface import IdlType, Member, integer_range
+from webnn_generator.syntax.idl import INTEGER_RANGES
+from webnn_generator.targets.interface import IdlType, Member
 from webnn_generator.targets.javascript.context import Context, Module, entry, member, number, string
 from webnn_generator.targets.layout import SPACE, block, call, listed
 from webnn_generator.targets.names import pascal_case
@@ -65,7 +66,7 @@ class Conversions:
         use, cut, given = self._module.call, self._cut, ("value", "name", string(type_.name))
         match type_.category:
             case "integer":
-                low, high = integer_range(type_.name)
+                low, high = INTEGER_RANGES[type_.name]
                 if type_.name == "unsigned long":
                     yield 'if (typeof value === "number" && value >>> 0 === value) return value >>> 0;'
                 result = use("asInteger", *given, str((high - low).bit_length()), string(type_.mode))

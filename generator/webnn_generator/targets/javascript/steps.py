@@ -23,7 +23,7 @@ from webnn_generator.targets.layout import (
     indented,
     listed,
 )
-from webnn_generator.targets.names import camel_case, link, remark
+from webnn_generator.targets.names import camel_case, link, place_members, remark
 from webnn_generator.targets.nodes import Builtin, Failing, First, Refusing
 from webnn_generator.targets.scopes import Local, Scopes
 
@@ -55,9 +55,7 @@ class Writer:
         heading = f"/** {remark(function.title)}: {link(function.section)} */"
         if function.kind == "helper" and not function.all(Failing):
             return f"{heading}\n{code}"
-        place = listed(
-            "{", [f"name: {string(function.name)}", f"section: {string(function.section)}"], "}", SPACE
-        )
+        place = listed("{", place_members(function, string), "}", SPACE)
         exported = "export " * (function.kind == "method")
         return f"{exported}const {self._context.place_of(function)} = {place};\n\n{heading}\n{code}"
 
@@ -85,11 +83,7 @@ class Writer:
         match node:
             case n.If(condition, then, otherwise):
                 header, lines = enclosed("if (", self._test(condition), ")"), list(self._block(then))
-                if (
-                    len(otherwise) == 1
-                    and isinstance(otherwise[0], n.If)
-                    and not self._scopes.declared[id(otherwise[0])]
-                ):
+                if self._scopes.is_chained(node):
                     return block(header, lines, f"}} else {self._statement(otherwise[0], '')}")
                 return block(header, lines, block("} else", self._block(otherwise)) if otherwise else "}")
             case n.For((variable,), Builtin("range", (n.Constant() as start, stop)), body) if (

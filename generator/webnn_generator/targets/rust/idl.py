@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from webnn_generator.python.names import Namer
-from webnn_generator.targets.interface import IdlType, Member, integer_range
+from webnn_generator.syntax.idl import INTEGER_RANGES
+from webnn_generator.targets.interface import IdlType, Member
 from webnn_generator.targets.layout import SPACE, block, call, enclosed, listed
 from webnn_generator.targets.names import pascal_case, remark, snake_case
 from webnn_generator.targets.rust.types import KEYWORDS, Types, number, string
@@ -46,7 +47,7 @@ class Idl:
     def type_of(self, type_: IdlType) -> str:
         match type_.category:
             case "integer":
-                low, high = integer_range(type_.name)
+                low, high = INTEGER_RANGES[type_.name]
                 return f"{'i' if low else 'u'}{(high - low).bit_length()}"
             case "float":
                 return "f32" if type_.name.endswith("float") else "f64"
@@ -87,7 +88,7 @@ class Idl:
             case "boolean", bool():
                 return str(value).lower()
             case "integer" | "bigint", int() if not isinstance(value, bool):
-                low, high = integer_range(type_.name) or (-(2**127), 2**127 - 1)
+                low, high = INTEGER_RANGES.get(type_.name, (-(2**127), 2**127 - 1))
                 if low <= value <= high:
                     return str(int(value))
             case "float", int() | float() if not isinstance(value, bool):

@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from webnn_generator.core import nodes as n
 from webnn_generator.syntax.walk import find, walk
-from webnn_generator.targets.cutter import leaves
 from webnn_generator.targets.layout import SPACE, block, call, group, listed
-from webnn_generator.targets.names import link, remark
-from webnn_generator.targets.nodes import Builtin, Failing, changed_by, places_of, root_of
+from webnn_generator.targets.names import link, place_members, remark
+from webnn_generator.targets.nodes import Builtin, Failing, changed_by, leaves, places_of, root_of
 from webnn_generator.targets.rust.expressions import Expressions, finished, may_fail
 from webnn_generator.targets.rust.types import (
     ATOM,
@@ -62,12 +61,7 @@ class _Writer(Expressions):
         heading = f"/// {remark(function.title)}: <{link(function.section)}>\n#[inline]\n{code}"
         if function.kind == "helper" and not function.all(Failing):
             return heading
-        place = listed(
-            "Algorithm {",
-            [f"name: {string(function.name)}", f"section: {string(function.section)}"],
-            "}",
-            SPACE,
-        )
+        place = listed("Algorithm {", place_members(function, string), "}", SPACE)
         return f"pub const {types.place_of(function)}: Algorithm = {place};\n\n{heading}"
 
     def _declared(self, local: Local) -> str:
@@ -100,12 +94,7 @@ class _Writer(Expressions):
         match node:
             case n.If(condition, then, otherwise):
                 header, lines = f"if {self.test(condition)}", self._block(then, is_last)
-                is_chained = (
-                    len(otherwise) == 1
-                    and isinstance(otherwise[0], n.If)
-                    and not self._scopes.declared[id(otherwise[0])]
-                )
-                if is_chained:
+                if self._scopes.is_chained(node):
                     yield block(header, lines, f"}} else {next(self._statement(otherwise[0], {}, is_last))}")
                 else:
                     yield block(
