@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from webnn_runtime.buffers import VIEW_TYPES, Buffer, Bytes, items_in
-from webnn_runtime.errors import DOMException, ValidationError
+from webnn_runtime.errors import DOMException, Stuck, ValidationError
 from webnn_runtime.objects import Interface, Record
 from webnn_runtime.promises import Promise
 from webnn_runtime.webidl.values import NULL, BigInt
@@ -93,6 +93,8 @@ class Writer:
                 return ["error", "TypeError", str(value)]
             case DOMException():
                 return ["exception", value.name, str(value).removeprefix(f"{value.name}: ")]
+            case Stuck():
+                return ["error", "Stuck", str(value)]
             case Exception():
                 return ["error", type(value).__name__, str(value)]
         return None if value is NULL else value
