@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from webnn_generator.syntax.document import Model
+from webnn_generator.syntax.expressions import Column
 from webnn_generator.syntax.idl import Type
 from webnn_generator.syntax.idl_index import IdlIndex
 from webnn_generator.syntax.printer.idl import print_definition, print_member
 from webnn_generator.syntax.printer.tables import print_cell
 from webnn_generator.syntax.span import Span
+from webnn_generator.syntax.tables import Cell
 from webnn_generator.syntax.walk import find
 from webnn_spec.rendering.steps import plain
 
@@ -76,12 +79,17 @@ def member_paths(type_: Type, index: IdlIndex, depth: int = 0) -> Iterator[str]:
 def cell_lines(model: Model) -> dict[CellName, Line]:
     """By operator, row and column."""
     return {
-        (operator, row.name, entry.column): Line(plain(print_cell(entry.cell, entry.column)), entry.span)
+        (operator, row.name, entry.column): Line(_cell_text(entry.cell, entry.column), entry.span)
         for operator in model.index.operators
         if (table := model.table_for(operator))
         for row in table.rows
         for entry in row.entries
     }
+
+
+@lru_cache(maxsize=256)
+def _cell_text(cell: Cell, column: Column) -> str:
+    return plain(print_cell(cell, column))
 
 
 def changed_declarations(old: Model, new: Model) -> tuple[Declaration, ...]:

@@ -32,12 +32,13 @@ def with_blockers_marked(spec: Spec, findings: Sequence[Finding]) -> list[Findin
 
 def _runs_a_graph(spec: Spec) -> bool:
     """Tried with operators that need only one operand. If the spec has none, nothing is claimed."""
-    model, runner = spec.resolved, Runner(compile_spec(spec).module)
+    model = spec.resolved
     simple = [
         name
         for name, method in model.index.operators.items()
         if [a.type.name for a in method.arguments if a.required] == [model.roles.operand]
     ]
+    runner = Runner(compile_spec(spec, instrumented=True, operators=simple[:_MOST_OPERATORS]).module)
     for name in simple[:_MOST_OPERATORS]:
         case = {
             "name": "the plainest graph",

@@ -23,6 +23,7 @@ from webnn_spec.check.request import Request
 from webnn_spec.check.scope import all_operations, operations_reaching, script_at
 from webnn_spec.check.static import check_statically
 from webnn_spec.check.static.dead import DEAD_STEP
+from webnn_spec.check.static.tables import TABLE_MISMATCH
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import methods_in
 from webnn_spec.engine.reference import Kernels, compile_spec
@@ -69,6 +70,8 @@ def returned_defects(change: Change) -> Iterator[Finding]:
         if corrected and not (earlier and corrected.clause in (step.clause for step in earlier.all_steps())):
             seen = (f for f in check_statically(as_written, known.operations) if f.span == known.span)
             rule = next((finding.rule for finding in worst_first(seen)), rule)
+        if any(match.change.table for match in head.matches_of(known.erratum or "")):
+            rule = TABLE_MISMATCH.id
         meant = step_text(head, place.algorithm, place.step) if corrected and corrected.erratum else ""
         yield replace(known, rule=rule, erratum=None, expected=meant)
 
@@ -206,7 +209,10 @@ def _runner(spec: Spec, kernels: Kernels, cases: list[Case]) -> Runner:
         return runner_for(spec, cases, kernels)
     from webnn_spec.check.scripts.witnesses import script_runner  # a browser cannot import it
 
-    return Runner(compile_spec(spec, kernels=kernels).module, scripts=script_runner(spec, kernels, scripted))
+    return Runner(
+        compile_spec(spec, instrumented=True, kernels=kernels).module,
+        scripts=script_runner(spec, kernels, scripted),
+    )
 
 
 def _split(spec: Spec, findings: Sequence[Finding], earlier: Sequence[Identity]) -> Split:

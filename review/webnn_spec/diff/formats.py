@@ -10,7 +10,16 @@ from webnn_generator.errata.edits import Displaced
 from webnn_generator.sources import Source
 from webnn_spec.analysis.callers import Effect
 from webnn_spec.analysis.declarations import Declaration
-from webnn_spec.diff.report import STATUSES, Cause, Difference, LineStatus, Report, member_of, short_name
+from webnn_spec.diff.report import (
+    STATUSES,
+    Cause,
+    Difference,
+    LineStatus,
+    Report,
+    common_topics,
+    member_of,
+    short_name,
+)
 from webnn_spec.rendering.document import Document, Entry, Lines, Listing, Notes, Part, not_examined, some
 from webnn_spec.rendering.javascript import literal
 from webnn_spec.rendering.outcomes import outcome_text
@@ -124,7 +133,9 @@ def _lines(edits: list[LineStatus]) -> str:
     return f"line{'s' * (len(runs) > 1 or '-' in runs[0])} {some(runs)}"
 
 
-def prose_lines(report: Report) -> Iterator[str]:
+def prose_lines(report: Report) -> list[str]:
+    """The same change in several places is listed once."""
+    places = defaultdict(list)
     for edit in report.prose:
         place = f"#{edit.section}, " * bool(edit.section) + f"line {edit.span.line}"
         for old, new in dict.fromkeys(edit.words):
@@ -135,7 +146,11 @@ def prose_lines(report: Report) -> Iterator[str]:
                 said = (
                     f"{before} → {after}" if old and new else f"removed {before}" if old else f"added {after}"
                 )
-            yield f"{place}{', in markup' * edit.is_markup}: {said}"
+            places[f"{', in markup' * edit.is_markup}: {said}"].append((place, str(edit.span.line)))
+    return [
+        first + said + f" (also at {some([line for _, line in others])})" * bool(others)
+        for said, ((first, _), *others) in places.items()
+    ]
 
 
 def entries(report: Report, new: Source | None) -> tuple[list[Entry], list[Entry]]:
@@ -188,8 +203,10 @@ def grouped_changes(report: Report) -> tuple[list[Group], list[Group]]:
     One witness stands for all the operations in which the same steps have the same effect.
     """
     groups: dict[object, Group] = defaultdict(list)
+    common = common_topics(report.changes)
     for change in sorted(report.changes, key=lambda change: change.kind not in _SILENT):
-        groups[change.kind, tuple(map(_place, change.causes)) or change.operation].append(change)
+        places = tuple(map(_place, change.causes)) or change.operation
+        groups[change.kind, change.topic if change.topic in common else places].append(change)
     allowed = [group for group in groups.values() if _only_allows(group[0])]
     return [group for group in groups.values() if not _only_allows(group[0])], allowed
 
@@ -229,7 +246,9 @@ def _change_as_json(change: Difference) -> dict[str, Any]:
 def group_title(group: Group) -> str:
     first, *others = group
     return (
-        f"{first.summary} (also {_names(other.operation for other in others)})" if others else first.summary
+        f"{first.summary} (also {_names(other.about or other.operation for other in others)})"
+        if others
+        else first.summary
     )
 
 
@@ -260,7 +279,7 @@ def titled_lists(report: Report) -> list[tuple[str, list[str]]]:
     shared = {name: operations for name, operations in report.reach.items() if len(operations) > 1}
     many = {bounds: names for bounds, names in _proved(report).items() if len(names) > _MOST_LISTED}
     lists = {
-        "Changed prose and scripts, for a person to judge": list(prose_lines(report)),
+        "Changed prose and scripts, for a person to judge": prose_lines(report),
         **{f"Proved the same for {bounds}": [_names(names)] for bounds, names in many.items()},
         "Shared algorithms that changed": [
             f"{name}: reaches {_names(found)}" for name, found in shared.items()

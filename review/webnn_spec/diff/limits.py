@@ -16,6 +16,7 @@ from webnn_spec.search.mutators import other_ranks
 
 _METHOD = "opSupportLimits"
 _ONLY_REQUIRED = "the context supports only what is required, as with --limits required"
+_REPORTED = f"{_METHOD}() now gives other limits for {{}}"
 _HIGHEST_RANK = min(9, MAX_RANK)
 
 Sides = tuple[Side, Side]
@@ -52,7 +53,8 @@ def _of_allowed(sides: Sides, operators: list[str]) -> Iterator[Difference]:
             )
             if old != new:
                 causes = _causes(sides, operator, "allowed")
-                yield Difference(operation, "result", text, as_javascript(case), case, old, new, causes)
+                shown = text, as_javascript(case), case, old, new, causes
+                yield Difference(operation, "result", *shown, topic=_REPORTED, about=operator)
 
 
 def _of_required(sides: Sides, operators: list[str]) -> Iterator[Difference]:
@@ -76,8 +78,20 @@ def _of_required(sides: Sides, operators: list[str]) -> Iterator[Difference]:
                 if kind := kind_of_difference(old, new):
                     shown = call_text(case), as_javascript(case), case, old.as_json(), new.as_json()
                     why = _causes(sides, operator, "required"), (_ONLY_REQUIRED,)
-                    yield Difference(f"{runners[1].roles.builder}.{operator}", kind, *shown, *why)
+                    name, topic = (
+                        f"{runners[1].roles.builder}.{operator}",
+                        _required_topic(sides, operator, kind),
+                    )
+                    yield Difference(name, kind, *shown, *why, topic=topic, about=operator)
                     break
+
+
+def _required_topic(sides: Sides, operator: str, kind: str) -> str:
+    cells = cell_lines(sides[0].spec.resolved)
+    if not any(name == operator and column.startswith("required") for name, _, column in cells):
+        return "the table of {} now says which calls every implementation must support"
+    demand = "need no longer" if kind == "rejected" else "must now"
+    return f"an implementation {demand} support a call of {{}}"
 
 
 def _causes(sides: Sides, operator: str, column: str) -> tuple[Cause, ...]:

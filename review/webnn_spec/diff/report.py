@@ -1,6 +1,7 @@
 """What a comparison finds. An operation is named `Interface.member`."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -18,6 +19,8 @@ Verdict = Literal["identical", "different", "no-difference-found"]
 Status = Literal["different", "not-examined", "prose", "searched", "same"]
 # Where one line has several edits, the first of these counts.
 STATUSES: tuple[Status, ...] = get_args(Status)
+
+_FEW = 3
 
 SUMMARIES = {
     "added": "is new",
@@ -60,6 +63,7 @@ class Difference:
 
     `assumptions` are how the text was read, beyond the errata, for the call to get this far.
     `erratum` is given where the witness is that erratum's, and shows that it is fixed or needed anew.
+    A difference of limits has a `topic`: its summary, with `{}` for the operator that it is `about`.
     """
 
     operation: str
@@ -72,10 +76,12 @@ class Difference:
     causes: tuple[Cause, ...] = ()
     assumptions: tuple[str, ...] = ()
     erratum: str | None = None
+    topic: str = ""
+    about: str = ""
 
     @property
     def summary(self) -> str:
-        return f"{short_name(self.operation)} {SUMMARIES[self.kind]}"
+        return self.topic.format(self.about) or f"{short_name(self.operation)} {SUMMARIES[self.kind]}"
 
 
 @dataclass(frozen=True)
@@ -161,6 +167,12 @@ class Report:
         is_edited = self.comparisons or self.declarations or self.reach or self.errata.fixed
         is_open = any(edit.status == "not-examined" for edit in self.edits)
         return "no-difference-found" if is_edited or is_open or self.errata.partly_fixed else "identical"
+
+
+def common_topics(differences: Iterable[Difference]) -> set[str]:
+    """Those of so many differences that one witness should stand for all."""
+    topics = Counter(difference.topic for difference in differences if difference.topic)
+    return {topic for topic, count in topics.items() if count > _FEW}
 
 
 def member_of(operation: str) -> str:

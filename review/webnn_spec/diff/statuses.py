@@ -5,16 +5,26 @@ from dataclasses import replace
 
 from webnn_generator.errata.targets import digest_of
 from webnn_generator.specs import Spec
-from webnn_generator.syntax.actions import Step, Unparsed
+from webnn_generator.syntax.actions import If, Step, Unparsed
 from webnn_generator.syntax.expressions import Member
 from webnn_generator.syntax.idl import Operation
 from webnn_generator.syntax.span import Span
 from webnn_generator.syntax.tables import UnparsedCell
 from webnn_generator.syntax.walk import find
+from webnn_runtime.errors import Place
 from webnn_spec.analysis.change import Change
 from webnn_spec.analysis.edits import Edit, operations_at
 from webnn_spec.analysis.parts import Part, lines_of
-from webnn_spec.diff.report import STATUSES, Comparison, Difference, LineStatus, short_name
+from webnn_spec.analysis.proofs import dead_branches
+from webnn_spec.diff.report import (
+    STATUSES,
+    Comparison,
+    Difference,
+    LineStatus,
+    common_topics,
+    member_of,
+    short_name,
+)
 from webnn_spec.rendering.document import some
 from webnn_spec.rendering.terminal import counted
 
@@ -66,6 +76,7 @@ class _Judge:
             for edit in change.edits
             if edit.kind not in ("layout", "structure")
         }
+        self._common = common_topics(found for comparison in comparisons for found in comparison.changes)
         self._shown: dict[int, list[Difference]] = {}
         for difference in (found for comparison in comparisons for found in comparison.changes):
             for edit in self._causes_of(difference):
@@ -92,7 +103,9 @@ class _Judge:
     def status_of(self, edit: Edit) -> LineStatus:
         if shown := self._shown.get(id(edit)):
             names = tuple(dict.fromkeys(found.operation for found in shown))
-            return LineStatus("different", shown[0].summary, names)
+            topic = shown[0].topic
+            reason = topic.format("several operators") if topic in self._common else shown[0].summary
+            return LineStatus("different", reason, names)
         operations = tuple(self._operations.get(id(edit), ()))
         status = self._without_calls(edit) or self._by_calls(edit, operations)
         return replace(status, operations=status.operations or operations)
@@ -142,7 +155,7 @@ class _Judge:
         if edit.kind == "table":
             operations = tuple(self._edited)
         affected = tuple(name for name in operations if name in self._edited)
-        is_provable = edit.kind in ("step", "heading") or _only_renames_arguments(edit)
+        is_provable = edit.kind in ("step", "heading") or _only_renames_arguments(edit, self._change.head)
         if not operations:
             return LineStatus("not-examined", "no method that can be called uses it")
         if left_out := [short_name(name) for name in affected if name not in self._compared]:
@@ -150,6 +163,8 @@ class _Judge:
         found = [self._compared[name] for name in affected]
         unproved = [comparison for comparison in found if comparison.proof.result != "same"]
         if is_provable and not unproved and _keeps_declared_types(edit):
+            if why := self._why_idle(edit, affected):
+                return LineStatus("not-examined", f"this new step can never take effect: {why}", affected)
             bounds = "; ".join(dict.fromkeys(comparison.proof.bounds for comparison in found))
             return LineStatus(
                 "same", f"proved for {bounds}" if found else "it compiles to the same code", affected
@@ -174,6 +189,15 @@ class _Judge:
         why = unproved[0].proof.reason if unproved else "IDL, tables and declared types cannot be proved"
         calls = counted(sum(comparison.calls for comparison in unproved or found), "call")
         return LineStatus("searched", f"no difference in {calls}, and no proof: {why}", affected)
+
+    def _why_idle(self, edit: Edit, operations: tuple[str, ...]) -> str:
+        """That nothing differs is no reason to pass a new check: it is there to make a difference."""
+        step = edit.new if edit.kind == "step" and not edit.old else None
+        if not (step and any(find(step.node.clause, If))):
+            return ""
+        place = Place(step.name, step.node.number)
+        dead = dead_branches(self._change.head, list(map(member_of, operations)))
+        return next((one.reason for one in dead if one.branch.place == place and one.branch.outcome), "")
 
 
 def _why_not_run(part: Part | None, spec: Spec, side: str) -> str:
@@ -212,10 +236,18 @@ def _reaches(comparison: Comparison, edit: Edit) -> bool:
     )
 
 
-def _only_renames_arguments(edit: Edit) -> bool:
+def _only_renames_arguments(edit: Edit, head: Spec) -> bool:
+    """A name that the heading of the method's steps does not have too may be a typo."""
     nodes = [part.node for part in (edit.old, edit.new) if part and isinstance(part.node, Operation)]
     bare = {replace(node, arguments=tuple(replace(a, name="") for a in node.arguments)) for node in nodes}
-    return len(nodes) == 2 and len(bare) == 1
+    if not (len(nodes) == 2 and len(bare) == 1):
+        return False
+    headings = (
+        {p.name for p in found.parameters}
+        for found in head.written.algorithms
+        if found.title == nodes[1].name
+    )
+    return any(names >= {argument.name for argument in nodes[1].arguments} for names in headings)
 
 
 def _keeps_declared_types(edit: Edit) -> bool:

@@ -27,6 +27,7 @@ from webnn_spec.engine.scripts import CPU_SECONDS, MEMORY_BYTES
 from webnn_spec.engine.values import Tensor
 
 MOST_CALLS = 20_000
+_MOST_TIMEOUTS = 2  # after which it is given up, since a search makes hundreds of calls
 _STACK_BYTES = 2**19
 
 _under_way = ContextVar[tuple[str, ...]]("emulations under way", default=())
@@ -42,6 +43,7 @@ class EmulatedKernel:
     def __init__(self, name: str, entry: OperatorEntry, code: str, claim: Claim, module: Callable[[], Any]):
         self._name, self._entry, self._code, self._claim, self._module = name, entry, code, claim, module
         self._graph_for = lru_cache(maxsize=16)(self._graph)
+        self._timeouts = 0
 
     def __call__(self, *positional: Any, **keywords: Any) -> list[Array]:
         feeds: dict[str, Array] = {}
@@ -107,14 +109,18 @@ class EmulatedKernel:
         graph.add_inputs(given)
         request = {"given": given, "known": graph.results, "methods": graph.methods, "mostCalls": MOST_CALLS}
         run, deadline = _script(self._code, self._name), time.process_time() + CPU_SECONDS
-        while True:
-            reply = json.loads(run(json.dumps(request), deadline - time.process_time()))
+        while self._timeouts < _MOST_TIMEOUTS and (
+            text := run(json.dumps(request), deadline - time.process_time())
+        ):
+            reply = json.loads(text)
             if "error" in reply:
                 raise _NoValues(f"throws {reply['error'][:200]}")
             graph.add_calls(reply["calls"], reply["buffers"])
             if "result" in reply:
                 graph.build(reply["result"], self._entry.result_names)
                 return graph
+        self._timeouts += 1
+        raise _NoValues(f"does not end within {CPU_SECONDS} s")
 
 
 class _Graph:
@@ -186,7 +192,7 @@ class _Graph:
 
 
 def _script(code: str, name: str) -> Callable[[str, float], str]:
-    """Takes a request and the seconds that are left. In a browser, the page can stop the sandbox instead."""
+    """Takes a request and the seconds that are left, and gives "" past them. A page stops its sandbox."""
     lister = files(__package__ or "").joinpath("emulated.js").read_text("utf-8")
     body = json.dumps(f"{code}\n;return {name};")
     source = (
@@ -215,6 +221,6 @@ def _script(code: str, name: str) -> Callable[[str, float], str]:
         except quickjs.JSException as error:
             if "interrupted" not in str(error):
                 raise _NoValues(f"throws {str(error).splitlines()[0]}") from None
-        raise _NoValues(f"does not end within {CPU_SECONDS} s")
+        return ""
 
     return run

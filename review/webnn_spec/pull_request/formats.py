@@ -1,8 +1,9 @@
 """A review for people and for programs: what changes for callers, what it breaks, and what it fixes."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from webnn_spec.check.formats import data, document
@@ -35,13 +36,27 @@ def as_document(review: Review) -> Document:
     sections: dict[str, Sequence[Part]] = {
         "What changes for existing callers": felt,
         "What it breaks": [p for p in document.findings(review.check) if not isinstance(p, Notes) or p.lines],
-        "What it fixes": [document.brief(review.base, finding) for finding in review.fixed],
+        "What it fixes": _fixed(review),
         **({"What it newly allows": allowed} if allowed else {}),
     }
     parts: list[Part] = [*diff.overview(review.diff), not_examined(review.not_examined)]
     for title, own in sections.items():
         parts += [Heading(title), *(own or [Entry("Nothing was found.")])]
     return Document("Review of the spec", _totals(review), [*parts, *diff.lists(review.diff)], source)
+
+
+def _fixed(review: Review) -> list[Entry]:
+    """One line for those of one rule in one operation."""
+    alike = defaultdict(list)
+    for finding in review.fixed:
+        alike[finding.erratum or finding.rule, finding.operations].append(finding)
+    return [
+        document.brief(
+            review.base,
+            replace(first, message=f"{first.message} (and {len(others)} more like it)") if others else first,
+        )
+        for first, *others in alike.values()
+    ]
 
 
 def _totals(review: Review) -> str:

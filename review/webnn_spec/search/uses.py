@@ -99,7 +99,9 @@ class Uses(Fixtures):
 
     def sequels(self, call: Call) -> list[tuple[Call, ...]]:
         """What a program may go on to do, to show the effect of a call."""
-        roles, result = self.roles, call.result
+        roles = self.roles
+        # The result of a call that is not waited for is a promise, which no method takes.
+        result = call.result if call.waits else replace(call.result, kind=NOTHING)
 
         def like(*fixtures: Call) -> list[Call]:
             own = (one for one in (result, *call.objects) if one.kind == fixtures[0].kind)

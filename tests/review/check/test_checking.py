@@ -18,10 +18,11 @@ from webnn_generator.problems import UnusableInput
 from webnn_generator.sources import Source
 from webnn_generator.specs import open_spec, parse_spec, pinned_model
 from webnn_generator.syntax.printer.document import print_section
-from webnn_spec.check import families, novelty
+from webnn_spec.check import novelty
 from webnn_spec.check.checker import check
 from webnn_spec.check.identity import identify, quote
 from webnn_spec.check.known import read_known
+from webnn_spec.check.request import Examination
 from webnn_spec.check.scope import changed_operations
 from webnn_spec.settings import Waiver
 
@@ -40,7 +41,10 @@ def statically(text, **more):
 def searched(monkeypatch):
     """The operations of each search, which is not made."""
     requests = []
-    monkeypatch.setattr(families, "_search", lambda request: requests.append(request.operations) or [])
+    monkeypatch.setattr(
+        "webnn_spec.check.dynamic.rules.check_dynamically",
+        lambda _spec, operations, *_: requests.append(operations) or Examination(),
+    )
     return requests
 
 

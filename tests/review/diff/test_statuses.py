@@ -149,8 +149,7 @@ def test_no_known_fault_is_called_the_same(shared, pin_source):
         for edit in (fault, *fault.get("also", ())):
             lines[edit["line"] - 1] = lines[edit["line"] - 1].replace(edit["find"], edit["replace"], 1)
         assured += [fault["id"]] * all(edit.status == "same" for edit in trials.statuses("\n".join(lines)))
-    # These two are faults for `check`, and change no call: one moves an idle step, one renames an argument.
-    assert assured == ["h-moved-dead", "s-idl-arg-typo"]
+    assert assured == []
 
 
 @pytest.mark.slow

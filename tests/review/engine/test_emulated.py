@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 
 import numpy as np
 import pytest
@@ -93,6 +94,14 @@ def test_what_an_emulation_may_do(body, expected):
 def test_an_emulation_that_gives_no_values_says_why(body, reason):
     with pytest.raises(NotImplementedError, match=f"scaleBy has no kernel, and its emulation {reason}"):
         computed(with_body(body))
+
+
+@pytest.mark.slow
+def test_a_search_gives_up_on_an_endless_emulation():
+    started = time.process_time()
+    report = check(parse_spec(Source("scaleBy.bs", with_body("for (;;);"))), families=["dynamic"])
+    assert any("does not end within 2 s" in gap.message for gap in report.not_examined)
+    assert time.process_time() - started < 30
 
 
 def test_an_emulation_gives_no_values_outside_its_condition():

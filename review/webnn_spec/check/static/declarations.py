@@ -183,7 +183,10 @@ def _row_problems(review: Review, method: Method, table: LimitsTable) -> Iterato
     for row in (row for row in table.rows if not row.is_output):
         operand = operands.get(row.name)
         if operand is None:
-            yield Location(row.span), f"{method.name}() has no operand {row.name}", row.name
+            # Operators of one and of two operands may share a table.
+            sharing = (review.index.operators.get(name) for name in table.operators)
+            if all(argument.name != row.name for other in sharing if other for argument in other.arguments):
+                yield Location(row.span), f"{method.name}() has no operand {row.name}", row.name
         elif row.owner and row.owner not in (found.name for found in review.index.ancestry(operand.owner)):
             meant = f"that of {operand.owner}" if operand.owner else "the argument"
             yield (
