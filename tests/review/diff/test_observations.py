@@ -113,6 +113,7 @@ def test_a_rank_that_is_no_longer_required_has_a_call():
     assert (change.kind, len(change.witness["inputs"]["input"]["shape"])) == ("rejected", 5)
     outcomes = [Runner(compile_spec(spec).module, "required").observe(change.witness) for spec in (PIN, new)]
     assert outcomes == [change.old, change.new] and "required" in change.assumptions[0]
+    assert change.summary == "an implementation need no longer support a call of softmax"
 
 
 def test_the_steps_that_calls_reach_are_told():

@@ -166,6 +166,18 @@ def test_neither_of_two_swapped_steps_is_called_the_same(text):
     assert {edit.status for edit in report.edits} == {"different"}
 
 
+def test_a_new_check_that_cannot_fire_is_not_called_the_same(text):
+    idle = f"If |input|'s [=MLOperand/rank=] is less than 0, {THROW}\n    1. *Make"
+    report, statuses = reviewed(text, ("*Make", idle))
+    assert statuses == ["not-examined"] and "can never take effect" in report.edits[0].reason
+
+
+def test_one_change_of_words_in_several_places_is_listed_once(text):
+    text += "\n## More ## {#more}\nA red fox.\n\n## Most ## {#most}\nA red fox.\n"
+    (line,) = prose_lines(compare(spec_of(text), spec_of(text.replace("red fox", "grey fox"))))
+    assert line.startswith("#more, line ") and '"A red fox." → "A grey fox." (also at ' in line
+
+
 def test_a_tables_id_is_no_mere_markup(text):
     assert reviewed(text, ('<table id="', '<table id="x'), only=["elu"])[1] != ["prose"]
 

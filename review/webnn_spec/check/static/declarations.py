@@ -140,7 +140,8 @@ def tables_against_idl(review: Review, methods: list[Method]) -> Iterator[Findin
             yield review.at(location, TABLE_MISMATCH, message, operations=own, names=names, related=related)
         if member:
             reported = [field.name for field in review.index.fields(member.type.name)]
-            rows = [row.name for row in table.rows]
+            operands = [argument.field.name for argument in method.arguments]
+            rows = [row.name for row in table.rows if row.is_output or row.name in operands]
             if sorted(reported) != sorted(rows) and not problems:
                 message = f"the members of {member.type.name} are not the rows of the table"
                 yield review.at(
