@@ -136,7 +136,9 @@ class Adapter:
         request = {"case": sent | {"tags": question["tags"]}, "compute": outputs_with_values(case)}
         start = time.monotonic()
         try:
-            answer = answer_of(case, self._process.reply_to(request, self._seconds))
+            answer = answer_of(
+                case, self._process.reply_to(request, self._seconds * question.get("patience", 1))
+            )
         except (_NoReply, BadReply) as reason:
             self._process.stop()
             self._start()

@@ -41,10 +41,11 @@ class Browser:
     def _exchange(self, batch: list[Question]) -> tuple[list[Answer], str]:
         """The answers up to the first failure, and what that was. The page is ready again afterwards."""
         answers: list[Answer] = []
+        seconds = self._seconds * max(question.get("patience", 1) for question in batch)
         self._server.send(self._visit, batch)
         while True:
             waiting_since = time.monotonic()
-            message = self._next_message(self._seconds + _GRACE_SECONDS)
+            message = self._next_message(seconds)
             if isinstance(message, str):
                 failure = message
                 self._open()
@@ -86,7 +87,7 @@ class Browser:
 
     def _next_message(self, seconds: float) -> dict[str, Any] | str:
         """A greeting, or answers from the current visit, or else why there is neither."""
-        deadline = time.monotonic() + seconds
+        deadline = time.monotonic() + seconds + _GRACE_SECONDS
         while True:
             try:
                 message = self._server.messages.get(timeout=0.2)
@@ -94,7 +95,7 @@ class Browser:
                 if self._tab.has_died():
                     return TAB_CRASHED
                 if time.monotonic() > deadline:
-                    return f"{OVERDUE} {self._seconds:g} s"
+                    return f"{OVERDUE} {seconds:g} s"
             else:
                 if "answers" not in message or message["visit"] == self._visit:
                     return message

@@ -8,10 +8,13 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import Program
 from webnn_spec.engine.runner import output_names
 from webnn_spec.engine.verdicts import outputs_with_values, tolerance_of
-from webnn_spec.suite.tags import Tensors, needs_of, tags_of
+from webnn_spec.suite.tags import Tensors, needs_of, tags_for
 from webnn_spec.suite.tolerances import NoValues, Tolerances, with_tolerances
 
 Question = dict[str, Any]
+
+# A back end may unroll an operator along an axis, so a long one gets several times as long to answer.
+_LONG_AXIS, _PATIENCE = 1000, 6
 
 
 class NoOutcome(Exception):
@@ -26,7 +29,11 @@ def operation_of(case: Case) -> str:
 
 def question_of(api: Api, case: Case, made: Tensors | None = None) -> Question:
     """`case` expects the spec's outcome. `made` describes the results of its calls, if it does not."""
-    return {"case": case, "needs": needs_of(api, case, made), "tags": tags_of(api, case, made)}
+    needs = needs_of(api, case, made)
+    question = {"case": case, "needs": needs, "tags": tags_for(api, case, needs)}
+    inputs = case.get("inputs", {}).values() if outputs_with_values(case) else ()
+    is_long = any(type(size) is int and size > _LONG_AXIS for tensor in inputs for size in tensor["shape"])
+    return question | {"patience": _PATIENCE} if is_long else question
 
 
 def specified(tolerances: Tolerances, case: Case) -> Question:

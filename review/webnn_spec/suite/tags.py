@@ -23,7 +23,11 @@ Need = tuple[str, Any]
 
 def tags_of(api: Api, case: Case, made: Tensors | None = None) -> list[str]:
     """`case` expects the spec's outcome. `made` describes the results of its calls, if it does not."""
-    return [OPTIONAL if needs_of(api, case, made) else REQUIRED, *[COERCION] * _rests_on_coercion(api, case)]
+    return tags_for(api, case, needs_of(api, case, made))
+
+
+def tags_for(api: Api, case: Case, needs: list[Need]) -> list[str]:
+    return [OPTIONAL if needs else REQUIRED, *[COERCION] * _rests_on_coercion(api, case)]
 
 
 def needs_of(api: Api, case: Case, made: Tensors | None = None) -> list[Need]:

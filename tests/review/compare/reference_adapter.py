@@ -26,6 +26,8 @@ class Graph:
             os._exit(1)
         if "fatal" in FAULTS and method == "cos":
             time.sleep(100)
+        if "slow" in FAULTS:
+            time.sleep(1.5)
         if "fusion" in FAULTS and method == "relu" and self.makers.get(arguments[0]) == "mul":
             method = "identity"
         if "after" in FAULTS and method == "neg" and arguments[0] in self.makers:

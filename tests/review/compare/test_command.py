@@ -106,6 +106,14 @@ def test_a_crash_and_a_hang_cost_one_case_each(capsys, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_long_axis_gets_longer_to_answer(capsys, tmp_path):
+    long = {"dataType": "float32", "shape": [1031], "data": 1}
+    cases = [chain("abs"), chain("neg") | {"inputs": {"x": long}}]
+    _, report = compare(capsys, tmp_path, cases, "--timeout", 1, faults=["slow"])
+    assert (report["agree"], [entry["operations"] for entry in report["disagreements"]]) == (1, [["abs"]])
+
+
+@pytest.mark.slow
 def test_a_bad_reply_costs_one_case(capsys, tmp_path):
     program = """
 import sys

@@ -6,7 +6,7 @@ import { canHold, differences, encode } from "./tensors.js";
  * A need is a place in opSupportLimits() and what the case asks of it: a data type, or a number.
  * Only what the spec leaves optional is listed.
  * @typedef {[string, string | number]} Need
- * @typedef {{case: Case, needs: Need[]}} Question
+ * @typedef {{case: Case, needs: Need[], patience?: number}} Question `patience` multiplies its time.
  * @typedef {{kind: string, message?: string, actual?: Outcome | null, position?: number, used?: number,
  *   unenforced?: string[]}} Answer
  * @import {Case, Outcome} from "./runner.js"
@@ -50,9 +50,10 @@ export class Examiner {
    * @returns {Promise<Answer>}
    */
   async answer(question, isAlone = false) {
+    const seconds = this.#seconds * (question.patience ?? 1);
     let timer;
     const overdue = new Promise((_, reject) => {
-      timer = setTimeout(reject, 1000 * this.#seconds, new Error(`no answer within ${this.#seconds} s`));
+      timer = setTimeout(reject, 1000 * seconds, new Error(`no answer within ${seconds} s`));
     });
     try {
       return await Promise.race([this.#answer(question, isAlone), overdue]);
