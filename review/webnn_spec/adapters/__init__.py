@@ -10,7 +10,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from webnn_runtime.data_types import Array, why_not_computable
-from webnn_spec.engine.case_values import SPECIAL_NUMBERS, encode_data, tag_of, to_array
+from webnn_runtime.webidl.values import BigInt
+from webnn_spec.engine import case_values
+from webnn_spec.engine.case_values import encode_data, tag_of, to_array
 
 __all__ = ["Builder", "Input", "Unsupported", "decode", "outcome_of", "serve"]
 
@@ -63,16 +65,10 @@ def decode(value: Any, operands: Mapping[str, Any]) -> Any:
     """A case's argument as plain Python values, with `operands` in place of their names."""
     if isinstance(value, list):
         return [decode(item, operands) for item in value]
-    if not isinstance(value, dict):
-        return value
-    match tag_of(value):
-        case "operand" | "object" as tag:
-            return operands[value[tag]]
-        case "bigint":
-            return int(value["bigint"])
-        case "number":
-            return SPECIAL_NUMBERS[value["number"]]
-    return {key: decode(item, operands) for key, item in value.items()}
+    if isinstance(value, dict) and not tag_of(value):
+        return {key: decode(item, operands) for key, item in value.items()}
+    decoded = case_values.decode(value, operands) if isinstance(value, dict) else value
+    return int(decoded) if isinstance(decoded, BigInt) else decoded
 
 
 def outcome_of(request: Mapping[str, Any], new_builder: Callable[[], Builder]) -> dict[str, Any]:

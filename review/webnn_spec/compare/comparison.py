@@ -14,7 +14,7 @@ from webnn_spec.compare.answers import AGREE, NO_ANSWER, UNSUPPORTED, Answer, Im
 from webnn_spec.compare.calls import questions_for
 from webnn_spec.compare.causes import Departure, Finding, by_cause
 from webnn_spec.compare.cuts import cuts
-from webnn_spec.compare.questions import NoOutcome, Question, operation_of, specified
+from webnn_spec.compare.questions import NoOutcome, Question, operation_of, question_of, specified
 from webnn_spec.compare.report import FORMAT, entry_of
 from webnn_spec.compare.steps import decision_for
 from webnn_spec.compare.witnesses import Shrinker, is_one_call, is_small_graph
@@ -28,7 +28,8 @@ from webnn_spec.rendering.progress import with_progress
 from webnn_spec.search.parallel import streamed
 from webnn_spec.settings import settings_of
 from webnn_spec.suite.choices import choices
-from webnn_spec.suite.graphs import graph_cases, seed_batches
+from webnn_spec.suite.graphs import seed_batches
+from webnn_spec.suite.suites import graph_tests
 from webnn_spec.suite.tolerances import Tolerances
 
 # Cases that get no answer are slow. This is the time that they may take, for one operator.
@@ -37,12 +38,7 @@ _SECONDS_TO_LOSE_SHRINKING = 10
 
 
 def graph_questions(operators: Sequence[str], reference: Reference, seeds: range) -> list[Question]:
-    tolerances = Tolerances(Runner(reference.module), settings_of(reference.spec.source).tolerances)
-    questions = []
-    for case in graph_cases(reference, seeds, operators):
-        with suppress(NoOutcome):
-            questions.append(specified(tolerances, case))
-    return questions
+    return [question_of(reference.api, test.case) for test in graph_tests(reference, seeds, operators)]
 
 
 def _output_that_may_be_zeros(case: Case) -> str | None:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Collection, Iterable
-from typing import Any
 
 from webnn_generator.python.names import Namer, snake_case
 from webnn_spec.engine.cases import Case
@@ -44,20 +43,12 @@ def _listed(tests: list[Test]) -> str:
 def _written(case: Case) -> str:
     """One line for each field, and for each input."""
     ordered = {key: case[key] for key in _FIRST_KEYS if key in case} | case
-    return _lines(
-        {
-            key: _lines(_texts(value), 4) if key == "inputs" and value else json.dumps(value)
-            for key, value in ordered.items()
-        },
-        2,
-        start="  ",
-    )
+    texts = {key: json.dumps(value) for key, value in ordered.items()}
+    if inputs := case.get("inputs"):
+        texts["inputs"] = _lines({name: json.dumps(tensor) for name, tensor in inputs.items()}, " " * 4)
+    return "  " + _lines(texts, "  ")
 
 
-def _texts(values: dict[str, Any]) -> dict[str, str]:
-    return {key: json.dumps(value) for key, value in values.items()}
-
-
-def _lines(texts: dict[str, str], indent: int, start: str = "") -> str:
-    entries = ",\n".join(f"{' ' * (indent + 2)}{json.dumps(key)}: {text}" for key, text in texts.items())
-    return f"{start}{{\n{entries}\n{' ' * indent}}}"
+def _lines(texts: dict[str, str], indent: str) -> str:
+    entries = ",\n".join(f"{indent}  {json.dumps(key)}: {text}" for key, text in texts.items())
+    return f"{{\n{entries}\n{indent}}}"

@@ -53,9 +53,8 @@ def graph_tests(reference: Reference, seeds: range, operators: Sequence[str]) ->
         with suppress(NoValues):
             case["expect"] = tolerances.expectation(case, case["expect"]["outputs"])
             problem, hits = judge_and_record(runner, case)
-            tests += (
-                [] if problem else [Test(GRAPHS, case | {"tags": tags_of(runner.api, case)}, frozenset(hits))]
-            )
+            if not problem:
+                tests.append(Test(GRAPHS, case | {"tags": tags_of(runner.api, case)}, frozenset(hits)))
     return tests
 
 
