@@ -48,7 +48,7 @@ def asset_folders() -> list[Path]:
     tools = cached_folder("tools", locks, _build_tools)
     ours = dict(_our_files())
     front_end = sorted(path for path in (FRONT_END / "src").rglob("*") if path.is_file())
-    scripts = [path for path in ours.values() if path.suffix in (".js", ".mjs")]
+    scripts = sorted(Path(str(files("webnn_spec"))).rglob("*.js"))
     return [
         tools / "public",
         cached_folder("packages", [*locks, *ours.values()], lambda out: _pack_ours(ours, tools, out)),

@@ -7,7 +7,7 @@ import { ReviewPane } from "./panes/Review.jsx";
 import { PythonPane, SourcePane } from "./panes/Source.jsx";
 import { Toolbar } from "./panes/Toolbar.jsx";
 import { fetched } from "./sandbox/engine.js";
-import { followScheme } from "./scheme.js";
+import { followScheme } from "webnn_spec/compare/page/scheme.js";
 import * as state from "./state.js";
 import { followAddress } from "./visits.js";
 import { startPython, startWork } from "./work.js";

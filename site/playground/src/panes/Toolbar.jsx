@@ -1,7 +1,7 @@
 import { useSignal, useSignalEffect } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { fetchSource, newOperator, pick, tell } from "../actions.js";
-import { switchScheme } from "../scheme.js";
+import { switchScheme } from "webnn_spec/compare/page/scheme.js";
 import * as state from "../state.js";
 import { currentLink } from "../visits.js";
 import { stop } from "../work.js";

@@ -1,4 +1,4 @@
-// Light or dark. The choice is stored as Material for MkDocs stores it, so the manual shares it.
+// Light or dark. The choice is stored as Material for MkDocs stores it, so the whole site shares it.
 
 const KEY = `${new URL("..", location.href).pathname}.__palette`;
 const { style } = document.documentElement;
