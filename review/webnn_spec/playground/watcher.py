@@ -67,6 +67,7 @@ class Watcher(Host):
         self._reads: list[_Invocation] = []
         self._tensor_names: dict[Any, str] = {}
         self._line: int | None = None
+        self._emulated: dict[str, None] = {}  # an ordered set
 
     def watched_exchange(self, message: str, line: int | None = None) -> str:
         """Each message has a log of its own, so that a long run leaves its last calls a whole trace."""
@@ -85,6 +86,8 @@ class Watcher(Host):
         self._unsettled.append(call)
         if type(target).__name__ == self._roles.builder and name in self._model.index.operators:
             self._last_operator = call
+            if name in self.api.emulated:
+                self._emulated[name] = None
         try:
             call.result = super().invoke(target, name, arguments)
         except Exception as error:
@@ -129,6 +132,10 @@ class Watcher(Host):
         caught = self._failed[-1] if self._failed and thrown is None else None
         trace = self.trace(focus)
         reads, operands = self._shown_reads(), self._operands()
+        has_values = any(tensor["values"] for tensor in (*reads["reads"], *operands["outputs"]))
+        origins = [
+            f"The values of {name}() come from its emulation." for name in self._emulated if has_values
+        ]
         return {
             "calls": [
                 {"number": number, "line": traced.line, "name": traced.frame.algorithm}
@@ -142,7 +149,7 @@ class Watcher(Host):
             "caught": caught and {"name": caught.name, "line": caught.line, "message": str(caught.error)},
             **reads,
             **operands,
-            "notes": reads["notes"] + operands["notes"],
+            "notes": origins + reads["notes"] + operands["notes"],
         }
 
     def _kept(self) -> dict[int, _Traced]:

@@ -255,7 +255,10 @@ export function apply({
   state.isHeld.value = isHeld;
   sought = null;
   show(name);
-  if (told) reveal({ section: state.section.value, line: told.scenes[scene].line });
+  if (told) {
+    const { edits: own, line } = told.scenes[scene];
+    reveal({ section: own[state.PROPOSAL] ? state.PROPOSAL : state.section.value, line });
+  }
   if (state.isOutlined.value && (!name || state.shown.value === name)) return;
   if (state.isOutlined.value && !Object.keys(edits).length) return reportMissing(name);
   state.shown.value = sought = name ?? "";

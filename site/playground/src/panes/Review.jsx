@@ -19,7 +19,7 @@ export function ReviewPane() {
   const { changed, gone } = state.revision.value;
   const fresh = check?.findings.filter(({ isKnown }) => !isKnown) ?? [];
   const changedCount = changed.length + gone.length;
-  const offCount = state.off.value.length + lapsed().length;
+  const offCount = state.off.value.length + lapsed().filter(({ isFixed }) => !isFixed).length;
   const tabs = [
     { name: "Review", badge: badge(fresh.length + (diff?.changes.length ?? 0)), content: <Review /> },
     changedCount > 0 && { name: "Changed", badge: badge(changedCount), content: <Changed /> },
