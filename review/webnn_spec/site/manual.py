@@ -4,7 +4,12 @@ import re
 from typing import Any
 
 from bs4 import BeautifulSoup
+from jinja2 import Environment
 from mkdocs.plugins import BasePlugin
+from mkdocs.structure.files import Files
+from mkdocs.structure.pages import Page
+
+from webnn_spec.rendering.progress import with_progress
 
 _COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)", re.MULTILINE)
 
@@ -22,5 +27,14 @@ def finished(html: str) -> str:
 
 
 class ManualPlugin(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
+    def on_files(self, files: Files, /, **_: Any) -> None:
+        self._turns = with_progress([file.name for file in files.documentation_pages()], "converting pages")
+
+    def on_pre_page(self, _page: Page, /, **_: Any) -> None:
+        next(self._turns, None)
+
+    def on_env(self, _environment: Environment, /, **_: Any) -> None:
+        self._turns.close()
+
     def on_page_content(self, html: str, /, **_: Any) -> str:
         return finished(html)

@@ -1,7 +1,7 @@
 """The suite as the site has it: each operator's cases, and the branches that they take."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from webnn_spec.compare.questions import Question, operation_of, question_of
 from webnn_spec.engine.case_values import encode_data
 from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.rendering.javascript import as_javascript
-from webnn_spec.search.parallel import spread
+from webnn_spec.search.parallel import streamed
 from webnn_spec.settings import settings_of
 from webnn_spec.suite.suites import hits_of
 from webnn_spec.suite.synthesis import synthesise
@@ -59,9 +59,15 @@ def branches_by_operator(spec: Spec) -> dict[str, Tally]:
 
 
 def _suites(spec: Spec, operators: Sequence[str]) -> Iterable[dict[str, Any]]:
-    keys = operator_keys(spec, operators, repr(settings_of(spec.source).tolerances))
-    prepare = partial(compile_spec, spec, instrumented=True)
-    return reused("suite", keys, partial(spread, prepare, _suite, title="finding cases")).values()
+    def made(missing: list[str]) -> Iterator[dict[str, Any]]:
+        """One by one, so that a build which is stopped keeps those that it has finished."""
+        prepare = partial(compile_spec, spec, instrumented=True)
+        with streamed(prepare, _suite, missing, "finding cases") as suites:
+            yield from suites
+
+    return reused(
+        "suite", operator_keys(spec, operators, repr(settings_of(spec.source).tolerances)), made
+    ).values()
 
 
 def _suite(reference: Reference, operator: str) -> dict[str, Any]:

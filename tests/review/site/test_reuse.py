@@ -73,10 +73,8 @@ def test_a_warm_build_equals_a_cold_one(text, monkeypatch):
     def built(*edit):
         return site_files(spec_of(text, *edit), with_playground=False, only=["relu"])
 
-    made, spread = [], suite.spread
-    monkeypatch.setattr(
-        suite, "spread", lambda *given, **more: made.extend(given[2]) or spread(*given, **more)
-    )
+    made, streamed = [], suite.streamed
+    monkeypatch.setattr(suite, "streamed", lambda *given: made.extend(given[2]) or streamed(*given))
     before = built()
     made.clear()
     warm = built(">relu(", "1. ", NEW_STEP)
