@@ -19,7 +19,7 @@ from webnn_spec.playground.assets import FRONT_END
 from webnn_spec.playground.document import Document
 from webnn_spec.playground.examples import as_witness, call_code, example_case
 from webnn_spec.playground.stories import stories
-from webnn_spec.playground.views import Json, entry_name, outline
+from webnn_spec.playground.views import Json, entry_name, is_operator, outline
 from webnn_spec.search.parallel import spread
 
 _DOWNLOADS = (
@@ -81,11 +81,11 @@ def _erratum(erratum: Erratum) -> Json:
 def _callers(spec: Spec) -> Json:
     """For each helper, an operator that uses it: the one that uses the least else."""
     model = spec.resolved
-    operators = [found for found in model.algorithms if entry_name(found, model) != found.name]
+    operators = [found for found in model.algorithms if is_operator(found, model)]
     reached = {found.title: reachable(model, found.name) for found in operators}
     by_reach = sorted(reached, key=lambda name: -len(reached[name]))
     return {
-        helper: name
+        entry_name(model.by_name[helper], model): name
         for name in by_reach
         for helper in reached[name]
         if model.by_name[helper].kind == "helper"

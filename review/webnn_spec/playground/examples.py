@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -29,6 +30,7 @@ _NEIGHBOURS = 80
 _MOST_EXPLORED = 200
 _SHORT = 20  # elements
 _LONGEST = 500
+_LOGGED_RESULT = re.compile(r"^console\.log\((\w+)\.dataType, .*\n", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -93,10 +95,13 @@ def call_code(case: Case) -> str:
     program = Program.of(case)
     # build() treats constants differently.
     is_plain = program.is_builder_only and all(statement.outputs for statement in program.statements)
-    is_plain |= any(statement.verb == "script" for statement in program.statements)
-    inputs = _as_constants(case) if is_plain else case.get("inputs", {})
-    lines = as_javascript({"inputs": inputs, "calls": list(map(_to_the_point, case["calls"]))}).split("\n")
-    return "".join(f"{line}\n" for line in lines if not (is_plain and line.startswith("console.log(")))
+    is_script = any(statement.verb == "script" for statement in program.statements)
+    inputs = _as_constants(case) if is_plain or is_script else case.get("inputs", {})
+    code = as_javascript({"inputs": inputs, "calls": list(map(_to_the_point, case["calls"]))}) + "\n"
+    # The page shows the result of the last operator, which a script need not return.
+    if is_script:
+        return _LOGGED_RESULT.sub(r'console.log("It returns", \1);\n', code)
+    return _LOGGED_RESULT.sub("", code) if is_plain else code
 
 
 def _to_the_point(call: dict[str, Any]) -> dict[str, Any]:

@@ -6,16 +6,13 @@ import zlib
 from collections.abc import Sequence
 from urllib.parse import urlencode
 
-from webnn_spec.engine.cases import Case
-from webnn_spec.playground.examples import call_code
-
 FORMAT = 1
 
 
-def fragment(show: str, case: Case | None = None, off: Sequence[str] = ()) -> str:
-    """Opens an algorithm, with a case as the call and some errata switched off."""
-    parameters = {"v": str(FORMAT), "show": show}
-    if case or off:
-        state = json.dumps(({"code": call_code(case)} if case else {}) | ({"off": list(off)} if off else {}))
-        parameters["state"] = base64.urlsafe_b64encode(zlib.compress(state.encode())).decode().rstrip("=")
-    return f"#{urlencode(parameters)}"
+def fragment(show: str, code: str = "", off: Sequence[str] = (), at: str = "") -> str:
+    """Opens an algorithm `at` a step or an erratum, with a call, and with some errata switched off."""
+    parameters = {"v": str(FORMAT), "show": show, "at": at}
+    if state := {key: value for key, value in (("code", code), ("off", off)) if value}:
+        deflated = zlib.compress(json.dumps(state).encode())
+        parameters["state"] = base64.urlsafe_b64encode(deflated).decode().rstrip("=")
+    return f"#{urlencode({key: value for key, value in parameters.items() if value})}"

@@ -18,18 +18,31 @@ from webnn_spec.playground.revision import differences
 Json = dict[str, Any]
 
 
+def is_operator(algorithm: Algorithm, model: Model) -> bool:
+    return (algorithm.kind, algorithm.scope) == (
+        "method",
+        BUILDER,
+    ) and algorithm.title in model.index.operators
+
+
 def entry_name(algorithm: Algorithm, model: Model) -> str:
-    """What the picker and links call an algorithm: an operator goes by its own name."""
-    is_operator = (algorithm.kind, algorithm.scope) == ("method", BUILDER)
-    return algorithm.title if is_operator and algorithm.title in model.index.operators else algorithm.name
+    """What the picker and links call an algorithm. Only an operator goes by an operator's name."""
+    if is_operator(algorithm, model):
+        return algorithm.title
+    return f"{algorithm.name} (helper)" if algorithm.name in model.index.operators else algorithm.name
 
 
 def entries(document: Document, model: Model) -> list[Json]:
     listed = []
     for algorithm in model.algorithms:
-        name = entry_name(algorithm, model)
-        kind = "operator" if name != algorithm.name else "helper" if algorithm.kind == "helper" else "member"
-        listed.append({"name": name, "kind": kind, **document.place(algorithm.span)})
+        kind = (
+            "operator"
+            if is_operator(algorithm, model)
+            else "helper"
+            if algorithm.kind == "helper"
+            else "member"
+        )
+        listed.append({"name": entry_name(algorithm, model), "kind": kind, **document.place(algorithm.span)})
     return listed
 
 

@@ -21,7 +21,9 @@ from webnn_spec.check.scripts.witnesses import script_runner
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.runner import Runner
 from webnn_spec.patching.evidence import difference, place_of
+from webnn_spec.playground.examples import call_code
 from webnn_spec.playground.links import fragment
+from webnn_spec.rendering.javascript import as_javascript
 from webnn_spec.site.errata import unreached_errata, witness_outcomes
 from webnn_spec.site.facts import Facts
 
@@ -108,8 +110,8 @@ class Defects:
         return self._corrected(finding) if finding.rule == ERRATUM else self._uncorrected(finding)
 
     def _corrected(self, finding: Finding) -> Defect:
-        spec, identifier = self._spec, finding.erratum or ""
-        passages, witness = list(map(self._change, spec.matches_of(identifier))), finding.witness
+        identifier = finding.erratum or ""
+        passages = list(map(self._change, self._spec.matches_of(identifier)))
         gives, should_give = self._outcomes.get(identifier, ("", ""))
         return Defect(
             finding,
@@ -118,13 +120,14 @@ class Defects:
             gives,
             should_give,
             erratum_sentence(identifier),
-            fragment(passages[0].entry, witness, [identifier]),
+            fragment(passages[0].entry, self._code(finding), [identifier], at=identifier),
             former_ids=tuple(former for former, now in FORMER_IDS.items() if now == identifier),
         )
 
     def _uncorrected(self, finding: Finding) -> Defect:
         passage, listed = self._quoted(finding), self._listed.get(identify(self._spec, finding))
         is_hidden = self._is_hidden(finding)
+        link = fragment(passage.entry, self._code(finding), at=finding.step or "")
         words = re.sub(r"[\W_]+", " ", f"{finding.rule} {passage.place}").lower()
         return Defect(
             finding,
@@ -133,18 +136,27 @@ class Defects:
             finding.actual,
             finding.expected,
             f"Its witness has not been run on {recorded_browser()}." if finding.witness else "",
-            fragment(passage.entry, finding.witness) if passage.entry and not is_hidden else "",
+            link if (passage.entry or finding.witness) and not is_hidden else "",
             " ".join([listed.reason if listed else "", *[_HIDDEN] * is_hidden]).strip(),
             finding in self._report.findings,
             patch=listed.erratum if listed else "",
         )
+
+    def _code(self, finding: Finding) -> str:
+        """The page makes inputs constants, to show values. But build() takes other steps for those."""
+        if not finding.witness:
+            return ""
+        roles = self._facts.model.roles
+        is_in_build = finding.algorithm == f"{roles.builder}.{roles.build}"
+        return as_javascript(finding.witness) if is_in_build else call_code(finding.witness)
 
     def _is_hidden(self, finding: Finding) -> bool:
         """Whether its witness stops at another fault of the emulation, which the search had got round."""
         if not (finding.witness and _calls_emulation(finding.witness)):
             return False
         outcome = self._script_runner.run(finding.witness)
-        return outcome.is_rejected and outcome.reason not in finding.message
+        # A message may name several arguments, and the witness only the first.
+        return outcome.is_rejected and not _words(outcome.reason) <= _words(finding.message)
 
     @cached_property
     def _script_runner(self) -> Runner:
@@ -178,6 +190,10 @@ class Defects:
 
     def _page(self, operator: str) -> str:
         return f"operators/{self._facts.page_of(operator)}/" if operator in self._facts.operators else ""
+
+
+def _words(text: str) -> set[str]:
+    return {*re.findall(r"\w+", text)}
 
 
 def _calls_emulation(case: Case) -> bool:

@@ -24,7 +24,7 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.patching.evidence import step_source, written
-from webnn_spec.playground.views import entry_name
+from webnn_spec.playground.views import entry_name, is_operator
 from webnn_spec.site.computed import Example, computed_example
 from webnn_spec.site.signatures import idl_of, python_of
 
@@ -83,11 +83,12 @@ class Facts:
         return entry_name(algorithm, self.model)
 
     def title(self, algorithm: Algorithm) -> str:
-        return self.entry(algorithm).removeprefix(f"{BUILDER}/")
+        name = algorithm.title if is_operator(algorithm, self.model) else algorithm.name
+        return name.removeprefix(f"{BUILDER}/")
 
     def address(self, algorithm: Algorithm, step: str | None = None) -> str:
         at_step = f"#{self.anchor(algorithm)}-{step}" if step and self._has_step(algorithm, step) else ""
-        if self.entry(algorithm) != algorithm.name:
+        if is_operator(algorithm, self.model):
             return f"operators/{self.page_of(algorithm.title)}/{at_step}"
         page = "helpers" if algorithm.kind == "helper" else "members"
         return f"reference/{page}/{at_step or f'#{self.anchor(algorithm)}'}"
@@ -97,13 +98,17 @@ class Facts:
 
     def algorithms_of(self, operator: str) -> list[Algorithm]:
         """An operator's own steps, and the helpers in its section that they reach."""
-        own = [found for found in self.model.algorithms if self.entry(found) == operator != found.name]
+        own = [
+            found
+            for found in self.model.algorithms
+            if found.title == operator and is_operator(found, self.model)
+        ]
         reached = reachable(self.spec.resolved, *(found.name for found in own))
         beside = (found for found in self.model.algorithms if own and found.section == own[0].section)
         return own + [found for found in beside if found.name in reached and found.kind == "helper"]
 
     def other_algorithms(self, are_helpers: bool) -> list[Algorithm]:
-        others = (found for found in self.model.algorithms if self.entry(found) == found.name)
+        others = (found for found in self.model.algorithms if not is_operator(found, self.model))
         wanted = (found for found in others if (found.kind == "helper") == are_helpers)
         return sorted(wanted, key=lambda found: self.title(found).lower())
 

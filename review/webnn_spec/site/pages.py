@@ -21,8 +21,10 @@ from webnn_spec.check.report import Report
 from webnn_spec.compare import formats
 from webnn_spec.engine.cases import Case
 from webnn_spec.patching.evidence import difference_of_words
+from webnn_spec.playground.examples import call_code
 from webnn_spec.playground.links import fragment
 from webnn_spec.rendering.javascript import as_javascript, call_text
+from webnn_spec.rendering.progress import with_progress
 from webnn_spec.site import markup
 from webnn_spec.site.defects import Defects
 from webnn_spec.site.facts import Facts
@@ -72,7 +74,10 @@ def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> 
             "rules", rules=sorted(rules, key=lambda r: list(Theme).index(r.theme)), static=families["static"]
         ),
         "operators/index.md": page("operators"),
-        **{f"operators/{facts.page_of(name)}.md": page("operator", name=name) for name in facts.operators},
+        **{
+            f"operators/{facts.page_of(name)}.md": page("operator", name=name)
+            for name in with_progress(facts.operators, "describing operators")
+        },
         "reference/helpers.md": page("algorithms", are_helpers=True),
         "reference/members.md": page("algorithms", are_helpers=False),
         "reference/errata.md": page("errata"),
@@ -107,6 +112,9 @@ def _environment() -> Environment:
     )
     filters = (markup.docstring, markup.highlighted, markup.literal, markup.prose, markup.ranks)
     environment.filters.update(
-        {f.__name__: f for f in (*filters, difference_of_words, cleandoc, runs, as_javascript, call_text)}
+        {
+            f.__name__: f
+            for f in (*filters, difference_of_words, cleandoc, runs, as_javascript, call_text, call_code)
+        }
     )
     return environment

@@ -3,6 +3,7 @@
 // Format 1 has the parameters v=1, show (an algorithm), story (an id), and state: deflated JSON in
 // base64url, with any of source {name, text} or {url}, edits {section id: text}, off [erratum id], code,
 // and scene (a position in the story). A link that is written by hand, with no state, may leave out v.
+// The parameter at names the step or the erratum to scroll to. The site writes it, and the page does not keep it.
 
 const FORMAT = "1";
 const MOST_BYTES = 40 * 2 ** 20;
@@ -29,7 +30,8 @@ export async function readFragment(fragment) {
   }
   try {
     const state = hasState ? checked(JSON.parse(await inflated(parameters.get("state")))) : {};
-    return { ...state, hasState, show: parameters.get("show"), story: parameters.get("story") };
+    const [show, story, at] = ["show", "story", "at"].map((name) => parameters.get(name));
+    return { ...state, hasState, show, story, at };
   } catch {
     throw new Error("This link is damaged. It may have been cut short when it was copied.");
   }

@@ -2,7 +2,7 @@
 import { computed, signal } from "@preact/signals";
 
 /** @import { Signal } from "@preact/signals" */
-/** @import { Notice, Site, Source, Story } from "./types" */
+/** @import { Notice, Site, Source, Story, View } from "./types" */
 
 export const PROPOSAL = "proposal";
 
@@ -24,6 +24,7 @@ export const story = signal(null);
 
 // Where the user is looking.
 export const section = signal("");
+/** @type {Signal<{ algorithm: string, step: string, from: string } | null>} */
 export const pointed = signal(null);
 export const revealed = signal(null);
 export const resultTab = signal("Result");
@@ -41,6 +42,7 @@ export const phase = signal("loading");
 export const answered = signal(null); // the last `wantedRun` that has been dealt with
 export const reading = signal(null);
 export const broken = signal(null);
+/** @type {Signal<View | null>} */
 export const view = signal(null);
 export const foundExamples = signal({});
 /** @type {Signal<{ code: string } | null>} */

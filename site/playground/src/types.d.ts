@@ -34,3 +34,11 @@ export type Work = {
 };
 
 export type Notice = { text: string; action?: { label: string; act: () => void } };
+
+/** Of one section in a draft: where its steps and its errata are. */
+export type View = {
+  draft: object;
+  section: string;
+  links: { algorithm: string; step: string; section: string; line: number }[];
+  corrections: { erratum: string; section: string; line: number }[];
+};

@@ -1,15 +1,22 @@
 // What of the page's state its links and the browser's history hold, and how it comes back from them.
-import { batch, computed, effect } from "@preact/signals";
-import { apply, fetchSource, sceneOf, tell } from "./actions.js";
+import { batch, computed, effect, signal } from "@preact/signals";
+import { apply, fetchSource, reveal, sceneOf, tell } from "./actions.js";
 import { keepInHistory, visit } from "./address.js";
 import { fragmentOf, readFragment } from "./links.js";
 import { nearMiss } from "./spelling.js";
 import * as state from "./state.js";
 
+/** @import { Signal } from "@preact/signals" */
 /** @import { Notice, Work } from "./types" */
 
 /** Code that is ours, or that this visitor has already run. */
 const trusted = new Set();
+
+/**
+ * The step or the erratum that a link names, until Python has told where it is.
+ * @type {Signal<string | null>}
+ */
+const soughtPlace = signal(null);
 
 const work = computed(() => ({
   ...state.draft.value,
@@ -45,12 +52,23 @@ export async function followAddress() {
   effect(() => {
     if (state.run.value) trusted.add(state.run.value.code);
   });
+  effect(revealSoughtPlace);
   await keepInHistory({ work, link: currentLink, follow, restore: (own) => batch(() => apply(own)) });
+}
+
+function revealSoughtPlace() {
+  const [sought, view, entry] = [soughtPlace.value, state.view.value, state.entry.value];
+  if (!sought || view?.draft !== state.draft.value || view.section !== state.section.value) return;
+  soughtPlace.value = null;
+  const step = view.links.find(({ step, line }) => step === sought && line >= entry?.line);
+  const place = step ?? view.corrections.find(({ erratum }) => erratum === sought);
+  if (place) reveal(place);
+  if (step) state.pointed.value = { algorithm: step.algorithm, step: step.step, from: "source" };
 }
 
 /** @param {string} fragment */
 async function follow(fragment) {
-  /** @type {Work & { hasState?: boolean }} */
+  /** @type {Work & { hasState?: boolean, at?: string | null }} */
   let link = {};
   /** @type {Notice | null} */
   let notice = null;
@@ -68,6 +86,7 @@ async function follow(fragment) {
   else if (url) [link, notice] = [{}, offerToFetch(url, link)];
   batch(() => {
     apply(link);
+    soughtPlace.value = link.at ?? null;
     state.notice.value ??= notice;
   });
   return !state.notice.value;

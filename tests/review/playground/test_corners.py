@@ -1,5 +1,7 @@
 """What the page does when a run dies or is stopped, when a call fails oddly, and with a user's own work."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -116,3 +118,28 @@ def test_a_failed_conversion_opens_no_other_calls_trace(visitor):
     visitor.expect_in(".failure", "TypeError on line 5")
     visitor.click("Trace", "tab")
     visitor.expect_in(".trace", "did not come from a step")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "word"),
+    [("0 to 5", "0 too 5", "too"), ("long> strides;", "long> strides other;", "other")],
+)
+def test_a_typo_in_a_cell_or_the_idl_is_underlined_at_its_word_and_gets_no_tick(visitor, old, new, word):
+    visitor.edit(old, new)
+    expect(visitor.page.locator("#source .at-fault")).to_have_text([word])
+    visitor.expect_in("#review .review:not(.is-stale) .line-status", "")
+    visitor.expect_no("#review header .waiting")
+    visitor.expect_no("#review .clean")
+
+
+def test_a_comment_that_is_never_closed_is_named(visitor):
+    visitor.edit("1. Return", "<!-- 1. Return")
+    visitor.expect_in("#source .remark.problem", "comment is never closed")
+
+
+def test_a_deleted_row_is_listed_as_changed(visitor, pin_source, tmp_path):
+    before, table = pin_source.split("<table id=tensor-limits-slice")
+    table = re.sub(r"<tr>\s*<td>\*output\*.*?</tr>", "", table, count=1, flags=re.DOTALL)
+    (tmp_path / "index.bs").write_text(f"{before}<table id=tensor-limits-slice{table}", "utf-8")
+    visitor.open_file(tmp_path / "index.bs")
+    visitor.expect_in("#review .changed", "the row output is gone")

@@ -14,6 +14,7 @@ GO_ON = """async () => {
   const until = async (holds) => { while (!holds()) await new Promise((done) => setTimeout(done, 100)); };
   await until(() => text("[role=status]") === "Failed");
   const seen = [text(".notice p"), text("#result header .waiting") || "no old result"];
+  await until(() => !text("#review header .waiting"));
   [...document.querySelectorAll("#call button")].find((button) => button.textContent === "Example").click();
   await until(() => text(".tensor.output figcaption"));
   document.title = `Recovered: ${seen}`;

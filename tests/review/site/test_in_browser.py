@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import zlib
+from dataclasses import replace
 from urllib.parse import unquote, urldefrag, urljoin
 
 import numpy as np
@@ -16,6 +17,7 @@ from playwright.sync_api import expect
 
 import webnn_ref
 from tests.review.playground.driving import Visitor, chromium, served
+from tests.review.site.defect_links import follow, links_of, without_review
 from tests.support import PROPOSAL, ROOT
 from webnn_generator.errata.erratum import listed_errata
 from webnn_generator.python.names import snake_case
@@ -245,6 +247,22 @@ def test_an_erratum_links_to_its_witness_with_the_erratum_off(visitor, folder):
     visitor.page.locator("#source").get_by_label("transpose-output-shape").first.check()
     visitor.expect_output("float32 [3, 2]")
     assert all(errata.find(id=erratum.id).select("a[href*='play/']") for erratum in listed_errata())
+
+
+def test_a_sample_of_the_errata_and_findings_show_in_the_playground_as_stated(newcomer, folder):
+    """`python -m benchmarks.site links` follows them all."""
+    sample = {
+        "build-descriptor-maps", "cast-uint32-signedness", "copy-operand-descriptor", "matmul-output-shape",
+        "create-tensor-dimensions", "pool2d-padding", "tile-enforce-range", "dead-step-slice-step-9-4",
+    }  # fmt: skip
+    links = [link for link in links_of((folder / "defects/index.html").read_text()) if link.anchor in sample]
+    assert len(links) == len(sample)
+    newcomer.root += "play/"
+    without_review(newcomer)
+    for link in links:
+        follow(newcomer, link)
+    with pytest.raises(AssertionError, match="float32"):
+        follow(newcomer, replace(next(link for link in links if link.has_call), gives="float32[9]"))
 
 
 def test_code_has_no_access_to_the_page_or_the_network(visitor, root):

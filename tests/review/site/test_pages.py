@@ -17,6 +17,9 @@ from webnn_spec.analysis.proof_report import as_json
 from webnn_spec.check.checker import check
 from webnn_spec.check.known import listed_findings
 from webnn_spec.check.report import Report
+from webnn_spec.check.scripts import emulations, witnesses
+from webnn_spec.commands.new import proposal_for
+from webnn_spec.engine import emulated
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.playground.examples import call_code, example_case
 from webnn_spec.prover.summaries import summary_of
@@ -259,3 +262,44 @@ def test_each_known_finding_names_its_editorial_erratum_unless_the_editors_must_
     named = {known.erratum for known in listed_findings() if not known.is_for_editors}
     assert named == {erratum.id for erratum in editorial_errata()}
     assert {known.erratum for known in listed_findings() if known.is_for_editors} == {""}
+
+
+def test_the_table_of_defects_counts_them_as_still_in_the_spec(page):
+    defects = page("defects.md")
+    assert texts(defects.select(".severities thead th"))[2] == "still in the spec"
+    counts = [int(row.select("td")[1].get_text()) for row in defects.select(".severities tbody tr")]
+    assert sum(counts) == len(defects.select(".defect"))
+
+
+def test_a_cause_says_first_if_it_is_build_that_fails(page):
+    def first_words(anchor):
+        return page("reference/disagreements.md").find(id=anchor).find_next("p").get_text()
+
+    assert first_words("edge-padding").startswith("Every call is accepted, and then build()")
+    assert "build()" not in first_words("scalar-updates")
+
+
+def test_a_helper_with_an_operators_name_has_its_own_link():
+    facts = Facts(open_spec())
+    assert {facts.entry(one) for one in facts.model.algorithms if one.title == "cast"} == {
+        "cast",
+        "cast (helper)",
+    }
+
+
+def test_an_emulation_that_never_ends_is_a_defect_and_does_not_stop_the_build(monkeypatch):
+    for module in (emulated, emulations, witnesses):
+        monkeypatch.setattr(module, "CPU_SECONDS", 0.3)
+    endless = proposal_for("scaleBy").replace("return builder.mul(", "for (;;); builder.mul(")
+    spec = parse_spec(Source("proposal.bs", endless))
+    spec = spec.with_errata(
+        erratum for erratum in spec.errata if erratum.id.startswith(("build-", "tensor-"))
+    )
+    report = check(spec, families=["scripts"])
+    example = example_case(compile_spec(spec, instrumented=True), "scaleBy")
+    pages = generated_pages(Facts(spec), Results(report, {"scaleBy": example}, {}, {}), has_playground=True)
+    (defect,) = BeautifulSoup(pages["defects.md"], "html.parser").select(
+        ".defect:-soup-contains('does not end')"
+    )
+    assert "for (;;);" in defect.select_one(".call").get_text()
+    assert "its emulation does not end" in pages["operators/scale_by.md"]
