@@ -14,7 +14,8 @@ from webnn_generator.problems import UnusableInput
 from webnn_spec.playground.built_folders import cached_folder
 from webnn_spec.playground.extra import require_modules
 
-FRONT_END = Path(str(files("webnn_spec.site_files"))) / "playground"
+SITE_FILES = Path(str(files("webnn_spec.site_files")))
+FRONT_END = SITE_FILES / "playground"
 
 _NPM_FILES = [FRONT_END / name for name in ("package.json", "package-lock.json", ".npmrc")]
 _REQUIREMENTS, _PRECOMPILE = FRONT_END / "requirements.txt", FRONT_END / "precompile.mjs"

@@ -52,12 +52,12 @@ class Session:
     def __init__(self, built_in: str, model: str, progress: Callable[[int, int, str], None]) -> None:
         stored: Json = json.loads(built_in)
         self._outline = stored
-        self._base = self._built_in = Document(
+        self._built_in = Document(
             stored["name"], dict(stored["sections"]), stored["isPrinted"], stored["newline"]
         )
         self._built_in.remember(model)
-        self._progress, self._is_revision = progress, bool(stored["changed"] or stored["gone"])
-        self._state: object = None
+        self._progress = progress
+        self.open(None)
 
     def handle(self, method: str, arguments: str) -> str:
         try:
@@ -71,7 +71,8 @@ class Session:
         if source:
             base = Document.of(Source(source["name"], source["text"], source["name"]))
             described = views.outline(base)
-        self._base, self._state = base, None
+        self._base = base
+        self._state: object = None
         self._is_revision = bool(source or described["changed"] or described["gone"])
         return described
 

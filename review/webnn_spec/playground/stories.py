@@ -21,7 +21,10 @@ def stories(document: Document) -> list[Json]:
     for story in tomllib.loads((FRONT_END / "stories.toml").read_text("utf-8"))["story"]:
         try:
             make = partial(_with_proposal, story.pop("proposal")) if "proposal" in story else _scene
-            scenes = [make(document, scene) for scene in story.pop("scene")]
+            scenes = [
+                {"label": scene["label"], "text": " ".join(scene["text"].split()), **make(document, scene)}
+                for scene in story.pop("scene")
+            ]
         except Mismatch:
             continue
         first_line = next(scene["line"] for scene in scenes if scene["line"])
@@ -38,13 +41,7 @@ def _with_proposal(name: str, document: Document, scene: dict[str, Any]) -> Json
     text = files("webnn_generator.spec").joinpath(f"proposals/{name}.bs").read_text("utf-8")
     start = text.rindex("\n", 0, text.index(scene["at"]))
     end = text.rindex("\n", 0, text.index(scene["cut_until"], start)) if "cut_until" in scene else start
-    return {
-        "label": scene["label"],
-        "text": " ".join(scene["text"].split()),
-        "edits": {PROPOSAL: text[:start] + text[end:]},
-        "off": [],
-        "line": text.count("\n", 0, start) + 2,
-    }
+    return {"edits": {PROPOSAL: text[:start] + text[end:]}, "off": [], "line": text.count("\n", 0, start) + 2}
 
 
 def _scene(document: Document, scene: dict[str, Any]) -> Json:
@@ -59,8 +56,6 @@ def _scene(document: Document, scene: dict[str, Any]) -> Json:
     edited = Document.of(Source(document.name, text.removesuffix("\n"))).sections
     edits = {key: new for key, new in edited.items() if key != PROPOSAL and new != document.sections[key]}
     return {
-        "label": scene["label"],
-        "text": " ".join(scene["text"].split()),
         "edits": edits,
         "off": switched_off,
         "line": next((document.place(match.target.span)["line"] for match in matches + uncorrected), None),

@@ -22,7 +22,7 @@ from webnn_spec.analysis.coverage.points import chosen_operators
 from webnn_spec.analysis.proofs import proofs_for
 from webnn_spec.check.checker import check
 from webnn_spec.engine.cases import Case
-from webnn_spec.playground.assets import FRONT_END, asset_folders
+from webnn_spec.playground.assets import FRONT_END, SITE_FILES, asset_folders
 from webnn_spec.playground.builder import operator_examples, write_playground
 from webnn_spec.site.browsers import published_page
 from webnn_spec.site.facts import Facts
@@ -31,8 +31,6 @@ from webnn_spec.site.navigation import fitted
 from webnn_spec.site.pages import Results, generated_pages, summaries
 from webnn_spec.site.search import Named, names_script, tuned
 from webnn_spec.site.suite import branches_by_operator
-
-SOURCES = Path(str(files("webnn_spec.site_files")))
 
 
 def site_files(
@@ -52,7 +50,7 @@ def site_files(
     results, facts = _results(spec, only), Facts(spec)
     with TemporaryDirectory() as scratch:
         docs, built = Path(scratch, "docs"), Path(scratch, "built")
-        shutil.copytree(SOURCES / "docs", docs)
+        shutil.copytree(SITE_FILES / "docs", docs)
         shutil.copyfile(FRONT_END / "src/icon.svg", docs / "assets/icon.svg")
         for path, text in generated_pages(facts, results, has_playground=with_playground).items():
             (docs / path).parent.mkdir(exist_ok=True)
@@ -63,7 +61,7 @@ def site_files(
         _run_mkdocs(docs, built, url)
         _tune_search(built, facts)
         if url is None:
-            shutil.copyfile(SOURCES / "templates/404.html", built / "404.html")
+            shutil.copyfile(SITE_FILES / "templates/404.html", built / "404.html")
         pages = {name: (built / name).read_bytes() for name in _paths_in(built)}
     print("site: making the cases that test a browser", file=sys.stderr)
     return pages | published_page(spec, cases)
@@ -91,7 +89,8 @@ def _tune_search(built: Path, facts: Facts) -> None:
 def _named(documents: list[dict[str, str]], facts: Facts) -> Iterator[tuple[str, Named]]:
     for page in (document for document in documents if "#" not in document["location"]):
         for name in (page["title"], page["location"].rstrip("/").rpartition("/")[2]):
-            yield from [(name, (page["location"], page["title"], ""))] * bool(name)
+            if name:
+                yield name, (page["location"], page["title"], "")
     for name in facts.data_types:
         yield name, ("operators/", "Operators", f"Which of them take {name}")
     for erratum in (*facts.spec.corrected.applied, *editorial_errata()):
@@ -106,7 +105,7 @@ def _run_mkdocs(docs: Path, built: Path, url: str | None) -> None:
     logging.getLogger("mkdocs").addHandler(printer)
     try:
         config = load_config(
-            str(SOURCES / "mkdocs.yml"), docs_dir=str(docs), site_dir=str(built), site_url=url, strict=True
+            str(SITE_FILES / "mkdocs.yml"), docs_dir=str(docs), site_dir=str(built), site_url=url, strict=True
         )
         config.nav = fitted(config.nav or [], _paths_in(docs))
         config.markdown_extensions.append("pymdownx.snippets")  # the grammar's page shows its phrasebook

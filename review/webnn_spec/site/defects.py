@@ -9,7 +9,6 @@ from webnn_generator.errata.erratum import FORMER_IDS
 from webnn_generator.errata.targets import Match
 from webnn_generator.pin import UNKNOWN_COMMIT, current_pin
 from webnn_generator.python.names import Namer
-from webnn_generator.ratings import Rating
 from webnn_generator.syntax.actions import Step
 from webnn_generator.syntax.span import Span
 from webnn_spec.analysis.evidence import erratum_sentence, recorded_browser
@@ -63,10 +62,6 @@ class Defect:
     patch: str = ""
 
     @property
-    def rating(self) -> Rating:
-        return self.finding.rating
-
-    @property
     def erratum(self) -> str | None:
         return self.finding.erratum if self.finding.rule == ERRATUM else None
 
@@ -79,7 +74,10 @@ class Defects:
         self._anchors = Namer()
         # The report on a proposal has only the errata that bear on it.
         uncorrected = (finding for finding in (*report.findings, *report.known) if finding.rule != ERRATUM)
-        self.all = list(map(self._defect, worst_first([*errata_as_findings(self._spec), *uncorrected])))
+        self.all = [
+            self._corrected(finding) if finding.rule == ERRATUM else self._uncorrected(finding)
+            for finding in worst_first([*errata_as_findings(self._spec), *uncorrected])
+        ]
 
     def of(self, operator: str) -> list[Defect]:
         """Of the errata in shared helpers, only those at a step that its calls are found to reach."""
@@ -105,9 +103,6 @@ class Defects:
             return None
         line = f"#L{span.line}" if span else ""
         return f"https://github.com/{current_pin().repository}/blob/{self.commit}/index.bs{line}"
-
-    def _defect(self, finding: Finding) -> Defect:
-        return self._corrected(finding) if finding.rule == ERRATUM else self._uncorrected(finding)
 
     def _corrected(self, finding: Finding) -> Defect:
         identifier = finding.erratum or ""

@@ -4,7 +4,6 @@ import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
 from inspect import cleandoc
 from itertools import groupby
 from operator import attrgetter
@@ -21,6 +20,7 @@ from webnn_spec.check.report import Report
 from webnn_spec.compare import formats
 from webnn_spec.engine.cases import Case
 from webnn_spec.patching.evidence import difference_of_words
+from webnn_spec.playground.assets import SITE_FILES
 from webnn_spec.playground.examples import call_code
 from webnn_spec.playground.links import fragment
 from webnn_spec.rendering.javascript import as_javascript, call_text
@@ -45,7 +45,7 @@ class Results:
 
 def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> dict[str, str]:
     """Markdown, by its path in the manual's folder."""
-    environment, sources = _environment(), files("webnn_spec.site_files")
+    environment = _environment()
     shared = {
         "facts": facts,
         "defects": Defects(facts, results.report),
@@ -60,7 +60,7 @@ def generated_pages(facts: Facts, results: Results, *, has_playground: bool) -> 
         **vars(results),
     }
 
-    introduction, _, _ = sources.joinpath("docs/defects.md").read_text("utf-8").partition("<!--")
+    introduction, _, _ = (SITE_FILES / "docs/defects.md").read_text("utf-8").partition("<!--")
 
     families = rules_by_family()
     rules = (rule for family in families.values() for rule in family.values())
@@ -95,7 +95,7 @@ def summaries() -> dict[str, str]:
 
 @cache
 def _stored(name: str) -> dict[str, str]:
-    return tomllib.loads(files("webnn_spec.site_files").joinpath(f"{name}.toml").read_text("utf-8"))
+    return tomllib.loads((SITE_FILES / f"{name}.toml").read_text("utf-8"))
 
 
 def runs(items: Iterable[Any], attribute: str) -> list[tuple[Any, list[Any]]]:
