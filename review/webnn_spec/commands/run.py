@@ -47,6 +47,7 @@ def run(options: argparse.Namespace) -> int:
     from webnn_spec.engine.verdicts import judge
     from webnn_spec.inspection.limits import refusals_in
     from webnn_spec.inspection.options import warn_of_unknown_options
+    from webnn_spec.rendering.progress import with_progress
     from webnn_spec.rendering.terminal import printable
     from webnn_spec.suite.choices import why_open
 
@@ -69,7 +70,7 @@ def run(options: argparse.Namespace) -> int:
     ignored: list[str] = []
     if options.strict:
         warn_of_unknown_options(reference.api, ignored.append)
-    for path, case in live:
+    for _, (path, case) in zip(with_progress([path.stem for path, _ in live], "running"), live, strict=True):
         problem, reached = (
             judge_and_record(runner, case) if options.coverage else (judge(runner, case), set())
         )

@@ -25,6 +25,7 @@ from webnn_spec.diff.sides import Edit, Side
 from webnn_spec.diff.statuses import statuses
 from webnn_spec.engine.reference import Kernels
 from webnn_spec.prover.decisions import Decision
+from webnn_spec.search.parallel import streamed
 
 Progress = Callable[[int, int, str], None]
 Sides = tuple[Side, Side]
@@ -52,16 +53,14 @@ def compare(
     for side in sides:
         side.operators = list(map(member_of, operations))
     work = partial(_compare_operation, effort=effort, is_patient=len(operations) <= _FEW_OPERATIONS)
-    if parallel and len(operations) > 1:
-        from webnn_spec.search.parallel import spread
-
-        comparisons = spread(partial(_as_they_are, sides), work, operations, "comparing")
-    else:
-        comparisons = []
-        for operation in operations:
-            comparisons.append(work(sides, operation))
+    comparisons: list[Comparison] = []
+    with streamed(
+        partial(_as_they_are, sides), work, operations, "comparing", None if parallel else 1
+    ) as results:
+        for comparison in results:
+            comparisons.append(comparison)
             if progress:
-                progress(len(comparisons), len(operations), member_of(operation))
+                progress(len(comparisons), len(operations), member_of(comparison.operation))
     fixes = (
         found for found in differences_as_written(change) if not only or member_of(found.operation) in only
     )

@@ -3,7 +3,6 @@
 The steps are evaluated twice: on a call, and on that call with a size in place of each dynamic dimension.
 """
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -12,12 +11,11 @@ from weakref import WeakKeyDictionary
 from webnn_generator.core import nodes as n
 from webnn_generator.core.program import Core
 from webnn_generator.core.types import Kind
-from webnn_runtime.deferred import shapes_again
 from webnn_runtime.dimensions import bound_member, name_member
-from webnn_runtime.errors import Cause, SpecError, Stuck, ValidationError
+from webnn_runtime.errors import ValidationError
 from webnn_runtime.webidl import types
 from webnn_spec.engine.programs import Program
-from webnn_spec.engine.runner import Runner, Session
+from webnn_spec.engine.runner import Runner
 from webnn_spec.prover import arithmetic as ar
 from webnn_spec.prover import terms as t
 from webnn_spec.prover.behaviours import Behaviour, Unmodelled, each_case
@@ -27,9 +25,9 @@ from webnn_spec.prover.shrinking import smallest
 from webnn_spec.prover.solver import NoValues, solve
 from webnn_spec.prover.terms import Bool, Int, Term, Valuation
 from webnn_spec.prover.values import Items, Number, Reference, Text, Value, cases, first_of, merged
+from webnn_spec.search.sizes import dispatch_error, sized_fault
 
 _LARGEST_SIZE = 2**31 - 1
-_MOST_DISPATCHED = 2**16  # elements of an input
 _SHORT = 1  # the rank of the operands with which dispatch() is tried
 
 _seen_to_refuse: WeakKeyDictionary[Core, bool] = WeakKeyDictionary()
@@ -242,42 +240,21 @@ class _BoundCall:
         inputs = program.inputs.items()
         return replace(program, inputs={k: v | {"sizes": sizes[k]} if k in sizes else v for k, v in inputs})
 
-    def _dispatched(self, at: Valuation) -> Exception | None:
-        """How it ends. A large call is not tried."""
-        program = self._program(at)
-        if any(
-            math.prod(one.get("sizes", one["shape"])) > _MOST_DISPATCHED for one in program.inputs.values()
-        ):
-            return None
-        return Runner(self._dynamic.compiled.module).run(program, program.results).error
-
     def is_refused_at_dispatch(self) -> bool:
         """Whether a call is found that the steps refuse at its sizes, and dispatch() refuses too."""
         dynamic = self._dynamic
         values = smallest(t.both(dynamic.assumed, dynamic.is_replayable, self.is_given, self.is_refused))
-        ending = None if isinstance(values, NoValues) else self._dispatched(Valuation(values))
-        return isinstance(ending, ValidationError)
+        if isinstance(values, NoValues):
+            return False
+        error = dispatch_error(Runner(dynamic.compiled.module), self._program(Valuation(values)))
+        return isinstance(error, ValidationError)
 
     def confirmed(self, _program: Program, at: Valuation) -> Witness | None:
-        program, session = self._program(at), Session(Runner(self._dynamic.compiled.module))
-        if not (is_as_predicted(self._dynamic, at) and (outcome := session.run(program)).is_accepted):
-            return None
-        sizes = self._sizes(at)
-        given = " and ".join(f"{name} is {shape}" for name, shape in sizes.items())
-        try:
-            operator = session.objects[program.results[0]]._operator
-            shapes = shapes_again(operator, {session.objects[name]: shape for name, shape in sizes.items()})
-        except SpecError as refusal:
-            ending = self._dispatched(at)
-            is_let_through = isinstance(ending, Stuck) and ending.cause is Cause.NOT_VALIDATED
-            fault = f"dispatch() accepts it where {given}, though {refusal.reason}"
-            return Witness(program, fault) if is_let_through else None
-        static = (one.operand for one in self.static.outputs if at(one.when))
-        if shapes != [self.static.tensor_at(at, operand)[1] for operand in static]:
-            return None
-        promised = " and ".join(map(str, outcome.outputs[-len(shapes) :]))
-        made = " and ".join(map(str, shapes))
-        return Witness(program, f"the output is {promised}, but has the sizes {made} where {given}")
+        program = self._program(at)
+        fault = is_as_predicted(self._dynamic, at) and sized_fault(
+            Runner(self._dynamic.compiled.module), program
+        )
+        return Witness(program, fault) if fault else None
 
 
 def _agree(name: Int, size: Int, other_name: Int, other_size: Int) -> Bool:

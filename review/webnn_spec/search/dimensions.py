@@ -43,8 +43,10 @@ def variants(call: Call, kind: Dimension) -> Iterator[tuple[Call, Path]]:
         sizes = [path for path in paths if call.is_size(path)]
         on_one_axis = ([p for p in sizes if p[-1] == axis] for axis in dict.fromkeys(p[-1] for p in sizes))
         for group in dict.fromkeys(map(tuple, [paths, sizes, *on_one_axis, *([path] for path in sizes)])):
-            for last in _NAMES if len(group) > 1 else _NAMES[:1]:
-                new = {path: kind(size, last if path == group[-1] else _NAMES[0]) for path in group}
+            # The last may also have another name, and with it another bound.
+            lasts = [(size, _NAMES[0]), (size, _NAMES[1]), (size + 1, _NAMES[1])]
+            for last in lasts if len(group) > 1 else lasts[:1]:
+                new = {path: kind(*last if path == group[-1] else lasts[0]) for path in group}
                 if sizes:
                     yield call.with_values(new), group[0]
 

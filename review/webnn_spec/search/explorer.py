@@ -272,8 +272,9 @@ class Search:
         kinds = [empty, *(dynamic_kinds(self.caller) if self._dynamic else ())]
         for kind in (kind for kind in kinds if self.caller.can_make(probe(self.caller, kind))):
             small = (t for t in reversed(self.found.corpus) if t.is_accepted and t.is_small)
+            varied = [trial for trial in self._most_varied(1) if not trial.call.is_dynamic][-4:]
             ways = {trial.steps: trial for trial in small if not trial.call.is_dynamic}
-            trials = dict.fromkeys([self.least(starts[0]), *starts, *reversed(ways.values())])
+            trials = dict.fromkeys([self.least(starts[0]), *starts, *reversed(ways.values()), *varied])
             changed = (variant for trial in trials for variant in variants(trial.call, kind))
             self.try_each(changed, HASTY // 2 if kind is empty else 0, effort=2)
 

@@ -9,7 +9,7 @@ from webnn_runtime.errors import Cause, Place
 from webnn_spec.analysis.gaps import Gap, Reason
 from webnn_spec.analysis.proofs import is_proved_already
 from webnn_spec.analysis.repairs import Repair, leaving_out
-from webnn_spec.check.dynamic.agreement import disagreement
+from webnn_spec.check.dynamic.agreement import disagreement, searched_witness
 from webnn_spec.check.dynamic.guessing import Guesser, Stop
 from webnn_spec.check.dynamic.reach import Seen, seen_in
 from webnn_spec.check.dynamic.refusals import REJECTS_VALID, refused_calls
@@ -21,7 +21,7 @@ from webnn_spec.check.places import is_check, location_of, step_at
 from webnn_spec.check.request import Examination
 from webnn_spec.engine.reference import Reference
 from webnn_spec.prover.claims import AGREES, ANSWERS, AS_IN_TABLE, STATEMENTS, VALID_OUTPUTS, Claim
-from webnn_spec.prover.decisions import Effort
+from webnn_spec.prover.decisions import Effort, Witness
 from webnn_spec.prover.smt import is_available
 from webnn_spec.prover.summaries import summary_of
 from webnn_spec.search.calls import Call
@@ -34,27 +34,26 @@ _RULE_OF_CLAIM = {ANSWERS: STUCK, VALID_OUTPUTS: INVALID_OUTPUT, AS_IN_TABLE: BE
 
 def examine_method(reference: Reference, method: str, base: Spec | None) -> tuple[Examination, Seen]:
     guesser, surveys, claims = Guesser(reference, [method]), list[Survey](), list[Claim]()
+    differing: list[Witness] = []
 
     def search() -> Iterator[Stop]:
         surveys[:] = [survey := Survey(reference, guesser.reference, guesser.guessed, method, base)]
         yield from stuck_steps(survey)
         if guesser.reference is survey.reference:
-            claims[:] = _try_claims(survey)
+            differing[:] = filter(None, [searched_witness(survey)])
+            claims[:] = _try_claims(survey, with_agreement=not differing)
             yield from stuck_steps(survey) if any(claim.decision.witnesses for claim in claims) else ()
 
     guesser.get_past(lambda: _unmade_dimensions(guesser.reference, method))
     guesser.get_past(search)
     survey = surveys[0]
     findings = [*guesser.findings, *refused_calls(survey), *accepted_calls(survey)]
-    # No search stands in for the claim about dynamic dimensions, so its result is always given.
     sized, searched = [c for c in claims if c.name == AGREES], [c for c in claims if c.name != AGREES]
     findings, gaps = findings or list(_refutations(survey, searched)), [*guesser.gaps, *survey.gaps()]
     gaps = gaps if findings or gaps else list(_unproved(searched))
-    findings += (disagreement(survey, witness) for claim in sized for witness in claim.decision.witnesses)
-    gaps += (
-        Gap(Reason.UNSUPPORTED, f"{method}: it is unknown whether {STATEMENTS[AGREES]} ({reason})", (method,))
-        for reason in (claim.decision.reason for claim in sized if claim.decision.result == "unknown")
-    )
+    differing += (witness for claim in sized for witness in claim.decision.witnesses)
+    findings += (disagreement(survey, witness) for witness in differing)
+    gaps += _unproved(sized)
     return Examination(findings, gaps), seen_in(survey.reference, survey.found)
 
 
@@ -86,14 +85,14 @@ def _unmade_dimensions(reference: Reference, method: str) -> Iterator[Stop]:
                 break
 
 
-def _try_claims(survey: Survey) -> list[Claim]:
+def _try_claims(survey: Survey, *, with_agreement: bool) -> list[Claim]:
     """The prover's counterexamples join the found calls. Past a step left out, nothing is claimed."""
     reference, method = survey.reference, survey.method
     if survey.left_out or method not in reference.api.operators or not is_available():
         return []
     if is_proved_already(reference.spec, method):
         return []
-    claims = summary_of(reference, method, with_agreement=True, effort=Effort.HASTY).claims
+    claims = summary_of(reference, method, with_agreement=with_agreement, effort=Effort.HASTY).claims
     witnesses = (w for claim in claims if claim.name != AGREES for w in claim.decision.witnesses)
     if calls := [Call.from_case(witness.program.case()) for witness in witnesses]:
         survey.found = Exploration((*survey.found.trials, *map(survey.search.attempt, calls)))
