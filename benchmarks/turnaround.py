@@ -1,6 +1,7 @@
-"""Times what an editor waits for, with an empty cache, beside the Bikeshed that they wait for anyway.
+"""Times every command and interface, beside the Bikeshed that an editor waits for anyway.
 
 Run as `python -m benchmarks.turnaround SHARED`, with `bikeshed` on the PATH. It fails if a goal is missed.
+The cache is empty unless a line says "warm". `--only` picks parts.
 """
 
 import argparse
@@ -13,21 +14,29 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory, mkdtemp
 
+from benchmarks.answers import patched
 from benchmarks.labels import edited_text, labels
 from webnn_generator.specs import open_spec
 
 COMMAND = [sys.executable, "-m", "webnn_spec"]
 GENERATE_SHARE, REVIEW_SHARE, WATCH_SECONDS = 0.15, 0.2, 2
-PARTS = ("generate", "diff", "check", "watch", "history")
+# These have benchmarks of their own, which this one runs. SPEC stands for the pin's source.
+OTHERS = {
+    "site": "site reuse SPEC",
+    "lsp": "language_server SPEC",
+    "node": "minilm",
+    "playground": "playground",
+}
+PARTS = ("generate", "diff", "check", "watch", "history", "commands", *OTHERS)
 
 
 def with_empty_cache(folder: Path) -> dict[str, str]:
     return os.environ | {"XDG_CACHE_HOME": mkdtemp(dir=folder)}
 
 
-def seconds(*command: object, folder: Path) -> float:
-    cold, started = with_empty_cache(folder), time.monotonic()
-    ended = subprocess.run(list(map(str, command)), cwd=folder, env=cold, capture_output=True, text=True)
+def seconds(*command: object, folder: Path, cache: dict[str, str] | None = None) -> float:
+    env, started = cache or with_empty_cache(folder), time.monotonic()
+    ended = subprocess.run(list(map(str, command)), cwd=folder, env=env, capture_output=True, text=True)
     if ended.returncode not in (0, 1):
         sys.exit(f"{command} gave no answer: {ended.stderr}")
     return time.monotonic() - started
@@ -76,6 +85,35 @@ def pull_requests(shared: Path, folder: Path) -> Iterator[tuple[str, float]]:
         yield str(entry["pr"]), seconds(*COMMAND, "diff", *files, folder=folder)
 
 
+def whole_commands(shared: Path, folder: Path, unit: float) -> Iterator[bool]:
+    """Each runs twice with one cache. Some have a goal for the first run, as a multiple of Bikeshed."""
+    pin, int4, case = shared / "spec/index.bs", folder / "int4.bs", shared / "faults/triangular.json"
+    int4.write_text(patched(shared, "int4.patch"), "utf-8")
+    commands = [
+        (["new", "scaleBy", "--out", "OUT"], None),
+        (["check", pin], 1),
+        (["check", pin, "--static"], None),
+        (["review", int4, "--base", pin], 2),
+        (["prove"], None),
+        (["tests", "--out", "OUT"], 3),
+        (["run", shared / "wpt/conformance"], None),
+        (["trace", case], None),
+        (["inspect", case], None),
+        (["errata", pin, "--patch"], None),
+        (["generate", "--target", "javascript", "--out", "OUT"], None),
+        (["generate", "--target", "rust", "--out", "OUT"], None),
+    ]
+    for arguments, goal in commands:
+        cache, times = with_empty_cache(folder), []
+        for _ in range(2):
+            given = [Path(mkdtemp(dir=folder), "out") if one == "OUT" else one for one in arguments]
+            times.append(seconds(*COMMAND, *given, folder=folder, cache=cache))
+        title = " ".join(getattr(one, "name", one) for one in arguments)
+        cold, warm = (f"{taken:.1f} s ({taken / unit:.2f} of Bikeshed)" for taken in times)
+        print(f"{title}: {cold}, warm {warm}" + f"; the goal is {goal}" * bool(goal), flush=True)
+        yield goal is None or times[0] <= goal * unit
+
+
 def meets(title: str, times: dict[str, float], unit: float, goal: float) -> bool:
     slow = {name: f"{taken:.1f}" for name, taken in times.items() if taken > goal}
     middle, most = median(times.values()), max(times.values())
@@ -107,6 +145,11 @@ def main() -> int:
             met.append(meets("check --watch", dict(watched_saves(pin, folder)), unit, WATCH_SECONDS))
         if "history" in parts:
             meets("diff, real pull requests", dict(pull_requests(shared, folder)), unit, unit)
+        if "commands" in parts:
+            met += whole_commands(shared, folder, unit)
+    for part in (part for part in parts if part in OTHERS):
+        name, *arguments = (str(pin) if word == "SPEC" else word for word in OTHERS[part].split())
+        met.append(not subprocess.run([sys.executable, "-m", f"benchmarks.{name}", *arguments]).returncode)
     return 0 if all(met) else 1
 
 

@@ -104,9 +104,13 @@ def overview(report: Report) -> Iterator[Part]:
     """The status of each changed line. Layout and rewording by themselves need only the summary."""
     if not report.comparisons and all(edit.status == "same" for edit in report.edits):
         return
-    rows = [
-        _cut(f"{_WORDS[own[0].status]:<14}{_lines(own)}: {own[0].reason}") for own in grouped_edits(report)
-    ]
+    groups = [(own, own[0].reason) for own in grouped_edits(report)]
+    if len(prose := [n for n, (own, _) in enumerate(groups) if own[0].status == "prose"]) > _MOST_LISTED:
+        edits = [edit for n in prose for edit in groups[n][0]]
+        groups[prose[0] : prose[-1] + 1] = [
+            (edits, "prose or scripts changed in many sections, as listed below")
+        ]
+    rows = [_cut(f"{_WORDS[own[0].status]:<14}{_lines(own)}: {reason}") for own, reason in groups]
     more = [f"and {len(rows) - _MOST_ROWS} more, which `--format json` lists"] * (len(rows) > _MOST_ROWS)
     is_open = any(edit.status == "not-examined" for edit in report.edits)
     yield Entry(
