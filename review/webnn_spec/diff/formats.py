@@ -222,7 +222,7 @@ def _place(cause: Cause) -> tuple[object, ...]:
 
 def _only_allows(change: Difference) -> bool:
     is_growth = change.kind == "members" and not (change.old or {}).get("members")
-    return is_growth or change.kind in _ALLOWING
+    return is_growth or (change.kind in _ALLOWING and "error" not in (change.new or {}))
 
 
 def effect_parts(effect: Effect) -> tuple[str, str]:

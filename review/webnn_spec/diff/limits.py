@@ -89,7 +89,7 @@ def _of_required(sides: Sides, operators: list[str]) -> Iterator[Difference]:
 def _required_topic(sides: Sides, operator: str, kind: str) -> str:
     cells = cell_lines(sides[0].spec.resolved)
     if not any(name == operator and column.startswith("required") for name, _, column in cells):
-        return "the table of {} now says which calls every implementation must support"
+        return "what every implementation must support is now stated for {}"
     demand = "need no longer" if kind == "rejected" else "must now"
     return f"an implementation {demand} support a call of {{}}"
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from webnn_spec.check.finding import joined
 from webnn_spec.check.formats import data, document
 from webnn_spec.check.formats.sarif import as_sarif
 from webnn_spec.diff import formats as diff
@@ -48,14 +49,14 @@ def as_document(review: Review) -> Document:
 def _fixed(review: Review) -> list[Entry]:
     """One line for those of one rule in one operation."""
     alike = defaultdict(list)
-    for finding in review.fixed:
+    for finding in joined(review.fixed, lambda finding: (finding.location, finding.message)):
         alike[finding.erratum or finding.rule, finding.operations].append(finding)
     return [
         document.brief(
             review.base,
             replace(first, message=f"{first.message} (and {len(others)} more like it)") if others else first,
         )
-        for first, *others in alike.values()
+        for first, *others in sorted(alike.values(), key=lambda found: found[0].rating.rank)
     ]
 
 
