@@ -29,7 +29,7 @@ from webnn_spec.engine.programs import methods_in
 from webnn_spec.engine.reference import Kernels, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge, outputs_with_values
-from webnn_spec.rendering.steps import step_text
+from webnn_spec.rendering.steps import plain
 
 # The findings that are new, and the others.
 Split = tuple[list[Finding], list[Finding]]
@@ -70,10 +70,11 @@ def returned_defects(change: Change) -> Iterator[Finding]:
         if corrected and not (earlier and corrected.clause in (step.clause for step in earlier.all_steps())):
             seen = (f for f in check_statically(as_written, known.operations) if f.span == known.span)
             rule = next((finding.rule for finding in worst_first(seen)), rule)
-        if any(match.change.table for match in head.matches_of(known.erratum or "")):
-            rule = TABLE_MISMATCH.id
-        meant = step_text(head, place.algorithm, place.step) if corrected and corrected.erratum else ""
-        yield replace(known, rule=rule, erratum=None, expected=meant)
+        first = head.matches_of(known.erratum or "")[0].change
+        rule = TABLE_MISMATCH.id if first.table else rule
+        yield replace(
+            known, rule=rule, erratum=None, expected=plain(first.text) if first.verb == "replace" else ""
+        )
 
 
 def split_off_displaced(

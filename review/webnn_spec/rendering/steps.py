@@ -51,4 +51,6 @@ def written_text(spec: Spec, algorithm: str, number: str) -> str:
     """As `step_text`, but what an editor finds in the source where an erratum replaces the step."""
     found = spec.written.by_name.get(algorithm)
     step = found.step(number) if found else None
-    return plain((step and spec.text_of(step.span)) or "") or step_text(spec, algorithm, number)
+    added = None if step else spec.corrected.model.by_name[algorithm].step(number)
+    text = plain((step and spec.text_of(step.span)) or "") or step_text(spec, algorithm, number)
+    return f"(added by our erratum {added.erratum}) {text}" if added and added.erratum else text
