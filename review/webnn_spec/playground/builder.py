@@ -87,6 +87,6 @@ def _callers(spec: Spec) -> Json:
     return {
         entry_name(model.by_name[helper], model): name
         for name in by_reach
-        for helper in reached[name]
+        for helper in sorted(reached[name])
         if model.by_name[helper].kind == "helper"
     }
