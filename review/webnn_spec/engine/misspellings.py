@@ -12,7 +12,7 @@ from webnn_spec.engine.programs import VERBS
 
 _CASE_KEYS = ("name", "inputs", "calls", "expect", "skip", "outputCount")
 _CALL_KEYS = (*VERBS, "on", "arguments", "outputs", "wait", "byName")
-_TENSOR_KEYS = ("dataType", "shape", "data", "constant", "foreign")
+_TENSOR_KEYS = ("dataType", "shape", "sizes", "data")
 _EXPECT_KEYS = ("outputs", "error", "returns", "tolerance")
 _CLOSE = 0.75
 
@@ -28,7 +28,7 @@ class Misspelling:
 def misspellings_in(api: Api, case: Case) -> Iterator[Misspelling]:
     yield from _misspelt(case, _CASE_KEYS, "")
     for name, tensor in case.get("inputs", {}).items():
-        yield from _misspelt(tensor, _TENSOR_KEYS, f"inputs.{name}.")
+        yield from _misspelt(tensor, (*_TENSOR_KEYS, "constant", "foreign"), f"inputs.{name}.")
     for position, call in enumerate(case["calls"]):
         yield from _misspelt(call, _CALL_KEYS, f"calls[{position}].")
         if "method" in call and not call.get("on"):
@@ -36,7 +36,7 @@ def misspellings_in(api: Api, case: Case) -> Iterator[Misspelling]:
     expected = case.get("expect", {})
     yield from _misspelt(expected, _EXPECT_KEYS, "expect.")
     for name, tensor in expected.get("outputs", {}).items():
-        yield from _misspelt(tensor, _TENSOR_KEYS[:3], f"expect.outputs.{name}.")
+        yield from _misspelt(tensor, (*_TENSOR_KEYS, "tolerance"), f"expect.outputs.{name}.")
 
 
 def _misspelt(given: Mapping[str, Any], known: Collection[str], place: str) -> Iterator[Misspelling]:

@@ -44,3 +44,12 @@ def test_notes_and_absent_methods_still_pass(capsys, tmp_path):
     *counts, err = run(capsys, tmp_path, method="fourier", **THROWS)
     assert counts == [0, 1, 0]
     assert 'no method "fourier"' in err
+
+
+def test_sizes_without_data_are_no_misspelling(capsys, tmp_path):
+    tensor = {"dataType": "float32", "shape": [{"name": "n", "maxSize": 4}], "sizes": [2]}
+    call = {"method": "relu", "arguments": [{"operand": "x"}], "outputs": ["y"]}
+    case = {"inputs": {"x": tensor}, "calls": [call], "expect": {"outputs": {"y": tensor}}}
+    (path := tmp_path / "case.json").write_text(json.dumps(case))
+    status, out, err = run_command(capsys, "run", path, "--spec", "proposal:named-dimensions")
+    assert (status, out.strip(), err) == (0, "1 passed, 0 failed, 0 skipped", "")
