@@ -54,7 +54,7 @@ nav:
       - Write spec text: [editors.md, playground.md, proposals.md, dynamic.md, grammar.md]
       - Review the spec: [check.md, diff.md, prove.md, action.md, errata.md]
       - Rules: rules/*
-      - Run WebNN: [python.md, javascript.md, recipes.md, cases.md, numerics.md]
+      - Run WebNN: [python.md, javascript.md, cases.md, numerics.md]
       - Build and test an implementation: [targets.md, suite.md, compare.md, wpt.md]
       - Work on this project: [architecture.md, limits.md, figures.md]
       - More: "*"

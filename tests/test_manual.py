@@ -13,7 +13,7 @@ def blocks(page, language):
     return found
 
 
-@pytest.mark.parametrize("page", ["python.md", "recipes.md", "cases.md", "proposals.md", "../../README.md"])
+@pytest.mark.parametrize("page", ["python.md", "cases.md", "dynamic.md", "proposals.md", "../../README.md"])
 def test_the_examples_of_a_page_hold(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     exec("\n".join(blocks(f"site/docs/{page}", "python")), {})

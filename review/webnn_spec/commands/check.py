@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_spec(parser)
     add_only(parser, "only this operation")
     parser.add_argument("--base", metavar="SPEC", help="report only what this spec does not have")
-    parser.add_argument("--static", action="store_true", help="only the rules that run nothing")
+    parser.add_argument("--static", action="store_true", help="only the rules that read the text")
     parser.add_argument("--watch", action="store_true", help="check again whenever SPEC is saved")
     add_strict(parser)
     add_kernels(parser, has_base=True)

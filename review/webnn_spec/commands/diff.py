@@ -21,7 +21,9 @@ _MOST_EFFORT = 100
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="a .bs file, a folder with index.bs, a URL, or REV:PATH")
-    parser.add_argument("new", metavar="NEW", nargs="?", help="likewise; given one spec, the pin is OLD")
+    parser.add_argument(
+        "new", metavar="NEW", nargs="?", help="the new spec; if only one is given, OLD is the pin"
+    )
     add_no_errata(parser)
     add_kernels(parser, has_base=True)
     add_only(parser, "only this method")

@@ -18,10 +18,12 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spec", metavar="SPEC", nargs="?", help=SPEC_HELP)
-    parser.add_argument("--only", metavar="ID", action="append", help="only these errata, with commas")
+    parser.add_argument(
+        "--only", metavar="ID", action="append", help="only this erratum; repeat it, or use commas"
+    )
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--patch", action="store_true", help="print commits for `git am` or `git apply`")
-    instead.add_argument("--at", metavar="LINE", type=int, help="print how an erratum points at this line")
+    instead.add_argument("--at", metavar="LINE", type=int, help="print an erratum's [[change]] for this line")
     add_format(parser, "issue")
     parser.set_defaults(errata=True)
 

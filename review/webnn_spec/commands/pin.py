@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("spec", metavar="SPEC", help="a .bs file, a folder with index.bs, a URL, or REV:PATH")
-    parser.add_argument("--commit", metavar="HASH", help="SPEC's commit, where SPEC itself does not tell")
+    parser.add_argument("--commit", metavar="HASH", help="SPEC's commit, if git or its URL cannot tell")
     parser.add_argument(
         "--project", metavar="DIR", type=Path, default=Path(), help="the checkout to change (default: .)"
     )

@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--coverage", action="store_true", help="show which steps, branches and conditions the cases reach"
     )
     parser.add_argument(
-        "--mutants", action="store_true", help="show the small changes to the steps that no case notices"
+        "--mutants", action="store_true", help="show the mutants of the steps that no case catches"
     )
     parser.add_argument("--strict", action="store_true", help="warn of options that the spec does not have")
     add_only(parser, "measure only this operator's steps")

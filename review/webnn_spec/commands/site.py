@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_spec(parser)
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="the folder for the site")
     parser.add_argument(
-        "--no-playground", dest="playground", action="store_false", help="leave it out; this needs no Node.js"
+        "--no-playground", dest="playground", action="store_false", help="omit it, so Node is not needed"
     )
     add_only(parser, "check and prove only this operator, for a quicker build")
     parser.add_argument("--url", help="where the site will be published, for its site map and its 404 page")

@@ -19,7 +19,9 @@ from webnn_spec.commands.options import (
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("case", metavar="CASE", help="a file with a case or several, or - for standard input")
     parser.add_argument("--name", metavar="TEXT", default="", help="only the cases whose name contains TEXT")
-    parser.add_argument("--setup", action="store_true", help="also show how the context and inputs are made")
+    parser.add_argument(
+        "--setup", action="store_true", help="also show the steps that set up and run the graph"
+    )
     add_spec(parser, "--spec")
     add_kernels(parser)
     add_format(parser)
