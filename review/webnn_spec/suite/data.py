@@ -49,6 +49,7 @@ KINDS_OF_DATA = {
     "negative": [Style(negative=True), Style(negative=True, distinct=True)],
     "positive": [Style(positive=True), Style(distinct=True)],
     "whole": [Style(seed, whole=True) for seed in range(3)],
+    "negative zero": [Style(negative=True, scale=0)],
     "angular": [Style(scale=math.pi)],
     "halving": [Style(halving=True, gain=2)],
 }
