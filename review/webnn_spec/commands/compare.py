@@ -28,9 +28,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="passed on to the browser, as in --browser-flag=--enable-features=WebNNOnnxRuntime",
     )
     parser.add_argument(
-        "--device", choices=["cpu", "gpu", "npu"], help="to ask for; a browser may use another"
+        "--device", choices=["cpu", "gpu", "npu"], help="the device to request; a browser may use another"
     )
-    parser.add_argument("--script", metavar="FILE.js", type=Path, help="loads first, as a polyfill must")
+    parser.add_argument(
+        "--script",
+        metavar="FILE.js",
+        type=Path,
+        help="a script that the page loads first, such as a polyfill",
+    )
     parser.add_argument(
         "--cases",
         metavar="CASES",
