@@ -20,6 +20,7 @@ from webnn_generator.syntax.printer.idl import print_type
 from webnn_generator.syntax.tables import AnyType
 from webnn_generator.syntax.walk import find, rewrite
 from webnn_spec.analysis.declarations import Line, idl_lines, types_used
+from webnn_spec.analysis.repairs import Repaired
 from webnn_spec.engine.reference import core_of
 
 StepName = tuple[str, str]
@@ -105,6 +106,8 @@ def _slot_line(slot: Slot) -> Line:
 
 @lru_cache(maxsize=6)
 def footprints_of(spec: Spec) -> Footprints:
+    if isinstance(spec, Repaired) and not spec.repairs:
+        return footprints_of(spec.base)
     return Footprints(spec.core, spec.resolved)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from webnn_generator.core.nodes import THIS
+from webnn_generator.core.program import Core
 from webnn_generator.core.resolve.terms import Terms
 from webnn_generator.core.resolve.variables import bound_names
 from webnn_generator.errata.corrections import Corrected
@@ -47,16 +48,22 @@ class Repaired(Spec):
 
     @cached_property
     def resolved(self) -> Model:
+        if not self.repairs:
+            return self.base.resolved
         algorithms = dict(self.base.resolved.by_name)
         for repair in self.repairs:
             found = algorithms[repair.place.algorithm]
             algorithms[found.name] = replace(found, steps=_changed(found.steps, repair))
         return replace(self.base.resolved, algorithms=tuple(algorithms.values()))
 
+    @cached_property
+    def core(self) -> Core:
+        return super().core if self.repairs else self.base.core
+
 
 def repaired(spec: Spec, repairs: Iterable[Repair]) -> Repaired:
     base, earlier = (spec.base, spec.repairs) if isinstance(spec, Repaired) else (spec, ())
-    fields = base.written, base.errata, base.source, base.is_proposal
+    fields = base.written, base.errata, base.source, base.is_proposal, base.typed_proposal
     return Repaired(*fields, repairs=(*earlier, *repairs), base=base)
 
 
