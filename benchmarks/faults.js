@@ -477,3 +477,379 @@ faults["transpose-folded-into-matmul"] = () => {
     return real.matmul.call(this, a, real.transpose.call(this, view, { permutation: swap }), o);
   };
 };
+
+// A second set. A model wrote it with sight of the first set, and without sight of the suite.
+
+/**
+ * Takes from an axis the elements that `place` names for each index below `length`.
+ * @type {(builder: any, x: Operand, axis: number, length: number, place: (i: number) => number) => Operand}
+ */
+const take = (builder, x, axis, length, place) => {
+  const indices = Int32Array.from({ length }, (_, i) => place(i));
+  const operand = real.constant.call(builder, { dataType: "int32", shape: [length] }, indices);
+  return real.gather.call(builder, x, operand, { axis });
+};
+
+/** @type {(a: Operand, b: Operand) => boolean} */
+const sameShape = (a, b) => String(a.shape) === String(b.shape);
+
+// Nearest-neighbour resample2d leaves out the half-pixel offset when it shrinks an axis.
+faults["resample-shrinks-from-corner"] = () => {
+  P.resample2d = function (x, o = {}) {
+    const good = real.resample2d.call(this, x, o);
+    const axes = o.axes ?? [2, 3];
+    if (o.mode === "linear" || axes.some((/** @type {number} */ a) => good.shape[a] > x.shape[a]))
+      return good;
+    let y = x;
+    for (const a of axes)
+      y = take(this, y, a, good.shape[a], (i) => Math.floor((i * x.shape[a]) / good.shape[a]));
+    return y;
+  };
+};
+
+// A pad by reflection copies the block at the end without reversing it, which is right only for a width of 1.
+faults["reflection-end-not-reversed"] = () => {
+  P.pad = function (x, begin, end, o = {}) {
+    const good = real.pad.call(this, x, begin, end, o);
+    if (o.mode !== "reflection") return good;
+    let y = x;
+    for (const [a, n] of x.shape.entries())
+      y = take(this, y, a, good.shape[a], (i) => {
+        const k = i - begin[a];
+        return k < n ? Math.abs(k) : k - 1 - end[a];
+      });
+    return y;
+  };
+};
+
+// conv2d takes padding with one more at the beginning than at the end for SAME, which has it at the end.
+faults["same-lower-padding-as-upper"] = () => {
+  P.conv2d = function (x, w, o = {}) {
+    const good = real.conv2d.call(this, x, w, o);
+    const p = o.padding;
+    if (!p) return good;
+    const [h, v] = o.inputLayout === "nhwc" ? [1, 2] : [2, 3];
+    const same = [h, v].every((a, i) => good.shape[a] === Math.ceil(x.shape[a] / (o.strides?.[i] ?? 1)));
+    if (!same || ![p[0] - p[1], p[2] - p[3]].every((d) => d === 0 || d === 1)) return good;
+    return real.conv2d.call(this, x, w, { ...o, padding: [p[1], p[0], p[3], p[2]] });
+  };
+};
+
+// maxPool2d rounds its output shape up by padding the end with zeros, which beat negative values.
+faults["ceil-max-pool-pads-zeros"] = () => {
+  P.maxPool2d = function (x, o = {}) {
+    const good = real.maxPool2d.call(this, x, o);
+    if (o.outputSizes || !o.windowDimensions || o.padding?.some(Boolean)) return good;
+    const end = [0, 0, 0, 0];
+    for (const [i, a] of (o.layout === "nhwc" ? [1, 2] : [2, 3]).entries()) {
+      const window = (o.windowDimensions[i] - 1) * (o.dilations?.[i] ?? 1) + 1;
+      end[a] = Math.max(0, (good.shape[a] - 1) * (o.strides?.[i] ?? 1) + window - x.shape[a]);
+    }
+    return end.some(Boolean) ? real.maxPool2d.call(this, this.pad(x, [0, 0, 0, 0], end), o) : good;
+  };
+};
+
+// softmax subtracts the maximum of the whole tensor, so a row far below it underflows to 0 / 0.
+faults["softmax-global-maximum"] = () => {
+  P.softmax = function (x, axis, o) {
+    const good = real.softmax.call(this, x, axis, o);
+    if (x.dataType !== "float32" || x.shape.length > 5) return good;
+    const e = this.exp(this.sub(x, this.reduceMax(x)));
+    return this.div(e, this.reduceSum(e, { axes: [axis], keepDimensions: true }));
+  };
+};
+
+// pow works on the magnitude of its base, as shaders do, so an odd power of a negative number is positive.
+faults["pow-loses-sign"] = () => {
+  P.pow = function (a, b, o) {
+    const good = real.pow.call(this, a, b, o);
+    return a.dataType === "float16" ? this.abs(good) : good;
+  };
+};
+
+// leakyRelu is lowered to max(x, alpha * x), which is wrong for an alpha above 1.
+faults["leaky-relu-as-max"] = () => {
+  P.leakyRelu = function (x, o = {}) {
+    const good = real.leakyRelu.call(this, x, o);
+    return o.alpha > 1 ? this.max(x, this.linear(x, { alpha: o.alpha })) : good;
+  };
+};
+
+// logicalXor compares its bytes, so two different true values give true.
+faults["xor-as-not-equal"] = () => {
+  P.logicalXor = function (a, b, o) {
+    real.logicalXor.call(this, a, b, o);
+    return this.notEqual(this.cast(a, "int32"), this.cast(b, "int32"));
+  };
+};
+
+// equal compares int32 as float32, so neighbours above 2^24 are equal.
+faults["int32-equal-in-float32"] = () => {
+  P.equal = function (a, b, o) {
+    const good = real.equal.call(this, a, b, o);
+    if (a.dataType !== "int32") return good;
+    return real.equal.call(this, this.cast(a, "float32"), this.cast(b, "float32"));
+  };
+};
+
+// instanceNormalization raises epsilon to the least that its library takes, 1e-5.
+faults["epsilon-raised-to-minimum"] = () => {
+  P.instanceNormalization = function (x, o = {}) {
+    const good = real.instanceNormalization.call(this, x, o);
+    return o.epsilon >= 0 && o.epsilon < 1e-5
+      ? real.instanceNormalization.call(this, x, { ...o, epsilon: 1e-5 })
+      : good;
+  };
+};
+
+// A backward lstm returns its sequence in the order of computing, not that of the input.
+faults["lstm-backward-sequence-order"] = () => {
+  P.lstm = function (x, w, r, steps, hiddenSize, o = {}) {
+    const good = real.lstm.call(this, x, w, r, steps, hiddenSize, o);
+    if (o.direction !== "backward" || !o.returnSequence) return good;
+    return [good[0], good[1], this.reverse(good[2], { axes: [0] })];
+  };
+};
+
+// lstmCell reads the peephole weights as input, forget, output when the layout is ifgo.
+faults["peephole-follows-layout"] = () => {
+  P.lstmCell = function (x, w, r, h, c, n, o = {}) {
+    const good = real.lstmCell.call(this, x, w, r, h, c, n, o);
+    if (o.layout !== "ifgo" || !o.peepholeWeight) return good;
+    const place = (/** @type {number} */ i) => (i < n ? i : i < 2 * n ? i + n : i - n);
+    const peepholeWeight = take(this, o.peepholeWeight, 0, 3 * n, place);
+    return real.lstmCell.call(this, x, w, r, h, c, n, { ...o, peepholeWeight });
+  };
+};
+
+// triangular limits its diagonal by the number of rows, which is too few for a wide matrix.
+faults["triangular-diagonal-limited-by-rows"] = () => {
+  P.triangular = function (x, o = {}) {
+    const good = real.triangular.call(this, x, o);
+    const rows = x.shape.at(-2);
+    return o.diagonal > rows ? real.triangular.call(this, x, { ...o, diagonal: rows }) : good;
+  };
+};
+
+// concat joins at most 8 inputs at a time, and puts the later group first.
+faults["concat-groups-out-of-order"] = () => {
+  P.concat = function (inputs, axis, o) {
+    const good = real.concat.call(this, inputs, axis, o);
+    if (!(inputs.length > 8)) return good;
+    return real.concat.call(this, [...inputs.slice(8), ...inputs.slice(0, 8)], axis, o);
+  };
+};
+
+// quantizeLinear to int8 saturates at -127, as symmetric schemes do.
+faults["quantize-narrow-range"] = () => {
+  P.quantizeLinear = function (x, s, z, o) {
+    const good = real.quantizeLinear.call(this, x, s, z, o);
+    if (good.dataType !== "int8") return good;
+    return this.cast(this.max(this.cast(good, "float32"), num(this, "float32", -127)), "int8");
+  };
+};
+
+// gelu uses the approximation by tanh in float32.
+faults["gelu-by-tanh"] = () => {
+  P.gelu = function (x, o) {
+    const good = real.gelu.call(this, x, o);
+    if (x.dataType !== "float32") return good;
+    const v = this.reshape(x, [size(x)]);
+    const inner = this.mul(v, this.linear(this.mul(v, v), { alpha: 0.0356774081, beta: 0.7978845608 }));
+    return this.reshape(this.mul(v, this.linear(this.tanh(inner), { alpha: 0.5, beta: 0.5 })), x.shape);
+  };
+};
+
+// clamp takes the largest finite number for an upper bound that is left out, so an infinity becomes finite.
+faults["clamp-default-bound-finite"] = () => {
+  P.clamp = function (x, o = {}) {
+    const good = real.clamp.call(this, x, o);
+    if (o.maxValue !== undefined || o.minValue === undefined) return good;
+    return real.clamp.call(this, x, {
+      ...o,
+      maxValue: x.dataType === "float16" ? 65504 : 2 ** 128 - 2 ** 104,
+    });
+  };
+};
+
+// convTranspose2d adds its output padding as zeros after the bias.
+faults["output-padding-without-bias"] = () => {
+  P.convTranspose2d = function (x, w, o = {}) {
+    const good = real.convTranspose2d.call(this, x, w, o);
+    if (!o.bias || o.outputSizes || !o.outputPadding?.some(Boolean) || o.padding?.some(Boolean)) return good;
+    const [h, v] = o.outputPadding;
+    const y = real.convTranspose2d.call(this, x, w, { ...o, outputPadding: [0, 0] });
+    return this.pad(y, [0, 0, 0, 0], o.inputLayout === "nhwc" ? [0, h, v, 0] : [0, 0, h, v]);
+  };
+};
+
+// matmul packs a constant b in panels of 8 columns, and the last panel, if it is partial and not the first,
+// repeats the columns of the one before it.
+faults["packed-weights-last-panel"] = () => {
+  track("constant");
+  P.matmul = function (a, b, o) {
+    const good = real.matmul.call(this, a, b, o);
+    const axis = b.shape.length - 1,
+      n = b.shape[axis];
+    if (!made.has(b) || n < 8 || n % 8 === 0) return good;
+    const packed = take(this, b, axis, n, (i) => (i < n - (n % 8) ? i : i - 8));
+    return real.matmul.call(this, a, packed, o);
+  };
+};
+
+// cast from uint32 to a float type reads its input as signed.
+faults["uint32-cast-as-signed"] = () => {
+  P.cast = function (x, type, o) {
+    const good = real.cast.call(this, x, type, o);
+    if (x.dataType !== "uint32" || type !== "float32") return good;
+    const flat = this.reshape(good, [size(x)]);
+    const high = real.cast.call(this, this.greaterOrEqual(flat, num(this, type, 2 ** 31)), type);
+    return this.reshape(this.sub(flat, this.mul(high, num(this, type, 2 ** 32))), x.shape);
+  };
+};
+
+// batchNormalization is folded into the conv2d before it, and the convolution's own bias is dropped.
+faults["batchnorm-fold-drops-bias"] = () => {
+  track("conv2d");
+  P.batchNormalization = function (x, mean, variance, o = {}) {
+    const good = real.batchNormalization.call(this, x, mean, variance, o);
+    const [source, w, co] = made.get(x)?.args ?? [];
+    if (!co?.bias || (o.axis ?? 1) !== (co.inputLayout === "nhwc" ? 3 : 1)) return good;
+    const plain = real.conv2d.call(this, source, w, { ...co, bias: undefined });
+    return real.batchNormalization.call(this, plain, mean, variance, o);
+  };
+};
+
+// An operator has one slot for a fused activation, so a clamp after a fused relu replaces it.
+faults["second-activation-replaces-first"] = () => {
+  ["add", "conv2d", "gemm", "relu"].forEach(track);
+  P.clamp = function (x, o) {
+    const good = real.clamp.call(this, x, o);
+    const m = made.get(x);
+    if (m?.op !== "relu" || (made.get(m.args[0])?.op ?? "relu") === "relu") return good;
+    return real.clamp.call(this, m.args[0], o);
+  };
+};
+
+// Two slices in a row are merged by adding their starts, without scaling the second by the first's strides.
+faults["slices-merged-without-stride"] = () => {
+  P.slice = function (x, starts, sizes, o = {}) {
+    let y = real.slice.call(this, x, starts, sizes, o);
+    const m = made.get(x),
+      shape = y.shape;
+    const strides = o.strides ?? shape.map(() => 1);
+    if (m) {
+      y = m.x;
+      for (const [a, n] of shape.entries())
+        y = take(this, y, a, n, (i) => m.starts[a] + starts[a] + i * strides[a] * m.strides[a]);
+    }
+    if (shape.length) made.set(y, { x, starts, strides });
+    return y;
+  };
+};
+
+// A transpose is moved below softmax, and the axis is mapped by the inverse of the permutation.
+faults["transpose-sunk-with-inverse-axis"] = () => {
+  track("transpose");
+  P.softmax = function (x, axis, o) {
+    const good = real.softmax.call(this, x, axis, o);
+    const [source, to] = made.get(x)?.args ?? [];
+    if (!to?.permutation) return good;
+    return real.transpose.call(this, real.softmax.call(this, source, to.permutation.indexOf(axis)), to);
+  };
+};
+
+// Two constant pads in a row are merged, and take the value of the second.
+faults["pads-merged-across-values"] = () => {
+  P.pad = function (x, begin, end, o = {}) {
+    const good = real.pad.call(this, x, begin, end, o);
+    if ((o.mode ?? "constant") !== "constant") return good;
+    const m = made.get(x);
+    const y = m ? real.pad.call(this, real.pad.call(this, m.x, m.begin, m.end, o), begin, end, o) : good;
+    made.set(y, { x, begin, end });
+    return y;
+  };
+};
+
+// The square root of a square is simplified to its operand, losing the absolute value.
+faults["root-of-square-removed"] = () => {
+  track("mul");
+  P.sqrt = function (x, o) {
+    const good = real.sqrt.call(this, x, o);
+    const [a, b] = made.get(x)?.args ?? [];
+    return a && a === b ? this.identity(a) : good;
+  };
+};
+
+// The packed form of a constant is cached by operand, so a second gemm that shares it and differs in
+// bTranspose gets the first one's packing.
+faults["shared-weights-packed-once"] = () => {
+  track("constant");
+  const packed = new WeakMap();
+  P.gemm = function (a, b, o = {}) {
+    const good = real.gemm.call(this, a, b, o);
+    if (!made.has(b)) return good;
+    if (!packed.has(b)) packed.set(b, Boolean(o.bTranspose));
+    if (packed.get(b) === Boolean(o.bTranspose)) return good;
+    return real.gemm.call(this, a, this.reshape(this.transpose(b), b.shape), o);
+  };
+};
+
+// scatterND writes into its input's buffer when that is an intermediate result, though a later add or mul
+// reads it.
+faults["scatter-in-place"] = () => {
+  const leaves = new WeakSet(),
+    written = new WeakMap();
+  for (const op of ["input", "constant"])
+    P[op] = function (...args) {
+      const y = real[op].apply(this, args);
+      leaves.add(y);
+      return y;
+    };
+  P.scatterND = function (x, ...rest) {
+    const y = real.scatterND.call(this, x, ...rest);
+    if (!leaves.has(x)) written.set(x, y);
+    return y;
+  };
+  for (const op of ["add", "mul"])
+    P[op] = function (a, b, o) {
+      return real[op].call(this, written.get(a) ?? a, written.get(b) ?? b, o);
+    };
+};
+
+// A reshape that only adds or removes axes of size 1 is dropped before a mul whose result has the same
+// shape without it, though it then broadcasts along another axis.
+faults["reshape-dropped-before-broadcast"] = () => {
+  track("reshape");
+  P.mul = function (a, b, o) {
+    const good = real.mul.call(this, a, b, o);
+    const long = (/** @type {Operand} */ t) => String(t.shape.filter((d) => d > 1));
+    for (const [view, other] of [
+      [a, b],
+      [b, a],
+    ]) {
+      const source = made.get(view)?.args[0];
+      if (!source || long(source) !== long(view) || !sameShape(other, good)) continue;
+      const extra = good.shape.length - source.shape.length;
+      const fits = (/** @type {number} */ d, /** @type {number} */ i) =>
+        d === 1 || d === good.shape[extra + i];
+      if (extra >= 0 && source.shape.every(fits)) return real.mul.call(this, source, other, o);
+    }
+    return good;
+  };
+};
+
+// A concat of all the results of a split, along the same axis, is removed whatever their order.
+faults["split-concat-removed"] = () => {
+  P.split = function (x, splits, o = {}) {
+    const parts = real.split.call(this, x, splits, o);
+    for (const part of parts) made.set(part, { x, parts, axis: o.axis ?? 0 });
+    return parts;
+  };
+  P.concat = function (inputs, axis, o) {
+    const good = real.concat.call(this, inputs, axis, o);
+    const m = made.get(inputs[0]);
+    if (!m || m.axis !== axis || !sameShape(m.x, good)) return good;
+    return m.parts.every((/** @type {Operand} */ part) => inputs.includes(part)) ? this.identity(m.x) : good;
+  };
+};
