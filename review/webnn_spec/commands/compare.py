@@ -8,7 +8,7 @@ from pathlib import Path
 
 from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
 
-GRAPHS_FOR_AN_OPERATOR = 30
+GRAPHS_FOR_AN_OPERATOR = 36
 _MOST_GRAPHS = 100_000
 
 

@@ -6,18 +6,20 @@ from itertools import chain, combinations, islice, product, zip_longest
 
 import numpy as np
 
-from webnn_runtime.data_types import plain
+from webnn_runtime.data_types import DATA_TYPES, plain
 from webnn_spec.compare.questions import Question, question_of
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Reference
+from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.corpus import Exploration, cover
 from webnn_spec.search.trials import Trial
-from webnn_spec.suite.data import Style, draw
+from webnn_spec.suite.data import KINDS_OF_DATA, Style, draw
 from webnn_spec.suite.extremes import extreme_cases
 from webnn_spec.suite.pool import MOST_RANK, Pool
 from webnn_spec.suite.results import Computer, Values
 from webnn_spec.suite.synthesis import synthesise
+from webnn_spec.suite.values import listed_calls
 
 _MOST_CALLS = 800
 _MOST_COMPUTED = 150
@@ -58,15 +60,33 @@ def _computed(pool: Pool) -> Iterator[Case]:
     required = [trial for trials in alike.values() for trial in trials if pool.is_required(trial)]
     crossed = cover({trial: pool.settings.crossed(trial.call, MOST_RANK) for trial in required}, set())
     more = chain(
-        _uniform(pool, groups), _retyped(pool, alike), islice(crossed, _MOST_CROSSED), _square(pool, required)
+        _uniform(pool, groups),
+        _retyped(pool, alike),
+        islice(crossed, _MOST_CROSSED),
+        _square(pool, required),
+        _as_in_models(pool, computer),
     )
     for trial in dict.fromkeys([*varied, *filter(computer.can_compute, more)]):
-        if values := computer.ordinary(trial) or _unsettled(computer, pool, trial):
+        if values := computer.ordinary(trial) or _unsettled(computer, pool, trial, Style(positive=True)):
             yield values.case() | {"name": pool.signature.method}
-    for case in extreme_cases(
-        pool, computer, [trials[0] for trials in groups if pool.is_required(trials[0])]
-    ):
+    firsts = [trials[0] for trials in groups if pool.is_required(trials[0])]
+    styled = (values.case() for values in _in_own_styles(pool, computer, [*firsts, *_retyped(pool, alike)]))
+    for case in chain(styled, extreme_cases(pool, computer, firsts)):
         yield case | {"name": pool.signature.method}
+
+
+def _in_own_styles(pool: Pool, computer: Computer, trials: list[Trial]) -> Iterator[Values]:
+    """The kinds of data that matter to this operator, in each float type and with each option."""
+    if not computer.numerics.styles:
+        return
+    chosen = chain(pool.search.with_each_type(pool.bases[0]), listed_calls(pool, computer), trials)
+    for trial in dict.fromkeys(filter(computer.can_compute, chosen)):
+        if pool.is_required(trial) and DATA_TYPES[trial.call.tensors()[0].data_type].is_float:
+            for styles in (KINDS_OF_DATA[kind] for kind in computer.numerics.styles):
+                if values := computer.ordinary(trial, styles) or _unsettled(
+                    computer, pool, trial, styles[-1]
+                ):
+                    yield values
 
 
 def _uniform(pool: Pool, groups: list[list[Trial]]) -> Iterator[Trial]:
@@ -81,6 +101,15 @@ def _uniform(pool: Pool, groups: list[list[Trial]]) -> Iterator[Trial]:
     for paths, numbers in product(combinations(lengths, 2), product(_UNIFORM, repeat=2)):
         uniform = {path: (number,) * lengths[path] for path, number in zip(paths, numbers, strict=True)}
         yield pool.search.attempt(start.call.with_values(uniform))
+
+
+def _as_in_models(pool: Pool, computer: Computer) -> Iterator[Trial]:
+    """The listed calls whose results are open, and all of them with each optional operand in turn."""
+    for trial in filter(computer.can_compute, listed_calls(pool, computer)):
+        yield from [trial] * (computer.ordinary(trial) is None)
+        for change, *_ in pool.signature.ordinary_changes(trial.call):
+            if type(change.value) is Tensor and trial.call.at(change.path) is None:
+                yield from filter(None, [pool.search.changed(trial, change)])
 
 
 def _square(pool: Pool, trials: list[Trial]) -> Iterator[Trial]:
@@ -110,12 +139,13 @@ def _retyped(pool: Pool, alike: dict[tuple[Path, ...], list[Trial]]) -> Iterator
             yield from pool.search.with_each_type(trial)
 
 
-def _unsettled(computer: Computer, pool: Pool, trial: Trial) -> Values | None:
-    data = draw(trial.call, pool.signature, computer.numerics, Style(positive=True))
+def _unsettled(computer: Computer, pool: Pool, trial: Trial, style: Style) -> Values | None:
+    data = draw(trial.call, pool.signature, computer.numerics, style)
     outputs = computer.compute(trial.call, data)
     if not (outputs and all(np.isfinite(plain(output)).all() for output in outputs)):
         return None  # after an overflow, any order of operations gives another result
-    return computer.with_tolerances(trial, data, outputs)
+    values = computer.with_tolerances(trial, data, outputs)
+    return values.exact() if style.halving else values
 
 
 def _evenly(trials: Sequence[Trial], most: int) -> list[Trial]:

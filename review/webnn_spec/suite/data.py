@@ -52,6 +52,7 @@ KINDS_OF_DATA = {
     "negative zero": [Style(negative=True, scale=0)],
     "angular": [Style(scale=math.pi)],
     "halving": [Style(halving=True, gain=2)],
+    "saturating": [Style(halving=True, gain=512)],
 }
 FOR_EVERY_OPERATOR = ("precise", "large")
 

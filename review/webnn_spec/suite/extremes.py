@@ -1,10 +1,11 @@
-"""Cases beyond what a conformance suite may ask: long axes, huge values, and results that are left open."""
+"""Cases beyond what a conformance suite may ask: long axes and lists, huge values, and open results."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from webnn_runtime.data_types import DATA_TYPES
 from webnn_spec.engine.cases import Case
-from webnn_spec.engine.values import SMALL_ELEMENTS
+from webnn_spec.engine.values import SMALL_ELEMENTS, Tensor
 from webnn_spec.search.mutators import lengthened
 from webnn_spec.search.trials import Trial
 from webnn_spec.suite.data import Style, draw, filled
@@ -13,6 +14,7 @@ from webnn_spec.suite.results import Computer, Values
 
 # Just past the sizes of common blocks, and past what a byte counts.
 _LONG_SIZES = (67, 261, 1031)
+_LONG_LISTS = (5, 9, 17, 35)
 _MOST_BASES = 4
 
 
@@ -23,6 +25,7 @@ def extreme_cases(pool: Pool, computer: Computer, trials: Sequence[Trial]) -> It
         yield from (
             values.case() for values in _long(pool, computer, base, _LONG_SIZES[: 1 if position else None])
         )
+    yield from (values.case() for values in _long_lists(pool, computer, bases[0]))
     for trial in pool.search.with_each_type(bases[0]):
         if pool.is_required(trial) and computer.can_compute(trial):
             yield from (values.case() for values in _huge(computer, trial))
@@ -39,6 +42,15 @@ def _long(pool: Pool, computer: Computer, base: Trial, sizes: Sequence[int]) -> 
             )
             found = (computer.ordinary(trial, most=SMALL_ELEMENTS) for trial in trials if trial)
             yield from filter(None, [next(filter(None, found), None)])
+
+
+def _long_lists(pool: Pool, computer: Computer, base: Trial) -> Iterator[Values]:
+    """Lists of more operands than a back end takes at once."""
+    for path, items in base.call.values_of(tuple).items():
+        for length in _LONG_LISTS if items and type(items[0]) is Tensor else ():
+            operands = tuple(replace(items[0], name=f"item{n}") for n in range(length))
+            trial = pool.search.attempt(base.call.with_value(path, operands))
+            yield from filter(None, [computer.ordinary(trial, most=SMALL_ELEMENTS)])
 
 
 def _huge(computer: Computer, trial: Trial) -> Iterator[Values]:

@@ -41,11 +41,17 @@ class OperatorCalls:
         ]
 
     def call_on(
-        self, source: Tensor, random: Random, *, per_tensor: bool, as_second: bool
+        self,
+        source: Tensor,
+        random: Random,
+        *,
+        per_tensor: bool,
+        as_second: bool,
+        beside: tuple[int, ...] = (),
     ) -> tuple[Trial, Tensor] | None:
         """A call, and the operand in it that is like `source`: the first, or `as_second` if that can be.
 
-        With `per_tensor`, the others have one element if they can.
+        With `per_tensor`, the others have one element if they can. `beside` is the shape to try for them.
         """
         plain = self.signature.plain(len(source.shape), 1)
         if not (operands := plain.values_of(Tensor)):
@@ -53,7 +59,7 @@ class OperatorCalls:
         seconds = [path for path in list(operands)[1:2] if as_second and self._may_be(operands[path], source)]
         place = [*seconds, *operands][0]
         own, others = operands[place], [item for item in operands.items() if item[0] != place]
-        shape = random.choice([source.shape, tuple(random.randint(2, 3) for _ in source.shape)])
+        shape = beside or random.choice([source.shape, tuple(random.randint(2, 3) for _ in source.shape)])
         fitted = {
             path: replace(
                 other,

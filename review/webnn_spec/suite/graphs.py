@@ -25,8 +25,9 @@ _GRAPHS_TRIED, _CALLS_TRIED = 12, 3
 _LONGEST = 6
 _BATCH = 100
 # A round has one seed for each operator. These say what takes turns in it, and then begin again.
-_ROUNDS = ("operators", "operators", "operators", "forks and folds", "patterns", "patterns")
+_ROUNDS = ("operators", "operators", "repeats", "forks and folds", "patterns", "patterns")
 _SHAPES = [(7,), (3, 4), (1, 5), (2, 3, 4), (1, 4, 3), (1, 2, 4, 5), (1, 3, 5, 4), (2, 2, 3, 3)]
+_SQUARE = 3
 # Well within float16, so that no order of operations overflows.
 _LARGEST_VALUE = 255
 
@@ -42,6 +43,9 @@ class Pattern:
     enters_second: bool = False
     folds: bool = False
     forks: bool = False
+    doubles: bool = False
+    tied: bool = False
+    square: bool = False
 
 
 def graph_cases(reference: Reference, seeds: Iterable[int], operators: Sequence[str] = ()) -> Iterator[Case]:
@@ -144,6 +148,8 @@ class _Maker:
                 pattern = self._patterns[seed % len(self._patterns)]
                 chain = [random.choice(link) for link in pattern.chain]
                 wanted = chain[-1]
+            elif kind == "repeats":
+                pattern, chain = Pattern((), tied=cycle % 2 == 1, square=cycle % 2 == 1), [wanted, wanted]
             elif kind == "forks and folds":
                 users = [name for name in _stored()["sets"]["SCALING"] if name in self._operators]
                 pattern = Pattern((), folds=cycle % 2 == 1, forks=cycle % 2 == 0)
@@ -183,19 +189,20 @@ class _Maker:
         starts = [one for one in graph.inputs if one.descriptor() == first.descriptor()][:1] or graph.inputs[
             :1
         ]
+        taken = starts[:1]  # by the operator before
         for position, operator in enumerate(chain[1:] if tips else (), 2):
             is_last = position == len(pattern.chain)
-            rejoined = starts[0] if pattern.rejoins and is_last else None
-            as_second = (pattern.enters_second and is_last) or (not pattern.forks and random.random() < 0.25)
+            may_swap = not (pattern.forks or pattern.tied)
+            as_second = (pattern.enters_second and is_last) or (may_swap and random.random() < 0.25)
             earlier = [tensor for tensor in graph.values if not tensor.constant]
-            sources = [
-                random.choice(starts if pattern.forks else tips),
-                *random.sample(earlier, min(len(earlier), 2)),
-            ]
+            tip = random.choice(starts if pattern.forks else tips)
+            sources = [tip, *random.sample(earlier, min(len(earlier), 2))]
+            siblings = [one for one in tips if one != tip]
+            rejoined = [*siblings, *taken][0] if pattern.rejoins and is_last else None
             found = (
                 self._extend(graph, operator, one, pattern, rejoined, as_second=as_second) for one in sources
             )
-            tips = next(filter(None, found), tips)
+            tips, taken = next(filter(None, found), tips), [tip]
         return graph
 
     def _first_operand(self, chain: list[str], random: Random, pattern: Pattern) -> Tensor:
@@ -208,7 +215,8 @@ class _Maker:
         data_types = rows[0].required_data_types or rows[0].allowed_data_types
         usual = [name for name in data_types if all(name in row.required_data_types for row in rows)]
         favoured = [*(usual or data_types), *(usual or data_types)[:1] * (0 if pattern.folds else 2)]
-        return Tensor(random.choice(favoured), random.choice(shapes), constant=pattern.folds)
+        data_type, shape = random.choice(favoured), random.choice(shapes)
+        return Tensor(data_type, (_SQUARE,) * len(shape) if pattern.square else shape, constant=pattern.folds)
 
     def _extend(
         self,
@@ -223,10 +231,17 @@ class _Maker:
         """Adds a call on `source`, which becomes an input if the graph lacks it. Returns its results."""
         calls, random = self._calls(operator), graph.random
         numerics, is_folded = calls.computer.numerics, pattern.folds and not graph.statements
+        is_doubled = pattern.doubles and not graph.statements
+        beside = (shared or source).shape if shared or is_doubled else ()
+        beside = beside or (_SQUARE,) * len(source.shape) * pattern.square
         for turn in range(_CALLS_TRIED):
             per_tensor = operator in pattern.per_tensor or random.random() < 0.1
             made = calls.call_on(
-                replace(source, constant=False), random, per_tensor=per_tensor, as_second=as_second
+                replace(source, constant=False),
+                random,
+                per_tensor=per_tensor,
+                as_second=as_second,
+                beside=beside,
             )
             if made is None:
                 continue
@@ -243,6 +258,12 @@ class _Maker:
                 is_positive = found and found in graph.inputs and plain(graph.values[found]).min() > 0
                 if found and (is_positive or other.name not in numerics.positive):
                     operands[other] = found
+            is_rejoined = any(operand == shared for own, operand in operands.items() if own != first)
+            if shared and not is_rejoined and turn < _CALLS_TRIED - 1:
+                continue
+            for twin in trial.call.tensors() if is_doubled else ():
+                if twin != first and twin.descriptor() == first.descriptor() and first not in operands:
+                    operands[first] = operands[twin] = trying.new_input(first, data[first], is_constant=False)
             data |= {own: trying.values[operand] for own, operand in operands.items()}
             outputs = calls.computer.settled_outputs(trial, data)
             if outputs and all(
@@ -250,7 +271,9 @@ class _Maker:
             ):
                 graph.adopt(trying)
                 for own in (own for own in trial.call.tensors() if own not in operands):
-                    is_fixed = per_tensor or own.name == numerics.indices or random.random() < 0.6
+                    is_fixed = (
+                        per_tensor or pattern.tied or own.name == numerics.indices or random.random() < 0.6
+                    )
                     is_constant = source.constant if own == first else is_fixed or is_folded
                     operands[own] = graph.new_input(own, data[own], is_constant=is_constant)
                 return graph.add(trial, operands, outputs)
@@ -280,6 +303,8 @@ class _Maker:
                 ):
                     graph.adopt(trying)
                     return made[0]
+        if pattern.tied and (constants := fitting(one for one in graph.inputs if one.constant)):
+            return graph.random.choice(constants)
         alike = fitting(graph.values)
         return (
             graph.random.choice(alike)

@@ -43,6 +43,9 @@ class Values:
             np.array_equal(result, plain(a)) for a in self.data.values()
         )
 
+    def exact(self) -> "Values":
+        return replace(self, tolerances=[{"metric": "ULP", "value": 0}] * len(self.outputs))
+
     def with_constants(self, fed: int) -> "Values":
         """All inputs but the first `fed` become constants, for which back ends often have other code."""
         return replace(self, constants=tuple(self.data)[fed:])
@@ -171,7 +174,7 @@ class Computer:
         ):
             return None
         if style.halving:
-            return replace(values, tolerances=[{"metric": "ULP", "value": 0}] * len(values.outputs))
+            return values.exact()
         return values if not (style.precise or style.gain > 1) or self._is_well_conditioned(values) else None
 
     def _inserted(self, values: Values, planned: list[tuple[Any, int, Any]]) -> Values | None:

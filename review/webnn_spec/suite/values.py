@@ -63,7 +63,7 @@ class ValueChooser:
         self._add_forms()
         fullest = max((v for (_, words), v in self._chosen.items() if not words), key=self._fullness)
         more = [*search.with_each_type(fullest.trial), *self._lengthened(roomy)]
-        self._add(self._computed([*filter(pool.is_required, more), *self._listed()]))
+        self._add(self._computed([*filter(pool.is_required, more), *listed_calls(pool, self._computer)]))
         self._add_kinds_of_data([*typed, *(trial for trial, _ in self._chosen)])
         self._add_lone_constants(roomy[0])
         masked = map(self._computer.not_finite, self._computed([roomy[0], fullest.trial]))
@@ -211,15 +211,6 @@ class ValueChooser:
         variants += lengthened(trials[0].call, -1, _LONG)
         return filter(None, (self._search.repair(call, keep) for call, keep in variants))
 
-    def _listed(self) -> Iterator[Trial]:
-        """The calls of numerics.toml."""
-        signature = self._pool.signature
-        for listed in self._computer.numerics.calls:
-            shapes = zip(signature.arguments, listed["shapes"], strict=False)
-            operands = (Tensor("float32", tuple(shape), name=argument.name) for argument, shape in shapes)
-            others = frozen([*listed.get("arguments", ()), listed.get("options", {})], {})
-            yield self._search.attempt(Call(signature.method, (*operands, *others)))
-
     def _add_lone_constants(self, trial: Trial) -> None:
         """The last operand is one number, for which a back end may put a simpler operator in its place."""
         for number in self._computer.numerics.lone:
@@ -242,6 +233,15 @@ class ValueChooser:
             if kind != "large" or (DATA_TYPES[names[0]].is_float and "limits" not in numerics.edges):
                 found = (self._computer.ordinary(trial, KINDS_OF_DATA[kind]) for trial in alike[:_CANDIDATES])
                 self._add(islice(filter(None, found), 1), f"{kind} values")
+
+
+def listed_calls(pool: Pool, computer: Computer) -> Iterator[Trial]:
+    """The calls of numerics.toml."""
+    for listed in computer.numerics.calls:
+        shapes = zip(pool.signature.arguments, listed["shapes"], strict=False)
+        operands = (Tensor("float32", tuple(shape), name=argument.name) for argument, shape in shapes)
+        others = frozen([*listed.get("arguments", ()), listed.get("options", {})], {})
+        yield pool.search.attempt(Call(pool.signature.method, (*operands, *others)))
 
 
 def _types(trial: Trial) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from tests.review.suite.sample import reference
 from tests.support import PROPOSAL, PROPOSAL_KERNELS
 from webnn_generator.specs import open_spec
 from webnn_spec.engine.case_values import to_array
-from webnn_spec.engine.programs import Program
+from webnn_spec.engine.programs import Program, names_in
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
@@ -77,3 +77,19 @@ def test_a_proposal_gets_graphs_too():
     cases = list(graph_cases(proposed, range(0, 8, 2), ["spaceToDepth", "relu"]))
     assert len(cases) == 4 and all("spaceToDepth" in methods(case) for case in cases)
     assert not any(judge(Runner(proposed.module), case) for case in cases)
+
+
+def test_an_operator_takes_its_own_result_and_then_shares_its_weights():
+    free, tied = graph_cases(reference(), [2, 8], ["matmul"])
+    assert first_operands(free) == first_operands(tied) == ["x0", "y0"]
+    assert [call["arguments"][1]["operand"] for call in tied["calls"]] == ["c1", "c1"]
+
+
+def test_an_operand_is_taken_twice_and_the_parts_of_a_split_meet_again():
+    def operands(operators, method):
+        cases = graph_cases(reference(), [8, 9, 10, 11, 20, 21, 22, 23], operators)
+        calls = (call for case in cases for call in case["calls"] if call["method"] == method)
+        return [list(names_in(call["arguments"])) for call in calls]
+
+    assert ["x0", "x0"] in operands(["mul", "sqrt"], "mul")
+    assert ["y0", "y1"] in map(sorted, operands(["concat", "split"], "concat"))
