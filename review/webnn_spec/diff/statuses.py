@@ -105,7 +105,10 @@ class _Judge:
             names = tuple(dict.fromkeys(found.operation for found in shown))
             topic = shown[0].topic
             reason = topic.format("several operators") if topic in self._common else shown[0].summary
-            return LineStatus("different", reason, names)
+            others = len({found.topic or found.kind for found in shown}) - 1
+            return LineStatus(
+                "different", reason + f", and {counted(others, 'other change')}" * bool(others), names
+            )
         operations = tuple(self._operations.get(id(edit), ()))
         status = self._without_calls(edit) or self._by_calls(edit, operations)
         return replace(status, operations=status.operations or operations)
