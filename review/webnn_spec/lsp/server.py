@@ -31,6 +31,7 @@ from webnn_spec.rendering.markdown import escape, fenced
 CHECKED = "$/webnn-spec/checked"
 _PAUSE_SECONDS = 0.01  # so that keystrokes which have queued up are read as one
 _IDLE_SECONDS = 2
+_MOST_UNTIDY_ANSWERS = 25  # each leaves about a megabyte
 _KINDS = {
     "variable": lsp.CompletionItemKind.Variable,
     "term": lsp.CompletionItemKind.Function,
@@ -55,6 +56,7 @@ class Server(LanguageServer):
         super().__init__(SOURCE, version("webnn-spec"))
         self._kernels_for = kernels_for
         self._documents: dict[str, _Document] = {}
+        self._untidy_answers = 0
         self._tasks: set[asyncio.Task[None]] = set()
         triggers = lsp.CompletionOptions(trigger_characters=["|", "=", "{", "/"])
         features: list[tuple[str, Any, Callable[..., Any]]] = [
@@ -145,11 +147,15 @@ class Server(LanguageServer):
         await self._tidy(document)
 
     async def _tidy(self, document: _Document) -> None:
-        """Left to itself, the collector would hold up an answer. It runs in full once the typing pauses."""
+        """Left to itself, the collector would hold up an answer. It waits for a pause, but not for ever."""
         gc.collect(0)
-        await asyncio.sleep(_IDLE_SECONDS)
-        if not document.is_outdated.is_set():
-            gc.collect()
+        self._untidy_answers += 1
+        if self._untidy_answers < _MOST_UNTIDY_ANSWERS:
+            await asyncio.sleep(_IDLE_SECONDS)
+            if document.is_outdated.is_set():
+                return
+        self._untidy_answers = 0
+        gc.collect()
 
     def _text(self, uri: str) -> Text:
         lines = re.split(r"\r\n?|\n", self.workspace.get_text_document(uri).source)
