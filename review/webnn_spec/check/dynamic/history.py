@@ -84,7 +84,7 @@ class History(Log):
 
         placing, carriers, frame = list[Write](), set[str](), None
         for write in self._writes if wrong is not None else ():
-            if write.frame is frame and n.root_of(write.target) not in carriers:
+            if (own := _writes_in(frame, write)) and carriers.isdisjoint(n.root_of(w.target) for w in own):
                 continue
             if isinstance(write.target, n.Field) and write.items is None:
                 continue  # an option that happens to have that value
@@ -92,7 +92,8 @@ class History(Log):
             is_item = is_wrong(write.items[-1] if write.items else write.value) and not nodes(n.For)
             if is_item and any(node.op in _CALCULATING for node in nodes(n.Primitive)):
                 return write.stack
-            placing += [write] * (is_item and not shape_of(write.value))
+            is_unpacked = any(len(one.places) > 1 for one in nodes(n.Assign))  # which only names each size
+            placing += [write] * (is_item and not shape_of(write.value) and not is_unpacked)
             is_copied = (
                 is_item and write.items is None and isinstance(write.target, n.Variable) and nodes(n.Index)
             )
@@ -142,3 +143,11 @@ class History(Log):
     def _makes_operator(self, frame: Frame) -> bool:
         effects = self._core.functions[frame.algorithm.name].all(n.Intrinsic)
         return any(one.effect is n.Effect.NEW_OPERATOR for one in effects)
+
+
+def _writes_in(frame: Frame | None, write: Write) -> list[Write]:
+    """The write itself if it is the frame's, or else those of the frame's step that called its helper."""
+    inner, writes = write.frame, [write]
+    while inner is not frame and inner.caller:
+        inner, writes = inner.caller.frame, inner.caller.writes
+    return writes if inner is frame else []
