@@ -69,9 +69,10 @@ class _Shrinker:
             self._make_plain(odd[len(odd) // 2 :])
 
     def _make_small(self, variables: Sequence[Term]) -> None:
-        """One at a time, which needs no solver."""
+        """One at a time, which needs no solver. A multiple of another number can often be that number."""
+        candidates = sorted({*_SMALL, *map(Valuation(self._values), variables)})
         for variable in variables:
-            lower = (n for n in _SMALL if variable.low <= n < Valuation(self._values)(variable))
+            lower = (n for n in candidates if max(variable.low, 1) <= n < Valuation(self._values)(variable))
             any(self._accepts({variable.data[0]: value}) for value in lower)
 
     def _minimise(self, cost: Int) -> None:

@@ -44,15 +44,15 @@ def test_rewording_is_identical():
 
 
 @pytest.mark.slow
-def test_a_check_that_never_fails_is_no_change():
+def test_a_check_that_never_fails_changes_nothing_and_is_pointed_out():
     report = compare(PIN, softmax_with(f"If |input|'s [=MLOperand/rank=] is 0, then {THROW}"))
     assert (report.verdict, [found.operation for found in report.comparisons]) == (
         "no-difference-found",
         ["MLGraphBuilder.softmax"],
     )
-    assert render(as_document(report), "text").endswith(
-        "Proved the same for ranks and list lengths up to 6: softmax."
-    )
+    assert report.comparisons[0].proof.result == "same"
+    text = render(as_document(report), "text")
+    assert "not examined  line 9: this new step can never take effect: step 4 has already" in text
 
 
 def test_a_change_has_its_smallest_witness_and_its_step():
