@@ -148,6 +148,6 @@ class History(Log):
 def _writes_in(frame: Frame | None, write: Write) -> list[Write]:
     """The write itself if it is the frame's, or else those of the frame's step that called its helper."""
     inner, writes = write.frame, [write]
-    while inner is not frame and inner.caller:
-        inner, writes = inner.caller.frame, inner.caller.writes
+    while inner is not frame and (caller := inner.caller):
+        inner, writes = caller.frame, caller.writes
     return writes if inner is frame else []
