@@ -41,7 +41,7 @@ RULES = {rule.id: rule for rule in _RULES}
 
 def find_defects(request: Request) -> Examination:
     if request.spec.source is None:
-        message = "the spec's JavaScript and prose are not bundled; give an index.bs to check them"
+        message = "the scripts did not run, and descriptions were not read: give SPEC, an index.bs with both"
         return Examination(gaps=[Gap(Reason.NO_SOURCE, message)])
     if not has_engine():
         message = f"the emulations and examples did not run. {NEEDS_EXTRA}"
