@@ -1,11 +1,12 @@
 """Finds the JavaScript that emulates an operator."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from webnn_generator.syntax.document import Model, Script
 from webnn_generator.syntax.idl import Operation
+from webnn_generator.syntax.walk import closure
 
 CPU_SECONDS = 2
 MEMORY_BYTES = 2**28
@@ -31,13 +32,12 @@ def emulation_of(name: str, scripts: Sequence[Script]) -> Script | None:
 
 def with_helpers(script: Script, scripts: Sequence[Script]) -> list[Script]:
     """The script, after those whose functions it calls."""
-    needed = [script]
-    for caller in needed:
-        for name in re.findall(r"(?<![.\w])(\w+)\(", re.sub("//.*", "", caller.code)):
-            definer = emulation_of(name, (*scripts, script))
-            if definer and all(definer is not known for known in needed):
-                needed.append(definer)
-    return needed[::-1]
+
+    def helpers_of(caller: Script) -> Iterable[Script]:
+        called = re.findall(r"(?<![.\w])(\w+)\(", re.sub("//.*", "", caller.code))
+        return filter(None, (emulation_of(name, (*scripts, script)) for name in called))
+
+    return closure([script], helpers_of)[::-1]
 
 
 def whole_code(script: Script, scripts: Sequence[Script]) -> str:

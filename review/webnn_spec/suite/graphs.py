@@ -186,10 +186,9 @@ class _Maker:
         graph, first = _Graph(random), self._first_operand(chain, random, pattern)
         tips = self._extend(graph, chain[0], first, pattern)
         # The chain's first operand, under the name that it has got.
-        starts = [one for one in graph.inputs if one.descriptor() == first.descriptor()][:1] or graph.inputs[
-            :1
-        ]
-        taken = starts[:1]  # by the operator before
+        alike = [one for one in graph.inputs if one.descriptor() == first.descriptor()]
+        starts = (alike or graph.inputs)[:1]
+        taken = starts  # by the operator before
         for position, operator in enumerate(chain[1:] if tips else (), 2):
             is_last = position == len(pattern.chain)
             may_swap = not (pattern.forks or pattern.tied)
