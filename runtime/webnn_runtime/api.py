@@ -1,7 +1,6 @@
 """The ways to call one generated package's methods."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -84,7 +83,7 @@ class Api(Catalog):
             return types.exported(result.result()) if isinstance(result, Promise) else result
         except ValidationError as error:
             if mistake := likely_mistake(self.methods.get((type(target).__name__, name), []), arguments):
-                error.reason, error.stack = mistake, tuple(replace(one, step="") for one in error.stack[:1])
+                error.reason, error.stack = mistake, tuple(one._replace(step="") for one in error.stack[:1])
             raise
 
     def initialise(self, instance: Interface, *arguments: Any) -> None:

@@ -1,8 +1,6 @@
 """Bounds the work of one call, since the steps may come from anyone's pull request."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from webnn_runtime.errors import Cause, Stuck
 
@@ -29,11 +27,14 @@ def spend(iterations: int = 1) -> bool:
     return True
 
 
-@contextmanager
-def iteration_limit(iterations: int) -> Iterator[None]:
-    """Sets the budget of each call that this thread makes."""
-    previous, _budget.limit = _budget.limit, iterations
-    try:
-        yield
-    finally:
-        _budget.limit = previous
+class iteration_limit:
+    """Sets the budget of each call that this thread makes. A search enters it too often for a generator."""
+
+    def __init__(self, iterations: int) -> None:
+        self._iterations = iterations
+
+    def __enter__(self) -> None:
+        self._previous, _budget.limit = _budget.limit, self._iterations
+
+    def __exit__(self, *_error: object) -> None:
+        _budget.limit = self._previous

@@ -1,13 +1,12 @@
 """The three ways in which a call can end badly."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 SPEC_URL = "https://www.w3.org/TR/webnn/"
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """A step of an algorithm, and the id of the section that holds it."""
 
     algorithm: str

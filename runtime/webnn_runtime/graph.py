@@ -69,12 +69,13 @@ def graph_of(builder: Interface) -> Graph:
 
 def operands_in(*values: Any) -> List:
     """One flat list of what the steps connect. MISSING is an item whose condition did not hold."""
-    return List(
-        item
-        for value in values
-        if value is not MISSING
-        for item in (value if isinstance(value, List | OrderedSet | Queue) else [value])
-    )
+    operands = List()
+    for value in values:
+        if isinstance(value, (List, OrderedSet, Queue)):
+            operands += value
+        elif value is not MISSING:
+            operands.append(value)
+    return operands
 
 
 def named_dimensions(first: str, second: str, shape: List, layout: str) -> List:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from webnn_runtime import numbers, profiles
@@ -156,8 +157,12 @@ def float_values(_standard: str, format_name: str, _excluded: float, bounds: Seq
 def closest_float(values: FloatValues | str, number: Any) -> float:
     if isinstance(values, str):
         return float(data_type_named(values).nearest(_number(number)))
-    bounds = _given(values, {"FloatValues": None}, "a set of floats").bounds
-    exact = Fraction(numbers.exact(min(max(_number(number), min(bounds)), max(bounds))))
+    return _closest(_given(values, {"FloatValues": None}, "a set of floats"), _number(number))
+
+
+@lru_cache(maxsize=256)
+def _closest(values: FloatValues, number: Any) -> float:
+    exact = Fraction(numbers.exact(min(max(number, min(values.bounds)), max(values.bounds))))
     # A double's or an integer's denominator is a power of two, so this is the exponent.
     exponent = exact.numerator.bit_length() - exact.denominator.bit_length()
     spacing = Fraction(2) ** (max(exponent, values.least_exponent) - values.precision)

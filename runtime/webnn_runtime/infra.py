@@ -170,7 +170,8 @@ class Between:
     high: Any = None
 
     def __contains__(self, value: Any) -> bool:
-        return is_integer(value) and bool(self.low <= value and (self.high is None or value <= self.high))
+        is_whole = type(value) is int or is_integer(value)
+        return is_whole and bool(self.low <= value and (self.high is None or value <= self.high))
 
 
 def indices_from(start: Any, stop: Any, *, inclusive: bool = False) -> List:

@@ -48,7 +48,7 @@ def is_negative_zero(value: object) -> bool:
 
 def bounded(value: Any) -> Any:
     """The result of arithmetic, which must not grow without end. A whole number is an `int`."""
-    if isinstance(value, float):
+    if (type(value) is int and value.bit_length() <= MAX_BITS) or isinstance(value, float):
         return value
     if max(value.numerator.bit_length(), value.denominator.bit_length()) > MAX_BITS:
         raise _too_long()
@@ -98,7 +98,7 @@ def power(base: Any, exponent: Any) -> Any:
             raise Stuck(
                 f"{describe(base)} has no power {describe(exponent)}", cause=Cause.ARITHMETIC
             ) from None
-    result = bounded(Fraction(exact(base)) ** abs(int(exponent)))
+    result = bounded(exact(base) ** abs(int(exponent)))
     return divide(1, result) if exponent < 0 else result
 
 
@@ -144,7 +144,7 @@ def type_max(type_name: str) -> Any:
 
 
 def in_range_of(value: Any, type_name: str) -> bool:
-    low, high = _range_of(type_name)
+    low, high = INTEGER_RANGES.get(type_name) or _range_of(type_name)
     return bool(low <= value <= high)
 
 

@@ -6,6 +6,7 @@ A slot or member that no step has set is an attribute that is absent.
 import re
 from collections.abc import Iterator
 from copy import copy
+from functools import lru_cache
 from itertools import count
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from weakref import WeakValueDictionary
@@ -71,6 +72,7 @@ class Dictionary:
         return "{" + ", ".join(f"{n}: {describe(v, 2)}" for n, v in present if v not in (None, "")) + "}"
 
 
+@lru_cache(maxsize=256)
 def _camel_case(attribute: str) -> str:
     return re.sub(r"_(\w?)", lambda found: found[1].upper(), attribute)
 

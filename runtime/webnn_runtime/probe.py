@@ -1,13 +1,11 @@
 """What instrumented code reports to. A site is an index into the emitter's list of sites."""
 
 import operator
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
-_T = TypeVar("_T")
-_COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
+COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
     "==": operator.eq,
     "!=": operator.ne,
     "<": operator.lt,
@@ -18,93 +16,77 @@ _COMPARISONS: dict[str, Callable[[Any, Any], Any]] = {
 
 
 class Listener:
-    """Override what you need."""
+    """Override what you need. The steps go on with what a method returns."""
 
     def enter(self, site: int, arguments: tuple[Any, ...]) -> None:
         """An algorithm starts."""
 
-    def leave(self, site: int, result: Any, error: BaseException | None) -> None:
+    def leave(self, result: Any, error: BaseException | None) -> None:
         """An algorithm returns `result`, or raises `error`."""
 
-    def step(self, site: int) -> None:
+    def step(self, site: int, /) -> None:
         """A step starts."""
 
-    def branch(self, site: int, taken: bool) -> None:
-        """A whole condition has been decided."""
+    def branch(self, site: int, value: Any) -> bool:
+        """Decides a whole condition."""
+        return bool(value)
 
-    def condition(self, site: int, holds: bool) -> None:
-        """One condition of an "and", an "or", an "any" or an "each" has been decided."""
+    def condition(self, site: int, value: Any) -> bool:
+        """Decides one condition of an "and", an "or", an "any" or an "each"."""
+        return bool(value)
 
-    def compare(self, site: int, left: Any, right: Any, holds: bool) -> None:
-        """Two values have been compared."""
+    def compare(self, site: int, left: Any, relation: str, right: Any) -> bool:
+        return bool(COMPARISONS[relation](left, right))
 
-    def assign(self, site: int, value: Any) -> None:
-        """A variable, member or item has been set, or a collection has been changed."""
+    def assign(self, site: int, value: Any, /) -> Any:
+        """A variable, member or item is set, or a collection has been changed."""
+        return value
+
+
+# These do what a `Listener` does, several times as fast as a function in Python can.
+PASS_ON: Any = dict[int, Any]().get
+NOBODY = Listener()
+vars(NOBODY).update(step=id, branch=PASS_ON, condition=PASS_ON, assign=PASS_ON)
 
 
 class Probe:
     """`first_sites` gives the index of the first site of each module of steps."""
 
     def __init__(self, first_sites: dict[str, int]) -> None:
-        self._first_sites = first_sites
-        self.listener = Listener()
+        self.first_sites = first_sites
+        self.listener = NOBODY
 
-    @contextmanager
-    def listening(self, listener: Listener) -> Iterator[None]:
-        previous, self.listener = self.listener, listener
-        try:
-            yield
-        finally:
-            self.listener = previous
-
-    def reporter(self, module: str) -> "Reporter":
-        return Reporter(self, self._first_sites[module])
-
-
-class Reporter:
-    """What one module's code calls, with sites that count from its own first."""
-
-    def __init__(self, probe: Probe, first: int) -> None:
-        self._probe = probe
-        self._first = first
-
-    def muted(self) -> AbstractContextManager[None]:
-        return self._probe.listening(Listener())
+    def listening(self, listener: Listener) -> "_Listening":
+        return _Listening(self, listener)
 
     def algorithm(self, site: int) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
         def decorate(steps: Callable[..., Any]) -> Callable[..., Any]:
             @wraps(steps)
             def reported(*arguments: Any) -> Any:
-                self._probe.listener.enter(self._first + site, arguments)
+                if (listener := self.listener) is NOBODY:
+                    return steps(*arguments)
+                listener.enter(site, arguments)
                 try:
                     result = steps(*arguments)
                 except BaseException as error:
-                    self._probe.listener.leave(self._first + site, None, error)
+                    listener.leave(None, error)
                     raise
-                self._probe.listener.leave(self._first + site, result, None)
+                listener.leave(result, None)
                 return result
 
             return reported
 
         return decorate
 
-    def step(self, site: int) -> None:
-        self._probe.listener.step(self._first + site)
 
-    def branch(self, site: int, value: Any) -> bool:
-        self._probe.listener.branch(self._first + site, taken := bool(value))
-        return taken
+class _Listening:
+    """A class, because a search enters it for each call and `contextmanager` takes four times as long."""
 
-    def condition(self, site: int, value: Any) -> bool:
-        self._probe.listener.condition(self._first + site, holds := bool(value))
-        return holds
+    def __init__(self, probe: Probe, listener: Listener) -> None:
+        self._probe, self._listener = probe, listener
 
-    def compare(self, site: int, left: Any, relation: str, right: Any) -> bool:
-        self._probe.listener.compare(
-            self._first + site, left, right, holds := bool(_COMPARISONS[relation](left, right))
-        )
-        return holds
+    def __enter__(self) -> None:
+        self._previous, self._probe.listener = self._probe.listener, self._listener
 
-    def assign(self, site: int, value: _T) -> _T:
-        self._probe.listener.assign(self._first + site, value)
-        return value
+    def __exit__(self, *_error: object) -> None:
+        self._probe.listener = self._previous

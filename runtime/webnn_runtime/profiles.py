@@ -59,8 +59,10 @@ def _within(profile: Any, allowed: Any, name: str = "") -> Any:
 
 
 def is_held_to_profile(target: Interface) -> bool:
-    is_builder = type(target).__name__ == target.__roles__.builder
-    return hasattr(getattr(target, "_context", None) if is_builder else target, _PROFILE)
+    slots = vars(target)
+    if type(target).__name__ == target.__roles__.builder:
+        slots = getattr(slots.get("_context"), "__dict__", slots)
+    return _PROFILE in slots
 
 
 def run_checked(target: Any, method: str, overload: Overload, arguments: list[Any]) -> Any:

@@ -16,7 +16,7 @@ from typing import Any, NoReturn, TypeVar
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import Cause, DOMException, Place, SpecError, Stuck, ValidationError
 from webnn_runtime.infra import FAILURE, Failure
-from webnn_runtime.probe import Reporter
+from webnn_runtime.probe import NOBODY, Probe
 
 _Error = TypeVar("_Error", bound=SpecError)
 _MOST_REASONS = 16
@@ -41,7 +41,7 @@ _record = _Record()
 class Section:
     """Makes the errors of one module of steps, and gives them their places."""
 
-    def __init__(self, anchor: str, probe: Reporter | None = None) -> None:
+    def __init__(self, anchor: str, probe: Probe | None = None) -> None:
         self.reasons: dict[str, Callable[..., str]] = {}
         self._anchor, self._probe = anchor, probe
 
@@ -86,7 +86,7 @@ class Section:
         if code not in self.reasons:
             return "the steps end in this error"
         try:
-            with self._probe.muted() if self._probe else nullcontext():  # it calls steps again
+            with self._probe.listening(NOBODY) if self._probe else nullcontext():  # it calls steps again
                 return str(self.reasons[code](*values))
         except (SpecError, StopIteration):  # the steps have changed what the condition was about
             return "the step's condition held"

@@ -50,7 +50,9 @@ def described(node: n.Expr, scope: Scope) -> str:
 
 def probed(kind: Literal["branch", "condition"], node: n.Expr, scope: Scope, at_least: int = TERNARY) -> str:
     site = scope.site(kind, node)
-    return emit(node, scope, at_least) if site is None else f"probe.{kind}({site}, {emit(node, scope)})"
+    if site is None:
+        return emit(node, scope, at_least)
+    return f"probe.listener.{kind}({site}, {emit(node, scope)})"
 
 
 def stuck(node: n.Stuck, scope: Scope) -> str:
@@ -223,7 +225,8 @@ def _comparison(node: n.Primitive, scope: Scope) -> Code:
     if n.is_identity_test(node):
         relation = "is" if node.op is Op.EQUAL else "is not"
     elif (site := scope.site("compare", node)) is not None:
-        return ATOM, f"probe.compare({site}, {emit(left, scope)}, {string(relation)}, {emit(right, scope)})"
+        compared = f"{emit(left, scope)}, {string(relation)}, {emit(right, scope)}"
+        return ATOM, f"probe.listener.compare({site}, {compared})"
     return COMPARISON, f"{emit(left, scope, SUM)} {relation} {emit(right, scope, SUM)}"
 
 

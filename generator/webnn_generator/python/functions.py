@@ -144,7 +144,7 @@ class _Writer:
             if not isinstance(statement, n.Begin):
                 lines += self._starting(statement) + self._statement(statement)
             elif (site := self._scope.site("step", statement)) is not None:
-                lines.append(Line(f"probe.step({site})", statement.step))
+                lines.append(Line(f"probe.listener.step({site})", statement.step))
         return lines
 
     def _body(self, block: n.Block, owner: n.Node, step: str = "") -> list[Line]:
@@ -192,7 +192,8 @@ class _Writer:
                 code = f"{names} = {scope.call('unpacked', emit(value, scope), str(len(changed)))}"
             case n.Assign(target, value):
                 code, site = probed("branch", value, scope), scope.site("assign", target)
-                code = f"{emit(target, scope)} = {code if site is None else f'probe.assign({site}, {code})'}"
+                reported = code if site is None else f"probe.listener.assign({site}, {code})"
+                code = f"{emit(target, scope)} = {reported}"
             case n.Do(value):
                 code, changed = emit(value, scope), getattr(value, "arguments", ())[:1]
             case n.Throw(n.Intrinsic(Effect.ERROR) as made):
@@ -227,7 +228,7 @@ class _Writer:
 
     def _reports(self, *changed: n.Expr) -> list[Line]:
         return [
-            Line(f"probe.assign({site}, {emit(one, self._scope)})", one.step)
+            Line(f"probe.listener.assign({site}, {emit(one, self._scope)})", one.step)
             for one in changed
             if (site := self._scope.site("assign", one)) is not None
         ]

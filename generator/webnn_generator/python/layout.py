@@ -10,8 +10,8 @@ from webnn_generator.python.names import BUILTINS, VOCABULARY, Namer, snake_case
 from webnn_generator.syntax.walk import closure
 
 _OUR_NAMES = {
-    "annotations", "bindings", "dictionaries", "error", "idl", "interfaces", "probe", "section", "step",
-    "tables", "this",
+    "annotations", "bindings", "dictionaries", "error", "first_site", "idl", "interfaces", "probe", "section",
+    "step", "tables", "this",
 }  # fmt: skip
 
 

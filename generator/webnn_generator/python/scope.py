@@ -62,8 +62,10 @@ class Scope:
         (self.imports.interfaces if is_interface else self.imports.dictionaries).add(class_name(name))
         return class_name(name)
 
-    def site(self, kind: SiteKind, node: n.Node | None) -> int | None:
-        return None if self.is_describing else self.sites.get((kind, id(node)))
+    def site(self, kind: SiteKind, node: n.Node | None) -> str | None:
+        """The code for its index among the sites of all modules."""
+        own = None if self.is_describing else self.sites.get((kind, id(node)))
+        return None if own is None else f"first_site + {own}"
 
     def refusing(self, method: str, node: n.Node, *first: str) -> str:
         """The call that makes an error or a helper's no, with what its message needs."""

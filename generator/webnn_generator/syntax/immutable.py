@@ -1,8 +1,22 @@
 """The base of every class of nodes, in the syntax and in the core."""
 
+import functools
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
-from typing import Any, dataclass_transform
+from typing import TYPE_CHECKING, Any, dataclass_transform
+
+if TYPE_CHECKING:
+    from functools import cached_property as cached_property
+else:
+
+    class cached_property(functools.cached_property):
+        """Without the lock that Python 3.11 takes, which costs more than most of our properties."""
+
+        def __get__(self, instance: Any, owner: Any = None) -> Any:
+            if instance is None:
+                return self
+            object.__setattr__(instance, self.attrname, value := self.func(instance))
+            return value
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))

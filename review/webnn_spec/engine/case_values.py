@@ -51,7 +51,13 @@ def encode_number(number: int | float) -> Any:
 
 
 def encode_data(array: Array) -> list[Any]:
-    return [encode_number(number) for number in plain(array).ravel().tolist()]
+    values = plain(array).ravel()
+    numbers: list[Any] = values.tolist()
+    if values.dtype.kind == "f" or values.itemsize == 8:
+        is_odd = ~np.isfinite(values) | (values == 0) if values.dtype.kind == "f" else abs(values / 2) >= 2**51
+        for position in is_odd.nonzero()[0].tolist():
+            numbers[position] = encode_number(numbers[position])
+    return numbers
 
 
 def to_array(tensor: Mapping[str, Any]) -> Array:
@@ -62,6 +68,8 @@ def to_array(tensor: Mapping[str, Any]) -> Array:
         raise NotImplementedError('an operand with a dynamic dimension has no values without "sizes"')
     if isinstance(data, np.ndarray):
         return known.stored(data).reshape(shape)
+    if isinstance(data, list) and data and _are_plain(data, known):
+        return known.stored(np.array(data, float if known.is_float else known.plain_dtype)).reshape(shape)
     numbers = [
         decode(n, {}) if isinstance(n, dict) else n for n in (data if isinstance(data, list) else [data])
     ]
@@ -70,6 +78,14 @@ def to_array(tensor: Mapping[str, Any]) -> Array:
     else:
         flat = known.stored(np.array([_stored_integer(n, known) for n in numbers], known.plain_dtype))
     return flat.reshape(shape) if isinstance(data, list) else np.full(shape, flat[0], flat.dtype)
+
+
+def _are_plain(numbers: list[Any], known: DataType) -> bool:
+    """Whether NumPy takes them all as they are."""
+    kinds = set(map(type, numbers))
+    if known.is_float:
+        return kinds == {float} or (kinds <= {int, float} and max(map(abs, numbers)) < _MOST_EXACT)
+    return kinds == {int} and known.lowest <= min(numbers) and max(numbers) <= known.highest
 
 
 def _stored_integer(number: int | float, known: DataType) -> int:

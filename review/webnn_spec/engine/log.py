@@ -8,7 +8,7 @@ from webnn_generator.core.nodes import Expr
 from webnn_generator.syntax.document import Algorithm
 from webnn_runtime.describing import describe
 from webnn_runtime.errors import Place
-from webnn_runtime.probe import Listener
+from webnn_runtime.probe import COMPARISONS, Listener
 from webnn_runtime.roles import shape_of
 from webnn_spec.engine.reference import Reference
 
@@ -101,7 +101,7 @@ class Log(Listener):
             frame.shown = tuple(map(describe, arguments))
             self._add(frame)
 
-    def leave(self, site: int, result: Any, error: BaseException | None) -> None:
+    def leave(self, result: Any, error: BaseException | None) -> None:
         frame = self._open.pop()
         frame.result, frame.error, frame.end = result, error, self._time + 1
         frame.shown_result = None if error else describe(result)
@@ -110,16 +110,18 @@ class Log(Listener):
         if visit := self._visit(site, is_start=True):
             visit.frame.step = visit.step
 
-    def branch(self, site: int, taken: bool) -> None:
+    def branch(self, site: int, value: Any) -> bool:
         if visit := self._visit(site):
-            visit.taken = taken
+            visit.taken = bool(value)
+        return bool(value)
 
-    def compare(self, site: int, left: Any, right: Any, holds: bool) -> None:
+    def compare(self, site: int, left: Any, relation: str, right: Any) -> bool:
+        holds = bool(COMPARISONS[relation](left, right))
         if visit := self._visit(site):
-            relation = self._sites[site].core.op.value
             visit.tests.append((f"{describe(left)} {relation} {describe(right)}", holds))
+        return holds
 
-    def assign(self, site: int, value: Any) -> None:
+    def assign(self, site: int, value: Any) -> Any:
         if visit := self._visit(site):
             listed = value if isinstance(value, list) else shape_of(value)
             items, target = tuple(listed) if isinstance(listed, list) else None, self._sites[site].core
@@ -128,6 +130,7 @@ class Log(Listener):
             )
             visit.writes.append(write)
             self.writes.append(write)
+        return value
 
     def _add(self, frame: Frame) -> None:
         self.frames.append(frame)

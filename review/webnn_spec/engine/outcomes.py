@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
+from webnn_generator.syntax.immutable import cached_property
 from webnn_runtime.data_types import Array
 from webnn_runtime.errors import Cause, DOMException, KernelError, Place, SpecError, Stuck, ValidationError
 from webnn_spec.engine.case_values import encode_data
@@ -18,6 +19,11 @@ INPUTS, COMPUTING = "inputs", "compute"
 
 class Unsettled(Stuck):
     """A program waits for a promise that no step is left to settle."""
+
+
+@lru_cache(maxsize=1024)
+def _without_sections(stack: tuple[Place, ...]) -> tuple[Place, ...]:
+    return tuple(Place(place.algorithm, place.step) for place in stack)
 
 
 @dataclass(eq=False)
@@ -57,7 +63,7 @@ class Outcome:
     def stack(self) -> tuple[Place, ...]:
         """The steps under way when it threw or got stuck. The one that decides is last."""
         stack = self.error.stack if isinstance(self.error, SpecError) else ()
-        return tuple(Place(place.algorithm, place.step) for place in stack)
+        return _without_sections(stack)
 
     @property
     def cause(self) -> Cause | None:

@@ -95,7 +95,7 @@ class Runner:
         if by_getters:
             data_type = self.api.get(operand, self.roles.data_type) or data_type
             shape = shape if (shown := self.api.get(operand, self.roles.shape)) is None else shown
-        if all(type(size) is int for size in shape):
+        if {int}.issuperset(map(type, shape)):
             return Tensor(data_type, tuple(shape))
         if not all(is_integer(size) or self.is_dynamic(size) for size in shape):
             problem = f"the output's shape is {describe(shape)}, which is no list of integers"

@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any, ClassVar
 
-from webnn_generator.syntax.immutable import Immutable
+from webnn_generator.syntax.immutable import Immutable, cached_property
 from webnn_runtime.data_types import DATA_TYPES
 from webnn_spec.engine.case_values import decode, tag_of
 
@@ -32,7 +31,11 @@ class Options(Immutable):
 
     @staticmethod
     def of(entries: Mapping[str, Any]) -> "Options":
-        return Options(tuple(sorted(entry for entry in entries.items() if entry[1] is not None)))
+        return Options(tuple(sorted([entry for entry in entries.items() if entry[1] is not None])))
+
+    @cached_property
+    def by_key(self) -> dict[Any, Any]:
+        return dict(self.entries)
 
     def __str__(self) -> str:
         return "{" + ", ".join(f"{key}: {value!r}" for key, value in self.entries) + "}"
@@ -54,7 +57,7 @@ class Tensor(Immutable):
     @cached_property
     def sizes(self) -> tuple[int, ...]:
         """The shape, with each dynamic dimension at its bound."""
-        return tuple(map(size_of, self.shape))
+        return self.shape if {int}.issuperset(map(type, self.shape)) else tuple(map(size_of, self.shape))
 
     @cached_property
     def is_dynamic(self) -> bool:
@@ -64,14 +67,15 @@ class Tensor(Immutable):
     def element_size(self) -> int:
         return max(DATA_TYPES[self.data_type].bits // 8, 1) if self.data_type in DATA_TYPES else 1
 
-    @property
+    @cached_property
     def byte_length(self) -> int:
         return math.prod(self.sizes) * self.element_size
 
     @cached_property
     def is_small(self) -> bool:
-        is_shape = len(self.sizes) <= SMALL_LENGTH and all(type(n) is int and n >= 0 for n in self.sizes)
-        return is_shape and math.prod(filter(None, self.sizes)) <= SMALL_ELEMENTS
+        sizes = self.sizes
+        is_shape = len(sizes) <= SMALL_LENGTH and {int}.issuperset(map(type, sizes))
+        return is_shape and min(sizes, default=0) >= 0 and math.prod(filter(None, sizes)) <= SMALL_ELEMENTS
 
     def descriptor(self) -> dict[str, Any]:
         """As a case writes it."""
@@ -108,12 +112,13 @@ def decoded(value: Any, operands: Mapping[Tensor, Any]) -> Any:
     """A value as JavaScript would pass it."""
     kind = type(value)
     if kind is tuple:
-        return [decoded(item, operands) for item in value]
+        return [item if type(item) is int and abs(item) < 2**32 else decoded(item, operands) for item in value]
     if kind is Options:
         return {key: decoded(item, operands) for key, item in value.entries}
     if kind is Tensor:
         return operands[value]
-    return value if kind is str or (kind is int and abs(value) < 2**32) else decode(encoded(value, {}), {})
+    is_plain = kind in (str, bool, float) or (kind is int and abs(value) < 2**32)
+    return value if is_plain else decode(encoded(value, {}), {})
 
 
 def frozen(value: Any, tensors: Mapping[str, Tensor]) -> Any:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import lru_cache
 from typing import Any, Literal
 
 from webnn_generator.specs import pinned_model
-from webnn_generator.syntax.immutable import Immutable
+from webnn_generator.syntax.immutable import Immutable, cached_property
 from webnn_spec.engine.cases import Case
 from webnn_spec.engine.programs import BUILDER, CONTEXT, GIVEN, Program, Statement, Verb
 from webnn_spec.engine.values import SMALL_LENGTH, SMALL_NUMBER, Options, Tagged, Tensor, encoded, frozen
@@ -19,7 +19,6 @@ PLAINEST_TYPES = ("float32", "int32", "uint8")
 AFTERWARDS = "afterwards"
 OPERAND, NOTHING = "operand", "undefined"
 _RESULT = "result"
-_NO_OPTIONS = Options()
 
 
 class Call(Immutable):
@@ -49,20 +48,26 @@ class Call(Immutable):
         for key in path:
             if type(value) is tuple:
                 value = value[key] if type(key) is int and 0 <= key < len(value) else None
+            elif type(value) is Options:
+                value = value.by_key.get(key)
             else:
                 value = dict(_children(value)).get(key)
         return value
 
     def with_value(self, path: Path, value: Any) -> "Call":
         """None leaves an item or a member out."""
-        return self.with_values({path: value})
+        return self._with_arguments(_with_value(self.arguments, path, value))
 
     def with_values(self, values: Mapping[Path, Any]) -> "Call":
         arguments = self.arguments
         for path, value in values.items():
             arguments = _with_value(arguments, path, value)
+        return self._with_arguments(arguments)
+
+    def _with_arguments(self, arguments: tuple[Any, ...]) -> "Call":
+        """`replace` takes three times as long."""
         rest = self.on, self.verb, self.name, self.kind, self.before, self.after, self.waits
-        return Call(self.method, arguments, self.builder, *rest)  # `replace` takes three times as long
+        return Call(self.method, arguments, self.builder, *rest)
 
     def with_objects(self, new: Callable[[Any], Any]) -> "Call":
         """With `new(old)` for each tensor and each call that it takes directly."""
@@ -98,23 +103,16 @@ class Call(Immutable):
 
     def options(self) -> list[Path]:
         """The paths of the dictionary members that are given."""
-        given = (part for part in self.parts if type(part[1]) is Options and not self.is_size(part[0]))
+        given = [part for part in self.parts if type(part[1]) is Options and not self.is_size(part[0])]
         return [(*path, key) for path, value in given for key, _ in value.entries]
 
     @cached_property
     def size(self) -> tuple[int, ...]:
         """Orders calls from the simplest."""
-        items = weight = 0
-        for _, value in self.parts:
-            if type(value) is int and value >= 0:
-                weight += value
-            elif type(value) is tuple:
-                items += len(value)
-            elif type(value) is not str:
-                weight += _weight(value)
-        unusual = sum(type(one) is Call or one.foreign or one.constant for one in self.objects)
-        unusual += (self.builder != "open") + len(self.before) + len(self.after)
-        return not self.is_builder_only, not self.is_small, unusual, len(self.options()), items, weight
+        unusual = (self.builder != "open") + len(self.before) + len(self.after)
+        for one in self.objects:
+            unusual += type(one) is Call or one.foreign or one.constant
+        return not self.is_builder_only, not self.is_small, unusual, *_measures(self.arguments)
 
     @cached_property
     def is_small(self) -> bool:
@@ -141,7 +139,8 @@ class Call(Immutable):
     @property
     def passed(self) -> tuple[Any, ...]:
         """Its arguments, less an operator's options if they are empty."""
-        has_no_options = self.kind == OPERAND and self.arguments[-1:] == (_NO_OPTIONS,)
+        last = self.arguments[-1] if self.arguments else None
+        has_no_options = self.kind == OPERAND and type(last) is Options and not last.entries
         return self.arguments[:-1] if has_no_options else self.arguments
 
     @property
@@ -271,22 +270,63 @@ def _children(value: Any) -> Iterable[tuple[int | str, Any]]:
 
 def _collect(children: Iterable[tuple[int | str, Any]], parent: Path, parts: list[tuple[Path, Any]]) -> None:
     for key, value in children:
-        parts.append((path := (*parent, key), value))
-        if type(value) is tuple:
+        path, kind = (*parent, key), type(value)
+        if kind is Tensor:
+            parts += _parts_of_tensor(path, value)
+            continue
+        parts.append((path, value))
+        if kind is tuple:
             _collect(enumerate(value[:SMALL_LENGTH]), path, parts)
-        elif type(value) in (Tensor, Options, Call):
+        elif kind is Options or kind is Call:
             _collect(_children(value), path, parts)
+
+
+@lru_cache(maxsize=1024)
+def _parts_of_tensor(path: Path, tensor: Tensor) -> list[tuple[Path, Any]]:
+    parts: list[tuple[Path, Any]] = [(path, tensor)]
+    _collect(_children(tensor), path, parts)
+    return parts
+
+
+def _measures(values: Iterable[Any]) -> tuple[int, int, int]:
+    """The number of options, the number of items in lists, and the weight of all else."""
+    options = items = weight = 0
+    for value in values:
+        kind = type(value)
+        if kind is int and value >= 0:
+            weight += value
+        elif kind in (Tensor, tuple, Options, Call):
+            if kind is tuple:
+                items, inner = items + len(value), _measures(value[:SMALL_LENGTH])
+            elif kind is Options:
+                options, inner = options + len(value.entries), _measures(value.by_key.values())
+            else:
+                inner = _measures_of_tensor(value) if kind is Tensor else _measures(value.arguments)
+            options, items, weight = options + inner[0], items + inner[1], weight + inner[2]
+        elif isinstance(value, int | float):
+            weight += value if kind is bool else int(abs(value)) + 3
+        elif kind is Tagged:
+            weight += 9
+    return options, items, weight
+
+
+@lru_cache(maxsize=1024)
+def _measures_of_tensor(tensor: Tensor) -> tuple[int, int, int]:
+    _, items, weight = _measures([tensor.shape])
+    return 0, items, weight + (*PLAINEST_TYPES, tensor.data_type).index(tensor.data_type) + 9 * tensor.is_dynamic
 
 
 def _collect_objects(values: Iterable[Any], found: dict[Any, None]) -> None:
     for value in values:
         kind = type(value)
+        if kind is int:
+            continue
         if kind is Tensor:
             found[value] = None
         elif kind is Call:
             found |= dict.fromkeys((*value.objects, value))
         elif kind is tuple or kind is Options:
-            _collect_objects(value if kind is tuple else (item for _, item in value.entries), found)
+            _collect_objects(value if kind is tuple else value.by_key.values(), found)
 
 
 def _is_small(values: Iterable[Any]) -> bool:
@@ -296,7 +336,7 @@ def _is_small(values: Iterable[Any]) -> bool:
             ((kind is Tensor or kind is Call) and not value.is_small)
             or ((kind is int or kind is float) and abs(value) > SMALL_NUMBER)
             or (kind is tuple and (len(value) > SMALL_LENGTH or not _is_small(value)))
-            or (kind is Options and not _is_small(item for _, item in value.entries))
+            or (kind is Options and not _is_small(value.by_key.values()))
         ):
             return False
     return True
@@ -309,14 +349,12 @@ def _with_value(parent: Any, path: Path, value: Any) -> Any:
         return parent.with_value(path, value)
     key, rest = path[0], path[1:]
     if isinstance(key, int):
-        item = _with_value(parent[key], rest, value)
+        item = _with_value(parent[key], rest, value) if rest else value
         return parent[:key] + (() if item is None else (item,)) + parent[key + 1 :]
-    if type(parent) is Tensor:
-        fields: dict[str, Any] = {"data_type": parent.data_type, "shape": parent.shape}
-        fields[key] = _with_value(fields[key], rest, value)
-        return Tensor(fields["data_type"], fields["shape"], parent.foreign, parent.name, parent.constant)
-    entries = dict(parent.entries)
-    return Options.of(entries | {key: _with_value(entries.get(key), rest, value)})
+    if type(parent) is not Tensor:
+        return Options.of(parent.by_key | {key: _with_value(parent.by_key.get(key), rest, value)})
+    data_type, shape = (value, parent.shape) if key == "data_type" else (parent.data_type, _with_value(parent.shape, rest, value))
+    return Tensor(data_type, shape, parent.foreign, parent.name, parent.constant)
 
 
 def _with_objects(value: Any, new: Callable[[Any], Any]) -> Any:
@@ -325,14 +363,3 @@ def _with_objects(value: Any, new: Callable[[Any], Any]) -> Any:
     if type(value) is Options:
         return Options(tuple((key, _with_objects(item, new)) for key, item in value.entries))
     return new(value) if type(value) in (Tensor, Call) else value
-
-
-def _weight(value: Any) -> int:
-    match value:
-        case Tensor(data_type):
-            return (*PLAINEST_TYPES, data_type).index(data_type) + 9 * value.is_dynamic
-        case int() if value >= 0:
-            return value
-        case int() | float():
-            return int(abs(value)) + 3
-    return 9 if type(value) is Tagged else 0

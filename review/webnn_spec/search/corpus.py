@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from webnn_spec.engine.marks import outcomes_in
+from webnn_spec.engine.marks import Marks
 from webnn_spec.engine.values import SMALL_NUMBER, Tagged, Tensor
 from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Trial
@@ -26,12 +26,16 @@ class Exploration:
     @cached_property
     def steps(self) -> set[int]:
         """The sites of the steps that some call has started."""
-        return set().union(*(trial.record.steps for trial in self.trials))
+        return set().union(*(way.steps for way in self._ways))
 
     @cached_property
     def outcomes(self) -> set[tuple[int, bool]]:
         """The site of each condition, with each way that it has come out."""
-        return outcomes_in(set().union(*(trial.record.features for trial in self.trials)))
+        return set().union(*(way.outcomes for way in self._ways))
+
+    @cached_property
+    def _ways(self) -> list[Marks]:
+        return list(dict.fromkeys(trial.record for trial in self.trials))
 
     @cached_property
     def corpus(self) -> tuple[Trial, ...]:

@@ -1,6 +1,6 @@
 """The values that a method's IDL and table suggest for its arguments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 from typing import Any, NamedTuple
@@ -10,6 +10,7 @@ from webnn_runtime.limits import MAX_RANK
 from webnn_runtime.numbers import INTEGER_RANGES
 from webnn_runtime.webidl import types
 from webnn_runtime.webidl.types import Member, Type
+from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import SMALL_LENGTH, Options, Tensor
 from webnn_spec.search.calls import Call, Path
 from webnn_spec.search.signature import Signature, is_operand
@@ -19,6 +20,9 @@ EXTREME, UP, DOWN = "extreme", "up", "down"
 _DEEPEST = 4
 _PLAIN_SIZES = (2, 3, 4, 5)
 _ORDINARY_RANK = 5
+
+# The data type and the rank of a call's first operand, which a new operand or list takes after.
+Like = tuple[str, int]
 
 
 class Change(NamedTuple):
@@ -37,15 +41,22 @@ class Change(NamedTuple):
 
 
 class Domain(Signature):
+    def __init__(self, reference: Reference, method: str, arguments: Sequence[Member] | None = None) -> None:
+        super().__init__(reference, method, arguments)
+        self._known: dict[tuple[Path, type, Any, Like], list[Change]] = {}
+
     def plain(self, rank: int, number: int) -> Call:
         """A first guess without options: tensors and lists are near `rank`, and integers are `number`."""
         values = (self._plain(member.type, member.name, rank, number, 0) for member in self.arguments)
         return Call(self.method, tuple(values))
 
-    def changes(self, call: Call) -> Iterator[Change]:
+    def changes(self, call: Call) -> list[Change]:
         """Each single change of a call that the types suggest."""
+        first = next(iter(call.tensors()), Tensor("", (1,)))
+        like, found = (first.data_type, min(len(first.shape), SMALL_LENGTH)), []
         for position, (member, value) in enumerate(zip(self.arguments, call.arguments, strict=False)):
-            yield from self._changes(member.type, member.name, (position,), value, call)
+            found += self._changes(member.type, member.name, (position,), value, like)
+        return found
 
     def ordinary_changes(self, call: Call) -> list[list[Change]]:
         """One list for each place that can bear on the outcome."""
@@ -78,10 +89,17 @@ class Domain(Signature):
                 return number
         return next(iter(ordinary(type_)), Options())
 
-    def _changes(self, type_: Type, name: str, path: Path, value: Any, call: Call) -> Iterator[Change]:
+    def _changes(self, type_: Type, name: str, path: Path, value: Any, like: Like) -> list[Change]:
+        """One call differs from the next in few places, so those of each value are kept."""
+        key = path, type(value), value, like
+        if (known := self._known.get(key)) is None:
+            known = self._known[key] = list(self._new_changes(type_, name, path, value, like))
+        return known
+
+    def _new_changes(self, type_: Type, name: str, path: Path, value: Any, like: Like) -> Iterator[Change]:
         for alternative in type_.alternatives():
             if not _is_of(alternative, value):
-                yield from (Change(path, new, True) for new in self._fresh(alternative, name, call))
+                yield from (Change(path, new, True) for new in self._fresh(alternative, name, like))
                 yield from _edge_changes(alternative, path, None) if _is_any_number(alternative) else ()
                 continue
             match alternative:
@@ -90,33 +108,32 @@ class Domain(Signature):
                 case types.Sequence(item):
                     yield from _list_changes(path, value, self._plain(item, name, 1, 1, 0))
                     for index, child in enumerate(value[:SMALL_LENGTH]):
-                        changes = self._changes(item, name, (*path, index), child, call)
+                        changes = self._changes(item, name, (*path, index), child, like)
                         is_varied = index == 0 or not isinstance(item, types.Integer)
                         yield from (c for c in changes if c.is_ordinary or is_varied or c.kind in (UP, DOWN))
                 case types.Dictionary(kind):
                     for member in kind.__members__ if len(path) < _DEEPEST else ():
-                        yield from self._member_changes(member, (*path, member.name), call)
+                        yield from self._member_changes(member, (*path, member.name), value, like)
                 case _:
                     yield from (Change(path, new, True) for new in ordinary(alternative))
                     yield from _edge_changes(alternative, path, value)
         if len(path) <= 2 and isinstance(type_, types.Interface | types.Sequence | types.Dictionary):
             yield Change(path, 1, kind="no object" * (path == (0,)))
 
-    def _member_changes(self, member: Member, path: Path, call: Call) -> Iterator[Change]:
-        value = call.at(path)
+    def _member_changes(self, member: Member, path: Path, given: Options, like: Like) -> Iterator[Change]:
+        value = given.by_key.get(member.name)
         if value is not None:
             yield Change(path, None, not member.required, "missing" * member.required)
-        yield from self._changes(member.type, member.name, path, value, call)
+        yield from self._changes(member.type, member.name, path, value, like)
 
-    def _fresh(self, type_: Type, name: str, call: Call) -> Iterator[Any]:
+    def _fresh(self, type_: Type, name: str, like: Like) -> Iterator[Any]:
         """Values for a place that has none of this type yet."""
-        first = next(iter(call.tensors()), Tensor("", (1,)))
-        rank = min(len(first.shape), SMALL_LENGTH)
+        data_type, rank = like
         match type_:
             case types.Interface() if is_operand(type_):
                 tensor = self._plain(type_, name, 1, 1, 0)
-                is_allowed = first.data_type in self.limits(name).allowed_data_types
-                yield replace(tensor, data_type=first.data_type) if is_allowed else tensor
+                is_allowed = data_type in self.limits(name).allowed_data_types
+                yield replace(tensor, data_type=data_type) if is_allowed else tensor
             case types.Sequence(types.Integer()):
                 indices = tuple(range(rank))
                 lists = (1, 1), (2, 3), (1, 2, 0, 3), indices, indices[::-1], indices[1:] + indices[:1]

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from random import Random
 
 from webnn_runtime.limits import MAX_BYTE_LENGTH
-from webnn_spec.engine.marks import Feature
+from webnn_spec.engine.marks import Feature, Marks
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import Tensor
 from webnn_spec.search.calls import Call, Path
@@ -40,6 +40,7 @@ class Search:
         self.domain = Domain(reference, method)
         self._random, self._dynamic = Random(seed), dynamic
         self._trials: dict[Call, Trial] = {}
+        self._ways: set[tuple[Marks, bool]] = set()
         self._features: set[Feature] = set()
         self._passed: set[Feature] = set()
         self._novel: deque[Trial] = deque()
@@ -61,10 +62,12 @@ class Search:
         if trial is None:
             trial = self._trials[call] = self.caller.attempt(call)
             self._work += _STEPS_PER_CALL + trial.record.work
-            self._features |= trial.record.features
-            if trial.is_accepted and not trial.record.features <= self._passed:
-                self._passed |= trial.record.features
-                self._novel.append(trial)
+            if (way := (trial.record, trial.error is None)) not in self._ways:
+                self._ways.add(way)
+                self._features |= trial.record.features
+                if trial.is_accepted and not trial.record.features <= self._passed:
+                    self._passed |= trial.record.features
+                    self._novel.append(trial)
         return trial
 
     def repair(self, call: Call, keep: Path | None = None, patience: int = PATIENT) -> Trial | None:
@@ -245,9 +248,7 @@ class Search:
         phase = self._phase(2)
         while self._novel:
             trial = self._novel.popleft()
-            for context, site, left, right in dict.fromkeys(
-                trial.record.comparisons if trial.is_small else ()
-            ):
+            for (context, site), (left, right) in dict.fromkeys(trial.comparisons if trial.is_small else ()):
                 for offset in (1, 0, -1) if is_whole(left) and is_whole(right) else ():
                     feature = context, -site, offset
                     if feature not in self._features and aimed[feature] < 2 and next(phase, False) is None:

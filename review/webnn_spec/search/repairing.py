@@ -51,7 +51,7 @@ def _unseen(calls: Iterator[Call], seen: set[Call]) -> Iterator[Call]:
 
 def _guesses(trial: Trial, keep: Path | None) -> Iterator[Call]:
     hints = Hints(trial.call, keep)
-    compared = [(left, right) for _, _, left, right in reversed(trial.record.comparisons)]
+    compared = trial.compared[::-1]
     recent = list(dict.fromkeys(pair for pair in compared[:_RECENT] if type(pair[0]) is not tuple))
     lists = [pair for pair in compared if type(pair[0]) is tuple and pair[0] != pair[1]][:1]
     for left, right in lists + recent:
@@ -65,10 +65,8 @@ class Hints:
     """Guesses which change of a call makes two compared values meet. What is at `keep` stays as it is."""
 
     def __init__(self, call: Call, keep: Path | None = None) -> None:
-        self._call = call
-        self._parts = [part for part in call.parts if keep is None or not _overlaps(part[0], keep)]
-        self._kept = call.at(keep) if keep else None
-        self._numbers = [(path, value) for path, value in self._parts if type(value) is int]
+        self._call, self._keep = call, keep
+        self._parts = [part for part in call.parts if not keep or part[0][0] != keep[0] or not _overlaps(part[0], keep)]
 
     def direct(self, left: Any, right: Any) -> Iterator[Call]:
         """For a value that stands in the call as it is compared."""
@@ -98,8 +96,9 @@ class Hints:
         if not all(type(side) not in (str, tuple) and abs(side) < _LARGEST**2 for side in (left, right)):
             return
         gap = math.ceil(abs(right - left))
-        others = [value for _, value in self._numbers]
-        divisor = self._kept if type(self._kept) is int else max(others, default=1)
+        numbers = {path: value for path, value in self._parts if type(value) is int}
+        others, kept = list(numbers.values()), self._call.at(self._keep) if self._keep else None
+        divisor = kept if type(kept) is int else max(others, default=1)
 
         def guesses(value: int) -> list[Any]:
             shifted = [value + gap, value - gap, value + gap + 1, value - gap - 1]
@@ -107,9 +106,8 @@ class Hints:
                 return [value * right / left, value * left / right, *shifted]
             return [value * divisor, *shifted, divisor, value * 2, 1]
 
-        paths = [path for path, _ in self._numbers]
         for guessed in zip(*map(guesses, others), strict=True):
-            for path, old, new in zip(paths, others, guessed, strict=True):
+            for path, old, new in zip(numbers, others, guessed, strict=True):
                 if is_whole(new) and _may_hold(path, old, int(new)):
                     yield self._call.with_value(path, int(new))
 

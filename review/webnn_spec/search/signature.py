@@ -1,7 +1,6 @@
 """The places in a method's calls, and what its IDL and its table say of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from webnn_generator.syntax.expressions import Column
@@ -38,6 +37,7 @@ class Signature:
                 self.members |= {(position, m.name): m for m in options if m.name != self.label}
             else:
                 self.members[position,] = argument
+        self._paths = {member.name: path for path, member in reversed(self.members.items())}
         self._table = api.operators[method].table if method in api.operators else {}
         self.result_names = api.operators[method].result_names if method in api.operators else ()
         rows = table.rows if (table := reference.spec.resolved.table_for(method)) else ()
@@ -46,7 +46,7 @@ class Signature:
         self.same_as = {(row, e.column): e.cell.row for row, e in cells if isinstance(e.cell, SameAs)}
 
     def path_of(self, name: str) -> Path | None:
-        return next((path for path, member in self.members.items() if member.name == name), None)
+        return self._paths.get(name)
 
     def value(self, call: Call, name: str) -> Any:
         """What is given for an argument or option, else its default, else None."""
@@ -54,16 +54,20 @@ class Signature:
             return None
         return self.members[path].default if (given := call.at(path)) is None else given
 
-    def operands(self, call: Call) -> Iterator[tuple[str, Tensor]]:
+    def operands(self, call: Call) -> list[tuple[str, Tensor]]:
         """Each operand with the name of its row in the table."""
+        found = []
         for path, member in self.members.items():
-            items = dict.fromkeys(value) if type(value := call.at(path)) is tuple else (value,)
-            yield from ((member.name, item) for item in items if type(item) is Tensor)
+            if type(value := call.at(path)) is Tensor:
+                found.append((member.name, value))
+            elif type(value) is tuple and Tensor in map(type, value):
+                found += [(member.name, item) for item in dict.fromkeys(value) if type(item) is Tensor]
+        return found
 
     def named(self, outputs: Iterable[Tensor]) -> Iterator[Tensor]:
         """Each output under the name of its row. The last row stands for all that are left."""
         last = len(self._outputs) - 1
-        return (replace(output, name=self._outputs[min(n, last)]) for n, output in enumerate(outputs))
+        return (Tensor(o.data_type, o.shape, name=self._outputs[min(n, last)]) for n, o in enumerate(outputs))
 
     def limits(self, name: str) -> TensorLimits:
         row = self._table.get(name) or self._table.get(name.rstrip("0123456789"))
@@ -73,13 +77,13 @@ class Signature:
         """The cells of the table that do not allow a tensor."""
         for tensor in tensors:
             limits, rank = self.limits(tensor.name), len(tensor.shape)
-            typed, ranked = (self.same_as.get((tensor.name, column)) for column in (TYPES, RANKS))
-            if tensor.data_type not in limits.allowed_data_types or any(
-                twin.name == typed and twin.data_type != tensor.data_type for twin in tensors if typed
+            typed, ranked = self.same_as.get((tensor.name, TYPES)), self.same_as.get((tensor.name, RANKS))
+            if tensor.data_type not in limits.allowed_data_types or (
+                typed and any(twin.name == typed and twin.data_type != tensor.data_type for twin in tensors)
             ):
                 yield (tensor.name, TYPES), tensor
-            if rank not in limits.allowed_ranks or any(
-                t.name == ranked and len(t.shape) != rank for t in tensors
+            if rank not in limits.allowed_ranks or (
+                ranked and any(t.name == ranked and len(t.shape) != rank for t in tensors)
             ):
                 yield (tensor.name, RANKS), tensor
 

@@ -1,16 +1,20 @@
 """Makes one call on a compiled spec, and says how it went."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
-from functools import cached_property
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
+from webnn_generator.syntax.immutable import cached_property
 from webnn_runtime.budget import iteration_limit
 from webnn_runtime.errors import SpecError
+from webnn_runtime.graph import graph_of
+from webnn_runtime.infra import OrderedSet
 from webnn_runtime.probe import Listener
 from webnn_runtime.roles import type_and_shape
 from webnn_spec.engine.case_values import decode
 from webnn_spec.engine.cases import Case, Expectation
-from webnn_spec.engine.marks import Marks
+from webnn_spec.engine.marks import Marks, Tape
 from webnn_spec.engine.outcomes import SHORTCOMINGS, Outcome
 from webnn_spec.engine.programs import BUILDER, Program, Statement
 from webnn_spec.engine.reference import Reference
@@ -21,8 +25,8 @@ from webnn_spec.search.calls import OPERAND, Call, Listing, output_names
 # Enough for a small call, and for the longest list that the steps allow.
 _SMALL_ITERATIONS = 3_000
 _LARGE_ITERATIONS = 150_000
-_MOST_INPUTS = 32
-_FINE = Outcome()
+_MOST_INPUTS = 2000
+_FINE, _NO_STEPS = Outcome(), Marks()
 
 
 @dataclass(eq=False, kw_only=True)
@@ -37,7 +41,8 @@ class Trial(Outcome):
     is_made: bool = True
     changed: tuple[tuple[Tensor, Tensor], ...] = ()
     after: Outcome | None = None
-    record: Marks = field(default_factory=Marks, repr=False)
+    record: Marks = field(default=_NO_STEPS, repr=False)
+    compared: Sequence[tuple[Any, Any]] = field(default=(), repr=False)
 
     @property
     def last(self) -> Outcome:
@@ -53,9 +58,14 @@ class Trial(Outcome):
         largest = max((tensor.byte_length for tensor in self.call.tensors()), default=1)
         return max((output.byte_length for output in self.outputs), default=0) / max(largest, 1)
 
-    @cached_property
+    @property
+    def comparisons(self) -> Iterable[tuple[tuple[int, int], tuple[Any, Any]]]:
+        """The context and the site of each, with the two values."""
+        return zip(self.record.compared_at, self.compared, strict=True)
+
+    @property
     def covered(self) -> frozenset[tuple[int, bool]]:
-        return frozenset(self.record.outcomes)
+        return self.record.outcomes
 
     @property
     def steps(self) -> frozenset[int]:
@@ -82,10 +92,11 @@ class Stage:
     def __init__(self, runner: Runner, call: Call, lender: "_Lender") -> None:
         self.setting = _FINE
         self.after: list[Statement] = []
-        if lent := lender.lend(call):
-            self.session, self.own = Session(runner, lent[0]), [Statement(call.method)]
-            self.objects = self.operands = dict(zip(call.objects, lent[1:], strict=True))
+        if loan := lender.lend(call):
+            self.session, self.own = Session(runner, loan.builder.holder), [_statement_of(call.method)]
+            self.objects = self.operands = loan.operands
             self.arguments = decoded(call.passed, self.operands)
+            self._states = loan.states
         else:
             self.session, listing = Session(runner), Listing(call)
             self.own, self.after, objects = listing.own, listing.after, self.session.objects
@@ -97,65 +108,100 @@ class Stage:
             self.objects = {one: objects[name] for one, name in listing.names.items() if name in objects}
             self.operands = {tensor: self.objects[tensor] for tensor in call.tensors()}
             self.arguments = decode(self.own[0].arguments, objects)
-        self._made_with = list(map(_descriptor, self.operands.values()))
+            self._states = list(map(_State, self.operands.values()))
 
     @property
     def builder(self) -> Any:
         return self.session.given(BUILDER)
 
     def changed(self) -> tuple[tuple[Tensor, Tensor], ...]:
-        if (descriptors := list(map(_descriptor, self.operands.values()))) == self._made_with:
+        if all(map(_State.holds, self._states)):
             return ()
-        states = zip(self.operands, self._made_with, descriptors, strict=True)
+        pairs = zip(self.operands, self._states, strict=True)
+        states = ((tensor, state.described, _descriptor(state.holder)) for tensor, state in pairs)
         return tuple((tensor, Tensor(str(now[0]), now[1])) for tensor, then, now in states if now != then)
 
 
-class _Lender:
-    """Making operands takes longer than most calls, so calls share a builder until one changes it."""
-
-    def __init__(self, runner: Runner) -> None:
-        self._runner = runner
-        self._builder: Any = None
-        self._operands: dict[Tensor, Any] = {}
-        self._lent: dict[tuple[Tensor, ...], list[Any]] = {}
-        self._states: dict[Any, object] = {}
-
-    def lend(self, call: Call) -> list[Any]:
-        """An open builder and its inputs, for a call that needs nothing else. For any other, nothing."""
-        tensors, is_alone = call.objects, call.builder == "open" and not (call.before or call.after)
-        if not (is_alone and tensors and call.kind == OPERAND and call.waits):
-            return []
-        if any(type(t) is Call or t.foreign or t.constant for t in tensors):
-            return []
-        try:
-            lent = self._lent.get(tensors) or self._made(tensors, is_fresh=False)
-            if any(self._states[one] != _state(one) for one in lent):
-                lent = self._made(tensors, is_fresh=True)
-        except (SpecError, MemoryError):
-            return []
-        self._lent[tensors] = lent
-        return lent
-
-    def _made(self, tensors: tuple[Tensor, ...], *, is_fresh: bool) -> list[Any]:
-        is_used_up = len(self._operands) > _MOST_INPUTS or self._states.get(self._builder) != _state(
-            self._builder
-        )
-        if is_fresh or is_used_up:
-            self._builder, self._operands = self._runner.new_builder(self._runner.new_context()), {}
-        for tensor in (tensor for tensor in tensors if tensor not in self._operands):
-            made = self._runner.new_operand(self._builder, f"x{len(self._operands)}", tensor.descriptor())
-            self._operands[tensor] = made
-            self._states |= {one: _state(one) for one in (made, self._builder)}
-        return [self._builder, *(self._operands[tensor] for tensor in tensors)]
+@cache
+def _statement_of(method: str) -> Statement:
+    return Statement(method)
 
 
-def _state(holder: Any) -> object:
-    return dict(getattr(holder, "__dict__", {})), _descriptor(holder)
+class _State:
+    """What an object and its descriptor hold now, to tell later whether steps have changed it."""
+
+    def __init__(self, holder: Any) -> None:
+        self.holder, self.described = holder, _descriptor(holder)
+        slots = getattr(holder, "__dict__", {})
+        members = getattr(slots.get(holder.__roles__.descriptor) if slots else None, "__dict__", {})
+        self._live = slots, members
+        self._copies = dict(slots), {key: v[:] if isinstance(v, list) else v for key, v in members.items()}
+
+    def holds(self) -> bool:
+        return self._live == self._copies
 
 
 def _descriptor(holder: Any) -> tuple[Any, Any]:
     data_type, shape = type_and_shape(holder)
     return data_type, tuple(shape) if isinstance(shape, list) else ()
+
+
+class _Loan(NamedTuple):
+    """`states` are those of the operands, and `inputs` what the builder's graph has of them."""
+
+    builder: _State
+    operands: dict[Tensor, Any]
+    states: list[_State]
+    inputs: OrderedSet
+
+
+class _Lender:
+    """Making operands takes longer than most calls, so calls share a builder until one changes it.
+
+    Its graph has only the inputs of the call at hand, or making one more would take ever longer.
+    """
+
+    def __init__(self, runner: Runner) -> None:
+        self._runner = runner
+        self._builder: _State | None = None
+        self._operands: dict[Tensor, _State] = {}
+        self._inputs: set[Any] = set()
+        self._loans: dict[tuple[Tensor, ...], _Loan] = {}
+
+    def lend(self, call: Call) -> _Loan | None:
+        """An open builder and its inputs, for a call that needs nothing else."""
+        tensors, is_alone = call.objects, call.builder == "open" and not (call.before or call.after)
+        if not (is_alone and tensors and call.kind == OPERAND and call.waits):
+            return None
+        if not (loan := self._loans.get(tensors)) and any(type(t) is Call or t.foreign or t.constant for t in tensors):
+            return None
+        try:
+            loan = loan or self._made(tensors)
+            if not (loan.builder.holds() and all(map(_State.holds, loan.states))):
+                self._builder = None
+                loan = self._made(tensors)
+        except (SpecError, MemoryError):
+            return None
+        graph_of(loan.builder.holder).inputs = loan.inputs
+        return loan
+
+    def _made(self, tensors: tuple[Tensor, ...]) -> _Loan:
+        runner = self._runner
+        if not (self._builder and self._builder.holds()) or len(self._operands) > _MOST_INPUTS:
+            self._builder = _State(runner.new_builder(runner.new_context()))
+            self._operands, self._inputs, self._loans = {}, set(), {}
+        builder = self._builder.holder
+        for tensor in tensors:
+            if tensor not in self._operands:
+                graph_of(builder).inputs = inputs = OrderedSet()
+                made = runner.new_operand(builder, f"x{len(self._operands)}", tensor.descriptor())
+                self._operands[tensor], self._builder = _State(made), _State(builder)
+                self._inputs.update(inputs)
+        states = [self._operands[tensor] for tensor in tensors]
+        operands = dict(zip(tensors, [state.holder for state in states], strict=True))
+        inputs = OrderedSet([one for one in operands.values() if one in self._inputs])
+        self._loans[tensors] = loan = _Loan(self._builder, operands, states, inputs)
+        return loan
 
 
 class Caller:
@@ -212,14 +258,18 @@ class Caller:
         return Call(self.roles.input, ("x", descriptor))
 
     def _trial(self, call: Call, stage: Stage) -> Trial:
-        record = Marks()
+        tape = Tape()
         if call.kind != OPERAND or not call.waits:
-            outcome = stage.session.run(Program(stage.own), listener=record)
-            return _as_trial(outcome, call=call, record=record)
+            outcome = stage.session.run(Program(stage.own), listener=tape)
+            return _as_trial(outcome, call=call, record=tape.marks(), compared=tape.compared)
+        trial = Trial(stage=0, call=call, compared=tape.compared)
         try:
-            results = self.perform(call, stage, record)
-            outputs = tuple(map(self.runner.tensor_of, results))
+            results = self.perform(call, stage, tape)
+            trial.outputs = tuple(map(self.runner.tensor_of, results))
         except (SpecError, *SHORTCOMINGS) as error:
-            return Trial(error, stage=0, call=call, record=record, is_made=type(error) is not MemoryError)
-        stage.session.objects.update(zip(stage.own[0].outputs, results, strict=False))
-        return Trial(None, outputs, self.names(call.method, len(outputs)), stage=0, call=call, record=record)
+            trial.error, trial.is_made = error, type(error) is not MemoryError
+        else:
+            trial.names = self.names(call.method, len(results))
+            stage.session.objects.update(zip(stage.own[0].outputs, results, strict=False))
+        trial.record = tape.marks()
+        return trial

@@ -1,7 +1,7 @@
 """The calls of the members that are no operators, amid the other things that can happen to their objects."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations, islice, product
 from typing import Any, Literal, NamedTuple
@@ -11,7 +11,7 @@ from webnn_runtime.webidl.overloads import Overload
 from webnn_runtime.webidl.types import Type
 from webnn_spec.engine.values import Options
 from webnn_spec.search.calls import NOTHING, OPERAND, Call, Path
-from webnn_spec.search.domain import Change, Domain
+from webnn_spec.search.domain import Change, Domain, Like
 from webnn_spec.search.fixtures import KEYS, Fixtures, is_possible
 
 _MOST_PLAIN, _MOST_COMBINATIONS = 48, 600
@@ -175,7 +175,7 @@ class _MemberDomain(Domain):
             type_, name, rank, number, depth
         )
 
-    def _changes(self, type_: Type, name: str, path: Path, value: Any, call: Call) -> Iterator[Change]:
+    def _new_changes(self, type_: Type, name: str, path: Path, value: Any, like: Like) -> Iterator[Change]:
         plain = self._fixtures.plain
         objects = [one for inner in type_.alternatives() for one in self._fixtures.of_type(inner)]
         yield from (Change(path, one, one in plain, _OBJECT) for one in objects)
@@ -186,10 +186,10 @@ class _MemberDomain(Domain):
             yield from (Change((*path, key), item) for key, item in product(KEYS, [*items, None]))
             yield from (Change(path, Options.of(dict.fromkeys(keys, items[0]))) for keys in _OTHER_KEYS)
         elif not objects:
-            yield from super()._changes(type_, name, path, value, call)
+            yield from super()._new_changes(type_, name, path, value, like)
 
 
-def _pools(call: Call, changes: Iterator[Change]) -> list[list[Any]]:
+def _pools(call: Call, changes: Iterable[Change]) -> list[list[Any]]:
     """For each argument, its value and those that the changes give it."""
     pools = [[argument] for argument in call.arguments]
     for change in changes:

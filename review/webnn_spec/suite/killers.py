@@ -65,7 +65,7 @@ def _likely_killers(reaching: list[Trial], place: Place, sites: set[int]) -> Ite
     """
 
     def some(trials: Iterable[Trial], count: int) -> Iterator[Trial]:
-        ordered = _distinct_first(trials, lambda t: tuple(c for c in t.record.comparisons if c[1] in sites))
+        ordered = _distinct_first(trials, lambda t: tuple(c for c in t.comparisons if c[0][1] in sites))
         return islice(ordered, count)
 
     own = dict.fromkeys(t for t in reaching if t.is_rejected and t.stack[-1:] == (place,))

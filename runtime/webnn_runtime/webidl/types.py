@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any, ClassVar, Literal
 
@@ -55,6 +56,11 @@ class Member:
     required: bool = False
     default: Any = None
 
+    @cached_property
+    def plain_default(self) -> Any:
+        """The default as the steps get it, if they cannot change it."""
+        return self.type.convert(self.default) if isinstance(self.default, int | float | str) else None
+
 
 def within(place: str, error: ValidationError) -> ValidationError:
     """The error, told where in an argument it arose."""
@@ -81,19 +87,19 @@ class Integer(Type):
     mode: Literal["wrap", "EnforceRange", "Clamp"] = "wrap"
     category = "numeric"
 
-    @property
+    @cached_property
     def enforced_range(self) -> tuple[int, int]:
         low, high = INTEGER_RANGES[self.name]
         return max(low, -_MAX_SAFE_INTEGER), min(high, _MAX_SAFE_INTEGER)
 
     def convert(self, value: Any) -> int:
-        low, high = INTEGER_RANGES[self.name]
-        if type(value) is int and low <= value <= high and abs(value) <= _MAX_SAFE_INTEGER:
+        low, high = self.enforced_range
+        if type(value) is int and low <= value <= high:
             return value
         number = values.to_double(value)
         if self.mode == "wrap":
+            low, high = INTEGER_RANGES[self.name]
             return (int(number) - low) % (high - low + 1) + low if math.isfinite(number) else 0
-        low, high = self.enforced_range
         if self.mode == "Clamp":
             return 0 if math.isnan(number) else round(min(max(number, low), high))
         if math.isnan(number) and not isinstance(value, float):
@@ -174,10 +180,10 @@ class Sequence(Type):
         items = value if type(value) in (list, tuple) else as_iterable(value)
         if items is None:
             raise ValidationError(f"{describe(value)} is not a sequence")
-        converted = List()
+        converted, convert = List(), self.item.convert
         try:
             for item in islice(items, MAX_SEQUENCE_LENGTH + 1):
-                converted.append(self.item.convert(item))
+                converted.append(convert(item))
         except ValidationError as error:
             raise within(f"[{len(converted)}]", error) from None
         if len(converted) > MAX_SEQUENCE_LENGTH:
@@ -218,14 +224,16 @@ class Dictionary(Type):
         converted = self.kind()
         for member in self.kind.__members__:
             item = given.get(member.name)
-            if item is None:
-                item = member.default
-            if item is not None:
-                try:
+            try:
+                if item is None and (default := member.plain_default) is not None:
+                    setattr(converted, member.attribute, default)
+                    continue
+                if (item := member.default if item is None else item) is not None:
                     setattr(converted, member.attribute, member.type.convert(item))
-                except ValidationError as error:
-                    raise within(f".{member.name}", error) from None
-            elif member.required:
+                    continue
+            except ValidationError as error:
+                raise within(f".{member.name}", error) from None
+            if member.required:
                 raise ValidationError(f"the member {member.name} of {self.kind.__name__} is required")
         return converted
 

@@ -24,7 +24,7 @@ from webnn_spec.check.places import is_check, location_of
 from webnn_spec.check.request import Examination
 from webnn_spec.check.rule import Rule
 from webnn_spec.engine.cases import Case, Expectation
-from webnn_spec.engine.marks import Marks
+from webnn_spec.engine.marks import Tape
 from webnn_spec.engine.outcomes import Unsettled
 from webnn_spec.engine.programs import Program, Statement
 from webnn_spec.engine.reference import Reference
@@ -246,8 +246,8 @@ def _growth(reference: Reference, uses: Uses) -> Iterator[Finding]:
     counts = []
     for times in (_DEPTH, _DEPTH + 2) if is_possible(uses.graph) else ():
         with iteration_limit(_ITERATIONS):
-            if not Runner(reference.module).run(_stacked(uses, times), listener=(marks := Marks())).error:
-                counts.append(marks.steps)
+            if not Runner(reference.module).run(_stacked(uses, times), listener=(tape := Tape())).error:
+                counts.append(tape.marks().steps)
     if len(counts) == 2 and (
         doubling := [s for s, n in counts[1].items() if n > max(2**_DEPTH, 3 * counts[0].get(s, 0))]
     ):

@@ -1,7 +1,7 @@
 """What a call means, by its kernel alone."""
 
 import traceback
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 from typing import Any
@@ -50,16 +50,21 @@ class Oracle:
             if name not in DATA_TYPES and known not in self._api.data_types
         }
         self._names = {known: name for name, known in self._stand_ins.items()}
+        self.staged = lru_cache(maxsize=1)(self._staged)
 
     def meaning(self, call: Call) -> Meaning:
         if call not in self._meanings:
-            stage = self._caller.stage(call)
-            meaning = self.run(direct, stage) if (direct := self.direct(call, stage)) else Meaning()
+            stage, direct = self.staged(call)
+            meaning = self.run(direct, stage) if direct else Meaning()
             # What cannot be computed at the bounds may work at other sizes.
             self._meanings[call] = Meaning() if meaning.refusal and call.is_dynamic else meaning
         return self._meanings[call]
 
-    def direct(self, call: Call, stage: Stage) -> KernelCall | None:
+    def _staged(self, call: Call) -> tuple[Stage, KernelCall | None]:
+        stage = self._caller.stage(call)
+        return stage, self._direct(call, stage)
+
+    def _direct(self, call: Call, stage: Stage) -> KernelCall | None:
         """None for a call that Web IDL refuses, or that would take long to compute."""
         if call.method not in self._api.operators or not all(tensor.is_small for tensor in stage.operands):
             return None
@@ -75,13 +80,12 @@ class Oracle:
         def known(value: Any) -> Any:
             return self._stand_ins.get(value, value) if isinstance(value, str) else value
 
-        keywords = {name: known(value) for name, value in kernel_call.keywords.items()}
-        kernel_call = replace(
-            kernel_call, positional=tuple(map(known, kernel_call.positional)), keywords=keywords
-        )
+        if self._stand_ins:
+            keywords = {name: known(value) for name, value in kernel_call.keywords.items()}
+            kernel_call = KernelCall(kernel_call.name, tuple(map(known, kernel_call.positional)), keywords)
         try:
             arrays = {
-                operand: array_for(Tensor(known(tensor.data_type), tensor.sizes, name=tensor.name), edges)
+                operand: _array_for(known(tensor.data_type), tensor.sizes, tensor.name, edges)
                 for tensor, operand in stage.operands.items()
             }
             with element_limit(16 * SMALL_ELEMENTS):
@@ -105,7 +109,7 @@ class Oracle:
         if isinstance(value, Dictionary):
             return all(map(self._is_modest, vars(value).values()))
         if isinstance(value, list):
-            has_sizes = not any(map(self._caller.runner.is_dynamic, value))
+            has_sizes = not any(type(n) is not int and self._caller.runner.is_dynamic(n) for n in value)
             return has_sizes and len(value) <= SMALL_LENGTH and all(map(self._is_modest, value))
         return type(value) is not int or abs(value) <= SMALL_NUMBER
 
@@ -120,7 +124,8 @@ def data_for(tensor: Tensor, edges: bool) -> Any:
 
 
 @lru_cache(maxsize=2048)
-def array_for(tensor: Tensor, edges: bool) -> Array:
+def _array_for(data_type: str, shape: tuple[int, ...], name: str, edges: bool) -> Array:
+    tensor = Tensor(data_type, shape, name=name)
     array = to_array(tensor.descriptor() | {"data": data_for(tensor, edges)})
     array.flags.writeable = False
     return array

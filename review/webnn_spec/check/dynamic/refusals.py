@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -68,13 +69,18 @@ def _offers_in(call: Call, label: str) -> Iterator[Offer]:
         yield Offer(f"that gives only {options[0][-1]}", options[0]) if options else PLAIN
     for path, value in call.parts:
         if type(value) is Tensor:
-            row, rank = value.name.rstrip("0123456789") if len(path) > 1 else value.name, len(value.shape)
-            yield Offer(
-                f"in which {row} is {value.data_type}", (*path, "data_type"), row, "allowed data types"
-            )
-            yield Offer(f"in which {row} has rank {rank}", (*path, "shape"), row, "allowed ranks", not rank)
-        elif type(value) in (bool, str) and path in options:
+            yield from _offers_of_operand(path, value.name, value.data_type, len(value.shape))
+        elif len(path) > 1 and type(value) in (bool, str) and path in options:
             yield Offer(f"with {path[-1]} = {json.dumps(value)}", path)
+
+
+@lru_cache(maxsize=1024)
+def _offers_of_operand(path: Path, name: str, data_type: str, rank: int) -> tuple[Offer, Offer]:
+    row = name.rstrip("0123456789") if len(path) > 1 else name
+    return (
+        Offer(f"in which {row} is {data_type}", (*path, "data_type"), row, "allowed data types"),
+        Offer(f"in which {row} has rank {rank}", (*path, "shape"), row, "allowed ranks", not rank),
+    )
 
 
 def _is_left_to_steps(table: LimitsTable, offer: Offer) -> bool:
@@ -90,13 +96,10 @@ def _refused_offers(survey: Survey) -> Iterator[Finding]:
     met = {one for t in survey.found.trials if not t.is_rejected for one in _offers_in(t.call, domain.label)}
     candidates: dict[Offer, list[Trial]] = {}
     for trial in sorted((t for trials in survey.refusals.values() for t in trials), key=_furthest_first):
-        if not trial.call.is_dynamic and domain.is_within_table(trial.call.tensors()):
-            for offer in _offers_in(trial.call, domain.label):
-                if (
-                    offer not in met
-                    and (table or not offer.row)
-                    and (offer == PLAIN or survey.found.accepted)
-                ):
+        unmet = [offer for offer in _offers_in(trial.call, domain.label) if offer not in met]
+        if unmet and not trial.call.is_dynamic and domain.is_within_table(trial.call.tensors()):
+            for offer in unmet:
+                if (table or not offer.row) and (offer == PLAIN or survey.found.accepted):
                     candidates.setdefault(offer, []).append(trial)
 
     def can_be_met(offer: Offer, trial: Trial) -> bool:

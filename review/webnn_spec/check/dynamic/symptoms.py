@@ -165,7 +165,7 @@ def _symptoms(survey: Survey, trial: Trial) -> dict[_Key, Symptom]:
 
 
 def _all_symptoms(survey: Survey, trial: Trial) -> Iterator[Symptom]:
-    call, actual = trial.call, listed(trial.outputs)
+    call = trial.call
     if trial.changed:
         before, after = trial.changed[0]
         message = f"the call changes its argument {before.name}"
@@ -175,12 +175,12 @@ def _all_symptoms(survey: Survey, trial: Trial) -> Iterator[Symptom]:
         state = "has built its graph" if call.builder == "built" else "has lost its context"
         message, error = f"a builder that {state} accepts the call", "InvalidStateError"
         yield Symptom(
-            CLOSED_BUILDER, message, f"an {error}", actual, {"error": error}, History.start, "", ("this",)
+            CLOSED_BUILDER, message, f"an {error}", listed(trial.outputs), {"error": error}, History.start, "", ("this",)
         )
     elif foreign := [tensor.name for tensor in call.tensors() if tensor.foreign]:
         message, name = f"{foreign[0]} may come from another builder", foreign[0].rstrip("0123456789")
         yield Symptom(
-            FOREIGN_OPERAND, message, "a TypeError", actual, TYPE_ERROR, History.start, name, (name,)
+            FOREIGN_OPERAND, message, "a TypeError", listed(trial.outputs), TYPE_ERROR, History.start, name, (name,)
         )
     else:
         meaning = survey.oracle.meaning(call)
@@ -236,6 +236,8 @@ def _is_valid(output: Tensor, caller: Caller) -> bool:
 
 
 def _disagreements(promised: tuple[Tensor, ...], computed: tuple[Tensor, ...]) -> Iterator[Symptom]:
+    if promised == computed:
+        return
     sides = listed(computed), listed(promised), outcome_of(computed)
     if len(promised) != len(computed):
         message = "the steps return another number of outputs than the operation has"
@@ -270,8 +272,8 @@ def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Ora
     """Sets what the steps record on the operator against what the caller passed."""
     if not (meaning.arrays or meaning.refusal):
         return
-    stage = caller.stage(trial.call)
-    direct = oracle.direct(trial.call, stage)
+    stage, direct = oracle.staged(trial.call)
+    oracle.staged.cache_clear()  # the call may change it
     results = caller.perform(trial.call, stage)
     if direct is None or not results:
         return

@@ -131,11 +131,9 @@ class _ClaimedDomain(Domain):
         super().__init__(reference, method)
         self._claim = claim
 
-    def changes(self, call: Call) -> Iterator[Change]:
-        for change in super().changes(call):
-            is_free = change.path[:2] not in self._claim.held and change.path[-1] != self.label
-            if change.is_ordinary and is_free:
-                yield change
+    def changes(self, call: Call) -> list[Change]:
+        held, ordinary = self._claim.held, (change for change in super().changes(call) if change.is_ordinary)
+        return [change for change in ordinary if change.path[:2] not in held and change.path[-1] != self.label]
 
 
 class _ClaimedSearch(Search):
