@@ -1,5 +1,6 @@
 """The one process pool. A job that never ends can be stopped, and no worker outlives its parent."""
 
+import gc
 import math
 import multiprocessing
 import os
@@ -172,6 +173,9 @@ def _serve(start: Start | bytes, connection: Connection) -> None:
     try:
         job = connection.recv()
         work = (pickle.loads(start) if isinstance(start, bytes) else start)(channel)
+        # Most garbage is operands, and is cheapest to find while it is still in the processor's cache.
+        gc.freeze()
+        gc.set_threshold(2000, 1000, 100)
         while True:
             work(job)
             connection.send(("end", None))

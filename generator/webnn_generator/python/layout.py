@@ -52,16 +52,14 @@ class Layout:
     def key_of(self, module: str) -> Hashable:
         """All that a module's code is made from."""
         core, guards = self.core, self.core.guards
-        own = (function.identity for function in self.modules[module])
+        own, names_reached = (function.identity for function in self.modules[module]), self._reached(module)
         guarded = guards.metered, guards.repeated, guards.changing
         reached = (
             (self.qualified(name), one.scope, one.title, one.says_no, *(name in names for names in guarded))
-            for name in self._reached(module)
+            for name in names_reached
             for one in [core.functions[name]]
         )
-        spelled_out = (
-            core.functions[name].identity for name in self._reached(module) if name in core.definitions
-        )
+        spelled_out = (core.functions[name].identity for name in names_reached if name in core.definitions)
         return core.declarations.key, self._pair_tables, *own, *reached, *spelled_out
 
     def qualified(self, algorithm: str) -> str:

@@ -1,9 +1,10 @@
 """The base of every class of nodes, in the syntax and in the core."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from operator import attrgetter
-from typing import TYPE_CHECKING, Any, dataclass_transform
+from typing import TYPE_CHECKING, Any, TypeVar, cast, dataclass_transform
 
 if TYPE_CHECKING:
     from functools import cached_property as cached_property
@@ -17,6 +18,24 @@ else:
                 return self
             object.__setattr__(instance, self.attrname, value := self.func(instance))
             return value
+
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+
+
+def cached_method(method: _Method) -> _Method:
+    """The object keeps the results. `cache` of a bound method would make a cycle, which is slow to free."""
+    name = f"_results_of_{method.__name__}"
+
+    @functools.wraps(method)
+    def cached(self: Any, *arguments: Any) -> Any:
+        if (results := getattr(self, name, None)) is None:
+            setattr(self, name, results := {})
+        if (result := results.get(arguments, results)) is results:
+            result = results[arguments] = method(self, *arguments)
+        return result
+
+    return cast(_Method, cached)
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))

@@ -5,9 +5,9 @@ and later calls only where the steps leave an object in another state.
 """
 
 from dataclasses import replace
-from functools import cache
 from typing import Any, NamedTuple
 
+from webnn_generator.syntax.immutable import cached_method
 from webnn_runtime.errors import Stuck
 from webnn_runtime.graph import Graph, Operator, graph_of
 from webnn_runtime.objects import Dictionary, Interface
@@ -36,7 +36,6 @@ class ValueComparer:
 
     def __init__(self, callers: list[Caller], obstacles: set[str]) -> None:
         self._callers, self._obstacles = callers, obstacles
-        self._without_operator = cache(self._difference_of_graph)
 
     def suspects(self, old: Trial, new: Trial) -> list[Call]:
         """The call if its graph may differ, and the call with each later one that may."""
@@ -76,8 +75,9 @@ class ValueComparer:
         is_alone = not call.after and all(type(one) is Tensor and not one.constant for one in call.objects)
         tensors = (Tensor(one.data_type, one.shape) for one in (*call.tensors(), *trial.outputs[:1]))
         is_direct = (kind == "value" and is_alone) or call.method == self._callers[0].roles.combining
-        return is_direct or kind not in map(self._without_operator, tensors)
+        return is_direct or kind not in map(self._difference_of_graph, tensors)
 
+    @cached_method
     def _difference_of_graph(self, tensor: Tensor) -> str | None:
         """Of a graph with an input, a constant and an intermediate like this one."""
         call = combined(combined(tensor, tensor, "sum"), replace(tensor, constant=True))

@@ -1,10 +1,12 @@
 """The digest of a run's events, for searches and coverage, where a whole log would take too long."""
 
+from array import array
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from webnn_generator.syntax.immutable import cached_property
 from webnn_runtime.infra import List
 from webnn_runtime.probe import COMPARISONS, PASS_ON, Listener
 
@@ -12,8 +14,13 @@ Feature = tuple[int, int, int]
 
 NUMBERS = (int, float, Fraction)
 _NEAR = 2
-_ENTER, _LEAVE = "enter", "leave"
 _LONGEST_KEPT = 2000
+
+# An event is a step's site, or else the negative of a site times `_CODES`, plus a code for what happened there.
+_CODES = 32
+_ENTER, _LEAVE, _FAILS, _HOLDS, _OF_TWO_LISTS = -30, -31, 0, 1, 2
+# A comparison has one of these codes if it fails, and the next if it holds. Numbers have two for each distance.
+_OF_OTHERS, _OF_EQUAL_NUMBERS = 4, 16
 
 
 class Marks:
@@ -26,81 +33,97 @@ class Marks:
     their distance, up to `_NEAR`, under the site's negative.
     """
 
-    def __init__(self, events: Iterable[Any] = ()) -> None:
+    def __init__(self, events: Iterable[int] = ()) -> None:
         steps: dict[int, int] = {}
-        features: set[Feature] = set()
+        features: list[Feature] = []
         self.compared_at: list[tuple[int, int]] = []
         context, step, callers = 0, 0, []
         for event in events:
-            if type(event) is int:
+            if event > 0:
                 step, steps[event] = event, steps.get(event, 0) + 1
-            elif event is _ENTER:
+            elif event == _ENTER:
                 callers.append((context, step))
                 context = (context * 8191 + step) % (2**61 - 1)
-            elif event is _LEAVE:
+            elif event == _LEAVE:
                 context, step = callers.pop()
-            elif len(event) == 2:
-                features.add((context, *event))
             else:
-                site, holds, apart = event
-                self.compared_at.append((context, site))
-                if holds is not None:
-                    features.add((context, site, holds))
-                if apart is not None:
-                    features.add((context, -site, apart))
-        self.steps, self.features, self.work = steps, features, sum(steps.values())
-        self.outcomes = frozenset([(site, bool(holds)) for _, site, holds in features if site > 0])
+                shown, compared_at = _meaning(context, event)
+                features += shown
+                self.compared_at += compared_at
+        self.steps, self.features, self.work = steps, frozenset(features), sum(steps.values())
+
+    @cached_property
+    def outcomes(self) -> frozenset[tuple[int, bool]]:
+        return outcomes_in(self.features)
 
 
-_kept_marks = lru_cache(maxsize=1024)(Marks)
+def outcomes_in(features: Iterable[Feature]) -> frozenset[tuple[int, bool]]:
+    """How each condition came out, by its site."""
+    return frozenset([(site, bool(outcome)) for _, site, outcome in features if site > 0])
+
+
+@lru_cache(maxsize=2**14)
+def _meaning(context: int, event: int) -> tuple[list[Feature], list[tuple[int, int]]]:
+    """An event's features, and its place if it compares values."""
+    site, code = divmod(-event, _CODES)
+    features = [] if code == _OF_TWO_LISTS else [(context, site, code % 2)]
+    if code > _OF_OTHERS + 1:
+        features.append((context, -site, (code - _OF_EQUAL_NUMBERS) // 2))
+    return features, [(context, site)] * (code > _HOLDS)
+
+
+@lru_cache(maxsize=1024)
+def _kept_marks(events: bytes) -> Marks:
+    return Marks(array("q", events))
 
 
 class Tape(Listener):
     """Only lists a run's events, since most runs of a search take a way whose `Marks` are known already.
 
-    `compared` has the two values of each comparison.
+    `compared` has the two values of each comparison, one after the other.
     """
 
     assign = PASS_ON
 
     def __init__(self) -> None:
-        self._events: list[Any] = []
+        self._events: list[int] = []
         self.step = self._events.append  # type: ignore[method-assign]
-        self.compared: list[tuple[Any, Any]] = []
+        self.compared: list[Any] = []
 
     def marks(self) -> Marks:
         events = self._events
-        return Marks(events) if len(events) > _LONGEST_KEPT else _kept_marks(tuple(events))
+        return Marks(events) if len(events) > _LONGEST_KEPT else _kept_marks(array("q", events).tobytes())
 
     def enter(self, site: int, arguments: tuple[Any, ...]) -> None:
         self._events.append(_ENTER)
         if len(arguments) == 2 and type(arguments[0]) is List and type(arguments[1]) is List:
             # An algorithm of two lists compares them in some way: for equality, or to broadcast them.
-            self._events.append((site, None, None))
-            self.compared.append((tuple(arguments[0]), tuple(arguments[1])))
+            self._events.append(-site * _CODES - _OF_TWO_LISTS)
+            self.compared += tuple(arguments[0]), tuple(arguments[1])
 
     def leave(self, result: Any, error: BaseException | None) -> None:
         self._events.append(_LEAVE)
 
     def branch(self, site: int, value: Any) -> bool:
-        holds = bool(value)
-        self._events.append((site, holds))
-        return holds
+        if value:
+            self._events.append(-site * _CODES - _HOLDS)
+            return True
+        self._events.append(-site * _CODES)
+        return False
 
     condition = branch
 
     def compare(self, site: int, left: Any, relation: str, right: Any) -> bool:
-        holds, kind = bool(COMPARISONS[relation](left, right)), type(left)
+        holds, kind, code = bool(COMPARISONS[relation](left, right)), type(left), _FAILS
         if kind in NUMBERS and type(right) in NUMBERS:
             if left > right:
-                apart = 1 if left <= right + 1 else _NEAR
+                distance = 1 if left <= right + 1 else _NEAR
             else:
-                apart = 0 if left == right else -1 if left >= right - 1 else -_NEAR
-            self._events.append((site, holds, apart))
-            self.compared.append((left, right))
+                distance = 0 if left == right else -1 if left >= right - 1 else -_NEAR
+            code = _OF_EQUAL_NUMBERS + 2 * distance
+            self.compared += left, right
         elif kind is type(right) and (kind is str or kind is List):
-            self._events.append((site, holds, None))
-            self.compared.append((left, right) if kind is str else (tuple(left), tuple(right)))
-        else:
-            self._events.append((site, holds))
+            code = _OF_OTHERS
+            self.compared += (left, right) if kind is str else (tuple(left), tuple(right))
+        self._events.append(-site * _CODES - code - holds)
         return holds

@@ -30,7 +30,7 @@ Kernels = Mapping[str, Callable[..., Any]] | ModuleType | str | PathLike[str] | 
 _serial_numbers = count(1)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reference:
     """A compiled spec. `sites` and `probe` are only there if it is instrumented."""
 

@@ -140,7 +140,8 @@ class Session:
                     outcome.stage = COMPUTING
                     outcome.values = self._computed(wanted)
         except (SpecError, *SHORTCOMINGS) as error:
-            outcome.error = error
+            # A step's error knows its place. Its traceback would keep every caller's variables alive.
+            outcome.error = error.with_traceback(None) if isinstance(error, SpecError) else error
             pending_tasks().clear()
         outcome.names, outcome.outputs = tuple(self._outputs), tuple(self._outputs.values())
         return outcome

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from webnn_spec.engine.marks import Marks
+from webnn_spec.engine.marks import Marks, outcomes_in
 from webnn_spec.engine.values import SMALL_NUMBER, Tagged, Tensor
 from webnn_spec.search.calls import Call
 from webnn_spec.search.trials import Trial
@@ -29,9 +29,9 @@ class Exploration:
         return set().union(*(way.steps for way in self._ways))
 
     @cached_property
-    def outcomes(self) -> set[tuple[int, bool]]:
+    def outcomes(self) -> frozenset[tuple[int, bool]]:
         """The site of each condition, with each way that it has come out."""
-        return set().union(*(way.outcomes for way in self._ways))
+        return outcomes_in(set().union(*(way.features for way in self._ways)))
 
     @cached_property
     def _ways(self) -> list[Marks]:

@@ -51,7 +51,7 @@ def _unseen(calls: Iterator[Call], seen: set[Call]) -> Iterator[Call]:
 
 def _guesses(trial: Trial, keep: Path | None) -> Iterator[Call]:
     hints = Hints(trial.call, keep)
-    compared = trial.compared[::-1]
+    compared = list(zip(trial.compared[-2::-2], trial.compared[::-2], strict=True))
     recent = list(dict.fromkeys(pair for pair in compared[:_RECENT] if type(pair[0]) is not tuple))
     lists = [pair for pair in compared if type(pair[0]) is tuple and pair[0] != pair[1]][:1]
     for left, right in lists + recent:

@@ -42,7 +42,7 @@ class Trial(Outcome):
     changed: tuple[tuple[Tensor, Tensor], ...] = ()
     after: Outcome | None = None
     record: Marks = field(default=_NO_STEPS, repr=False)
-    compared: Sequence[tuple[Any, Any]] = field(default=(), repr=False)
+    compared: Sequence[Any] = field(default=(), repr=False)
 
     @property
     def last(self) -> Outcome:
@@ -61,7 +61,7 @@ class Trial(Outcome):
     @property
     def comparisons(self) -> Iterable[tuple[tuple[int, int], tuple[Any, Any]]]:
         """The context and the site of each, with the two values."""
-        return zip(self.record.compared_at, self.compared, strict=True)
+        return zip(self.record.compared_at, zip(self.compared[::2], self.compared[1::2], strict=True), strict=True)
 
     @property
     def covered(self) -> frozenset[tuple[int, bool]]:
@@ -212,13 +212,14 @@ class Caller:
         self.roles = reference.spec.written.roles
         self._lender = _Lender(self.runner)
 
-    def attempt(self, call: Call) -> Trial:
+    def attempt(self, call: Call, *, is_recorded: bool = True) -> Trial:
+        """Unless it `is_recorded`, the trial has no steps."""
         with iteration_limit(_SMALL_ITERATIONS):
             stage = Stage(self.runner, call, self._lender)
             if stage.setting.error:
                 trial = _as_trial(stage.setting, call=call, is_made=False)
             else:
-                trial = self._trial(call, stage)
+                trial = self._trial(call, stage, Tape() if is_recorded else None)
                 trial.changed = stage.changed()
             if stage.after and not trial.error:
                 trial.after = stage.session.run(Program(stage.after))
@@ -251,25 +252,25 @@ class Caller:
 
     def can_make(self, tensor: Tensor) -> bool:
         """Whether the spec's own input() takes it, which is what makes an operand valid."""
-        return self.attempt(self.making(tensor)).is_accepted
+        return self.attempt(self.making(tensor), is_recorded=False).is_accepted
 
     def making(self, tensor: Tensor) -> Call:
         descriptor = Options.of({self.roles.data_type: tensor.data_type, self.roles.shape: tensor.shape})
         return Call(self.roles.input, ("x", descriptor))
 
-    def _trial(self, call: Call, stage: Stage) -> Trial:
-        tape = Tape()
+    def _trial(self, call: Call, stage: Stage, tape: Tape | None) -> Trial:
         if call.kind != OPERAND or not call.waits:
-            outcome = stage.session.run(Program(stage.own), listener=tape)
-            return _as_trial(outcome, call=call, record=tape.marks(), compared=tape.compared)
-        trial = Trial(stage=0, call=call, compared=tape.compared)
-        try:
-            results = self.perform(call, stage, tape)
-            trial.outputs = tuple(map(self.runner.tensor_of, results))
-        except (SpecError, *SHORTCOMINGS) as error:
-            trial.error, trial.is_made = error, type(error) is not MemoryError
+            trial = _as_trial(stage.session.run(Program(stage.own), listener=tape), call=call)
         else:
-            trial.names = self.names(call.method, len(results))
-            stage.session.objects.update(zip(stage.own[0].outputs, results, strict=False))
-        trial.record = tape.marks()
+            trial = Trial(stage=0, call=call)
+            try:
+                results = self.perform(call, stage, tape)
+                trial.outputs = tuple(map(self.runner.tensor_of, results))
+            except (SpecError, *SHORTCOMINGS) as error:
+                trial.error, trial.is_made = error, type(error) is not MemoryError
+            else:
+                trial.names = self.names(call.method, len(results))
+                stage.session.objects.update(zip(stage.own[0].outputs, results, strict=False))
+        if tape:
+            trial.record, trial.compared = tape.marks(), tape.compared
         return trial

@@ -1,11 +1,12 @@
 """The calls from which an operator's cases are chosen: the search's, with more around a few rich ones."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import combinations, product, takewhile
 from typing import NamedTuple
 
 from webnn_generator.core.nodes import Effect, Intrinsic
+from webnn_generator.syntax.immutable import cached_method
 from webnn_generator.syntax.walk import find
 from webnn_runtime.webidl import types
 from webnn_spec.engine.reference import Reference
@@ -45,12 +46,8 @@ class Pool:
     def __init__(self, reference: Reference, operator: str) -> None:
         self.search = Search(reference, operator)
         self.signature, self.settings = self.search.domain, Settings(self.search.domain)
-        self._refusals_by_host = {
-            (position, True)
-            for position, site in enumerate(reference.sites)
-            if site.kind == "branch" and any(one.effect is Effect.HOST for one in find(site.core, Intrinsic))
-        }
-        self.can_assert, self.variety = cache(self._can_assert), cache(variety)
+        self._refusals_by_host = _refusals_by_host(reference)
+        self.variety = cache(variety)
         self.forms = cache(partial(forms, signature=self.signature))
         self.bases: list[Trial] = []
         self.casts: list[Trial] = []
@@ -62,7 +59,8 @@ class Pool:
             self._widen(ordinary)
         return self
 
-    def _can_assert(self, trial: Trial) -> bool:
+    @cached_method
+    def can_assert(self, trial: Trial) -> bool:
         """Whether the text alone decides how the call ends, and a case can say so."""
         call = trial.call
         is_decided = trial.is_accepted or (
@@ -158,6 +156,15 @@ class Pool:
                     self.mistakes.setdefault(trial, []).append(Mistake(accepted, change))
                 if not (trial.is_accepted and self.can_assert(accepted := trial)):
                     break
+
+
+@lru_cache(maxsize=1)
+def _refusals_by_host(reference: Reference) -> set[tuple[int, bool]]:
+    return {
+        (position, True)
+        for position, site in enumerate(reference.sites)
+        if site.kind == "branch" and any(one.effect is Effect.HOST for one in find(site.core, Intrinsic))
+    }
 
 
 def _types(trial: Trial) -> set[str]:

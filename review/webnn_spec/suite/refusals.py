@@ -3,12 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import AbstractContextManager, nullcontext
-from functools import cache
 
 from webnn_generator.core import nodes as n
+from webnn_generator.syntax.immutable import cached_method
+from webnn_runtime.errors import Place
+from webnn_spec.analysis.coverage.points import algorithms_of
 from webnn_spec.analysis.mutation.changes import FALSE
 from webnn_spec.analysis.mutation.mutants import with_node
 from webnn_spec.analysis.mutation.recompiled import Patch
+from webnn_spec.engine.marks import Marks
 from webnn_spec.search.calls import Call
 from webnn_spec.search.corpus import cover
 from webnn_spec.search.domain import DOWN, UP, Change
@@ -30,11 +33,14 @@ class Refusals:
         self._reference = reference = self._caller.reference
         self._rejected = sorted((t for t in trials if t.is_rejected), key=lambda t: t not in pool.mistakes)
         self._accepted = {trial: _leaves(trial.call) for trial in trials if trial.is_accepted}
-        self._passing = set().union(*(trial.record.features for trial in self._accepted))
-        self._patch, self.check_of = cache(self._patch_without), cache(self._check_of)
+        self._passing = set().union(*(way.features for way in {trial.record for trial in self._accepted}))
         self._sites: dict[tuple[str | None, str | None], list[int]] = defaultdict(list)
+        reached = {place.algorithm for trial in self._rejected for place in trial.stack}
+        reached |= algorithms_of(reference.spec.resolved, [pool.signature.method])
         deciding: dict[tuple[str, str], list[n.Expr]] = defaultdict(list)
         for position, site in enumerate(reference.sites):
+            if site.algorithm not in reached:
+                continue
             if site.kind == "branch":
                 deciding[site.algorithm, site.step] += _single(site.core)
             if site.kind in ("branch", "condition") and site.core in deciding[site.algorithm, site.step]:
@@ -50,15 +56,21 @@ class Refusals:
         # Which mistake it was matters little when a later check would refuse the call anyway.
         return [*chosen, *cover(ways, reached)]
 
-    def _check_of(self, trial: Trial) -> int | None:
-        """Its site. Evaluation stops at the condition that decides, so that is the last one to hold."""
-        covered, last = trial.covered, trial.stack[-1]
-        return max((s for s in self._sites[last.algorithm, last.step] if (s, True) in covered), default=None)
+    def check_of(self, trial: Trial) -> int | None:
+        """Its site."""
+        return self._deciding_site(trial.record, trial.stack[-1])
 
+    @cached_method
+    def _deciding_site(self, way: Marks, last: Place) -> int | None:
+        """Evaluation stops at the condition that decides, so that is the last one to hold."""
+        sites = self._sites[last.algorithm, last.step]
+        return max((site for site in sites if (site, True) in way.outcomes), default=None)
+
+    @cached_method
     def trips_alone(self, trial: Trial) -> bool:
         """Whether nothing else would refuse the call if its check were gone."""
         with self._without_check(trial):
-            return self.check_of(trial) is None or not self._caller.attempt(trial.call).is_rejected
+            return self.check_of(trial) is None or not self._caller.attempt(trial.call, is_recorded=False).is_rejected
 
     def neighbour(self, trial: Trial) -> Trial | None:
         """The call that it was made from, or else the accepted call that differs in the fewest places."""
@@ -75,13 +87,17 @@ class Refusals:
                 if len(trial.call.arguments) < len(self._pool.signature.arguments)
                 else set()
             )
-        marks: set[Hashable] = {None, *beyond_the_table(trial.call, self._pool.signature)}
-        for context, site, outcome in trial.record.features - self._passing:
+        beyond = {(trial.stack, check, mark) for mark in beyond_the_table(trial.call, self._pool.signature)}
+        return self._unusual_in(trial.record, trial.stack, check) | beyond
+
+    @cached_method
+    def _unusual_in(self, way: Marks, stack: tuple[Place, ...], check: int) -> set[Hashable]:
+        marks: set[Hashable] = {None}
+        for context, site, outcome in way.features - self._passing:
             # A comparison that fails narrowly also stands for one that fails widely.
             marks |= {
                 (context, site, max(-1, min(outcome, 1)), is_wide) for is_wide in (True, abs(outcome) > 1)
             }
-        stack = trial.stack
         return {(stack, check, mark) for mark in marks}
 
     def _isolated(self, goals: dict[Trial, set[Hashable]], reached: set[Hashable]) -> Iterator[Trial]:
@@ -99,8 +115,9 @@ class Refusals:
                     yield repaired
 
     def _without_check(self, trial: Trial) -> AbstractContextManager[None]:
-        return nullcontext() if (check := self.check_of(trial)) is None else self._patch(check).applied()
+        return nullcontext() if (check := self.check_of(trial)) is None else self._patch_without(check).applied()
 
+    @cached_method
     def _patch_without(self, check: int) -> Patch:
         site = self._reference.sites[check]
         function = self._reference.spec.core.functions[site.algorithm]

@@ -3,15 +3,19 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from random import Random
 from typing import Any
 
 import numpy as np
 
-from webnn_runtime.data_types import Array, plain, type_of, why_not_computable
+from webnn_generator.syntax.immutable import cached_method
+from webnn_runtime.data_types import DATA_TYPES, Array, plain, type_of, why_not_computable
+from webnn_runtime.errors import SpecError, Stuck
+from webnn_runtime.kernels.arguments import Meaningless
+from webnn_runtime.wiring import KernelCall, recorded_call
 from webnn_spec.engine.case_values import encode_number
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.outcomes import SHORTCOMINGS
 from webnn_spec.engine.values import Tensor
 from webnn_spec.engine.verdicts import within
 from webnn_spec.search.calls import Call
@@ -95,8 +99,7 @@ class Computer:
     def __init__(self, search: Search, *examples: Trial) -> None:
         self._search, self._signature, method = search, search.domain, search.domain.method
         self.problem: str | None = None
-        self.tells_apart = cache(self._tells_apart)
-        self._ordinary = cache(self._in_style)
+        self._has_dispatched = False
         numerics = listed_numerics(method) or unlisted_numerics(self._kind(examples))
         own = settings_of(search.caller.reference.spec.source).tolerances.get(method, {})
         self.numerics = numerics.with_settings(own)
@@ -113,7 +116,7 @@ class Computer:
         self, trial: Trial, styles: Iterable[Style] = STYLES, most: int = MOST_ELEMENTS
     ) -> Values | None:
         """With data in the first of the styles for which the result is settled."""
-        found = (self._ordinary(trial, style) for style in styles if self.can_compute(trial, most))
+        found = (self._in_style(trial, style) for style in styles if self.can_compute(trial, most))
         return next(filter(None, found), None)
 
     def settled(self, trial: Trial, data: Data) -> Values | None:
@@ -155,18 +158,44 @@ class Computer:
                 return values
         return None
 
-    def _tells_apart(self, values: Values, other: Call) -> bool:
+    @cached_method
+    def tells_apart(self, values: Values, other: Call) -> bool:
         """Whether a case with these values would fail if it were `other` that is called."""
         return not _agree(self.compute(other, values.data), values.outputs, values.tolerances)
 
     def compute(self, call: Call, data: Data) -> list[Array] | None:
+        """Once a call has gone through build() and dispatch(), later ones go straight to their kernel."""
         trial = self._search.attempt(call)
         if not self.can_compute(trial, math.inf):
             return None
+        if self._has_dispatched and (outputs := self._by_kernel(trial, data)):
+            return outputs
         run = self._search.caller.runner.run(with_arrays(trial, data), trial.names)
         self.problem = self.problem or (str(run.error) if run.error else None)
+        self._has_dispatched |= not run.error
         return None if run.error else [run.values[name] for name in trial.names]
 
+    @cached_method
+    def kernel_call(self, trial: Trial) -> tuple[KernelCall, dict[Any, Tensor]]:
+        """What the steps record for an accepted call, and the tensor that each operand in it stands for."""
+        caller = self._search.caller
+        results = caller.perform(trial.call, stage := caller.stage(trial.call))
+        operator = results[0]._operator
+        if list(operator.outputs) != results:
+            raise Stuck("the steps do not connect the operator and its outputs")
+        return recorded_call(caller.api, operator), {operand: t for t, operand in stage.operands.items()}
+
+    def _by_kernel(self, trial: Trial, data: Data) -> list[Array] | None:
+        """None if anything is amiss, which running the whole graph then explains."""
+        try:
+            kernel_call, tensors = self.kernel_call(trial)
+            outputs = kernel_call.run(self._search.caller.api, lambda operand: data[tensors[operand]])
+        except (SpecError, Meaningless, LookupError, *SHORTCOMINGS):
+            return None
+        promised = [(DATA_TYPES[output.data_type].dtype, output.shape) for output in trial.outputs]
+        return outputs if promised == [(output.dtype, output.shape) for output in outputs] else None
+
+    @cached_method
     def _in_style(self, trial: Trial, style: Style) -> Values | None:
         values = self.settled(trial, draw(trial.call, self._signature, self.numerics, style))
         if not (

@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from webnn_spec.analysis.coverage.points import Hit
 from webnn_spec.analysis.coverage.recorder import judge_and_record
 from webnn_spec.engine.cases import Case
+from webnn_spec.engine.marks import Marks
 from webnn_spec.engine.reference import Reference
 from webnn_spec.engine.values import SMALL_LENGTH
 from webnn_spec.rendering.javascript import call_text
@@ -101,15 +103,21 @@ def _value_cases(pool: Pool) -> tuple[list[tuple[Trial, Case]], str | None]:
 def _acceptances(pool: Pool, taken: list[Trial]) -> list[Trial]:
     """The accepted calls that are taken already, and those that the remaining goals need."""
 
+    reached: set[Hashable] = set()
+
+    @cache
+    def of_way(way: Marks) -> set[Hashable]:
+        return {*way.outcomes, *(feature for feature in way.features if feature[1] < 0)} - reached
+
     def goals(trial: Trial) -> set[Hashable]:
-        boundaries = {feature for feature in trial.record.features if feature[1] < 0}
-        of_call = pool.settings.goals(trial.call) | data_types(trial, pool.signature) | pool.forms(trial)
-        return {*trial.covered, *boundaries, *of_call}
+        of_call = pool.settings.goals(trial.call), data_types(trial, pool.signature), pool.forms(trial)
+        return of_way(trial.record).union(*(own - reached for own in of_call))
 
     others = sorted((trial for trial in pool.trials() if trial.is_accepted), key=pool.variety, reverse=True)
     others.sort(key=lambda trial: trial.call.size[:2])
-    reached = set().union(*map(goals, taken))
-    return [*dict.fromkeys(taken), *cover({trial: goals(trial) - reached for trial in others}, reached)]
+    reached.update(*map(goals, taken))
+    of_way.cache_clear()
+    return [*dict.fromkeys(taken), *cover({trial: goals(trial) for trial in others}, reached)]
 
 
 def _acceptance(trial: Trial) -> Case:

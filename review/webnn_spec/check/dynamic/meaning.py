@@ -50,17 +50,21 @@ class Oracle:
             if name not in DATA_TYPES and known not in self._api.data_types
         }
         self._names = {known: name for name, known in self._stand_ins.items()}
-        self.staged = lru_cache(maxsize=1)(self._staged)
+        self._unused: dict[Call, tuple[Stage, KernelCall | None]] = {}
 
     def meaning(self, call: Call) -> Meaning:
         if call not in self._meanings:
             stage, direct = self.staged(call)
+            self._unused = {call: (stage, direct)}
             meaning = self.run(direct, stage) if direct else Meaning()
             # What cannot be computed at the bounds may work at other sizes.
             self._meanings[call] = Meaning() if meaning.refusal and call.is_dynamic else meaning
         return self._meanings[call]
 
-    def _staged(self, call: Call) -> tuple[Stage, KernelCall | None]:
+    def staged(self, call: Call) -> tuple[Stage, KernelCall | None]:
+        """A call that is yet to be made, and what it asks of the kernel."""
+        if call in self._unused:
+            return self._unused.pop(call)
         stage = self._caller.stage(call)
         return stage, self._direct(call, stage)
 

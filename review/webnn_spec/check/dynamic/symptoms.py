@@ -273,7 +273,6 @@ def _wiring_symptoms(trial: Trial, meaning: Meaning, caller: Caller, oracle: Ora
     if not (meaning.arrays or meaning.refusal):
         return
     stage, direct = oracle.staged(trial.call)
-    oracle.staged.cache_clear()  # the call may change it
     results = caller.perform(trial.call, stage)
     if direct is None or not results:
         return
