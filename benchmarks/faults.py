@@ -11,16 +11,19 @@ import argparse
 import sys
 import tempfile
 import tomllib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
 from webnn_generator.specs import open_spec
-from webnn_spec.commands.compare import GRAPHS_FOR_AN_OPERATOR
+from webnn_spec.commands.compare import default_count_of_graphs
 from webnn_spec.compare.browser import opened
 from webnn_spec.compare.calls import questions_for
+from webnn_spec.compare.causes import Finding
 from webnn_spec.compare.comparison import Comparison, graph_questions
 from webnn_spec.compare.questions import Question
 from webnn_spec.compare.tabs import DrivenTab
@@ -29,7 +32,7 @@ from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.suite.graphs import seed_batches
 
 SCRIPT, INDEX = (Path(__file__).with_suffix(suffix) for suffix in (".js", ".toml"))
-LEAST_SHARE = 0.9
+LEAST_SHARE, BATCH = 0.9, 100
 RUNS = ("a whole run", "--only")
 
 
@@ -42,22 +45,66 @@ def comparing(reference: Reference, fault: str | None) -> Iterator[Comparison]:
             yield Comparison(reference, browser)
 
 
-def default_graphs(reference: Reference, operators: Sequence[str]) -> list[Question]:
-    batches = seed_batches(GRAPHS_FOR_AN_OPERATOR * len(operators))
-    return list(chain.from_iterable(map(partial(graph_questions, operators, reference), batches)))
+def default_graphs(reference: Reference, operators: Sequence[str]) -> Iterator[list[Question]]:
+    batches = seed_batches(default_count_of_graphs(len(operators)))
+    return map(partial(graph_questions, operators, reference), batches)
 
 
-def witnesses(
-    comparison: Comparison, singles: list[list[Question]], graphs: list[list[Question]]
-) -> Iterator[list[Case]]:
-    """Those of the report, for each list of graphs."""
-    for questions in singles:
-        comparison.add_questions(questions)
-    before = comparison.findings
-    for questions in graphs:
-        comparison.findings = list(before)
-        comparison.add_questions(questions)
-        yield [finding.shrunk.case for finding in comparison.findings if not finding.shrunk.answer.is_overdue]
+class Scorer:
+    """Chromium's own disagreements are carried from one fault to the next, so they can hide a fault."""
+
+    def __init__(self, faulty: Comparison, is_own: Callable[[Case], bool]) -> None:
+        self._faulty, self._is_own = faulty, is_own
+
+    def finds(self, batches: Iterable[list[Question]]) -> bool:
+        """It stops at the first witness of the fault."""
+        findings = self._faulty.findings
+        for questions in batches:
+            known = len(findings)
+            self._faulty.add_questions(questions)
+            new = [finding for finding in findings[known:] if not finding.shrunk.answer.is_overdue]
+            findings[known:] = own = [finding for finding in new if self._is_own(finding.shrunk.case)]
+            if own != new:
+                return True
+        return False
+
+
+def in_batches(questions: list[Question]) -> Iterator[list[Question]]:
+    return (questions[start : start + BATCH] for start in range(0, len(questions), BATCH))
+
+
+def scores(
+    reference: Reference,
+    faults: dict[str, list[str]],
+    singles: Callable[[str], list[Question]],
+    graphs: list[Question],
+) -> Iterator[tuple[str, list[bool]]]:
+    """Whether each of the `RUNS` finds each fault. Playwright drives one browser from one thread."""
+    own: list[Finding] = []
+    with ThreadPoolExecutor(1) as thread, ExitStack() as stack:
+        sound = thread.submit((opening := comparing(reference, None)).__enter__).result()
+        stack.callback(lambda: thread.submit(opening.__exit__, None, None, None).result())
+
+        def is_own(case: Case) -> bool:
+            again = thread.submit(sound.recheck, case).result()
+            return again is None or again.answer.differs
+
+        for fault, needed in faults.items():
+            operators = [name for name in reference.api.operators if name in needed]
+            having = [one for one in graphs if count_of(operators, one)]
+            having.sort(key=partial(count_of, operators), reverse=True)
+            with comparing(reference, fault) as faulty:
+                faulty.findings, finds = own, Scorer(faulty, is_own).finds
+                in_singles = cache(
+                    partial(finds, (b for name in operators for b in in_batches(singles(name))))
+                )
+                runs = in_batches(having), default_graphs(reference, operators)
+                found = [(len(operators) == 1 and in_singles()) or finds(run) or in_singles() for run in runs]
+            yield fault, found
+
+
+def count_of(operators: Sequence[str], question: Question) -> int:
+    return min(2, sum(call["method"] in operators for call in question["case"]["calls"]))
 
 
 def main() -> int:
@@ -66,26 +113,17 @@ def main() -> int:
     listed = tomllib.loads(INDEX.read_text("utf-8"))
     faults = {name: listed[name] for name in parser.parse_args().names or listed}
     reference = compile_spec(open_spec(), instrumented=True)
-    whole = default_graphs(reference, list(reference.api.operators))
-    singles: dict[str, list[Question]] = {}
-    scores = dict.fromkeys(RUNS, 0)
-    for fault, needed in faults.items():
-        operators = [name for name in reference.api.operators if name in needed]
-        singles |= {name: questions_for(reference, name)[0] for name in operators if name not in singles}
-        having = [one for one in whole if any(call["method"] in operators for call in one["case"]["calls"])]
-        graphs = [having, default_graphs(reference, operators)]
-        with comparing(reference, fault) as faulty:
-            reported = list(witnesses(faulty, [singles[name] for name in operators], graphs))
-        with comparing(reference, None) as sound:
-            again = ([sound.recheck(case) for case in cases] for cases in reported)
-            found = [any(one and not one.answer.differs for one in each) for each in again]
-        for run, is_found in zip(RUNS, found, strict=True):
-            scores[run] += is_found
+    graphs = list(chain.from_iterable(default_graphs(reference, list(reference.api.operators))))
+    totals: Counter[str] = Counter()
+    for fault, found in scores(
+        reference, faults, cache(lambda name: questions_for(reference, name)[0]), graphs
+    ):
+        totals.update(dict(zip(RUNS, found, strict=True)))
         missed = [run for run, is_found in zip(RUNS, found, strict=True) if not is_found]
         print(f"{fault}: {'missed by ' + ' and '.join(missed) if missed else 'found'}", flush=True)
-    for run, score in scores.items():
-        print(f"{run} finds {score} of {len(faults)}")
-    return int(min(scores.values()) < LEAST_SHARE * len(faults))
+    for run in RUNS:
+        print(f"{run} finds {totals[run]:d} of {len(faults)}")
+    return int(min(totals[run] for run in RUNS) < LEAST_SHARE * len(faults))
 
 
 if __name__ == "__main__":

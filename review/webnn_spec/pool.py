@@ -8,10 +8,12 @@ import pickle
 import threading
 import time
 import traceback
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import islice
 from multiprocessing.connection import Connection, wait
 from typing import Any
 
@@ -81,7 +83,9 @@ class Pool:
         for worker in self._workers.values():
             worker.end()
 
-    def reports(self, *, may_stop: bool, until: Callable[[], bool] = bool) -> Iterator[list[Any]]:
+    def reports(
+        self, *, may_stop: bool, until: Callable[[], bool] = bool
+    ) -> Generator[list[Any], None, None]:
         """Those of each job, in the order of the jobs. An exception in any worker is raised at once.
 
         It gives up as soon as `until` holds.
@@ -98,6 +102,20 @@ class Pool:
                         finished[worker.position] = worker.reports
                         self._go_on(worker)
             yield finished.pop(due)
+
+    def reports_read_ahead(self, most: int) -> Generator[list[Any], None, None]:
+        """A thread takes up to so many, and hands out jobs while the caller is busy."""
+        is_closed, reader = threading.Event(), ThreadPoolExecutor(1)
+        reports = self.reports(may_stop=False, until=is_closed.is_set)
+        asked = (reader.submit(next, reports) for _ in range(self._count))
+        pending = deque(islice(asked, most))
+        try:
+            while pending:
+                pending += islice(asked, 1)
+                yield pending.popleft().result()
+        finally:
+            is_closed.set()
+            reader.shutdown(cancel_futures=True)
 
     def _go_on(self, worker: "_Worker") -> None:
         if self._waiting and worker.process.is_alive():

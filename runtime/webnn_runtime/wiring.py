@@ -26,6 +26,13 @@ class KernelCall:
     positional: tuple[Any, ...]
     keywords: dict[str, Any]
 
+    @property
+    def operands(self) -> list[Interface]:
+        """In the order in which `run` asks for their values."""
+        values = (*self.positional, *self.keywords.values())
+        items = (item for value in values for item in (value if isinstance(value, list) else [value]))
+        return [item for item in items if isinstance(item, Interface)]
+
     def run(self, api: Catalog, value_of: Callable[[Any], Array]) -> list[Array]:
         """Raises `Meaningless` where the kernel refuses, and NotImplementedError where there is none."""
         entry = api.operators[self.name]

@@ -8,8 +8,12 @@ from pathlib import Path
 
 from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
 
-GRAPHS_FOR_AN_OPERATOR = 36
+_GRAPHS_FOR_AN_OPERATOR, _LEAST_GRAPHS = 150, 600
 _MOST_GRAPHS = 100_000
+
+
+def default_count_of_graphs(operators: int) -> int:
+    return max(_GRAPHS_FOR_AN_OPERATOR * operators, _LEAST_GRAPHS)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,7 +55,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--graphs",
         metavar="N",
         type=int,
-        help=f"seeded graphs to add (default: {GRAPHS_FOR_AN_OPERATOR} an operator, or none with --cases)",
+        help=f"seeded graphs to add (default: {_GRAPHS_FOR_AN_OPERATOR} an operator and at least {_LEAST_GRAPHS}, "
+        "or none with --cases)",
     )
     parser.add_argument(
         "--public", action="store_true", help="only count the crashes, and leave out their witnesses"
@@ -113,7 +118,7 @@ def run(options: argparse.Namespace) -> int:
             comparison.add_operators(operators, kernels)
             comparison.add_errata(options.only)
             comparison.add_choices(options.only)
-        by_default = 0 if cases else GRAPHS_FOR_AN_OPERATOR * len(operators)
+        by_default = 0 if cases else default_count_of_graphs(len(operators))
         if graphs := by_default if options.graphs is None else options.graphs:
             comparison.add_graphs(graphs, operators if options.only else (), kernels)
         report = changes_since(comparison, base, options.only) if base else comparison.report()

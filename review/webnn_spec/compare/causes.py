@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -58,7 +58,7 @@ class Departure:
         """The kind, and what stays the same in its message from call to call."""
         kind, message = self.answer.kind, self.answer.message
         if self.is_graph and kind == "value":
-            return kind, "in a graph"
+            return kind, "only zeros" if self._gives_only_zeros else "in a graph"
         if found := kind == "value" and _WRONG_ELEMENT.search(message):
             actual, expected = map(float, found.groups())
             if not math.isfinite(expected):
@@ -70,6 +70,13 @@ class Departure:
             return kind, ""
         names = "|".join(map(re.escape, self.operations))
         return kind, _VARIABLE.sub("_", re.sub(rf"\b(?:{names})\b", "_", message))
+
+    @property
+    def _gives_only_zeros(self) -> bool:
+        """As for an output that is never written."""
+        name, outputs = self.answer.message.partition("[")[0], (self.answer.actual or {}).get("outputs", {})
+        values = outputs.get(name, {}).get("data")
+        return isinstance(values, list) and len(values) > 1 and all(value == 0 for value in values)
 
     @cached_property
     def traits(self) -> frozenset[str]:
@@ -122,6 +129,11 @@ ODD_VALUES: dict[str, Callable[[Array], Array]] = {
     "NaN": np.isnan,
     "infinity": np.isinf,
     "a large value": lambda values: np.isfinite(values) & (np.abs(values.astype(float)) >= 2**15),
+    # Its exponential is at the end of float32's range.
+    "a value beyond ±80": lambda values: (
+        (np.abs(values.astype(float)) >= 80) & (np.abs(values.astype(float)) < 2**15)
+    ),
+    "a tiny value": lambda values: (values != 0) & (np.abs(values.astype(float)) < 2**-12),
 }
 
 
@@ -141,16 +153,22 @@ def _value_traits(value: Any, name: str = "") -> Iterator[str]:
 
 @dataclass(eq=False)
 class Finding:
-    """A shrunk departure. `cases` counts those that it explains, and `origin` is a call in a larger case."""
+    """A shrunk departure. `cases` counts those that it explains, and `origin` is a call in a larger case.
+
+    `needless` are the traits of other cases that have been shrunk to this one.
+    """
 
     shrunk: Departure
     decision: Decision | None
     is_open: bool = False
     origin: dict[str, Any] | None = None
     cases: int = 0
+    needless: set[str] = field(default_factory=set)
 
     def shares_cause_with(self, other: "Finding") -> bool:
         one, two = self.shrunk, other.shrunk
+        if _differ_only_in_degree(one, two):
+            return True
         if one.symptom != two.symptom:
             return _only_adds_odd_data(one, two) or _only_adds_odd_data(two, one)
         if one.is_graph or two.is_graph:
@@ -167,6 +185,13 @@ class Finding:
         return bool(one.named_traits and two.named_traits) or _overlap(one.traits, two.traits)
 
 
+def _differ_only_in_degree(one: Departure, two: Departure) -> bool:
+    """The same calls go wrong on the same kind of data, though not by as much. NaN and infinity are one kind."""
+    traits = [{trait.replace("NaN in", "infinity in") for trait in each.traits} for each in (one, two)]
+    are_values = one.answer.kind == two.answer.kind == "value" and one.operations == two.operations
+    return are_values and bool(one.traits) and traits[0] == traits[1]
+
+
 def _only_adds_odd_data(plain: Departure, odd: Departure) -> bool:
     """An option that goes wrong on plain data also does on infinities, with another symptom."""
     are_values = plain.answer.kind == odd.answer.kind == "value" and plain.operations == odd.operations
@@ -180,9 +205,19 @@ def _share_cause_in_graphs(one: Departure, two: Departure) -> bool:
     """Both have one symptom. That is not enough: a back end often has one message for many faults."""
     if not (one.is_graph and two.is_graph):
         return False
-    if one.answer.kind in ("value", "shape"):
+    shared = [_is_output_and_operand(each) for each in (one, two)]
+    if shared[0] and shared[0] == shared[1] and ("float16" in one.traits) == ("float16" in two.traits):
+        return True
+    if one.symptom in (("value", "in a graph"), ("shape", "")):
         return set(one.operations) == set(two.operations)
     return one.operation == two.operation
+
+
+def _is_output_and_operand(departure: Departure) -> set[str]:
+    """The operators whose result is an output, and is taken by another."""
+    calls, outputs = departure.case["calls"], outputs_with_values(departure.case)
+    both = {name for call in calls for name in names_in(call.get("arguments", [])) if name in outputs}
+    return {call["method"] for call in calls if both.intersection(call["outputs"])}
 
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> bool:

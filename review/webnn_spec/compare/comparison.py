@@ -28,17 +28,17 @@ from webnn_spec.rendering.progress import with_progress
 from webnn_spec.search.parallel import streamed
 from webnn_spec.settings import settings_of
 from webnn_spec.suite.choices import choices
-from webnn_spec.suite.graphs import seed_batches
-from webnn_spec.suite.suites import graph_tests
+from webnn_spec.suite.graphs import graph_cases, seed_batches
 from webnn_spec.suite.tolerances import Tolerances
 
+_MOST_AHEAD = 40
 # Cases that get no answer are slow. This is the time that they may take, for one operator.
 _SECONDS_TO_LOSE = 45
 _SECONDS_TO_LOSE_SHRINKING = 10
 
 
 def graph_questions(operators: Sequence[str], reference: Reference, seeds: range) -> list[Question]:
-    return [question_of(reference.api, test.case) for test in graph_tests(reference, seeds, operators)]
+    return [question_of(reference.api, case) for case in graph_cases(reference, seeds, operators)]
 
 
 def _output_that_may_be_zeros(case: Case) -> str | None:
@@ -74,7 +74,7 @@ class Comparison:
 
     def add_operators(self, operators: Sequence[str], kernels: Kernels = None) -> None:
         prepare = partial(compile_spec, self._reference.spec, instrumented=True, kernels=kernels)
-        with streamed(prepare, questions_for, operators, "comparing") as made:
+        with streamed(prepare, questions_for, operators, "comparing", ahead=_MOST_AHEAD) as made:
             for (questions, problem), operator in zip(made, operators, strict=True):
                 if problem:
                     message = f"{operator} has no value cases: {problem}"
@@ -85,7 +85,7 @@ class Comparison:
         """Seeded graphs, of `operators` if that has any."""
         prepare = partial(compile_spec, self._reference.spec, instrumented=True, kernels=kernels)
         work, missing = partial(graph_questions, operators), count
-        with streamed(prepare, work, seed_batches(count), "comparing graphs") as made:
+        with streamed(prepare, work, seed_batches(count), "comparing graphs", ahead=_MOST_AHEAD) as made:
             for questions in made:
                 self.add_questions(questions)
                 missing -= len(questions)
@@ -230,15 +230,24 @@ class Comparison:
             return known
         self._shrinking_ends = self._implementation.seconds_lost + _SECONDS_TO_LOSE_SHRINKING
         shrunk = departure if departure.answer.is_overdue else self._shrinker.shrunk(departure)
-        if known := self._known(shrunk):
+        if known := self._known(shrunk, is_shrunk=True):
+            known.needless |= departure.traits
             return known
         words = shrunk.named_traits or shrunk.traits
         decision = decision_for(self._reference, shrunk.case, shrunk.answer.kind, words)
         self.findings.append(Finding(shrunk, decision, self._shrinker.is_open(shrunk), origin))
+        self.findings[-1].needless |= departure.traits
         return self.findings[-1]
 
-    def _known(self, departure: Departure) -> Finding | None:
+    def _known(self, departure: Departure, *, is_shrunk: bool = False) -> Finding | None:
+        """Wrong values say nothing of their cause, so each further trait must have proved needless."""
         found = [finding for finding in self.findings if finding.shrunk.explains(departure)]
+        if found and departure.answer.kind == "value":
+            if any(finding.is_open for finding in found) and not self._shrinker.is_open(departure):
+                found = [finding for finding in found if not finding.is_open]
+            found = [
+                f for f in found if departure.traits <= f.shrunk.traits | (set() if is_shrunk else f.needless)
+            ]
         if found and departure.answer.kind == "accepts":
             decision = decision_for(self._reference, departure.case, "accepts", ())
             found = [finding for finding in found if finding.decision == decision]

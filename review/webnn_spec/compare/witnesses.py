@@ -64,7 +64,8 @@ class Shrinker:
             return departure
         self._best, self._must_be_settled = departure, not self.is_open(departure)
         self._simplify_inputs()
-        call = Call.from_case(self._best.case)
+        # By the names in `call`. A case gives an input another if an output has its name.
+        call, self._inputs = Call.from_case(self._best.case), self._best.case.get("inputs", {})
         attempt = self._search(departure.operation).attempt
         # The spec must go on accepting the call, or refusing it at the same step.
         shrink(
@@ -113,12 +114,15 @@ class Shrinker:
     def _holds(self, trial: Trial) -> bool:
         call, old = trial.call, self._best.case
         case = trial.case() | {"name": old.get("name", "")}
-        sources = {name: old["inputs"].get(tensor.name, {}) for tensor, name in call.operand_names().items()}
+        named = call.operand_names(trial.names)
+        sources = {name: self._inputs.get(tensor.name, {}) for tensor, name in named.items()}
         if not outputs_with_values(old):
             return self._try(case | {"expect": {"outputs": {}}})
         if any(why_not_computable(case["inputs"][name]["dataType"]) for name in sources):
             return False
-        return any(map(self._try, self._with_data(case, sources)))
+        if holds := any(map(self._try, self._with_data(case, sources))):
+            self._inputs = {tensor.name: self._best.case["inputs"][name] for tensor, name in named.items()}
+        return holds
 
     def _with_data(self, case: Case, sources: dict[str, dict[str, Any]]) -> Iterator[Case]:
         """The old data, cut to the new shapes: from the start, and then around the first wrong element."""
@@ -145,6 +149,7 @@ class Shrinker:
             departure = Departure(question["case"], answer)
             # What a graph makes of a wrong value depends on the operators that follow.
             is_value = self._best.is_graph and answer.kind == self._best.answer.kind == "value"
+            is_value &= not departure.is_graph
             is_alike = is_value or departure.symptom == self._best.symptom
             if is_alike and not (self._must_be_settled and self.is_open(departure)):
                 self._best = departure

@@ -54,7 +54,9 @@ def encode_data(array: Array) -> list[Any]:
     values = plain(array).ravel()
     numbers: list[Any] = values.tolist()
     if values.dtype.kind == "f" or values.itemsize == 8:
-        is_odd = ~np.isfinite(values) | (values == 0) if values.dtype.kind == "f" else abs(values / 2) >= 2**51
+        is_odd = (
+            ~np.isfinite(values) | (values == 0) if values.dtype.kind == "f" else abs(values / 2) >= 2**51
+        )
         for position in is_odd.nonzero()[0].tolist():
             numbers[position] = encode_number(numbers[position])
     return numbers

@@ -112,7 +112,9 @@ def decoded(value: Any, operands: Mapping[Tensor, Any]) -> Any:
     """A value as JavaScript would pass it."""
     kind = type(value)
     if kind is tuple:
-        return [item if type(item) is int and abs(item) < 2**32 else decoded(item, operands) for item in value]
+        return [
+            item if type(item) is int and abs(item) < 2**32 else decoded(item, operands) for item in value
+        ]
     if kind is Options:
         return {key: decoded(item, operands) for key, item in value.entries}
     if kind is Tensor:

@@ -313,7 +313,11 @@ def _measures(values: Iterable[Any]) -> tuple[int, int, int]:
 @lru_cache(maxsize=1024)
 def _measures_of_tensor(tensor: Tensor) -> tuple[int, int, int]:
     _, items, weight = _measures([tensor.shape])
-    return 0, items, weight + (*PLAINEST_TYPES, tensor.data_type).index(tensor.data_type) + 9 * tensor.is_dynamic
+    return (
+        0,
+        items,
+        weight + (*PLAINEST_TYPES, tensor.data_type).index(tensor.data_type) + 9 * tensor.is_dynamic,
+    )
 
 
 def _collect_objects(values: Iterable[Any], found: dict[Any, None]) -> None:
@@ -353,7 +357,11 @@ def _with_value(parent: Any, path: Path, value: Any) -> Any:
         return parent[:key] + (() if item is None else (item,)) + parent[key + 1 :]
     if type(parent) is not Tensor:
         return Options.of(parent.by_key | {key: _with_value(parent.by_key.get(key), rest, value)})
-    data_type, shape = (value, parent.shape) if key == "data_type" else (parent.data_type, _with_value(parent.shape, rest, value))
+    data_type, shape = (
+        (value, parent.shape)
+        if key == "data_type"
+        else (parent.data_type, _with_value(parent.shape, rest, value))
+    )
     return Tensor(data_type, shape, parent.foreign, parent.name, parent.constant)
 
 

@@ -70,6 +70,12 @@ class Search:
                     self._novel.append(trial)
         return trial
 
+    def forget_beyond(self, count: int) -> bool:
+        """Drops the trials if there are more than so many, for a caller that only wants each one's outcome."""
+        if is_full := len(self._trials) > count:
+            self._trials, self._ways, self._novel = {}, set(), deque()
+        return is_full
+
     def repair(self, call: Call, keep: Path | None = None, patience: int = PATIENT) -> Trial | None:
         trial = repair(self.attempt, call, keep, patience)
         return trial if trial.is_accepted else None

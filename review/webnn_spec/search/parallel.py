@@ -35,11 +35,15 @@ def streamed(
     items: Sequence[Item],
     title: str,
     workers: int | None = None,
+    ahead: int = 0,
 ) -> Iterator[Iterator[Result]]:
-    """Like `spread`, but the caller gets each result as soon as it is due, while the workers go on."""
+    """Like `spread`, but the caller gets each result as soon as it is due, while the workers go on.
+
+    For a caller that is slow itself, they may get so many results `ahead` of it.
+    """
     workers = min(len(items), os.cpu_count() or 1, workers or len(items))
     with (
-        under_way(prepare, work, items, workers if workers > 1 else 0) as results,
+        under_way(prepare, work, items, workers if workers > 1 else 0, ahead) as results,
         closing(with_progress(items, title)) as turns,
     ):
         yield (next(results) for _ in turns)
@@ -47,7 +51,11 @@ def streamed(
 
 @contextmanager
 def under_way(
-    prepare: Callable[[], State], work: Callable[[State, Item], Result], items: Sequence[Item], processes: int
+    prepare: Callable[[], State],
+    work: Callable[[State, Item], Result],
+    items: Sequence[Item],
+    processes: int,
+    ahead: int = 0,
 ) -> Iterator[Iterator[Result]]:
     """Like `streamed`, with no progress. With no processes, each result is made when it is asked for."""
     if not processes:
@@ -58,7 +66,9 @@ def under_way(
     from webnn_spec.pool import Pool
 
     with Pool(partial(_reporting, prepare, work), items, processes) as pool:
-        yield (result for (result,) in pool.reports(may_stop=False))
+        reports = pool.reports_read_ahead(ahead) if ahead else pool.reports(may_stop=False)
+        with closing(reports):
+            yield (result for (result,) in reports)
 
 
 def _reporting(

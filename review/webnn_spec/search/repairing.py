@@ -1,7 +1,7 @@
 """Changes a rejected call, check by check, until the steps accept it."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -17,15 +17,20 @@ _RECENT = 3
 _LARGEST = 2**32
 
 
-def repair(attempt: Callable[[Call], Trial], call: Call, keep: Path | None, patience: int) -> Trial:
-    """The trial that got furthest. It gives up after `patience` guesses that pass no further check."""
+def repair(
+    attempt: Callable[[Call], Trial], call: Call, keep: Path | None, patience: int, fixed: Sequence[Path] = ()
+) -> Trial:
+    """The trial that got furthest. It gives up after `patience` guesses that pass no further check.
+
+    What is at `keep` has just been changed. It stays as it is, and so does what is `fixed`.
+    """
     best = attempt(call)
     seen = {call}
     for _ in range(_MOST_CHECKS):
-        if not (best.is_rejected and best.record.steps):
+        if not (patience and best.is_rejected and best.record.steps):
             break
         start = best
-        for guess in islice(_unseen(_guesses(start, keep), seen), patience):
+        for guess in islice(_unseen(_guesses(start, Hints(start.call, keep, fixed)), seen), patience):
             trial = attempt(guess)
             if trial.is_made and not trial.is_rejected:
                 return trial
@@ -49,8 +54,7 @@ def _unseen(calls: Iterator[Call], seen: set[Call]) -> Iterator[Call]:
             yield call
 
 
-def _guesses(trial: Trial, keep: Path | None) -> Iterator[Call]:
-    hints = Hints(trial.call, keep)
+def _guesses(trial: Trial, hints: "Hints") -> Iterator[Call]:
     compared = list(zip(trial.compared[-2::-2], trial.compared[::-2], strict=True))
     recent = list(dict.fromkeys(pair for pair in compared[:_RECENT] if type(pair[0]) is not tuple))
     lists = [pair for pair in compared if type(pair[0]) is tuple and pair[0] != pair[1]][:1]
@@ -62,11 +66,15 @@ def _guesses(trial: Trial, keep: Path | None) -> Iterator[Call]:
 
 
 class Hints:
-    """Guesses which change of a call makes two compared values meet. What is at `keep` stays as it is."""
+    """Guesses which change of a call makes two compared values meet, apart from `keep` and `fixed`."""
 
-    def __init__(self, call: Call, keep: Path | None = None) -> None:
+    def __init__(self, call: Call, keep: Path | None = None, fixed: Sequence[Path] = ()) -> None:
         self._call, self._keep = call, keep
-        self._parts = [part for part in call.parts if not keep or part[0][0] != keep[0] or not _overlaps(part[0], keep)]
+        self._parts: Sequence[tuple[Path, Any]] = call.parts
+        for path in (keep, *fixed) if keep else fixed:
+            self._parts = [
+                part for part in self._parts if part[0][0] != path[0] or not _overlaps(part[0], path)
+            ]
 
     def direct(self, left: Any, right: Any) -> Iterator[Call]:
         """For a value that stands in the call as it is compared."""

@@ -61,7 +61,9 @@ class Trial(Outcome):
     @property
     def comparisons(self) -> Iterable[tuple[tuple[int, int], tuple[Any, Any]]]:
         """The context and the site of each, with the two values."""
-        return zip(self.record.compared_at, zip(self.compared[::2], self.compared[1::2], strict=True), strict=True)
+        return zip(
+            self.record.compared_at, zip(self.compared[::2], self.compared[1::2], strict=True), strict=True
+        )
 
     @property
     def covered(self) -> frozenset[tuple[int, bool]]:
@@ -173,7 +175,9 @@ class _Lender:
         tensors, is_alone = call.objects, call.builder == "open" and not (call.before or call.after)
         if not (is_alone and tensors and call.kind == OPERAND and call.waits):
             return None
-        if not (loan := self._loans.get(tensors)) and any(type(t) is Call or t.foreign or t.constant for t in tensors):
+        if not (loan := self._loans.get(tensors)) and any(
+            type(t) is Call or t.foreign or t.constant for t in tensors
+        ):
             return None
         try:
             loan = loan or self._made(tensors)

@@ -82,7 +82,12 @@ def _likely_killers(reaching: list[Trial], place: Place, sites: set[int]) -> Ite
         return [(position, at) for position, at in enumerate(record.compared_at) if at[1] in sites]
 
     def compared(trial: Trial) -> Hashable:
-        return tuple([(at, *trial.compared[2 * position : 2 * position + 2]) for position, at in positions(trial.record)])
+        return tuple(
+            [
+                (at, *trial.compared[2 * position : 2 * position + 2])
+                for position, at in positions(trial.record)
+            ]
+        )
 
     def some(trials: Iterable[Trial], count: int) -> Iterator[Trial]:
         return islice(_distinct_first(trials, compared), count)

@@ -1,5 +1,6 @@
 """Reads numerics.toml: each operator's tolerance, and the data for which its result is settled."""
 
+import math
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ import numpy as np
 from webnn_runtime.data_types import Array, DataType, plain, type_of
 
 FORMAT = 1
+_FEW_UNITS = 2
 Kind = Literal["computes", "moves", "selects"]
 
 
@@ -27,7 +29,10 @@ class Numerics:
     divisors: Sequence[str] = ()
     styles: Sequence[str] = ()
     calls: Sequence[Mapping[str, Any]] = ()
+    usual: Sequence[Mapping[str, Any]] = ()
+    seldom_supported: Sequence[str] = ()
     lone: Sequence[float] = ()
+    most: float = math.inf
     positive: Sequence[str] = ()
     indices: str = "indices"
     axis: str = "axis"
@@ -42,6 +47,10 @@ class Numerics:
     @property
     def is_exact(self) -> bool:
         return not any(self.ulp)
+
+    @property
+    def rounds_once(self) -> bool:
+        return self.ulp[0] <= _FEW_UNITS
 
     def units(self, known: DataType, pair: Sequence[int] | None = None) -> int:
         """Of a pair such as `ulp`, the count for one data type."""

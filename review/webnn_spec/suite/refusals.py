@@ -70,7 +70,10 @@ class Refusals:
     def trips_alone(self, trial: Trial) -> bool:
         """Whether nothing else would refuse the call if its check were gone."""
         with self._without_check(trial):
-            return self.check_of(trial) is None or not self._caller.attempt(trial.call, is_recorded=False).is_rejected
+            return (
+                self.check_of(trial) is None
+                or not self._caller.attempt(trial.call, is_recorded=False).is_rejected
+            )
 
     def neighbour(self, trial: Trial) -> Trial | None:
         """The call that it was made from, or else the accepted call that differs in the fewest places."""
@@ -115,7 +118,9 @@ class Refusals:
                     yield repaired
 
     def _without_check(self, trial: Trial) -> AbstractContextManager[None]:
-        return nullcontext() if (check := self.check_of(trial)) is None else self._patch_without(check).applied()
+        return (
+            nullcontext() if (check := self.check_of(trial)) is None else self._patch_without(check).applied()
+        )
 
     @cached_method
     def _patch_without(self, check: int) -> Patch:

@@ -28,7 +28,6 @@ from webnn_spec.suite.settled import Result, is_settled
 from webnn_spec.suite.tolerances import Tolerance, Tolerances, with_tolerances
 
 MOST_ELEMENTS = 1000
-_FEW_UNITS = 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -204,7 +203,7 @@ class Computer:
             return None
         if style.halving:
             return values.exact()
-        return values if not (style.precise or style.gain > 1) or self._is_well_conditioned(values) else None
+        return values if not (style.precise or style.gain > 1) or self.is_well_conditioned(values) else None
 
     def _inserted(self, values: Values, planned: list[tuple[Any, int, Any]]) -> Values | None:
         data = {tensor: array.copy() for tensor, array in values.data.items()}
@@ -212,9 +211,9 @@ class Computer:
             data[tensor].flat[position] = value
         return self.settled(values.trial, data)
 
-    def _is_well_conditioned(self, values: Values) -> bool:
+    def is_well_conditioned(self, values: Values) -> bool:
         """Whether an error in the last bits of the data stays well within the tolerance."""
-        if self.numerics.ulp[0] <= _FEW_UNITS:  # one operation, which rounds once
+        if self.numerics.rounds_once:
             return True
         random, shaken = Random(0), dict(values.data)
         for tensor, array in values.data.items():

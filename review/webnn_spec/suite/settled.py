@@ -45,7 +45,14 @@ class Result:
 
 @np.errstate(all="ignore")
 def is_settled(result: Result) -> bool:
-    rules = (_is_subnormal, _overflows, _depends_on_inert_options, _saturates, _has_open_options)
+    rules = (
+        _is_subnormal,
+        _overflows,
+        _depends_on_inert_options,
+        _saturates,
+        _is_too_fine,
+        _has_open_options,
+    )
     return not any(rule(result) for rule in (*rules, *(_OPEN[name] for name in result.numerics.open)))
 
 
@@ -96,6 +103,13 @@ def _saturates(result: Result) -> bool:
     return list(result.numerics.saturates_at) not in ([], limits) and bool(
         np.isin(result.output, limits).any()
     )
+
+
+def _is_too_fine(result: Result) -> bool:
+    """Whether an integer that is rounded from a float has more bits than that float."""
+    source = type_of(result.first)
+    is_rounded = result.numerics.levels and source.is_float
+    return bool(is_rounded and (np.abs(result.output.astype(float)) > 2 ** (source.fraction_bits - 2)).any())
 
 
 def _has_open_options(result: Result) -> bool:

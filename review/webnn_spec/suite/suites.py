@@ -1,7 +1,7 @@
 """The suite for several operators, and the part of it that another suite lacks."""
 
 from collections.abc import Iterable, Iterator, Sequence, Set
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
 
@@ -12,12 +12,10 @@ from webnn_spec.engine.cases import Case
 from webnn_spec.engine.reference import Kernels, Reference, compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.search.parallel import streamed
-from webnn_spec.settings import settings_of
 from webnn_spec.suite.errata import ErrataNotes
 from webnn_spec.suite.graphs import graph_cases, seed_batches
 from webnn_spec.suite.synthesis import GRAPHS, Synthesised, Test, synthesise
 from webnn_spec.suite.tags import tags_of
-from webnn_spec.suite.tolerances import NoValues, Tolerances
 
 
 def suite_parts(
@@ -48,14 +46,12 @@ class _PartMaker:
 
 def graph_tests(reference: Reference, seeds: range, operators: Sequence[str]) -> list[Test]:
     runner = Runner(reference.module)
-    tolerances, tests = Tolerances(runner, settings_of(reference.spec.source).tolerances), []
-    for case in graph_cases(reference, seeds, operators):
-        with suppress(NoValues):
-            case["expect"] = tolerances.expectation(case, case["expect"]["outputs"])
-            problem, hits = judge_and_record(runner, case)
-            if not problem:
-                tests.append(Test(GRAPHS, case | {"tags": tags_of(runner.api, case)}, frozenset(hits)))
-    return tests
+    judged = ((case, *judge_and_record(runner, case)) for case in graph_cases(reference, seeds, operators))
+    return [
+        Test(GRAPHS, case | {"tags": tags_of(runner.api, case)}, frozenset(hits))
+        for case, problem, hits in judged
+        if not problem
+    ]
 
 
 def hits_of(tests: Iterable[Test]) -> set[Hit]:

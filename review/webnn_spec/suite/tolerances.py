@@ -166,6 +166,10 @@ class _Runs:
     def _run(self, call: KernelCall, operands: Operands) -> list[Array]:
         return call.run(self._api, operands.__getitem__)
 
+    def _run_on(self, call: KernelCall, in_order: Iterable[Array]) -> list[Array]:
+        arrays = iter(in_order)
+        return call.run(self._api, lambda _: next(arrays))
+
     def _wide(self, values: Array) -> Array:
         """A moved value is not rounded to its type, since a back end may keep more bits between operators."""
         known = type_of(values)
@@ -212,13 +216,14 @@ class _Runs:
             return [max(_finite(np.abs(values)).max(initial=0) for values in floats.values())] * len(outputs)
         if rule == "exponent":
             return [_finite(np.abs(values * np.log(np.abs(values)))) for values in map(self._wide, outputs)]
-        exact = self._run(call, wide)
+        # An operand that is given twice could cancel itself, so each place is changed by itself.
+        exact, given = self._run(call, wide), [wide[operand] for operand in call.operands]
         totals: list[Any] = [0.0] * len(outputs)
-        for operand, values in floats.items():
+        for place, values in (item for item in enumerate(given) if item[1].dtype.kind == "f"):
             first, second = (self._random.uniform(-1, 1, values.shape) for _ in range(2))
             shares = [np.sign(values), -np.sign(values), first, second]
             nudged = (np.asarray(values * (1 + _NUDGE * share), values.dtype) for share in shares)
-            runs = [self._run(call, wide | {operand: each}) for each in nudged]
+            runs = [self._run_on(call, [*given[:place], each, *given[place + 1 :]]) for each in nudged]
             for position, output in enumerate(exact):
                 largest = np.max([np.abs(run[position] - output) for run in runs], axis=0)
                 # At the edge of its operator's domain, a result may be anything.
@@ -259,6 +264,13 @@ def _own_tolerance(
     least_normal = 2.0**known.least_exponent
     flushed = np.where(size < least_normal, size, 0)
     units, units_of_one = numerics.units(known), numerics.units(known, numerics.near_zero)
+    if not numerics.rounds_once:
+        # A term may be flushed too. A back end may also compute a small type in one where it is not 0.
+        floor = 2 * least_normal if known.bits >= 32 else least_normal * 2.0**-known.fraction_bits
+        is_nearly_zero = (
+            (size < floor * 2**known.fraction_bits) & (size > 0) if known.bits >= 32 else size < floor
+        )
+        flushed = np.maximum(flushed, floor * is_nearly_zero)
     if not (numerics.terms or units_of_one or flushed.any()):
         return {"metric": "ULP", "value": units}
     bounds = min(units, numerics.units(known, _UNITS_OF_TERMS)) * terms

@@ -175,12 +175,26 @@ def _all_symptoms(survey: Survey, trial: Trial) -> Iterator[Symptom]:
         state = "has built its graph" if call.builder == "built" else "has lost its context"
         message, error = f"a builder that {state} accepts the call", "InvalidStateError"
         yield Symptom(
-            CLOSED_BUILDER, message, f"an {error}", listed(trial.outputs), {"error": error}, History.start, "", ("this",)
+            CLOSED_BUILDER,
+            message,
+            f"an {error}",
+            listed(trial.outputs),
+            {"error": error},
+            History.start,
+            "",
+            ("this",),
         )
     elif foreign := [tensor.name for tensor in call.tensors() if tensor.foreign]:
         message, name = f"{foreign[0]} may come from another builder", foreign[0].rstrip("0123456789")
         yield Symptom(
-            FOREIGN_OPERAND, message, "a TypeError", listed(trial.outputs), TYPE_ERROR, History.start, name, (name,)
+            FOREIGN_OPERAND,
+            message,
+            "a TypeError",
+            listed(trial.outputs),
+            TYPE_ERROR,
+            History.start,
+            name,
+            (name,),
         )
     else:
         meaning = survey.oracle.meaning(call)

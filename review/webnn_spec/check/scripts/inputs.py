@@ -133,7 +133,9 @@ class _ClaimedDomain(Domain):
 
     def changes(self, call: Call) -> list[Change]:
         held, ordinary = self._claim.held, (change for change in super().changes(call) if change.is_ordinary)
-        return [change for change in ordinary if change.path[:2] not in held and change.path[-1] != self.label]
+        return [
+            change for change in ordinary if change.path[:2] not in held and change.path[-1] != self.label
+        ]
 
 
 class _ClaimedSearch(Search):
