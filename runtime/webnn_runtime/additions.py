@@ -1,7 +1,7 @@
 """The two methods that Python has beyond the IDL. Each is made of the IDL's own calls."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 import numpy as np
@@ -16,10 +16,11 @@ from webnn_runtime.dimensions import is_static, name_of_dimension
 from webnn_runtime.errors import DOMException, ValidationError
 from webnn_runtime.execution import Program
 from webnn_runtime.objects import Interface
+from webnn_runtime.repeats import Repeat, state_of
 from webnn_runtime.roles import data_type_of, shape_of, type_and_shape
 from webnn_runtime.storage import Layout, Storage
 
-_KEPT_TENSORS = "__tensors__"
+_KEPT_TENSORS, _REPEAT = "__tensors__", "__repeat__"
 
 
 def descriptor_and_buffer(builder: Interface, values: ArrayLike) -> tuple[dict[str, Any], Array]:
@@ -37,6 +38,11 @@ def buffer_for(storage: Storage, data_type: str, array: Array) -> Array:
 
 
 def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> dict[str, Array]:
+    repeat: Repeat | None = getattr(graph, "__dict__", {}).get(_REPEAT)
+    return (repeat and repeat.outputs(context, inputs)) or _compute_by_steps(context, graph, inputs)
+
+
+def _compute_by_steps(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> dict[str, Array]:
     api = context.__api__
     if not isinstance(graph, api.interfaces[api.roles.graph]):
         raise ValidationError(f"graph: {describe(graph)} is not an {api.roles.graph}")
@@ -49,23 +55,25 @@ def compute(context: Interface, graph: Any, inputs: Mapping[str, ArrayLike]) -> 
     arrays = _checked_inputs(inputs, wanted)
     # A call takes the tensors out of the graph while it uses them, so that another thread makes its own.
     tensors: _Tensors | None = slots.pop(_KEPT_TENSORS, None)
-    if tensors is None or not tensors.serve(context):
+    if not (is_again := tensors is not None and tensors.serve(context)) or tensors is None:
         tensors = _Tensors(context)
     try:
         shapes = _output_shapes(graph, arrays)
         sources = {name: tensors.get(name, wanted[name], arrays[name].shape, "writable") for name in arrays}
         results = {name: tensors.get(name, one, shapes[name], "readable") for name, one in promised.items()}
-        for name, array in arrays.items():
-            buffer = buffer_for(api.storage, data_type_of(wanted[name]), array)
-            api.call(context, "writeTensor", sources[name], as_buffer(buffer, is_lent=True))
-        api.call(context, "dispatch", graph, sources, results)
-        taken: set[int] = set()
-        outputs = {name: tensors.read(tensor, taken) for name, tensor in results.items()}
+        epoch, objects = api.epoch, [context, graph, *sources.values(), *results.values()]
+        before = state_of(objects) if is_again else None
+        outputs, is_passed_on = tensors.run(graph, arrays, sources, results)
     except BaseException:
+        api.epoch = object()
         tensors.destroy()
         raise
     tensors.clear()
     slots[_KEPT_TENSORS] = tensors
+    if before and is_passed_on and before == state_of(objects):
+        slots[_REPEAT] = Repeat(context, epoch, slots["_implementation"], arrays)
+    else:
+        api.epoch = object()
     return outputs
 
 
@@ -112,13 +120,36 @@ class _Tensors:
             self._blanks[tensor] = vars(tensor).get("_data")
         return tensor
 
-    def read(self, tensor: Interface, taken: set[int]) -> Array:
-        if tensor not in self._layouts:
-            self._layouts[tensor] = run_steps(self._api.storage.layout, *type_and_shape(tensor))
-        layout = self._layouts[tensor]
-        receiver = Receiver("ArrayBuffer", np.asarray(zero_bytes(layout.length)))
-        self._api.call(self._context, "readTensor", tensor, receiver)
-        return layout.from_bytes(receiver.take(taken))
+    def run(
+        self, graph: Any, arrays: Mapping[str, Array], sources: dict[str, Any], results: dict[str, Any]
+    ) -> tuple[dict[str, Array], bool]:
+        """The outputs, and whether the steps did no more with the bytes than pass them to and from kernels."""
+        call, storage, program = (
+            self._api.call_within_epoch,
+            self._api.storage,
+            vars(graph).get("_implementation"),
+        )
+        buffers = {}
+        for name, array in arrays.items():
+            buffers[name] = as_buffer(buffer_for(storage, data_type_of(sources[name]), array), is_lent=True)
+            call(self._context, "writeTensor", sources[name], buffers[name])
+        with program.watched() if isinstance(program, Program) else nullcontext([]) as runs:
+            call(self._context, "dispatch", graph, sources, results)
+        outputs, received, taken = {}, {}, set[int]()
+        for name, tensor in results.items():
+            if tensor not in self._layouts:
+                self._layouts[tensor] = run_steps(storage.layout, *type_and_shape(tensor))
+            receiver = Receiver("ArrayBuffer", np.asarray(zero_bytes(self._layouts[tensor].length)))
+            call(self._context, "readTensor", tensor, receiver)
+            outputs[name], received[name] = (
+                self._layouts[tensor].from_bytes(receiver.take(taken)),
+                receiver.contents,
+            )
+        lent = {name: buffer and buffer.lent_bytes for name, buffer in buffers.items()}
+        is_plain = isinstance(program, Program) and program.takes_as_they_are(arrays, outputs)
+        return outputs, is_plain and [tuple(map(_identities, run)) for run in runs] == [
+            (_identities(lent), _identities(received))
+        ]
 
     def clear(self) -> None:
         """Lets go of the caller's arrays. A tensor is then as it was made, and takes no memory."""
@@ -128,6 +159,10 @@ class _Tensors:
     def destroy(self) -> None:
         for tensor in self._tensors.values():
             self._api.call(tensor, "destroy")
+
+
+def _identities(contents: Mapping[str, Any]) -> dict[str, int]:
+    return {name: id(one) for name, one in contents.items()}
 
 
 def _checked_inputs(inputs: Mapping[str, ArrayLike], wanted: Mapping[str, Any]) -> dict[str, Array]:

@@ -22,6 +22,8 @@ Observer = Callable[[Interface, str, Overload, Sequence[Any], list[Any]], Callab
 
 class Api(Catalog):
     observer: Observer | None = None
+    # A new object with each call that may change a slot. The calls of compute() see to that themselves.
+    epoch: object = None
 
     @cached_property
     def allowed_limits(self) -> Record:
@@ -33,6 +35,10 @@ class Api(Catalog):
 
     def invoke(self, target: Interface, name: str, arguments: Sequence[Any]) -> Any:
         """The generic call: Web IDL to the letter. A promise stays pending until `run_tasks()`."""
+        self.epoch = object()
+        return self._invoke(target, name, arguments)
+
+    def _invoke(self, target: Interface, name: str, arguments: Sequence[Any]) -> Any:
         interface = type(target).__name__
         overloads = self.methods.get((interface, name))
         if overloads is None:
@@ -74,7 +80,13 @@ class Api(Catalog):
     def call(self, target: Interface, name: str, *arguments: Any) -> Any:
         """Like `invoke`, but runs all that the call queues, and gives a promise's value."""
         try:
-            result = self.invoke(target, name, arguments)
+            return self.call_within_epoch(target, name, *arguments)
+        finally:
+            self.epoch = object()
+
+    def call_within_epoch(self, target: Interface, name: str, *arguments: Any) -> Any:
+        try:
+            result = self._invoke(target, name, arguments)
             if pending_tasks():
                 try:
                     run_tasks()

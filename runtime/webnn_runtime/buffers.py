@@ -53,6 +53,7 @@ class Buffer:
     array: NDArray[Any]
     is_detached: bool = False
     is_lent: bool = False
+    lent_bytes: Bytes | None = None
 
     @property
     def byte_length(self) -> int:
@@ -66,7 +67,8 @@ class Buffer:
     def copy_of_bytes(self) -> Bytes:
         native = self.array.astype(self.array.dtype.newbyteorder("="), copy=False)
         if self.is_lent:
-            return bytes_of(np.require(native, requirements="A"))
+            self.lent_bytes = bytes_of(np.require(native, requirements="A"))
+            return self.lent_bytes
         return b"" if self.is_detached else native.tobytes()
 
     def write(self, contents: Bytes) -> None:
@@ -90,12 +92,21 @@ class Receiver(Buffer):
     def take(self, taken: set[int]) -> Bytes:
         """The caller may change them. They are copied unless a kernel made them for this result alone."""
         octets = getattr(self.contents, "obj", None)
-        owner = getattr(octets, "base", None)
-        is_whole = isinstance(owner, np.ndarray) and owner.base is None and owner.nbytes == self.byte_length
-        if isinstance(octets, np.ndarray) and octets.flags.writeable and is_whole and id(owner) not in taken:
-            taken.add(id(owner))
+        if isinstance(octets, np.ndarray) and is_free_to_take(octets, taken):
             return octets.data
         return memoryview(array_buffer(self.contents))
+
+
+def is_free_to_take(array: NDArray[Any], taken: set[int]) -> bool:
+    """Whether a kernel made its memory for this result alone. Inputs and constants are read-only."""
+    owner = array if array.base is None else array.base
+    is_whole = owner is array or (
+        type(owner) is np.ndarray and owner.base is None and owner.nbytes == array.nbytes
+    )
+    if not (is_whole and array.flags.carray) or id(owner) in taken:
+        return False
+    taken.add(id(owner))
+    return True
 
 
 def as_buffer(value: object, *, is_lent: bool = False) -> Buffer | None:

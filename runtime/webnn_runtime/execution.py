@@ -1,8 +1,11 @@
 """Runs a built graph, one kernel at a time."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from graphlib import CycleError, TopologicalSorter
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -18,13 +21,15 @@ from webnn_runtime.graph import Graph, Operator
 from webnn_runtime.infra import List, Map
 from webnn_runtime.kernels.arguments import Meaningless
 from webnn_runtime.kernels.constants import Constants, current_constants
-from webnn_runtime.kernels.memory import contiguous, retain_freed_memory
+from webnn_runtime.kernels.memory import FEW, contiguous, retain_freed_memory
 from webnn_runtime.objects import Interface
 from webnn_runtime.roles import data_type_of, require_static, shape_of, type_and_shape
 from webnn_runtime.storage import Layout
 from webnn_runtime.wiring import KernelCall, recorded_call
 
-_Described = tuple[str, list[int]]  # a data type and a shape
+_Described = tuple[np.dtype[Any], tuple[int, ...]]
+_Run = tuple[Mapping[str, Bytes], Mapping[str, Bytes]]
+_DTYPE_AND_SHAPE = attrgetter("dtype", "shape")
 
 
 class Program:
@@ -34,8 +39,9 @@ class Program:
         self._graph, self._api = graph, graph.api
         self.outputs = dict(outputs)
         self.order = _in_order(list(operators))
-        self._uses = Counter(operand for operator in self.order for operand in operator.inputs)
-        self._uses.update(self.outputs.values())
+        self._plan = _plan_of(self.order, self.outputs.values())
+        taken = (operand for operator in self.order for operand in operator.inputs)
+        self._uses = dict.fromkeys([*taken, *self.outputs.values()])
         self.inputs = {operand._name: operand for operand in graph.inputs if operand in self._uses}
         # Read now, since a constant tensor may be destroyed once the graph is built.
         self._constants = {
@@ -46,6 +52,17 @@ class Program:
                 raise Stuck(f"the data of the constant {operand!r} has been released")
         self.is_dynamic = not all(is_static(shape_of(operand) or ()) for operand in self._uses)
         self.is_dynamic |= any(operator.origin for operator in self.order)
+        self._is_large = self.is_dynamic or any(
+            math.prod(shape_of(one) or ()) > FEW * 8 for one in self._uses
+        )
+        self._of_constants: set[Operator] = set()
+        for operator in (operator for operator in self.order if not operator.origin):
+            if all(
+                o in self._constants or getattr(o, "_operator", None) in self._of_constants
+                for o in operator.inputs
+            ):
+                self._of_constants.add(operator)
+        self._runs: list[_Run] | None = None
         # What the first run works out, for later ones.
         self._calls: dict[Operator, tuple[Operator, KernelCall, list[_Described]]] = {}
         self._layouts: dict[Any, tuple[Sequence[int], Layout]] = {}
@@ -91,41 +108,63 @@ class Program:
                 )
         return shapes
 
+    def takes_as_they_are(self, inputs: Mapping[str, Array], outputs: Mapping[str, Array]) -> bool:
+        """Whether these arrays hold just the bytes of its inputs and outputs, in NumPy's own types."""
+        if self.is_dynamic or (inputs.keys(), outputs.keys()) != (self.inputs.keys(), self.outputs.keys()):
+            return False
+        pairs = [
+            *((self.inputs[n], inputs[n]) for n in inputs),
+            *((self.outputs[n], outputs[n]) for n in outputs),
+        ]
+        return all(
+            array.dtype.isbuiltin == 1 and (array.dtype, array.shape) == _described(o) for o, array in pairs
+        )
+
+    @contextmanager
+    def watched(self) -> Iterator[list[_Run]]:
+        """Lists the bytes that each run takes and gives."""
+        self._runs = runs = []
+        try:
+            yield runs
+        finally:
+            self._runs = None
+
     def run(self, inputs: Mapping[str, Bytes], shapes: Shapes) -> dict[str, Bytes]:
         """`shapes` are those of the operands that have a dynamic dimension."""
-        retain_freed_memory()
+        arrays = self.results(
+            {self.inputs[name]: inputs[name] for name in inputs if name in self.inputs}, shapes
+        )
+        outputs = {
+            name: self._layout_of(self.outputs[name], array.shape).to_bytes(contiguous(array))
+            for name, array in arrays.items()
+        }
+        if (runs := self._runs) is not None:
+            runs.append((inputs, outputs))
+        return outputs
+
+    def results(self, values: dict[Any, Any], shapes: Shapes) -> dict[str, Array]:
+        """`values` has the inputs' bytes or arrays, and is used up."""
+        if self._is_large:
+            retain_freed_memory()
         # Keeping anything only pays in a graph that runs again.
         if self._has_run and not self._kept:
             self._kept = Constants(c for c in self._constants.values() if isinstance(c, np.ndarray))
         self._has_run = True
+        values |= self._constants
         token = current_constants.set(self._kept)
         try:
-            return self._run(inputs, shapes)
+            for operator, finished in self._plan:
+                results = self._folded.get(operator) or self._results(operator, values, shapes)
+                values.update(zip(operator.outputs, results))  # noqa: B905, since `strict` is slow
+                del results
+                for operand in finished:
+                    values.pop(operand, None)
+        except Stuck as error:
+            error.label = operator.label
+            raise
         finally:
             current_constants.reset(token)
-
-    def _run(self, inputs: Mapping[str, Bytes], shapes: Shapes) -> dict[str, Bytes]:
-        values = self._constants | {self.inputs[name]: inputs[name] for name in inputs if name in self.inputs}
-        uses = dict(self._uses)
-        for operator in self.order:
-            try:
-                results = self._folded.get(operator) or self._results(operator, values, shapes)
-            except Stuck as error:
-                error.label = operator.label
-                raise
-            values.update(
-                (o, result) for o, result in zip(operator.outputs, results, strict=True) if o in uses
-            )
-            del results
-            for operand in operator.inputs:
-                uses[operand] -= 1
-                if not uses[operand]:
-                    values.pop(operand, None)
-        arrays = {name: self._value_of(operand, values, shapes) for name, operand in self.outputs.items()}
-        return {
-            name: self._layout_of(self.outputs[name], array.shape).to_bytes(contiguous(array))
-            for name, array in arrays.items()
-        }
+        return {name: self._value_of(values, shapes, operand) for name, operand in self.outputs.items()}
 
     def _layout_of(self, operand: Any, shape: Sequence[int]) -> Layout:
         if (latest := self._layouts.get(operand)) is None or latest[0] != tuple(shape):
@@ -133,9 +172,11 @@ class Program:
             self._layouts[operand] = latest
         return latest[1]
 
-    def _value_of(self, operand: Any, values: dict[Any, Any], shapes: Shapes) -> Array:
+    def _value_of(self, values: dict[Any, Any], shapes: Shapes, operand: Any) -> Array:
         """Bytes are read only now, so that packed weights are never all unpacked at once."""
-        if (value := values.get(operand)) is None:
+        if type(value := values.get(operand)) is np.ndarray:
+            return value
+        if value is None:
             raise Stuck(f"nothing in the graph gives {operand!r} a value")
         if not isinstance(value, Bytes):
             return _as_array(operand, value)
@@ -146,23 +187,31 @@ class Program:
         return array
 
     def _results(self, operator: Operator, values: dict[Any, Any], shapes: Shapes) -> list[Array]:
-        made, originals = rerun(operator, shapes)
+        made, originals = rerun(operator, shapes) if operator.origin else (operator, None)
         if (latest := self._calls.get(operator)) is None or latest[0] is not made:
             latest = made, recorded_call(self._api, made), list(map(_described, made.outputs))
             self._calls[operator] = latest
         _, call, promised = latest
         try:
-            results = call.run(self._api, lambda one: self._value_of(originals.get(one, one), values, shapes))
+            value_of = partial(self._value_of, values, shapes)
+            results = call.run(
+                self._api, (lambda one: value_of(originals.get(one, one))) if originals else value_of
+            )
         except Meaningless as refusal:
             raise Stuck(f"the steps accept a call of {operator.name} that has no result: {refusal}") from None
-        computed = [(name_of(result.dtype), list(result.shape)) for result in results]
+        computed = list(map(_DTYPE_AND_SHAPE, results))
         if promised != computed:
             source = "emulation" if operator.name in self._api.emulated else "kernel"
             raise Stuck(
                 f"the steps of {operator.name} promise {_listed(promised)}, "
                 f"and its {source} makes {_listed(computed)}"
             )
-        if self._kept and not operator.origin and self._is_constant(operator) and self._kept.keep(results):
+        if (
+            operator in self._of_constants
+            and self._kept
+            and self._is_constant(operator)
+            and self._kept.keep(results)
+        ):
             self._folded[operator] = results
         return results
 
@@ -177,7 +226,16 @@ class Program:
 
 
 def _described(operand: Any) -> _Described:
-    return name_of(data_type_named(data_type_of(operand)).dtype), list(shape_of(operand))
+    return data_type_named(data_type_of(operand)).dtype, tuple(shape_of(operand))
+
+
+def _plan_of(order: list[Operator], outputs: Iterable[Any]) -> list[tuple[Operator, list[Any]]]:
+    """Each operator, with the operands that nothing needs once it has run."""
+    needed, plan = set(outputs), []
+    for operator in reversed(order):
+        plan.append((operator, [one for one in (*operator.inputs, *operator.outputs) if one not in needed]))
+        needed.update(operator.inputs)
+    return plan[::-1]
 
 
 def _in_order(operators: list[Operator]) -> list[Operator]:
@@ -226,4 +284,4 @@ def _contents(value: Any) -> Any:
 
 
 def _listed(results: list[_Described]) -> str:
-    return " and ".join(f"{data_type} {shape}" for data_type, shape in results) or "no output"
+    return " and ".join(f"{name_of(dtype)} {list(shape)}" for dtype, shape in results) or "no output"

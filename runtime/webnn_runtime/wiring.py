@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from inspect import Parameter, signature
 from typing import Any, NoReturn
 
@@ -33,20 +34,34 @@ class KernelCall:
         items = (item for value in values for item in (value if isinstance(value, list) else [value]))
         return [item for item in items if isinstance(item, Interface)]
 
+    @cached_property
+    def _places(self) -> list[tuple[int | str, Interface | None]]:
+        """Those of its operands and its lists."""
+        given: list[tuple[int | str, Any]] = [*enumerate(self.positional), *self.keywords.items()]
+        return [
+            (place, None if isinstance(v, list) else v)
+            for place, v in given
+            if isinstance(v, Interface | list)
+        ]
+
     def run(self, api: Catalog, value_of: Callable[[Any], Array]) -> list[Array]:
         """Raises `Meaningless` where the kernel refuses, and NotImplementedError where there is none."""
         entry = api.operators[self.name]
         kernel = api.kernels.get(entry.kernel)
         if kernel is None:
             raise NotImplementedError(f"{self.name} has no kernel; write {kernel_signature(entry)}")
-        positional = [_with_arrays(value, value_of) for value in self.positional]
-        keywords = {name: _with_arrays(value, value_of) for name, value in self.keywords.items()}
+        positional, keywords = [*self.positional], self.keywords.copy()
+        for place, operand in self._places:
+            given: Any = positional if type(place) is int else keywords
+            given[place] = _with_arrays(given[place], value_of) if operand is None else value_of(operand)
         try:
             result = kernel(*positional, **keywords)
         except (Meaningless, MemoryError, NotImplementedError, SpecError):
             raise
         except Exception as error:
             self._after_crash(entry, kernel, positional, keywords, error)
+        if type(result) is np.ndarray and result.size and result.dtype.kind in "biuf":
+            return [result]
         if isinstance(result, Mapping) and result.keys() == set(entry.result_names):
             result = [result[name] for name in entry.result_names]
         arrays = [np.asarray(item) for item in (result if isinstance(result, list | tuple) else [result])]
@@ -159,5 +174,5 @@ def _with_arrays(value: Any, value_of: Callable[[Any], Array]) -> Any:
     if isinstance(value, Interface):
         return value_of(value)
     if isinstance(value, list):
-        return [_with_arrays(item, value_of) for item in value]
+        return [item if type(item) is int else _with_arrays(item, value_of) for item in value]
     return value
