@@ -1,7 +1,7 @@
 """The two methods that Python has beyond the IDL. Each is made of the IDL's own calls."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 import numpy as np
@@ -123,17 +123,15 @@ class _Tensors:
     def run(
         self, graph: Any, arrays: Mapping[str, Array], sources: dict[str, Any], results: dict[str, Any]
     ) -> tuple[dict[str, Array], bool]:
-        """The outputs, and whether the steps did no more with the bytes than pass them to and from kernels."""
-        call, storage, program = (
-            self._api.call_within_epoch,
-            self._api.storage,
-            vars(graph).get("_implementation"),
-        )
-        buffers = {}
+        """The outputs, and whether the steps only passed the bytes to the kernels and back."""
+        call, storage = self._api.call_within_epoch, self._api.storage
+        program, buffers = vars(graph).get("_implementation"), {}
         for name, array in arrays.items():
             buffers[name] = as_buffer(buffer_for(storage, data_type_of(sources[name]), array), is_lent=True)
             call(self._context, "writeTensor", sources[name], buffers[name])
-        with program.watched() if isinstance(program, Program) else nullcontext([]) as runs:
+        watched: AbstractContextManager[list[Any]]
+        watched = program.watched() if isinstance(program, Program) else nullcontext([])
+        with watched as runs:
             call(self._context, "dispatch", graph, sources, results)
         outputs, received, taken = {}, {}, set[int]()
         for name, tensor in results.items():
@@ -141,15 +139,12 @@ class _Tensors:
                 self._layouts[tensor] = run_steps(storage.layout, *type_and_shape(tensor))
             receiver = Receiver("ArrayBuffer", np.asarray(zero_bytes(self._layouts[tensor].length)))
             call(self._context, "readTensor", tensor, receiver)
-            outputs[name], received[name] = (
-                self._layouts[tensor].from_bytes(receiver.take(taken)),
-                receiver.contents,
-            )
+            outputs[name] = self._layouts[tensor].from_bytes(receiver.take(taken))
+            received[name] = receiver.contents
         lent = {name: buffer and buffer.lent_bytes for name, buffer in buffers.items()}
         is_plain = isinstance(program, Program) and program.takes_as_they_are(arrays, outputs)
-        return outputs, is_plain and [tuple(map(_identities, run)) for run in runs] == [
-            (_identities(lent), _identities(received))
-        ]
+        passed = [tuple(map(_identities, run)) for run in runs]
+        return outputs, is_plain and passed == [(_identities(lent), _identities(received))]
 
     def clear(self) -> None:
         """Lets go of the caller's arrays. A tensor is then as it was made, and takes no memory."""

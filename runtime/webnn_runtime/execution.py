@@ -123,7 +123,7 @@ class Program:
     @contextmanager
     def watched(self) -> Iterator[list[_Run]]:
         """Lists the bytes that each run takes and gives."""
-        self._runs = runs = []
+        runs = self._runs = list[_Run]()
         try:
             yield runs
         finally:

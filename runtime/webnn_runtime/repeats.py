@@ -41,10 +41,9 @@ class Repeat:
             array: Any = inputs.get(name)
             if type(array) is not np.ndarray or array.dtype != dtype or array.shape != shape:
                 return None
-            values[operand] = view = (
-                array.view() if array.flags.carray else np.require(array, None, "CA").view()
-            )
-            view.setflags(False)
+            plain = array if array.flags.carray else np.require(array, None, ["C", "A"])
+            view = values[operand] = plain.view()
+            view.setflags(write=False)
         outputs, taken = self._program.results(values, {}), set[int]()
         for name, array in outputs.items():
             outputs[name] = array if is_free_to_take(array, taken) else _copy(array)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
 
-_GRAPHS_FOR_AN_OPERATOR, _LEAST_GRAPHS = 150, 600
+_GRAPHS_FOR_AN_OPERATOR, _LEAST_GRAPHS = 150, 1200
 _MOST_GRAPHS = 100_000
 
 
@@ -55,8 +55,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--graphs",
         metavar="N",
         type=int,
-        help=f"seeded graphs to add (default: {_GRAPHS_FOR_AN_OPERATOR} an operator and at least {_LEAST_GRAPHS}, "
-        "or none with --cases)",
+        help=f"seeded graphs to add (default: {_GRAPHS_FOR_AN_OPERATOR} an operator "
+        f"and at least {_LEAST_GRAPHS}, or none with --cases)",
     )
     parser.add_argument(
         "--public", action="store_true", help="only count the crashes, and leave out their witnesses"

@@ -186,7 +186,7 @@ class Finding:
 
 
 def _differ_only_in_degree(one: Departure, two: Departure) -> bool:
-    """The same calls go wrong on the same kind of data, though not by as much. NaN and infinity are one kind."""
+    """The same calls go wrong on the same kind of data, though not by as much. NaN counts as infinity."""
     traits = [{trait.replace("NaN in", "infinity in") for trait in each.traits} for each in (one, two)]
     are_values = one.answer.kind == two.answer.kind == "value" and one.operations == two.operations
     return are_values and bool(one.traits) and traits[0] == traits[1]

@@ -16,10 +16,10 @@ NUMBERS = (int, float, Fraction)
 _NEAR = 2
 _LONGEST_KEPT = 2000
 
-# An event is a step's site, or else the negative of a site times `_CODES`, plus a code for what happened there.
+# An event is a step's site, or else the negative of a site times `_CODES`, plus a code for what happened.
 _CODES = 32
 _ENTER, _LEAVE, _FAILS, _HOLDS, _OF_TWO_LISTS = -30, -31, 0, 1, 2
-# A comparison has one of these codes if it fails, and the next if it holds. Numbers have two for each distance.
+# A comparison has one of these codes if it fails, and the next if it holds. Numbers have two for a distance.
 _OF_OTHERS, _OF_EQUAL_NUMBERS = 4, 16
 
 

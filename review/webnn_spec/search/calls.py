@@ -304,7 +304,7 @@ def _measures(values: Iterable[Any]) -> tuple[int, int, int]:
                 inner = _measures_of_tensor(value) if kind is Tensor else _measures(value.arguments)
             options, items, weight = options + inner[0], items + inner[1], weight + inner[2]
         elif isinstance(value, int | float):
-            weight += value if kind is bool else int(abs(value)) + 3
+            weight += int(abs(value)) + (0 if kind is bool else 3)
         elif kind is Tagged:
             weight += 9
     return options, items, weight

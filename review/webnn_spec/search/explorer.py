@@ -71,7 +71,7 @@ class Search:
         return trial
 
     def forget_beyond(self, count: int) -> bool:
-        """Drops the trials if there are more than so many, for a caller that only wants each one's outcome."""
+        """Drops the trials if there are more than so many, for a caller that only wants their outcomes."""
         if is_full := len(self._trials) > count:
             self._trials, self._ways, self._novel = {}, set(), deque()
         return is_full

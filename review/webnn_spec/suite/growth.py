@@ -82,7 +82,7 @@ class Graph:
 
 
 class Growth:
-    """`chosen` has operators by the choices of steps. After a few graphs were `tried`, data is often positive."""
+    """`chosen` has operators by the choices of steps. Once a few were `tried`, data is often positive."""
 
     def __init__(
         self,
@@ -134,14 +134,15 @@ class Growth:
             fixed = given or self._source(calls, written, wanted)
             wish = Wish(fixed, values, [path for path in single if path not in fixed], echoes, share)
             trial = calls.draw(self._random, wish)
-            if trial and (not wanted or _is_like(trial.outputs[0], wanted)):
-                if results := self._added(calls, trial, written, given, is_last_try=turn >= _CALLS_TRIED - 1):
-                    self._named[step.result] = results
-                    return results
+            if not trial or (wanted and not _is_like(trial.outputs[0], wanted)):
+                continue
+            if results := self._added(calls, trial, written, given, is_last_try=turn >= _CALLS_TRIED - 1):
+                self._named[step.result] = results
+                return results
         raise Unfit
 
     def _echoes_for(self, calls: RandomCalls, wanted: Tensor | None) -> tuple[list[Any], float]:
-        """And the share of the arguments that are drawn from them. Some calls set out to undo earlier ones."""
+        """And the share of arguments that are drawn from them. Some calls set out to undo earlier ones."""
         statements = self._graph.statements
         is_repeated = any(statement.subject == calls.signature.method for statement in statements)
         if not wanted and statements and self._random.random() < (0.35 if is_repeated else 0.1):
@@ -183,7 +184,7 @@ class Growth:
     def _source(
         self, calls: RandomCalls, written: dict[Path, Operand], wanted: Tensor | None
     ) -> dict[Path, Tensor]:
-        """For a call on new operands: like what is `wanted` of it, or else one that most of the steps take."""
+        """For a call on new operands: like what is `wanted` of it, or else one that most steps take."""
         random, place = self._random, next(iter(written))
         row = calls.rows[place]
         data_types, ranks = list(row.required_data_types or row.allowed_data_types), list(_RANKS)
@@ -236,9 +237,9 @@ class Growth:
                     operand, own, data[own], own.name in numerics.positive
                 )
                 # Within its tolerance a positive result may be 0, and a scale of 0 leaves any value open.
-                if own.name in (*numerics.positive, numerics.indices) and path != calls.places[0]:
-                    if operands[own] not in graph.inputs:
-                        raise Unfit
+                is_delicate = own.name in (*numerics.positive, numerics.indices) and path != calls.places[0]
+                if is_delicate and operands[own] not in graph.inputs:
+                    raise Unfit
             outputs = calls.computer.settled_outputs(
                 trial, {own: graph.values[one] for own, one in operands.items()}
             )
@@ -276,7 +277,7 @@ class Growth:
         return made
 
     def _as_constant(self, values: Array, like: Tensor) -> Array:
-        """Some have one special number throughout, and some nearly or just the bytes of an earlier constant."""
+        """Some have one special number throughout, and some all or most bytes of an earlier constant."""
         chance, graph = self._random.random(), self._graph
         if chance < 0.08:
             return _filled(like, self._random.choice(_SPECIAL_NUMBERS))

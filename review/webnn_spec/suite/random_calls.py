@@ -28,7 +28,7 @@ _ROOMY = (3, 4, 9, 8)
 
 @dataclass
 class Wish:
-    """What a call must have. `operands` are by their places, and `values` by the names of arguments or options.
+    """What a call must have. `operands` are by their places, and `values` by their names.
 
     The operands in `single` have one element. Unless it `is_required`, any data type and rank will do.
     """
@@ -69,7 +69,7 @@ class RandomCalls:
         return _Draft(self, wish, Values.on(random, shape, wish.echoes, wish.share_of_echoes)).finished()
 
     def first_guess(self, operands: Mapping[Path, Tensor], other_shape: Shape | None = None) -> Call:
-        """Operands that have the first one's shape in a plain call have it here too, or else `other_shape`."""
+        """Operands with the first one's shape in a plain call have it here too, or else `other_shape`."""
         place, source = next(iter(operands.items()))
         plain = self.signature.plain(len(source.shape), 1)
         if self._plainest and len(self._plainest.call.at(place).shape) == len(source.shape):
@@ -113,7 +113,7 @@ class RandomCalls:
 
     @cached_method
     def forms_at(self, path: Path, item: Type) -> tuple[list[Form], list[float]]:
-        """The forms of a list. One weighs more if it is often accepted, and gives many shapes of modest size."""
+        """A list's forms. One weighs more if it is often accepted, and gives many shapes of modest size."""
         if not (start := self.search.repair(self._roomy_call(is_alike=self.is_element_wise), self.places[0])):
             return list(FORMS), list(FORMS.values())
         random, shape, weights = Random(0), start.call.at(self.places[0]).shape, []
@@ -161,37 +161,36 @@ class _Draft:
         return self._trial if self._trial and self._fits(self._trial) else None
 
     def _is_started(self) -> bool:
-        """Operands that are given may fit only with some option, such as the axis along which they differ."""
-        wish, usual = self._wish, self._calls.computer.numerics.usual
-        given = (
-            self._random.choice(usual)
-            if usual and not wish.values and self._random.random() < 0.6
-            else wish.values
-        )
-        values = {
-            path: frozen(value, {})
-            for name, value in given.items()
-            if (path := self._signature.path_of(name))
-        }
+        wish = self._wish
+        values = self._wished_values()
         self._fixed += values
+        is_alike = self._calls.is_element_wise or len(self._calls.places[0]) > 1
         for rank in dict.fromkeys([len(self._values.shape), 2, 1]):
             small = tuple(self._random.choice((1, 2, 2, 3, 3, 3)) for _ in range(rank))
-            is_alike = self._calls.is_element_wise or len(self._calls.places[0]) > 1
-            self._call = self._calls.first_guess(wish.operands, None if is_alike else small).with_values(
-                values
-            )
+            guess = self._calls.first_guess(wish.operands, None if is_alike else small)
+            self._call = guess.with_values(values)
             if self._try({}, None, PATIENT) and self._trial and self._fits(self._trial):
                 break
             if is_alike or len(wish.operands) == len(self._calls.places):
                 break
+        # Operands that are given may fit only with some option, such as the axis along which they differ.
         simple = [item for item in self._free_members() if _turn_of(item[1].type) < 2]
-        for _ in range(4 * bool(simple and len(wish.operands) > 1)):
-            self._redraw(*self._random.choice(simple)) if not self._trial else None
-        if not (self._trial and wish.single):
-            return bool(self._trial)
+        for _ in range(4 if simple and len(wish.operands) > 1 else 0):
+            if not self._trial:
+                self._redraw(*self._random.choice(simple))
+        return bool(self._trial) and (not wish.single or self._has_single_elements())
+
+    def _wished_values(self) -> dict[Path, Any]:
+        """Without any wish, often those that models use."""
+        given, usual = self._wish.values, self._calls.computer.numerics.usual
+        if usual and not given and self._random.random() < 0.6:
+            given = self._random.choice(usual)
+        return {path: frozen(given[name], {}) for name in given if (path := self._signature.path_of(name))}
+
+    def _has_single_elements(self) -> bool:
         ranks = [0, 1, len(self._values.shape)]
         self._random.shuffle(ranks)
-        shapes = [(*path, "shape") for path in wish.single]
+        shapes = [(*path, "shape") for path in self._wish.single]
         self._fixed += shapes
         return any(self._try(dict.fromkeys(shapes, (1,) * rank), None, HASTY // 2) for rank in ranks)
 

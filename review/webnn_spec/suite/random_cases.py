@@ -1,4 +1,4 @@
-"""Seeded value cases of one operator, in which shapes, options, data and constants are all drawn at random."""
+"""Seeded value cases of one operator, whose shapes, options, data and constants are all drawn at random."""
 
 import math
 from collections.abc import Iterator
@@ -56,8 +56,9 @@ def _computed(random: Random, calls: RandomCalls, trial: Trial) -> Iterator[Valu
     if random.random() < 0.6 or len(calls.signature.members) > 3:
         outputs = computer.compute(trial.call, data)
         if outputs and all(map(_is_finite, outputs)):
-            values = computer.with_tolerances(trial, data, outputs)
-            yield from [values] * _is_sound(computer, values)
+            ordinary = computer.with_tolerances(trial, data, outputs)
+            if _is_sound(computer, ordinary):
+                yield ordinary
     for _ in range(2 if len(calls.signature.members) < 3 else 1):
         unusual = unusual_data(random, data, *context)
         values = computer.settled(trial, unusual)

@@ -181,13 +181,7 @@ def _close_integers(generator: np.random.Generator, values: Array, known: DataTy
 
 
 _OF_FLOATS: tuple[Change, ...] = (
-    _spread, _spread, _scaled, _scaled, _of_many_sizes, _offset, _offset, _offset_by_slice, _halves, _few_values, _sorted,
-)  # fmt: skip
-_OF_INTEGERS: tuple[Change, ...] = (
-    _any_integers,
-    _any_integers,
-    _any_integers,
-    _close_integers,
-    _close_integers,
-    _few_values,
+    *(_spread, _spread, _scaled, _scaled, _of_many_sizes),
+    *(_offset, _offset, _offset_by_slice, _halves, _few_values, _sorted),
 )
+_OF_INTEGERS: tuple[Change, ...] = (*[_any_integers] * 3, *[_close_integers] * 2, _few_values)

@@ -107,7 +107,7 @@ def _acceptances(pool: Pool, taken: list[Trial]) -> list[Trial]:
 
     @cache
     def of_way(way: Marks) -> set[Hashable]:
-        return {*way.outcomes, *(feature for feature in way.features if feature[1] < 0)} - reached
+        return set[Hashable](way.outcomes).union(one for one in way.features if one[1] < 0) - reached
 
     def goals(trial: Trial) -> set[Hashable]:
         of_call = pool.settings.goals(trial.call), data_types(trial, pool.signature), pool.forms(trial)
