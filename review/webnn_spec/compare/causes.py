@@ -131,7 +131,9 @@ ODD_VALUES: dict[str, Callable[[Array], Array]] = {
     "a large value": lambda values: np.isfinite(values) & (np.abs(values.astype(float)) >= 2**15),
     # Its exponential is at the end of float32's range.
     "a value beyond ±80": lambda values: (
-        (np.abs(values.astype(float)) >= 80) & (np.abs(values.astype(float)) < 2**15)
+        (np.abs(values.astype(float)) >= 80)
+        & (np.abs(values.astype(float)) < 2**15)
+        & (values.dtype.kind == "f")
     ),
     "a tiny value": lambda values: (values != 0) & (np.abs(values.astype(float)) < 2**-12),
 }

@@ -69,8 +69,9 @@ def draw(call: Call, signature: Signature, numerics: Numerics, style: Style) -> 
         elif style.halving and name in numerics.divisors:
             values = 2.0 ** np.array([random.randint(0, 2) for _ in range(count)])
         else:
-            is_positive = style.positive or (name in numerics.positive and not style.whole)
-            values = _numbers(tensor, replace(style, positive=is_positive), len(data), random)
+            is_positive = name in numerics.positive and not style.whole
+            own = replace(style, positive=True, negative=False) if is_positive else style
+            values = _numbers(tensor, own, len(data), random)
         data[tensor] = known.stored(values.reshape(tensor.shape))
     return data
 

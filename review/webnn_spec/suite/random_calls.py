@@ -55,6 +55,7 @@ class RandomCalls:
         operands = self._plain.values_of(Tensor)
         self.rows = {place: self.signature.limits(tensor.name) for place, tensor in operands.items()}
         self.places = list(operands)
+        self.returns_list = isinstance(reference.api.operators[operator].signature.returns, types.Sequence)
         self._neutral: dict[Path, int] = {}
         if self.places:
             self._find_neutral_lists()
@@ -157,6 +158,9 @@ class _Draft:
         self._reshape_operands()
         for path, member in (item for item in chosen if not choices(item[1].type)):
             self._redraw(path, member)
+        for path, member in chosen * (3 * self._calls.returns_list):
+            if self._trial and [one.shape for one in self._trial.outputs] == [self._values.shape]:
+                self._redraw(path, member)  # a list of one such result shows little
         self._reshape_operands()
         return self._trial if self._trial and self._fits(self._trial) else None
 

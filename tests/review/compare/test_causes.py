@@ -56,3 +56,8 @@ def test_an_overflow_in_float32_does_not_hide_one_in_float16():
 
     wide, narrow = overflow("float32"), overflow("float16")
     assert not wide.shrunk.explains(narrow.shrunk) and len(by_cause([wide, narrow])) == 2
+
+
+def test_one_option_that_is_wrong_by_more_or_by_less_is_one_cause():
+    messages = (OFF, "y[0] is NaN, not 1 (1 of 1 differ)")
+    assert len(by_cause([finding("elu", "value", message, {"alpha": 2}) for message in messages])) == 1

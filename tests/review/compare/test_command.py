@@ -83,6 +83,21 @@ def test_graphs_are_shrunk_and_one_cause_is_one_entry(capsys, tmp_path):
 
 
 @pytest.mark.slow
+def test_an_input_may_have_the_name_that_a_shrunk_call_gives_its_output(capsys, tmp_path):
+    cases = [
+        {
+            "inputs": {name: X},
+            "calls": [{"method": "erf", "arguments": [{"operand": name}], "outputs": ["t"]}],
+        }
+        | {"expect": {"outputs": {"t": X}}}
+        for name in ("y", "y0")
+    ]
+    for case in cases:
+        (entry,) = compare(capsys, tmp_path, [case], faults=["erf"])[1]["disagreements"]
+        assert [one["shape"] for one in entry["witness"]["inputs"].values()] in ([[]], [[1]])
+
+
+@pytest.mark.slow
 def test_each_operator_has_its_margin_and_an_unsupported_one_stops_nothing(capsys, tmp_path):
     case = chain("exp", "abs", "erf", "sqrt")
     case["inputs"] = {"x": X | {"shape": [1, 1, 1, 1, 1, 4]}}

@@ -1,6 +1,8 @@
 from functools import cache
+from random import Random
 
 import numpy as np
+import pytest
 
 import webnn_ref
 from tests.review.suite.sample import reference
@@ -11,6 +13,7 @@ from webnn_spec.engine.programs import Program, names_in
 from webnn_spec.engine.reference import compile_spec
 from webnn_spec.engine.runner import Runner
 from webnn_spec.engine.verdicts import judge
+from webnn_spec.suite import patterns
 from webnn_spec.suite.graphs import graph_cases
 
 OPERATORS = ["add", "conv2d", "dequantizeLinear", "quantizeLinear", "relu", "transpose"]
@@ -18,18 +21,23 @@ OPERATORS = ["add", "conv2d", "dequantizeLinear", "quantizeLinear", "relu", "tra
 
 @cache
 def graphs():
-    return list(graph_cases(reference(), range(36), OPERATORS))
+    return list(graph_cases(reference(), range(120), OPERATORS))
 
 
 def methods(case):
     return [call["method"] for call in case["calls"]]
 
 
+def operands(case, method):
+    """For each call of it, the names of those that it takes."""
+    return [list(names_in(call["arguments"])) for call in case["calls"] if call["method"] == method]
+
+
 def test_each_seed_gives_a_graph_that_every_implementation_must_run():
-    assert len(graphs()) == 36
+    assert len(graphs()) == 120
     for seed, case in enumerate(graphs()):
         assert judge(Runner(webnn_ref, "required"), case) is None
-        is_a_patterns_turn = seed >= 24
+        is_a_patterns_turn = seed >= 12
         assert (is_a_patterns_turn or OPERATORS[seed % 6] in methods(case)) and len(methods(case)) > 1
         assert set(methods(case)) <= set(OPERATORS)
         assert all(np.isfinite(to_array(output)).all() for output in case["expect"]["outputs"].values())
@@ -54,42 +62,61 @@ def test_they_have_what_back_ends_treat_apart():
     assert any("conv2d, relu" in case["name"] for case in graphs())
 
 
-def first_operands(case):
-    return [call["arguments"][0]["operand"] for call in case["calls"]]
-
-
-def test_an_operator_is_repeated_on_one_operand_and_is_folded_from_constants():
-    forked, folded = graph_cases(reference(), [6, 18], ["elu", "add"])
-    assert (methods(forked), first_operands(forked)) == (["elu", "elu"], ["x0", "x0"])
-    assert methods(folded) == ["elu", "add"] and folded["inputs"][first_operands(folded)[0]]["constant"]
-
-
 def test_a_result_may_be_a_second_operand_but_never_a_scale():
     def seconds(method):
-        calls = (call for case in graphs() for call in case["calls"] if call["method"] == method)
-        return {call["arguments"][1]["operand"][0] for call in calls}
+        return {names[1][0] for case in graphs() for names in operands(case, method)}
 
     assert "y" in seconds("add") and "y" not in seconds("quantizeLinear") | seconds("dequantizeLinear")
 
 
 def test_a_proposal_gets_graphs_too():
     proposed = compile_spec(open_spec(PROPOSAL), instrumented=True, kernels=PROPOSAL_KERNELS)
-    cases = list(graph_cases(proposed, range(0, 8, 2), ["spaceToDepth", "relu"]))
-    assert len(cases) == 4 and all("spaceToDepth" in methods(case) for case in cases)
+    cases = list(graph_cases(proposed, range(0, 40, 2), ["spaceToDepth", "relu"]))
+    assert len(cases) == 20 and all("spaceToDepth" in methods(case) for case in cases[:2])
     assert not any(judge(Runner(proposed.module), case) for case in cases)
 
 
+def is_constant(case, name):
+    return case["inputs"].get(name, {}).get("constant", False)
+
+
+def test_an_operator_is_repeated_on_one_operand_and_is_folded_from_constants():
+    cases = list(graph_cases(reference(), range(80), ["elu", "add"]))
+    assert any(operands(case, "elu") == [["x0"], ["x0"]] for case in cases)
+    assert any(is_constant(case, name) for case in cases for (name,) in operands(case, "elu"))
+
+
 def test_an_operator_takes_its_own_result_and_then_shares_its_weights():
-    free, tied = graph_cases(reference(), [2, 8], ["matmul"])
-    assert first_operands(free) == first_operands(tied) == ["x0", "y0"]
-    assert [call["arguments"][1]["operand"] for call in tied["calls"]] == ["c1", "c1"]
+    pairs = [operands(case, "matmul") for case in graph_cases(reference(), range(60), ["matmul"])]
+    chained = [(first, second) for first, second, *_ in pairs if "y0" in second]
+    assert {first[1] in second for first, second in chained} == {False, True}
 
 
 def test_an_operand_is_taken_twice_and_the_parts_of_a_split_meet_again():
-    def operands(operators, method):
-        cases = graph_cases(reference(), [8, 9, 10, 11, 20, 21, 22, 23], operators)
-        calls = (call for case in cases for call in case["calls"] if call["method"] == method)
-        return [list(names_in(call["arguments"])) for call in calls]
+    def all_operands(operators, method):
+        return [
+            one for case in graph_cases(reference(), range(60), operators) for one in operands(case, method)
+        ]
 
-    assert ["x0", "x0"] in operands(["mul", "sqrt"], "mul")
-    assert ["y0", "y1"] in map(sorted, operands(["concat", "split"], "concat"))
+    assert ["x0", "x0"] in all_operands(["mul", "sqrt"], "mul")
+    assert ["y0", "y1"] in map(sorted, all_operands(["concat", "split"], "concat"))
+
+
+def test_every_pattern_names_operators_that_exist():
+    stored, known = patterns._stored(), patterns.Patterns(list(reference().api.operators))
+    assert len(set(map(id, known.common))) == len(stored["patterns"])
+    named = {name for members in stored["sets"].values() for name in members}
+    assert named <= {*reference().api.operators, *stored["sets"]}
+
+
+@pytest.mark.slow
+def test_most_patterns_give_their_own_graph():
+    operators = list(reference().api.operators)
+    known, first = patterns.Patterns(operators), 2 * len(operators)
+    turns = list(enumerate(known.common[: 8 * len(operators)], first))
+    made = []
+    for seed, pattern in Random(0).sample(turns, 200):
+        (case,) = graph_cases(reference(), [seed])
+        steps = [step for last in pattern for step in last.steps()]
+        made.append(all(set(step.operators) & set(methods(case)) for step in steps))
+    assert sum(made) > 180

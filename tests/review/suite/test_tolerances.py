@@ -171,3 +171,8 @@ def test_a_bad_list_of_tolerances_is_refused(value, words):
     case = graph({}, ("y", "relu", "x")) | {"inputs": {"x": x}, "expect": {"outputs": {"y": y}}}
     with pytest.raises(UnusableInput, match=f"expect.outputs.y.tolerance.value .*{words}"):
         parse_cases(json.dumps(case), "file")
+
+
+def test_only_the_least_normal_results_may_be_flushed_to_zero():
+    case = graph({"x": np.float32([-87, -80])}, ("y", "exp", "x"))
+    assert passes(case, "y", [0, 0]).tolist() == [True, False]
