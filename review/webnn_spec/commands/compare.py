@@ -8,7 +8,7 @@ from pathlib import Path
 
 from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
 
-_GRAPHS_FOR_AN_OPERATOR, _LEAST_GRAPHS = 150, 1200
+_GRAPHS_FOR_AN_OPERATOR, _LEAST_GRAPHS = 125, 1200
 _MOST_GRAPHS = 100_000
 
 
@@ -114,13 +114,14 @@ def run(options: argparse.Namespace) -> int:
                 comparison.add_each_operator(case, options.only)
         elif cases:
             comparison.add_cases(cases)
-        else:
-            comparison.add_operators(operators, kernels)
+        by_default = 0 if cases else default_count_of_graphs(len(operators))
+        graphs = by_default if options.graphs is None else options.graphs
+        comparison.add_generated(
+            () if cases else operators, graphs, operators if options.only else (), kernels
+        )
+        if not cases:
             comparison.add_errata(options.only)
             comparison.add_choices(options.only)
-        by_default = 0 if cases else default_count_of_graphs(len(operators))
-        if graphs := by_default if options.graphs is None else options.graphs:
-            comparison.add_graphs(graphs, operators if options.only else (), kernels)
         report = changes_since(comparison, base, options.only) if base else comparison.report()
     status = 1 if report["disagreements"] or report.get("gone") else 0
     report |= {"device": options.device} if options.adapter is None else {}

@@ -31,7 +31,7 @@ from webnn_spec.suite.choices import choices
 from webnn_spec.suite.graphs import graph_cases, seed_batches
 from webnn_spec.suite.tolerances import Tolerances
 
-_MOST_AHEAD = 40
+_MOST_AHEAD = 24
 # Cases that get no answer are slow. This is the time that they may take, for one operator.
 _SECONDS_TO_LOSE = 45
 _SECONDS_TO_LOSE_SHRINKING = 10
@@ -39,6 +39,14 @@ _SECONDS_TO_LOSE_SHRINKING = 10
 
 def graph_questions(operators: Sequence[str], reference: Reference, seeds: range) -> list[Question]:
     return [question_of(reference.api, case) for case in graph_cases(reference, seeds, operators)]
+
+
+def _generated(
+    of: Sequence[str], reference: Reference, job: str | range
+) -> tuple[list[Question], str | None]:
+    return (
+        questions_for(reference, job) if isinstance(job, str) else (graph_questions(of, reference, job), None)
+    )
 
 
 def _output_that_may_be_zeros(case: Case) -> str | None:
@@ -72,26 +80,22 @@ class Comparison:
         self._shrinking_ends = 0.0
         self.findings: list[Finding] = []
 
-    def add_operators(self, operators: Sequence[str], kernels: Kernels = None) -> None:
+    def add_generated(
+        self, operators: Sequence[str], graphs: int, of: Sequence[str], kernels: Kernels = None
+    ) -> None:
+        """The cases of `operators`, and then so many seeded graphs: `of` those operators, if that has any."""
         prepare = partial(compile_spec, self._reference.spec, instrumented=True, kernels=kernels)
-        with streamed(prepare, questions_for, operators, "comparing", ahead=_MOST_AHEAD) as made:
-            for (questions, problem), operator in zip(made, operators, strict=True):
-                if problem:
-                    message = f"{operator} has no value cases: {problem}"
-                    self._gaps.append(Gap(Reason.NO_CALL, message, (operator,)))
+        jobs, missing = list[str | range]([*operators, *seed_batches(graphs)]), 0
+        with streamed(prepare, partial(_generated, of), jobs, "comparing", ahead=_MOST_AHEAD) as made:
+            for (questions, problem), job in zip(made, jobs, strict=True):
+                if isinstance(job, range):
+                    missing += len(job) - len(questions)
+                elif problem:
+                    self._gaps.append(Gap(Reason.NO_CALL, f"{job} has no value cases: {problem}", (job,)))
                 self.add_questions(questions)
-
-    def add_graphs(self, count: int, operators: Sequence[str], kernels: Kernels = None) -> None:
-        """Seeded graphs, of `operators` if that has any."""
-        prepare = partial(compile_spec, self._reference.spec, instrumented=True, kernels=kernels)
-        work, missing = partial(graph_questions, operators), count
-        with streamed(prepare, work, seed_batches(count), "comparing graphs", ahead=_MOST_AHEAD) as made:
-            for questions in made:
-                self.add_questions(questions)
-                missing -= len(questions)
         if missing:
-            message = f"{missing} of {count} graphs could not be made or computed"
-            self._gaps.append(Gap(Reason.NO_CALL, message, tuple(operators)))
+            message = f"{missing} of {graphs} graphs could not be made or computed"
+            self._gaps.append(Gap(Reason.NO_CALL, message, tuple(of)))
 
     def add_each_operator(self, case: Case, only: Sequence[str] = ()) -> None:
         """Each operator of a graph is a case, fed with the values that the reference has there."""

@@ -225,7 +225,10 @@ class _Draft:
             case types.Sequence(item) if is_operand(item):
                 items = self._call.at(path) or ()
                 is_given = any(place[:-1] == path and place[-1] != 0 for place in self._fixed)
-                return items and resized(items, max(self._random.choice(_LENGTHS), len(items) * is_given))
+                length = self._random.choice(_LENGTHS)
+                if is_given:
+                    length = len(items) + (self._random.random() < 0.25)
+                return items and resized(items, length)
             case types.Sequence(item):
                 return self._values.listed(item, *self._random.choices(*self._calls.forms_at(path, item)))
             case types.Integer() | types.Floating() | types.Enum() | types.Boolean():

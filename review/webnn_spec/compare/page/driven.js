@@ -59,6 +59,7 @@ export async function serve({ device, seconds, script }, implementation, say) {
       }
     }
     total += questions.length;
+    if (questions.length === 1 && total > 1) continue; // Drawing the page takes longer than one case.
     say(`${total} cases so far. Keep this tab in front. If it crashes or hangs, open its address again.`);
   }
 }
