@@ -31,7 +31,7 @@ from webnn_spec.suite.choices import choices
 from webnn_spec.suite.graphs import graph_cases, seed_batches
 from webnn_spec.suite.tolerances import Tolerances
 
-_MOST_AHEAD = 24
+_MOST_AHEAD = 48
 # Cases that get no answer are slow. This is the time that they may take, for one operator.
 _SECONDS_TO_LOSE = 45
 _SECONDS_TO_LOSE_SHRINKING = 10
@@ -68,7 +68,9 @@ class Comparison:
         self._reference, self._implementation = reference, implementation
         self._runner = Runner(reference.module)
         self._tolerances = Tolerances(self._runner, settings_of(reference.spec.source).tolerances)
-        self._shrinker = Shrinker(reference, self._tolerances, self._ask_while_shrinking)
+        self._shrinker = Shrinker(
+            reference, self._tolerances, self._ask_while_shrinking, partial(self._known, is_shrunk=True)
+        )
         self._counts: Counter[str] = Counter()
         self._lacks: Counter[str] = Counter()
         self._unenforced: Counter[str] = Counter()

@@ -47,32 +47,44 @@ def is_small_graph(departure: Departure) -> bool:
     return is_small and sum(math.prod(tensor["shape"]) for tensor in tensors) <= _MOST_ELEMENTS
 
 
+class _Known(Exception):
+    """The case is small enough to tell that its cause has a witness already."""
+
+
 class Shrinker:
-    """`ask` gives None once the implementation is to be asked no more."""
+    """`ask` gives None once the implementation is to be asked no more. It stops at a case that `is_known`."""
 
     def __init__(
-        self, reference: Reference, tolerances: Tolerances, ask: Callable[[Question], Answer | None]
+        self,
+        reference: Reference,
+        tolerances: Tolerances,
+        ask: Callable[[Question], Answer | None],
+        is_known: Callable[[Departure], object],
     ) -> None:
-        self._reference, self._ask = reference, ask
+        self._reference, self._ask, self._is_known = reference, ask, is_known
         self._tolerances, self._search = tolerances, lru_cache(1)(partial(Search, reference))
 
     def shrunk(self, departure: Departure) -> Departure:
         """A result that the suite holds to be settled does not shrink to one that is open."""
-        if is_small_graph(departure):
-            departure = self._shrunk_graph(departure)
-        if not self._is_operator(departure):
-            return departure
-        self._best, self._must_be_settled = departure, not self.is_open(departure)
+        self._best = departure
+        with suppress(_Known):
+            if is_small_graph(departure):
+                self._shrink_graph()
+            if self._is_operator(self._best):
+                self._shrink_call()
+        return self._best
+
+    def _shrink_call(self) -> None:
+        self._must_be_settled = not self.is_open(self._best)
         self._simplify_inputs()
         # By the names in `call`. A case gives an input another if an output has its name.
         call, self._inputs = Call.from_case(self._best.case), self._best.case.get("inputs", {})
-        attempt = self._search(departure.operation).attempt
+        attempt = self._search(self._best.operation).attempt
         # The spec must go on accepting the call, or refusing it at the same step.
         shrink(
             call, lambda other: attempt(other).stack == attempt(call).stack and self._holds(attempt(other))
         )
         self._simplify_inputs()
-        return self._best
 
     def is_open(self, departure: Departure) -> bool:
         """Whether the values that differ are only our kernel's choice."""
@@ -84,16 +96,15 @@ class Shrinker:
         data = {tensor: to_array(case["inputs"][tensor.name]) for tensor in call.tensors()}
         return not Computer(search).settled(search.attempt(Call(operator, call.arguments + left_out)), data)
 
-    def _shrunk_graph(self, departure: Departure) -> Departure:
+    def _shrink_graph(self) -> None:
         """It may end as one operator. After a step that holds, the search goes on from the same place."""
-        self._best, self._must_be_settled, start = departure, False, 0
+        self._must_be_settled, start = False, 0
         while self._best.is_graph:
             simpler = list(enumerate(simpler_graphs(self._tolerances.runner, self._best.case)))
             held = next((n for n, case in simpler[start:] + simpler[:start] if self._try(case)), None)
             if held is None:
                 break
             start = held
-        return self._best
 
     def _is_operator(self, departure: Departure) -> bool:
         return departure.operation in self._reference.api.operators and is_one_call(departure.case)
@@ -153,6 +164,8 @@ class Shrinker:
             is_alike = is_value or departure.symptom == self._best.symptom
             if is_alike and not (self._must_be_settled and self.is_open(departure)):
                 self._best = departure
+                if self._is_known(departure):
+                    raise _Known
                 return True
         return False
 

@@ -19,7 +19,6 @@ from webnn_spec.suite.results import Computer, Values
 
 # An operator gets so many calls, and so many more for each operand or argument after the first.
 _CALLS, _CALLS_FOR_A_MEMBER, _MOST_CALLS = 60, 50, 400
-_MANY_MEMBERS = 10
 _RANKS = (0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, MOST_RANK)
 _MOST_ELEMENTS = (60, 150, 150, 400)
 _MOST_GROWTH = 8
@@ -30,23 +29,24 @@ def random_cases(reference: Reference, operator: str) -> Iterator[Values]:
     """Each call comes with ordinary data, even if that leaves its result open, and with unusual data."""
     calls, random = RandomCalls(reference, operator), Random(operator)
     count = min(_CALLS + _CALLS_FOR_A_MEMBER * (len(calls.signature.members) - 1), _MOST_CALLS)
-    count //= 1 + (len(calls.signature.members) > _MANY_MEMBERS)  # each of those takes long to repair
+    is_costly = calls.computer.numerics.most < math.inf  # it runs in steps, which a back end unrolls
+    count, share_of_long = (count // 3, 0) if is_costly else (count, _SHARE_OF_LONG)
     for _ in range(count if calls.places else 0):
-        if (trial := calls.draw(random, _wish(random, calls))) is not None:
+        if (trial := calls.draw(random, _wish(random, calls, share_of_long))) is not None:
             yield from (_with_constants(random, calls, values) for values in _computed(random, calls, trial))
 
 
-def _wish(random: Random, calls: RandomCalls) -> Wish:
+def _wish(random: Random, calls: RandomCalls, share_of_long: float) -> Wish:
     row, most, is_required = calls.rows[calls.places[0]], random.choice(_MOST_ELEMENTS), random.random() < 0.8
     data_types = (is_required and row.required_data_types) or row.allowed_data_types
     ranks = [rank for rank in _RANKS if rank in (row.required_ranks if is_required else row.allowed_ranks)]
-    shape = random_shape(random, random.choice(ranks or _RANKS), most, _SHARE_OF_LONG)
+    shape = random_shape(random, random.choice(ranks or _RANKS), most, share_of_long)
     return Wish(
         {calls.places[0]: Tensor(random.choice([*data_types, *data_types[:1]]), shape)},
         is_required=is_required,
         is_widely_supported=random.random() < 0.85,
         most_elements=4 * most + 200,
-        share_of_long=_SHARE_OF_LONG,
+        share_of_long=share_of_long,
     )
 
 
