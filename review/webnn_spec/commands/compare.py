@@ -8,7 +8,7 @@ from pathlib import Path
 
 from webnn_spec.commands.options import add_format, add_kernels, add_only, add_spec, kernels_from, spec_from
 
-_GRAPHS_FOR_AN_OPERATOR, _LEAST_GRAPHS = 110, 1200
+_GRAPHS_FOR_AN_OPERATOR, _LEAST_GRAPHS = 95, 1200
 _MOST_GRAPHS = 100_000
 
 

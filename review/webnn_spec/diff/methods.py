@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 
 from webnn_runtime.webidl.overloads import Overload
@@ -56,9 +57,12 @@ class MethodComparer(Comparer):
             for call in islice(filter(works, plain), 1):
                 yield from self._with_sequels(typed, call)
 
+    @cached_property
+    def _edited(self) -> set[str]:
+        old, new = (side.footprints.of for side in self._edit.sides)
+        return {member_of(name) for name in old | new if old.get(name) != new.get(name)}
+
     def _with_sequels(self, uses: Uses, call: Call) -> Iterator[Call]:
         """Only of members that are not edited themselves, so that a difference is this call's effect."""
-        old, new = (side.footprints.of for side in self._edit.sides)
-        edited = {member_of(name) for name in old | new if old.get(name) != new.get(name)}
-        for sequel in (s for s in uses.sequels(call) if edited.isdisjoint(one.method for one in s)):
+        for sequel in (s for s in uses.sequels(call) if self._edited.isdisjoint(one.method for one in s)):
             yield from (replace(call, before=prelude, after=sequel) for prelude in uses.preludes())

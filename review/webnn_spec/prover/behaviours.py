@@ -50,6 +50,14 @@ class Unmodelled(Exception):
     """Says why nothing can be proved of an operator."""
 
 
+def form_of_call(compiled: CompiledSpec, operation: str) -> Hashable:
+    """Of all that a caller passes, the operands' descriptors included."""
+    roles = compiled.core.roles
+    methods = (compiled.api.methods.get((roles.builder, name), ()) for name in (operation, roles.input))
+    signatures = (overload for overloads in methods for overload in overloads)
+    return tuple(tuple((m.required, form_of(m.type)) for m in one.arguments) for one in signatures)
+
+
 @dataclass(frozen=True)
 class Output:
     """`key` is its position in a sequence, its name in a dictionary, or None if it is the whole result."""
@@ -160,12 +168,6 @@ class Behaviour:
             member.type.item for member in members if member.name == self.roles.shape
         )
         return dimension
-
-    @property
-    def form(self) -> Hashable:
-        """Of all that a caller passes, the operands' descriptors included."""
-        signatures = (self.signature, self._overload(self.roles.input))
-        return tuple(tuple((m.required, form_of(m.type)) for m in one.arguments) for one in signatures)
 
     def _object(self, interface: str, name: str, states: dict[str, Term], depth: int = 0) -> Reference:
         """In any state. `states` gains the unknowns, each of which is false in a new object."""

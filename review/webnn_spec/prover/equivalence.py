@@ -26,7 +26,6 @@ from webnn_spec.prover.smt import is_available
 from webnn_spec.prover.terms import Bool, Term, Valuation
 from webnn_spec.prover.values import UNSET, Items, Number, Reference, Text, Value, cases, first_of
 
-OTHER_ARGUMENTS = "the IDL of its arguments differs"
 OTHER_TABLE = "opSupportLimits() reports other limits for it"
 OTHER_RECORD = "what is recorded for the kernel differs"
 
@@ -38,7 +37,7 @@ Sides = tuple[Behaviour, Behaviour]
 def sameness(
     sides_up_to: Callable[[int], Sides], effort: Effort = Effort.FULL, *, wants_witness: bool = True
 ) -> Decision:
-    """`sides_up_to` evaluates both with lists up to a length."""
+    """`sides_up_to` evaluates both with lists up to a length. They must have the same `form_of_call`."""
     try:
         if not is_available():
             raise Unmodelled(NO_SOLVER)
@@ -76,8 +75,6 @@ def _edited_numbers(old: Behaviour, new: Behaviour) -> list[int]:
 
 def same_on(sides: Sides, effort: Effort, wants_witness: bool) -> Decision:
     old, new = sides
-    if old.form != new.form:
-        return Decision("unknown", reason=OTHER_ARGUMENTS)
     is_stuck = old.when("stuck"), new.when("stuck")
     errors = Counter(ending.detail for side in sides for ending in side.endings if ending.kind == "throw")
     # A call that neither returns nor is stuck, and throws none of the others, throws the commonest.

@@ -1,7 +1,6 @@
 """Spreads work over the cores. With one worker it imports nothing that a browser lacks."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cache, partial
@@ -40,11 +39,11 @@ def streamed(
 ) -> Iterator[Iterator[Result]]:
     """Like `spread`, but the caller gets each result as soon as it is due, while the workers go on.
 
-    For a caller that is slow itself, they may get so many results `ahead` of it, and give way to it.
+    A caller that is busy itself keeps a core, and they may get so many results `ahead` of it.
     """
-    workers = min(len(items), os.cpu_count() or 1, workers or len(items))
+    workers = min(len(items), (os.cpu_count() or 1) - bool(ahead), workers or len(items))
     with (
-        under_way(prepare, work, items, workers if workers > 1 else 0, ahead) as results,
+        under_way(prepare, work, items, workers if workers > 1 or ahead else 0, ahead) as results,
         closing(with_progress(items, title)) as turns,
     ):
         yield (next(results) for _ in turns)
@@ -66,16 +65,14 @@ def under_way(
 
     from webnn_spec.pool import Pool
 
-    with Pool(partial(_reporting, prepare, work, bool(ahead)), items, processes) as pool:
+    with Pool(partial(_reporting, prepare, work), items, processes) as pool:
         reports = pool.reports_read_ahead(ahead) if ahead else pool.reports(may_stop=False)
         with closing(reports):
             yield (result for (result,) in reports)
 
 
 def _reporting(
-    prepare: Callable[[], State], work: Callable[[State, Item], Any], gives_way: bool, channel: "Channel"
+    prepare: Callable[[], State], work: Callable[[State, Item], Any], channel: "Channel"
 ) -> Callable[[Item], None]:
-    if gives_way and sys.platform != "win32":
-        os.nice(10)
     state = prepare()
     return lambda item: channel.report(work(state, item))

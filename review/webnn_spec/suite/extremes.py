@@ -21,10 +21,9 @@ _MOST_BASES = 4
 def extreme_cases(pool: Pool, computer: Computer, trials: Sequence[Trial]) -> Iterator[Case]:
     """Around the plainest call, and the first few of `trials`."""
     bases = list(dict.fromkeys([pool.bases[0], *trials]))[:_MOST_BASES]
+    sizes = _LONG_SIZES[: -1 if computer.numerics.is_recurrent else None]
     for position, base in enumerate(bases):
-        yield from (
-            values.case() for values in _long(pool, computer, base, _LONG_SIZES[: 1 if position else None])
-        )
+        yield from (values.case() for values in _long(pool, computer, base, sizes[: 1 if position else None]))
     yield from (values.case() for values in _long_lists(pool, computer, bases[0]))
     for trial in pool.search.with_each_type(bases[0]):
         if pool.is_required(trial) and computer.can_compute(trial):

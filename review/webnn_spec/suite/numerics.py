@@ -49,6 +49,11 @@ class Numerics:
         return not any(self.ulp)
 
     @property
+    def is_recurrent(self) -> bool:
+        """A back end unrolls its steps, and so takes long to build it."""
+        return self.most < math.inf
+
+    @property
     def rounds_once(self) -> bool:
         return self.ulp[0] <= _FEW_UNITS
 

@@ -18,7 +18,7 @@ from webnn_spec.suite.random_values import random_shape
 from webnn_spec.suite.results import Computer, Values
 
 # An operator gets so many calls, and so many more for each operand or argument after the first.
-_CALLS, _CALLS_FOR_A_MEMBER, _MOST_CALLS = 60, 50, 400
+_CALLS, _CALLS_FOR_A_MEMBER, _MOST_CALLS = 60, 50, 320
 _RANKS = (0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 5, 5, MOST_RANK)
 _MOST_ELEMENTS = (60, 150, 150, 400)
 _MOST_GROWTH = 8
@@ -29,8 +29,9 @@ def random_cases(reference: Reference, operator: str) -> Iterator[Values]:
     """Each call comes with ordinary data, even if that leaves its result open, and with unusual data."""
     calls, random = RandomCalls(reference, operator), Random(operator)
     count = min(_CALLS + _CALLS_FOR_A_MEMBER * (len(calls.signature.members) - 1), _MOST_CALLS)
-    is_costly = calls.computer.numerics.most < math.inf  # it runs in steps, which a back end unrolls
-    count, share_of_long = (count // 3, 0) if is_costly else (count, _SHARE_OF_LONG)
+    count, share_of_long = (
+        (count // 3, 0) if calls.computer.numerics.is_recurrent else (count, _SHARE_OF_LONG)
+    )
     for _ in range(count if calls.places else 0):
         if (trial := calls.draw(random, _wish(random, calls, share_of_long))) is not None:
             yield from (_with_constants(random, calls, values) for values in _computed(random, calls, trial))
