@@ -228,9 +228,16 @@ def _overlap(first: frozenset[str], second: frozenset[str]) -> bool:
 
 def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     """In the order of their first findings."""
+    places = {finding: place for place, finding in enumerate(findings)}
     groups: list[list[Finding]] = []
-    for finding in findings:
+    for finding in sorted(places, key=lambda finding: len(finding.shrunk.traits)):
         first, *others = [group for group in groups if any(map(finding.shares_cause_with, group))] or [[]]
+        # Wrong values on a case that has the traits of two causes do not make them one.
+        others = [group for group in others if not any(_adds_traits(finding, member) for member in group)]
         groups = [group for group in groups if group not in others] + [first] * (not first)
         first += [*(member for group in others for member in group), finding]
-    return groups
+    return sorted((sorted(group, key=places.__getitem__) for group in groups), key=lambda g: places[g[0]])
+
+
+def _adds_traits(finding: Finding, other: Finding) -> bool:
+    return finding.shrunk.answer.kind == "value" and finding.shrunk.traits > other.shrunk.traits

@@ -61,3 +61,9 @@ def test_an_overflow_in_float32_does_not_hide_one_in_float16():
 def test_one_option_that_is_wrong_by_more_or_by_less_is_one_cause():
     messages = (OFF, "y[0] is NaN, not 1 (1 of 1 differ)")
     assert len(by_cause([finding("elu", "value", message, {"alpha": 2}) for message in messages])) == 1
+
+
+def test_a_case_with_the_traits_of_two_causes_does_not_join_them():
+    options = [{"alpha": 2, "beta": 2}, {"alpha": 2}, {"beta": 2}]
+    both, *each = (finding("gemm", "value", OFF, one) for one in options)
+    assert by_cause([both, *each]) == [[both, each[0]], [each[1]]]
