@@ -181,7 +181,8 @@ class Finding:
             return True  # too slow to shrink, so their traits say little
         if one.answer.kind in ("shape", "value", "no-answer"):
             # With nothing else in common, two operators that go wrong are two faults.
-            is_related = one.operation == two.operation or bool(one.traits and one.traits == two.traits)
+            has_same_traits = bool(one.traits) and one.traits == two.traits and self.is_open == other.is_open
+            is_related = one.operation == two.operation or has_same_traits
             return is_related and self.decision == other.decision and _overlap(one.traits, two.traits)
         # A message that says what it is about can be trusted to have one cause.
         return bool(one.named_traits and two.named_traits) or _overlap(one.traits, two.traits)
