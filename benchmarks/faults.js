@@ -32,7 +32,7 @@ const num = (builder, type, value) => {
   return type === "float32" ? scalar : real.cast.call(builder, scalar, type);
 };
 
-/** @param {Operand} operand */
+/** @param {{shape: number[]}} operand */
 const size = ({ shape }) => shape.reduce((a, b) => a * b, 1);
 
 /** @type {Record<string, () => void>} */
@@ -852,4 +852,998 @@ faults["split-concat-removed"] = () => {
     if (!m || m.axis !== axis || !sameShape(m.x, good)) return good;
     return m.parts.every((/** @type {Operand} */ part) => inputs.includes(part)) ? this.identity(m.x) : good;
   };
+};
+
+// An unpadded average pool with a 1x1 output is taken to be global, even when the window covers only part of the input.
+faults["average-pool-single-output-taken-as-global"] = () => {
+  P.averagePool2d = function (x, o = {}) {
+    const good = real.averagePool2d.call(this, x, o);
+    const axes = o?.layout === "nhwc" ? [1, 2] : [2, 3];
+    if (
+      !o?.windowDimensions ||
+      o.padding?.some((/** @type {any} */ p) => p > 0) ||
+      axes.some((a) => good.shape[a] !== 1)
+    )
+      return good;
+    if (axes.every((a, i) => o.windowDimensions[i] >= x.shape[a])) return good;
+    return real.averagePool2d.call(this, x, { layout: o.layout });
+  };
+};
+
+// The special kernel for depthwise 3x3 convolution is chosen without a look at the dilations, and reads adjacent pixels.
+faults["depthwise-3x3-ignores-dilation"] = () => {
+  P.conv2d = function (x, w, o = {}) {
+    const good = real.conv2d.call(this, x, w, o);
+    const { groups = 1, dilations = [1, 1], inputLayout = "nchw", filterLayout = "oihw" } = o ?? {};
+    const dim = (/** @type {any} */ letter) => w.shape[filterLayout.indexOf(letter)];
+    const depthwise = groups > 1 && groups === x.shape[inputLayout.indexOf("c")] && groups === dim("o");
+    if (!depthwise || dim("h") !== 3 || dim("w") !== 3 || dilations.every((/** @type {any} */ d) => d === 1))
+      return good;
+    return real.slice.call(
+      this,
+      real.conv2d.call(this, x, w, { ...o, dilations: [1, 1] }),
+      [0, 0, 0, 0],
+      good.shape,
+    );
+  };
+};
+
+// In a depthwise convolution with a channel multiplier, output k reads input channel k % channels, not k / multiplier.
+faults["depthwise-multiplier-channel-order"] = () => {
+  P.conv2d = function (x, w, o = {}) {
+    const good = real.conv2d.call(this, x, w, o);
+    const { groups = 1, inputLayout = "nchw" } = o ?? {};
+    const axis = inputLayout.indexOf("c");
+    if (groups === 1 || groups !== x.shape[axis] || good.shape[axis] === groups) return good;
+    const repeated = real.concat.call(this, Array(good.shape[axis] / groups).fill(x), axis);
+    return real.conv2d.call(this, repeated, w, { ...o, groups: good.shape[axis] });
+  };
+};
+
+// The float16 transposed convolution crops the ending padding from the beginning, so uneven padding shifts the output.
+faults["conv-transpose-half-uneven-padding-shifted"] = () => {
+  P.convTranspose2d = function (x, w, o = {}) {
+    const good = real.convTranspose2d.call(this, x, w, o);
+    const [top, bottom, left, right] = o?.padding ?? [0, 0, 0, 0];
+    if (x.dataType !== "float16" || (top === bottom && left === right)) return good;
+    const spatial = (/** @type {any} */ h, /** @type {any} */ v) =>
+      o.inputLayout === "nhwc" ? [0, h, v, 0] : [0, 0, h, v];
+    const starts = spatial(bottom, right);
+    const full = real.convTranspose2d.call(this, x, w, {
+      ...o,
+      padding: undefined,
+      outputPadding: undefined,
+      outputSizes: undefined,
+    });
+    const missing = good.shape.map((/** @type {any} */ n, /** @type {any} */ a) =>
+      Math.max(0, starts[a] + n - full.shape[a]),
+    );
+    return real.slice.call(this, real.pad.call(this, full, [0, 0, 0, 0], missing), starts, good.shape);
+  };
+};
+
+// Batch dimensions are flattened, and the smaller operand's batch index is clamped instead of broadcast.
+// That is right for equal batches and for a single matrix, and wrong for a partial broadcast.
+faults["matmul-batch-index-clamped"] = () => {
+  P.matmul = function (a, b, o) {
+    const good = real.matmul.call(this, a, b, o);
+    const batches = (/** @type {any} */ t) => size({ shape: t.shape.slice(0, -2) });
+    const count = batches(good);
+    if ([a, b].every((t) => batches(t) === 1 || batches(t) === count)) return good;
+    const flat = (/** @type {any} */ t) => {
+      const at = Int32Array.from({ length: count }, (_, i) => Math.min(i, batches(t) - 1));
+      const stack = real.reshape.call(this, t, [batches(t), ...t.shape.slice(-2)]);
+      return real.gather.call(
+        this,
+        stack,
+        real.constant.call(this, { dataType: "int32", shape: [count] }, at),
+      );
+    };
+    return real.reshape.call(this, real.matmul.call(this, flat(a), flat(b)), good.shape);
+  };
+};
+
+// With resetAfter, copying the bias is what clears the scratch buffer for the new gate's recurrent product.
+// Without biases the buffer is never cleared, and the products add up from step to step.
+faults["gru-scratch-not-cleared-without-bias"] = () => {
+  P.gru = function (x, w, r, steps, hidden, o = {}) {
+    const good = real.gru.call(this, x, w, r, steps, hidden, o);
+    const {
+      bias,
+      recurrentBias,
+      initialHiddenState,
+      resetAfter = true,
+      direction,
+      layout,
+      returnSequence,
+    } = o ?? {};
+    if (!resetAfter || bias || recurrentBias || steps < (initialHiddenState ? 2 : 3)) return good;
+    const [gate, candidate] = o?.activations ?? ["sigmoid", "tanh"];
+    const op = (/** @type {any} */ name, /** @type {any[]} */ ...args) => real[name].apply(this, args);
+    const pick = (/** @type {any} */ t, /** @type {any} */ i) =>
+      op("reshape", op("slice", t, [i, 0, 0], [1, ...t.shape.slice(1)]), t.shape.slice(1));
+    const gates = (/** @type {any} */ a, /** @type {any} */ b) =>
+      op("split", op("gemm", a, b, { bTranspose: true }), 3, { axis: 1 });
+    const [update, reset] = layout === "rzn" ? [1, 0] : [0, 1];
+    const state = [x.shape[1], hidden];
+    const finals = [];
+    const sequences = [];
+    for (let d = 0; d < w.shape[0]; d++) {
+      let h = initialHiddenState
+        ? pick(initialHiddenState, d)
+        : op("expand", num(this, x.dataType, 0), state);
+      let scratch;
+      const sequence = [];
+      for (let i = 0; i < steps; i++) {
+        const t = d === 1 || direction === "backward" ? steps - 1 - i : i;
+        const fromX = gates(pick(x, t), pick(w, d));
+        const fromH = gates(h, pick(r, d));
+        const [z, keep] = [update, reset].map((g) => op(gate, op("add", fromX[g], fromH[g])));
+        scratch = scratch ? op("add", scratch, fromH[2]) : fromH[2];
+        const n = op(candidate, op("add", fromX[2], op("mul", keep, scratch)));
+        h = op("add", op("mul", z, h), op("mul", op("sub", num(this, x.dataType, 1), z), n));
+        sequence[t] = op("reshape", h, [1, 1, ...state]);
+      }
+      finals.push(op("reshape", h, [1, ...state]));
+      sequences.push(op("concat", sequence, 0));
+    }
+    return [op("concat", finals, 0), ...(returnSequence ? [op("concat", sequences, 1)] : [])];
+  };
+};
+
+// A backward-only LSTM returns its sequence in the order of processing, not of time. Bidirectional ones are right.
+faults["lstm-backward-steps-stored-in-order"] = () => {
+  P.lstm = function (x, w, r, steps, hidden, o = {}) {
+    const good = real.lstm.call(this, x, w, r, steps, hidden, o);
+    if (o?.direction !== "backward" || !o.returnSequence) return good;
+    return [good[0], good[1], real.reverse.call(this, good[2], { axes: [0] })];
+  };
+};
+
+// The variance is computed in one pass in float32, as E[x^2] - E[x]^2, which cancels when the mean dwarfs the spread.
+faults["layer-norm-one-pass-variance"] = () => {
+  P.layerNormalization = function (x, o = {}) {
+    const good = real.layerNormalization.call(this, x, o);
+    const { axes = [...x.shape.keys()].slice(1), epsilon = 1e-5, scale, bias } = o ?? {};
+    if (x.dataType !== "float32" || !axes.length) return good;
+    const op = (/** @type {any} */ name, /** @type {any[]} */ ...args) => real[name].apply(this, args);
+    const average = (/** @type {any} */ t) => op("reduceMean", t, { axes, keepDimensions: true });
+    const mean = average(x);
+    const variance = op("sub", average(op("mul", x, x)), op("mul", mean, mean));
+    const deviation = op("reshape", op("sqrt", op("add", variance, num(this, "float32", epsilon))), [
+      size(mean),
+    ]);
+    let y = op("mul", op("sub", x, mean), op("reshape", op("reciprocal", deviation), mean.shape));
+    const permutation = [...axes.keys()].sort((i, j) => axes[i] - axes[j]);
+    const spread = (/** @type {any} */ t) =>
+      op(
+        "reshape",
+        op("transpose", t, { permutation }),
+        x.shape.map((/** @type {any} */ n, /** @type {any} */ a) => (axes.includes(a) ? n : 1)),
+      );
+    if (scale) y = op("mul", y, spread(scale));
+    return bias ? op("add", y, spread(bias)) : y;
+  };
+};
+
+// Every negative component of an index tuple is wrapped with the size of dimension 0, not of its own dimension.
+faults["scatter-nd-negative-index-wrong-dimension"] = () => {
+  P.scatterND = function (x, indices, updates, o) {
+    const good = real.scatterND.call(this, x, indices, updates, o);
+    const dims = x.shape.slice(0, indices.shape.at(-1));
+    if (indices.dataType !== "int32" || dims.every((/** @type {any} */ n) => n === dims[0])) return good;
+    const int = (/** @type {any} */ value) =>
+      real.constant.call(this, { dataType: "int32", shape: [] }, new Int32Array([value]));
+    const negative = real.lesser.call(this, indices, int(0));
+    const wrapped = real.where.call(this, negative, real.add.call(this, indices, int(dims[0])), indices);
+    return real.scatterND.call(this, x, wrapped, updates, o);
+  };
+};
+
+// On axes other than the first, blockwise scales and zero points are interleaved instead of covering consecutive runs.
+faults["dequantize-blocks-interleaved"] = () => {
+  P.dequantizeLinear = function (x, scale, zero, o) {
+    const good = real.dequantizeLinear.call(this, x, scale, zero, o);
+    if (scale.shape.length !== x.shape.length) return good;
+    let [s, z] = [scale, zero];
+    scale.shape.forEach((/** @type {any} */ n, /** @type {any} */ axis) => {
+      if (axis === 0 || n === 1 || n === x.shape[axis]) return;
+      [s, z] = [s, z].map((t) => real.concat.call(this, Array(x.shape[axis] / n).fill(t), axis));
+    });
+    return s === scale ? good : real.dequantizeLinear.call(this, x, s, z, o);
+  };
+};
+
+// A slope with as many elements as dimension 1 of a 4-D input is taken to be per NCHW channel, whatever its own shape.
+faults["prelu-slope-assumed-per-channel"] = () => {
+  P.prelu = function (x, slope, o) {
+    const good = real.prelu.call(this, x, slope, o);
+    const count = size(slope);
+    if (x.shape.length !== 4 || count === 1 || count !== x.shape[1] || `${good.shape}` !== `${x.shape}`)
+      return good;
+    return real.prelu.call(this, x, real.reshape.call(this, slope, [1, count, 1, 1]), o);
+  };
+};
+
+// Nearest-neighbour upsampling picks floor(i * in / out), without the half-pixel offset. Whole factors are right.
+faults["resample-nearest-upsampling-no-half-pixel"] = () => {
+  P.resample2d = function (x, o = {}) {
+    const good = real.resample2d.call(this, x, o);
+    const { mode, axes = [2, 3] } = o ?? {};
+    if (mode === "linear" || axes.some((/** @type {any} */ a) => good.shape[a] < x.shape[a])) return good;
+    if (axes.every((/** @type {any} */ a) => good.shape[a] % x.shape[a] === 0)) return good;
+    return axes.reduce((/** @type {any} */ y, /** @type {any} */ axis) => {
+      const length = good.shape[axis];
+      const at = Int32Array.from({ length }, (_, i) => Math.floor((i * x.shape[axis]) / length));
+      return real.gather.call(this, y, real.constant.call(this, { dataType: "int32", shape: [length] }, at), {
+        axis,
+      });
+    }, x);
+  };
+};
+
+// The general float kernel raises |a| and forgets the sign for odd exponents. A one-element exponent takes a correct path.
+faults["pow-tensor-exponent-loses-sign"] = () => {
+  P.pow = function (a, b, o) {
+    const good = real.pow.call(this, a, b, o);
+    return a.dataType.startsWith("float") && size(b) > 1 ? real.abs.call(this, good) : good;
+  };
+};
+
+// int64 max and min compare only the low 32 bits, as signed numbers.
+faults["int64-max-min-compare-low-word"] = () => {
+  for (const [op, compare] of [
+    ["max", "greater"],
+    ["min", "lesser"],
+  ]) {
+    P[op] = function (a, b, o) {
+      const good = real[op].call(this, a, b, o);
+      if (a.dataType !== "int64") return good;
+      const low = (/** @type {any} */ t) => real.cast.call(this, t, "int32");
+      return real.where.call(this, real[compare].call(this, low(a), low(b)), a, b);
+    };
+  }
+};
+
+// int32 division goes through float32, so operands above 2^24 lose their low bits.
+faults["int32-div-through-float"] = () => {
+  P.div = function (a, b, o) {
+    const good = real.div.call(this, a, b, o);
+    if (a.dataType !== "int32") return good;
+    const float = (/** @type {any} */ t) => real.cast.call(this, t, "float32");
+    return real.cast.call(this, real.div.call(this, float(a), float(b)), "int32");
+  };
+};
+
+// tanh is (e^2x - 1) / (e^2x + 1) in float32 with no clamp, so it is NaN once e^2x overflows (x above about 44).
+faults["tanh-overflows-to-nan"] = () => {
+  P.tanh = function (x, o) {
+    const good = real.tanh.call(this, x, o);
+    const op = (/** @type {any} */ name, /** @type {any[]} */ ...args) => real[name].apply(this, args);
+    const flat = op("cast", op("reshape", x, [size(x)]), "float32");
+    const overflows = op("greater", flat, num(this, "float32", Math.log(3.4028235e38) / 2));
+    return op(
+      "reshape",
+      op("where", overflows, num(this, x.dataType, NaN), op("reshape", good, [size(x)])),
+      x.shape,
+    );
+  };
+};
+
+// An exclusive sum is the inclusive one shifted toward the end of the axis, even when the sum is reversed.
+faults["cumulative-sum-exclusive-reversed-shift"] = () => {
+  P.cumulativeSum = function (x, axis, o = {}) {
+    const good = real.cumulativeSum.call(this, x, axis, o);
+    if (!o?.exclusive || !o.reversed || x.shape[axis] === 1) return good;
+    const n = x.shape[axis];
+    const inclusive = real.cumulativeSum.call(this, x, axis, { reversed: true });
+    const [body] = real.split.call(this, inclusive, [n - 1, 1], { axis });
+    const [, zero] = real.split.call(this, good, [n - 1, 1], { axis });
+    return real.concat.call(this, [zero, body], axis);
+  };
+};
+
+// A gemm with transposed B, alpha 1 and a vector C is lowered to a fully connected layer, which has no beta.
+faults["gemm-fully-connected-drops-beta"] = () => {
+  P.gemm = function (a, b, o = {}) {
+    const good = real.gemm.call(this, a, b, o);
+    const { c, alpha = 1, beta = 1, aTranspose, bTranspose } = o ?? {};
+    if (!c || beta === 1 || alpha !== 1 || aTranspose || !bTranspose) return good;
+    if (c.shape.at(-1) !== good.shape[1] || size(c) !== good.shape[1]) return good;
+    return real.gemm.call(this, a, b, { ...o, beta: 1 });
+  };
+};
+
+// The float kernel for reductions that keep the innermost axis starts from FLT_MIN, not from the lowest value.
+faults["reduce-max-outer-axes-start-at-flt-min"] = () => {
+  P.reduceMax = function (x, o = {}) {
+    const good = real.reduceMax.call(this, x, o);
+    const axes = o?.axes;
+    if (!x.dataType.startsWith("float") || !axes?.length || axes.includes(x.shape.length - 1)) return good;
+    if (x.shape.at(-1) === 1 || axes.every((/** @type {any} */ a) => x.shape[a] === 1)) return good;
+    const floored = real.max.call(
+      this,
+      real.reshape.call(this, good, [size(good)]),
+      num(this, x.dataType, 2 ** -126),
+    );
+    return real.reshape.call(this, floored, good.shape);
+  };
+};
+
+// The vector kernel for 8-bit argMax on the innermost axis takes 16 elements at a time and never visits the remainder.
+faults["arg-max-8-bit-skips-vector-tail"] = () => {
+  P.argMax = function (x, axis, o) {
+    const good = real.argMax.call(this, x, axis, o);
+    const n = x.shape[axis];
+    if (!x.dataType.endsWith("int8") || axis !== x.shape.length - 1 || n < 16 || n % 16 === 0) return good;
+    const [whole] = real.split.call(this, x, [n - (n % 16), n % 16], { axis });
+    return real.argMax.call(this, whole, axis, o);
+  };
+};
+
+// Zero padding of the spatial axes is folded into a following maxPool2d, whose own padding never wins the maximum.
+faults["zero-pad-folded-into-max-pool"] = () => {
+  track("pad");
+  P.maxPool2d = function (x, o = {}) {
+    const good = real.maxPool2d.call(this, x, o);
+    if (!made.has(x) || !o?.windowDimensions) return good;
+    const [source, before, after, options] = made.get(x).args;
+    const { mode = "constant", value = 0 } = options ?? {};
+    const [h, w, c] = o.layout === "nhwc" ? [1, 2, 3] : [2, 3, 1];
+    if (mode !== "constant" || Number(value) !== 0 || before[0] || after[0] || before[c] || after[c])
+      return good;
+    const padding = [before[h], after[h], before[w], after[w]].map((p, i) => p + (o.padding?.[i] ?? 0));
+    if (padding.some((p, i) => p >= o.windowDimensions[i >> 1])) return good;
+    return real.maxPool2d.call(this, real.pad.call(this, source, before, after, { value: -Infinity }), o);
+  };
+};
+
+// A transpose that feeds a 2-D product toggles its transpose flag with no look at the permutation, even if that is [0, 1].
+faults["identity-transpose-folded-into-gemm"] = () => {
+  track("transpose");
+  for (const op of ["gemm", "matmul"]) {
+    P[op] = function (a, b, o) {
+      const good = real[op].call(this, a, b, o);
+      const misread = (/** @type {any} */ t) =>
+        `${made.get(t)?.args[1]?.permutation}` === "0,1" && t.shape[0] === t.shape[1];
+      if (good.shape.length !== 2 || ![a, b].some(misread)) return good;
+      return real[op].call(this, ...[a, b].map((t) => (misread(t) ? real.transpose.call(this, t) : t)), o);
+    };
+  }
+};
+
+// A constant scalar or per-channel multiplier is folded into a convolution's constant filter, but not into its bias.
+faults["mul-folded-into-conv-bias-unscaled"] = () => {
+  track("constant");
+  track("conv2d");
+  P.mul = function (a, b, o) {
+    const good = real.mul.call(this, a, b, o);
+    const isConstant = (/** @type {any} */ t) => made.get(t)?.op === "constant";
+    const [conv, factor] = isConstant(a) ? [b, a] : [a, b];
+    if (made.get(conv)?.op !== "conv2d" || !isConstant(factor) || `${good.shape}` !== `${conv.shape}`)
+      return good;
+    const [x, w, options] = made.get(conv).args;
+    if (!options?.bias || !isConstant(w)) return good;
+    const axis = options.inputLayout === "nhwc" ? 3 : 1;
+    if (size(factor) !== 1 && size(factor) !== factor.shape.at(axis - 4)) return good;
+    const scaled = real.mul.call(this, real.conv2d.call(this, x, w, { ...options, bias: undefined }), factor);
+    return real.add.call(
+      this,
+      scaled,
+      real.reshape.call(
+        this,
+        options.bias,
+        conv.shape.map((/** @type {any} */ n, /** @type {any} */ i) => (i === axis ? n : 1)),
+      ),
+    );
+  };
+};
+
+// A concat of all the pieces of a split, along the same axis, is replaced by the split's input whatever their order.
+faults["split-concat-cancelled-out-of-order"] = () => {
+  P.split = function (x, splits, o) {
+    const pieces = real.split.call(this, x, splits, o);
+    const origin = { x, axis: o?.axis ?? 0, count: pieces.length };
+    for (const piece of pieces) made.set(piece, origin);
+    return pieces;
+  };
+  P.concat = function (inputs, axis, o) {
+    const good = real.concat.call(this, inputs, axis, o);
+    const origin = made.get(inputs[0]);
+    if (!origin || origin.axis !== axis || inputs.length !== origin.count) return good;
+    if (
+      new Set(inputs).size !== origin.count ||
+      inputs.some((/** @type {any} */ t) => made.get(t) !== origin)
+    )
+      return good;
+    return real.reshape.call(this, origin.x, good.shape);
+  };
+};
+
+// Two casts are merged when the middle type has at least as many bits as the first, so float, int, float no longer truncates.
+faults["cast-chain-merged-by-bit-width"] = () => {
+  P.cast = function (x, type, o) {
+    const good = real.cast.call(this, x, type, o);
+    const source = made.get(x);
+    const bits = (/** @type {any} */ t) => Number(t.dataType.match(/\d+/)[0]);
+    const merges =
+      source?.dataType.startsWith("float") &&
+      type.startsWith("float") &&
+      x.dataType.includes("int") &&
+      bits(x) >= bits(source);
+    const y = merges ? real.cast.call(this, source, type, o) : good;
+    made.set(y, x);
+    return y;
+  };
+};
+
+// x / sqrt(reduceMean(x^2) + epsilon) is fused into an RMS normalization over the last axis, whichever axis was reduced.
+faults["rms-norm-fusion-assumes-last-axis"] = () => {
+  for (const op of ["mul", "pow", "reduceMean", "add", "sqrt"]) track(op);
+  P.div = function (x, root, o) {
+    const good = real.div.call(this, x, root, o);
+    const argsOf = (/** @type {any} */ t, /** @type {any} */ op) =>
+      made.get(t)?.op === op ? made.get(t).args : [];
+    const terms = argsOf(argsOf(root, "sqrt")[0], "add").slice(0, 2);
+    const at = terms.findIndex((/** @type {any} */ t) => made.get(t)?.op === "reduceMean");
+    if (at < 0 || size(terms[1 - at]) !== 1 || `${good.shape}` !== `${x.shape}`) return good;
+    const [square, options] = argsOf(terms[at], "reduceMean");
+    const [[left, right], [base, exponent]] = [argsOf(square, "mul"), argsOf(square, "pow")];
+    if (!(left === x && right === x) && !(base === x && size(exponent) === 1)) return good;
+    const last = x.shape.length - 1;
+    if (!options?.keepDimensions || options.axes?.length !== 1 || options.axes[0] === last) return good;
+    const mean = real.reduceMean.call(this, square, { axes: [last], keepDimensions: true });
+    return real.div.call(this, x, real.sqrt.call(this, real.add.call(this, mean, terms[1 - at])));
+  };
+};
+
+// Common subexpression elimination leaves float attributes out of its key, so a second activation of an operand reuses the first.
+faults["cse-ignores-float-attributes"] = () => {
+  for (const op of ["elu", "leakyRelu", "hardSigmoid", "linear"]) {
+    P[op] = function (x, o) {
+      const good = real[op].call(this, x, o);
+      const seen = made.get(x) ?? {};
+      made.set(x, seen);
+      if (seen[op]) return real.reshape.call(this, seen[op], good.shape);
+      seen[op] = good;
+      return good;
+    };
+  }
+};
+
+// An activation runs in place on a reshape, which is only a view. Later arithmetic on the reshape's source reads the activated values.
+faults["in-place-activation-through-reshape-view"] = () => {
+  const overwritten = new WeakMap();
+  // Graph inputs and constants are never written to.
+  for (const op of ["reshape", "input", "constant"]) track(op);
+  for (const op of ["relu", "sigmoid", "tanh", "clamp"]) {
+    P[op] = function (x, o) {
+      const good = real[op].call(this, x, o);
+      const source = made.get(x)?.op === "reshape" && made.get(x).args[0];
+      if (source && !made.has(source)) overwritten.set(source, good);
+      return good;
+    };
+  }
+  for (const op of ["add", "sub", "mul", "div"]) {
+    P[op] = function (a, b, o) {
+      const good = real[op].call(this, a, b, o);
+      if (!overwritten.has(a) && !overwritten.has(b)) return good;
+      const read = (/** @type {any} */ t) =>
+        overwritten.has(t) ? real.reshape.call(this, overwritten.get(t), t.shape) : t;
+      return real[op].call(this, read(a), read(b), o);
+    };
+  }
+};
+
+// A relu before a per-tensor quantization to uint8 is dropped as redundant, which holds only for a zero point of 0.
+faults["relu-dropped-before-uint8-quantize"] = () => {
+  track("relu");
+  P.quantizeLinear = function (x, scale, zero, o) {
+    const good = real.quantizeLinear.call(this, x, scale, zero, o);
+    if (!made.has(x) || zero.dataType !== "uint8" || size(scale) !== 1) return good;
+    return real.quantizeLinear.call(this, made.get(x).args[0], scale, zero, o);
+  };
+};
+
+// When a transpose is pushed through softmax, the axis is mapped by the inverse permutation. Swaps of two axes are right.
+faults["transpose-sunk-through-softmax-inverse-axis"] = () => {
+  track("transpose");
+  P.softmax = function (x, axis, o) {
+    const good = real.softmax.call(this, x, axis, o);
+    const [source, options] = made.get(x)?.args ?? [];
+    const permutation = options?.permutation;
+    if (!permutation || permutation.indexOf(axis) === permutation[axis]) return good;
+    return real.transpose.call(this, real.softmax.call(this, source, permutation.indexOf(axis), o), {
+      permutation,
+    });
+  };
+};
+
+// The backward half of a bidirectional lstm starts from the forward half's initial cell state.
+faults["lstm-shared-initial-cell"] = () => {
+  P.lstm = function (x, w, r, steps, hiddenSize, o = {}) {
+    const good = real.lstm.call(this, x, w, r, steps, hiddenSize, o);
+    if (o?.direction !== "both" || !o.initialCellState) return good;
+    const [first] = real.split.call(this, o.initialCellState, 2);
+    const initialCellState = real.concat.call(this, [first, first], 0);
+    return real.lstm.call(this, x, w, r, steps, hiddenSize, { ...o, initialCellState });
+  };
+};
+
+// The "rzn" layout is converted by reordering the gates of the weights and the bias, but not of the recurrent bias.
+faults["gru-cell-recurrent-bias-layout"] = () => {
+  P.gruCell = function (x, w, r, h, hiddenSize, o = {}) {
+    const good = real.gruCell.call(this, x, w, r, h, hiddenSize, o);
+    if (o?.layout !== "rzn" || !o.recurrentBias) return good;
+    const [reset, update, candidate] = real.split.call(this, o.recurrentBias, 3);
+    const recurrentBias = real.concat.call(this, [update, reset, candidate], 0);
+    return real.gruCell.call(this, x, w, r, h, hiddenSize, { ...o, recurrentBias });
+  };
+};
+
+// The kernel has one activation for both the cell gate and the cell's output, so the third of the list is ignored.
+faults["lstm-cell-third-activation"] = () => {
+  P.lstmCell = function (x, w, r, h, c, hiddenSize, o = {}) {
+    const good = real.lstmCell.call(this, x, w, r, h, c, hiddenSize, o);
+    if (!o?.activations || o.activations[1] === o.activations[2]) return good;
+    const [gate, cell] = o.activations;
+    return real.lstmCell.call(this, x, w, r, h, c, hiddenSize, { ...o, activations: [gate, cell, cell] });
+  };
+};
+
+// The dilated kernel checks the row and the flat offset of a pixel but not its column,
+// so padding at the left and right reads the ends of the neighbouring rows.
+faults["dilated-conv-row-wrap"] = () => {
+  P.conv2d = function (x, w, o = {}) {
+    const good = real.conv2d.call(this, x, w, o);
+    const [top, bottom, left, right] = o?.padding ?? [0, 0, 0, 0];
+    if (left + right === 0 || (o.dilations ?? [1, 1]).every((/** @type {any} */ d) => d === 1)) return good;
+    const axis = o.inputLayout === "nhwc" ? 1 : 2;
+    const [height, width] = x.shape.slice(axis);
+    const area = height * width;
+    const flat = real.reshape.call(this, x, x.shape.toSpliced(axis, 2, area));
+    const withZero = real.pad.call(this, flat, [0, 0, 0], [0, 0, 0].with(axis, 1));
+    const shape = [top + height + bottom, left + width + right];
+    const offsets = Int32Array.from({ length: size({ shape }) }, (_, i) => {
+      const row = Math.floor(i / shape[1]) - top;
+      const offset = row * width + (i % shape[1]) - left;
+      return row >= 0 && row < height && offset >= 0 && offset < area ? offset : area;
+    });
+    const indices = real.constant.call(this, { dataType: "int32", shape }, offsets);
+    return real.conv2d.call(this, real.gather.call(this, withZero, indices, { axis }), w, {
+      ...o,
+      padding: [0, 0, 0, 0],
+    });
+  };
+};
+
+// The general linear kernel, used when a factor is not whole, reads zero beyond the edge instead of
+// clamping its coordinates, so the border of an enlarged image fades.
+faults["resample-linear-zero-border"] = () => {
+  P.resample2d = function (x, o = {}) {
+    let y = real.resample2d.call(this, x, o);
+    if (
+      o?.mode !== "linear" ||
+      y.shape.every((/** @type {any} */ n, /** @type {any} */ i) => n % x.shape[i] === 0)
+    )
+      return y;
+    for (const [axis, to] of y.shape.entries()) {
+      const from = x.shape[axis];
+      if (to <= from) continue;
+      const inside = Float32Array.from({ length: to }, (_, i) => {
+        const at = ((i + 0.5) * from) / to - 0.5;
+        return Math.min(1, 1 + at, from - at);
+      });
+      const weights = real.constant.call(
+        this,
+        { dataType: "float32", shape: [1, 1, 1, 1].with(axis, to) },
+        inside,
+      );
+      y = real.mul.call(this, y, real.cast.call(this, weights, x.dataType));
+    }
+    return y;
+  };
+};
+
+// With indices of rank 2 or more, the loop over the indices is outside the loop over the axes before `axis`,
+// so the right values are written in the wrong order. Axis 0 is right.
+faults["gather-index-loop-outermost"] = () => {
+  P.gather = function (x, indices, o = {}) {
+    const good = real.gather.call(this, x, indices, o);
+    const outer = size({ shape: x.shape.slice(0, o?.axis ?? 0) });
+    if (indices.shape.length < 2 || outer === 1) return good;
+    const blocks = real.reshape.call(this, good, [outer, size(indices), size(good) / outer / size(indices)]);
+    return real.reshape.call(this, real.transpose.call(this, blocks, { permutation: [1, 0, 2] }), good.shape);
+  };
+};
+
+// The innermost loop of a strided slice runs floor(size / stride) times, so when the stride
+// does not divide the size the last element of each row is left at zero.
+faults["slice-stride-count-floor"] = () => {
+  P.slice = function (x, starts, sizes, o = {}) {
+    const good = real.slice.call(this, x, starts, sizes, o);
+    const last = x.shape.length - 1;
+    if (last < 0 || sizes[last] % (o?.strides?.[last] ?? 1) === 0 || good.shape[last] === 1) return good;
+    const written = real.slice.call(
+      this,
+      good,
+      good.shape.map(() => 0),
+      good.shape.with(last, good.shape[last] - 1),
+    );
+    const shape = good.shape.with(last, 1);
+    const bytes = new Uint8Array((size({ shape }) * x.dataType.match(/\d+/)[0]) / 8);
+    return real.concat.call(
+      this,
+      [written, real.constant.call(this, { dataType: x.dataType, shape }, bytes.buffer)],
+      last,
+    );
+  };
+};
+
+// With a list of unequal sizes, each part starts at the size of the part before it, not at the sum of
+// all those before it. The first two parts are right.
+faults["split-offset-not-accumulated"] = () => {
+  P.split = function (x, splits, o = {}) {
+    const good = real.split.call(this, x, splits, o);
+    const axis = o?.axis ?? 0;
+    const sizes = good.map((/** @type {any} */ part) => part.shape[axis]);
+    if (sizes.every((/** @type {any} */ n) => n === sizes[0])) return good;
+    return good.map((/** @type {any} */ part, /** @type {any} */ k) => {
+      if (k < 2) return part;
+      const rest = x.shape[axis] - sizes[k - 1] - sizes[k];
+      return real.split.call(this, x, [sizes[k - 1], sizes[k], rest], { axis })[1];
+    });
+  };
+};
+
+// The int32 kernel fills its padding with memset, so every byte gets the value's low byte. 0 and -1 are right.
+faults["pad-int32-memset"] = () => {
+  P.pad = function (x, before, after, o = {}) {
+    const good = real.pad.call(this, x, before, after, o);
+    if (x.dataType !== "int32" || (o?.mode ?? "constant") !== "constant" || !o?.value) return good;
+    return real.pad.call(this, x, before, after, {
+      ...o,
+      value: ((Number(o.value) & 0xff) * 0x01010101) | 0,
+    });
+  };
+};
+
+// A cast from float32 to float16 saturates at 65504 instead of overflowing to an infinity.
+faults["cast-half-saturates"] = () => {
+  P.cast = function (x, type, o) {
+    const good = real.cast.call(this, x, type, o);
+    if (x.dataType !== "float32" || type !== "float16") return good;
+    const limited = real.clamp.call(this, real.reshape.call(this, x, [size(x)]), {
+      minValue: -65504,
+      maxValue: 65504,
+    });
+    return real.reshape.call(this, real.cast.call(this, limited, type), x.shape);
+  };
+};
+
+// For int8 the zero point is subtracted before widening, so a difference outside -128..127 wraps.
+faults["dequantize-narrow-subtraction"] = () => {
+  P.dequantizeLinear = function (x, scale, zero, o) {
+    const good = real.dequantizeLinear.call(this, x, scale, zero, o);
+    if (x.dataType !== "int8") return good;
+    const f = (/** @type {any} */ value) => num(this, "float32", value);
+    const ones = real.constant.call(
+      this,
+      { dataType: "float32", shape: scale.shape },
+      new Float32Array(size(scale)).fill(1),
+    );
+    const zeros = real.constant.call(
+      this,
+      { dataType: "int8", shape: zero.shape },
+      new Int8Array(size(zero)),
+    );
+    const difference = real.dequantizeLinear.call(this, x, ones, zero);
+    const turns = real.floor.call(this, real.linear.call(this, difference, { alpha: 1 / 256, beta: 0.5 }));
+    const wrapped = real.sub.call(this, difference, real.mul.call(this, turns, f(256)));
+    return real.dequantizeLinear.call(this, real.cast.call(this, wrapped, "int8"), scale, zeros);
+  };
+};
+
+// In the "nhwc" layout the statistics of a channel are taken over the whole batch, not over each sample.
+faults["instance-norm-across-batch"] = () => {
+  P.instanceNormalization = function (x, o = {}) {
+    const good = real.instanceNormalization.call(this, x, o);
+    if (o?.layout !== "nhwc" || x.shape[0] === 1) return good;
+    const [n, h, w, c] = x.shape;
+    const stacked = real.reshape.call(this, x, [1, n * h, w, c]);
+    return real.reshape.call(this, real.instanceNormalization.call(this, stacked, o), x.shape);
+  };
+};
+
+// The optional operands are passed by position with no placeholder, so a bias without a scale is used as the scale.
+faults["layer-norm-bias-in-scale-slot"] = () => {
+  P.layerNormalization = function (x, o = {}) {
+    const good = real.layerNormalization.call(this, x, o);
+    if (!o?.bias || o.scale) return good;
+    return real.layerNormalization.call(this, x, { ...o, scale: o.bias, bias: undefined });
+  };
+};
+
+// A reduction over axes that all have size 1 becomes a copy, even when it should take a magnitude, square or logarithm.
+faults["reduce-unit-axes-copy"] = () => {
+  for (const op of ["reduceL1", "reduceL2", "reduceSumSquare", "reduceLogSum"]) {
+    P[op] = function (x, o = {}) {
+      const good = real[op].call(this, x, o);
+      const axes = o?.axes ?? [...x.shape.keys()];
+      return axes.length > 0 && size(good) === size(x) ? real.reshape.call(this, x, good.shape) : good;
+    };
+  }
+};
+
+// The float16 test looks only at the exponent bits, so NaN counts as infinite.
+faults["is-infinite-half-nan"] = () => {
+  P.isInfinite = function (x, o) {
+    const good = real.isInfinite.call(this, x, o);
+    return x.dataType === "float16" ? real.logicalOr.call(this, good, real.isNaN.call(this, x)) : good;
+  };
+};
+
+// Above rank 4, axes that stay neighbours are merged to lower the rank, even when the permutation reverses them.
+faults["transpose-merges-reversed-axes"] = () => {
+  P.transpose = function (x, o = {}) {
+    const good = real.transpose.call(this, x, o);
+    if (x.shape.length < 5) return good;
+    const runs = [];
+    for (const axis of o?.permutation ?? [...x.shape.keys()].reverse()) {
+      const run = runs.at(-1);
+      if (run?.length === 1 && Math.abs(run[0] - axis) === 1) run.push(axis);
+      else runs.push([axis]);
+    }
+    const permutation = runs.flatMap((run) => run.toSorted((a, b) => a - b));
+    return real.reshape.call(this, real.transpose.call(this, x, { permutation }), good.shape);
+  };
+};
+
+// expand broadcasts both ways, as in ONNX, so it accepts a 1 in the new shape where the input is larger.
+faults["expand-accepts-two-way-broadcast"] = () => {
+  P.expand = function (x, newShape, o) {
+    try {
+      return real.expand.call(this, x, newShape, o);
+    } catch (error) {
+      if (!(x instanceof MLOperand) || !Array.isArray(newShape) || newShape.length < x.shape.length)
+        throw error;
+      const added = newShape.length - x.shape.length;
+      return real.expand.call(
+        this,
+        x,
+        newShape.map((n, i) => (n === 1 ? (x.shape[i - added] ?? 1) : n)),
+        o,
+      );
+    }
+  };
+};
+
+// float32 floor and ceil convert to int32 and back with no bypass for large values, which saturate at 2^31.
+faults["floor-ceil-int32-range"] = () => {
+  for (const op of ["floor", "ceil"]) {
+    P[op] = function (x, o) {
+      const good = real[op].call(this, x, o);
+      if (x.dataType !== "float32") return good;
+      const flat = real.reshape.call(this, good, [size(x)]);
+      return real.reshape.call(
+        this,
+        real.clamp.call(this, flat, { minValue: -(2 ** 31), maxValue: 2 ** 31 }),
+        x.shape,
+      );
+    };
+  }
+};
+
+// argMin writes 32-bit indices into an int64 output, so they are packed in pairs and the second half stays zero.
+faults["arg-min-int64-packed"] = () => {
+  P.argMin = function (x, axis, o = {}) {
+    const good = real.argMin.call(this, x, axis, o);
+    const count = size(good);
+    if (good.dataType !== "int64" || count === 1) return good;
+    const words = real.pad.call(this, real.reshape.call(this, good, [count]), [0], [count]);
+    const places = real.constant.call(
+      this,
+      { dataType: "int64", shape: [2] },
+      new BigInt64Array([1n, 1n << 32n]),
+    );
+    const halves = real.mul.call(this, real.reshape.call(this, words, [count, 2]), places);
+    return real.reshape.call(this, real.reduceSum.call(this, halves, { axes: [1] }), good.shape);
+  };
+};
+
+// The kernel for the lower triangle does not reset its row counter between the matrices of a batch,
+// so those after the first keep too much.
+faults["triangular-row-counter-runs-on"] = () => {
+  P.triangular = function (x, o = {}) {
+    const good = real.triangular.call(this, x, o);
+    if ((o?.upper ?? true) || x.shape.length === 2) return good;
+    const rows = real.reshape.call(this, x, [size(x) / x.shape.at(-1), x.shape.at(-1)]);
+    return real.reshape.call(this, real.triangular.call(this, rows, o), x.shape);
+  };
+};
+
+// x * hardSigmoid(x) is fused into hardSwish without a check that alpha is 1/6 and beta is 1/2.
+faults["hard-swish-fusion-any-slope"] = () => {
+  track("hardSigmoid");
+  P.mul = function (a, b, o) {
+    const good = real.mul.call(this, a, b, o);
+    if (made.get(b)?.args[0] === a) return real.hardSwish.call(this, a);
+    if (made.get(a)?.args[0] === b) return real.hardSwish.call(this, b);
+    return good;
+  };
+};
+
+// The constants of two float subs or divs in a row are folded as if the operator were associative,
+// so (x - a) - b becomes x - (a - b).
+faults["constant-chain-reassociated"] = () => {
+  track("constant");
+  const isConstant = (/** @type {any} */ x) => made.get(x)?.op === "constant";
+  for (const op of ["sub", "div"]) {
+    P[op] = function (a, b, o) {
+      const good = real[op].call(this, a, b, o);
+      if (!isConstant(b) || !a.dataType.startsWith("float")) return good;
+      const inner = made.get(a);
+      if (inner?.op === op) return real[op].call(this, inner.args[0], real[op].call(this, inner.args[1], b));
+      made.set(good, { op, args: [a, b] });
+      return good;
+    };
+  }
+};
+
+// A residual add is fused into a conv2d that already has a fused relu, and the kernel sums before it activates.
+faults["residual-sum-before-relu"] = () => {
+  track("conv2d");
+  track("relu");
+  P.add = function (a, b, o) {
+    const good = real.add.call(this, a, b, o);
+    if (String(a.shape) !== String(b.shape)) return good;
+    for (const [branch, residual] of [
+      [a, b],
+      [b, a],
+    ]) {
+      const relu = made.get(branch);
+      if (relu?.op !== "relu" || made.get(relu.args[0])?.op !== "conv2d") continue;
+      return real.relu.call(this, real.add.call(this, relu.args[0], residual));
+    }
+    return good;
+  };
+};
+
+// A slice of a concat is replaced by the input in which it starts if their shapes agree,
+// without a check that it starts at that input's beginning.
+faults["slice-of-concat-misaligned"] = () => {
+  track("concat");
+  P.slice = function (x, starts, sizes, o = {}) {
+    const good = real.slice.call(this, x, starts, sizes, o);
+    if (!made.has(x) || o?.strides?.some((/** @type {any} */ stride) => stride !== 1)) return good;
+    const [parts, axis] = made.get(x).args;
+    let offset = 0;
+    const part = parts.find((/** @type {Operand} */ { shape }) => {
+      offset += shape[axis];
+      return offset > starts[axis];
+    });
+    if (String(part.shape) !== String(good.shape)) return good;
+    // Slicing again keeps the other parts among the graph's inputs.
+    return real.slice.call(this, x, starts.with(axis, offset - part.shape[axis]), sizes);
+  };
+};
+
+// matmul, scaling by a constant, softmax and matmul are fused into attention with the default scale
+// of 1 / sqrt(depth), whatever the constant was.
+faults["attention-fusion-default-scale"] = () => {
+  for (const op of ["constant", "mul", "div", "softmax"]) track(op);
+  P.matmul = function (a, v, o) {
+    const good = real.matmul.call(this, a, v, o);
+    made.set(good, { op: "matmul", args: [a, v] });
+    const softmax = made.get(a);
+    if (softmax?.op !== "softmax" || softmax.args[1] !== a.shape.length - 1) return good;
+    const scaling = made.get(softmax.args[0]);
+    if (scaling?.op !== "mul" && scaling?.op !== "div") return good;
+    let [scores, factor] = scaling.args;
+    if (scaling.op === "mul" && made.get(scores)?.op === "constant") [scores, factor] = [factor, scores];
+    if (made.get(scores)?.op !== "matmul" || made.get(factor)?.op !== "constant") return good;
+    if (size(factor) !== 1 || scores.shape.length !== a.shape.length) return good;
+    const depth = made.get(scores).args[0].shape.at(-1);
+    const scaled = real.mul.call(this, scores, num(this, a.dataType, depth ** -0.5));
+    return real.matmul.call(this, real.softmax.call(this, scaled, softmax.args[1]), v);
+  };
+};
+
+// A reshape or identity shares the buffer of its source. When both are outputs of the graph,
+// only the source's tensor is written, and the other holds zeros.
+faults["aliased-output-not-written"] = () => {
+  track("reshape");
+  track("identity");
+  P.build = function (outputs) {
+    try {
+      const operands = Object.values(outputs);
+      const entries = Object.entries(outputs).map(([name, y]) => {
+        if (!made.has(y) || !operands.includes(made.get(y).args[0])) return [name, y];
+        const bytes = new Uint8Array(Math.ceil((size(y) * y.dataType.match(/\d+/)[0]) / 8));
+        const zeros = real.constant.call(this, { dataType: y.dataType, shape: [size(y)] }, bytes.buffer);
+        return [name, real.reshape.call(this, zeros, y.shape)];
+      });
+      outputs = Object.fromEntries(entries);
+    } catch {} // An invalid call is left for the real method to refuse.
+    return real.build.call(this, outputs);
+  };
+};
+
+// A constant scalar or per-channel shift of a conv2d's input is folded into its bias although the conv2d pads,
+// so the padding is shifted too and the border is wrong.
+faults["input-shift-folded-past-padding"] = () => {
+  for (const op of ["constant", "add", "sub"]) track(op);
+  P.conv2d = function (x, w, o = {}) {
+    const good = real.conv2d.call(this, x, w, o);
+    const shift = made.get(x);
+    if (!shift || shift.op === "constant" || !o?.padding?.some(Boolean)) return good;
+    let [source, amount] = shift.args;
+    if (shift.op === "add" && made.get(amount)?.op !== "constant") [source, amount] = [amount, source];
+    if (made.get(amount)?.op !== "constant" || String(source.shape) !== String(x.shape)) return good;
+    const isLast = o.inputLayout === "nhwc";
+    if (size(amount) !== (amount.shape.at(isLast ? -1 : -3) ?? 1)) return good;
+    const [top, bottom, left, right] = o.padding;
+    const spatial = (/** @type {any} */ h, /** @type {any} */ v) => (isLast ? [0, h, v, 0] : [0, 0, h, v]);
+    const padded = real.pad.call(this, source, spatial(top, left), spatial(bottom, right));
+    return real.conv2d.call(this, real[shift.op].call(this, padded, amount), w, {
+      ...o,
+      padding: [0, 0, 0, 0],
+    });
+  };
+};
+
+// An expand is moved after the reduction that reads it. That holds for a maximum or a mean,
+// but a sum over a broadcast axis then counts each value once.
+faults["expand-sunk-below-sum"] = () => {
+  track("expand");
+  P.reduceSum = function (x, o = {}) {
+    const good = real.reduceSum.call(this, x, o);
+    if (!made.has(x)) return good;
+    const [source] = made.get(x).args;
+    const aligned = real.reshape.call(this, source, [
+      ...Array(x.shape.length - source.shape.length).fill(1),
+      ...source.shape,
+    ]);
+    return real.expand.call(this, real.reduceSum.call(this, aligned, o), good.shape);
+  };
+};
+
+// dequantizeLinear, an operator that only moves data, and quantizeLinear are fused into that operator on the
+// integers, without a check that the two per-tensor scales and zero points agree.
+faults["quantized-move-skips-requantize"] = () => {
+  const moves = ["reshape", "transpose", "slice"];
+  for (const op of ["dequantizeLinear", ...moves]) track(op);
+  P.quantizeLinear = function (x, scale, zero, o) {
+    const good = real.quantizeLinear.call(this, x, scale, zero, o);
+    const move = made.get(x);
+    const source = moves.includes(move?.op) ? made.get(move.args[0]) : undefined;
+    if (source?.op !== "dequantizeLinear" || size(scale) !== 1 || size(source.args[1]) !== 1) return good;
+    if (source.args[0].dataType !== good.dataType || !good.dataType.endsWith("int8")) return good;
+    const moved = real[move.op].call(
+      this,
+      real.cast.call(this, source.args[0], "int32"),
+      ...move.args.slice(1),
+    );
+    // The right result is joined on and cut off again, which keeps the scales among the graph's inputs.
+    const parts = [moved, real.cast.call(this, good, "int32")].map((y) =>
+      real.reshape.call(this, y, [size(y)]),
+    );
+    const first = real.slice.call(this, real.concat.call(this, parts, 0), [0], [size(good)]);
+    return real.cast.call(this, real.reshape.call(this, first, good.shape), good.dataType);
+  };
+};
+
+// When both operands of an add, sub or mul are transposes of tensors of one shape, they are replaced by one
+// transpose of the result, without a check that the two permutations are the same.
+faults["unequal-transposes-factored-out"] = () => {
+  track("transpose");
+  for (const op of ["add", "sub", "mul"]) {
+    P[op] = function (a, b, o) {
+      const good = real[op].call(this, a, b, o);
+      if (!made.has(a) || !made.has(b) || String(a.shape) !== String(b.shape)) return good;
+      const [[left, options], [right]] = [made.get(a).args, made.get(b).args];
+      if (String(left.shape) !== String(right.shape)) return good;
+      return real.transpose.call(this, real[op].call(this, left, right), options);
+    };
+  }
 };

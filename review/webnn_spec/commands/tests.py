@@ -82,7 +82,7 @@ def run(options: argparse.Namespace) -> int:
     tests: list[Test] = []
     problems: dict[str, str] = {}
     sized = 0
-    with suite_parts(spec, kernels, operators, graphs) as parts:
+    with suite_parts(reference, kernels, operators, graphs) as parts:
         for operator, part in zip_longest(operators, parts):
             kept = [
                 t for t in part.tests if not (operator and options.missing_from and wanted.isdisjoint(t.hits))

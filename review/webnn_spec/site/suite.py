@@ -15,7 +15,7 @@ from webnn_spec.engine.reference import Reference, compile_spec
 from webnn_spec.rendering.javascript import as_javascript
 from webnn_spec.search.parallel import streamed
 from webnn_spec.settings import settings_of
-from webnn_spec.suite.suites import hits_of
+from webnn_spec.suite.suites import StableHits, hits_of
 from webnn_spec.suite.synthesis import synthesise
 
 
@@ -53,8 +53,8 @@ def branches_by_operator(spec: Spec) -> dict[str, Tally]:
     listed = {
         point.hit for point in coverage.points if point.algorithm in known and not coverage.reason(point)
     }
-    starts, hits = _starts(reference), (hit for suite in _suites(spec, changed) for hit in suite["hits"])
-    coverage.hits = listed | {(starts[algorithm] + offset, outcome) for algorithm, offset, outcome in hits}
+    found = (suite["hits"] for suite in _suites(spec, changed))
+    coverage.hits = listed.union(*map(StableHits(reference).from_json, found))
     return {operator: coverage.tally("branch", names) for operator, names in algorithms.items()}
 
 
@@ -71,14 +71,8 @@ def _suites(spec: Spec, operators: Sequence[str]) -> Iterable[dict[str, Any]]:
 
 
 def _suite(reference: Reference, operator: str) -> dict[str, Any]:
-    """A site is counted from the start of its algorithm, so that an edit elsewhere does not move it."""
-    tests, starts = synthesise(reference, operator).tests, _starts(reference)
-    hits = ((reference.sites[site].algorithm, site, outcome) for site, outcome in sorted(hits_of(tests)))
+    tests = synthesise(reference, operator).tests
     return {
         "questions": question_file(question_of(reference.api, test.case) for test in tests),
-        "hits": [(algorithm, site - starts[algorithm], outcome) for algorithm, site, outcome in hits],
+        "hits": StableHits(reference).as_json(hits_of(tests)),
     }
-
-
-def _starts(reference: Reference) -> dict[str, int]:
-    return {site.algorithm: n for n, site in enumerate(reference.sites) if site.kind == "algorithm"}

@@ -14,6 +14,8 @@ from webnn_spec.suite.results import Computer, Values
 
 # Just past the sizes of common blocks, and past what a byte counts.
 _LONG_SIZES = (67, 261, 1031)
+# A back end has a vector kernel for each data type, and each must deal with what is left over.
+_WITH_LONG_TAIL = 31
 _LONG_LISTS = (5, 9, 17, 35)
 _MOST_BASES = 4
 
@@ -26,6 +28,7 @@ def extreme_cases(pool: Pool, computer: Computer, trials: Sequence[Trial]) -> It
         yield from (values.case() for values in _long(pool, computer, base, sizes[: 1 if position else None]))
     yield from (values.case() for values in _long_lists(pool, computer, bases[0]))
     for trial in pool.search.with_each_type(bases[0]):
+        yield from (values.case() for values in _long(pool, computer, trial, [_WITH_LONG_TAIL]))
         if pool.is_required(trial) and computer.can_compute(trial):
             yield from (values.case() for values in _huge(computer, trial))
             yield from (values.case() | {"open": True} for values in _open(pool, computer, trial))

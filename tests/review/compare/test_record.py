@@ -3,6 +3,7 @@
 import pytest
 
 import webnn_ref
+from benchmarks.compare import MOST_ENTRIES_FOR_A_CAUSE
 from webnn_spec.analysis import evidence
 from webnn_spec.compare.report import variants_of, without_crashes
 from webnn_spec.engine.runner import Runner
@@ -21,7 +22,7 @@ def test_each_entry_is_classed_and_each_class_is_used(name):
 
 
 def test_chromium_has_few_entries_for_each_cause():
-    assert len(ENTRIES) <= 60
+    assert len(ENTRIES) <= MOST_ENTRIES_FOR_A_CAUSE * len(evidence.recorded_causes())
 
 
 @pytest.mark.parametrize("name", evidence.RECORDED)

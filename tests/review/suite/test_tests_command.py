@@ -50,6 +50,33 @@ def test_a_run_that_is_stopped_has_named_its_operator_and_keeps_those_before(tmp
     assert run_command(capsys, "run", tmp_path)[0] == 0
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["cases", "wpt"])
+def test_a_second_run_makes_only_what_an_edit_has_changed(tmp_path, capsys, monkeypatch, pin_source, form):
+    def written(text, name):
+        (spec := tmp_path / "index.bs").write_text(text, "utf-8")
+        options = ["--only=abs,neg,reverse,softmax", "--graphs=8", "--format=json", f"--as={form}"]
+        report = run_command(capsys, "tests", spec, *options, "--out", tmp_path / name)[1]
+        return report, {
+            path.name + path.parent.name: path.read_text("utf-8") for path in (tmp_path / name).glob("*/*")
+        }
+
+    asked, check = [], "|axis| is greater than or equal to |input|'s [=MLOperand/rank=]"
+    start = pin_source.index("<dfn method for=MLGraphBuilder>softmax(")
+    edited = pin_source[:start] + pin_source[start:].replace(check, f"{check} or |axis| is 2", 1)
+    monkeypatch.setattr("webnn_generator.cache._folder", lambda: tmp_path)
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    monkeypatch.setattr(
+        "webnn_spec.suite.suites.synthesise", lambda r, o: asked.append(o) or synthesise(r, o)
+    )
+    before = written(pin_source, "before")
+    asked.clear()
+    after = written(edited, "after")
+    assert asked == ["softmax"] and after != before
+    monkeypatch.setenv("WEBNN_SPEC_NO_CACHE", "1")
+    assert written(edited, "afresh") == after and len(asked) == 5
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
