@@ -196,12 +196,13 @@ def _differ_only_in_degree(one: Departure, two: Departure) -> bool:
 
 
 def _only_adds_odd_data(plain: Departure, odd: Departure) -> bool:
-    """An option that goes wrong on plain data also does on infinities, with another symptom."""
+    """An option that goes wrong on plain data also does on odd data, with another symptom."""
     are_values = plain.answer.kind == odd.answer.kind == "value" and plain.operations == odd.operations
     needs_option = bool(plain.traits - DATA_TYPES.keys()) and not any(
         "data" in trait for trait in plain.traits
     )
-    return are_values and needs_option and plain.traits < odd.traits and odd.symptom[1] == _NOT_FINITE
+    has_odd_data = odd.symptom[1] == _NOT_FINITE or any("data" in trait for trait in odd.traits)
+    return are_values and needs_option and plain.traits < odd.traits and has_odd_data
 
 
 def _share_cause_in_graphs(one: Departure, two: Departure) -> bool:

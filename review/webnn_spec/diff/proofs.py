@@ -3,13 +3,12 @@
 from webnn_generator.errata.targets import without_articles
 from webnn_spec.diff.report import Comparison, Proof, member_of
 from webnn_spec.diff.sides import Edit, Side
-from webnn_spec.prover.behaviours import Behaviour, form_of_call
+from webnn_spec.prover.behaviours import Behaviour
 from webnn_spec.prover.decisions import Decision, Effort
-from webnn_spec.prover.equivalence import Sides, sameness
+from webnn_spec.prover.equivalence import Sides, on_other_arguments, sameness
 from webnn_spec.search.calls import Call
 
 NO_OPERATOR = Decision("unknown", reason="only operators can be proved")
-_OTHER_ARGUMENTS = Decision("unknown", reason="the IDL of its arguments differs")
 
 
 def decision_on(edit: Edit, *, is_known_to_differ: bool) -> Decision:
@@ -21,9 +20,10 @@ def decision_on(edit: Edit, *, is_known_to_differ: bool) -> Decision:
 
     if not all(edit.operation in side.footprints.of for side in edit.sides):
         return NO_OPERATOR
-    if len({form_of_call(side.reference, member_of(edit.operation)) for side in edit.sides}) > 1:
-        return _OTHER_ARGUMENTS
-    return sameness(sides_up_to, Effort.QUICK if is_known_to_differ else Effort.FULL)
+    undecided = on_other_arguments(
+        edit.sides[0].reference, edit.sides[1].reference, member_of(edit.operation)
+    )
+    return undecided or sameness(sides_up_to, Effort.QUICK if is_known_to_differ else Effort.FULL)
 
 
 def leads_of(decision: Decision) -> list[Call]:

@@ -6,9 +6,10 @@ from functools import cache
 
 from webnn_generator.core.types import Kind
 from webnn_spec.engine.programs import Program
+from webnn_spec.engine.reference import Reference as CompiledSpec
 from webnn_spec.prover import arithmetic as ar
 from webnn_spec.prover import terms as t
-from webnn_spec.prover.behaviours import LONGEST, Behaviour, Unmodelled, longest_for, numbers_in
+from webnn_spec.prover.behaviours import LONGEST, Behaviour, Unmodelled, form_of_call, longest_for, numbers_in
 from webnn_spec.prover.decisions import (
     LONGER_LISTS,
     NO_SOLVER,
@@ -37,7 +38,7 @@ Sides = tuple[Behaviour, Behaviour]
 def sameness(
     sides_up_to: Callable[[int], Sides], effort: Effort = Effort.FULL, *, wants_witness: bool = True
 ) -> Decision:
-    """`sides_up_to` evaluates both with lists up to a length. They must have the same `form_of_call`."""
+    """`sides_up_to` evaluates both with lists up to a length."""
     try:
         if not is_available():
             raise Unmodelled(NO_SOLVER)
@@ -52,6 +53,12 @@ def sameness(
         return decision
     doubt = OTHER_TABLE if _limits(sides[0]) != _limits(sides[1]) else why_doubted(*sides)
     return Decision("unknown", reason=doubt) if doubt else decision
+
+
+def on_other_arguments(old: CompiledSpec, new: CompiledSpec, operation: str) -> Decision | None:
+    """Nothing can be proved if callers pass other values. Telling that needs no `Behaviour`."""
+    is_alike = form_of_call(old, operation) == form_of_call(new, operation)
+    return None if is_alike else Decision("unknown", reason="the IDL of its arguments differs")
 
 
 def _limits(side: Behaviour) -> object:
@@ -75,6 +82,8 @@ def _edited_numbers(old: Behaviour, new: Behaviour) -> list[int]:
 
 def same_on(sides: Sides, effort: Effort, wants_witness: bool) -> Decision:
     old, new = sides
+    if undecided := on_other_arguments(old.compiled, new.compiled, old.operation):
+        return undecided
     is_stuck = old.when("stuck"), new.when("stuck")
     errors = Counter(ending.detail for side in sides for ending in side.endings if ending.kind == "throw")
     # A call that neither returns nor is stuck, and throws none of the others, throws the commonest.

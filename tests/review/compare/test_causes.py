@@ -67,3 +67,10 @@ def test_a_case_with_the_traits_of_two_causes_does_not_join_them():
     options = [{"alpha": 2, "beta": 2}, {"alpha": 2}, {"beta": 2}]
     both, *each = (finding("gemm", "value", OFF, one) for one in options)
     assert by_cause([both, *each]) == [[both, each[0]], [each[1]]]
+
+
+def test_an_option_that_is_wrong_on_plain_data_is_the_same_cause_on_large_data():
+    plain = finding("cumulativeSum", "value", OFF, {"exclusive": True})
+    large = finding("cumulativeSum", "value", "y[0] is 16777216, not 0 (1 of 1 differ)", {"exclusive": True})
+    large.shrunk.case["inputs"]["x"]["data"] = [16777216]
+    assert by_cause([plain, large]) == [[plain, large]]
