@@ -188,28 +188,32 @@ class Finding:
         return bool(one.named_traits and two.named_traits) or _overlap(one.traits, two.traits)
 
 
+def _are_values_of_same_calls(one: Departure, two: Departure) -> bool:
+    return one.answer.kind == two.answer.kind == "value" and one.operations == two.operations
+
+
 def _differ_only_in_degree(one: Departure, two: Departure) -> bool:
     """The same calls go wrong on the same kind of data, though not by as much. NaN counts as infinity."""
     traits = [{trait.replace("NaN in", "infinity in") for trait in each.traits} for each in (one, two)]
-    are_values = one.answer.kind == two.answer.kind == "value" and one.operations == two.operations
-    return are_values and bool(one.traits) and traits[0] == traits[1]
+    return _are_values_of_same_calls(one, two) and bool(one.traits) and traits[0] == traits[1]
 
 
 def _only_adds_odd_data(plain: Departure, odd: Departure) -> bool:
     """An option that goes wrong on plain data also does on odd data, with another symptom."""
-    are_values = plain.answer.kind == odd.answer.kind == "value" and plain.operations == odd.operations
     needs_option = bool(plain.traits - DATA_TYPES.keys()) and not any(
         "data" in trait for trait in plain.traits
     )
     has_odd_data = odd.symptom[1] == _NOT_FINITE or any("data" in trait for trait in odd.traits)
-    return are_values and needs_option and plain.traits < odd.traits and has_odd_data
+    return (
+        _are_values_of_same_calls(plain, odd) and needs_option and plain.traits < odd.traits and has_odd_data
+    )
 
 
 def _share_cause_in_graphs(one: Departure, two: Departure) -> bool:
     """Both have one symptom. That is not enough: a back end often has one message for many faults."""
     if not (one.is_graph and two.is_graph):
         return False
-    shared = [_is_output_and_operand(each) for each in (one, two)]
+    shared = [_makers_of_used_outputs(each) for each in (one, two)]
     if shared[0] and shared[0] == shared[1] and ("float16" in one.traits) == ("float16" in two.traits):
         return True
     if one.symptom in (("value", "in a graph"), ("shape", "")):
@@ -217,7 +221,7 @@ def _share_cause_in_graphs(one: Departure, two: Departure) -> bool:
     return one.operation == two.operation
 
 
-def _is_output_and_operand(departure: Departure) -> set[str]:
+def _makers_of_used_outputs(departure: Departure) -> set[str]:
     """The operators whose result is an output, and is taken by another."""
     calls, outputs = departure.case["calls"], outputs_with_values(departure.case)
     both = {name for call in calls for name in names_in(call.get("arguments", [])) if name in outputs}

@@ -50,7 +50,7 @@ class RandomCalls:
     def __init__(self, reference: Reference, operator: str) -> None:
         self.search = Search(reference, operator)
         self.signature, self._plainest = self.search.domain, self.search.plainest()
-        self.computer = Computer(self.search, *filter(None, [self._plainest]))
+        self.computer = self._new_computer()
         self._plain = self.signature.plain(1, 1)
         operands = self._plain.values_of(Tensor)
         self.rows = {place: self.signature.limits(tensor.name) for place, tensor in operands.items()}
@@ -61,9 +61,12 @@ class RandomCalls:
             self._find_neutral_lists()
         self.is_element_wise = bool(self.places) and self._keeps_shape(self._roomy_call())
 
+    def _new_computer(self) -> Computer:
+        return Computer(self.search, *filter(None, [self._plainest]))
+
     def forget_beyond(self, count: int) -> None:
         if self.search.forget_beyond(count):
-            self.computer = Computer(self.search, *filter(None, [self._plainest]))
+            self.computer = self._new_computer()
 
     def draw(self, random: Random, wish: Wish) -> Trial | None:
         shape = next(iter(wish.operands.values())).shape
